@@ -1,0 +1,39 @@
+/* Calendar dates in the spellings that loggers and spreadsheets use:
+ *
+ *     2026-01-31T14:05:09.25+01:00    2026/01/31 14:05    2026-01-31_14-05-09    20260131T140509
+ *     31.01.2026 14:05    1/31/26 2:05 PM    31-Jan-2026    Sat Jan 31 14:05:09 UTC 2026
+ *
+ * A date that names no zone is in local time. */
+#ifndef TFEV_BASE_DATE_H
+#define TFEV_BASE_DATE_H
+
+#include "base/str.h"
+
+enum tfev_date_order {
+	TFEV_ORDER_UNKNOWN,
+	TFEV_DAY_FIRST,
+	TFEV_MONTH_FIRST,
+};
+
+struct tfev_date {
+	int year, month, day;
+	double time_of_day;
+	bool has_time, has_zone;
+	int zone; /* Seconds east of UTC. */
+
+	/* For 1/2/2026 and its like. Such a date is `ambiguous`, and stored as if the month were first, unless it
+	 * can only be read one way; then `order` says which, as evidence for its neighbours in a column. */
+	bool ambiguous;
+	enum tfev_date_order order;
+};
+
+TFEV_MUST_USE bool tfev_date_parse(struct tfev_str text, struct tfev_date *date);
+
+/* Unix seconds. Fails only if the date is ambiguous and the order is unknown. */
+TFEV_MUST_USE bool tfev_date_seconds(const struct tfev_date *date, enum tfev_date_order order,
+                                     double *seconds);
+
+/* The whole text as 14:05, 14:05:09.25 or 2:05 PM, in seconds since midnight. */
+TFEV_MUST_USE bool tfev_parse_time_of_day(struct tfev_str text, double *seconds);
+
+#endif

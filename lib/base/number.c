@@ -1,0 +1,243 @@
+/* Shortest digits by Raffaello Giulietti's Schubfach method: scale the value and both ends of its rounding
+ * interval by a power of ten, then take the shortest integer between the ends. */
+#include "base/number.h"
+
+#include <stdio.h>
+
+#include "base/parse.h"
+#include "base/pow10.h"
+
+/* digits * 10^exponent */
+struct decimal {
+	uint64_t digits;
+	int exponent;
+};
+
+/* The top 64 bits of power * factor, made odd if anything was cut off. */
+static TFEV_INLINE uint64_t scale(struct tfev_u128 power, uint64_t factor)
+{
+	uint64_t carry = tfev_multiply(power.low, factor).high;
+	struct tfev_u128 product = tfev_multiply(power.high, factor);
+	uint64_t low = product.low + carry;
+
+	return (product.high + (low < carry)) | (low > 1);
+}
+
+/* For significand * 2^exponent. At a power of two the next smaller number is only half as far away. */
+static TFEV_INLINE struct decimal shortest(uint64_t significand, int exponent, bool narrow_below)
+{
+	int tens = (exponent * 1262611 - (narrow_below ? 524031 : 0)) >> 22;
+	int shift = exponent + tfev_log2_pow10(-tens) + 1;
+	struct tfev_u128 power = tfev_pow10(-tens);
+
+	power.low += tens > 0 || -tens > TFEV_POW10_LAST_EXACT; /* Round up; no entry carries. */
+
+	/* In quarters of the last digit. An odd significand does not own the ends of its interval. */
+	uint64_t odd = significand & 1;
+	uint64_t lower = scale(power, (4 * significand - 2 + narrow_below) << shift) + odd;
+	uint64_t exact = scale(power, (4 * significand) << shift);
+	uint64_t upper = scale(power, (4 * significand + 2) << shift) - odd;
+
+	uint64_t digits = exact / 4;
+	uint64_t fewer = digits / 10;
+	bool fewer_down = lower <= 40 * fewer;
+	bool fewer_up = 40 * fewer + 40 <= upper;
+	bool down = lower <= 4 * digits;
+	bool up = 4 * digits + 4 <= upper;
+	bool nearer_up = exact + (digits & 1) > 4 * digits + 2;
+
+	/* Real data takes each way about equally often, so select by arithmetic and not by branching. */
+	uint64_t full = digits + (uint64_t)(up & (nearer_up | !down));
+	uint64_t use_fewer = -(uint64_t)((digits >= 10) & (fewer_down != fewer_up));
+
+	return (struct decimal){full ^ ((full ^ (fewer + fewer_up) * 10) & use_fewer), tens};
+}
+
+/* For the fields of a finite IEEE 754 number that is not zero. */
+static TFEV_INLINE struct decimal decimal_of(uint64_t fraction, int biased, int fraction_bits, int bias)
+{
+	if (biased == 0)
+		return shortest(fraction, 1 - bias - fraction_bits, false);
+	return shortest(fraction | UINT64_C(1) << fraction_bits, biased - bias - fraction_bits,
+	                fraction == 0 && biased > 1);
+}
+
+static TFEV_INLINE struct decimal decimal_of_float(float value)
+{
+	uint32_t bits = tfev_float_bits(value) & 0x7FFFFFFF;
+
+	/* The one float32 whose shortest text, 7.038531e-26, turns into its neighbour when it is read as a
+	 * double and then narrowed, as Python and tfev itself do. */
+	if (bits == 0x15AE43FD)
+		return (struct decimal){70385307, -33};
+	return decimal_of(bits & 0x7FFFFF, (int)(bits >> 23), 23, 127);
+}
+
+/* The eight decimal digits of value < 10^8 as bytes from 0 to 9, the first in the lowest byte. */
+static TFEV_INLINE uint64_t spread_digits(uint64_t value)
+{
+	uint64_t fours = value / 10000 | (value % 10000) << 32;
+	uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007F0000007F);
+	uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+	uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000F000F000F000F);
+
+	return tens | (twos - tens * 10) << 8;
+}
+
+#define ZEROS UINT64_C(0x3030303030303030)
+#define E8 UINT64_C(100000000)
+
+static TFEV_INLINE char *print_up_to_eight(char *out, uint64_t value)
+{
+	uint64_t digits = spread_digits(value);
+	int unused = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+
+	tfev_store64(out, (digits | ZEROS) >> (8 * unused));
+	return out + 8 - unused;
+}
+
+static TFEV_INLINE char *print_eight(char *out, uint64_t value)
+{
+	tfev_store64(out, spread_digits(value) | ZEROS);
+	return out + 8;
+}
+
+static TFEV_INLINE char *print_unsigned(char *out, uint64_t value)
+{
+	if (value < E8)
+		return print_up_to_eight(out, value);
+	if (value < E8 * E8)
+		return print_eight(print_up_to_eight(out, value / E8), value % E8);
+	out = print_up_to_eight(out, value / (E8 * E8));
+	return print_eight(print_eight(out, value / E8 % E8), value % E8);
+}
+
+static char *print_exponent(char *out, int exponent)
+{
+	*out++ = 'e';
+	*out++ = exponent < 0 ? '-' : '+';
+	exponent = exponent < 0 ? -exponent : exponent;
+	if (exponent < 10)
+		*out++ = '0';
+	return print_up_to_eight(out, (uint64_t)exponent);
+}
+
+/* Copies have fixed sizes, which compile to single moves; that is what the spare room is for. */
+static TFEV_INLINE char *print_decimal(char *out, struct decimal number)
+{
+	char digits[40] = {0};
+	int count = (int)(print_unsigned(digits, number.digits) - digits);
+	int point = count + number.exponent; /* How many digits stand before the decimal point. */
+
+	while (digits[count - 1] == '0')
+		count--;
+
+	if (point > 16 || point < -3) {
+		out[0] = digits[0];
+		out[1] = '.';
+		memcpy(out + 2, digits + 1, 16);
+		return print_exponent(out + count + (count > 1), point - 1);
+	}
+	if (point <= 0) {
+		tfev_store64(out, ZEROS);
+		out[1] = '.';
+		memcpy(out + 2 - point, digits, 24);
+		return out + 2 - point + count;
+	}
+	memcpy(out, digits, 16);
+	if (point >= count) {
+		memset(out + count, '0', 16);
+		return out + point;
+	}
+	out[point] = '.';
+	memcpy(out + point + 1, digits + point, 16);
+	return out + count + 1;
+}
+
+static char *print_zero_or_nonfinite(char *out, double value)
+{
+	if (signbit(value) && !isnan(value))
+		*out++ = '-';
+	return stpcpy(out, isnan(value) ? "nan" : isinf(value) ? "inf" : "0");
+}
+
+char *tfev_print_integer(char *out, int64_t value)
+{
+	*out = '-';
+	return print_unsigned(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+char *tfev_print_float(char *out, float value)
+{
+	if (value == 0 || !isfinite(value))
+		return print_zero_or_nonfinite(out, value);
+	*out = '-';
+	return print_decimal(out + (value < 0), decimal_of_float(value));
+}
+
+char *tfev_print_double(char *out, double value)
+{
+	uint64_t bits = tfev_double_bits(fabs(value));
+
+	if (value == 0 || !isfinite(value))
+		return print_zero_or_nonfinite(out, value);
+	*out = '-';
+	return print_decimal(out + (value < 0),
+	                     decimal_of(bits & ((UINT64_C(1) << 52) - 1), (int)(bits >> 52), 52, 1023));
+}
+
+char *tfev_print_number(char *out, struct tfev_number number)
+{
+	switch (number.type) {
+	case TFEV_FLOAT:
+		return tfev_print_float(out, (float)number.real);
+	case TFEV_DOUBLE:
+		return tfev_print_double(out, number.real);
+	case TFEV_INTEGER:
+		return tfev_print_integer(out, number.integer);
+	case TFEV_UNSIGNED:
+		return print_unsigned(out, number.natural);
+	case TFEV_NO_NUMBER:
+		break;
+	}
+	return out;
+}
+
+double tfev_number_shown(struct tfev_number number)
+{
+	if (number.type != TFEV_FLOAT || number.real == 0 || !isfinite(number.real))
+		return tfev_number_real(number);
+
+	struct decimal shown = decimal_of_float((float)number.real);
+
+	return copysign(tfev_decimal_to_double(shown.digits, shown.exponent), number.real);
+}
+
+void tfev_buf_number(struct tfev_buf *buf, struct tfev_number number)
+{
+	char *room = tfev_buf_room(buf, TFEV_NUMBER_ROOM);
+
+	if (room)
+		buf->size = (size_t)(tfev_print_number(room, number) - buf->data);
+}
+
+struct tfev_shown tfev_show(struct tfev_number number)
+{
+	struct tfev_shown shown;
+
+	*tfev_print_number(shown.text, number) = '\0';
+	return shown;
+}
+
+struct tfev_shown tfev_show_bytes(uint64_t bytes)
+{
+	static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+	struct tfev_shown shown;
+	double size = (double)bytes;
+	size_t unit = 0;
+
+	for (; size >= 999.5; unit++)
+		size /= 1000;
+	snprintf(shown.text, sizeof shown.text, "%.*f %s", unit > 0 && size < 9.95, size, units[unit]);
+	return shown;
+}
