@@ -1,0 +1,63 @@
+/* N-dimensional arrays of numbers, as npy files and tensor summaries hold them. */
+#ifndef TFEV_ARRAY_ARRAY_H
+#define TFEV_ARRAY_ARRAY_H
+
+#include "base/limits.h"
+#include "base/number.h"
+
+enum tfev_dtype {
+	TFEV_BOOL,
+	TFEV_INT8,
+	TFEV_INT16,
+	TFEV_INT32,
+	TFEV_INT64,
+	TFEV_UINT8,
+	TFEV_UINT16,
+	TFEV_UINT32,
+	TFEV_UINT64,
+	TFEV_FLOAT16,
+	TFEV_BFLOAT16,
+	TFEV_FLOAT32,
+	TFEV_FLOAT64,
+};
+
+struct tfev_shape {
+	size_t rank;
+	uint64_t sizes[TFEV_MAX_RANK];
+};
+
+struct tfev_array {
+	enum tfev_dtype dtype;
+	struct tfev_shape shape;
+	size_t count;
+	const char *data; /* Borrowed. Little-endian, row-major and not necessarily aligned. */
+};
+
+size_t tfev_dtype_size(enum tfev_dtype dtype);
+const char *tfev_dtype_name(enum tfev_dtype dtype);
+
+/* 'b', 'i', 'u' or 'f', as NumPy has it. */
+char tfev_dtype_class(enum tfev_dtype dtype);
+
+/* One element, exactly. 16-bit floats come as the float32 of the same value. */
+struct tfev_number tfev_dtype_read(enum tfev_dtype dtype, const char *element);
+
+void tfev_dtype_widen(enum tfev_dtype dtype, const char *elements, size_t count, double *out);
+
+static inline struct tfev_number tfev_array_at(const struct tfev_array *array, size_t index)
+{
+	return tfev_dtype_read(array->dtype, array->data + index * tfev_dtype_size(array->dtype));
+}
+
+/* The number of elements. Fails if that many doubles could not be addressed, were no size 0. */
+TFEV_MUST_USE bool tfev_shape_count(const struct tfev_shape *shape, uint64_t *count);
+
+bool tfev_shape_equal(const struct tfev_shape *a, const struct tfev_shape *b);
+
+/* As Python writes a tuple: (), (3,) or (2, 3). */
+struct tfev_shown_shape {
+	char text[TFEV_MAX_RANK * 22 + 4];
+};
+struct tfev_shown_shape tfev_show_shape(const struct tfev_shape *shape);
+
+#endif

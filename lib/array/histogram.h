@@ -1,0 +1,49 @@
+/* Counting values into buckets. */
+#ifndef TFEV_ARRAY_HISTOGRAM_H
+#define TFEV_ARRAY_HISTOGRAM_H
+
+#include "array/stats.h"
+#include "base/vec.h"
+
+/* As a legacy summary stores it. Bucket i reaches from the limit before it up to limits[i]. */
+struct tfev_histogram {
+	double min, max, total, sum, sum_squares;
+	size_t size;
+	double *limits, *counts;
+};
+
+/* Which buckets to use. Zeroed, it means TensorFlow 1's, which grow by a tenth from 1e-12 in both signs. */
+struct tfev_bucket_rule {
+	size_t equal;           /* So many of equal width, from the smallest value to the largest. */
+	TFEV_VEC(double) edges; /* Or these, rising. Values outside them get a bucket at either end. */
+};
+
+/* "tensorflow", a count, or a comma-separated list of edges. Free rule->edges.items afterwards. */
+TFEV_MUST_USE enum tfev_status tfev_bucket_rule_parse(const char *text, struct tfev_bucket_rule *rule,
+                                                      struct tfev_error *err);
+
+/* A zeroed counter is ready to be started, and can be started again. */
+struct tfev_counter {
+	const struct tfev_bucket_rule *rule;
+	TFEV_VEC(double) edges;
+	TFEV_VEC(uint64_t) counts;
+	TFEV_VEC(double) result;
+};
+
+/* Equal buckets need `range`, the statistics of an earlier pass over the values; the other rules ignore it.
+ */
+TFEV_MUST_USE enum tfev_status tfev_counter_start(struct tfev_counter *counter,
+                                                  const struct tfev_bucket_rule *rule,
+                                                  const struct tfev_stats *range, struct tfev_error *err);
+
+/* NaN and infinity are left out. */
+void tfev_counter_add(struct tfev_counter *counter, const double *values, size_t count);
+
+/* `stats` describes the same values, of which at least one is finite. The result borrows from the counter. */
+TFEV_MUST_USE enum tfev_status tfev_counter_finish(struct tfev_counter *counter,
+                                                   const struct tfev_stats *stats,
+                                                   struct tfev_histogram *histogram, struct tfev_error *err);
+
+void tfev_counter_free(struct tfev_counter *counter);
+
+#endif

@@ -1,0 +1,36 @@
+/* Makes events. Values are encoded first, each added to a buffer as one entry of a Summary; any number of
+ * such entries then become one record. Only the legacy encodings are made, since every reader shows those. */
+#ifndef TFEV_EVENT_ENCODE_H
+#define TFEV_EVENT_ENCODE_H
+
+#include "event/value.h"
+
+/* What tfev's own files name as their writer. */
+#define TFEV_WRITER_NAME "tfev"
+
+/* By hand, since an import makes millions of these; the tests hold it to protobuf-c. */
+void tfev_encode_scalar(struct tfev_buf *values, struct tfev_str tag, float value);
+
+void tfev_encode_histogram(struct tfev_buf *values, struct tfev_str tag,
+                           const struct tfev_histogram *histogram);
+void tfev_encode_image(struct tfev_buf *values, struct tfev_str tag, const struct tfev_image *image);
+void tfev_encode_text(struct tfev_buf *values, struct tfev_str tag, struct tfev_str text);
+
+/* A value that is nothing but data for a plugin. */
+void tfev_encode_plugin_data(struct tfev_buf *values, struct tfev_str tag, const char *plugin,
+                             struct tfev_str content);
+
+/* An existing value with every field as it was, but for a new tag or metadata (if their data is not NULL). */
+void tfev_encode_changed_value(struct tfev_buf *values, struct tfev_str original, struct tfev_str tag,
+                               struct tfev_str metadata);
+
+/* These add a framed record. */
+void tfev_encode_summary_record(struct tfev_buf *out, int64_t step, double wall_time, struct tfev_str values);
+void tfev_encode_version_record(struct tfev_buf *out, double wall_time);
+
+/* An existing record with every field as it was, but for the step, the time and, unless their data is NULL,
+ * the values. */
+void tfev_encode_changed_record(struct tfev_buf *out, struct tfev_str original, int64_t step,
+                                double wall_time, struct tfev_str values);
+
+#endif

@@ -1,0 +1,45 @@
+/* A summary value in full, as the file has it. lib/summary says what it means. */
+#ifndef TFEV_EVENT_VALUE_H
+#define TFEV_EVENT_VALUE_H
+
+#include "array/array.h"
+#include "array/histogram.h"
+#include "event/item.h"
+
+struct tfev_image {
+	int64_t width, height, channels; /* 0 if unknown. */
+	struct tfev_str encoded;
+};
+
+struct tfev_audio {
+	double sample_rate;
+	int64_t channels, frames;
+	struct tfev_str encoded;
+};
+
+struct tfev_tensor {
+	int code;                /* TensorFlow's DataType. */
+	struct tfev_array array; /* Always has the shape and count; its data is NULL unless they are numbers. */
+	const struct tfev_str *strings; /* NULL unless they are strings. */
+};
+
+struct tfev_value {
+	enum tfev_form form; /* Says which one of the next four is set. */
+	struct tfev_histogram histogram;
+	struct tfev_image image;
+	struct tfev_audio audio;
+	struct tfev_tensor tensor;
+	struct tfev_str plugin_content;
+};
+
+/* The result lives as long as the arena. Gives TFEV_INVALID if the value contradicts itself. */
+TFEV_MUST_USE enum tfev_status tfev_value_unpack(const struct tfev_item *item, struct tfev_arena *arena,
+                                                 struct tfev_value *value, struct tfev_error *err);
+
+/* The serialized metadata of a value. Its data is NULL if there is none. */
+struct tfev_str tfev_item_metadata(const struct tfev_item *item);
+
+/* The program that a version event names as the file's writer; empty if it names none. */
+struct tfev_str tfev_item_writer(const struct tfev_item *item);
+
+#endif

@@ -1,0 +1,19 @@
+/* Tells what an encoded picture or sound is from its header, without decoding it. */
+#ifndef TFEV_FORMAT_MEDIA_H
+#define TFEV_FORMAT_MEDIA_H
+
+#include "base/str.h"
+
+struct tfev_media {
+	const char *extension; /* "png", "jpg", "gif", "bmp", "webp", "svg", "wav", or "bin" for anything else. */
+	const char *mime_type; /* NULL unless every browser shows it as a picture, and it cannot hold a script. */
+	bool complete;         /* A PNG, JPEG or GIF that has its size and its end marker. */
+
+	/* 0 where unknown. */
+	uint32_t width, height, channels;
+	uint32_t sample_rate, frames;
+};
+
+struct tfev_media tfev_media_identify(struct tfev_str bytes);
+
+#endif

@@ -1,0 +1,49 @@
+/* The framing of an event file, which is a bare run of records:
+ *
+ *     uint64 size, uint32 masked CRC of the size, `size` bytes of payload, uint32 masked CRC of the payload
+ *
+ * This layer knows nothing of what a payload means. */
+#ifndef TFEV_RECORD_FRAME_H
+#define TFEV_RECORD_FRAME_H
+
+#include "base/buf.h"
+#include "base/limits.h"
+#include "record/crc32c.h"
+
+#define TFEV_FRAME_HEADER 12
+#define TFEV_FRAME_OVERHEAD 16
+
+/* Whether the 12 bytes at `at` are a header: the checksum matches and the size is within the limit. */
+static TFEV_INLINE bool tfev_frame_is_header(const char *at)
+{
+	return tfev_load64(at) <= TFEV_MAX_RECORD &&
+	       tfev_crc_mask(tfev_crc32c((struct tfev_str){at, 8})) == tfev_load32(at + 8);
+}
+
+/* For a valid header: the size of the whole record. */
+static inline size_t tfev_frame_size(const char *header)
+{
+	return (size_t)tfev_load32(header) + TFEV_FRAME_OVERHEAD;
+}
+
+static inline struct tfev_str tfev_frame_payload(struct tfev_str record)
+{
+	return (struct tfev_str){record.data + TFEV_FRAME_HEADER, record.size - TFEV_FRAME_OVERHEAD};
+}
+
+/* The bytes taken by the intact records at the start of `bytes`, of those that begin before `limit`. */
+size_t tfev_frame_check(struct tfev_str bytes, size_t limit);
+
+/* The position of the first header in `bytes`, or SIZE_MAX. */
+size_t tfev_frame_find(struct tfev_str bytes);
+
+/* Write a record: begin it, add the payload to `out`, and end it with what begin returned. */
+size_t tfev_frame_begin(struct tfev_buf *out);
+void tfev_frame_end(struct tfev_buf *out, size_t begin);
+
+/* Guesses, with a few small reads, where a record begins at or after `wanted` in a file. `known` is an
+ * earlier place where one is thought to begin. The guess is never below `wanted`, and is wrong in damaged
+ * files. */
+uint64_t tfev_frame_guess_boundary(int fd, uint64_t known, uint64_t wanted);
+
+#endif

@@ -1,0 +1,307 @@
+#include "record/reader.h"
+
+#include "record/frame.h"
+
+#define CHECKPOINT_SPACING 256
+
+/* What lies at some position. */
+enum finding {
+	INTACT,
+	NO_HEADER,
+	BAD_PAYLOAD,
+	CUT_SHORT,
+};
+
+static const char *const causes[] = {
+	[NO_HEADER] = "bad length checksum",
+	[BAD_PAYLOAD] = "bad data checksum",
+	[CUT_SHORT] = "a torn record with intact ones after it",
+};
+
+bool tfev_records_are_gzip(struct tfev_str start)
+{
+	return tfev_is_gzip(start) && !(start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data));
+}
+
+enum tfev_status tfev_reader_start(struct tfev_reader *reader, struct tfev_source *source, size_t block,
+                                   struct tfev_error *err)
+{
+	struct tfev_str start;
+
+	*reader = (struct tfev_reader){.source = source, .block = block};
+	TFEV_TRY(tfev_source_peek(source, TFEV_FRAME_HEADER, &start, err));
+	return tfev_records_are_gzip(start) ? tfev_source_inflate(source, TFEV_GZIP, err) : TFEV_OK;
+}
+
+static uint64_t window_end(const struct tfev_reader *reader)
+{
+	return reader->window_offset + reader->window.size;
+}
+
+static struct tfev_str bytes_from(const struct tfev_reader *reader, uint64_t offset)
+{
+	return tfev_str_skip(tfev_buf_str(&reader->window), (size_t)(offset - reader->window_offset));
+}
+
+static bool size_is_known(const struct tfev_reader *reader)
+{
+	return reader->source->seekable && !reader->source->inflater;
+}
+
+void tfev_reader_skip_to(struct tfev_reader *reader, uint64_t position)
+{
+	if (position > window_end(reader)) {
+		tfev_source_seek(reader->source, position);
+		reader->window.size = reader->checkpoints.count = 0;
+		reader->window_offset = position;
+	}
+	reader->position = position;
+}
+
+/* Waiting until half the window is spent keeps the copying, and the loss of the checkpoints, linear. */
+static void drop_spent_bytes(struct tfev_reader *reader)
+{
+	size_t spent = (size_t)(reader->position - reader->window_offset);
+
+	if (spent == 0 || spent < reader->window.size / 2)
+		return;
+	tfev_buf_consume(&reader->window, spent);
+	reader->window_offset = reader->position;
+	reader->checkpoints.count = 0;
+}
+
+/* Extends the window to `end`, or gives TFEV_END if the input stops before that. */
+static enum tfev_status fill(struct tfev_reader *reader, uint64_t end, struct tfev_error *err)
+{
+	while (window_end(reader) < end) {
+		size_t size = reader->block;
+
+		if (reader->exhausted)
+			return TFEV_END;
+		drop_spent_bytes(reader);
+		if (size_is_known(reader))
+			size = (size_t)TFEV_MAX(size, TFEV_MIN(end - window_end(reader), reader->source->size));
+
+		enum tfev_status status = tfev_source_append(reader->source, &reader->window, size, err);
+
+		reader->compression_broken = status == TFEV_CORRUPT;
+		reader->exhausted = status == TFEV_END || status == TFEV_CORRUPT;
+		if (status != TFEV_OK && !reader->exhausted)
+			return status;
+	}
+	return TFEV_OK;
+}
+
+/* The CRC state of the window's first `size` bytes, from the checkpoint before that place. */
+static uint32_t state_at(const struct tfev_reader *reader, size_t size)
+{
+	size_t rest = size % CHECKPOINT_SPACING;
+
+	return tfev_crc_update(reader->checkpoints.items[size / CHECKPOINT_SPACING],
+	                       (struct tfev_str){reader->window.data + size - rest, rest});
+}
+
+/* The checksum of any stretch of the window, at a cost that does not depend on its length. Without this,
+ * many headers that all claim to be long would take quadratic time. */
+static enum tfev_status checksum_by_checkpoints(struct tfev_reader *reader, struct tfev_str stretch,
+                                                uint32_t *crc, struct tfev_error *err)
+{
+	size_t begin = (size_t)(stretch.data - reader->window.data);
+	size_t end = begin + stretch.size;
+
+	while (reader->checkpoints.count <= end / CHECKPOINT_SPACING) {
+		size_t count = reader->checkpoints.count;
+		uint32_t state = 0;
+
+		if (count)
+			state = tfev_crc_update(TFEV_LAST(reader->checkpoints),
+			                        (struct tfev_str){reader->window.data + (count - 1) * CHECKPOINT_SPACING,
+			                                          CHECKPOINT_SPACING});
+		TFEV_TRY(TFEV_APPEND(reader->checkpoints, state, err));
+	}
+	*crc = ~(state_at(reader, end) ^ tfev_crc_skip_zeros(~state_at(reader, begin), stretch.size));
+	return TFEV_OK;
+}
+
+/* Looks at reader->position. Unless the finding is NO_HEADER, *end is where the record claims to end. */
+static enum tfev_status examine(struct tfev_reader *reader, enum finding *finding, uint64_t *end,
+                                struct tfev_error *err)
+{
+	uint64_t begin = reader->position;
+	enum tfev_status status = fill(reader, begin + TFEV_FRAME_HEADER, err);
+
+	*finding = CUT_SHORT;
+	if (status != TFEV_OK)
+		return tfev_end_is_ok(status);
+	if (!tfev_frame_is_header(bytes_from(reader, begin).data)) {
+		*finding = NO_HEADER;
+		return TFEV_OK;
+	}
+
+	*end = begin + tfev_frame_size(bytes_from(reader, begin).data);
+	status = size_is_known(reader) && *end > reader->source->size ? TFEV_END : fill(reader, *end, err);
+	if (status != TFEV_OK)
+		return tfev_end_is_ok(status);
+
+	struct tfev_str payload =
+		tfev_frame_payload(tfev_str_head(bytes_from(reader, begin), (size_t)(*end - begin)));
+	uint32_t crc;
+
+	if (begin < reader->suspect_until)
+		TFEV_TRY(checksum_by_checkpoints(reader, payload, &crc, err));
+	else
+		crc = tfev_crc32c(payload);
+	*finding = tfev_crc_mask(crc) == tfev_load32(payload.data + payload.size) ? INTACT : BAD_PAYLOAD;
+	if (*finding == BAD_PAYLOAD)
+		reader->suspect_until = TFEV_MAX(reader->suspect_until, *end);
+	return TFEV_OK;
+}
+
+/* Moves to the first header at or after reader->position, or gives TFEV_END at the end of the input. */
+static enum tfev_status find_header(struct tfev_reader *reader, struct tfev_error *err)
+{
+	for (;;) {
+		enum tfev_status status = fill(reader, reader->position + TFEV_FRAME_HEADER, err);
+
+		if (status == TFEV_END)
+			reader->position = window_end(reader);
+		if (status != TFEV_OK)
+			return status;
+
+		size_t found = tfev_frame_find(bytes_from(reader, reader->position));
+
+		if (found != SIZE_MAX) {
+			reader->position += found;
+			return TFEV_OK;
+		}
+		reader->position = window_end(reader) - (TFEV_FRAME_HEADER - 1);
+	}
+}
+
+/* Whether a header, or the end of the input, lies at `offset`. */
+static enum tfev_status is_boundary(struct tfev_reader *reader, uint64_t offset, bool *answer,
+                                    struct tfev_error *err)
+{
+	enum tfev_status status = fill(reader, offset + TFEV_FRAME_HEADER, err);
+
+	*answer = status == TFEV_OK ? tfev_frame_is_header(bytes_from(reader, offset).data)
+	                            : window_end(reader) == offset;
+	return tfev_end_is_ok(status);
+}
+
+/* Follows headers from reader->position, and returns the last place they lead to that is not past `fence`. */
+static uint64_t follow_headers(const struct tfev_reader *reader, uint64_t fence)
+{
+	uint64_t at = reader->position;
+
+	while (fence - at >= TFEV_FRAME_OVERHEAD && tfev_frame_is_header(bytes_from(reader, at).data) &&
+	       tfev_frame_size(bytes_from(reader, at).data) <= fence - at)
+		at += tfev_frame_size(bytes_from(reader, at).data);
+	return at;
+}
+
+/* Moves to the next intact record, or gives TFEV_END.
+ *
+ * A record that fails may be torn, with later records inside its claimed length. Or it may be whole but hold
+ * bytes that look like records, which must not become points. So if its claim ends on a boundary, the
+ * `fence`, records inside it count only if they lead exactly there. */
+static enum tfev_status resynchronise(struct tfev_reader *reader, uint64_t fence, struct tfev_error *err)
+{
+	for (reader->position++;; reader->position++) {
+		enum finding finding;
+		uint64_t end;
+
+		TFEV_TRY(find_header(reader, err));
+		TFEV_TRY(examine(reader, &finding, &end, err));
+		if (finding == CUT_SHORT && !reader->unfinished_at)
+			reader->unfinished_at = reader->position;
+		if (finding != INTACT)
+			continue;
+
+		uint64_t reached = end <= fence ? follow_headers(reader, fence) : fence;
+
+		if (reached == fence) {
+			reader->unfinished_at = 0;
+			return TFEV_OK;
+		}
+		reader->position = reached - 1;
+	}
+}
+
+/* Everything from `begin` to the end of the input is an incomplete record. */
+static enum tfev_status report_ending(struct tfev_reader *reader, uint64_t begin)
+{
+	bool broken = reader->compression_broken;
+
+	reader->position = window_end(reader);
+	reader->compression_broken = false;
+	reader->unfinished_at = 0;
+	reader->damage = (struct tfev_damage){
+		.begin = begin,
+		.end = reader->position,
+		.cause = broken ? "the gzip data is cut short or corrupt" : "unfinished last record",
+		.unfinished = !broken,
+	};
+	if (broken)
+		return TFEV_CORRUPT;
+	return begin < reader->position ? TFEV_TRUNCATED : TFEV_END;
+}
+
+static enum tfev_status skip_damage(struct tfev_reader *reader, enum finding finding, uint64_t claimed_end,
+                                    struct tfev_error *err)
+{
+	uint64_t begin = reader->position;
+	bool fenced = false;
+
+	if (finding == BAD_PAYLOAD)
+		TFEV_TRY(is_boundary(reader, claimed_end, &fenced, err));
+
+	enum tfev_status status =
+		begin < window_end(reader) ? resynchronise(reader, fenced ? claimed_end : 0, err) : TFEV_END;
+
+	TFEV_TRY(tfev_end_is_ok(status));
+	if (status == TFEV_END && finding == CUT_SHORT)
+		return report_ending(reader, begin);
+
+	reader->damage = (struct tfev_damage){
+		.begin = begin,
+		.end = reader->unfinished_at ? reader->unfinished_at : reader->position,
+		.cause = causes[finding],
+	};
+	return TFEV_CORRUPT;
+}
+
+enum tfev_status tfev_reader_next(struct tfev_reader *reader, uint64_t limit, struct tfev_span *span,
+                                  struct tfev_error *err)
+{
+	enum finding finding;
+	uint64_t end = 0;
+
+	if (reader->unfinished_at)
+		return report_ending(reader, reader->unfinished_at);
+	TFEV_TRY(examine(reader, &finding, &end, err));
+	if (finding != INTACT)
+		return skip_damage(reader, finding, end, err);
+
+	/* Take what else is already here, but a block at most, since callers decode a span all at once. */
+	if (end < limit && end >= reader->suspect_until)
+		end += tfev_frame_check(bytes_from(reader, end), (size_t)TFEV_MIN(limit - end, reader->block));
+
+	span->offset = reader->position;
+	span->bytes = tfev_str_head(bytes_from(reader, span->offset), (size_t)(end - span->offset));
+	reader->position = end;
+	return TFEV_OK;
+}
+
+bool tfev_reader_found_nothing(const struct tfev_reader *reader)
+{
+	return reader->damage.begin == 0 && reader->damage.cause == causes[NO_HEADER] && reader->exhausted &&
+	       reader->damage.end == window_end(reader);
+}
+
+void tfev_reader_free(struct tfev_reader *reader)
+{
+	tfev_buf_free(&reader->window);
+	free(reader->checkpoints.items);
+	*reader = (struct tfev_reader){0};
+}

@@ -1,0 +1,62 @@
+/* Streams checksummed records from a source, and finds its way past damage in time linear in the input.
+ * Memory follows the bytes read, never a claimed length. */
+#ifndef TFEV_RECORD_READER_H
+#define TFEV_RECORD_READER_H
+
+#include "base/source.h"
+#include "base/vec.h"
+
+/* Whole records, one after another, whose checksums all match. */
+struct tfev_span {
+	struct tfev_str bytes;
+	uint64_t offset; /* In a gzip file, offsets count inflated bytes. */
+};
+
+/* Bytes from begin up to, not including, end that hold no usable record. */
+struct tfev_damage {
+	uint64_t begin, end;
+	const char *cause;
+	bool unfinished; /* Only the last record is incomplete, as in any live or killed job. */
+};
+
+struct tfev_reader {
+	struct tfev_source *source;
+	size_t block;              /* How much to read at a time. */
+	uint64_t position;         /* Where the next record should begin. */
+	struct tfev_damage damage; /* After TFEV_CORRUPT or TFEV_TRUNCATED. */
+
+	/* Private. */
+	struct tfev_buf window;
+	uint64_t window_offset;
+	bool exhausted;
+	bool compression_broken;
+	uint64_t unfinished_at; /* A last, incomplete record that followed damage; 0 if none. */
+	uint64_t suspect_until; /* How far a failed record claimed to reach. */
+	TFEV_VEC(uint32_t) checkpoints;
+};
+
+/* Starts at the beginning of a source, which is borrowed, and inflates it if it is gzip. */
+TFEV_MUST_USE enum tfev_status tfev_reader_start(struct tfev_reader *reader, struct tfev_source *source,
+                                                 size_t block, struct tfev_error *err);
+
+/* Goes on from a later record boundary. Only for plain, seekable sources. */
+void tfev_reader_skip_to(struct tfev_reader *reader, uint64_t position);
+
+/* TFEV_OK         *span has at least one record, and no more that begin at or after `limit`. Its bytes are
+ *                 valid until the next call.
+ * TFEV_END        The input is used up.
+ * TFEV_CORRUPT    reader->damage was skipped; call again. err is untouched.
+ * TFEV_TRUNCATED  The same, for an unfinished last record.
+ * After any other status, only free. */
+TFEV_MUST_USE enum tfev_status tfev_reader_next(struct tfev_reader *reader, uint64_t limit,
+                                                struct tfev_span *span, struct tfev_error *err);
+
+/* After TFEV_CORRUPT: whether the input neither starts with a header nor holds any intact record. */
+bool tfev_reader_found_nothing(const struct tfev_reader *reader);
+
+void tfev_reader_free(struct tfev_reader *reader); /* Accepts a zeroed reader. */
+
+/* Whether an input that starts with these bytes is compressed. A plain file can start like gzip too. */
+bool tfev_records_are_gzip(struct tfev_str start);
+
+#endif
