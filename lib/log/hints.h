@@ -1,0 +1,18 @@
+/* Watches the tags that go by, to tell the user about a --tag that selected nothing. */
+#ifndef TFEV_LOG_HINTS_H
+#define TFEV_LOG_HINTS_H
+
+#include "base/env.h"
+#include "log/query.h"
+
+struct tfev_tag_hints;
+
+/* NULL if memory ran out. Release it with free. */
+struct tfev_tag_hints *tfev_tag_hints_new(const struct tfev_words *globs);
+
+/* Both accept NULL. */
+void tfev_tag_hints_see(struct tfev_tag_hints *hints, struct tfev_str tag, enum tfev_kind kind,
+                        bool kind_selected);
+void tfev_tag_hints_report(const struct tfev_tag_hints *hints, struct tfev_env *env);
+
+#endif
