@@ -54,6 +54,16 @@ static inline double tfev_number_real(struct tfev_number number)
 	return number.type == TFEV_INTEGER ? (double)number.integer : (double)number.natural;
 }
 
+/* -1, 0 or 1. Exact for two integers of one type, however large. Neither may be NaN. */
+static inline int tfev_number_compare(struct tfev_number a, struct tfev_number b)
+{
+	if (a.type == TFEV_INTEGER && b.type == TFEV_INTEGER)
+		return TFEV_ORDER(a.integer, b.integer);
+	if (a.type == TFEV_UNSIGNED && b.type == TFEV_UNSIGNED)
+		return TFEV_ORDER(a.natural, b.natural);
+	return TFEV_ORDER(tfev_number_real(a), tfev_number_real(b));
+}
+
 /* The value that the number's text reads as: float32 0.1 gives 0.1. */
 double tfev_number_shown(struct tfev_number number);
 

@@ -75,7 +75,7 @@ static void stop(struct crew *crew, size_t ticket, enum tfev_status status, cons
 
 static bool carry_job(struct crew *crew, void *job)
 {
-	const struct tfev_stage *stages = crew->pipeline->stages;
+	const struct tfev_pipeline_stage *stages = crew->pipeline->stages;
 	size_t ticket = crew->next_ticket++;
 	struct tfev_error err;
 

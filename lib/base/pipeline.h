@@ -10,7 +10,7 @@
 
 #define TFEV_MAX_STAGES 5
 
-struct tfev_stage {
+struct tfev_pipeline_stage {
 	enum tfev_status (*run)(void *shared, void *job, struct tfev_error *err);
 	bool ordered;
 };
@@ -18,7 +18,7 @@ struct tfev_stage {
 struct tfev_pipeline {
 	/* The first stage, which must be ordered, defines the next job. A stage without a function ends the list.
 	 */
-	struct tfev_stage stages[TFEV_MAX_STAGES];
+	struct tfev_pipeline_stage stages[TFEV_MAX_STAGES];
 	void *shared;
 	size_t threads;
 

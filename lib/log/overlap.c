@@ -14,14 +14,18 @@ enum tfev_status tfev_overlap_cut(struct tfev_overlap_plan *plan, int64_t step, 
 	return TFEV_APPEND(plan->cuts, cut, err);
 }
 
+enum tfev_status tfev_overlap_refuse(int64_t step, int64_t previous, struct tfev_error *err)
+{
+	return tfev_fail(err, TFEV_INVALID, "step %" PRId64 " follows step %" PRId64 ", and --overlap is error",
+	                 step, previous);
+}
+
 enum tfev_status tfev_overlap_add(struct tfev_overlap_plan *plan, enum tfev_overlap rule, int64_t step,
                                   struct tfev_error *err)
 {
 	if (plan->position && step <= plan->last_step) {
 		if (rule == TFEV_OVERLAP_ERROR)
-			return tfev_fail(err, TFEV_INVALID,
-			                 "step %" PRId64 " follows step %" PRId64 ", and --overlap is error", step,
-			                 plan->last_step);
+			return tfev_overlap_refuse(step, plan->last_step, err);
 		TFEV_TRY(tfev_overlap_cut(plan, step, err));
 	}
 	plan->position++;
@@ -62,16 +66,20 @@ enum tfev_status tfev_overlap_rewind(struct tfev_overlap_plan *plan, struct tfev
 	                                                                   : TFEV_OK;
 }
 
+bool tfev_overlap_is_early(const struct tfev_overlap_plan *plan, int64_t step)
+{
+	return plan->next_cut < plan->cuts.count && step >= plan->cuts.items[plan->next_cut].step;
+}
+
 bool tfev_overlap_keeps(struct tfev_overlap_plan *plan, int64_t step)
 {
 	uint64_t position = plan->position++;
 
-	if (plan->overwritten)
-		return position >= plan->steps.count || !plan->overwritten[position];
-
 	while (plan->next_cut < plan->cuts.count && plan->cuts.items[plan->next_cut].position <= position)
 		plan->next_cut++;
-	return plan->next_cut == plan->cuts.count || step < plan->cuts.items[plan->next_cut].step;
+	if (plan->overwritten)
+		return position >= plan->steps.count || !plan->overwritten[position];
+	return !tfev_overlap_is_early(plan, step);
 }
 
 void tfev_overlap_free(struct tfev_overlap_plan *plan)

@@ -59,6 +59,12 @@ TFEV_MUST_USE enum tfev_status tfev_overlap_rewind(struct tfev_overlap_plan *pla
 
 bool tfev_overlap_keeps(struct tfev_overlap_plan *plan, int64_t step);
 
+/* Just after that call: whether a later point has this step or a lower one. */
+bool tfev_overlap_is_early(const struct tfev_overlap_plan *plan, int64_t step);
+
+/* The failure for TFEV_OVERLAP_ERROR. */
+TFEV_MUST_USE enum tfev_status tfev_overlap_refuse(int64_t step, int64_t previous, struct tfev_error *err);
+
 void tfev_overlap_free(struct tfev_overlap_plan *plan);
 
 #endif

@@ -46,6 +46,11 @@ static inline bool tfev_query_in_range(const struct tfev_query *query, const str
 	       (!query->until.given || item->wall_time <= query->until.time);
 }
 
+static inline unsigned tfev_query_kinds(const struct tfev_query *query, unsigned usual)
+{
+	return query->kinds ? query->kinds : usual;
+}
+
 static inline enum tfev_overlap tfev_query_overlap(const struct tfev_query *query, enum tfev_overlap usual)
 {
 	return query->overlap == TFEV_OVERLAP_UNSET ? usual : query->overlap;

@@ -293,6 +293,11 @@ enum tfev_status tfev_reader_next(struct tfev_reader *reader, uint64_t limit, st
 	return TFEV_OK;
 }
 
+bool tfev_reader_has_more(const struct tfev_reader *reader)
+{
+	return reader->position < window_end(reader);
+}
+
 bool tfev_reader_found_nothing(const struct tfev_reader *reader)
 {
 	return reader->damage.begin == 0 && reader->damage.cause == causes[NO_HEADER] && reader->exhausted &&

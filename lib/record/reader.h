@@ -51,6 +51,9 @@ void tfev_reader_skip_to(struct tfev_reader *reader, uint64_t position);
 TFEV_MUST_USE enum tfev_status tfev_reader_next(struct tfev_reader *reader, uint64_t limit,
                                                 struct tfev_span *span, struct tfev_error *err);
 
+/* Whether bytes that were read from the source are still waiting to be looked at. */
+bool tfev_reader_has_more(const struct tfev_reader *reader);
+
 /* After TFEV_CORRUPT: whether the input neither starts with a header nor holds any intact record. */
 bool tfev_reader_found_nothing(const struct tfev_reader *reader);
 

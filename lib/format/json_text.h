@@ -1,0 +1,13 @@
+/* Writes the JSON values that need care. Strings are in base/escape.h. cJSON's own printing loses digits. */
+#ifndef TFEV_FORMAT_JSON_TEXT_H
+#define TFEV_FORMAT_JSON_TEXT_H
+
+#include "array/array.h"
+
+/* What is not finite becomes the string "NaN", "Infinity" or "-Infinity". */
+void tfev_json_add_number(struct tfev_buf *out, struct tfev_number number);
+
+/* The elements of an array as one flat list. */
+void tfev_json_add_elements(struct tfev_buf *out, const struct tfev_array *array);
+
+#endif

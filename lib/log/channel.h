@@ -1,0 +1,54 @@
+/* One tag of one run that is being written to. */
+#ifndef TFEV_LOG_CHANNEL_H
+#define TFEV_LOG_CHANNEL_H
+
+#include "array/stats.h"
+#include "event/encode.h"
+#include "log/writer.h"
+
+struct tfev_channel {
+	struct tfev_target *target;
+	struct tfev_str tag; /* With the prefix. */
+
+	struct tfev_tag_history before;  /* In the run when the channel was opened. */
+	struct tfev_tag_history added;   /* Written through the channel. */
+	struct tfev_tag_history pending; /* The part of that which is not in the ledger yet. */
+
+	uint64_t offered; /* For new_only. */
+	bool retracing;
+
+	struct tfev_channel *average;
+	struct tfev_ema ema;
+	bool is_average;
+
+	const void *owner; /* Free for the caller, to notice two sources that want one tag. */
+};
+
+/* Finds or opens a channel, which lives as long as the writer. Gives TFEV_INVALID if the tag is empty, too
+ * long or not UTF-8, or has another kind. */
+TFEV_MUST_USE enum tfev_status tfev_channel_open(struct tfev_target *target, struct tfev_str tag,
+                                                 enum tfev_kind kind, struct tfev_channel **channel,
+                                                 struct tfev_error *err);
+
+/* Works out the step for points that bring none. Start from {0}, show it the channels that are to share a
+ * step, and ask: the answer is the `step` option, or one more than the last step of any of them, or 0. */
+void tfev_step_follow(struct tfev_optional_step *last, const struct tfev_channel *channel);
+TFEV_MUST_USE enum tfev_status tfev_step_choose(const struct tfev_writer *writer,
+                                                struct tfev_optional_step last, int64_t *step,
+                                                struct tfev_error *err);
+
+/* Stores the value as a float32. */
+TFEV_MUST_USE enum tfev_status tfev_channel_scalar(struct tfev_channel *channel, int64_t step,
+                                                   double wall_time, double value, struct tfev_error *err);
+
+/* For the other kinds: sets *values to the buffer into which the caller encodes one value with channel->tag,
+ * or to NULL if the point is not new and is to be left out. */
+TFEV_MUST_USE enum tfev_status tfev_channel_value(struct tfev_channel *channel, int64_t step,
+                                                  double wall_time, struct tfev_buf **values,
+                                                  struct tfev_error *err);
+
+/* For the writer: enters the pending points in the target's fresh ledger; and makes the closing remarks. */
+TFEV_MUST_USE enum tfev_status tfev_channels_enter(struct tfev_target *target, struct tfev_error *err);
+void tfev_channels_remark(const struct tfev_writer *writer);
+
+#endif

@@ -1,0 +1,49 @@
+#include "view/dump.h"
+
+static enum tfev_status check_options(const struct tfev_dump_options *options, const struct tfev_sink *out,
+                                      struct tfev_error *err)
+{
+	enum tfev_format format = options->sheet.format;
+	bool scalars_only = tfev_query_kinds(&options->query, TFEV_KIND(TFEV_SCALAR)) == TFEV_KIND(TFEV_SCALAR);
+
+	if (options->wide && (format == TFEV_FORMAT_EVENTS || format == TFEV_FORMAT_NPZ))
+		return tfev_fail(err, TFEV_USAGE, "--wide is for the table formats, not for events or npz");
+	if (options->wide && !scalars_only)
+		return tfev_fail(err, TFEV_USAGE, "--wide shows only scalars");
+	if (format == TFEV_FORMAT_NPZ && !scalars_only)
+		return tfev_fail(err, TFEV_USAGE,
+		                 "--format npz holds only scalars; `tfev extract` saves histograms and tensors");
+	if (format == TFEV_FORMAT_NPZ && out->terminal)
+		return tfev_fail(err, TFEV_USAGE, "an npz file is binary; redirect it to a file");
+
+	if (!options->follow)
+		return TFEV_OK;
+	if (options->wide || format == TFEV_FORMAT_NPZ || format == TFEV_FORMAT_JSON)
+		return tfev_fail(err, TFEV_USAGE,
+		                 "--follow never ends, so it needs a row for each point: csv, tsv, jsonl, table or "
+		                 "events, without --wide");
+	if (tfev_overlap_needs_plan(options->query.overlap))
+		return tfev_fail(err, TFEV_USAGE,
+		                 "--follow cannot take back a row it has printed, so --overlap must be all or error");
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_dump_scan(const struct tfev_dump_options *options, struct tfev_scan *scan,
+                                tfev_idle_fn *idle, struct tfev_error *err)
+{
+	scan->query = &options->query;
+	scan->overlap = options->query.overlap;
+	scan->last = options->last;
+	return options->follow ? tfev_follow(scan, options->interval, idle, err) : tfev_scan(scan, err);
+}
+
+enum tfev_status tfev_dump(const struct tfev_dump_options *options, struct tfev_sink *out,
+                           struct tfev_env *env, struct tfev_error *err)
+{
+	TFEV_TRY(check_options(options, out, err));
+	if (options->sheet.format == TFEV_FORMAT_EVENTS)
+		return tfev_dump_events(options, out, env, err);
+	if (options->sheet.format == TFEV_FORMAT_NPZ)
+		return tfev_dump_npz(options, out, env, err);
+	return options->wide ? tfev_dump_wide(options, out, env, err) : tfev_dump_long(options, out, env, err);
+}

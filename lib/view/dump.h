@@ -1,0 +1,30 @@
+/* Prints the points of a log. */
+#ifndef TFEV_VIEW_DUMP_H
+#define TFEV_VIEW_DUMP_H
+
+#include "log/follow.h"
+#include "view/sheet.h"
+
+struct tfev_dump_options {
+	struct tfev_query query;
+	struct tfev_sheet_options sheet;
+	uint64_t last; /* If not 0, only so many points at the end of each series. */
+	bool wide;
+	bool follow; /* Never returns, unless something fails. */
+	double interval;
+};
+
+TFEV_MUST_USE enum tfev_status tfev_dump(const struct tfev_dump_options *options, struct tfev_sink *out,
+                                         struct tfev_env *env, struct tfev_error *err);
+
+/* The layouts that tfev_dump chooses from. */
+typedef enum tfev_status tfev_dump_fn(const struct tfev_dump_options *options, struct tfev_sink *out,
+                                      struct tfev_env *env, struct tfev_error *err);
+tfev_dump_fn tfev_dump_long, tfev_dump_wide, tfev_dump_events, tfev_dump_npz;
+
+/* For those layouts: reads the log once, or follows it. `idle` is called when all that is there has been
+ * read. */
+TFEV_MUST_USE enum tfev_status tfev_dump_scan(const struct tfev_dump_options *options, struct tfev_scan *scan,
+                                              tfev_idle_fn *idle, struct tfev_error *err);
+
+#endif

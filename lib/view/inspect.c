@@ -1,0 +1,328 @@
+#include "view/inspect.h"
+
+#include "base/file.h"
+#include "base/match.h"
+#include "view/sparkline.h"
+#include "view/tally.h"
+
+enum column {
+	RUN,
+	FILE_NAME,
+	TAG,
+	KIND,
+	TAGS,
+	COUNT,
+	FIRST_STEP,
+	LAST_STEP,
+	FIRST_TIME,
+	LAST_TIME,
+	MIN,
+	MAX,
+	LAST,
+	NONFINITE,
+	BYTES,
+	TREND,
+	COLUMN_COUNT
+};
+
+#define BY(grouping) (1U << TFEV_BY_##grouping)
+#define TOTALS (BY(RUN) | BY(KIND) | BY(FILE))
+#define ALWAYS (BY(TAG) | TOTALS)
+
+static const struct {
+	const char *name;
+	unsigned groupings;
+	unsigned dispensable;
+} columns[COLUMN_COUNT] = {
+	[RUN] = {"run", ALWAYS & ~BY(KIND), 0},
+	[FILE_NAME] = {"file", BY(FILE), 0},
+	[TAG] = {"tag", BY(TAG), 0},
+	[KIND] = {"kind", BY(TAG) | BY(KIND), 1},
+	[TAGS] = {"tags", TOTALS, 0},
+	[COUNT] = {"count", ALWAYS, 0},
+	[FIRST_STEP] = {"first_step", ALWAYS, 9},
+	[LAST_STEP] = {"last_step", ALWAYS, 3},
+	[FIRST_TIME] = {"first_time", ALWAYS, 11},
+	[LAST_TIME] = {"last_time", ALWAYS, 10},
+	[MIN] = {"min", BY(TAG), 5},
+	[MAX] = {"max", BY(TAG), 6},
+	[LAST] = {"last", BY(TAG), 0},
+	[NONFINITE] = {"nonfinite", ALWAYS, 8},
+	[BYTES] = {"bytes", ALWAYS, 4},
+	[TREND] = {"trend", BY(TAG), 2},
+};
+
+struct row {
+	struct tfev_str run, name, trend; /* The name is a tag or a file. */
+	enum tfev_kind kind;
+	uint64_t tags;
+	struct tfev_tally tally;
+
+	struct tfev_cell key; /* For sorting. */
+	size_t position;
+	bool reverse;
+};
+
+struct series_state {
+	struct tfev_tally tally;
+	struct tfev_sparkline sparkline; /* Allocated only if trends are shown. */
+};
+
+struct inspection {
+	const struct tfev_inspect_options *options;
+	struct tfev_sheet sheet;
+	bool shows_trends;
+	int sort_column;
+	TFEV_VEC(struct row) held;
+	struct tfev_arena arena;
+	struct tfev_buf trend;
+	struct row kinds[TFEV_KIND_COUNT];
+	struct tfev_series_list in_file;
+};
+
+static bool is_shown(const struct inspection *inspection, enum column column)
+{
+	return (columns[column].groupings >> inspection->options->by & 1) &&
+	       (column != TREND || inspection->shows_trends);
+}
+
+static struct tfev_cell cell_of(const struct row *row, enum column column)
+{
+	const struct tfev_tally *tally = &row->tally;
+
+	if (tally->count == 0 && column >= FIRST_STEP && column <= LAST)
+		return (struct tfev_cell){0};
+
+	const struct tfev_cell cells[COLUMN_COUNT] = {
+		[RUN] = tfev_text_cell(row->run),
+		[FILE_NAME] = tfev_text_cell(row->name),
+		[TAG] = tfev_text_cell(row->name),
+		[KIND] = tfev_text_cell(tfev_str(tfev_kind_names[row->kind])),
+		[TAGS] = tfev_count_cell(row->tags),
+		[COUNT] = tfev_count_cell(tally->count),
+		[FIRST_STEP] = tfev_number_cell(tfev_integer(tally->first_step)),
+		[LAST_STEP] = tfev_number_cell(tfev_integer(tally->last_step)),
+		[FIRST_TIME] = tfev_time_cell(tally->first_time),
+		[LAST_TIME] = tfev_time_cell(tally->last_time),
+		[MIN] = tfev_number_cell(tally->min),
+		[MAX] = tfev_number_cell(tally->max),
+		[LAST] = tfev_number_cell(tally->last),
+		[NONFINITE] = row->kind == TFEV_SCALAR ? tfev_count_cell(tally->nonfinite) : (struct tfev_cell){0},
+		[BYTES] = tfev_bytes_cell(tally->bytes),
+		[TREND] = tfev_text_cell(row->trend),
+	};
+
+	return cells[column];
+}
+
+static enum tfev_status write_row(struct inspection *inspection, const struct row *row,
+                                  struct tfev_error *err)
+{
+	for (enum column column = 0; column < COLUMN_COUNT; column++)
+		if (is_shown(inspection, column))
+			tfev_sheet_add(&inspection->sheet, cell_of(row, column));
+	return tfev_sheet_end_row(&inspection->sheet, err);
+}
+
+static enum tfev_status add_row(struct inspection *inspection, struct row row, struct tfev_error *err)
+{
+	if (!inspection->options->sort)
+		return write_row(inspection, &row, err);
+
+	TFEV_TRY(tfev_arena_keep(&inspection->arena, &row.name, err));
+	TFEV_TRY(tfev_arena_keep(&inspection->arena, &row.trend, err));
+	row.key = cell_of(&row, (enum column)inspection->sort_column);
+	row.position = inspection->held.count;
+	row.reverse = inspection->options->reverse;
+	return TFEV_APPEND(inspection->held, row, err);
+}
+
+static bool has_no_key(const struct row *row)
+{
+	return row->key.type != TFEV_CELL_TEXT && isnan(tfev_number_real(row->key.number));
+}
+
+/* Names sort upwards and numbers downwards, which puts the interesting rows first. */
+static int compare_rows(const void *left, const void *right)
+{
+	const struct row *a = left;
+	const struct row *b = right;
+	int order = has_no_key(a) - has_no_key(b);
+
+	if (!has_no_key(a) && !has_no_key(b)) {
+		order = a->key.type == TFEV_CELL_TEXT ? tfev_str_compare(a->key.text, b->key.text)
+		                                      : tfev_number_compare(b->key.number, a->key.number);
+		order = a->reverse ? -order : order;
+	}
+	return order ? order : TFEV_ORDER(a->position, b->position);
+}
+
+static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
+{
+	struct inspection *inspection = context;
+	struct series_state *state = point->series->state;
+
+	tfev_tally_add(&state->tally, point->item);
+	if (point->series->kind == TFEV_SCALAR) {
+		tfev_tally_add_number(&state->tally, point->item->number);
+		if (inspection->shows_trends)
+			tfev_sparkline_add(&state->sparkline, tfev_number_real(point->item->number));
+	}
+	if (state->tally.count == 1 && inspection->options->by == TFEV_BY_FILE)
+		return TFEV_APPEND(inspection->in_file, point->series, err);
+	return TFEV_OK;
+}
+
+/* In totals for a run or a file, events that are not summaries count only their bytes, unless asked for. */
+static void add_to_total(const struct inspection *inspection, struct row *total,
+                         const struct tfev_series *series)
+{
+	const struct tfev_inspect_options *options = inspection->options;
+	const struct series_state *state = series->state;
+
+	if ((TFEV_KIND(series->kind) & TFEV_SUMMARY_KINDS) || options->query.kinds ||
+	    options->by == TFEV_BY_KIND) {
+		total->tags += state->tally.count > 0;
+		tfev_tally_join(&total->tally, &state->tally);
+	} else {
+		total->tally.bytes += state->tally.bytes;
+	}
+}
+
+static enum tfev_status end_file(void *context, const struct tfev_run *run, const struct tfev_file *file,
+                                 struct tfev_error *err)
+{
+	struct inspection *inspection = context;
+	struct row total = {.run = run->name, .name = tfev_path_base(tfev_str(file->path))};
+
+	if (inspection->options->by != TFEV_BY_FILE)
+		return TFEV_OK;
+	for (size_t i = 0; i < inspection->in_file.count; i++) {
+		struct series_state *state = inspection->in_file.items[i]->state;
+
+		add_to_total(inspection, &total, inspection->in_file.items[i]);
+		state->tally = (struct tfev_tally){0};
+	}
+	inspection->in_file.count = 0;
+	return add_row(inspection, total, err);
+}
+
+static enum tfev_status add_tag_row(struct inspection *inspection, const struct tfev_run *run,
+                                    const struct tfev_series *series, struct tfev_error *err)
+{
+	const struct series_state *state = series->state;
+
+	if (state->tally.count == 0)
+		return TFEV_OK;
+
+	inspection->trend.size = 0;
+	if (inspection->shows_trends)
+		tfev_sparkline_draw(&state->sparkline, inspection->sheet.out->unicode, &inspection->trend);
+	TFEV_TRY(tfev_buf_status(&inspection->trend, err));
+	return add_row(inspection,
+	               (struct row){.run = run->name,
+	                            .name = series->tag,
+	                            .trend = tfev_buf_str(&inspection->trend),
+	                            .kind = series->kind,
+	                            .tally = state->tally},
+	               err);
+}
+
+static enum tfev_status end_run(void *context, const struct tfev_run *run,
+                                const struct tfev_series_list *list, struct tfev_error *err)
+{
+	struct inspection *inspection = context;
+	enum tfev_inspect_by by = inspection->options->by;
+	struct row total = {.run = run->name};
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct tfev_series *series = list->items[i];
+
+		if (by == TFEV_BY_TAG)
+			TFEV_TRY(add_tag_row(inspection, run, series, err));
+		else
+			add_to_total(inspection, by == TFEV_BY_KIND ? &inspection->kinds[series->kind] : &total, series);
+	}
+	return by == TFEV_BY_RUN ? add_row(inspection, total, err) : TFEV_OK;
+}
+
+static enum tfev_status choose_columns(struct inspection *inspection, struct tfev_error *err)
+{
+	const char *names[COLUMN_COUNT + 1] = {0};
+	int shown[COLUMN_COUNT];
+	int count = 0;
+	int choice = 0;
+
+	for (enum column column = 0; column < COLUMN_COUNT; column++) {
+		if (is_shown(inspection, column)) {
+			names[count] = columns[column].name;
+			shown[count++] = (int)column;
+		}
+	}
+	if (inspection->options->sort)
+		TFEV_TRY(tfev_choose(tfev_str(inspection->options->sort), names, "column", &choice, err));
+
+	for (int i = 0; i < count; i++) {
+		bool sorted = inspection->options->sort && i == choice;
+
+		if (sorted)
+			inspection->sort_column = shown[i];
+		tfev_sheet_column(&inspection->sheet, tfev_str(names[i]), sorted ? 0 : columns[shown[i]].dispensable);
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status inspect(struct inspection *inspection, struct tfev_log *log, struct tfev_env *env,
+                                struct tfev_error *err)
+{
+	const struct tfev_inspect_options *options = inspection->options;
+	struct tfev_visitor visitor = {
+		.point = see_point,
+		.end_file = end_file,
+		.end_run = end_run,
+		.state_size =
+			inspection->shows_trends ? sizeof(struct series_state) : offsetof(struct series_state, sparkline),
+	};
+	struct tfev_scan scan = {
+		.query = &options->query,
+		.kinds = tfev_query_kinds(&options->query,
+	                              options->by == TFEV_BY_TAG ? TFEV_SUMMARY_KINDS : TFEV_ALL_KINDS),
+		.overlap = options->query.overlap,
+		.visitor = &visitor,
+		.context = inspection,
+		.env = env,
+	};
+
+	TFEV_TRY(choose_columns(inspection, err));
+	TFEV_TRY(tfev_log_open(log, &options->query, tfev_scan_log_flags(&scan), env, err));
+	TFEV_TRY(tfev_scan_log(&scan, log, err));
+
+	for (enum tfev_kind kind = 0; kind < TFEV_KIND_COUNT; kind++) {
+		inspection->kinds[kind].kind = kind;
+		if (inspection->kinds[kind].tally.count)
+			TFEV_TRY(add_row(inspection, inspection->kinds[kind], err));
+	}
+	TFEV_SORT(inspection->held, compare_rows);
+	for (size_t i = 0; i < inspection->held.count; i++)
+		TFEV_TRY(write_row(inspection, &inspection->held.items[i], err));
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_inspect(const struct tfev_inspect_options *options, struct tfev_sink *out,
+                              struct tfev_env *env, struct tfev_error *err)
+{
+	struct inspection inspection = {.options = options};
+	struct tfev_log log = {0};
+
+	tfev_sheet_start(&inspection.sheet, out, options->sheet, TFEV_FORMAT_TABLE);
+	inspection.shows_trends = out->terminal && inspection.sheet.options.format == TFEV_FORMAT_TABLE;
+
+	enum tfev_status status = tfev_sheet_finish(&inspection.sheet, inspect(&inspection, &log, env, err), err);
+
+	tfev_log_free(&log);
+	free(inspection.held.items);
+	free(inspection.in_file.items);
+	tfev_arena_free(&inspection.arena);
+	tfev_buf_free(&inspection.trend);
+	return status;
+}

@@ -1,0 +1,123 @@
+/* Rows and columns in any of the output formats. Name the columns, add each row's cells from left to right,
+ * and finish. Nothing is written before the first row, so a command that fails early prints no header. */
+#ifndef TFEV_VIEW_SHEET_H
+#define TFEV_VIEW_SHEET_H
+
+#include "base/number.h"
+#include "base/sink.h"
+#include "base/vec.h"
+
+enum tfev_format {
+	TFEV_FORMAT_UNSET,
+	TFEV_FORMAT_TABLE,
+	TFEV_FORMAT_CSV,
+	TFEV_FORMAT_TSV,
+	TFEV_FORMAT_JSON,
+	TFEV_FORMAT_JSONL,
+	TFEV_FORMAT_MARKDOWN,
+
+	/* Not sheets; only dump has these. */
+	TFEV_FORMAT_EVENTS,
+	TFEV_FORMAT_NPZ,
+};
+
+struct tfev_sheet_options {
+	enum tfev_format format;
+	bool verbatim; /* No guard against spreadsheet formulas in CSV. */
+	bool no_header;
+};
+
+struct tfev_cell {
+	enum {
+		TFEV_CELL_EMPTY,
+		TFEV_CELL_TEXT,
+		TFEV_CELL_JSON, /* Text that the JSON formats take as it is. */
+		TFEV_CELL_NUMBER,
+		TFEV_CELL_TIME, /* This and the next are numbers, but made readable in a table on a terminal. */
+		TFEV_CELL_BYTES,
+	} type;
+	struct tfev_str text;
+	struct tfev_number number;
+};
+
+static inline struct tfev_cell tfev_text_cell(struct tfev_str text)
+{
+	return (struct tfev_cell){.type = TFEV_CELL_TEXT, .text = text};
+}
+
+static inline struct tfev_cell tfev_json_cell(struct tfev_str json)
+{
+	return (struct tfev_cell){.type = TFEV_CELL_JSON, .text = json};
+}
+
+static inline struct tfev_cell tfev_number_cell(struct tfev_number number)
+{
+	return (struct tfev_cell){.type = number.type == TFEV_NO_NUMBER ? TFEV_CELL_EMPTY : TFEV_CELL_NUMBER,
+	                          .number = number};
+}
+
+static inline struct tfev_cell tfev_count_cell(uint64_t count)
+{
+	return tfev_number_cell(tfev_unsigned(count));
+}
+
+static inline struct tfev_cell tfev_time_cell(double time)
+{
+	return (struct tfev_cell){.type = TFEV_CELL_TIME, .number = tfev_double(time)};
+}
+
+static inline struct tfev_cell tfev_bytes_cell(uint64_t bytes)
+{
+	return (struct tfev_cell){.type = TFEV_CELL_BYTES, .number = tfev_unsigned(bytes)};
+}
+
+struct tfev_column {
+	struct tfev_buf lead; /* What goes before each of its cells: a separator, and in JSON the key. */
+
+	/* For the table format. */
+	unsigned dispensable; /* In a narrow window, columns with higher numbers go first; 0 stays. */
+	size_t width;
+	bool numeric, hidden;
+};
+
+struct tfev_sheet {
+	struct tfev_sink *out;
+	struct tfev_sheet_options options;
+	TFEV_VEC(struct tfev_column) columns;
+	size_t column; /* The next to be filled. */
+	uint64_t rows;
+	bool failed;
+	struct tfev_buf header, scratch;
+	struct tfev_buf held; /* Table cells that wait for the widths to be known, each ending in a newline. */
+	uint64_t table_lines;
+};
+
+void tfev_sheet_start(struct tfev_sheet *sheet, struct tfev_sink *out, struct tfev_sheet_options options,
+                      enum tfev_format usual);
+
+void tfev_sheet_column(struct tfev_sheet *sheet, struct tfev_str name, unsigned dispensable);
+
+/* Several at once, separated by spaces, none dispensable. */
+void tfev_sheet_columns(struct tfev_sheet *sheet, const char *names);
+
+void tfev_sheet_add(struct tfev_sheet *sheet, struct tfev_cell cell);
+TFEV_MUST_USE enum tfev_status tfev_sheet_end_row(struct tfev_sheet *sheet, struct tfev_error *err);
+
+/* A whole row. */
+TFEV_MUST_USE enum tfev_status tfev_sheet_row(struct tfev_sheet *sheet, const struct tfev_cell *cells,
+                                              size_t count, struct tfev_error *err);
+
+/* Writes out the rows so far. */
+TFEV_MUST_USE enum tfev_status tfev_sheet_flush(struct tfev_sheet *sheet, struct tfev_error *err);
+
+/* Completes the output, also after a failure if any has been written, and frees the sheet. `status` is the
+ * outcome so far, and is returned unless finishing fails. */
+TFEV_MUST_USE enum tfev_status tfev_sheet_finish(struct tfev_sheet *sheet, enum tfev_status status,
+                                                 struct tfev_error *err);
+
+/* For callers that put rows together themselves, in any format but the table: a row is what begin_row adds to
+ * the sink, then each column's lead and cell, then tfev_sheet_end_row. */
+void tfev_sheet_begin_row(struct tfev_sheet *sheet);
+void tfev_sheet_render(struct tfev_sheet *sheet, struct tfev_buf *out, struct tfev_cell cell);
+
+#endif

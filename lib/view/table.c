@@ -1,0 +1,125 @@
+#include "view/table.h"
+
+#include "base/utf8.h"
+
+#define GAP 2
+#define WIDEST_PADDED 60 /* One longer cell should not push a whole column out. */
+#define COMFORTABLE_TEXT 32
+#define NARROWEST_TEXT 10
+
+static void measure(struct tfev_sheet *sheet)
+{
+	struct tfev_str rest = tfev_buf_str(&sheet->held);
+	struct tfev_str cell;
+
+	for (size_t i = 0; rest.size && tfev_str_split(&rest, '\n', &cell); i++) {
+		struct tfev_column *column = &sheet->columns.items[i % sheet->columns.count];
+		size_t width = tfev_utf8_width(cell);
+
+		if (sheet->out->columns || width <= WIDEST_PADDED)
+			column->width = TFEV_MAX(column->width, width);
+	}
+}
+
+static size_t total_width(const struct tfev_sheet *sheet)
+{
+	size_t total = 0;
+
+	for (size_t i = 0; i < sheet->columns.count; i++)
+		if (!sheet->columns.items[i].hidden)
+			total += (total ? GAP : 0) + sheet->columns.items[i].width;
+	return total;
+}
+
+static bool narrow_widest_text(struct tfev_sheet *sheet, size_t narrowest)
+{
+	struct tfev_column *widest = NULL;
+
+	for (size_t i = 0; i < sheet->columns.count; i++) {
+		struct tfev_column *column = &sheet->columns.items[i];
+
+		if (!column->numeric && !column->hidden && column->width > (widest ? widest->width : narrowest))
+			widest = column;
+	}
+	if (widest)
+		widest->width = TFEV_MIN(widest->width - 1, sheet->out->columns);
+	return widest;
+}
+
+static bool hide_a_column(struct tfev_sheet *sheet)
+{
+	struct tfev_column *choice = NULL;
+
+	for (size_t i = 0; i < sheet->columns.count; i++) {
+		struct tfev_column *column = &sheet->columns.items[i];
+
+		if (!column->hidden && column->dispensable > (choice ? choice->dispensable : 0))
+			choice = column;
+	}
+	if (choice)
+		choice->hidden = true;
+	return choice;
+}
+
+static void fit_window(struct tfev_sheet *sheet)
+{
+	while (total_width(sheet) > sheet->out->columns)
+		if (!narrow_widest_text(sheet, COMFORTABLE_TEXT) && !hide_a_column(sheet) &&
+		    !narrow_widest_text(sheet, NARROWEST_TEXT))
+			return;
+}
+
+/* Names tend to differ at both ends, so the middle is what goes. Returns the width used. */
+static size_t add_shortened(struct tfev_sink *out, struct tfev_str cell, size_t width)
+{
+	struct tfev_str head = tfev_utf8_head(cell, (width - 1) / 2);
+	struct tfev_str tail = tfev_utf8_tail(cell, width - 1 - tfev_utf8_width(head));
+
+	tfev_buf_add(&out->buf, head);
+	tfev_buf_text(&out->buf, out->unicode ? "…" : "~");
+	tfev_buf_add(&out->buf, tail);
+	return tfev_utf8_width(head) + 1 + tfev_utf8_width(tail);
+}
+
+/* Takes one row from *rest. Padding is owed, not written, so that no line ends in spaces. */
+static void write_row(struct tfev_sheet *sheet, struct tfev_str *rest)
+{
+	struct tfev_sink *out = sheet->out;
+	size_t owed = 0;
+	struct tfev_str cell;
+
+	for (size_t i = 0; i < sheet->columns.count && tfev_str_split(rest, '\n', &cell); i++) {
+		const struct tfev_column *column = &sheet->columns.items[i];
+		size_t width = tfev_utf8_width(cell);
+		size_t spare = column->width - TFEV_MIN(width, column->width);
+
+		if (column->hidden)
+			continue;
+		tfev_buf_repeat(&out->buf, ' ', cell.size ? owed + (column->numeric ? spare : 0) : 0);
+		if (out->columns && width > column->width)
+			spare = column->width - add_shortened(out, cell, column->width);
+		else
+			tfev_buf_add(&out->buf, cell);
+		owed = GAP + (cell.size ? (column->numeric ? 0 : spare) : owed + spare);
+	}
+}
+
+enum tfev_status tfev_table_release(struct tfev_sheet *sheet, struct tfev_error *err)
+{
+	struct tfev_str rest = tfev_buf_str(&sheet->held);
+
+	measure(sheet);
+	if (sheet->out->columns)
+		fit_window(sheet);
+
+	sheet->held.size = 0;
+	while (rest.size) {
+		bool bold = sheet->table_lines++ == 0 && !sheet->options.no_header && sheet->out->color;
+
+		tfev_buf_text(&sheet->out->buf, bold ? "\033[1m" : "");
+		write_row(sheet, &rest);
+		tfev_buf_text(&sheet->out->buf, bold ? "\033[0m\n" : "\n");
+		TFEV_TRY(tfev_sink_drain(sheet->out, err));
+	}
+	return TFEV_OK;
+}
