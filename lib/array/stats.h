@@ -39,7 +39,7 @@ struct tfev_ema tfev_ema_resume(double decay, uint64_t count, double average);
 /* Returns the new average. */
 double tfev_ema_add(struct tfev_ema *ema, double value);
 
-/* Sorts the values, none of which may be NaN, and interpolates as NumPy does by default. count > 0. */
+/* Reorders the values, none of which may be NaN, and interpolates as NumPy does by default. count > 0. */
 double tfev_quantile(double *values, size_t count, double share);
 
 #endif

@@ -27,6 +27,8 @@ void tfev_error_set(struct tfev_error *err, const char *format, ...)
 {
 	va_list args;
 
+	err->excerpt[0] = '\0';
+
 	va_start(args, format);
 	vsnprintf(err->message, sizeof err->message, format, args);
 	va_end(args);
@@ -36,6 +38,8 @@ void tfev_error_set_errno(struct tfev_error *err, const char *format, ...)
 {
 	int cause = errno;
 	va_list args;
+
+	err->excerpt[0] = '\0';
 
 	va_start(args, format);
 	set_place_and_cause(err, strerror(cause), format, args);

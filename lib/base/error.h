@@ -20,6 +20,11 @@ enum tfev_status {
 
 struct tfev_error {
 	char message[1024]; /* Inline, so that reporting TFEV_NOMEM cannot fail. */
+
+	/* For a syntax error: the text around it, fit for a terminal, and the column there to point at. Empty for
+	 * any other error. */
+	char excerpt[256];
+	int caret;
 };
 
 TFEV_PRINTF(2, 3) void tfev_error_set(struct tfev_error *err, const char *format, ...);

@@ -9,6 +9,8 @@ enum tfev_status tfev_sink_flush(struct tfev_sink *sink, struct tfev_error *err)
 	struct tfev_str pending = tfev_buf_str(&sink->buf);
 
 	TFEV_TRY(tfev_buf_status(&sink->buf, err));
+	if (sink->before_write && pending.size)
+		sink->before_write();
 	sink->buf.size = 0;
 	return tfev_write_all(sink->fd, pending, sink->name, err);
 }

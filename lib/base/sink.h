@@ -14,7 +14,8 @@ struct tfev_sink {
 	bool terminal; /* A person is reading: no binary data, and no control characters from a log. */
 	bool color;
 	bool unicode;
-	size_t columns, rows; /* Of the window, or 0. */
+	size_t columns, rows;       /* Of the window, or 0. */
+	void (*before_write)(void); /* May be NULL. */
 };
 
 /* Writes out everything. */

@@ -16,8 +16,6 @@ static void *allocate(void *context, size_t size)
 
 static void leave_to_arena(void *context, void *memory)
 {
-	(void)context;
-	(void)memory;
 }
 
 enum tfev_status tfev_message_unpack(const ProtobufCMessageDescriptor *descriptor, struct tfev_str bytes,

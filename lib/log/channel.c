@@ -97,24 +97,53 @@ enum tfev_status tfev_channel_open(struct tfev_target *target, struct tfev_str t
 	                                                                         : TFEV_OK;
 }
 
-void tfev_step_follow(struct tfev_optional_step *last, const struct tfev_channel *channel)
+enum tfev_status tfev_channel_open_top(struct tfev_writer *writer, struct tfev_str tag, enum tfev_kind kind,
+                                       struct tfev_channel **channel, struct tfev_error *err)
+{
+	struct tfev_target *target;
+
+	TFEV_TRY(tfev_writer_target(writer, TFEV_STR(""), &target, err));
+	return tfev_channel_open(target, tag, kind, channel, err);
+}
+
+void tfev_step_follow(struct tfev_optional_integer *last, const struct tfev_channel *channel)
 {
 	const struct tfev_tag_history *history = channel->added.count ? &channel->added : &channel->before;
 
-	if (history->count && (!last->given || history->last_step > last->step))
-		*last = (struct tfev_optional_step){true, history->last_step};
+	if (history->count && (!last->given || history->last_step > last->value))
+		*last = (struct tfev_optional_integer){true, history->last_step};
 }
 
-enum tfev_status tfev_step_choose(const struct tfev_writer *writer, struct tfev_optional_step last,
+enum tfev_status tfev_step_choose(const struct tfev_writer *writer, struct tfev_optional_integer last,
                                   int64_t *step, struct tfev_error *err)
 {
 	if (writer->options->step.given)
-		*step = writer->options->step.step;
-	else if (last.given && last.step == INT64_MAX)
-		return tfev_fail(err, TFEV_INVALID, "the last step is the largest there is; give --step");
+		*step = writer->options->step.value;
+	else if (writer->options->new_only || !last.given)
+		*step = 0;
 	else
-		*step = last.given ? last.step + 1 : 0;
+		return tfev_step_advance(last.value, 1, step, err);
 	return TFEV_OK;
+}
+
+enum tfev_status tfev_step_advance(int64_t first, uint64_t count, int64_t *step, struct tfev_error *err)
+{
+	if (__builtin_add_overflow(first, count, step))
+		return tfev_fail(err, TFEV_INVALID, "the step would pass the largest there is; give a lower --step");
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_channel_next_step(const struct tfev_channel *channel, int64_t *step,
+                                        struct tfev_error *err)
+{
+	const struct tfev_writer *writer = channel->target->writer;
+	struct tfev_optional_integer last = {0};
+
+	tfev_step_follow(&last, channel);
+	TFEV_TRY(tfev_step_choose(writer, last, step, err));
+	if (writer->options->new_only)
+		return tfev_step_advance(*step, channel->offered, step, err);
+	return tfev_step_advance(*step, writer->options->step.given ? channel->added.count : 0, step, err);
 }
 
 /* A point is new if it lies beyond the tag's last step. But a logger that was restarted repeats steps, so

@@ -30,12 +30,26 @@ TFEV_MUST_USE enum tfev_status tfev_channel_open(struct tfev_target *target, str
                                                  enum tfev_kind kind, struct tfev_channel **channel,
                                                  struct tfev_error *err);
 
+/* The same in the writer's top run. */
+TFEV_MUST_USE enum tfev_status tfev_channel_open_top(struct tfev_writer *writer, struct tfev_str tag,
+                                                     enum tfev_kind kind, struct tfev_channel **channel,
+                                                     struct tfev_error *err);
+
 /* Works out the step for points that bring none. Start from {0}, show it the channels that are to share a
- * step, and ask: the answer is the `step` option, or one more than the last step of any of them, or 0. */
-void tfev_step_follow(struct tfev_optional_step *last, const struct tfev_channel *channel);
+ * step, and ask: the answer is the `step` option, or one more than the last step of any of them, or 0. Under
+ * new_only the last step plays no part, so that a row keeps its step. */
+void tfev_step_follow(struct tfev_optional_integer *last, const struct tfev_channel *channel);
 TFEV_MUST_USE enum tfev_status tfev_step_choose(const struct tfev_writer *writer,
-                                                struct tfev_optional_step last, int64_t *step,
+                                                struct tfev_optional_integer last, int64_t *step,
                                                 struct tfev_error *err);
+
+/* The step `count` after the first, unless that overflows. */
+TFEV_MUST_USE enum tfev_status tfev_step_advance(int64_t first, uint64_t count, int64_t *step,
+                                                 struct tfev_error *err);
+
+/* The step for the next point of a channel that counts its own, by the same rule. */
+TFEV_MUST_USE enum tfev_status tfev_channel_next_step(const struct tfev_channel *channel, int64_t *step,
+                                                      struct tfev_error *err);
 
 /* Stores the value as a float32. */
 TFEV_MUST_USE enum tfev_status tfev_channel_scalar(struct tfev_channel *channel, int64_t step,

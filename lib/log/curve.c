@@ -116,7 +116,8 @@ enum tfev_status tfev_curves_take(struct tfev_curves *curves, struct tfev_curve 
 		return TFEV_OK;
 
 	struct tfev_sample sample = {item->step, item->wall_time,
-	                             curve->kind == TFEV_SCALAR ? item->number : (struct tfev_number){0}};
+	                             curve->kind == TFEV_SCALAR ? item->number
+	                                                        : (struct tfev_number){.type = TFEV_NO_NUMBER}};
 	enum tfev_status status = tfev_curve_add(curve, sample, point->selected, curves->rule, err);
 
 	return status == TFEV_OK ? status : tfev_point_locate(point, status, err);
@@ -167,7 +168,6 @@ static enum tfev_status hand_over(void *context, const struct tfev_run *run,
 {
 	struct loader *loader = context;
 
-	(void)series;
 	TFEV_TRY(tfev_curves_settle(&loader->curves, &loader->displaced, err));
 	TFEV_TRY(loader->each(loader->context, run, &loader->curves, err));
 	tfev_curves_free(&loader->curves);

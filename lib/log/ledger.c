@@ -49,7 +49,6 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 	struct survey *survey = context;
 	const struct tfev_item *item = point->item;
 
-	(void)err;
 	if (item->form == TFEV_FORM_VERSION && survey->file_bytes == 0)
 		survey->file_is_ours = tfev_str_is(tfev_item_writer(item), TFEV_WRITER_NAME);
 	survey->file_bytes += item->bytes;
@@ -64,7 +63,6 @@ static enum tfev_status end_file(void *context, const struct tfev_run *run, cons
 	struct tfev_ledger *ledger = survey->ledger;
 
 	(void)run;
-	(void)err;
 
 	/* The sizes differ for a damaged file, after which TensorBoard reads nothing, and for a compressed one.
 	 */

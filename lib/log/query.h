@@ -2,6 +2,7 @@
 #ifndef TFEV_LOG_QUERY_H
 #define TFEV_LOG_QUERY_H
 
+#include "base/optional.h"
 #include "base/vec.h"
 #include "log/overlap.h"
 #include "summary/kind.h"
@@ -9,11 +10,6 @@
 struct tfev_step_range {
 	bool given;
 	int64_t first, last; /* Both included. */
-};
-
-struct tfev_moment {
-	bool given;
-	double time;
 };
 
 struct tfev_shard {
@@ -26,7 +22,7 @@ struct tfev_query {
 	struct tfev_words runs, tags, excludes; /* Globs. */
 	unsigned kinds;                         /* 0 leaves the choice to the command. */
 	struct tfev_step_range steps;
-	struct tfev_moment since, until;
+	struct tfev_optional_number since, until;
 	struct tfev_shard shard;
 	enum tfev_overlap overlap;
 };
@@ -42,8 +38,8 @@ static inline bool tfev_query_has_range(const struct tfev_query *query)
 static inline bool tfev_query_in_range(const struct tfev_query *query, const struct tfev_item *item)
 {
 	return (!query->steps.given || (item->step >= query->steps.first && item->step <= query->steps.last)) &&
-	       (!query->since.given || item->wall_time >= query->since.time) &&
-	       (!query->until.given || item->wall_time <= query->until.time);
+	       (!query->since.given || item->wall_time >= query->since.value) &&
+	       (!query->until.given || item->wall_time <= query->until.value);
 }
 
 static inline unsigned tfev_query_kinds(const struct tfev_query *query, unsigned usual)

@@ -99,7 +99,6 @@ static enum tfev_status cut_piece(void *shared, void *job, struct tfev_error *er
 	struct piece *piece = job;
 	struct place *next = &scanner->next;
 
-	(void)err;
 	if (next->run == scanner->run_count)
 		return TFEV_END;
 	piece->place = *next;
@@ -262,7 +261,8 @@ enum tfev_status tfev_scan_log(struct tfev_scan *scan, const struct tfev_log *lo
 
 	if (status == TFEV_OK && !scan->quiet && log->runs.count) {
 		tfev_tag_hints_report(scan->hints, scan->env);
-		tfev_remark_displaced(scan->env, scan->displaced, scan->overlap);
+		if (!scan->counts_silently)
+			tfev_remark_displaced(scan->env, scan->displaced, scan->overlap);
 	}
 	free(scan->hints);
 	scan->hints = NULL;

@@ -73,7 +73,8 @@ struct tfev_scan {
 	const struct tfev_visitor *visitor;
 	void *context;
 	struct tfev_env *env;
-	bool quiet; /* No remarks at all, for a pass that another will repeat. */
+	bool quiet;           /* No remarks at all, for a pass that another will repeat. */
+	bool counts_silently; /* No remark on displaced points. */
 
 	uint64_t displaced; /* Counts what the overlap rule dropped. */
 	uint64_t bytes_done, bytes_total;

@@ -30,7 +30,7 @@ enum tfev_status tfev_writer_open(struct tfev_writer *writer, const struct tfev_
 
 double tfev_writer_time(const struct tfev_writer *writer)
 {
-	return writer->options->time.given ? writer->options->time.time : tfev_now();
+	return writer->options->time.given ? writer->options->time.value : tfev_now();
 }
 
 /* The top directory's lock also covers the waiting files of every target, which all lie there. */

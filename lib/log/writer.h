@@ -10,22 +10,12 @@
 #include "log/lock.h"
 #include "log/stage.h"
 
-struct tfev_optional_step {
-	bool given;
-	int64_t step;
-};
-
-struct tfev_optional_number {
-	bool given;
-	double value;
-};
-
 struct tfev_write_options {
 	const char *path; /* The run directory, or "-" for `out`. NULL is allowed in a dry run. */
 	struct tfev_sink *out;
 	const char *prefix; /* Put before each tag; may be NULL. */
-	struct tfev_optional_step step;
-	struct tfev_moment time;
+	struct tfev_optional_integer step;
+	struct tfev_optional_number time;
 	struct tfev_optional_number ema; /* The decay of a moving average to write beside each scalar. */
 	bool new_only;
 	bool no_sync;

@@ -34,7 +34,7 @@ enum tfev_status tfev_dump_scan(const struct tfev_dump_options *options, struct 
 	scan->query = &options->query;
 	scan->overlap = options->query.overlap;
 	scan->last = options->last;
-	return options->follow ? tfev_follow(scan, options->interval, idle, err) : tfev_scan(scan, err);
+	return options->follow ? tfev_follow(scan, options->interval.value, idle, err) : tfev_scan(scan, err);
 }
 
 enum tfev_status tfev_dump(const struct tfev_dump_options *options, struct tfev_sink *out,

@@ -8,10 +8,10 @@
 struct tfev_dump_options {
 	struct tfev_query query;
 	struct tfev_sheet_options sheet;
-	uint64_t last; /* If not 0, only so many points at the end of each series. */
+	size_t last; /* If not 0, only so many points at the end of each series. */
 	bool wide;
 	bool follow; /* Never returns, unless something fails. */
-	double interval;
+	struct tfev_optional_number interval;
 };
 
 TFEV_MUST_USE enum tfev_status tfev_dump(const struct tfev_dump_options *options, struct tfev_sink *out,

@@ -15,6 +15,14 @@ static bool is_table(const struct tfev_sheet *sheet)
 	return sheet->options.format == TFEV_FORMAT_TABLE;
 }
 
+enum tfev_format tfev_format_named(const char *name)
+{
+	static const char *const names[] = {"table", "csv",  "tsv",   "json", "jsonl",  "markdown", "events",
+	                                    "npz",   "text", "junit", "tap",  "github", NULL};
+
+	return (enum tfev_format)(tfev_str_index(tfev_str(name), names) + 1);
+}
+
 void tfev_sheet_start(struct tfev_sheet *sheet, struct tfev_sink *out, struct tfev_sheet_options options,
                       enum tfev_format usual)
 {

@@ -16,10 +16,17 @@ enum tfev_format {
 	TFEV_FORMAT_JSONL,
 	TFEV_FORMAT_MARKDOWN,
 
-	/* Not sheets; only dump has these. */
+	/* Not sheets: dump has the first two, and view/findings.h the rest. */
 	TFEV_FORMAT_EVENTS,
 	TFEV_FORMAT_NPZ,
+	TFEV_FORMAT_TEXT,
+	TFEV_FORMAT_JUNIT,
+	TFEV_FORMAT_TAP,
+	TFEV_FORMAT_GITHUB,
 };
+
+/* TFEV_FORMAT_UNSET if there is none of that name. */
+enum tfev_format tfev_format_named(const char *name);
 
 struct tfev_sheet_options {
 	enum tfev_format format;

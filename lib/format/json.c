@@ -1,0 +1,254 @@
+#include "format/json.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+
+#include "base/escape.h"
+#include "base/limits.h"
+#include "base/parse.h"
+#include "format/text.h"
+
+/* cJSON gets a number as a string that starts with the first of these, and a NUL as the second. Neither
+ * occurs in UTF-8. */
+#define NUMBER_MARK "\xF8\x88"
+#define NUL_MARK "\xC0\x80"
+
+static bool is_bare(char c)
+{
+	return tfev_is_digit(c) || tfev_is_letter(c) || c == '-' || c == '+' || c == '.';
+}
+
+static size_t bare_size(struct tfev_str text)
+{
+	size_t size = 0;
+
+	while (size < text.size && is_bare(text.data[size]))
+		size++;
+	return size;
+}
+
+/* With both quotes; 0 if it is not closed. */
+static size_t string_size(struct tfev_str text)
+{
+	for (size_t i = 1; i < text.size; i += text.data[i] == '\\' ? 2 : 1)
+		if (text.data[i] == '"')
+			return i + 1;
+	return 0;
+}
+
+size_t tfev_json_value_size(struct tfev_str text)
+{
+	size_t depth = 0;
+
+	if (text.size && is_bare(text.data[0]))
+		return bare_size(text) < text.size ? bare_size(text) : 0;
+	for (size_t at = 0; at < text.size;) {
+		char c = text.data[at];
+		size_t size = c == '"' ? string_size(tfev_str_skip(text, at)) : 1;
+
+		if (size == 0)
+			break;
+		at += size;
+		depth += c == '{' || c == '[';
+		depth -= depth && (c == '}' || c == ']');
+		if (depth == 0)
+			return at;
+	}
+	return 0;
+}
+
+bool tfev_looks_like_json(struct tfev_str text)
+{
+	double number;
+
+	text = tfev_str_trim(text);
+	if (text.size == 0 || (text.data[0] != '{' && text.data[0] != '['))
+		return false;
+
+	struct tfev_str inside = tfev_str_trim(tfev_str_skip(text, 1));
+	struct tfev_str word = tfev_str_head(inside, bare_size(inside));
+
+	return text.data[0] == '{' || word.size == 0 || tfev_parse_double(word, &number) ||
+	       tfev_str_is(word, "null") || tfev_str_is(word, "true") || tfev_str_is(word, "false");
+}
+
+static void mark_string(struct tfev_buf *out, struct tfev_str string)
+{
+	size_t from = 0;
+
+	for (size_t i = 0; i < string.size; i += string.data[i] == '\\' ? 2 : 1) {
+		if (string.data[i] == '\\' && tfev_str_starts(tfev_str_skip(string, i), "\\u0000")) {
+			tfev_buf_add(out, (struct tfev_str){string.data + from, i - from});
+			tfev_buf_text(out, NUL_MARK);
+			from = i + 6;
+		}
+	}
+	tfev_buf_add(out, tfev_str_skip(string, from));
+}
+
+static enum tfev_status refuse(struct tfev_str text, size_t offset, uint64_t line, const char *cause,
+                               struct tfev_error *err)
+{
+	struct tfev_str rest = tfev_str_skip(text, offset);
+	struct tfev_str near = rest;
+
+	line += tfev_str_count(tfev_str_head(text, offset), '\n');
+	if (tfev_str_trim(rest).size == 0)
+		return tfev_fail(err, TFEV_INVALID, "line %" PRIu64 ": the JSON ends too soon", line);
+	(void)tfev_str_split(&rest, '\n', &near);
+	return tfev_fail(err, TFEV_INVALID, "line %" PRIu64 ": %s at `%.*s`", line, cause,
+	                 (int)TFEV_MIN(near.size, 30), near.data);
+}
+
+/* Copies text with its marks, until the copy would pass `limit` bytes. *used is how far it came. */
+static enum tfev_status mark(struct tfev_str text, uint64_t line, size_t limit, struct tfev_buf *out,
+                             size_t *used, struct tfev_error *err)
+{
+	int depth = 0;
+	double number;
+
+	for (*used = 0; *used < text.size;) {
+		struct tfev_str rest = tfev_str_skip(text, *used);
+		char c = rest.data[0];
+		size_t size = c == '"' ? string_size(rest) : TFEV_MAX(bare_size(rest), 1);
+		struct tfev_str token = tfev_str_head(rest, size);
+
+		depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+		if (depth > TFEV_MAX_NESTING)
+			return refuse(text, *used, line, "past the limit of 100 levels of nesting", err);
+		if (size == 0 || tfev_str_has(token, '\0'))
+			return refuse(text, *used, line, size ? "a zero byte" : "a string is never closed", err);
+
+		if (is_bare(c) && tfev_parse_double(token, &number)) {
+			tfev_buf_text(out, "\"" NUMBER_MARK);
+			tfev_buf_add(out, token);
+			tfev_buf_byte(out, '"');
+		} else if (is_bare(c) && !tfev_is_letter(c)) {
+			return refuse(text, *used, line, "a malformed number", err);
+		} else {
+			mark_string(out, token);
+		}
+		if (out->size > limit)
+			break;
+		*used += size;
+	}
+	return tfev_buf_status(out, err);
+}
+
+/* cJSON keeps the place of the last error in a global variable. */
+static cJSON *parse_alone(const char *text, size_t size, const char **stop, bool *no_memory)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+	(void)pthread_mutex_lock(&lock);
+	errno = 0;
+
+	cJSON *root = cJSON_ParseWithLengthOpts(text, size + 1, stop, true);
+
+	*no_memory = errno == ENOMEM;
+	(void)pthread_mutex_unlock(&lock);
+	return root;
+}
+
+static enum tfev_status parse(struct tfev_str text, uint64_t line, struct tfev_buf *marked, cJSON **root,
+                              struct tfev_error *err)
+{
+	size_t used;
+	bool no_memory;
+
+	TFEV_TRY(mark(text, line, SIZE_MAX, marked, &used, err));
+
+	const char *start = tfev_buf_cstr(marked);
+	const char *stop = start;
+
+	TFEV_TRY(tfev_buf_status(marked, err));
+	*root = parse_alone(start, marked->size, &stop, &no_memory);
+	if (*root)
+		return TFEV_OK;
+	if (no_memory)
+		return tfev_no_memory(err);
+
+	/* Marking again, as far as cJSON came, finds the same place in the original. */
+	size_t failed_at = (size_t)(stop - start);
+
+	marked->size = 0;
+	TFEV_TRY(mark(text, line, failed_at, marked, &used, err));
+	return refuse(text, used, line, "not valid JSON", err);
+}
+
+enum tfev_status tfev_json_parse(struct tfev_str text, uint64_t line, cJSON **root, struct tfev_error *err)
+{
+	struct tfev_buf marked = {0};
+
+	*root = NULL;
+
+	enum tfev_status status = parse(text, line, &marked, root, err);
+
+	tfev_buf_free(&marked);
+	return status;
+}
+
+bool tfev_json_number(const cJSON *item, struct tfev_str *text)
+{
+	*text = tfev_str(cJSON_IsString(item) ? item->valuestring : "");
+	return tfev_str_take(text, NUMBER_MARK);
+}
+
+bool tfev_json_is_string(const cJSON *item)
+{
+	struct tfev_str text;
+
+	return cJSON_IsString(item) && !tfev_json_number(item, &text);
+}
+
+void tfev_json_add_string(struct tfev_buf *out, const char *string)
+{
+	for (const char *nul; (nul = strstr(string, NUL_MARK)); string = nul + strlen(NUL_MARK)) {
+		tfev_text_add_utf8(out, tfev_str_between(string, nul));
+		tfev_buf_byte(out, '\0');
+	}
+	tfev_text_add_utf8(out, tfev_str(string));
+}
+
+static void print_string(struct tfev_buf *out, const char *string)
+{
+	struct tfev_buf plain = {0};
+
+	tfev_json_add_string(&plain, string);
+	tfev_escape_json(out, tfev_buf_str(&plain));
+	out->failed |= plain.failed;
+	tfev_buf_free(&plain);
+}
+
+static void print_children(struct tfev_buf *out, const cJSON *parent)
+{
+	bool is_object = cJSON_IsObject(parent);
+
+	tfev_buf_byte(out, is_object ? '{' : '[');
+	TFEV_JSON_EACH (child, parent) {
+		if (is_object) {
+			print_string(out, child->string);
+			tfev_buf_byte(out, ':');
+		}
+		tfev_json_print(out, child);
+		tfev_buf_text(out, child->next ? "," : "");
+	}
+	tfev_buf_byte(out, is_object ? '}' : ']');
+}
+
+void tfev_json_print(struct tfev_buf *out, const cJSON *item)
+{
+	struct tfev_str number;
+
+	if (tfev_json_number(item, &number))
+		tfev_buf_add(out, number);
+	else if (cJSON_IsString(item))
+		print_string(out, item->valuestring);
+	else if (cJSON_IsBool(item))
+		tfev_buf_text(out, cJSON_IsTrue(item) ? "true" : "false");
+	else if (cJSON_IsNull(item))
+		tfev_buf_text(out, "null");
+	else
+		print_children(out, item);
+}

@@ -1,0 +1,237 @@
+#include "format/text.h"
+
+#include <inttypes.h>
+
+#include "base/limits.h"
+#include "base/utf8.h"
+
+#define READ_SIZE (128 * TFEV_KIB)
+
+enum tfev_status tfev_text_adopt(struct tfev_text *text, struct tfev_source *source, struct tfev_error *err)
+{
+	struct tfev_str start;
+
+	*text = (struct tfev_text){.source = *source, .line = 1};
+	*source = (struct tfev_source){0};
+
+	/* A pipe's first line may be shorter than any signature, and must not be kept waiting. */
+	TFEV_TRY(tfev_source_peek(&text->source, 1, &start, err));
+	if (!tfev_str_starts(start, "\x1F"))
+		return TFEV_OK;
+	TFEV_TRY(tfev_source_peek(&text->source, 3, &start, err));
+	return tfev_is_gzip(start) ? tfev_source_inflate(&text->source, TFEV_GZIP, err) : TFEV_OK;
+}
+
+enum tfev_status tfev_text_open(struct tfev_text *text, const char *path, struct tfev_error *err)
+{
+	struct tfev_source source;
+	enum tfev_status status = tfev_source_open(&source, path, err);
+
+	*text = (struct tfev_text){.source = source};
+	return status == TFEV_OK ? tfev_text_adopt(text, &source, err) : status;
+}
+
+static void sniff_encoding(struct tfev_text *text)
+{
+	struct tfev_str start = tfev_buf_str(&text->raw);
+	bool zero_first = start.size >= 4 && !start.data[0] && start.data[1] && !start.data[2] && start.data[3];
+	bool zero_second = start.size >= 4 && start.data[0] && !start.data[1] && start.data[2] && !start.data[3];
+
+	if (tfev_str_take(&start, "\xFF\xFE") || zero_second)
+		text->encoding = TFEV_UTF16_LITTLE;
+	else if (tfev_str_take(&start, "\xFE\xFF") || zero_first)
+		text->encoding = TFEV_UTF16_BIG;
+	else
+		text->encoding = TFEV_BYTES;
+	(void)tfev_str_take(&start, "\xEF\xBB\xBF");
+	tfev_buf_consume(&text->raw, text->raw.size - start.size);
+}
+
+static uint32_t unit_at(const struct tfev_text *text, size_t offset)
+{
+	uint16_t unit = tfev_load16(text->raw.data + offset);
+
+	return text->encoding == TFEV_UTF16_BIG ? __builtin_bswap16(unit) : unit;
+}
+
+/* Leaves half a character in `raw` for the next time. */
+static void decode_utf16(struct tfev_text *text)
+{
+	size_t at = 0;
+
+	for (; at + 2 <= text->raw.size; at += 2) {
+		uint32_t code = unit_at(text, at);
+		bool is_high = code >> 10 == 0xD800 >> 10;
+
+		if (is_high && at + 4 > text->raw.size)
+			break;
+		if (is_high && unit_at(text, at + 2) >> 10 == 0xDC00 >> 10) {
+			at += 2;
+			code = 0x10000 + ((code & 0x3FF) << 10 | (unit_at(text, at) & 0x3FF));
+		}
+		tfev_utf8_add(&text->buf, code >> 11 == 0xD800 >> 11 ? 0xFFFD : code);
+	}
+	tfev_buf_consume(&text->raw, at);
+}
+
+/* A bare CR ends a line only in a file that seems to have no LF at all. */
+static void settle_line_ends(struct tfev_text *text, size_t from)
+{
+	struct tfev_str fresh = tfev_str_skip(tfev_buf_str(&text->buf), from);
+
+	if (text->line_ends == TFEV_ENDS_UNKNOWN && tfev_str_has(fresh, '\n'))
+		text->line_ends = TFEV_ENDS_LF;
+	if (text->line_ends == TFEV_ENDS_UNKNOWN && fresh.size &&
+	    tfev_str_has(tfev_str_head(fresh, fresh.size - 1), '\r'))
+		text->line_ends = TFEV_ENDS_CR;
+	for (size_t i = from; text->line_ends == TFEV_ENDS_CR && i < text->buf.size; i++)
+		if (text->buf.data[i] == '\r' && (i + 1 == text->buf.size || text->buf.data[i + 1] != '\n'))
+			text->buf.data[i] = '\n';
+}
+
+static enum tfev_status read_and_decode(struct tfev_text *text, struct tfev_error *err)
+{
+	enum tfev_status status = tfev_source_append(
+		&text->source, text->encoding == TFEV_BYTES ? &text->buf : &text->raw, READ_SIZE, err);
+
+	text->ended = status == TFEV_END;
+	TFEV_TRY(tfev_end_is_ok(status));
+	if (text->encoding == TFEV_UNSNIFFED &&
+	    (text->ended || text->raw.size >= 4 || tfev_str_has(tfev_buf_str(&text->raw), '\n')))
+		sniff_encoding(text);
+
+	if (text->encoding == TFEV_BYTES) {
+		tfev_buf_join(&text->buf, &text->raw);
+		text->raw.size = 0;
+	} else if (text->encoding != TFEV_UNSNIFFED) {
+		decode_utf16(text);
+	}
+	return tfev_buf_status(&text->buf, err);
+}
+
+enum tfev_status tfev_text_fill(struct tfev_text *text, struct tfev_error *err)
+{
+	if (!text->retains && text->used && text->used >= text->buf.size / 2) {
+		tfev_buf_consume(&text->buf, text->used);
+		text->used = 0;
+		text->dropped_some = true;
+	}
+
+	size_t from = text->buf.size;
+
+	if (text->before_read)
+		TFEV_TRY(text->before_read(text->context, err));
+	TFEV_TRY(read_and_decode(text, err));
+	settle_line_ends(text, from);
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_text_fill_all(struct tfev_text *text, struct tfev_error *err)
+{
+	while (!text->ended) {
+		if (text->buf.size > TFEV_MAX_DOCUMENT)
+			return tfev_fail(err, TFEV_INVALID,
+			                 "%s: past the limit of %zu MiB for text that must be read whole",
+			                 text->source.name, TFEV_MAX_DOCUMENT / TFEV_MIB);
+		TFEV_TRY(tfev_text_fill(text, err));
+	}
+	return TFEV_OK;
+}
+
+void tfev_text_use(struct tfev_text *text, size_t size)
+{
+	text->line += tfev_str_count(tfev_str_head(tfev_text_rest(text), size), '\n');
+	text->used += size;
+}
+
+enum tfev_status tfev_text_refuse_long_line(const struct tfev_text *text, struct tfev_error *err)
+{
+	return tfev_fail(err, TFEV_INVALID,
+	                 "%s: line %" PRIu64 ": past the limit of %zu MiB for a line, or a quote is never closed",
+	                 text->source.name, text->line, TFEV_MAX_LINE / TFEV_MIB);
+}
+
+enum tfev_status tfev_text_line(struct tfev_text *text, struct tfev_str *line, uint64_t *number,
+                                struct tfev_error *err)
+{
+	struct tfev_str rest = tfev_text_rest(text);
+
+	for (size_t searched = 0; !text->ended && !tfev_str_has(tfev_str_skip(rest, searched), '\n');) {
+		if (rest.size > TFEV_MAX_LINE)
+			return tfev_text_refuse_long_line(text, err);
+		searched = rest.size;
+		TFEV_TRY(tfev_text_fill(text, err));
+		rest = tfev_text_rest(text);
+	}
+	if (rest.size == 0 || !tfev_str_split(&rest, '\n', line))
+		return TFEV_END;
+
+	*number = text->line;
+	tfev_text_use(text, line->size + (rest.data != NULL));
+	line->size -= tfev_str_ends(*line, "\r");
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_text_each_line(struct tfev_text *text, tfev_line_fn *each, void *context,
+                                     struct tfev_error *err)
+{
+	struct tfev_buf clean = {0};
+	struct tfev_str line;
+	uint64_t number;
+	enum tfev_status status;
+
+	while ((status = tfev_text_line(text, &line, &number, err)) == TFEV_OK) {
+		clean.size = 0;
+		tfev_text_add_utf8(&clean, tfev_str_trim(line));
+		status = tfev_buf_status(&clean, err);
+		if (status == TFEV_OK && clean.size && clean.data[0] != '#')
+			status = each(context, tfev_buf_str(&clean), err);
+		if (status == TFEV_INVALID || status == TFEV_USAGE)
+			tfev_error_locate(err, status, "%s: line %" PRIu64, text->source.name, number);
+		if (status != TFEV_OK)
+			break;
+	}
+	tfev_buf_free(&clean);
+	return tfev_end_is_ok(status);
+}
+
+void tfev_text_rewind(struct tfev_text *text)
+{
+	if (text->dropped_some) {
+		tfev_source_seek(&text->source, 0);
+		text->buf.size = text->raw.size = 0;
+		text->encoding = TFEV_UNSNIFFED;
+		text->ended = text->dropped_some = false;
+	}
+	text->retains = false;
+	text->used = 0;
+	text->line = 1;
+}
+
+void tfev_text_close(struct tfev_text *text)
+{
+	tfev_source_close(&text->source);
+	tfev_buf_free(&text->buf);
+	tfev_buf_free(&text->raw);
+}
+
+void tfev_text_add_utf8(struct tfev_buf *out, struct tfev_str text)
+{
+	/* Where Windows-1252 differs from Latin-1: the bytes from 0x80 to 0x9F. */
+	static const uint16_t windows[32] = {0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021,
+	                                     0x02C6, 0x2030, 0x0160, 0x2039, 0x0152, 0x008D, 0x017D, 0x008F,
+	                                     0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022, 0x2013, 0x2014,
+	                                     0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
+
+	while (text.size) {
+		size_t valid = tfev_utf8_prefix(text);
+
+		tfev_buf_add(out, tfev_str_head(text, valid));
+		if (valid < text.size) {
+			uint8_t byte = (uint8_t)text.data[valid++];
+
+			tfev_utf8_add(out, byte < 0xA0 ? windows[byte - 0x80] : byte);
+		}
+		text = tfev_str_skip(text, valid);
+	}
+}

@@ -1,0 +1,82 @@
+/* Text as people save it: perhaps gzipped, with a byte order mark, in UTF-16, or with bare CRs for line ends.
+ * It comes out as bytes with LF or CRLF line ends. Latin-1 passes through, and tfev_text_add_utf8 mends the
+ * parts that matter. */
+#ifndef TFEV_FORMAT_TEXT_H
+#define TFEV_FORMAT_TEXT_H
+
+#include "base/source.h"
+
+struct tfev_text {
+	struct tfev_source source;
+	struct tfev_buf buf;
+	size_t used;   /* Of buf. */
+	uint64_t line; /* The number of the line that starts there. */
+	bool ended;    /* All of the input has been in buf. */
+	bool retains;  /* Keep used text, so that a pipe can be rewound. */
+
+	/* If set, called before each read, which may wait. */
+	enum tfev_status (*before_read)(void *context, struct tfev_error *err);
+	void *context;
+
+	/* Private. */
+	enum {
+		TFEV_UNSNIFFED,
+		TFEV_BYTES,
+		TFEV_UTF16_LITTLE,
+		TFEV_UTF16_BIG
+	} encoding;
+	enum {
+		TFEV_ENDS_UNKNOWN,
+		TFEV_ENDS_LF,
+		TFEV_ENDS_CR
+	} line_ends;
+	struct tfev_buf raw;
+	bool dropped_some;
+};
+
+/* Opens path, or stdin for "-". Close the text even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_text_open(struct tfev_text *text, const char *path,
+                                              struct tfev_error *err);
+
+/* Takes over an open source from which nothing has been read, and zeroes it. */
+TFEV_MUST_USE enum tfev_status tfev_text_adopt(struct tfev_text *text, struct tfev_source *source,
+                                               struct tfev_error *err);
+
+/* What has been read and not yet used. Valid until the next fill. */
+static inline struct tfev_str tfev_text_rest(const struct tfev_text *text)
+{
+	return tfev_str_skip(tfev_buf_str(&text->buf), text->used);
+}
+
+/* Reads some more, or sets `ended`. It waits only if nothing is there. */
+TFEV_MUST_USE enum tfev_status tfev_text_fill(struct tfev_text *text, struct tfev_error *err);
+
+/* Reads to the end, up to TFEV_MAX_DOCUMENT. */
+TFEV_MUST_USE enum tfev_status tfev_text_fill_all(struct tfev_text *text, struct tfev_error *err);
+
+/* Uses up the first bytes of the rest. */
+void tfev_text_use(struct tfev_text *text, size_t size);
+
+/* Uses up the next line, and gives it without its line end, and its number. TFEV_END at the end. */
+TFEV_MUST_USE enum tfev_status tfev_text_line(struct tfev_text *text, struct tfev_str *line, uint64_t *number,
+                                              struct tfev_error *err);
+
+/* Calls a function for each line of a file that is neither blank nor a # comment, trimmed and as UTF-8. Its
+ * failures get the file and line as their place. */
+typedef enum tfev_status tfev_line_fn(void *context, struct tfev_str line, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_text_each_line(struct tfev_text *text, tfev_line_fn *each, void *context,
+                                                   struct tfev_error *err);
+
+/* Back to the start. A pipe must have been retained, and no longer is. */
+void tfev_text_rewind(struct tfev_text *text);
+
+void tfev_text_close(struct tfev_text *text); /* Accepts a zeroed text. */
+
+/* The failure for a line past TFEV_MAX_LINE. */
+TFEV_MUST_USE enum tfev_status tfev_text_refuse_long_line(const struct tfev_text *text,
+                                                          struct tfev_error *err);
+
+/* Adds text as it is if it is UTF-8, and otherwise reads its stray bytes as Windows-1252. */
+void tfev_text_add_utf8(struct tfev_buf *out, struct tfev_str text);
+
+#endif

@@ -1,0 +1,47 @@
+/* As much of zip as npz files need: stored and deflated members, and zip64. */
+#ifndef TFEV_FORMAT_ZIP_H
+#define TFEV_FORMAT_ZIP_H
+
+#include "base/arena.h"
+#include "base/source.h"
+#include "base/vec.h"
+
+struct tfev_zip_member {
+	struct tfev_str name;
+	uint64_t offset; /* Of its data. */
+	uint64_t stored_size, size;
+	uint32_t crc;
+	bool deflated;
+};
+
+/* Zeroed, it is empty. */
+struct tfev_zip {
+	TFEV_VEC(struct tfev_zip_member) members;
+	struct tfev_buf directory; /* The names point into it. */
+};
+
+static inline bool tfev_is_zip(struct tfev_str start)
+{
+	return tfev_str_starts(start, "PK\3\4") || tfev_str_starts(start, "PK\5\6");
+}
+
+/* Lists the members of a seekable source. Each lies within the file, and claims no impossible size. */
+TFEV_MUST_USE enum tfev_status tfev_zip_read(struct tfev_zip *zip, const struct tfev_source *source,
+                                             struct tfev_error *err);
+void tfev_zip_free(struct tfev_zip *zip);
+
+/* Makes a zip file of stored members, as bytes that the caller writes out in order. Start it zeroed. */
+struct tfev_zip_writer {
+	struct tfev_buf directory;
+	uint64_t offset, count;
+};
+
+/* Adds what must come before the member's content. The name is UTF-8, and at most 65535 bytes of it are used.
+ */
+void tfev_zip_add_header(struct tfev_zip_writer *writer, struct tfev_buf *out, struct tfev_str name,
+                         struct tfev_str content);
+
+/* Adds the end of the file, and frees the writer. */
+void tfev_zip_add_end(struct tfev_zip_writer *writer, struct tfev_buf *out);
+
+#endif

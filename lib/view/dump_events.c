@@ -1,0 +1,64 @@
+/* A JSON object for each event, less the values that are not selected. */
+#include "event/json.h"
+#include "log/splice.h"
+#include "view/dump.h"
+
+struct dumper {
+	struct tfev_sink *out;
+	struct tfev_splice splice;
+};
+
+static enum tfev_status write_point(void *context, const struct tfev_point *point, struct tfev_error *err)
+{
+	struct dumper *dumper = context;
+	struct tfev_heirloom *heirloom = point->series->state;
+	const struct tfev_item *item = point->item;
+	struct tfev_str record;
+
+	if (point->selected) {
+		tfev_splice_keep(&dumper->splice, item, (struct tfev_str){0},
+		                 tfev_heirloom_take(heirloom, item->has_metadata));
+	} else {
+		tfev_heirloom_save(heirloom, item);
+		tfev_splice_drop(&dumper->splice, item);
+	}
+	TFEV_TRY(tfev_buf_status(&heirloom->metadata, err));
+	if (!item->ends_record)
+		return TFEV_OK;
+
+	TFEV_TRY(tfev_splice_end(&dumper->splice, item, item->step, item->wall_time, &record, err));
+	if (record.size == 0)
+		return TFEV_OK;
+	TFEV_TRY(
+		tfev_point_locate(point, tfev_event_to_json(&dumper->out->buf, point->run->name, record, err), err));
+	tfev_buf_byte(&dumper->out->buf, '\n');
+	return tfev_sink_drain(dumper->out, err);
+}
+
+static void release_heirloom(void *state)
+{
+	tfev_buf_free(&((struct tfev_heirloom *)state)->metadata);
+}
+
+static enum tfev_status show_events_so_far(void *context, struct tfev_error *err)
+{
+	return tfev_sink_flush(((struct dumper *)context)->out, err);
+}
+
+enum tfev_status tfev_dump_events(const struct tfev_dump_options *options, struct tfev_sink *out,
+                                  struct tfev_env *env, struct tfev_error *err)
+{
+	static const struct tfev_visitor visitor = {.point = write_point,
+	                                            .state_size = sizeof(struct tfev_heirloom),
+	                                            .release = release_heirloom,
+	                                            .sees_unselected = true};
+	struct dumper dumper = {.out = out};
+	struct tfev_scan scan = {.kinds = tfev_query_kinds(&options->query, TFEV_ALL_KINDS),
+	                         .visitor = &visitor,
+	                         .context = &dumper,
+	                         .env = env};
+	enum tfev_status status = tfev_dump_scan(options, &scan, show_events_so_far, err);
+
+	tfev_splice_free(&dumper.splice);
+	return status;
+}

@@ -1,0 +1,35 @@
+/* Prints what verify, check or diff found, for people and for CI systems. */
+#ifndef TFEV_VIEW_FINDINGS_H
+#define TFEV_VIEW_FINDINGS_H
+
+#include "judge/verdict.h"
+#include "view/sheet.h"
+
+/* Whose findings they are, which decides the title and the columns. */
+enum tfev_judge {
+	TFEV_OF_VERIFY,
+	TFEV_OF_CHECK,
+	TFEV_OF_DIFF,
+};
+
+struct tfev_findings {
+	struct tfev_verdict verdict; /* Hand this to the judge. */
+
+	enum tfev_judge judge;
+	struct tfev_sheet sheet;
+	struct tfev_buf line;
+	struct tfev_buf held; /* JUnit and Markdown begin with the totals. */
+};
+
+/* The usual format is text, which prints only failures. */
+void tfev_findings_start(struct tfev_findings *findings, enum tfev_judge judge, struct tfev_sink *out,
+                         struct tfev_sheet_options options);
+
+/* As tfev_sheet_finish. After a failure, the formats that carry totals report that as a failed test. */
+TFEV_MUST_USE enum tfev_status tfev_findings_finish(struct tfev_findings *findings, enum tfev_status status,
+                                                    struct tfev_error *err);
+
+/* Adds "WHERE: MESSAGE" for a failure, unescaped. */
+void tfev_finding_describe(struct tfev_buf *out, const struct tfev_finding *finding);
+
+#endif
