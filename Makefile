@@ -8,11 +8,12 @@ PKG_CONFIG ?= pkg-config
 PROTOC_C ?= protoc-c
 
 PACKAGES = libprotobuf-c zlib libpng libcjson
-WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wno-unused-parameter
 
 # Results must not depend on whether the processor can fuse a multiplication and an addition.
 ALL_CFLAGS = -std=c11 -pthread -ffp-contract=off $(WARNINGS) $(CFLAGS)
-ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTFEV_VERSION='"$(VERSION)"' -Ilib -I$(BUILD) \
+ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DTFEV_VERSION='"$(VERSION)"' -Ilib -Icmd -I$(BUILD) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES))) $(CPPFLAGS)
 ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm $(LDLIBS)
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)

@@ -1,0 +1,18 @@
+/* The process's stdout and stderr: remarks, errors and the progress bar. */
+#ifndef TFEV_CMD_CLI_CONSOLE_H
+#define TFEV_CMD_CLI_CONSOLE_H
+
+#include "cli/command.h"
+
+/* Sets up cli->env and cli->out. There is one console, so call it once. */
+void cli_console_open(struct cli *cli);
+
+/* Prints "tfev: LABEL" and a message, which may hold anything, on stderr. */
+void cli_say(const char *label, const char *message);
+
+/* Writes out and closes stdout. Returns `status`, the outcome so far, unless that is TFEV_OK and this fails.
+ */
+TFEV_MUST_USE enum tfev_status cli_console_close(struct cli *cli, enum tfev_status status,
+                                                 struct tfev_error *err);
+
+#endif

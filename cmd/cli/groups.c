@@ -1,0 +1,75 @@
+#include "cli/groups.h"
+
+#include "view/sheet.h"
+
+const char *const cli_sheet_formats[] = {"table", "csv", "tsv", "json", "jsonl", "markdown", NULL};
+const char *const cli_verdict_formats[] = {"text",  "table", "csv",    "tsv",      "json", "jsonl",
+                                           "junit", "tap",   "github", "markdown", NULL};
+
+#define ARGS struct tfev_query
+const struct cli_option cli_query_options[] = {
+	CLI_VALUE('t', "tag", "GLOB", cli_words, tags, "only these tags (repeatable)", .completion = CLI_TAGS),
+	CLI_VALUE('x', "exclude", "GLOB", cli_words, excludes, "not these tags (repeatable)",
+              .completion = CLI_TAGS),
+	CLI_VALUE('r', "run", "GLOB", cli_words, runs, "only these runs (repeatable)", .completion = CLI_RUNS),
+	CLI_VALUE('k', "kind", "LIST", cli_kinds, kinds, "only these kinds", .choices = tfev_kind_names),
+	CLI_VALUE(0, "steps", "A:B", cli_steps, steps, "only steps A to B; either end may be left out"),
+	CLI_VALUE(0, "since", "TIME", cli_time, since, "only points from this date, Unix time or age on"),
+	CLI_VALUE(0, "until", "TIME", cli_time, until, "only points up to this date, Unix time or age"),
+	CLI_VALUE(0, "overlap", "RULE", cli_choice, overlap, "what becomes of repeated or backward steps",
+              .choices = tfev_overlap_names),
+	CLI_VALUE(0, "shard", "I/N", cli_shard, shard, "only every Nth run, starting with the Ith"),
+	{0},
+};
+#undef ARGS
+
+#define ARGS struct tfev_sheet_options
+const struct cli_option cli_sheet_options[] = {
+	CLI_FLAG(0, "no-header", no_header, "leave out the header row"),
+	CLI_FLAG(0, "verbatim", verbatim, "in CSV, put no ' before text that looks like a formula"),
+	{0},
+};
+#undef ARGS
+
+#define ARGS struct tfev_write_options
+const struct cli_option cli_write_options[] = {
+	CLI_VALUE('o', "output", "RUN", cli_text, path, "the run directory, or - for stdout (default: $TFEV_RUN)",
+              .completion = CLI_FILES),
+	CLI_VALUE(0, "step", "N", cli_integer, step, "the step (default: one more than the last)"),
+	CLI_VALUE(0, "time", "TIME", cli_time, time, "the wall time: a date, Unix time or age (default: now)"),
+	CLI_VALUE(0, "prefix", "P", cli_text, prefix, "put P before every tag"),
+	CLI_FLAG(0, "no-sync", no_sync, "do not wait for the disk"),
+	{0},
+};
+
+enum tfev_status cli_check_binary_output(const struct cli *cli, const char *path, struct tfev_error *err)
+{
+	if (path && strcmp(path, "-") == 0 && cli->out.terminal)
+		return tfev_fail(err, TFEV_USAGE, "an event file is binary; redirect stdout, or give -o a directory");
+	return TFEV_OK;
+}
+
+enum tfev_status cli_open_writer(struct cli *cli, struct tfev_write_options *options,
+                                 struct tfev_writer *writer, struct tfev_error *err)
+{
+	const char *usual = getenv("TFEV_RUN");
+
+	options->out = &cli->out;
+	if (!options->path && usual && *usual)
+		options->path = usual;
+	TFEV_TRY(tfev_writer_open(writer, options, &cli->env, err));
+
+	if (options->dry_run)
+		return TFEV_OK;
+	if (!options->path)
+		return tfev_fail(err, TFEV_USAGE, "name the run to write to with -o RUN, or set TFEV_RUN");
+	return cli_check_binary_output(cli, options->path, err);
+}
+
+enum tfev_status cli_close_writer(struct tfev_writer *writer, enum tfev_status status, struct tfev_error *err)
+{
+	if (status == TFEV_OK)
+		status = tfev_writer_commit(writer, err);
+	tfev_writer_close(writer);
+	return status;
+}

@@ -1,0 +1,37 @@
+/* The options that several commands share, so that each is spelled the same everywhere. Also brings in all
+ * that an option table needs. */
+#ifndef TFEV_CMD_CLI_GROUPS_H
+#define TFEV_CMD_CLI_GROUPS_H
+
+#include "cli/command.h"
+#include "cli/values.h"
+#include "log/writer.h"
+
+extern const struct cli_option cli_query_options[]; /* struct tfev_query */
+extern const struct cli_option cli_sheet_options[]; /* struct tfev_sheet_options, but for the format */
+extern const struct cli_option cli_write_options[]; /* struct tfev_write_options */
+
+extern const char *const cli_sheet_formats[];
+extern const char *const cli_verdict_formats[];
+
+#define CLI_FORMAT(field, formats, help) \
+	CLI_VALUE('f', "format", "FORMAT", cli_format, field, help, .choices = (formats))
+#define CLI_EMA(field)                                                                   \
+	CLI_VALUE(0, "ema", "DECAY", cli_decay, field,                                       \
+	          "also write each scalar's moving average as TAG/ema (default decay 0.95)", \
+	          .value_is_optional = true)
+#define CLI_NEW_ONLY(field) CLI_FLAG(0, "new-only", field, "add only the points beyond each tag's last step")
+#define CLI_DRY_RUN(field) CLI_FLAG('n', "dry-run", field, "say what would be done, and write nothing")
+
+/* Settles where the output goes, and opens the writer. Pass the outcome of the work, or of this, to
+ * cli_close_writer, which commits if all went well. */
+TFEV_MUST_USE enum tfev_status cli_open_writer(struct cli *cli, struct tfev_write_options *options,
+                                               struct tfev_writer *writer, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status cli_close_writer(struct tfev_writer *writer, enum tfev_status status,
+                                                struct tfev_error *err);
+
+/* Fails if `path` is "-" and stdout is a terminal. */
+TFEV_MUST_USE enum tfev_status cli_check_binary_output(const struct cli *cli, const char *path,
+                                                       struct tfev_error *err);
+
+#endif

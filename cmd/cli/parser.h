@@ -1,0 +1,36 @@
+/* GNU-style options, in any position. Long names cannot be abbreviated, so a new option never breaks a
+ * script. */
+#ifndef TFEV_CMD_CLI_PARSER_H
+#define TFEV_CMD_CLI_PARSER_H
+
+#include "cli/command.h"
+
+#define CLI_MAX_OPTIONS 64
+
+/* An option with its groups resolved. */
+struct cli_slot {
+	const struct cli_option *option;
+	void *field;
+};
+
+struct cli_parser {
+	const struct cli_command *command;
+	struct cli *cli;
+	void *args;
+	struct cli_slot slots[CLI_MAX_OPTIONS]; /* The command's, then those that every command has. */
+	size_t count;
+};
+
+/* Free the parser even after a failure. */
+TFEV_MUST_USE enum tfev_status cli_parser_start(struct cli_parser *parser, const struct cli_command *command,
+                                                struct cli *cli, struct tfev_error *err);
+
+/* The option that a word such as "--tag" or "-t" names, or NULL. */
+const struct cli_slot *cli_parser_find(const struct cli_parser *parser, struct tfev_str word);
+
+/* Fills parser->args and cli->operands from the words after the command's name, which they borrow. */
+TFEV_MUST_USE enum tfev_status cli_parse(struct cli_parser *parser, char **words, struct tfev_error *err);
+
+void cli_parser_free(struct cli_parser *parser);
+
+#endif

@@ -1,0 +1,200 @@
+#include "ingest/hparams.h"
+
+#include <unistd.h>
+
+#include "base/parse.h"
+#include "base/utf8.h"
+#include "event/encode.h"
+#include "event/hparams.h"
+#include "format/json.h"
+#include "format/text.h"
+#include "log/channel.h"
+#include "log/curve.h"
+
+struct collector {
+	struct tfev_writer *writer;
+	struct tfev_map hparams;
+	struct tfev_buf key, text;
+};
+
+static enum tfev_status add(struct collector *collector, struct tfev_hparam hparam, struct tfev_error *err)
+{
+	struct tfev_str key = tfev_buf_str(&collector->key);
+
+	TFEV_TRY(tfev_buf_status(&collector->key, err));
+	if (!tfev_utf8_valid(key) || !tfev_utf8_valid(hparam.text))
+		return tfev_fail(err, TFEV_INVALID, "the hparam \"%.*s\" is not UTF-8", TFEV_FMT(key));
+
+	struct tfev_hparam *slot = tfev_map_put(&collector->hparams, key, sizeof *slot);
+
+	if (!slot)
+		return tfev_no_memory(err);
+	*slot = hparam;
+	return tfev_arena_keep(&collector->hparams.arena, &slot->text, err);
+}
+
+/* Text stays text unless a double holds it whole: a commit such as 0123456 or a 20-digit seed is no number.
+ */
+static struct tfev_hparam read_word(struct tfev_str word)
+{
+	bool padded = word.size > 1 && word.data[0] == '0' && tfev_is_digit(word.data[1]);
+	bool is_true = tfev_str_is_caseless(word, "true");
+	double number;
+
+	if (is_true || tfev_str_is_caseless(word, "false"))
+		return (struct tfev_hparam){.type = TFEV_HPARAM_BOOL, .number = is_true};
+	if (!padded && tfev_parse_double(word, &number) && isfinite(number) &&
+	    (fabs(number) < 0x1p53 || tfev_str_has(word, 'e') || tfev_str_has(word, '.')))
+		return (struct tfev_hparam){.type = TFEV_HPARAM_NUMBER, .number = number};
+	return (struct tfev_hparam){.type = TFEV_HPARAM_TEXT, .text = word};
+}
+
+static enum tfev_status add_json_value(struct collector *collector, const cJSON *item, struct tfev_error *err)
+{
+	struct tfev_buf *text = &collector->text;
+
+	text->size = 0;
+	if (tfev_json_is_string(item))
+		tfev_json_add_string(text, item->valuestring);
+	else
+		tfev_json_print(text, item);
+	TFEV_TRY(tfev_buf_status(text, err));
+
+	struct tfev_hparam as_text = {.type = TFEV_HPARAM_TEXT, .text = tfev_buf_str(text)};
+
+	return add(collector, tfev_json_is_string(item) ? as_text : read_word(as_text.text), err);
+}
+
+static enum tfev_status add_members(struct collector *collector, const cJSON *object, struct tfev_error *err)
+{
+	size_t lead = collector->key.size;
+
+	TFEV_JSON_EACH (member, object) {
+		bool nested = cJSON_IsObject(member) && member->child;
+
+		collector->key.size = lead;
+		tfev_json_add_string(&collector->key, member->string);
+		tfev_buf_text(&collector->key, nested ? "/" : "");
+		TFEV_TRY(nested ? add_members(collector, member, err) : add_json_value(collector, member, err));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status add_json(struct collector *collector, struct tfev_str json, const char *name,
+                                 struct tfev_error *err)
+{
+	cJSON *root;
+	enum tfev_status status = tfev_json_parse(json, 1, &root, err);
+
+	if (status == TFEV_OK)
+		status = cJSON_IsObject(root) ? add_members(collector, root, err)
+		                              : tfev_fail(err, TFEV_INVALID, "hparams must be a JSON object");
+	cJSON_Delete(root);
+	return tfev_locate(err, status, "%s", name);
+}
+
+static enum tfev_status add_file(struct collector *collector, const char *path, struct tfev_error *err)
+{
+	struct tfev_text text;
+	enum tfev_status status = tfev_text_open(&text, path, err);
+
+	if (status == TFEV_OK)
+		status = tfev_text_fill_all(&text, err);
+	if (status == TFEV_OK)
+		status = add_json(collector, tfev_text_rest(&text), text.source.name, err);
+	tfev_text_close(&text);
+	return status;
+}
+
+static enum tfev_status add_argument(struct collector *collector, const char *argument,
+                                     struct tfev_error *err)
+{
+	const char *equals = strchr(argument, '=');
+
+	collector->key.size = 0;
+	tfev_buf_text(&collector->key, collector->writer->options->prefix);
+	if (argument[0] == '{')
+		return add_json(collector, tfev_str(argument), "the argument", err);
+
+	/* Sweeps name their directories lr=0.1/, so a path may well have an equals sign. */
+	if (!equals || (strchr(argument, '/') && access(argument, F_OK) == 0))
+		return add_file(collector, argument, err);
+	if (equals == argument)
+		return tfev_fail(err, TFEV_USAGE, "\"%s\" has no key", argument);
+	tfev_buf_add(&collector->key, tfev_str_between(argument, equals));
+	return add(collector, read_word(tfev_str(equals + 1)), err);
+}
+
+static enum tfev_status compare_with_run(void *context, const struct tfev_run *run,
+                                         struct tfev_curves *curves, struct tfev_error *err)
+{
+	const struct collector *collector = context;
+	bool same = curves->hparams.count == collector->hparams.count;
+
+	for (size_t i = 0; same && i < curves->hparams.count; i++) {
+		const struct tfev_hparam *ours = tfev_map_find(&collector->hparams, curves->hparams.items[i].key);
+
+		same = ours && tfev_hparam_equal(ours, curves->hparams.items[i].value);
+	}
+	if (same)
+		return TFEV_OK;
+	return tfev_fail(err, TFEV_INVALID,
+	                 "%s: the run already has other hparams, and TensorBoard reads only the first set; use "
+	                 "another run, or drop them with `tfev edit --in-place --drop-kind hparams`",
+	                 collector->writer->options->path);
+}
+
+static enum tfev_status check_same_as_stored(struct collector *collector, const char *path,
+                                             struct tfev_error *err)
+{
+	struct tfev_query query = {.kinds = TFEV_KIND(TFEV_HPARAMS)};
+	struct tfev_env silence = {0};
+	struct tfev_log log;
+	enum tfev_status status = tfev_log_open_path(&log, path, TFEV_LOG_TOP_ONLY, &silence, err);
+
+	if (status == TFEV_OK)
+		status = tfev_curves_load(&log, &query, compare_with_run, collector, &silence, err);
+	tfev_log_free(&log);
+	if (status == TFEV_OK)
+		tfev_note(collector->writer->env, "%s already has these hparams", path);
+	return status;
+}
+
+static enum tfev_status write_collected(struct collector *collector, struct tfev_error *err)
+{
+	struct tfev_writer *writer = collector->writer;
+	double time = tfev_writer_time(writer);
+	struct tfev_channel *channel;
+	struct tfev_buf *values;
+	int64_t step;
+
+	if (collector->hparams.count == 0)
+		return tfev_fail(err, TFEV_INVALID, "there are no hparams in the input");
+	TFEV_TRY(tfev_channel_open_top(writer, TFEV_STR(TFEV_HPARAMS_TAG), TFEV_HPARAMS, &channel, err));
+	if (channel->before.count)
+		return check_same_as_stored(collector, channel->target->path, err);
+
+	collector->text.size = 0;
+	TFEV_TRY(tfev_hparams_pack(&collector->hparams, time, &collector->text, err));
+	TFEV_TRY(tfev_channel_next_step(channel, &step, err));
+	TFEV_TRY(tfev_channel_value(channel, step, time, &values, err));
+	if (values)
+		tfev_encode_plugin_data(values, channel->tag, TFEV_HPARAMS_PLUGIN, tfev_buf_str(&collector->text));
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_write_hparams(struct tfev_writer *writer, const struct tfev_words *arguments,
+                                    struct tfev_error *err)
+{
+	struct collector collector = {.writer = writer};
+	enum tfev_status status = TFEV_OK;
+
+	for (size_t i = 0; i < arguments->count && status == TFEV_OK; i++)
+		status = add_argument(&collector, arguments->items[i], err);
+	if (status == TFEV_OK)
+		status = write_collected(&collector, err);
+	tfev_map_free(&collector.hparams);
+	tfev_buf_free(&collector.key);
+	tfev_buf_free(&collector.text);
+	return status;
+}

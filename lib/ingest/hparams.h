@@ -1,0 +1,13 @@
+/* Writes a run's hyperparameters. */
+#ifndef TFEV_INGEST_HPARAMS_H
+#define TFEV_INGEST_HPARAMS_H
+
+#include "log/writer.h"
+
+/* Each argument is KEY=VALUE, a JSON object, or a file that holds one; later ones override earlier ones. The
+ * writer's prefix goes before the keys. TensorBoard reads only a run's first set, so a second is an error
+ * unless it is the same. */
+TFEV_MUST_USE enum tfev_status tfev_write_hparams(struct tfev_writer *writer,
+                                                  const struct tfev_words *arguments, struct tfev_error *err);
+
+#endif

@@ -1,0 +1,31 @@
+#include "ingest/live.h"
+
+#include "base/clock.h"
+
+#define LONGEST_DELAY 0.25  /* Seconds. */
+#define SHORTEST_PAUSE 0.02 /* A producer that is merely busy should not cost a write for each row. */
+
+enum tfev_status tfev_live_pause(void *live_state, struct tfev_error *err)
+{
+	struct tfev_live *live = live_state;
+	if (live->source->seekable || (tfev_monotonic() < live->published + LONGEST_DELAY &&
+	                               tfev_source_ready(live->source, SHORTEST_PAUSE)))
+		return TFEV_OK;
+	live->published = tfev_monotonic();
+	return tfev_writer_publish(live->writer, err);
+}
+
+enum tfev_status tfev_live_end(struct tfev_live *live, enum tfev_status status)
+{
+	struct tfev_writer *writer = live->writer;
+	struct tfev_error err;
+
+	if (live->source->seekable || (status != TFEV_INVALID && status != TFEV_CORRUPT) ||
+	    writer->written == 0 || writer->options->dry_run)
+		return status;
+	if (tfev_writer_commit(writer, &err) == TFEV_OK)
+		tfev_note(writer->env, "the points from before the error below were written");
+	else
+		tfev_remark(writer->env, TFEV_WARNING, "%s", err.message);
+	return status;
+}

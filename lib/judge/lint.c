@@ -1,0 +1,218 @@
+#include "judge/lint.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/match.h"
+
+#define CLOCK_SLACK 2.0 /* Seconds by which one writer's files may seem to overlap. */
+
+struct tfev_finding tfev_finding_at(const struct tfev_point *point, const char *rule, const char *fix)
+{
+	uint64_t begin = tfev_point_offset(point);
+
+	return (struct tfev_finding){
+		.run = point->run->name,
+		.rule = tfev_str(rule),
+		.tag = tfev_item_is_value(point->item) ? point->series->tag : (struct tfev_str){0},
+		.file = tfev_str(point->file->path),
+		.step = tfev_integer(point->item->step),
+		.begin = tfev_unsigned(begin),
+		.end = tfev_unsigned(begin + point->item->record.size),
+		.fix = fix,
+	};
+}
+
+static enum tfev_status lint_time(struct tfev_lint *lint, const struct tfev_point *point,
+                                  struct tfev_error *err)
+{
+	double time = point->item->wall_time;
+
+	if (isfinite(time) && tfev_item_is_value(point->item)) {
+		if (!lint->current.file)
+			lint->current = (struct tfev_lint_times){point->file, time, time};
+		lint->current.first = fmin(lint->current.first, time);
+		lint->current.last = fmax(lint->current.last, time);
+	}
+	if (isfinite(time) || lint->file_has_bad_time)
+		return TFEV_OK;
+
+	lint->file_has_bad_time = true;
+	return tfev_verdict_fail(
+		lint->verdict,
+		tfev_finding_at(point, "bad-time", "`tfev repair` gives such events the time of the one before"), err,
+		"the wall time is %s, so TensorBoard's default reader drops %s", tfev_show(tfev_double(time)).text,
+		isnan(time) ? "the rest of the file" : "the event");
+}
+
+static enum tfev_status lint_first_value(struct tfev_lint *lint, const struct tfev_point *point,
+                                         struct tfev_error *err)
+{
+	const struct tfev_series *series = point->series;
+
+	if (series->kind == series->first_kind && point->item->form == TFEV_FORM_TENSOR &&
+	    !point->item->plugin.size)
+		return tfev_verdict_fail(
+			lint->verdict,
+			tfev_finding_at(point, "no-metadata",
+		                    "put back the file that has the tag's first value, or drop the values without "
+		                    "metadata with `tfev edit --drop-kind tensor`"),
+			err, "the tag's first value names no plugin, so TensorBoard never shows the tag");
+	if (series->kind != series->first_kind)
+		return tfev_verdict_fail(
+			lint->verdict,
+			tfev_finding_at(point, "two-kinds",
+		                    "give one of them another tag with `tfev edit --rename KIND:OLD=NEW`"),
+			err, "a %s under a tag that began as a %s; TensorBoard hides it, or fails on the tag",
+			tfev_kind_names[series->kind], tfev_kind_names[series->first_kind]);
+	return TFEV_OK;
+}
+
+static enum tfev_status lint_scalar_tensor(struct tfev_lint *lint, struct tfev_lint_series *state,
+                                           const struct tfev_point *point, struct tfev_error *err)
+{
+	struct tfev_value value;
+
+	tfev_arena_free(&lint->content.arena);
+	TFEV_TRY(tfev_value_unpack(point->item, &lint->content.arena, &value, err));
+
+	const struct tfev_array *array = &value.tensor.array;
+
+	if (array->dtype == TFEV_FLOAT32 && array->shape.rank == 0)
+		return TFEV_OK;
+	state->value_reported = true;
+	return tfev_verdict_fail(
+		lint->verdict,
+		tfev_finding_at(point, "scalar-type",
+	                    "store the scalars as float32 with `tfev dump LOG | tfev import - -o NEW`"),
+		err,
+		"the scalar is a %s tensor of shape %s, for which TensorBoard's default reader draws an empty chart",
+		tfev_dtype_name(array->dtype), tfev_show_shape(&array->shape).text);
+}
+
+/* One finding for a series is enough. Unpacking every scalar would be slow, so of those it looks at the
+ * first, and at any that is plainly no float32. */
+static enum tfev_status lint_value(struct tfev_lint *lint, struct tfev_lint_series *state,
+                                   const struct tfev_point *point, struct tfev_error *err)
+{
+	const struct tfev_item *item = point->item;
+	enum tfev_status status = TFEV_OK;
+
+	if (point->series->kind != TFEV_SCALAR)
+		status = tfev_content_read(&lint->content, item, point->series->kind, err);
+	else if (item->form == TFEV_FORM_TENSOR && (state->count == 1 || item->number.type != TFEV_FLOAT))
+		status = lint_scalar_tensor(lint, state, point, err);
+	if (status != TFEV_INVALID)
+		return status;
+
+	state->value_reported = true;
+	return tfev_verdict_fail(
+		lint->verdict, tfev_finding_at(point, "bad-value", "drop the tag with `tfev edit --exclude TAG`"),
+		err, "%s", err->message);
+}
+
+enum tfev_status tfev_lint_point(struct tfev_lint *lint, struct tfev_lint_series *state,
+                                 const struct tfev_point *point, struct tfev_error *err)
+{
+	TFEV_TRY(lint_time(lint, point, err));
+	if (!point->series->selected || !tfev_item_is_value(point->item) ||
+	    !tfev_query_in_range(lint->query, point->item))
+		return TFEV_OK;
+
+	if (!point->selected && state->hidden++ == 0)
+		state->first_hidden = point->item->step;
+	if (state->count++ == 0)
+		TFEV_TRY(lint_first_value(lint, point, err));
+	return state->value_reported ? TFEV_OK : lint_value(lint, state, point, err);
+}
+
+enum tfev_status tfev_lint_series(struct tfev_lint *lint, const struct tfev_lint_series *state,
+                                  const struct tfev_run *run, const struct tfev_series *series,
+                                  struct tfev_error *err)
+{
+	struct tfev_finding finding = {
+		.run = run->name,
+		.rule = TFEV_STR("hidden-points"),
+		.tag = series->tag,
+		.step = tfev_integer(state->first_hidden),
+		.fix = "`tfev merge --overlap resume` drops them, so that all readers agree; `--overlap last` keeps "
+			   "each step's last write",
+	};
+
+	if (state->hidden == 0 || series->kind == TFEV_HPARAMS)
+		return TFEV_OK;
+	return tfev_verdict_fail(lint->verdict, finding, err,
+	                         "steps repeat or go back, so TensorBoard's default reader hides %" PRIu64
+	                         " of %" PRIu64 " points",
+	                         state->hidden, state->count);
+}
+
+static bool looks_like_backup(struct tfev_str name)
+{
+	static const char *const patterns[] = {".*",     "*~",         "*.bak",      "*.bak.*", "*.backup",
+	                                       "*.old",  "*.orig",     "*.save",     "*.tmp",   "*.part",
+	                                       "*.copy", "* [Cc]opy*", "* ([0-9]*)*"};
+
+	for (size_t i = 0; i < TFEV_COUNT(patterns); i++)
+		if (tfev_glob_match(tfev_str(patterns[i]), name))
+			return true;
+	return false;
+}
+
+static bool is_gzip(const struct tfev_file *file)
+{
+	struct tfev_source source = {0};
+	struct tfev_error ignored; /* The scan has just read the file, and reported any failure. */
+	struct tfev_str start;
+	bool gzip = !file->pipe && tfev_file_open(file, &source, &ignored) == TFEV_OK &&
+	            tfev_source_peek(&source, 12, &start, &ignored) == TFEV_OK && tfev_records_are_gzip(start);
+
+	tfev_source_close(&source);
+	return gzip;
+}
+
+static enum tfev_status lint_whole_file(struct tfev_lint *lint, struct tfev_finding finding,
+                                        const struct tfev_file *file, struct tfev_error *err)
+{
+	struct tfev_lint_times current = lint->current;
+	struct tfev_lint_times earlier = lint->earlier;
+
+	if (is_gzip(file)) {
+		finding.rule = TFEV_STR("gzip");
+		finding.fix = "run gunzip on it";
+		return tfev_verdict_fail(lint->verdict, finding, err,
+		                         "TensorBoard cannot read a compressed file, and shows nothing of it");
+	}
+	if (!file->named && looks_like_backup(tfev_path_base(finding.file))) {
+		finding.rule = TFEV_STR("backup");
+		finding.fix = "move it out of the log, or give it a name without \"tfevents\"";
+		return tfev_verdict_fail(
+			lint->verdict, finding, err,
+			"this looks like a backup or a temporary file, but TensorBoard loads it as part of the run");
+	}
+
+	if (current.file && (!earlier.file || current.last > earlier.last))
+		lint->earlier = current;
+	if (!current.file || !earlier.file ||
+	    fmin(current.last, earlier.last) - fmax(current.first, earlier.first) <= CLOCK_SLACK)
+		return TFEV_OK;
+	finding.rule = TFEV_STR("two-writers");
+	finding.fix = "give each writer a run directory of its own; `tfev merge` joins them afterwards";
+	return tfev_verdict_fail(
+		lint->verdict, finding, err,
+		"written at the same time as %.*s; a running TensorBoard may follow only one of the two",
+		TFEV_FMT(tfev_path_base(tfev_str(earlier.file->path))));
+}
+
+enum tfev_status tfev_lint_file(struct tfev_lint *lint, const struct tfev_run *run,
+                                const struct tfev_file *file, struct tfev_error *err)
+{
+	struct tfev_finding finding = {.run = run->name, .file = tfev_str(file->path)};
+
+	if (file == run->files)
+		lint->earlier.file = NULL;
+	TFEV_TRY(lint_whole_file(lint, finding, file, err));
+	lint->current.file = NULL;
+	lint->file_has_bad_time = false;
+	return TFEV_OK;
+}

@@ -1,0 +1,41 @@
+/* Finds what is valid in a log and yet makes TensorBoard show the wrong thing. It watches a scan that applies
+ * TFEV_OVERLAP_RESUME and also shows the unselected points. */
+#ifndef TFEV_JUDGE_LINT_H
+#define TFEV_JUDGE_LINT_H
+
+#include "judge/verdict.h"
+
+/* Set the first two members; the rest start zeroed. Free the content afterwards. */
+struct tfev_lint {
+	struct tfev_verdict *verdict;
+	const struct tfev_query *query;
+	struct tfev_content content;
+
+	struct tfev_lint_times {
+		const struct tfev_file *file; /* NULL until it has a summary. */
+		double first, last;
+	} current, earlier; /* The file being read, and the run's earlier file that was written to last. */
+	bool file_has_bad_time;
+};
+
+/* Zeroed at first. */
+struct tfev_lint_series {
+	uint64_t count, hidden;
+	int64_t first_hidden;
+	bool value_reported;
+};
+
+TFEV_MUST_USE enum tfev_status tfev_lint_point(struct tfev_lint *lint, struct tfev_lint_series *state,
+                                               const struct tfev_point *point, struct tfev_error *err);
+
+/* At the end of each file, and for each series at the end of its run. */
+TFEV_MUST_USE enum tfev_status tfev_lint_file(struct tfev_lint *lint, const struct tfev_run *run,
+                                              const struct tfev_file *file, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_lint_series(struct tfev_lint *lint, const struct tfev_lint_series *state,
+                                                const struct tfev_run *run, const struct tfev_series *series,
+                                                struct tfev_error *err);
+
+/* A finding that points at a record. */
+struct tfev_finding tfev_finding_at(const struct tfev_point *point, const char *rule, const char *fix);
+
+#endif

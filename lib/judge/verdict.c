@@ -1,0 +1,49 @@
+#include "judge/verdict.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum tfev_status tfev_verdict_pass(struct tfev_verdict *verdict, struct tfev_finding finding,
+                                   struct tfev_error *err)
+{
+	finding.passed = true;
+	verdict->passed++;
+	return verdict->take(verdict, &finding, err);
+}
+
+enum tfev_status tfev_verdict_fail(struct tfev_verdict *verdict, struct tfev_finding finding,
+                                   struct tfev_error *err, const char *format, ...)
+{
+	char message[sizeof err->message];
+	va_list arguments;
+
+	va_start(arguments, format);
+	(void)vsnprintf(message, sizeof message, format, arguments);
+	va_end(arguments);
+
+	finding.message = message;
+	verdict->failed++;
+	return verdict->take(verdict, &finding, err);
+}
+
+enum tfev_status tfev_verdict_damage(struct tfev_verdict *verdict, const struct tfev_run *run,
+                                     const struct tfev_file *file, const struct tfev_damage *damage,
+                                     struct tfev_error *err)
+{
+	uint64_t size = damage->end - damage->begin;
+	struct tfev_finding finding = {
+		.run = run->name,
+		.rule = damage->unfinished ? TFEV_STR("unfinished") : TFEV_STR("damage"),
+		.file = tfev_str(file->path),
+		.begin = tfev_unsigned(damage->begin),
+		.end = tfev_unsigned(damage->end),
+		.fix = damage->unfinished
+	               ? "none is needed if the job is running or was killed; `tfev repair` drops the record"
+	               : "`tfev repair` keeps every intact record",
+	};
+
+	return tfev_verdict_fail(verdict, finding, err, "%s (%" PRIu64 " byte%s)",
+	                         damage->unfinished ? "unfinished last record" : damage->cause, size,
+	                         tfev_plural(size));
+}

@@ -1,0 +1,39 @@
+/* What verify, check and diff conclude, as data. view/findings.h prints it. */
+#ifndef TFEV_JUDGE_VERDICT_H
+#define TFEV_JUDGE_VERDICT_H
+
+#include "base/number.h"
+#include "log/scan.h"
+
+/* Valid only during the call that receives it. Members that do not apply are zeroed. */
+struct tfev_finding {
+	bool passed;
+	struct tfev_str run, rule, tag, file;
+	struct tfev_number step, value;
+	struct tfev_number limit;                 /* For diff, the baseline's value. */
+	struct tfev_number largest, largest_step; /* Of diff's differences. */
+	struct tfev_number begin, end;            /* Bytes of the file. */
+	const char *message;
+	const char *fix;
+};
+
+struct tfev_verdict {
+	enum tfev_status (*take)(struct tfev_verdict *verdict, const struct tfev_finding *finding,
+	                         struct tfev_error *err);
+	uint64_t passed, failed;
+};
+
+TFEV_MUST_USE enum tfev_status tfev_verdict_pass(struct tfev_verdict *verdict, struct tfev_finding finding,
+                                                 struct tfev_error *err);
+
+/* The format gives the finding's message. */
+TFEV_MUST_USE TFEV_PRINTF(4, 5) enum tfev_status
+	tfev_verdict_fail(struct tfev_verdict *verdict, struct tfev_finding finding, struct tfev_error *err,
+                      const char *format, ...);
+
+/* A failure for a damaged range. */
+TFEV_MUST_USE enum tfev_status tfev_verdict_damage(struct tfev_verdict *verdict, const struct tfev_run *run,
+                                                   const struct tfev_file *file,
+                                                   const struct tfev_damage *damage, struct tfev_error *err);
+
+#endif
