@@ -1,7 +1,24 @@
-# `make` builds build/tfev. lib/README.md describes the other targets.
+# `make` builds build/tfev, and `make WERROR=1` makes warnings errors. The other targets:
+#
+#   install, uninstall    honour PREFIX and DESTDIR
+#   dist, deb             a source archive of the last commit, and a Debian package, in build/
+#   test                  the library's tests, then the command line's (PYTEST_FLAGS='-k dump' picks some)
+#   sanitize, tsan        the tests under ASan and UBSan; the threaded ones under TSan
+#   coverage              the share of lib/ lines that the tests run
+#   lint                  formatters, linters and the rules of the layers
+#   bench, bench-scale    speed against peers; growth with the input (BENCH_FLAGS=--help lists the choices)
+#
+# tests/tests.mk has the targets of the library's tests and of the fuzzers.
 
 VERSION = 0.1.0
 BUILD = build
+
+PREFIX ?= /usr/local
+BINDIR = $(PREFIX)/bin
+MANDIR = $(PREFIX)/share/man
+BASHDIR = $(PREFIX)/share/bash-completion/completions
+ZSHDIR = $(PREFIX)/share/zsh/site-functions
+FISHDIR = $(PREFIX)/share/fish/vendor_completions.d
 
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
@@ -9,7 +26,7 @@ PROTOC_C ?= protoc-c
 
 PACKAGES = libprotobuf-c zlib libpng libcjson
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-	-Wno-unused-parameter
+	-Wno-unused-parameter $(if $(WERROR),-Werror)
 
 # Results must not depend on whether the processor can fuse a multiplication and an addition.
 ALL_CFLAGS = -std=c11 -pthread -ffp-contract=off $(WARNINGS) $(CFLAGS)
@@ -22,7 +39,7 @@ PROTO_SOURCES = $(patsubst %.proto,$(BUILD)/%.pb-c.c,$(wildcard proto/*.proto))
 LIB_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) $(PROTO_SOURCES:.c=.o)
 CMD_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c cmd/*/*.c))
 
-.PHONY: all clean
+.PHONY: all clean install uninstall dist deb
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -39,8 +56,9 @@ $(BUILD)/proto/%.pb-c.c: proto/%.proto
 	@mkdir -p $(@D)
 	$(PROTOC_C) --c_out=$(BUILD) $<
 
+# NDEBUG takes the assertions out of the generated code, since the library never aborts.
 $(BUILD)/proto/%.o: $(BUILD)/proto/%.c
-	$(CC) $(ALL_CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(CC) $(ALL_CPPFLAGS) -DNDEBUG $(CFLAGS) -c -o $@ $<
 
 $(BUILD)/%.o: %.c | $(PROTO_SOURCES)
 	@mkdir -p $(@D)
@@ -49,4 +67,34 @@ $(BUILD)/%.o: %.c | $(PROTO_SOURCES)
 clean:
 	$(RM) -r $(BUILD)
 
+MAN1 = $(wildcard man/*.1)
+MAN7 = $(wildcard man/*.7)
+
+install: $(BUILD)/tfev
+	for directory in "$(BINDIR)" "$(MANDIR)/man1" "$(MANDIR)/man7" "$(BASHDIR)" "$(ZSHDIR)" "$(FISHDIR)"; do \
+		test -d "$(DESTDIR)$$directory" || install -d "$(DESTDIR)$$directory" || exit; \
+	done
+	install -m 755 $(BUILD)/tfev "$(DESTDIR)$(BINDIR)/tfev"
+	install -m 644 $(MAN1) "$(DESTDIR)$(MANDIR)/man1"
+	install -m 644 $(MAN7) "$(DESTDIR)$(MANDIR)/man7"
+	install -m 644 scripts/completions/tfev.bash "$(DESTDIR)$(BASHDIR)/tfev"
+	install -m 644 scripts/completions/tfev.zsh "$(DESTDIR)$(ZSHDIR)/_tfev"
+	install -m 644 scripts/completions/tfev.fish "$(DESTDIR)$(FISHDIR)/tfev.fish"
+
+uninstall:
+	$(RM) "$(DESTDIR)$(BINDIR)/tfev"
+	$(RM) $(MAN1:man/%="$(DESTDIR)$(MANDIR)/man1/%") $(MAN7:man/%="$(DESTDIR)$(MANDIR)/man7/%")
+	$(RM) "$(DESTDIR)$(BASHDIR)/tfev" "$(DESTDIR)$(ZSHDIR)/_tfev" "$(DESTDIR)$(FISHDIR)/tfev.fish"
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=tfev-$(VERSION)/ --output=$(BUILD)/tfev-$(VERSION).tar.gz HEAD
+
+deb: $(BUILD)/tfev
+	$(RM) -r $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(BUILD)/deb/root PREFIX=/usr ZSHDIR=/usr/share/zsh/vendor-completions
+	scripts/dev/pack-deb $(BUILD)/deb $(VERSION) $(BUILD)
+
+-include tests/tests.mk
+include scripts/dev/checks.mk
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

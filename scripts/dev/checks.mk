@@ -1,0 +1,76 @@
+# The targets that test and measure tfev. The Makefile includes this file and lists them.
+
+# One Python environment serves every build directory.
+PYENV ?= build/pyenv
+PYTHON = $(PYENV)/bin/python
+PYTEST = TFEV=$(abspath $(BUILD)/tfev) $(PYTHON) -m pytest -q -n auto --dist worksteal tests/cli
+
+C_FILES = $(shell find cmd lib tests -name '*.[ch]')
+SHELL_FILES = $(shell grep -rlE '^(.!/bin/sh|.!/usr/bin/env bash|. shellcheck shell=)' .ci scripts tests)
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(wildcard lib/*/*.c cmd/*.c cmd/*/*.c))
+
+# Sanitizers reserve terabytes of address space, so tests that limit or measure memory cannot run under them.
+SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+TESTS_TO_RUN =
+
+.PHONY: test cli-test sanitize tsan coverage bench bench-scale pyenv
+.PHONY: lint lint-format lint-tidy lint-layers lint-shell lint-man lint-python
+
+pyenv:
+	@scripts/dev/python-env $(PYENV)
+
+# One after the other, so that their reports do not mix.
+test: $(BUILD)/tfev
+	$(MAKE) unit-test
+	$(MAKE) fault-test
+	$(MAKE) fuzz-replay
+	$(MAKE) cli-test
+
+cli-test: $(BUILD)/tfev pyenv
+	$(PYTEST) -m '$(TESTS_TO_RUN)' $(PYTEST_FLAGS)
+
+sanitize:
+	$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' TESTS_TO_RUN='not memory'
+
+tsan:
+	$(MAKE) cli-test BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' TESTS_TO_RUN='threads and not memory'
+
+coverage:
+	$(RM) $(BUILD)/coverage/lib/*/*.gcda
+	$(MAKE) test BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 -g --coverage -fprofile-update=atomic'
+	$(PYTHON) scripts/dev/line_coverage.py $(BUILD)/coverage
+
+bench: $(BUILD)/tfev pyenv
+	$(PYTHON) scripts/bench/speed.py --tfev $< $(BENCH_FLAGS)
+
+bench-scale: $(BUILD)/tfev pyenv
+	$(PYTHON) scripts/bench/scale.py --tfev $< $(BENCH_FLAGS)
+
+lint: lint-format lint-layers lint-shell lint-man lint-python lint-tidy
+
+lint-format:
+	@echo clang-format
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-layers: $(BUILD)/libtfev.a
+	scripts/dev/check-layers $<
+
+lint-shell:
+	shellcheck --external-sources $(SHELL_FILES)
+
+lint-man:
+	mandoc -Tlint -Wwarning man/*.[17]
+
+lint-python: pyenv
+	$(PYTHON) -m ruff check scripts tests
+	$(PYTHON) -m ruff format --check scripts tests
+	$(PYTHON) -m mypy scripts tests/cli/support
+
+lint-tidy: $(TIDY_STAMPS)
+
+# The object stands for the source and all the headers that it includes.
+$(BUILD)/tidy/%.ok: $(BUILD)/%.o .clang-tidy
+	@echo clang-tidy $*.c
+	@mkdir -p $(@D)
+	@clang-tidy --quiet --warnings-as-errors='*' $*.c -- -std=c11 -fno-caret-diagnostics $(ALL_CPPFLAGS)
+	@touch $@

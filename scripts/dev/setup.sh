@@ -1,0 +1,87 @@
+# shellcheck shell=sh
+# Set-up shared by scripts/demo, scripts/test and .ci/run, which source this file from the top of the checkout.
+#
+# The want_ functions note what is missing, with the Debian package that has it. install_missing then installs
+# those packages, or names them where there is no apt.
+
+missing_things=
+missing_packages=
+
+# want THING PACKAGE TEST...
+want() {
+	thing=$1 package=$2
+	shift 2
+	"$@" >/dev/null 2>&1 && return
+	missing_things="${missing_things:+$missing_things, }$thing"
+	missing_packages="$missing_packages $package"
+}
+
+# want_program PROGRAM [PACKAGE]. A shell keyword such as `time` does not count.
+want_program() {
+	want "$1" "${2:-$1}" is_on_path "$1"
+}
+
+# want_library PKG_CONFIG_NAME PACKAGE
+want_library() {
+	want "$1" "$2" pkg-config --exists "$1"
+}
+
+is_on_path() (
+	IFS=:
+	for directory in $PATH; do
+		[ -f "$directory/$1" ] && [ -x "$directory/$1" ] && exit 0
+	done
+	exit 1
+)
+
+can_compile() {
+	echo '#include <stdio.h>' | ${CC:-cc} -E -
+}
+
+want_to_build() {
+	want "a C compiler" "gcc libc6-dev" can_compile
+	want_program make
+	want_program pkg-config
+	want_program protoc-c protobuf-c-compiler
+	want_library libprotobuf-c libprotobuf-c-dev
+	want_library zlib zlib1g-dev
+	want_library libpng libpng-dev
+	want_library libcjson libcjson-dev
+}
+
+want_to_test() {
+	want_to_build
+	want_library cmocka libcmocka-dev
+	want_program jq
+	want_program time
+	is_on_path micromamba || want "Python 3 with venv" python3-venv python3 -c 'import ensurepip, venv'
+}
+
+as_root() {
+	if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+apt_get() {
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get --yes --quiet=2 -o Dpkg::Use-Pty=0 "$@"
+}
+
+install_missing() {
+	[ -n "$missing_packages" ] || return 0
+	echo "Missing: $missing_things." >&2
+
+	if ! is_on_path apt-get || { [ "$(id -u)" -ne 0 ] && ! is_on_path sudo; }; then
+		echo "Install them and run this again. On Debian or Ubuntu, as root:" >&2
+		echo "    apt-get install$missing_packages" >&2
+		exit 1
+	fi
+
+	echo "Installing with apt-get:$missing_packages" >&2
+	apt_get update || echo "Going on with the package lists that are here." >&2
+	# shellcheck disable=SC2086 # A list of words.
+	apt_get install --no-install-recommends $missing_packages
+	missing_things='' missing_packages=''
+}
+
+parallel_make() {
+	make --jobs="$(getconf _NPROCESSORS_ONLN)" --no-print-directory --silent "$@"
+}
