@@ -58,7 +58,7 @@ const char *tfev_scan_duration(const char *at, const char *end, double *seconds)
 			return NULL;
 		*seconds += count * lengths[index];
 	} while (at < end && tfev_is_digit(*at));
-	return at;
+	return isfinite(*seconds) ? at : NULL;
 }
 
 bool tfev_parse_duration(struct tfev_str text, double *seconds)

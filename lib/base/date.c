@@ -162,7 +162,8 @@ static void take_zone(struct tfev_str *text, struct tfev_date *date)
 	if ((word.size && !date->has_zone) || !sign || !take_digits(&rest, 2, &hours) || hours > 14)
 		return;
 	take_one_of(&rest, ":");
-	take_digits(&rest, 2, &minutes);
+	if (take_digits(&rest, 2, &minutes) == 1 || minutes > 59)
+		return;
 	date->has_zone = true;
 	date->zone = (sign == '-' ? -60 : 60) * (hours * 60 + minutes);
 	*text = rest;

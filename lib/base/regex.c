@@ -8,27 +8,25 @@ static const char *class_for(char letter)
 	return letter == 'd' ? "0-9" : letter == 'w' ? "[:alnum:]_" : letter == 's' ? "[:space:]" : NULL;
 }
 
-/* Translates a set, from just after its "[". A quoted "-" goes last, where POSIX takes it literally. */
+/* Translates a set, from just after its "[". POSIX has no quoting there, but "[.-.]" is a plain "-". */
 static void translate_set(struct tfev_buf *out, struct tfev_str *rest)
 {
-	bool has_dash = false;
-
 	tfev_buf_text(out, tfev_str_take(rest, "^") ? "[^" : "[");
 	tfev_buf_text(out, tfev_str_take(rest, "]") ? "]" : "");
 	while (rest->size && rest->data[0] != ']') {
 		bool quoted = rest->size > 1 && tfev_str_take(rest, "\\");
-		const char *end = tfev_str_starts(*rest, "[:") ? memchr(rest->data, ']', rest->size) : NULL;
+		const char *end =
+			!quoted && tfev_str_starts(*rest, "[:") ? memchr(rest->data, ']', rest->size) : NULL;
 		struct tfev_str part = end ? tfev_str_between(rest->data, end + 1) : tfev_str_head(*rest, 1);
 
 		if (quoted && class_for(part.data[0]))
 			tfev_buf_text(out, class_for(part.data[0]));
-		else if (quoted && part.data[0] == '-')
-			has_dash = true;
+		else if (quoted && tfev_str_has(TFEV_STR("-^[]"), part.data[0]))
+			tfev_buf_printf(out, "[.%c.]", part.data[0]);
 		else
 			tfev_buf_add(out, part);
 		*rest = tfev_str_skip(*rest, part.size);
 	}
-	tfev_buf_text(out, has_dash ? "-" : "");
 }
 
 static void translate(struct tfev_regex *regex, struct tfev_buf *out, struct tfev_str rest)

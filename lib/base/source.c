@@ -158,7 +158,7 @@ static enum tfev_status read_inflated(struct tfev_source *source, void *into, si
 {
 	struct tfev_inflater *inflater = source->inflater;
 
-	for (*got = 0; *got == 0;) {
+	for (*got = 0; *got == 0 && size > 0;) {
 		if (inflater->fault)
 			return tfev_fail(err, TFEV_CORRUPT, "%s: the compressed data %s at byte %" PRIu64, source->name,
 			                 inflater->fault, source->offset - bytes_ahead(source).size);

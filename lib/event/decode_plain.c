@@ -131,7 +131,7 @@ enum tfev_status tfev_decode_plainly(struct tfev_batch *batch, struct tfev_str r
 	enum tfev_status status =
 		tfev_message_unpack(&tfev__event__descriptor, tfev_frame_payload(record), &batch->arena, &event, err);
 
-	if (status == TFEV_INVALID || cursor.event.size || cursor.summary.size)
+	if (status == TFEV_INVALID)
 		return add_invalid(batch, item, "the checksums match, but it is not an Event message", err);
 	TFEV_TRY(status);
 

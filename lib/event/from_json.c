@@ -3,6 +3,7 @@
 
 #include "base/base64.h"
 #include "base/parse.h"
+#include "event/item.h"
 #include "event/json.h"
 #include "event/wire.h"
 #include "proto/event.pb-c.h"
@@ -164,6 +165,18 @@ static enum tfev_status add_message(struct tfev_buf *out, const ProtobufCMessage
 	return TFEV_OK;
 }
 
+/* The bytes under "unknown" could be anything, and one bad record stops TensorBoard from loading any run. */
+static enum tfev_status check_record(struct tfev_str record, struct tfev_error *err)
+{
+	struct tfev_batch batch = {0};
+	enum tfev_status status = tfev_batch_decode(&batch, record, err);
+
+	if (status == TFEV_OK && batch.items[0].form == TFEV_FORM_INVALID)
+		status = tfev_fail(err, TFEV_INVALID, "the event has too many values, or \"unknown\" is malformed");
+	tfev_batch_free(&batch);
+	return status;
+}
+
 enum tfev_status tfev_event_from_json(struct tfev_buf *out, const cJSON *object, struct tfev_error *err)
 {
 	if (!cJSON_IsObject(object))
@@ -173,7 +186,8 @@ enum tfev_status tfev_event_from_json(struct tfev_buf *out, const cJSON *object,
 
 	TFEV_TRY(add_message(out, &tfev__event__descriptor, object, err));
 	tfev_frame_end(out, begin);
-	return tfev_buf_status(out, err);
+	TFEV_TRY(tfev_buf_status(out, err));
+	return check_record(tfev_str_skip(tfev_buf_str(out), begin), err);
 }
 
 bool tfev_json_is_event(const cJSON *object)

@@ -1,13 +1,27 @@
 #include "event/message.h"
 
+#include "event/wire.h"
+
+/* Two bytes on the wire can stand for a struct of a few hundred. Only merging needs more than this:
+ * protobuf-c copies a list each time its message is given again, so 100 kB of repeats would take gigabytes.
+ */
+#define MEMORY_PER_BYTE 256
+#define MEMORY_AT_LEAST 65536
+
 struct pool {
 	struct tfev_arena *arena;
+	uint64_t allowance;
 	bool exhausted; /* protobuf-c gives no reason when it fails. */
 };
 
 static void *allocate(void *context, size_t size)
 {
 	struct pool *pool = context;
+
+	if (size > pool->allowance)
+		return NULL;
+	pool->allowance -= size;
+
 	void *memory = tfev_arena_alloc(pool->arena, size, 1);
 
 	pool->exhausted |= !memory;
@@ -18,17 +32,35 @@ static void leave_to_arena(void *context, void *memory)
 {
 }
 
+/* protobuf-c lets through field numbers that TensorBoard's parsers refuse, such as a 0 in two bytes. */
+static bool is_well_formed(const ProtobufCMessageDescriptor *descriptor, struct tfev_str bytes)
+{
+	for (struct tfev_field field; tfev_wire_field(&bytes, &field);) {
+		if (field.content.size == 0)
+			continue;
+
+		const ProtobufCFieldDescriptor *known =
+			protobuf_c_message_descriptor_get_field(descriptor, (unsigned)(field.key >> 3));
+
+		if (known && known->type == PROTOBUF_C_TYPE_MESSAGE &&
+		    !is_well_formed(known->descriptor, field.content))
+			return false;
+	}
+	return bytes.size == 0;
+}
+
 enum tfev_status tfev_message_unpack(const ProtobufCMessageDescriptor *descriptor, struct tfev_str bytes,
                                      struct tfev_arena *arena, void *message, struct tfev_error *err)
 {
-	struct pool pool = {.arena = arena};
+	struct pool pool = {.arena = arena,
+	                    .allowance = MEMORY_AT_LEAST + MEMORY_PER_BYTE * (uint64_t)bytes.size};
 	ProtobufCAllocator allocator = {allocate, leave_to_arena, &pool};
 	void *unpacked =
 		protobuf_c_message_unpack(descriptor, &allocator, bytes.size, (const uint8_t *)bytes.data);
 
 	if (pool.exhausted)
 		return tfev_no_memory(err);
-	if (!unpacked)
+	if (!unpacked || !is_well_formed(descriptor, bytes))
 		return tfev_fail(err, TFEV_INVALID, "not a valid %s message", descriptor->short_name);
 	memcpy(message, &unpacked, sizeof unpacked);
 	return TFEV_OK;
