@@ -1,0 +1,95 @@
+"""Fills a starting corpus for each fuzzer from the project's fixtures: seeds.py DIRECTORY FUZZER..."""
+
+import gzip
+import hashlib
+import io
+import struct
+import sys
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+FIXTURES = Path(__file__).resolve().parent.parent / "data"
+LARGEST_SEED = 4096
+DTYPES = ["?", "i1", "<u2", ">i4", "<i8", "<f2", "<f4", ">f8", "<c8", "<U2", "V2", "i1,f4"]
+
+
+def fixtures(*patterns: str) -> Iterator[bytes]:
+    for pattern in patterns:
+        for path in sorted(FIXTURES.rglob(pattern)):
+            if path.is_file():
+                yield path.read_bytes()
+
+
+def payloads(log: bytes) -> Iterator[bytes]:
+    at = 0
+    while at + 16 <= len(log):
+        (size,) = struct.unpack_from("<Q", log, at)
+        yield log[at + 12 : at + 12 + size]
+        at += 16 + size
+
+
+def events() -> Iterator[bytes]:
+    for log in fixtures("*tfevents*"):
+        yield from payloads(log)
+
+
+def records() -> Iterator[bytes]:
+    for log in fixtures("*tfevents*"):
+        yield log[:300]
+        yield gzip.compress(log[:300], mtime=0)
+        first = list(payloads(log))[:4]
+        yield b"".join(struct.pack("<Q", len(data)) + b"HEAD" + data + b"DATA" for data in first)
+
+
+def npy() -> Iterator[bytes]:
+    for dtype in DTYPES:
+        for shape in [(), (0, 3), (5,), (2, 3, 3)]:
+            file = io.BytesIO()
+            np.save(file, np.ones(shape, dtype).T)
+            yield file.getvalue()
+    for event in events():
+        for signature in [b"\x89PNG", b"GIF8", b"RIFF"]:
+            if signature in event:
+                yield event[event.index(signature) :]
+
+
+def npz() -> Iterator[bytes]:
+    yield from fixtures("*.npz")
+    for number, array in enumerate(npy()):
+        file = io.BytesIO()
+        method = zipfile.ZIP_DEFLATED if number % 2 else zipfile.ZIP_STORED
+        with zipfile.ZipFile(file, "w", method) as archive:
+            for name in ["a.npy", "conv/W:0.npy"]:
+                with archive.open(name, "w", force_zip64=True) as member:
+                    member.write(array)
+        yield file.getvalue()
+
+
+def cells() -> Iterator[bytes]:
+    for table in fixtures("*.csv"):
+        yield from table[:500].replace(b"\n", b",").split(b",")
+
+
+SOURCES: dict[str, Callable[[], Iterator[bytes]]] = {
+    "records": records,
+    "events": events,
+    "event_json": lambda: fixtures("*.json"),
+    "npy": npy,
+    "zip": npz,
+    "words": cells,
+}
+
+
+def main(directory: str, *fuzzers: str) -> None:
+    for fuzzer in fuzzers:
+        corpus = Path(directory, fuzzer)
+        corpus.mkdir(parents=True, exist_ok=True)
+        for seed in SOURCES[fuzzer]() if fuzzer in SOURCES else []:
+            (corpus / hashlib.sha256(seed).hexdigest()[:16]).write_bytes(seed[:LARGEST_SEED])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,194 @@
+/* Paths, directories, sources and sinks. */
+#include "base/file.h"
+
+#include <unistd.h>
+
+#include "base/sink.h"
+#include "support/check.h"
+
+/* Adds to `built`, in reads of the given size. */
+static enum tfev_status drain(struct tfev_source *source, size_t size)
+{
+	enum tfev_status status = TFEV_OK;
+
+	while (status == TFEV_OK)
+		status = tfev_source_append(source, &built, size, &failure);
+	return tfev_end_is_ok(status);
+}
+
+static enum tfev_status inflate_all(struct tfev_str stored, enum tfev_compression compression, size_t size)
+{
+	struct tfev_source source;
+
+	open_bytes(&source, stored, false);
+	assert_ok(tfev_source_inflate(&source, compression, &failure));
+
+	enum tfev_status status = drain(&source, size);
+
+	tfev_source_close(&source);
+	return status;
+}
+
+TEST(paths_come_apart)
+{
+	static const char *const cases[][4] = {
+		{"a/b.c.csv/", "a", "b.c.csv", "b.c"},
+		{"x.csv.gz", ".", "x.csv.gz", "x"},
+		{"/.hidden", "/", ".hidden", ".hidden"},
+		{"a//b", "a", "b", "b"},
+	};
+
+	EACH (i, cases) {
+		assert_text(tfev_path_parent(tfev_str(cases[i][0])), cases[i][1]);
+		assert_text(tfev_path_base(tfev_str(cases[i][0])), cases[i][2]);
+		assert_text(tfev_path_stem(tfev_str(cases[i][0])), cases[i][3]);
+	}
+}
+
+TEST(only_the_directories_that_were_made_are_unmade)
+{
+	size_t made;
+
+	assert_ok(tfev_make_directories(scratch_path("old"), false, &made, &failure));
+	assert_ok(tfev_make_directories(scratch_path("old/a//b/"), false, &made, &failure));
+	assert_int_equal(made, 2);
+	tfev_unmake_directories(scratch_path("old/a//b/"), made);
+	assert_int_equal(access(scratch_path("old/a"), F_OK), -1);
+	assert_int_equal(access(scratch_path("old"), F_OK), 0);
+
+	assert_fails(tfev_make_directories(scratch_file("file", TFEV_STR("")), false, &made, &failure), TFEV_IO,
+	             "is not a directory");
+	assert_fails(tfev_make_directories(scratch_path("file/a"), false, &made, &failure), TFEV_IO,
+	             "cannot create");
+}
+
+TEST(removing_a_tree_follows_no_link)
+{
+	size_t made;
+
+	assert_ok(tfev_make_directories(scratch_path("tree/a"), false, &made, &failure));
+	assert_ok(tfev_make_directories(scratch_path("other"), false, &made, &failure));
+	scratch_file("other/file", TFEV_STR("x"));
+	assert_int_equal(symlink(scratch_path("other"), scratch_path("tree/a/link")), 0);
+	tfev_remove_tree(scratch_path("tree"));
+	assert_int_equal(access(scratch_path("tree"), F_OK), -1);
+	assert_int_equal(access(scratch_path("other/file"), F_OK), 0);
+}
+
+TEST(a_sink_keeps_small_and_large_writes_in_order)
+{
+	const char *path = scratch_path("sink");
+	struct tfev_buf all = {0};
+	struct tfev_sink sink;
+	struct tfev_source source;
+
+	assert_ok(tfev_sink_create(&sink, path, &failure));
+	for (size_t i = 0; i < 20; i++) {
+		add_random_bytes(&built, i % 10 == 9 ? 70000 : 20000);
+		tfev_buf_join(&all, &built);
+		assert_ok(tfev_sink_write(&sink, take_built(), &failure));
+	}
+	assert_ok(tfev_sink_finish(&sink, TFEV_OK, false, &failure));
+	assert_fails(tfev_sink_create(&sink, path, &failure), TFEV_IO, "cannot create");
+
+	assert_ok(tfev_source_open(&source, path, &failure));
+	assert_ok(tfev_source_read_all(&source, &built, &failure));
+	assert_bytes(take_built(), tfev_buf_str(&all));
+	tfev_source_close(&source);
+	tfev_buf_free(&all);
+}
+
+TEST(a_pipe_can_be_peeked_at_and_then_spooled)
+{
+	struct tfev_source source;
+	struct tfev_str start;
+	int ends[2];
+
+	assert_int_equal(pipe(ends), 0);
+	source = (struct tfev_source){.name = "pipe", .fd = ends[0], .owns_fd = true};
+	assert_false(tfev_source_ready(&source, 0));
+	assert_ok(tfev_write_all(ends[1], TFEV_STR("abc"), "pipe", &failure));
+	assert_true(tfev_source_ready(&source, 0));
+	assert_ok(tfev_source_peek(&source, 2, &start, &failure));
+	assert_text(start, "abc");
+	assert_ok(tfev_write_all(ends[1], TFEV_STR("def"), "pipe", &failure));
+	close(ends[1]);
+
+	assert_ok(tfev_source_spool(&source, &failure));
+	assert_ok(drain(&source, 4));
+	tfev_source_seek(&source, 4);
+	assert_ok(drain(&source, 4));
+	assert_built("abcdefef");
+	tfev_source_close(&source);
+}
+
+TEST(a_file_that_grows_is_read_to_its_old_size_and_one_that_shrinks_ends_early)
+{
+	struct tfev_source source;
+
+	open_bytes(&source, TFEV_STR("abcdef"), false);
+	assert_ok(tfev_source_append(&source, &built, 2, &failure));
+	tfev_source_park(&source);
+	scratch_file("input", TFEV_STR("abcdefghi"));
+	assert_ok(drain(&source, 100));
+	assert_built("abcdef");
+
+	tfev_source_seek(&source, 0);
+	scratch_file("input", TFEV_STR("abc"));
+	assert_ok(drain(&source, 100));
+	assert_built("abc");
+	tfev_source_close(&source);
+}
+
+TEST(gzip_members_are_joined_and_a_raw_stream_ends_by_itself)
+{
+	struct tfev_buf stored = {0};
+
+	add_compressed(&stored, TFEV_STR("aaaaaaaaaaaa"), TFEV_GZIP);
+	add_compressed(&stored, TFEV_STR(""), TFEV_GZIP);
+	add_compressed(&stored, TFEV_STR("bc"), TFEV_GZIP);
+	tfev_buf_repeat(&stored, '\0', 5);
+	for (size_t size = 1; size < 16; size++) {
+		assert_ok(inflate_all(tfev_buf_str(&stored), TFEV_GZIP, size));
+		assert_built("aaaaaaaaaaaabc");
+	}
+
+	stored.size = 0;
+	add_compressed(&stored, TFEV_STR("raw"), TFEV_DEFLATE);
+	tfev_buf_text(&stored, "more");
+	assert_ok(inflate_all(tfev_buf_str(&stored), TFEV_DEFLATE, 2));
+	assert_built("raw");
+	assert_ok(inflate_all(tfev_buf_str(&stored), TFEV_DEFLATE, 0));
+	assert_built("");
+	tfev_buf_free(&stored);
+}
+
+TEST(broken_gzip_gives_what_it_has_and_then_fails)
+{
+	struct tfev_buf text = {0};
+	struct tfev_buf stored = {0};
+
+	add_random_text(&text, 400, "abc");
+	add_compressed(&stored, tfev_buf_str(&text), TFEV_GZIP);
+	for (size_t size = 0; size < stored.size; size++) {
+		assert_fails(inflate_all((struct tfev_str){stored.data, size}, TFEV_GZIP, 64), TFEV_CORRUPT,
+		             "is cut short");
+
+		struct tfev_str got = take_built();
+
+		assert_bytes(got, tfev_str_head(tfev_buf_str(&text), size + 8 >= stored.size ? text.size : got.size));
+	}
+
+	stored.data[stored.size - 6] ^= 1;
+	assert_fails(inflate_all(tfev_buf_str(&stored), TFEV_GZIP, 64), TFEV_CORRUPT, "is corrupt");
+	assert_bytes(take_built(), tfev_buf_str(&text));
+	tfev_buf_free(&text);
+	tfev_buf_free(&stored);
+}
+
+RUN_TESTS(CASE(paths_come_apart), CASE(only_the_directories_that_were_made_are_unmade),
+          CASE(removing_a_tree_follows_no_link), CASE(a_sink_keeps_small_and_large_writes_in_order),
+          CASE(a_pipe_can_be_peeked_at_and_then_spooled),
+          CASE(a_file_that_grows_is_read_to_its_old_size_and_one_that_shrinks_ends_early),
+          CASE(gzip_members_are_joined_and_a_raw_stream_ends_by_itself),
+          CASE(broken_gzip_gives_what_it_has_and_then_fails))

@@ -1,0 +1,164 @@
+/* Element types, and statistics held to plain sums in long double. */
+#include "array/stats.h"
+
+#include "array/array.h"
+#include "support/check.h"
+
+#define MOST 5000
+
+static double values[MOST];
+
+TEST(every_half_has_the_value_of_its_fields)
+{
+	for (uint32_t bits = 0; bits <= UINT16_MAX; bits++) {
+		int exponent = (int)(bits >> 10 & 31);
+		double fraction = bits & 1023;
+		double size = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
+		char bytes[4];
+
+		if (exponent == 31)
+			size = fraction == 0 ? INFINITY : NAN;
+		tfev_store32(bytes, bits);
+		assert_exactly(tfev_dtype_read(TFEV_FLOAT16, bytes).real, bits >> 15 ? -size : size);
+	}
+}
+
+TEST(widening_a_block_is_reading_each_element)
+{
+	add_random_bytes(&built, 1 + 8 * 301);
+
+	const char *unaligned = take_built().data + 1;
+
+	for (enum tfev_dtype dtype = TFEV_BOOL; dtype <= TFEV_FLOAT64; dtype++) {
+		tfev_dtype_widen(dtype, unaligned, 301, values);
+		for (size_t i = 0; i < 301; i++)
+			assert_exactly(values[i],
+			               tfev_number_real(tfev_dtype_read(dtype, unaligned + i * tfev_dtype_size(dtype))));
+	}
+}
+
+static struct tfev_stats plain_stats(size_t count)
+{
+	struct tfev_stats stats = {.min = INFINITY, .max = -INFINITY};
+	long double sum = 0;
+	long double deviations = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		double x = values[i];
+
+		if (!isfinite(x)) {
+			stats.first_nonfinite = tfev_stats_nonfinite(&stats) ? stats.first_nonfinite : i;
+			++*(isnan(x) ? &stats.nans : x > 0 ? &stats.infinities : &stats.negative_infinities);
+			continue;
+		}
+		stats.count++;
+		stats.zeros += x == 0;
+		stats.positives += x > 0;
+		stats.min = fmin(stats.min, x);
+		stats.max = fmax(stats.max, x);
+		stats.sum_squares += x * x;
+		*(x > 0 ? &stats.positive_sum : &stats.negative_sum) += x;
+		sum += x;
+	}
+	for (size_t i = 0; i < count; i++)
+		if (isfinite(values[i]))
+			deviations += (values[i] - sum / stats.count) * (values[i] - sum / stats.count);
+	stats.sum = (double)sum;
+	stats.deviations = (double)deviations;
+	return stats;
+}
+
+static void assert_same_stats(const struct tfev_stats *found, const struct tfev_stats *wanted)
+{
+	double scale = wanted->positive_sum - wanted->negative_sum;
+
+	assert_true(found->count == wanted->count && found->zeros == wanted->zeros &&
+	            found->positives == wanted->positives);
+	assert_true(found->nans == wanted->nans && found->infinities == wanted->infinities &&
+	            found->negative_infinities == wanted->negative_infinities);
+	assert_int_equal(found->first_nonfinite, wanted->first_nonfinite);
+	assert_true(found->count == 0 || (found->min == wanted->min && found->max == wanted->max));
+	assert_near(found->sum, wanted->sum, 1e-12 * scale);
+	assert_near(found->positive_sum, wanted->positive_sum, 1e-12 * scale);
+	assert_near(found->negative_sum, wanted->negative_sum, 1e-12 * scale);
+	assert_near(found->sum_squares, wanted->sum_squares, 1e-12 * wanted->sum_squares);
+	assert_near(found->deviations, wanted->deviations, 1e-6 * wanted->deviations);
+}
+
+/* Around 1e7, a variance taken as a difference of squares would have no correct digit. */
+TEST(blocks_of_any_size_give_the_plain_statistics)
+{
+	static const double specials[] = {0, -0.0, NAN, INFINITY, -INFINITY};
+
+	for (int round = 0; round < 300; round++) {
+		size_t count = random_below(one_in(2) ? 20 : MOST);
+		double centre = one_in(2) ? 0 : 1e7;
+		size_t rarity = one_in(2) ? 8 : 4000;
+		struct tfev_stats stats = {0};
+
+		for (size_t i = 0; i < count; i++)
+			values[i] = one_in(rarity) ? RANDOM_OF(specials) : centre + random_share() - 0.5;
+		for (size_t done = 0, size; done < count; done += size) {
+			size = 1 + random_below(count - done);
+			tfev_stats_add(&stats, values + done, size);
+		}
+
+		struct tfev_stats wanted = plain_stats(count);
+
+		assert_same_stats(&stats, &wanted);
+	}
+}
+
+TEST(equal_values_do_not_deviate)
+{
+	struct tfev_stats stats = {0};
+
+	EACH (i, values)
+		values[i] = 0.1;
+	tfev_stats_add(&stats, values, MOST - 1);
+	assert_exactly(stats.deviations, 0);
+}
+
+/* tensorpack's moving summary of 1, 2, 3, 4. */
+TEST(the_moving_average_is_debiased_and_can_be_resumed)
+{
+	static const double averages[] = {1, 1.5128205, 2.0341805, 2.5640689};
+	struct tfev_ema ema = {.decay = 0.95};
+
+	EACH (i, averages) {
+		struct tfev_ema resumed = tfev_ema_resume(0.95, i, i ? averages[i - 1] : NAN);
+
+		assert_near(tfev_ema_add(&ema, (double)i + 1), averages[i], 1e-7);
+		assert_near(tfev_ema_add(&resumed, (double)i + 1), averages[i], 1e-7);
+	}
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+	return TFEV_ORDER(*(const double *)a, *(const double *)b);
+}
+
+TEST(a_quantile_by_selection_is_the_one_by_sorting)
+{
+	for (int round = 0; round < 3000; round++) {
+		size_t count = 1 + random_below(60);
+		double share = one_in(4) ? (double)random_below(3) / 2 : random_share();
+		double position = share * (double)(count - 1);
+
+		for (size_t i = 0; i < count; i++)
+			values[i] = (double)random_below(20);
+
+		double found = tfev_quantile(values, count, share);
+
+		qsort(values, count, sizeof *values, compare_doubles);
+
+		double low = values[(size_t)position];
+
+		assert_near(found, low + (values[(size_t)ceil(position)] - low) * fmod(position, 1), 1e-12);
+	}
+}
+
+RUN_TESTS(CASE(every_half_has_the_value_of_its_fields), CASE(widening_a_block_is_reading_each_element),
+          CASE(blocks_of_any_size_give_the_plain_statistics), CASE(equal_values_do_not_deviate),
+          CASE(the_moving_average_is_debiased_and_can_be_resumed),
+          CASE(a_quantile_by_selection_is_the_one_by_sorting))
