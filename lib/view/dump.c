@@ -1,5 +1,7 @@
 #include "view/dump.h"
 
+#include <poll.h>
+
 static enum tfev_status check_options(const struct tfev_dump_options *options, const struct tfev_sink *out,
                                       struct tfev_error *err)
 {
@@ -35,6 +37,13 @@ enum tfev_status tfev_dump_scan(const struct tfev_dump_options *options, struct 
 	scan->overlap = options->query.overlap;
 	scan->last = options->last;
 	return options->follow ? tfev_follow(scan, options->interval.value, idle, err) : tfev_scan(scan, err);
+}
+
+enum tfev_status tfev_dump_end_if_unread(const struct tfev_sink *out)
+{
+	struct pollfd output = {.fd = out->fd};
+
+	return poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) ? TFEV_END : TFEV_OK;
 }
 
 enum tfev_status tfev_dump(const struct tfev_dump_options *options, struct tfev_sink *out,

@@ -10,7 +10,7 @@ struct tfev_dump_options {
 	struct tfev_sheet_options sheet;
 	size_t last; /* If not 0, only so many points at the end of each series. */
 	bool wide;
-	bool follow; /* Never returns, unless something fails. */
+	bool follow; /* Returns only if something fails, or if the output is no longer read. */
 	struct tfev_optional_number interval;
 };
 
@@ -26,5 +26,9 @@ tfev_dump_fn tfev_dump_long, tfev_dump_wide, tfev_dump_events, tfev_dump_npz;
  * read. */
 TFEV_MUST_USE enum tfev_status tfev_dump_scan(const struct tfev_dump_options *options, struct tfev_scan *scan,
                                               tfev_idle_fn *idle, struct tfev_error *err);
+
+/* For `idle`: TFEV_END once the reader of a pipe has gone, which an idle log would give no write to notice.
+ */
+TFEV_MUST_USE enum tfev_status tfev_dump_end_if_unread(const struct tfev_sink *out);
 
 #endif

@@ -42,7 +42,10 @@ static void release_heirloom(void *state)
 
 static enum tfev_status show_events_so_far(void *context, struct tfev_error *err)
 {
-	return tfev_sink_flush(((struct dumper *)context)->out, err);
+	struct dumper *dumper = context;
+
+	TFEV_TRY(tfev_sink_flush(dumper->out, err));
+	return tfev_dump_end_if_unread(dumper->out);
 }
 
 enum tfev_status tfev_dump_events(const struct tfev_dump_options *options, struct tfev_sink *out,

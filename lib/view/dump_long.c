@@ -89,7 +89,8 @@ static enum tfev_status show_rows_so_far(void *context, struct tfev_error *err)
 {
 	struct dumper *dumper = context;
 
-	return tfev_sheet_flush(&dumper->sheet, err);
+	TFEV_TRY(tfev_sheet_flush(&dumper->sheet, err));
+	return tfev_dump_end_if_unread(dumper->sheet.out);
 }
 
 enum tfev_status tfev_dump_long(const struct tfev_dump_options *options, struct tfev_sink *out,
