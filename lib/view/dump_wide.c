@@ -58,21 +58,35 @@ static enum tfev_status write_run(void *context, const struct tfev_run *run, str
 	return TFEV_OK;
 }
 
-static void name_columns(struct dumper *dumper)
+/* A second column of the same name would replace the first in most readers. So the tag "step" is headed
+ * "tag:step", which in turn makes the tag "tag:step" move aside. */
+static bool needs_prefix(struct tfev_str tag)
 {
+	while (tfev_str_take(&tag, "tag:"))
+		continue;
+	return tfev_str_is(tag, "run") || tfev_str_is(tag, "step");
+}
+
+static enum tfev_status name_columns(struct dumper *dumper, struct tfev_error *err)
+{
+	struct tfev_buf name = {0};
+
 	tfev_map_sort(&dumper->tags);
 	tfev_sheet_columns(&dumper->sheet, "run step");
 
 	for (size_t i = 0; i < dumper->tags.count; i++) {
 		struct tfev_str tag = dumper->tags.items[i].key;
 
-		/* A second column of the same name would replace the first in most readers. */
-		if (tfev_str_is(tag, "run"))
-			tag = TFEV_STR("tag:run");
-		if (tfev_str_is(tag, "step"))
-			tag = TFEV_STR("tag:step");
-		tfev_sheet_column(&dumper->sheet, tag, 0);
+		name.size = 0;
+		tfev_buf_text(&name, needs_prefix(tag) ? "tag:" : "");
+		tfev_buf_add(&name, tag);
+		tfev_sheet_column(&dumper->sheet, tfev_buf_str(&name), 0);
 	}
+
+	enum tfev_status status = tfev_buf_status(&name, err);
+
+	tfev_buf_free(&name);
+	return status;
 }
 
 static enum tfev_status dump(struct dumper *dumper, struct tfev_log *log, struct tfev_env *env,
@@ -89,7 +103,7 @@ static enum tfev_status dump(struct dumper *dumper, struct tfev_log *log, struct
 
 	TFEV_TRY(tfev_log_open(log, query, TFEV_LOG_REREAD, env, err));
 	TFEV_TRY(tfev_scan_log(&scan, log, err));
-	name_columns(dumper);
+	TFEV_TRY(name_columns(dumper, err));
 
 	dumper->cursors = tfev_calloc(dumper->tags.count, sizeof *dumper->cursors);
 	if (!dumper->cursors)
