@@ -238,3 +238,15 @@ def _drain(screen: int, shown: bytearray) -> bool:
 
 def without_colour(text: str) -> str:
     return re.sub(r"\x1b\[[0-9;]*m", "", text)
+
+
+def as_ordinary_user() -> list[str]:
+    """For `under`: file permissions bind the command even if the tests run as root."""
+    powers = "-dac_override,-dac_read_search"
+    return ["setpriv", f"--bounding-set={powers}", f"--inh-caps={powers}"] if os.geteuid() == 0 else []
+
+
+def file_size_limit(size: int) -> dict[str, Any]:
+    """Options that limit the size of files. A coverage build drops its counts, which the limit would cut."""
+    no_counts = {"GCOV_PREFIX": os.devnull, "GCOV_ERROR_FILE": os.devnull}
+    return {"under": ["prlimit", f"--fsize={size}"], "env": no_counts}
