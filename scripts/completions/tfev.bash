@@ -9,7 +9,8 @@ _tfev_split_line() {
 		if [[ $character == "$quote" ]]; then
 			quote=''
 		elif [[ $character == \\ && $quote != \' ]]; then
-			word+=${line:++i:1}
+			i=$((i + 1))
+			word+=${line:i:1}
 		elif [[ -n $quote || $character != [[:space:]\'\"] ]]; then
 			word+=$character
 		elif [[ $character != [[:space:]] ]]; then

@@ -133,7 +133,7 @@ class RustBoard(Board):
     def _await(self, words: bytes) -> bytes:
         for line in self._log:
             if words in line:
-                return line
+                return bytes(line)
         raise AssertionError("TensorBoard's data server ended")
 
 

@@ -1,0 +1,93 @@
+"""What speed.py and scale.py share: their options, and timing a tfev command."""
+
+from __future__ import annotations
+
+import argparse
+import fnmatch
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import workloads
+
+
+@dataclass
+class Bench:
+    tfev: Path
+    directory: Path
+    scale: float
+    repeat: int
+    jobs: list[str]
+
+    @classmethod
+    def from_arguments(cls, description: str | None, repeat: int) -> Bench:
+        parser = argparse.ArgumentParser(description=description)
+        add = parser.add_argument
+        add("jobs", nargs="*", metavar="GLOB", help="only the jobs whose names contain one of these")
+        add("--tfev", type=Path, default=Path("build/tfev"), help="the binary (default: %(default)s)")
+        add("--directory", type=Path, default=Path("build/bench"), help="of workloads (default: %(default)s)")
+        add("--scale", type=float, default=1, help="multiplies every size; 0.01 gives a quick trial")
+        add("--repeat", type=int, default=repeat, help="runs for each median (default: %(default)s)")
+        return cls(**vars(parser.parse_args()))
+
+    def choose(self, names: Sequence[str]) -> list[str]:
+        chosen = [n for n in names if any(fnmatch.fnmatch(n, f"*{glob}*") for glob in self.jobs or [""])]
+        if not chosen:
+            sys.exit("No job matches. The jobs are:\n  " + "\n  ".join(names))
+        return chosen
+
+    def workload(self, name: str, scale: float = 1) -> Path:
+        return workloads.obtain(self.directory, name, self.scale * scale)
+
+    @property
+    def output(self) -> Path:
+        return self.directory / "output"
+
+    def clear_output(self) -> None:
+        shutil.rmtree(self.output, ignore_errors=True)
+
+    def command(self, line: str, *inputs: Path) -> list[str]:
+        """The words of a command line in which IN stands for the inputs, and OUT for a place to write."""
+        meanings = {"IN": list(map(str, inputs)), "OUT": ["-o", str(self.output), "--no-sync"]}
+        words = [part for word in shlex.split(line) for part in meanings.get(word, [word])]
+        return [str(self.tfev.resolve()), *words]
+
+    def describe(self) -> str:
+        cpuinfo = Path("/proc/cpuinfo")
+        lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+        models = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+        return (
+            f"{(models or [platform.machine()])[0]}, {os.cpu_count()} cores; workloads at {self.scale:g} "
+            f"times their size; warm cache; median of {self.repeat}; stdout goes to {os.devnull}"
+        )
+
+
+def run(command: Sequence[str]) -> str:
+    """Returns its stderr. A command that fails has no time worth showing, so that ends the benchmark."""
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if done.returncode:
+        sys.exit(f"{shlex.join(command)} gave status {done.returncode}:\n{done.stderr}")
+    return done.stderr
+
+
+def seconds(command: Sequence[str]) -> float:
+    """Of the whole process."""
+    start = time.perf_counter()
+    run(command)
+    return time.perf_counter() - start
+
+
+def peak_megabytes(command: Sequence[str]) -> float:
+    """Through GNU time, since a direct child would report the peak of this process."""
+    return int(run(["time", "-f", "%M", *command]).split()[-1]) / 1024
+
+
+def show_time(duration: float) -> str:
+    return f"{duration:.2f} s" if duration >= 1 else f"{duration * 1000:.3g} ms"

@@ -1,0 +1,86 @@
+"""What people use in place of tfev. Each peer returns the seconds of its work, not counting imports."""
+
+from __future__ import annotations
+
+import functools
+import io
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas
+import tensorboard_data_server
+import tensorboardX
+from PIL import Image
+
+Peer = Callable[[Path], float]
+
+
+def timed(work: Callable[[Path], object]) -> Peer:
+    @functools.wraps(work)
+    def peer(path: Path) -> float:
+        start = time.perf_counter()
+        work(path)
+        return time.perf_counter() - start
+
+    return peer
+
+
+def rust_loader(logdir: Path) -> float:
+    """One load by TensorBoard's data server, by its own clock, with its defaults: all cores, no checksums."""
+    command = [tensorboard_data_server.server_binary(), "--logdir", logdir, "--reload", "once"]
+    command += ["--host", "127.0.0.1", "--port", "0", "--no-checksum", "--verbose", "--die-after-stdin"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8") as server:
+        for line in server.stderr or []:
+            if report := re.search(r"Finished load cycle \(([\d.]+)(.?)s\)", line):
+                return float(report[1]) / {"": 1, "m": 1e3, "µ": 1e6}[report[2]]
+    raise RuntimeError("TensorBoard's data server ended before it had loaded the log")
+
+
+@timed
+def pandas_parse(table: Path) -> None:
+    pandas.read_csv(table)
+
+
+@timed
+def json_parse(table: Path) -> None:
+    with table.open() as lines:
+        for line in lines:
+            json.loads(line)
+
+
+@timed
+def tensorboardx_summarize(weights: Path) -> None:
+    with tempfile.TemporaryDirectory() as run, tensorboardX.SummaryWriter(run) as writer:
+        for name, array in np.load(weights).items():
+            writer.add_histogram(name, array)
+            writer.add_scalar(f"{name}/rms", np.sqrt(np.square(array).mean()))
+            writer.add_scalar(f"{name}/sparsity", (array == 0).mean())
+
+
+def pillow_bytes(images: Path) -> int:
+    """The size of the batch as PNG files at Pillow's defaults, which torch and tensorboardX use."""
+    pngs = io.BytesIO()
+    for pixels in np.load(images)["samples"]:
+        Image.fromarray(pixels).save(pngs, "PNG")
+    return pngs.tell()
+
+
+pillow_encode = timed(pillow_bytes)
+
+
+@timed
+def tensorboardx_process(_: Path) -> None:
+    """Logs one point as a cron job would. Here the imports are the cost."""
+    script = (
+        "import sys, tensorboardX\nwith tensorboardX.SummaryWriter(sys.argv[1]) as w: w.add_scalar('x', 1)"
+    )
+    with tempfile.TemporaryDirectory() as run:
+        subprocess.run([sys.executable, "-c", script, run], check=True)

@@ -1,0 +1,65 @@
+"""make install, and the set-up that the scripts share. .ci/packages tests the package and the archive."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import ROOT
+from support import events as ev
+from support.binary import BINARY
+
+
+def test_install_and_uninstall(tfev):
+    stage = Path("a stage").resolve()
+    # --old-file keeps make from rebuilding the binary under test with other flags.
+    make = f"make -C '{ROOT}' BUILD={BINARY.parent} --old-file={BINARY} DESTDIR='{stage}' PREFIX=/opt/x"
+    tfev.shell(f"{make} install")
+
+    manual = {f"share/man/man{page.suffix[1:]}/{page.name}" for page in ROOT.glob("man/*")}
+    assert "share/man/man1/tfev.1" in manual
+    assert set(ev.snapshot(stage / "opt/x")) == manual | {
+        "bin/tfev",
+        "share/bash-completion/completions/tfev",
+        "share/zsh/site-functions/_tfev",
+        "share/fish/vendor_completions.d/tfev.fish",
+    }
+    assert tfev.shell(f"'{stage}/opt/x/bin/tfev' --version").out.startswith("tfev ")
+
+    (stage / "opt/x/bin/other").write_bytes(b"not ours")
+    tfev.shell(f"{make} uninstall")
+    assert ev.snapshot(stage) == {"opt/x/bin/other": b"not ours"}
+
+
+class TestSetUp:
+    """With a PATH that has no real package manager on it."""
+
+    SCRIPT = (
+        f"PATH=$PWD/bin; . '{ROOT}/scripts/dev/setup.sh'; want_program env; want_program absent its-package"
+    )
+
+    @staticmethod
+    def fake(program, body):
+        path = Path("bin", program)
+        path.write_text(f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+
+    @pytest.fixture(autouse=True)
+    def bare_system(self, own_directory):
+        Path("bin").mkdir()
+        os.symlink(shutil.which("env"), "bin/env")
+
+    @pytest.mark.parametrize("user, through_sudo", [(0, False), (1000, True)])
+    def test_what_is_missing_is_installed_and_named(self, tfev, user, through_sudo):
+        self.fake("id", f"echo {user}")
+        self.fake("apt-get", 'echo "apt-get $*"')
+        self.fake("sudo", 'echo sudo; "$@"')
+        result = tfev.shell(f"{self.SCRIPT}; install_missing")
+        assert result.lines[-1].endswith("install --no-install-recommends its-package")
+        assert ("sudo" in result.lines) == through_sudo
+        assert "Missing: absent." in result.err
+
+    def test_without_apt_it_is_only_named(self, tfev):
+        failure = tfev.shell(f"{self.SCRIPT}; install_missing", status=1)
+        assert "Missing: absent." in failure.err and "apt-get install its-package" in failure.err
