@@ -1,12 +1,12 @@
 # The tests that are built from C. The top Makefile includes this file.
 #
 #   unit-test     the library's cmocka tests; UNITS="reader zip" chooses some
-#   fault-test    every command, with each allocation, write, sync and rename failing in turn
+#   fault-test    every command, with each allocation, write, sync and rename failing in turn;
+#                 FAULT_FLAGS='-k merge' chooses some
 #   fuzz          libFuzzer under ASan and UBSan; FUZZERS="npy zip" chooses some, FUZZ_SECONDS is the time for each
 #   fuzz-replay   the cases kept in tests/fuzz/cases, with any compiler
 #   float-test    the text of every float32, which takes too long for CI
 
-PYTHON ?= python3
 UNITS ?= $(patsubst tests/unit/%_test.c,%,$(wildcard tests/unit/*_test.c))
 FUZZERS ?= $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))
 FUZZ_SECONDS ?= 300
@@ -35,6 +35,17 @@ $(BUILD)/tests/unit/every_float: $(BUILD)/tests/unit/every_float.o $(ORACLES) $(
 float-test: $(BUILD)/tests/unit/every_float
 	$<
 
+WRAPPED = main write fsync close read pread64 mkdir rename link
+
+# The allocator is called before a sanitizer is ready to check anything.
+$(BUILD)/tests/faults/inject.o: ALL_CFLAGS += -fno-sanitize=all -fno-builtin
+
+$(BUILD)/tests/faults/tfev: $(BUILD)/tests/faults/inject.o $(CMD_OBJECTS) $(BUILD)/libtfev.a
+	$(LINK) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(ALL_LDLIBS)
+
+fault-test: $(BUILD)/tests/faults/tfev pyenv
+	TFEV=$(abspath $<) $(PYTHON) -m pytest -q -n auto --dist worksteal -p no:cacheprovider tests/faults $(FAULT_FLAGS)
+
 $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/tests/fuzz/%.o $(FUZZ_SUPPORT) $(BUILD)/libtfev.a
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(ALL_LDLIBS)
 
@@ -46,7 +57,7 @@ fuzz:
 	$(MAKE) fuzz-run BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)' LDFLAGS=
 
 # A finding is written straight into the kept cases, where fuzz-replay fails until its fault is mended.
-fuzz-run: $(FUZZERS:%=$(BUILD)/tests/fuzz/%_fuzzer)
+fuzz-run: $(FUZZERS:%=$(BUILD)/tests/fuzz/%_fuzzer) pyenv
 	$(PYTHON) tests/fuzz/seeds.py $(BUILD)/corpus $(FUZZERS)
 	for name in $(FUZZERS); do \
 		$(BUILD)/tests/fuzz/$${name}_fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=20 \

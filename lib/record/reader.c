@@ -92,13 +92,18 @@ static enum tfev_status fill(struct tfev_reader *reader, uint64_t end, struct tf
 	return TFEV_OK;
 }
 
-/* The CRC state of the window's first `size` bytes, from the checkpoint before that place. */
+/* The CRC state `size` bytes after a checkpoint. */
+static uint32_t state_after(const struct tfev_reader *reader, size_t checkpoint, size_t size)
+{
+	struct tfev_str rest = bytes_from(reader, reader->window_offset + checkpoint * CHECKPOINT_SPACING);
+
+	return tfev_crc_update(reader->checkpoints.items[checkpoint], tfev_str_head(rest, size));
+}
+
+/* The CRC state of the window's first `size` bytes. */
 static uint32_t state_at(const struct tfev_reader *reader, size_t size)
 {
-	size_t rest = size % CHECKPOINT_SPACING;
-
-	return tfev_crc_update(reader->checkpoints.items[size / CHECKPOINT_SPACING],
-	                       (struct tfev_str){reader->window.data + size - rest, rest});
+	return state_after(reader, size / CHECKPOINT_SPACING, size % CHECKPOINT_SPACING);
 }
 
 /* The checksum of any stretch of the window, at a cost that does not depend on its length. Without this,
@@ -111,12 +116,8 @@ static enum tfev_status checksum_by_checkpoints(struct tfev_reader *reader, stru
 
 	while (reader->checkpoints.count <= end / CHECKPOINT_SPACING) {
 		size_t count = reader->checkpoints.count;
-		uint32_t state = 0;
+		uint32_t state = count ? state_after(reader, count - 1, CHECKPOINT_SPACING) : 0;
 
-		if (count)
-			state = tfev_crc_update(TFEV_LAST(reader->checkpoints),
-			                        (struct tfev_str){reader->window.data + (count - 1) * CHECKPOINT_SPACING,
-			                                          CHECKPOINT_SPACING});
 		TFEV_TRY(TFEV_APPEND(reader->checkpoints, state, err));
 	}
 	*crc = ~(state_at(reader, end) ^ tfev_crc_skip_zeros(~state_at(reader, begin), stretch.size));

@@ -7,10 +7,6 @@
 #include "base/utf8.h"
 #include "support/check.h"
 
-#define REVERSE \
-	"\xE2\x80"  \
-	"\xAE" /* U+202E, which turns the rest of a line around. */
-
 static void add_guarded_csv(struct tfev_buf *out, struct tfev_str text)
 {
 	tfev_escape_csv(out, text, true);
@@ -29,7 +25,7 @@ TEST(each_format_has_its_spelling)
 		const char *escaped;
 	} cases[] = {
 		{tfev_escape_terminal, BYTES("é\x1B[0m\n\0\x7F\xFF"), "é\\x1b[0m\\n\\x00\\x7f\\xff"},
-		{tfev_escape_terminal, BYTES("\xC2\x9B" REVERSE), "\\u009b\\u202e"},
+		{tfev_escape_terminal, BYTES("\xC2\x9B\u202Ex\u202C"), "\\u009b\\u202ex\\u202c"},
 		{add_guarded_csv, BYTES("a b"), "a b"},
 		{add_guarded_csv, BYTES("a,\"b\""), "\"a,\"\"b\"\"\""},
 		{add_guarded_csv, BYTES("=1+1"), "'=1+1"},

@@ -12,19 +12,24 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	return 0;
 }
 
+void give_up(const char *fault)
+{
+	(void)fprintf(stderr, "fault: %s\n", fault);
+	abort();
+}
+
 void require_no(const char *fault)
 {
-	if (fault) {
-		(void)fprintf(stderr, "fault: %s\n", fault);
-		abort();
-	}
+	if (fault)
+		give_up(fault);
 }
 
 bool accepted(enum tfev_status status, const struct tfev_error *err)
 {
 	if (status == TFEV_OK || status == TFEV_END)
 		return status == TFEV_OK;
-	require_no(status == TFEV_NOMEM || status == TFEV_IO ? err->message : NULL);
+	if (status == TFEV_NOMEM || status == TFEV_IO)
+		give_up(err->message);
 	REQUIRE(strlen(err->message) > 0);
 	return false;
 }

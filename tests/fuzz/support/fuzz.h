@@ -8,10 +8,12 @@ void fuzz(struct tfev_str input);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Aborts, unless `fault` is NULL. */
+_Noreturn void give_up(const char *fault);
+
+/* For the result of an oracle. */
 void require_no(const char *fault);
 
-#define REQUIRE(condition) require_no((condition) ? NULL : "does not hold: " #condition)
+#define REQUIRE(condition) ((condition) ? (void)0 : give_up("does not hold: " #condition))
 
 /* Whether a call succeeded. A failure must be a refusal of the input, with a message. */
 bool accepted(enum tfev_status status, const struct tfev_error *err);

@@ -12,14 +12,14 @@ static void replay(const char *path)
 
 	if (tfev_source_open(&source, path, &err) != TFEV_OK ||
 	    tfev_source_read_all(&source, &content, &err) != TFEV_OK)
-		require_no(err.message);
+		give_up(err.message);
 	tfev_source_close(&source);
 
 	/* With no room to spare, a sanitizer sees any read past the end. */
 	char *exact = tfev_calloc(content.size, 1);
 
 	REQUIRE(exact);
-	memcpy(exact, content.data, content.size);
+	memcpy(exact, tfev_buf_str(&content).data, content.size);
 	fuzz((struct tfev_str){exact, content.size});
 	free(exact);
 	tfev_buf_free(&content);

@@ -34,15 +34,28 @@ bool same_number(struct tfev_number a, struct tfev_number b)
 	       (isnan(tfev_number_real(a)) && isnan(tfev_number_real(b)));
 }
 
-/* A float32 must survive both ways of reading it: directly, and as a double that is then narrowed. */
-static bool reads_back(const char *text, struct tfev_number number)
+static bool narrows_to(double wide, struct tfev_number number)
 {
-	double wide = strtod(text, NULL);
+	return same_number(number.type == TFEV_FLOAT ? tfev_float((float)wide) : tfev_double(wide), number);
+}
 
-	if (number.type == TFEV_DOUBLE)
-		return same_number(tfev_double(wide), number);
-	return same_number(tfev_float((float)wide), number) &&
-	       same_number(tfev_float(strtof(text, NULL)), number);
+/* A float32 must survive both ways of reading it: directly, and as the double `wide` that is then narrowed.
+ */
+static bool reads_back(const char *text, double wide, struct tfev_number number)
+{
+	return narrows_to(wide, number) && (number.type == TFEV_DOUBLE || narrows_to(strtof(text, NULL), number));
+}
+
+/* tfev's own parser, which has its own tests, only spares strtod the hopeless cases. */
+static bool decimal_reads_back(uint64_t digits, int exponent, struct tfev_number number)
+{
+	char text[TFEV_NUMBER_ROOM];
+
+	number.real = fabs(number.real);
+	if (!narrows_to(tfev_decimal_to_double(digits, exponent), number))
+		return false;
+	snprintf(text, sizeof text, "%" PRIu64 "e%d", digits, exponent);
+	return reads_back(text, strtod(text, NULL), number);
 }
 
 /* Without the zeros at either end. */
@@ -64,23 +77,19 @@ static uint64_t significant_digits(const char *text, int *exponent)
 const char *number_text_fault(struct tfev_number number)
 {
 	struct tfev_shown shown = tfev_show(number);
+	double wide = strtod(shown.text, NULL);
 	int exponent;
 	uint64_t digits = significant_digits(shown.text, &exponent);
 
-	if (!reads_back(shown.text, number))
+	if (!reads_back(shown.text, wide, number))
 		return "the text does not read back";
-	if (!same_number(tfev_double(tfev_number_shown(number)), tfev_double(strtod(shown.text, NULL))))
+	if (!same_number(tfev_double(tfev_number_shown(number)), tfev_double(wide)))
 		return "tfev_number_shown is not the value of the text";
 
 	/* The texts that read back form an interval, so if a shorter one does, so does one of these two. */
-	for (uint64_t fewer = digits / 10; digits >= 10 && fewer <= digits / 10 + 1; fewer++) {
-		char shorter[TFEV_NUMBER_ROOM];
-
-		snprintf(shorter, sizeof shorter, "%s%" PRIu64 "e%d", number.real < 0 ? "-" : "", fewer,
-		         exponent + 1);
-		if (reads_back(shorter, number))
-			return "a shorter text reads back too";
-	}
+	if (digits >= 10 && (decimal_reads_back(digits / 10, exponent + 1, number) ||
+	                     decimal_reads_back(digits / 10 + 1, exponent + 1, number)))
+		return "a shorter text reads back too";
 	return NULL;
 }
 

@@ -1,0 +1,63 @@
+"""The commands that meet faults, and their inputs. These are small, since each call costs a run."""
+
+import gzip
+import json
+import shlex
+import shutil
+from pathlib import Path
+
+from trial import run
+
+WRITERS = Path(__file__).resolve().parent.parent / "data" / "writers"
+
+# These add to a run, and so may leave a part of their records. What the others make is whole or absent.
+APPENDING = {"scalar", "text", "hparams", "import", "histogram", "image", "summarize"}
+
+# "COMMAND < FILE" sends the file through a pipe. Times are fixed, so that two runs write the same records.
+SCENARIOS = [
+    "help dump",
+    "scalar --time 9 loss=3 acc=1 -o runs/a",
+    "scalar --time 9 --ema 0.9 loss=3 -o new/run",
+    "scalar --time 9 - -o runs/a < lines.txt",
+    "scalar --time 9 loss=3 -o -",
+    "text --time 9 notes lines.txt -o runs/a",
+    "hparams --time 9 hparams.json -o new",
+    "inspect runs",
+    "inspect -j2 damaged resumed --by file -f json",
+    "inspect - --overlap last < log.gz",
+    "dump runs damaged",
+    "dump -j2 resumed --overlap purge --last 2 -f table",
+    "dump resumed --wide",
+    "dump runs -k hparams,text -f jsonl",
+    "dump runs -f events",
+    "dump runs -f npz",
+    "verify runs damaged",
+    "verify --lint resumed",
+]
+
+SET_UP = [
+    "hparams --time 1 lr=0.1 optimizer=adam -o runs/a",
+    "scalar --time 1 loss=2 acc=0.5 -o runs/a",
+    "scalar --time 2 loss=1 -o runs/a",
+    "text --time 2 notes lines.txt -o runs/a",
+    "hparams --time 1 lr=0.2 -o runs/b",
+    "scalar --time 1 loss=4 -o runs/b",
+]
+
+
+def make_inputs(top: Path) -> None:
+    files = {
+        "lines.txt": "loss 0.5\nacc=0.75\n",
+        "hparams.json": json.dumps({"lr": 0.1, "model": {"layers": [1, 2], "name": "mlp"}}),
+    }
+    for name, text in files.items():
+        (top / name).write_text(text)
+    for command in SET_UP:
+        outcome = run(shlex.split(command), top, b"")
+        assert outcome.status == 0, outcome.err
+
+    shutil.copytree(WRITERS / "resumed" / "purge_step", top / "resumed")
+    log = next((top / "runs" / "a").glob("*tfevents*")).read_bytes()
+    (top / "log.gz").write_bytes(gzip.compress(log))
+    (top / "damaged").mkdir()
+    (top / "damaged" / "events.out.tfevents.1").write_bytes(log[:20] + b"?" + log[21:-3])

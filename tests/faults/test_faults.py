@@ -1,0 +1,98 @@
+"""Fails the first call of a kind, then the second, and so on until a run meets no fault, as SQLite does.
+
+Every run must give the whole result of an undisturbed one, or else status 3 with the cause, and no harm done.
+"""
+
+import itertools
+import shlex
+
+import pytest
+from scenarios import APPENDING, SCENARIOS, make_inputs
+from trial import meaning, read_tree, restore, run, whole_records
+
+CAUSES = {
+    "allocation": ("out of memory", "Cannot allocate memory"),
+    "write": ("No space left on device",),
+    "sync": ("Input/output error",),
+    "close": ("Input/output error",),
+    "naming": ("No space left on device",),
+    "read": ("Input/output error",),
+}
+
+# Memory and disks usually stay full, so these also fail every later call, those of the cleaning up included.
+LASTING = ["allocation", "write"]
+
+
+@pytest.fixture(scope="session")
+def inputs(tmp_path_factory):
+    top = tmp_path_factory.mktemp("inputs")
+    make_inputs(top)
+    return read_tree(top)
+
+
+def output(words, outcome):
+    return b"".join(whole_records(outcome.out)) if words[-2:] == ["-o", "-"] else outcome.out
+
+
+def check_appended(before, outcome, right):
+    """Old bytes stay, and whatever whole records were added are the first of the right ones."""
+    for name, content in before.items():
+        assert name in outcome.tree, f"{name} is gone"
+        assert (outcome.tree[name] or b"").startswith(content or b""), f"{name} lost old data"
+    wanted = meaning(right.tree)
+    for name, content in meaning(outcome.tree).items():
+        assert name in wanted, f"{name} was left behind"
+        assert (wanted[name] or b"").startswith(content or b""), f"{name} has wrong data"
+
+
+def check(words, kind, before, outcome, right):
+    if outcome.status != 3:
+        assert outcome.status == right.status
+        assert kind != "sync" or not outcome.failed_calls, "success was claimed for data that is not synced"
+        assert output(words, outcome) == output(words, right)
+        assert meaning(outcome.tree) == meaning(right.tree)
+        return
+
+    message = outcome.err.splitlines()[-1]
+    assert message.startswith("tfev: ")
+    assert any(cause in message for cause in CAUSES[kind]), "the message does not give the cause"
+    assert output(words, right).startswith(output(words, outcome)), "wrong output was printed"
+    if words[0] in APPENDING:
+        check_appended(before, outcome, right)
+    else:
+        assert outcome.tree == before or meaning(outcome.tree) == meaning(right.tree), (
+            "neither whole nor absent"
+        )
+
+
+@pytest.mark.parametrize("kind", CAUSES)
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_each_call_fails_in_turn(tmp_path, inputs, scenario, kind):
+    command, _, source = scenario.partition(" < ")
+    words = shlex.split(command)
+    words.insert(1, "-j1")
+    stdin = inputs[source] if source else b""
+    restore(tmp_path, inputs, {})
+    outcome = right = run(words, tmp_path, stdin)
+    assert right.status in (0, 1, 4), right.err
+
+    for suffix in ["", " onward"] if kind in LASTING else [""]:
+        for count in itertools.count(1):
+            fault = f"{kind} {count}{suffix}"
+            restore(tmp_path, inputs, outcome.tree)
+            outcome = run(words, tmp_path, stdin, fault)
+            try:
+                check(words, kind, inputs, outcome, right)
+            except AssertionError as error:
+                raise AssertionError(f"{fault} gave status {outcome.status}: {outcome.err}") from error
+            if not outcome.failed_calls:
+                break
+        assert count > 1 or kind not in LASTING or (not right.out and right.tree == inputs), (
+            "nothing was injected"
+        )
+
+
+def test_every_command_has_a_scenario(tmp_path):
+    listed = run(["__complete", ""], tmp_path, b"").out.decode().splitlines()
+    commands = {line.split("\t")[0] for line in listed if "\t" in line}
+    assert commands == {scenario.split()[0] for scenario in SCENARIOS}

@@ -1,0 +1,87 @@
+"""Runs a command in a directory that can be put back as it was, and describes what the command left."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import struct
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+BINARY = Path(os.environ["TFEV"]).resolve()
+REPORT = re.compile(r"(.*)injected: (\d+) (\d+) (-?\d+)\n", re.DOTALL)
+
+# Only there to catch a hang.
+TIMEOUT = 120
+
+# A file's bytes by its path, and None for a directory.
+Tree = dict[str, "bytes | None"]
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: bytes
+    err: str
+    tree: Tree
+    failed_calls: int
+
+
+def read_tree(top: Path) -> Tree:
+    tree: Tree = {}
+    for parent, directories, files in os.walk(top):
+        below = parent[len(str(top)) + 1 :]
+        tree.update((os.path.join(below, name), None) for name in directories)
+        tree.update((os.path.join(below, name), Path(parent, name).read_bytes()) for name in files)
+    return tree
+
+
+def restore(top: Path, wanted: Tree, found: Tree) -> None:
+    for name in sorted(found, reverse=True):
+        if name not in wanted:
+            (shutil.rmtree if found[name] is None else os.unlink)(top / name)
+    for name, content in sorted(wanted.items()):
+        if content is None:
+            (top / name).mkdir(exist_ok=True)
+        elif found.get(name) != content:
+            (top / name).write_bytes(content)
+
+
+def run(words: list[str], top: Path, stdin: bytes, fault: str = "") -> Outcome:
+    """Fails on a crash or a leak. The binary counts leaks itself, much faster than LeakSanitizer would."""
+    env = {"TFEV_FAULT": fault, "TMPDIR": str(top), "TZ": "UTC", "ASAN_OPTIONS": "detect_leaks=0"}
+    done = subprocess.run(
+        [BINARY, *words], cwd=top, env=env, input=stdin, capture_output=True, timeout=TIMEOUT
+    )
+    err = done.stderr.decode(errors="replace")
+    report = REPORT.fullmatch(err)
+    assert report, f"{fault}: crashed with status {done.returncode}:\n{err}"
+    assert report[3] == "0", f"{fault}: leaked {report[3]} blocks of memory:\n{err}"
+    assert report[4] == "0", f"{fault}: leaked {report[4]} descriptors:\n{err}"
+    return Outcome(done.returncode, done.stdout, report[1], read_tree(top), int(report[2]))
+
+
+def whole_records(log: bytes) -> Iterator[bytes]:
+    """Without the version records, which hold the time of writing."""
+    at = 0
+    while at + 16 <= len(log):
+        end = at + 16 + struct.unpack_from("<Q", log, at)[0]
+        if end <= len(log) and b"brain.Event:2" not in log[at:end]:
+            yield log[at:end]
+        at = end
+
+
+def meaning(tree: Tree) -> Tree:
+    """What two runs must agree on: the records of each run, whatever its files are called, and all else."""
+    found: Tree = {}
+    for name, content in sorted(tree.items()):
+        parent, base = os.path.split(name)
+        if content is not None and "tfevents" in base:
+            key = os.path.join(parent, "RECORDS")
+            found[key] = (found.get(key) or b"") + b"".join(whole_records(content))
+        elif base != ".tfev-index":
+            found[name] = content
+    return found
