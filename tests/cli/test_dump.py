@@ -238,3 +238,11 @@ class TestWide:
 def test_options_that_do_not_go_together(tfev, options):
     ev.write("log", ev.scalar("x", 1))
     assert tfev("dump", "log", *options.split(), status=2).out == ""
+
+
+@pytest.mark.parametrize("command", ["dump", "dump --wide", "inspect"])
+def test_json_is_valid_even_after_a_failure(tfev, command):
+    ev.write("log/a", ev.scalar("x", 1))
+    ev.write("log/b", ev.scalar("x", 2), ev.scalar("x", 3))
+    result = tfev(*command.split(), "log", "-f", "json", "--overlap", "error", status=3)
+    assert result.json[0]["run"] == "a"

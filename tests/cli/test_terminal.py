@@ -90,3 +90,20 @@ def test_a_sparkline_follows_the_curve(tfev):
 def test_only_ascii_is_drawn_when_the_locale_is_not_utf8(tfev):
     ev.write("log", *ev.series("long-name" * 20, range(9)))
     assert tfev.on_terminal("inspect", "log", env={"LC_ALL": "C"}).out.isascii()
+
+
+class TestProgress:
+    @staticmethod
+    def slowly(pause):
+        """Feeds tfev a file twice, with a pause between."""
+        ev.write_bytes(".", ev.frame(ev.scalar("x", 1)) * 50_000, name="part")
+        return ["sh", "-c", f'{{ cat part; sleep {pause}; cat part; }} | "$0" "$@"']
+
+    def test_slow_work_shows_it_and_wipes_it(self, tfev):
+        foreground = ["setsid", "--wait", "--ctty"]
+        shown = tfev.on_terminal("inspect", "-", under=foreground + self.slowly(1.5)).out
+        progress, _, table = shown.rpartition("\r\x1b[K")
+        assert "B read" in progress and "100000" in table
+
+    def test_a_pipe_never_gets_it(self, tfev):
+        assert tfev("inspect", "-", under=self.slowly(1.1)).err == ""
