@@ -79,12 +79,12 @@ static void mark_string(struct tfev_buf *out, struct tfev_str string)
 
 	for (size_t i = 0; i < string.size; i += string.data[i] == '\\' ? 2 : 1) {
 		if (string.data[i] == '\\' && tfev_str_starts(tfev_str_skip(string, i), "\\u0000")) {
-			tfev_buf_add(out, (struct tfev_str){string.data + from, i - from});
+			tfev_text_add_utf8(out, (struct tfev_str){string.data + from, i - from});
 			tfev_buf_text(out, NUL_MARK);
 			from = i + 6;
 		}
 	}
-	tfev_buf_add(out, tfev_str_skip(string, from));
+	tfev_text_add_utf8(out, tfev_str_skip(string, from));
 }
 
 static enum tfev_status refuse(struct tfev_str text, size_t offset, uint64_t line, const char *cause,
@@ -119,6 +119,11 @@ static enum tfev_status mark(struct tfev_str text, uint64_t line, size_t limit, 
 			return refuse(text, *used, line, "past the limit of 100 levels of nesting", err);
 		if (size == 0 || tfev_str_has(token, '\0'))
 			return refuse(text, *used, line, size ? "a zero byte" : "a string is never closed", err);
+
+		if (is_bare(c) &&
+		    tfev_str_starts(
+				tfev_str_trim(tfev_str_head(tfev_str_skip(rest, size), TFEV_MIN(rest.size - size, 64))), ":"))
+			return refuse(text, *used, line, "not valid JSON", err);
 
 		if (is_bare(c) && tfev_parse_double(token, &number)) {
 			tfev_buf_text(out, "\"" NUMBER_MARK);
@@ -205,10 +210,10 @@ bool tfev_json_is_string(const cJSON *item)
 void tfev_json_add_string(struct tfev_buf *out, const char *string)
 {
 	for (const char *nul; (nul = strstr(string, NUL_MARK)); string = nul + strlen(NUL_MARK)) {
-		tfev_text_add_utf8(out, tfev_str_between(string, nul));
+		tfev_buf_add(out, tfev_str_between(string, nul));
 		tfev_buf_byte(out, '\0');
 	}
-	tfev_text_add_utf8(out, tfev_str(string));
+	tfev_buf_text(out, string);
 }
 
 static void print_string(struct tfev_buf *out, const char *string)

@@ -21,7 +21,7 @@ bool tfev_json_is_string(const cJSON *item);
 /* Adds an item's valuestring, or its key, as UTF-8. */
 void tfev_json_add_string(struct tfev_buf *out, const char *string);
 
-/* Adds any item as compact JSON. */
+/* Adds any item as compact JSON, but with numbers as they were written. */
 void tfev_json_print(struct tfev_buf *out, const cJSON *item);
 
 /* The size of the value that text starts with, going only by brackets and quotes; 0 if it is not all there. A
@@ -31,6 +31,7 @@ size_t tfev_json_value_size(struct tfev_str text);
 /* Whether text starts as a JSON object or array would. */
 bool tfev_looks_like_json(struct tfev_str text);
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is declared. */
 #define TFEV_JSON_EACH(child_, parent) \
 	for (const cJSON *child_ = (parent)->child; child_; (child_) = (child_)->next)
 

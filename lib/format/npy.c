@@ -49,7 +49,7 @@ static bool skip_list(struct tfev_str *rest)
 	for (size_t depth = 1; depth > 0;) {
 		if (take_string(rest, &name))
 			continue;
-		if (rest->size == 0)
+		if (!rest->data || rest->size == 0)
 			return false;
 		depth += rest->data[0] == '[';
 		depth -= rest->data[0] == ']';

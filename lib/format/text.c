@@ -126,6 +126,18 @@ enum tfev_status tfev_text_fill(struct tfev_text *text, struct tfev_error *err)
 	return TFEV_OK;
 }
 
+enum tfev_status tfev_text_double(struct tfev_text *text, struct tfev_error *err)
+{
+	size_t size = tfev_text_rest(text).size;
+	size_t wanted = size + TFEV_MIN(size, size > TFEV_MAX_LINE ? SIZE_MAX : 2 * TFEV_MIB);
+
+	do
+		TFEV_TRY(tfev_text_fill(text, err));
+	while (!text->ended && tfev_text_rest(text).size < wanted &&
+	       tfev_source_ready(&text->source, size > READ_SIZE ? 0.05 : 0));
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_text_fill_all(struct tfev_text *text, struct tfev_error *err)
 {
 	while (!text->ended) {
@@ -195,6 +207,18 @@ enum tfev_status tfev_text_each_line(struct tfev_text *text, tfev_line_fn *each,
 	return tfev_end_is_ok(status);
 }
 
+enum tfev_status tfev_file_each_line(const char *path, tfev_line_fn *each, void *context,
+                                     struct tfev_error *err)
+{
+	struct tfev_text text;
+	enum tfev_status status = tfev_text_open(&text, path, err);
+
+	if (status == TFEV_OK)
+		status = tfev_text_each_line(&text, each, context, err);
+	tfev_text_close(&text);
+	return status;
+}
+
 void tfev_text_rewind(struct tfev_text *text)
 {
 	if (text->dropped_some) {
@@ -203,7 +227,7 @@ void tfev_text_rewind(struct tfev_text *text)
 		text->encoding = TFEV_UNSNIFFED;
 		text->ended = text->dropped_some = false;
 	}
-	text->retains = false;
+
 	text->used = 0;
 	text->line = 1;
 }

@@ -51,6 +51,10 @@ static inline struct tfev_str tfev_text_rest(const struct tfev_text *text)
 /* Reads some more, or sets `ended`. It waits only if nothing is there. */
 TFEV_MUST_USE enum tfev_status tfev_text_fill(struct tfev_text *text, struct tfev_error *err);
 
+/* Fills once, and again while more is at hand, until the rest has doubled. A caller that searches the rest
+ * after each call then takes linear time. */
+TFEV_MUST_USE enum tfev_status tfev_text_double(struct tfev_text *text, struct tfev_error *err);
+
 /* Reads to the end, up to TFEV_MAX_DOCUMENT. */
 TFEV_MUST_USE enum tfev_status tfev_text_fill_all(struct tfev_text *text, struct tfev_error *err);
 
@@ -67,7 +71,11 @@ typedef enum tfev_status tfev_line_fn(void *context, struct tfev_str line, struc
 TFEV_MUST_USE enum tfev_status tfev_text_each_line(struct tfev_text *text, tfev_line_fn *each, void *context,
                                                    struct tfev_error *err);
 
-/* Back to the start. A pipe must have been retained, and no longer is. */
+/* The same for a file that is not yet open. */
+TFEV_MUST_USE enum tfev_status tfev_file_each_line(const char *path, tfev_line_fn *each, void *context,
+                                                   struct tfev_error *err);
+
+/* Back to the start. A pipe must have been retained. */
 void tfev_text_rewind(struct tfev_text *text);
 
 void tfev_text_close(struct tfev_text *text); /* Accepts a zeroed text. */

@@ -1,0 +1,27 @@
+/* Splits delimited text into rows and cells. Quotes are as in RFC 4180, but only at the start of a cell. */
+#ifndef TFEV_TABLE_CSV_H
+#define TFEV_TABLE_CSV_H
+
+#include "table/rows.h"
+
+/* Delimiters that are not one byte. */
+#define TFEV_SPACES ' ' /* Any run of spaces and tabs. */
+#define TFEV_GAPS '\r'  /* Two or more spaces, so that a cell may hold single ones. */
+#define TFEV_NO_DELIMITER '\n'
+
+struct tfev_dialect {
+	char delimiter;
+	bool has_comments;     /* Lines that start with #. */
+	bool hash_may_be_data; /* Only those with a space after it. */
+	bool is_dump;          /* tfev's own: cells are not trimmed, and lose their guard or their TSV escapes. */
+};
+
+/* The size of the whole rows, each with its line end, that text starts with. */
+size_t tfev_csv_whole_rows(const struct tfev_dialect *dialect, struct tfev_str text);
+
+/* Adds up to `most` rows, leaving out comments, blank rows and ruled lines. `line` numbers the first line. */
+TFEV_MUST_USE enum tfev_status tfev_csv_parse(const struct tfev_dialect *dialect, struct tfev_str text,
+                                              uint64_t line, size_t most, struct tfev_rows *rows,
+                                              struct tfev_error *err);
+
+#endif

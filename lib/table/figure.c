@@ -1,0 +1,222 @@
+#include "table/figure.h"
+
+#define NO_BREAK_SPACE "\xC2\xA0"
+
+static const char *const missing_words[] = {"",
+                                            "-",
+                                            "--",
+                                            "?",
+                                            "na",
+                                            "n/a",
+                                            "n.a.",
+                                            "<na>",
+                                            "nat",
+                                            "#n/a",
+                                            "null",
+                                            "none",
+                                            "nil",
+                                            "missing",
+                                            "[n/a]",
+                                            "[not supported]",
+                                            "no log",
+                                            "\xE2\x80\x93",
+                                            "\xE2\x80\x94",
+                                            NULL};
+
+static const struct tfev_unit units[] = {
+	{"B", 'B', 1},
+	{"kB", 'B', 1e3},
+	{"KB", 'B', 1e3},
+	{"MB", 'B', 1e6},
+	{"GB", 'B', 1e9},
+	{"TB", 'B', 1e12},
+	{"KiB", 'B', 0x1p10},
+	{"MiB", 'B', 0x1p20},
+	{"GiB", 'B', 0x1p30},
+	{"TiB", 'B', 0x1p40},
+	{"k", 'k', 1e3},
+	{"K", 'k', 1e3},
+	{"M", 'k', 1e6},
+	{"G", 'k', 1e9},
+	{"T", 'k', 1e12},
+	{"B/s", '/', 1},
+	{"kB/s", '/', 1e3},
+	{"KB/s", '/', 1e3},
+	{"MB/s", '/', 1e6},
+	{"GB/s", '/', 1e9},
+	{"KiB/s", '/', 0x1p10},
+	{"MiB/s", '/', 0x1p20},
+	{"GiB/s", '/', 0x1p30},
+	{"ns", 's', 1e-9},
+	{"us", 's', 1e-6},
+	{"\xC2\xB5s", 's', 1e-6},
+	{"\xB5s", 's', 1e-6},
+	{"ms", 's', 1e-3},
+	{"s", 's', 1},
+	{"sec", 's', 1},
+	{"min", 's', 60},
+	{"h", 's', 3600},
+	{"Hz", 'H', 1},
+	{"kHz", 'H', 1e3},
+	{"MHz", 'H', 1e6},
+	{"GHz", 'H', 1e9},
+	{"mW", 'W', 1e-3},
+	{"W", 'W', 1},
+	{"kW", 'W', 1e3},
+	{"mV", 'V', 1e-3},
+	{"V", 'V', 1},
+	{"J", 'J', 1},
+	{"Wh", 'J', 3600},
+	{"kWh", 'J', 3.6e6},
+	{"C", 'C', 1},
+	{"\xC2\xB0"
+     "C",
+     'C', 1},
+	{"\xB0"
+     "C",
+     'C', 1},
+	{"%", 0, 1},
+	{"dB", 0, 1},
+	{"x", 0, 1},
+	{"fps", 0, 1},
+	{"RPM", 0, 1},
+	{"it/s", 0, 1},
+	{"s/it", 0, 1},
+	{"ms/step", 0, 1},
+	{"img/s", 0, 1},
+	{"samples/s", 0, 1},
+	{"tok/s", 0, 1},
+	{"tokens/s", 0, 1},
+};
+
+/* Any of the spaces that group digits or set off a unit, in UTF-8 or Latin-1. */
+static bool take_space(struct tfev_str *text)
+{
+	return tfev_str_take(text, " ") || tfev_str_take(text, NO_BREAK_SPACE) || tfev_str_take(text, "\xA0") ||
+	       tfev_str_take(text, "\xE2\x80\xAF") || tfev_str_take(text, "\xE2\x80\x89");
+}
+
+static struct tfev_str trim(struct tfev_str text)
+{
+	while (take_space(&text))
+		continue;
+	for (text = tfev_str_trim(text); tfev_str_ends(text, "\xA0"); text = tfev_str_trim(text))
+		text.size -= tfev_str_ends(text, NO_BREAK_SPACE) ? 2 : 1;
+	return text;
+}
+
+/* Python's repr of a tensor or a NumPy scalar, which ends up in logs when .item() is forgotten. */
+static struct tfev_str unwrap(struct tfev_str text)
+{
+	struct tfev_str rest = text;
+	struct tfev_str inside;
+
+	if (!tfev_str_ends(text, ")") || !(tfev_str_starts(text, "tensor(") ||
+	                                   tfev_str_starts(text, "np.float") || tfev_str_starts(text, "np.int")))
+		return text;
+	rest.size--;
+	return tfev_str_split(&rest, '(', &inside) && tfev_str_split(&rest, ',', &inside) ? inside : text;
+}
+
+static size_t take_digits(struct tfev_str *text)
+{
+	size_t count = 0;
+
+	while (count < text->size && tfev_is_digit(text->data[count]))
+		count++;
+	*text = tfev_str_skip(*text, count);
+	return count;
+}
+
+/* A separator and three digits. */
+static bool take_group(struct tfev_str *text, const char *separator)
+{
+	struct tfev_str rest = *text;
+
+	if (!(tfev_str_take(&rest, separator) || tfev_str_take(&rest, "'") ||
+	      tfev_str_take(&rest, "\xE2\x80\x99") || take_space(&rest)) ||
+	    take_digits(&rest) != 3)
+		return false;
+	*text = rest;
+	return true;
+}
+
+/* The size of the number that text starts with, given its decimal mark and its group separator; or 0. */
+static size_t number_size(struct tfev_str text, const char *mark, const char *separator)
+{
+	struct tfev_str rest = text;
+	size_t digits = take_digits(&rest);
+
+	while (digits >= 1 && digits <= 3 && text.data[0] != '0' && take_group(&rest, separator))
+		continue;
+	if (tfev_str_take(&rest, mark))
+		digits += take_digits(&rest);
+
+	struct tfev_str exponent = rest;
+
+	if (tfev_str_take(&exponent, "e") || tfev_str_take(&exponent, "E")) {
+		(void)(tfev_str_take(&exponent, "-") || tfev_str_take(&exponent, "+"));
+		rest = take_digits(&exponent) ? exponent : rest;
+	}
+	return digits ? text.size - rest.size : 0;
+}
+
+static bool read_unit(struct tfev_str text, const struct tfev_unit **unit)
+{
+	text = trim(text);
+	for (size_t i = 0; text.size && i < TFEV_COUNT(units) && !*unit; i++)
+		if (tfev_str_is(text, units[i].name))
+			*unit = &units[i];
+	return text.size == 0 || *unit;
+}
+
+struct tfev_figure tfev_figure_read(struct tfev_str text)
+{
+	static const char *const infinite[] = {"inf", "infinity", "\xE2\x88\x9E", "1.#inf", NULL};
+	static const char *const undefined[] = {"nan", "nan(ind)", "1.#qnan", "1.#ind", NULL};
+	struct tfev_figure figure = {0};
+
+	text = unwrap(trim(text));
+	figure.is_missing = tfev_str_index(text, missing_words) >= 0;
+	figure.negative = tfev_str_take(&text, "-") || tfev_str_take(&text, "\xE2\x88\x92");
+	if (!figure.negative)
+		(void)tfev_str_take(&text, "+");
+
+	if (tfev_str_index(text, infinite) >= 0 || tfev_str_index(text, undefined) >= 0) {
+		figure.digits = tfev_str_index(text, infinite) >= 0 ? TFEV_STR("inf") : TFEV_STR("nan");
+		figure.fits_point = figure.fits_comma = true;
+		return figure;
+	}
+
+	size_t with_point = number_size(text, ".", ",");
+	size_t with_comma = number_size(text, ",", ".");
+	size_t size = TFEV_MAX(with_point, with_comma);
+
+	if (size && size < TFEV_FIGURE_ROOM && read_unit(tfev_str_skip(text, size), &figure.unit)) {
+		figure.digits = tfev_str_head(text, size);
+		figure.fits_point = with_point == size;
+		figure.fits_comma = with_comma == size;
+	}
+	return figure;
+}
+
+struct tfev_str tfev_figure_plain(const struct tfev_figure *figure, enum tfev_decimal decimal,
+                                  char room[TFEV_FIGURE_ROOM])
+{
+	char mark = decimal == TFEV_DECIMAL_COMMA ? ',' : '.';
+	size_t size = 0;
+
+	if (mark == ',' ? !figure->fits_comma : !figure->fits_point)
+		return TFEV_STR("");
+	if (figure->negative)
+		room[size++] = '-';
+	for (size_t i = 0; i < figure->digits.size; i++) {
+		char c = figure->digits.data[i];
+
+		if (c == mark)
+			room[size++] = '.';
+		else if (tfev_is_digit(c) || tfev_is_letter(c) || c == '-')
+			room[size++] = c;
+	}
+	return (struct tfev_str){room, size};
+}

@@ -1,0 +1,40 @@
+/* Numbers as people and spreadsheets write them: 1,234.5 or 1.234,5, with a unit, or missing. */
+#ifndef TFEV_TABLE_FIGURE_H
+#define TFEV_TABLE_FIGURE_H
+
+#include "base/str.h"
+
+struct tfev_unit {
+	const char *name;
+	char family; /* Units of one family convert into each other; 0 stands alone. */
+	double factor;
+};
+
+enum tfev_decimal {
+	TFEV_DECIMAL_UNKNOWN,
+	TFEV_DECIMAL_POINT,
+	TFEV_DECIMAL_COMMA,
+};
+
+struct tfev_figure {
+	bool is_missing;             /* Empty, NA and their like. */
+	bool fits_point, fits_comma; /* The decimal marks with which it is a number. 12 and 1,234 fit both. */
+	bool negative;
+	struct tfev_str digits;       /* With their marks and exponent. */
+	const struct tfev_unit *unit; /* Or NULL. */
+};
+
+struct tfev_figure tfev_figure_read(struct tfev_str text);
+
+static inline bool tfev_figure_is_number(const struct tfev_figure *figure)
+{
+	return figure->fits_point || figure->fits_comma;
+}
+
+#define TFEV_FIGURE_ROOM 128
+
+/* The figure as a plain number, made in `room`. Empty if it does not fit that decimal mark. */
+struct tfev_str tfev_figure_plain(const struct tfev_figure *figure, enum tfev_decimal decimal,
+                                  char room[TFEV_FIGURE_ROOM]);
+
+#endif

@@ -1,0 +1,207 @@
+#include "table/headings.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/limits.h"
+#include "table/names.h"
+
+#define EARLIEST_TIME 1e8
+
+static enum tfev_status find_heading(struct tfev_table *table, struct tfev_str key,
+                                     struct tfev_heading **found, struct tfev_error *err)
+{
+	struct tfev_heading *heading = *found = tfev_map_put(&table->headings, key, sizeof *heading);
+	struct tfev_buf name = {0};
+
+	if (!heading)
+		return tfev_no_memory(err);
+	if (heading->key.data)
+		return TFEV_OK;
+	if (table->headings.count > TFEV_MAX_COLUMNS)
+		return tfev_fail(err, TFEV_INVALID, "%s: past the limit of %d columns", table->name,
+		                 TFEV_MAX_COLUMNS);
+
+	heading->key = TFEV_LAST(table->headings).key;
+	heading->evidence.lowest = INFINITY;
+	tfev_text_add_utf8(&name, key);
+	heading->name = tfev_buf_str(&name);
+
+	enum tfev_status status =
+		name.failed ? tfev_no_memory(err) : tfev_arena_keep(&table->headings.arena, &heading->name, err);
+
+	tfev_buf_free(&name);
+	return status;
+}
+
+/* An empty name becomes columnN, and one that the header already has becomes NAME_N, by position. */
+static enum tfev_status add_position(struct tfev_table *table, struct tfev_str name, struct tfev_error *err)
+{
+	struct tfev_heading *heading = tfev_map_find(&table->headings, name);
+	bool nameless = name.size == 0 || tfev_str_starts(name, "Unnamed: ");
+	struct tfev_buf key = {0};
+
+	tfev_buf_add(&key, nameless ? TFEV_STR("column") : name);
+	if (nameless || (heading && heading->header_number == table->header_count))
+		tfev_buf_printf(&key, nameless ? "%zu" : "_%zu", table->positions.count + 1);
+
+	enum tfev_status status =
+		key.failed ? tfev_no_memory(err) : find_heading(table, tfev_buf_str(&key), &heading, err);
+
+	tfev_buf_free(&key);
+	TFEV_TRY(status);
+	heading->is_nameless = nameless;
+	heading->header_number = table->header_count;
+	return TFEV_APPEND(table->positions, heading, err);
+}
+
+static enum tfev_status take_header(struct tfev_table *table, const struct tfev_entry *entries, size_t count,
+                                    struct tfev_error *err)
+{
+	table->positions.count = 0;
+	table->header_count++;
+	table->has_header = true;
+	if (table->head.header_lacks_index)
+		TFEV_TRY(add_position(table, TFEV_STR(""), err));
+	for (size_t i = 0; i < count; i++)
+		TFEV_TRY(add_position(table, entries[i].text, err));
+	return TFEV_OK;
+}
+
+static enum tfev_status take_header_text(struct tfev_table *table, const struct tfev_dialect *dialect,
+                                         struct tfev_str text, struct tfev_error *err)
+{
+	struct tfev_rows rows = {0};
+	enum tfev_status status = tfev_csv_parse(dialect, text, 1, 1, &rows, err);
+
+	if (status == TFEV_OK && rows.rows.count && rows.rows.items->problem)
+		status = tfev_fail(err, TFEV_INVALID, "%s: in the header, %s", table->name, rows.rows.items->problem);
+	if (status == TFEV_OK && rows.rows.count)
+		status = take_header(table, rows.entries.items, rows.entries.count, err);
+	tfev_rows_free(&rows);
+	return status;
+}
+
+enum tfev_status tfev_headings_start(struct tfev_table *table, struct tfev_error *err)
+{
+	table->positions.count = 0;
+	table->previous = NULL;
+	if (table->options->columns) {
+		table->head.header_lacks_index = false;
+		return take_header_text(table, &(struct tfev_dialect){.delimiter = ','},
+		                        tfev_str(table->options->columns), err);
+	}
+	if (table->head.header.data)
+		return take_header_text(table, &table->head.dialect, table->head.header, err);
+
+	table->header_count++;
+	for (size_t i = 0; i < table->head.width; i++)
+		TFEV_TRY(add_position(table, TFEV_STR(""), err));
+	return TFEV_OK;
+}
+
+/* Rows repeat their keys in the same order, so guessing spares nearly every hash lookup. */
+static enum tfev_status bind_by_key(struct tfev_table *table, struct tfev_entry *entries, size_t count,
+                                    struct tfev_error *err)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct tfev_heading *heading = table->previous ? table->previous->successor : NULL;
+
+		if (!heading || !tfev_str_equal(heading->key, entries[i].key)) {
+			TFEV_TRY(find_heading(table, entries[i].key, &heading, err));
+			if (table->previous)
+				table->previous->successor = heading;
+		}
+		entries[i].heading = table->previous = heading;
+	}
+	return TFEV_OK;
+}
+
+/* A restarted logger writes its header again, perhaps with other columns. */
+static bool is_new_header(const struct tfev_table *table, const struct tfev_entry *entries, size_t count)
+{
+	size_t known = 0;
+	size_t names = 0;
+	bool names_step = false;
+
+	for (size_t i = 0; i < count; i++)
+		if (entries[i].is_number)
+			return false;
+	for (size_t i = 0; i < count; i++) {
+		struct tfev_figure figure = tfev_figure_read(entries[i].text);
+
+		if (tfev_figure_is_number(&figure))
+			return false;
+		names += !figure.is_missing;
+		known += tfev_map_find(&table->headings, entries[i].text) != NULL;
+		names_step |= tfev_is_surely_step(entries[i].text);
+	}
+	if (table->form != TFEV_DELIMITED && table->positions.count == 0)
+		return names > 0;
+	return names > 1 && (names_step || 2 * known >= names) && !table->tag;
+}
+
+/* The first list among JSON rows. TensorBoard's own download is [TIME, STEP, VALUE]. */
+static enum tfev_status name_json_positions(struct tfev_table *table, const struct tfev_entry *entries,
+                                            size_t count, struct tfev_error *err)
+{
+	if (count == 3 && entries[0].is_number && entries[0].number >= EARLIEST_TIME &&
+	    entries[1].number == floor(entries[1].number))
+		return take_header_text(table, &(struct tfev_dialect){.delimiter = ','},
+		                        TFEV_STR("wall_time,step,value"), err);
+	for (size_t i = 0; i < count; i++)
+		TFEV_TRY(add_position(table, TFEV_STR(""), err));
+	return TFEV_OK;
+}
+
+static enum tfev_status bind_by_position(struct tfev_table *table, struct tfev_rows *rows,
+                                         struct tfev_row *row, struct tfev_error *err)
+{
+	struct tfev_entry *entries = tfev_row_entries(rows, row);
+	size_t needed = table->positions.count;
+	size_t count = row->count;
+	char problem[128];
+
+	for (size_t i = 0; i < count && i < needed; i++)
+		entries[i].heading = table->positions.items[i];
+
+	/* A delimiter may trail the header, the row, or both. */
+	while (count > needed && entries[count - 1].text.size == 0)
+		count--;
+	while (count < needed && table->has_header && table->positions.items[needed - 1]->is_nameless)
+		needed--;
+	if (count == needed)
+		return TFEV_OK;
+
+	(void)snprintf(problem, sizeof problem, "the row has %zu cell%s, but %s %zu", count, tfev_plural(count),
+	               table->options->columns ? "--columns names"
+	               : table->has_header     ? "the header has"
+	                                       : "most rows have",
+	               needed);
+	row->problem = tfev_arena_copy(&rows->arena, tfev_str(problem));
+	return row->problem ? TFEV_OK : tfev_no_memory(err);
+}
+
+enum tfev_status tfev_headings_bind(struct tfev_table *table, struct tfev_rows *rows, struct tfev_row *row,
+                                    struct tfev_error *err)
+{
+	struct tfev_entry *entries = tfev_row_entries(rows, row);
+
+	if (row->problem || row->count == 0)
+		return TFEV_OK;
+	if (entries[0].key.data)
+		return bind_by_key(table, entries, row->count, err);
+
+	if (table->head.header.data && !entries[0].is_number &&
+	    tfev_str_equal(tfev_str_trim(row->source), tfev_str_trim(table->head.header))) {
+		TFEV_TRY(tfev_headings_start(table, err));
+		return TFEV_END;
+	}
+	if (!table->options->columns && !row->unterminated && is_new_header(table, entries, row->count)) {
+		TFEV_TRY(take_header(table, entries, row->count, err));
+		return TFEV_END;
+	}
+	if (table->positions.count == 0)
+		TFEV_TRY(name_json_positions(table, entries, row->count, err));
+	return bind_by_position(table, rows, row, err);
+}

@@ -1,0 +1,166 @@
+#include "table/json_rows.h"
+
+#include "base/limits.h"
+#include "base/parse.h"
+
+static enum tfev_status keep(struct tfev_rows *rows, struct tfev_buf *buf, struct tfev_str *text,
+                             struct tfev_error *err)
+{
+	*text = tfev_buf_str(buf);
+	TFEV_TRY(tfev_buf_status(buf, err));
+	return tfev_arena_keep(&rows->arena, text, err);
+}
+
+enum tfev_status tfev_json_add_entry(struct tfev_rows *rows, struct tfev_str key, const cJSON *value,
+                                     struct tfev_error *err)
+{
+	struct tfev_buf buf = {0};
+	struct tfev_str text;
+
+	if (tfev_json_is_string(value))
+		tfev_json_add_string(&buf, value->valuestring);
+	else if (value->child)
+		tfev_buf_text(&buf, "[...]");
+	else if (!cJSON_IsNull(value) && !cJSON_IsArray(value) && !cJSON_IsObject(value))
+		tfev_json_print(&buf, value);
+
+	enum tfev_status status = keep(rows, &buf, &text, err);
+
+	tfev_buf_free(&buf);
+	return status == TFEV_OK ? tfev_rows_add(rows, key, text, err) : status;
+}
+
+static enum tfev_status add_members(struct tfev_rows *rows, const cJSON *object, struct tfev_buf *path,
+                                    struct tfev_error *err)
+{
+	size_t lead = path->size;
+	struct tfev_str key;
+
+	TFEV_JSON_EACH (member, object) {
+		path->size = lead;
+		tfev_json_add_string(path, member->string);
+		if (path->size > TFEV_MAX_TAG || TFEV_LAST(rows->rows).count >= TFEV_MAX_COLUMNS) {
+			TFEV_LAST(rows->rows).problem = "past the limit of 200000 keys, or of 64 KiB for a key";
+		} else if (cJSON_IsObject(member)) {
+			tfev_buf_byte(path, '/');
+			TFEV_TRY(add_members(rows, member, path, err));
+		} else {
+			TFEV_TRY(keep(rows, path, &key, err));
+			TFEV_TRY(tfev_json_add_entry(rows, key, member, err));
+		}
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_json_add_row(struct tfev_rows *rows, const cJSON *value, struct tfev_error *err)
+{
+	if (cJSON_IsArray(value)) {
+		TFEV_JSON_EACH (element, value)
+			TFEV_TRY(tfev_json_add_entry(rows, (struct tfev_str){0}, element, err));
+		return TFEV_OK;
+	}
+	if (!cJSON_IsObject(value))
+		return tfev_json_add_entry(rows, TFEV_STR("value"), value, err);
+
+	struct tfev_buf path = {0};
+	enum tfev_status status = add_members(rows, value, &path, err);
+
+	tfev_buf_free(&path);
+	return status;
+}
+
+enum tfev_status tfev_json_row_plainly(struct tfev_rows *rows, struct tfev_error *err)
+{
+	struct tfev_row *row = &TFEV_LAST(rows->rows);
+	cJSON *root;
+	enum tfev_status status = tfev_json_parse(row->source, row->line, &root, err);
+
+	if (status == TFEV_INVALID) {
+		row->problem = tfev_arena_copy(&rows->arena, tfev_str(err->message));
+		row->problem_has_place = true;
+		return row->problem ? TFEV_OK : tfev_no_memory(err);
+	}
+	if (status == TFEV_OK)
+		status = tfev_json_add_row(rows, root, err);
+	cJSON_Delete(root);
+	return status;
+}
+
+/* Each of these removes something from the front of *rest, and the spaces before it. */
+static TFEV_INLINE bool take_byte(struct tfev_str *rest, char byte)
+{
+	while (rest->size && rest->data[0] == ' ')
+		*rest = tfev_str_skip(*rest, 1);
+	if (rest->size == 0 || rest->data[0] != byte)
+		return false;
+	*rest = tfev_str_skip(*rest, 1);
+	return true;
+}
+
+static TFEV_INLINE bool take_string(struct tfev_str *rest, struct tfev_str *content)
+{
+	const char *closing = take_byte(rest, '"') ? memchr(rest->data, '"', rest->size) : NULL;
+
+	if (!closing)
+		return false;
+	*content = tfev_str_between(rest->data, closing);
+	*rest = tfev_str_skip(*rest, content->size + 1);
+	return true;
+}
+
+static TFEV_INLINE enum tfev_status take_member(struct tfev_rows *rows, struct tfev_str *rest,
+                                                struct tfev_error *err)
+{
+	struct tfev_str key;
+	struct tfev_str text;
+	double number;
+
+	if (!take_string(rest, &key) || key.size > TFEV_MAX_TAG || !take_byte(rest, ':'))
+		return TFEV_END;
+	if (take_byte(rest, '"')) {
+		*rest = (struct tfev_str){rest->data - 1, rest->size + 1};
+		return take_string(rest, &text) ? tfev_rows_add(rows, key, text, err) : TFEV_END;
+	}
+
+	const char *stop = tfev_scan_double(rest->data, rest->data + rest->size, &number);
+
+	if (!stop)
+		return tfev_str_take(rest, "null") ? tfev_rows_add(rows, key, TFEV_STR(""), err) : TFEV_END;
+	text = tfev_str_between(rest->data, stop);
+	*rest = tfev_str_skip(*rest, text.size);
+	return tfev_rows_add_number(rows, key, text, number, err);
+}
+
+/* No branch in the loop, so that the compiler vectorises it. */
+static bool is_plain_ascii(struct tfev_str text)
+{
+	uint8_t odd = 0;
+
+	for (size_t i = 0; i < text.size; i++)
+		odd |= (uint8_t)((text.data[i] == '\\') | ((int8_t)text.data[i] <= 0));
+	return !odd;
+}
+
+enum tfev_status tfev_json_row_quickly(struct tfev_rows *rows, struct tfev_error *err)
+{
+	struct tfev_row *row = &TFEV_LAST(rows->rows);
+	struct tfev_str rest = row->source;
+	enum tfev_status status =
+		is_plain_ascii(rest) && take_byte(&rest, '{') ? take_member(rows, &rest, err) : TFEV_END;
+
+	while (status == TFEV_OK && row->count < TFEV_MAX_COLUMNS && take_byte(&rest, ','))
+		status = take_member(rows, &rest, err);
+	if (status == TFEV_OK && take_byte(&rest, '}') && rest.size == 0)
+		return TFEV_OK;
+
+	rows->entries.count = row->first;
+	row->count = 0;
+	return status == TFEV_OK ? TFEV_END : status;
+}
+
+enum tfev_status tfev_json_parse_row(struct tfev_rows *rows, struct tfev_error *err)
+{
+	enum tfev_status status = tfev_json_row_quickly(rows, err);
+
+	return status == TFEV_END ? tfev_json_row_plainly(rows, err) : status;
+}

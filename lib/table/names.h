@@ -1,0 +1,24 @@
+/* What the name of a column or an array suggests. Letter case, spaces, "_", "-" and "." do not count. */
+#ifndef TFEV_TABLE_NAMES_H
+#define TFEV_TABLE_NAMES_H
+
+#include "base/str.h"
+
+/* Ranks: lower is better. */
+#define TFEV_NO_RANK 1000
+
+/* The finer counters come first, and names with a path before them ("train/step") after plain ones. */
+int tfev_step_rank(struct tfev_str name);
+
+/* Whether the name is hardly ever anything but the step. "steps" may be an episode's length. */
+bool tfev_is_surely_step(struct tfev_str name);
+
+int tfev_time_rank(struct tfev_str name);
+
+/* Of the column that holds the tags of a long table. */
+int tfev_tag_rank(struct tfev_str name);
+
+/* `word` is in lower case, without separators. */
+bool tfev_name_is(struct tfev_str name, const char *word);
+
+#endif

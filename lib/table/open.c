@@ -1,0 +1,287 @@
+/* Finds out what kind of table a text is. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/match.h"
+#include "event/json.h"
+#include "record/frame.h"
+#include "table/table.h"
+
+#define SAMPLE_LINES 200
+#define SAMPLE_SIZE (256 * TFEV_KIB) /* Enough, once it has a few lines. */
+#define PATIENCE 0.4                 /* Seconds, so that a pipe's first row is visible within one. */
+#define MOST_RETAINED (8 * TFEV_MIB)
+
+bool tfev_table_is_impatient(struct tfev_table *table)
+{
+	if (table->text.source.seekable)
+		return false;
+	if (table->patience_ends == 0)
+		table->patience_ends = tfev_monotonic() + PATIENCE;
+
+	double left = table->patience_ends - tfev_monotonic();
+
+	return table->text.buf.size > MOST_RETAINED || left <= 0 || !tfev_source_ready(&table->text.source, left);
+}
+
+static struct tfev_str whole_lines(const struct tfev_text *text)
+{
+	struct tfev_str sample = tfev_buf_str(&text->buf);
+
+	while (!text->ended && sample.size && sample.data[sample.size - 1] != '\n')
+		sample.size--;
+	return sample;
+}
+
+/* Whether the last line could be data: it has a number that is not part of a name. */
+static bool ends_in_data(struct tfev_str lines)
+{
+	struct tfev_str last = tfev_str_trim(lines);
+
+	(void)tfev_str_split_last(last, '\n', &lines, &last);
+	for (size_t i = 0; i < last.size && last.data[0] != '#'; i++)
+		if (tfev_is_digit(last.data[i]) && (i == 0 || tfev_str_has(TFEV_STR(",;|\t \"[:"), last.data[i - 1])))
+			return true;
+	return false;
+}
+
+/* JSON may have comments above it. */
+static size_t comments_size(struct tfev_str text)
+{
+	struct tfev_str rest = tfev_str_trim(text);
+	struct tfev_str line;
+
+	while (tfev_str_starts(rest, "#") && tfev_str_has(rest, '\n') && tfev_str_split(&rest, '\n', &line))
+		rest = tfev_str_trim(rest);
+	return rest.size ? (size_t)(rest.data - text.data) : text.size;
+}
+
+static struct tfev_str after_comments(const struct tfev_table *table)
+{
+	struct tfev_str text = tfev_buf_str(&table->text.buf);
+
+	return tfev_str_skip(text, comments_size(text));
+}
+
+static bool is_json(const struct tfev_table *table)
+{
+	enum tfev_input_format format = table->options->format;
+
+	if (format != TFEV_INPUT_ANY || table->options->delimiter)
+		return format >= TFEV_INPUT_JSON;
+	return tfev_looks_like_json(after_comments(table));
+}
+
+static enum tfev_status gather_sample(struct tfev_table *table, struct tfev_error *err)
+{
+	struct tfev_text *text = &table->text;
+
+	while (!text->ended) {
+		struct tfev_str lines = whole_lines(text);
+		size_t count = tfev_str_count(lines, '\n');
+
+		if (count > SAMPLE_LINES || (text->buf.size > SAMPLE_SIZE && (count > 3 || is_json(table))))
+			break;
+		if (ends_in_data(lines) && tfev_table_is_impatient(table))
+			break;
+		if (text->buf.size - lines.size > TFEV_MAX_LINE)
+			return tfev_text_refuse_long_line(text, err);
+		TFEV_TRY(tfev_text_double(text, err));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status check_is_text(const struct tfev_table *table, struct tfev_error *err)
+{
+	struct tfev_str start = tfev_buf_str(&table->text.buf);
+
+	start.size = TFEV_MIN(start.size, 512);
+	if (tfev_str_starts(start, "version https://git-lfs"))
+		return tfev_fail(err, TFEV_INVALID,
+		                 "%s: this is a Git LFS pointer and not the data; fetch that with `git lfs pull`",
+		                 table->name);
+	if (start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data))
+		return tfev_fail(err, TFEV_INVALID, "%s: this is an event file already; `tfev merge` joins logs",
+		                 table->name);
+	if (tfev_str_has(start, '\0') && !tfev_str_starts(start, "run"))
+		return tfev_fail(err, TFEV_INVALID,
+		                 "%s: byte %zu: binary data, in no format that tfev reads (CSV, JSON, npy, npz)",
+		                 table->name, strlen(start.data));
+	return TFEV_OK;
+}
+
+static enum tfev_status given_delimiter(const struct tfev_table_options *options, char *delimiter,
+                                        struct tfev_error *err)
+{
+	struct tfev_str given = tfev_str(options->delimiter);
+
+	*delimiter = options->format == TFEV_INPUT_TSV ? '\t' : 0;
+	if (tfev_str_is(given, "tab") || tfev_str_is(given, "\\t"))
+		*delimiter = '\t';
+	else if (tfev_str_is(given, "space"))
+		*delimiter = TFEV_SPACES;
+	else if (given.size == 1 && !tfev_is_digit(given.data[0]) &&
+	         !tfev_str_has(TFEV_STR("\".+-eE\r\n"), given.data[0]))
+		*delimiter = given.data[0];
+	else if (options->delimiter)
+		return tfev_fail(err, TFEV_USAGE,
+		                 "--delimiter is \"tab\", \"space\", or one character that no number has");
+	return TFEV_OK;
+}
+
+static enum tfev_status open_delimited(struct tfev_table *table, struct tfev_error *err)
+{
+	char delimiter;
+
+	TFEV_TRY(given_delimiter(table->options, &delimiter, err));
+
+	enum tfev_status status =
+		tfev_csv_sniff(whole_lines(&table->text), delimiter, table->options->header_line, &table->head, err);
+
+	TFEV_TRY(tfev_locate(err, status, "%s", table->name));
+	return table->head.header.data ? tfev_arena_keep(&table->headings.arena, &table->head.header, err)
+	                               : TFEV_OK;
+}
+
+/* Reads on until the value that starts `offset` bytes into the text is whole. Empty if it never is. */
+static enum tfev_status gather_value(struct tfev_table *table, size_t offset, struct tfev_str *value,
+                                     struct tfev_error *err)
+{
+	for (struct tfev_text *text = &table->text;;) {
+		*value = tfev_str_skip(tfev_buf_str(&text->buf), offset);
+		value->size = tfev_json_value_size(*value);
+		if (value->size || text->ended)
+			return TFEV_OK;
+		if (text->buf.size > TFEV_MAX_DOCUMENT)
+			return tfev_fail(
+				err, TFEV_INVALID,
+				"%s: past the limit of %zu MiB for one JSON object; JSON Lines may be of any length",
+				table->name, TFEV_MAX_DOCUMENT / TFEV_MIB);
+		TFEV_TRY(tfev_text_double(text, err));
+	}
+}
+
+/* What follows the first value, as far as that is known without keeping a pipe waiting. */
+static enum tfev_status gather_after(struct tfev_table *table, size_t offset, struct tfev_str *after,
+                                     struct tfev_error *err)
+{
+	for (;;) {
+		*after = tfev_str_skip(tfev_buf_str(&table->text.buf), offset);
+		if (tfev_str_trim(*after).size || table->text.ended ||
+		    (after->size && tfev_table_is_impatient(table)))
+			return TFEV_OK;
+		TFEV_TRY(tfev_text_fill(&table->text, err));
+	}
+}
+
+static bool ends_line(struct tfev_str after)
+{
+	struct tfev_str line;
+
+	(void)tfev_str_split(&after, '\n', &line);
+	line = tfev_str_trim(line);
+	return line.size == 0 || tfev_str_is(line, ",");
+}
+
+static enum tfev_status open_object(struct tfev_table *table, struct tfev_error *err)
+{
+	struct tfev_str value;
+	struct tfev_str after;
+	cJSON *root;
+
+	TFEV_TRY(gather_value(table, table->head.size, &value, err));
+	TFEV_TRY(gather_after(table, table->head.size + value.size, &after, err));
+	value.data = table->text.buf.data + table->head.size;
+
+	bool is_alone = table->text.ended && tfev_str_trim(after).size == 0;
+	bool starts_lines = value.size ? !tfev_str_has(value, '\n') && ends_line(after)
+	                               : !tfev_str_starts(after, "{\n") && !tfev_str_starts(after, "{\r\n");
+
+	table->form =
+		starts_lines || table->options->format == TFEV_INPUT_JSONL ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
+
+	/* If it does not parse, it will say so when its row is read. */
+	enum tfev_status status = tfev_json_parse(value, 1, &root, err);
+
+	if (status != TFEV_OK)
+		return status == TFEV_INVALID ? TFEV_OK : status;
+	table->holds_events |= table->options->format == TFEV_INPUT_ANY && tfev_json_is_event(root);
+	TFEV_TRY(tfev_document_open(&table->document, root, err));
+	if (is_alone && table->document.used_count && !table->holds_events &&
+	    table->options->format != TFEV_INPUT_JSONL)
+		table->form = TFEV_JSON_DOCUMENT;
+	else
+		tfev_document_free(&table->document);
+	return TFEV_OK;
+}
+
+/* A list is the table itself, unless it is flat and the next line has another. */
+static enum tfev_status open_list(struct tfev_table *table, struct tfev_error *err)
+{
+	struct tfev_str start = after_comments(table);
+	struct tfev_str first = tfev_str_head(start, tfev_json_value_size(start));
+	struct tfev_str after = tfev_str_skip(start, first.size);
+	bool is_flat = first.size && !tfev_str_has(tfev_str_skip(first, 1), '[') && !tfev_str_has(first, '{') &&
+	               !tfev_str_has(first, '\n');
+	bool is_line = is_flat && ends_line(after) && (tfev_str_trim(after).size || !table->text.ended);
+	struct tfev_str element = tfev_str_trim(tfev_str_skip(start, start.size > 0));
+	cJSON *root;
+
+	table->form = is_line || table->options->format == TFEV_INPUT_JSONL ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
+
+	enum tfev_status status =
+		tfev_json_parse(tfev_str_head(element, tfev_json_value_size(element)), 1, &root, err);
+
+	table->holds_events |= table->options->format == TFEV_INPUT_ANY && tfev_json_is_event(root);
+	cJSON_Delete(root);
+	return status == TFEV_INVALID ? TFEV_OK : status;
+}
+
+enum tfev_status tfev_table_open(struct tfev_table *table, struct tfev_text *text,
+                                 const struct tfev_table_options *options, struct tfev_env *env,
+                                 struct tfev_error *err)
+{
+	*table = (struct tfev_table){.options = options,
+	                             .env = env,
+	                             .name = text->source.name,
+	                             .text = *text,
+	                             .holds_events = options->format == TFEV_INPUT_EVENTS};
+	*text = (struct tfev_text){0};
+	table->text.retains = !table->text.source.seekable;
+
+	TFEV_TRY(gather_sample(table, err));
+	TFEV_TRY(check_is_text(table, err));
+	if (!is_json(table))
+		return open_delimited(table, err);
+	table->head.size = comments_size(tfev_buf_str(&table->text.buf));
+	return tfev_str_starts(after_comments(table), "{") ? open_object(table, err) : open_list(table, err);
+}
+
+enum tfev_status tfev_table_locate(const struct tfev_table *table, uint64_t line,
+                                   const struct tfev_heading *heading, enum tfev_status status,
+                                   struct tfev_error *err)
+{
+	const char *unit = table->form == TFEV_JSON_DOCUMENT ? "row" : "line";
+
+	if (status != TFEV_INVALID)
+		return status;
+	if (!heading)
+		return tfev_locate(err, status, "%s: %s %" PRIu64, table->name, unit, line);
+	return tfev_locate(err, status, "%s: %s %" PRIu64 ", column \"%.*s\"", table->name, unit, line,
+	                   TFEV_FMT(heading->name));
+}
+
+bool tfev_table_wants(const struct tfev_table_options *options, struct tfev_str name)
+{
+	return (options->keys.count == 0 || tfev_glob_match_any(&options->keys, name)) &&
+	       !tfev_glob_match_any(&options->excludes, name);
+}
+
+void tfev_table_close(struct tfev_table *table)
+{
+	tfev_text_close(&table->text);
+	tfev_document_free(&table->document);
+	tfev_map_free(&table->headings);
+	free(table->positions.items);
+	*table = (struct tfev_table){0};
+}

@@ -1,0 +1,136 @@
+/* The plan in words. */
+#include "base/escape.h"
+#include "table/plan.h"
+
+#define MOST_NAMES 8 /* In a note. */
+
+static const char *format_name(const struct tfev_table *table)
+{
+	if (table->form != TFEV_DELIMITED)
+		return table->form == TFEV_JSON_LINES ? "JSON Lines" : "JSON";
+	switch (table->head.dialect.delimiter) {
+	case ',':
+		return "CSV";
+	case '\t':
+		return "TSV";
+	case ';':
+		return "CSV with semicolons";
+	case TFEV_SPACES:
+	case TFEV_GAPS:
+		return "aligned columns";
+	case TFEV_NO_DELIMITER:
+		return "a single column";
+	default:
+		return "delimited text";
+	}
+}
+
+static void add_name(struct tfev_buf *out, const char *lead, struct tfev_str name, size_t *count)
+{
+	if (++*count <= MOST_NAMES)
+		tfev_buf_printf(out, "%s\"%.*s\"", *count == 1 ? lead : ", ", (int)TFEV_MIN(name.size, 60),
+		                name.data);
+}
+
+/* `unused` has a bit for each role that counts as left out, beside the two that always do. */
+static void add_left_out(const struct tfev_table *table, unsigned unused, struct tfev_buf *out)
+{
+	const struct tfev_document *document = &table->document;
+	size_t count = 0;
+
+	for (size_t i = 0; i < table->headings.count; i++) {
+		const struct tfev_heading *heading = tfev_heading_at(table, i);
+
+		if ((heading->role >= TFEV_ROLE_TEXT || (unused >> heading->role & 1)) &&
+		    (table->tag || tfev_table_wants(table->options, heading->name)))
+			add_name(out, "; left out: ", heading->name, &count);
+	}
+	for (size_t i = 0; i < document->lists.count; i++)
+		if (!document->lists.items[i].is_used)
+			add_name(out, "; left out: ", document->lists.items[i].path, &count);
+	if (count > MOST_NAMES)
+		tfev_buf_printf(out, " and %zu more", count - MOST_NAMES);
+	if (document->loose_numbers)
+		tfev_buf_printf(out, "; left out %zu number%s outside the lists", document->loose_numbers,
+		                tfev_plural(document->loose_numbers));
+	if (table->head.titles)
+		tfev_buf_printf(out, "; skipped %zu row%s above the table", table->head.titles,
+		                tfev_plural(table->head.titles));
+}
+
+static void add_summary(const struct tfev_table *table, struct tfev_buf *out)
+{
+	if (table->step)
+		tfev_buf_printf(out, "steps from \"%.*s\"", TFEV_FMT(table->step->name));
+	else
+		tfev_buf_text(out, "steps count the rows");
+	if (table->time)
+		tfev_buf_printf(out, ", times from \"%.*s\"", TFEV_FMT(table->time->name));
+	if (table->clock)
+		tfev_buf_printf(out, " and \"%.*s\"", TFEV_FMT(table->clock->name));
+	if (table->tag)
+		tfev_buf_printf(out, ", tags from \"%.*s\"", TFEV_FMT(table->tag->name));
+	if (table->run)
+		tfev_buf_printf(out, ", runs from \"%.*s\"", TFEV_FMT(table->run->name));
+	if (table->lone && table->lone_tag.data && !table->options->name)
+		tfev_buf_printf(out, ", the tag \"%.*s\" from the file's name", TFEV_FMT(table->lone_tag));
+	if (table->usual_decimal == TFEV_DECIMAL_COMMA)
+		tfev_buf_text(out, "; decimal commas");
+	add_left_out(table, 0, out);
+}
+
+void tfev_plan_remark(const struct tfev_table *table)
+{
+	struct tfev_buf summary = {0};
+
+	if (!table->has_header && table->positions.count && !table->options->name)
+		tfev_note(table->env, "%s: there is no header, so the columns are numbered; name them with --columns",
+		          table->name);
+	add_summary(table, &summary);
+	tfev_note(table->env, "%s: %s", table->name, tfev_buf_cstr(&summary));
+	tfev_buf_free(&summary);
+}
+
+void tfev_plan_remark_left_out(const struct tfev_table *table, bool steps_too)
+{
+	struct tfev_buf text = {0};
+
+	add_left_out(table, 1U << TFEV_ROLE_TIME | (unsigned)steps_too << TFEV_ROLE_STEP, &text);
+
+	const char *said = tfev_buf_cstr(&text);
+
+	if (*said)
+		tfev_note(table->env, "%s:%s", table->name, said + 1);
+	tfev_buf_free(&text);
+}
+
+void tfev_plan_describe(const struct tfev_table *table, struct tfev_buf *out)
+{
+	static const char *const roles[] = {
+		[TFEV_ROLE_OPEN] = "empty",
+		[TFEV_ROLE_SERIES] = "scalar",
+		[TFEV_ROLE_STEP] = "step",
+		[TFEV_ROLE_TIME] = "time",
+		[TFEV_ROLE_CLOCK] = "time of day",
+		[TFEV_ROLE_RUN] = "run",
+		[TFEV_ROLE_TAG] = "tag",
+		[TFEV_ROLE_VALUE] = "value",
+		[TFEV_ROLE_TEXT] = "left out: text",
+		[TFEV_ROLE_UNWANTED] = "left out",
+	};
+
+	tfev_escape_terminal(out, tfev_str(table->name));
+	tfev_buf_printf(out, ": %s%s\n", format_name(table), table->step ? "" : "; steps count the rows");
+	for (size_t i = 0; i < table->headings.count; i++) {
+		const struct tfev_heading *heading = tfev_heading_at(table, i);
+
+		tfev_buf_printf(out, "  %-15s ", roles[heading->role]);
+		tfev_escape_terminal(out, heading->name);
+		if (heading->unit) {
+			tfev_buf_text(out, ", in ");
+			tfev_text_add_utf8(out, tfev_str(heading->unit->name));
+		}
+		tfev_buf_byte(out, '\n');
+	}
+	tfev_buf_byte(out, '\n');
+}

@@ -1,0 +1,67 @@
+/* Rows as the CSV and JSON parsers give them, before anyone knows what their columns mean. */
+#ifndef TFEV_TABLE_ROWS_H
+#define TFEV_TABLE_ROWS_H
+
+#include "base/arena.h"
+#include "base/vec.h"
+
+struct tfev_heading;
+
+/* One cell. */
+struct tfev_entry {
+	struct tfev_str key; /* Its data is NULL if the position tells the column. */
+	struct tfev_str text;
+	bool is_number; /* The text is a plain number. Others, such as "37 %", are left to table/figure.h. */
+	double number;
+	struct tfev_heading *heading; /* Set by table/table.h; NULL for an empty cell beyond the last column. */
+};
+
+struct tfev_row {
+	struct tfev_str source; /* Its text. */
+	uint64_t line;
+	size_t first, count;    /* Its entries. */
+	const char *problem;    /* Why it cannot be read, or NULL. */
+	bool problem_has_place; /* The problem starts with its line. */
+	bool ends_reading;      /* Nothing after the problem can be read. */
+	bool unterminated;      /* It ends the input in a way that more might have been meant to follow. */
+
+	/* For the lists in a JSON document. */
+	struct tfev_str group; /* Goes before its tags. */
+	bool starts_list;
+};
+
+/* The rows borrow from the parsed text and from the arena. Zeroed, there are none. */
+struct tfev_rows {
+	TFEV_VEC(struct tfev_row) rows;
+	TFEV_VEC(struct tfev_entry) entries;
+	struct tfev_arena arena;
+};
+
+static inline struct tfev_entry *tfev_row_entries(const struct tfev_rows *rows, const struct tfev_row *row)
+{
+	return row->count ? &rows->entries.items[row->first] : NULL;
+}
+
+/* Starts a row; the entries added from here on are its own. */
+TFEV_MUST_USE enum tfev_status tfev_rows_begin(struct tfev_rows *rows, struct tfev_str source, uint64_t line,
+                                               struct tfev_error *err);
+
+TFEV_MUST_USE static inline enum tfev_status tfev_rows_add_number(struct tfev_rows *rows, struct tfev_str key,
+                                                                  struct tfev_str text, double number,
+                                                                  struct tfev_error *err)
+{
+	struct tfev_entry entry = {.key = key, .text = text, .is_number = true, .number = number};
+
+	TFEV_TRY(TFEV_APPEND(rows->entries, entry, err));
+	TFEV_LAST(rows->rows).count++;
+	return TFEV_OK;
+}
+
+/* Finds out for itself whether the text is a number. */
+TFEV_MUST_USE enum tfev_status tfev_rows_add(struct tfev_rows *rows, struct tfev_str key,
+                                             struct tfev_str text, struct tfev_error *err);
+
+void tfev_rows_clear(struct tfev_rows *rows);
+void tfev_rows_free(struct tfev_rows *rows);
+
+#endif

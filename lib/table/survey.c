@@ -1,0 +1,137 @@
+#include "table/survey.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/limits.h"
+#include "base/parse.h"
+
+#define ENOUGH_CELLS 50000
+#define ENOUGH_WORDS 50 /* After so many without a date, a column is no longer searched for one. */
+
+struct survey {
+	struct tfev_table *table;
+	uint64_t cells, next_look;
+	bool has_numbers;
+};
+
+static void note_doubt(struct tfev_evidence *evidence, struct tfev_str text, uint64_t line)
+{
+	if (evidence->doubt_line)
+		return;
+	evidence->doubt_line = line;
+	(void)snprintf(evidence->doubt, sizeof evidence->doubt, "%.*s", TFEV_FMT(text));
+}
+
+static void see_number(struct tfev_evidence *evidence, const struct tfev_entry *entry,
+                       const struct tfev_figure *figure, uint64_t line)
+{
+	char room[TFEV_FIGURE_ROOM];
+	double value = entry->number;
+
+	if (!entry->is_number &&
+	    !tfev_parse_double(
+			tfev_figure_plain(figure, figure->fits_point ? TFEV_DECIMAL_POINT : TFEV_DECIMAL_COMMA, room),
+			&value))
+		return;
+	evidence->points += !figure->fits_comma;
+	evidence->commas += !figure->fits_point && !entry->is_number;
+	if (figure->fits_point && figure->fits_comma && tfev_str_has(figure->digits, ','))
+		note_doubt(evidence, entry->text, line);
+
+	/* 1.000 may yet turn out to be a thousand. */
+	bool may_be_grouped = figure->fits_point && figure->fits_comma;
+
+	evidence->fractions += (value != floor(value) && !may_be_grouped) || figure->unit;
+	evidence->possible_fractions += value != floor(value);
+	evidence->falls += evidence->numbers && value < evidence->previous;
+	evidence->previous = value;
+	evidence->lowest = fmin(evidence->lowest, value);
+	evidence->numbers++;
+}
+
+static void see_word(struct tfev_evidence *evidence, struct tfev_str text, uint64_t line)
+{
+	bool searching = evidence->words < ENOUGH_WORDS || evidence->dates || evidence->clocks;
+	struct tfev_date date;
+	double seconds;
+
+	if (searching && tfev_date_parse(text, &date)) {
+		evidence->dates++;
+		evidence->dates_have_times |= date.has_time;
+		evidence->days_first += date.order == TFEV_DAY_FIRST;
+		evidence->months_first += date.order == TFEV_MONTH_FIRST;
+		if (date.ambiguous)
+			note_doubt(evidence, text, line);
+	} else if (searching && tfev_parse_time_of_day(text, &seconds)) {
+		evidence->clocks++;
+	} else {
+		evidence->words++;
+	}
+}
+
+void tfev_survey_entry(const struct tfev_entry *entry, uint64_t line)
+{
+	struct tfev_figure figure = tfev_figure_read(entry->text);
+
+	if (entry->is_number || tfev_figure_is_number(&figure))
+		see_number(&entry->heading->evidence, entry, &figure, line);
+	else if (!figure.is_missing)
+		see_word(&entry->heading->evidence, entry->text, line);
+}
+
+static bool is_settled(const struct tfev_evidence *evidence)
+{
+	int kinds = (evidence->numbers > 0) + (evidence->words > 0) + (evidence->dates > 0);
+
+	return kinds <= 1 && (!evidence->doubt_line || evidence->points || evidence->commas ||
+	                      evidence->days_first || evidence->months_first);
+}
+
+static enum tfev_status survey_row(void *context, const struct tfev_row *row,
+                                   const struct tfev_entry *entries, struct tfev_error *err)
+{
+	struct survey *survey = context;
+	const struct tfev_table *table = survey->table;
+
+	for (size_t i = 0; i < row->count && !row->problem && !(row->unterminated && table->options->may_grow);
+	     i++) {
+		if (entries[i].heading) {
+			tfev_survey_entry(&entries[i], row->line);
+			survey->has_numbers |= entries[i].heading->evidence.numbers > 0;
+		}
+	}
+
+	survey->cells += row->count + 1;
+	if (survey->cells < survey->next_look || table->form == TFEV_JSON_DOCUMENT)
+		return TFEV_OK;
+	survey->next_look = 2 * survey->cells;
+	for (size_t i = 0; i < table->headings.count; i++)
+		if (!is_settled(&tfev_heading_at(table, i)->evidence))
+			return TFEV_OK;
+	return TFEV_END;
+}
+
+static enum tfev_status stop_if_impatient(void *context, struct tfev_error *err)
+{
+	struct survey *survey = context;
+	struct tfev_table *table = survey->table;
+
+	return (survey->has_numbers || table->text.buf.size > TFEV_MAX_LINE) && tfev_table_is_impatient(table)
+	           ? TFEV_END
+	           : TFEV_OK;
+}
+
+enum tfev_status tfev_survey(struct tfev_table *table, struct tfev_error *err)
+{
+	struct survey survey = {.table = table, .next_look = ENOUGH_CELLS};
+
+	table->text.before_read = stop_if_impatient;
+	table->text.context = &survey;
+
+	enum tfev_status status = tfev_table_each_row(table, survey_row, &survey, 1, err);
+
+	table->text.before_read = NULL;
+	table->text.context = NULL;
+	return status;
+}
