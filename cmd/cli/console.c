@@ -152,7 +152,7 @@ enum tfev_status cli_console_close(struct cli *cli, enum tfev_status status, str
 	clear_bar();
 	if (status == TFEV_OK)
 		status = tfev_sink_flush(&cli->out, err);
-	else if (tfev_sink_flush(&cli->out, &ignored) != TFEV_OK)
+	else if (status == TFEV_NOMEM || tfev_sink_flush(&cli->out, &ignored) != TFEV_OK)
 		cli->out.buf.size = 0;
 	if (close(STDOUT_FILENO) != 0 && errno != EINTR && status == TFEV_OK)
 		status = tfev_fail_errno(err, "stdout: cannot write");

@@ -1,6 +1,7 @@
 #include "cli/groups.h"
 
 #include "view/sheet.h"
+#include "view/written.h"
 
 const char *const cli_sheet_formats[] = {"table", "csv", "tsv", "json", "jsonl", "markdown", NULL};
 const char *const cli_verdict_formats[] = {"text",  "table", "csv",    "tsv",      "json", "jsonl",
@@ -70,6 +71,8 @@ enum tfev_status cli_close_writer(struct tfev_writer *writer, enum tfev_status s
 {
 	if (status == TFEV_OK)
 		status = tfev_writer_commit(writer, err);
+	if (status == TFEV_OK && writer->options->dry_run)
+		status = tfev_show_written(writer, writer->options->out, err);
 	tfev_writer_close(writer);
 	return status;
 }

@@ -26,7 +26,7 @@ static enum tfev_status open_assignment(struct tfev_writer *writer, struct tfev_
 static enum tfev_status write_arguments(struct tfev_writer *writer, const struct tfev_words *arguments,
                                         struct assignment *assignments, struct tfev_error *err)
 {
-	struct tfev_optional_integer last = {0};
+	struct tfev_step_finder finder = {0};
 	struct tfev_str tag;
 	struct tfev_str value;
 	int64_t step;
@@ -40,9 +40,9 @@ static enum tfev_status write_arguments(struct tfev_writer *writer, const struct
 			                 "the tag \"%.*s\" is given twice, but a step shows only one value",
 			                 TFEV_FMT(tag));
 		assignments[i].channel->owner = &assignments[i];
-		tfev_step_follow(&last, assignments[i].channel);
+		tfev_step_follow(&finder, assignments[i].channel);
 	}
-	TFEV_TRY(tfev_step_choose(writer, last, &step, err));
+	TFEV_TRY(tfev_step_choose(writer, &finder, &step, err));
 
 	double time = tfev_writer_time(writer);
 

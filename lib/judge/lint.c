@@ -51,19 +51,22 @@ static enum tfev_status lint_first_value(struct tfev_lint *lint, const struct tf
 	const struct tfev_series *series = point->series;
 
 	if (series->kind == series->first_kind && point->item->form == TFEV_FORM_TENSOR &&
-	    !point->item->plugin.size)
+	    !point->item->plugin.size) {
+		if (!tfev_map_put(&lint->unnamed, series->tag, 1))
+			return tfev_no_memory(err);
 		return tfev_verdict_fail(
 			lint->verdict,
 			tfev_finding_at(point, "no-metadata",
 		                    "put back the file that has the tag's first value, or drop the values without "
 		                    "metadata with `tfev edit --drop-kind tensor`"),
 			err, "the tag's first value names no plugin, so TensorBoard never shows the tag");
-	if (series->kind != series->first_kind)
+	}
+	if (series->kind != series->first_kind && !tfev_map_find(&lint->unnamed, series->tag))
 		return tfev_verdict_fail(
 			lint->verdict,
 			tfev_finding_at(point, "two-kinds",
 		                    "give one of them another tag with `tfev edit --rename KIND:OLD=NEW`"),
-			err, "a %s under a tag that began as a %s; TensorBoard hides it, or fails on the tag",
+			err, "a value of kind %s under a tag that began as %s; TensorBoard hides it, or fails on the tag",
 			tfev_kind_names[series->kind], tfev_kind_names[series->first_kind]);
 	return TFEV_OK;
 }
@@ -86,7 +89,8 @@ static enum tfev_status lint_scalar_tensor(struct tfev_lint *lint, struct tfev_l
 		tfev_finding_at(point, "scalar-type",
 	                    "store the scalars as float32 with `tfev dump LOG | tfev import - -o NEW`"),
 		err,
-		"the scalar is a %s tensor of shape %s, for which TensorBoard's default reader draws an empty chart",
+		"the scalar is a tensor of %s with shape %s, for which TensorBoard's default reader draws an empty "
+	    "chart",
 		tfev_dtype_name(array->dtype), tfev_show_shape(&array->shape).text);
 }
 
@@ -211,6 +215,8 @@ enum tfev_status tfev_lint_file(struct tfev_lint *lint, const struct tfev_run *r
 
 	if (file == run->files)
 		lint->earlier.file = NULL;
+	if (file + 1 == run->files + run->file_count)
+		tfev_map_free(&lint->unnamed);
 	TFEV_TRY(lint_whole_file(lint, finding, file, err));
 	lint->current.file = NULL;
 	lint->file_has_bad_time = false;

@@ -27,6 +27,12 @@ enum tfev_status tfev_verdict_fail(struct tfev_verdict *verdict, struct tfev_fin
 	return verdict->take(verdict, &finding, err);
 }
 
+enum tfev_status tfev_verdict_no_run(struct tfev_verdict *verdict, struct tfev_error *err)
+{
+	return tfev_verdict_fail(verdict, (struct tfev_finding){.rule = TFEV_STR("runs")}, err,
+	                         "no run is selected");
+}
+
 enum tfev_status tfev_verdict_damage(struct tfev_verdict *verdict, const struct tfev_run *run,
                                      const struct tfev_file *file, const struct tfev_damage *damage,
                                      struct tfev_error *err)

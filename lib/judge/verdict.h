@@ -31,6 +31,9 @@ TFEV_MUST_USE TFEV_PRINTF(4, 5) enum tfev_status
 	tfev_verdict_fail(struct tfev_verdict *verdict, struct tfev_finding finding, struct tfev_error *err,
                       const char *format, ...);
 
+/* The failure for selectors that leave nothing to judge. */
+TFEV_MUST_USE enum tfev_status tfev_verdict_no_run(struct tfev_verdict *verdict, struct tfev_error *err);
+
 /* A failure for a damaged range. */
 TFEV_MUST_USE enum tfev_status tfev_verdict_damage(struct tfev_verdict *verdict, const struct tfev_run *run,
                                                    const struct tfev_file *file,

@@ -100,8 +100,14 @@ enum tfev_status tfev_verify(const struct tfev_verify_options *options, struct t
 		.env = env,
 		.counts_silently = true,
 	};
-	enum tfev_status status = tfev_scan(&scan, err);
+	struct tfev_log log;
+	enum tfev_status status = tfev_log_open(&log, &options->query, tfev_scan_log_flags(&scan), env, err);
+
+	if (status == TFEV_OK)
+		status = log.runs_matched ? tfev_scan_log(&scan, &log, err) : tfev_verdict_no_run(verdict, err);
+	tfev_log_free(&log);
 
 	tfev_content_free(&verifier.lint.content);
+	tfev_map_free(&verifier.lint.unnamed);
 	return status;
 }

@@ -14,8 +14,8 @@ static enum tfev_status check_kind(const struct tfev_channel *channel, const str
 	if (!known || known->kind == kind)
 		return TFEV_OK;
 	return tfev_fail(err, TFEV_INVALID,
-	                 "the tag \"%.*s\" is already of kind %s%s%s, and TensorBoard cannot show a %s under it "
-	                 "too; choose another tag, or use --prefix",
+	                 "the tag \"%.*s\" is already of kind %s%s%s, and TensorBoard cannot show the kind %s "
+	                 "under it too; choose another tag, or use --prefix",
 	                 TFEV_FMT(channel->tag), tfev_kind_names[known->kind],
 	                 channel->target->path ? " in " : "", channel->target->path ? channel->target->path : "",
 	                 tfev_kind_names[kind]);
@@ -106,24 +106,25 @@ enum tfev_status tfev_channel_open_top(struct tfev_writer *writer, struct tfev_s
 	return tfev_channel_open(target, tag, kind, channel, err);
 }
 
-void tfev_step_follow(struct tfev_optional_integer *last, const struct tfev_channel *channel)
+void tfev_step_follow(struct tfev_step_finder *finder, const struct tfev_channel *channel)
 {
-	const struct tfev_tag_history *history = channel->added.count ? &channel->added : &channel->before;
+	const struct tfev_tag_history *history = channel->pending.count
+	                                             ? &channel->pending
+	                                             : tfev_map_find(&channel->target->ledger.tags, channel->tag);
 
-	if (history->count && (!last->given || history->last_step > last->value))
-		*last = (struct tfev_optional_integer){true, history->last_step};
+	if (!history)
+		history = &channel->added;
+	if (history->count && (!finder->last.given || history->last_step > finder->last.value))
+		finder->last = (struct tfev_optional_integer){true, history->last_step};
+	finder->points = TFEV_MAX(finder->points, TFEV_MAX(channel->offered, channel->added.count));
 }
 
-enum tfev_status tfev_step_choose(const struct tfev_writer *writer, struct tfev_optional_integer last,
+enum tfev_status tfev_step_choose(const struct tfev_writer *writer, const struct tfev_step_finder *finder,
                                   int64_t *step, struct tfev_error *err)
 {
-	if (writer->options->step.given)
-		*step = writer->options->step.value;
-	else if (writer->options->new_only || !last.given)
-		*step = 0;
-	else
-		return tfev_step_advance(last.value, 1, step, err);
-	return TFEV_OK;
+	if (writer->options->step.given || writer->options->new_only)
+		return tfev_step_advance(writer->options->step.value, finder->points, step, err);
+	return tfev_step_advance(finder->last.value, finder->last.given, step, err);
 }
 
 enum tfev_status tfev_step_advance(int64_t first, uint64_t count, int64_t *step, struct tfev_error *err)
@@ -136,14 +137,11 @@ enum tfev_status tfev_step_advance(int64_t first, uint64_t count, int64_t *step,
 enum tfev_status tfev_channel_next_step(const struct tfev_channel *channel, int64_t *step,
                                         struct tfev_error *err)
 {
-	const struct tfev_writer *writer = channel->target->writer;
-	struct tfev_optional_integer last = {0};
+	struct tfev_step_finder finder = {0};
 
-	tfev_step_follow(&last, channel);
-	TFEV_TRY(tfev_step_choose(writer, last, step, err));
-	if (writer->options->new_only)
-		return tfev_step_advance(*step, channel->offered, step, err);
-	return tfev_step_advance(*step, writer->options->step.given ? channel->added.count : 0, step, err);
+	TFEV_TRY(tfev_target_resume(channel->target, err));
+	tfev_step_follow(&finder, channel);
+	return tfev_step_choose(channel->target->writer, &finder, step, err);
 }
 
 /* A point is new if it lies beyond the tag's last step. But a logger that was restarted repeats steps, so
@@ -229,6 +227,12 @@ enum tfev_status tfev_channel_scalar(struct tfev_channel *channel, int64_t step,
 	TFEV_TRY(add_scalar(channel, step, wall_time, (float)value, err));
 	if (!channel->average)
 		return TFEV_OK;
+
+	/* One NaN would otherwise spoil the average for as long as the run lasts. */
+	if (!isfinite((float)value)) {
+		count_incident(&channel->target->writer->not_averaged, channel, value);
+		return TFEV_OK;
+	}
 	return add_scalar(channel->average, step, wall_time, (float)tfev_ema_add(&channel->ema, value), err);
 }
 
@@ -276,6 +280,11 @@ void tfev_channels_remark(const struct tfev_writer *writer)
 		            "%" PRIu64 " value%s did not fit the range of float32: %s in \"%.*s\" is stored as %s",
 		            outside->count, tfev_plural(outside->count), tfev_show(tfev_double(outside->value)).text,
 		            TFEV_FMT(outside->tag), tfev_show(tfev_float((float)outside->value)).text);
+	if (writer->not_averaged.count)
+		tfev_note(writer->env,
+		          "%" PRIu64 " NaN or infinite value%s left out of the moving averages, first in \"%.*s\"",
+		          writer->not_averaged.count, tfev_plural(writer->not_averaged.count),
+		          TFEV_FMT(writer->not_averaged.tag));
 	if (back->count)
 		tfev_note(
 			writer->env,

@@ -35,12 +35,17 @@ TFEV_MUST_USE enum tfev_status tfev_channel_open_top(struct tfev_writer *writer,
                                                      enum tfev_kind kind, struct tfev_channel **channel,
                                                      struct tfev_error *err);
 
-/* Works out the step for points that bring none. Start from {0}, show it the channels that are to share a
- * step, and ask: the answer is the `step` option, or one more than the last step of any of them, or 0. Under
- * new_only the last step plays no part, so that a row keeps its step. */
-void tfev_step_follow(struct tfev_optional_integer *last, const struct tfev_channel *channel);
+/* Works out the step for points that bring none. Start it zeroed, show it the channels that are to share a
+ * step, and ask. The answer is one more than the last step of any of them, or 0. But with the `step` option
+ * the count starts there, and under new_only at 0, so that a row keeps its step. */
+struct tfev_step_finder {
+	struct tfev_optional_integer last;
+	uint64_t points; /* The most that this writer has given any of the channels. */
+};
+
+void tfev_step_follow(struct tfev_step_finder *finder, const struct tfev_channel *channel);
 TFEV_MUST_USE enum tfev_status tfev_step_choose(const struct tfev_writer *writer,
-                                                struct tfev_optional_integer last, int64_t *step,
+                                                const struct tfev_step_finder *finder, int64_t *step,
                                                 struct tfev_error *err);
 
 /* The step `count` after the first, unless that overflows. */

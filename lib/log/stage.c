@@ -18,7 +18,9 @@ static enum tfev_status write_header(struct tfev_stage *stage, int fd, struct tf
 {
 	struct tfev_buf header = {0};
 
-	tfev_encode_version_record(&header, tfev_now());
+	if (!stage->brings_version)
+		tfev_encode_version_record(&header, tfev_now());
+	stage->brings_version = false;
 	stage->header_size = header.size;
 
 	enum tfev_status status = header.failed
@@ -77,7 +79,7 @@ static void drop(struct tfev_stage *stage)
 		unlink(tfev_buf_cstr(&stage->path));
 	else if (stage->spilled)
 		close(stage->scratch);
-	stage->spilled = false;
+	stage->spilled = stage->brings_version = false;
 	stage->records.size = 0;
 }
 

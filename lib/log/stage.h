@@ -15,7 +15,8 @@ struct tfev_stage {
 	struct tfev_buf path; /* Of the waiting file, while there is one. */
 	int scratch;          /* In place of the path, for a NULL directory. */
 	bool spilled;
-	size_t header_size; /* Of the version record that the file starts with. */
+	bool brings_version; /* The first record is a version event, so a new file needs none of tfev's. */
+	size_t header_size;  /* Of the version record that the file starts with. */
 };
 
 static inline bool tfev_stage_is_empty(const struct tfev_stage *stage)

@@ -1,5 +1,6 @@
 #include "log/writer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 
 #include "base/clock.h"
@@ -82,6 +83,16 @@ enum tfev_status tfev_writer_target(struct tfev_writer *writer, struct tfev_str 
 	return (*target)->writer ? TFEV_OK : start_target(writer, *target, err);
 }
 
+enum tfev_status tfev_target_resume(struct tfev_target *target, struct tfev_error *err)
+{
+	struct tfev_writer *writer = target->writer;
+
+	if (writer->lock.held || !writes_to_directory(writer))
+		return TFEV_OK;
+	TFEV_TRY(lock_top(writer, err));
+	return tfev_ledger_refresh(&target->ledger, target->path, writer->env, err);
+}
+
 static enum tfev_status spill_all(struct tfev_writer *writer, const struct tfev_target *current,
                                   struct tfev_error *err)
 {
@@ -145,9 +156,9 @@ static enum tfev_status sync_last_file(struct tfev_target *target, struct tfev_e
 
 	int fd = open(tfev_buf_cstr(path), O_RDONLY | O_CLOEXEC);
 
-	if (fd < 0)
-		return tfev_fail_errno(err, "%s: cannot sync", path->data);
 	target->unsynced = false;
+	if (fd < 0)
+		return errno == ENOENT ? TFEV_OK : tfev_fail_errno(err, "%s: cannot sync", path->data);
 	TFEV_TRY(tfev_finish_file(fd, TFEV_OK, true, path->data, err));
 	return tfev_sync_directory(target->path, err);
 }

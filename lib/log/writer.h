@@ -55,7 +55,7 @@ struct tfev_writer {
 	bool stream_started;
 
 	uint64_t written, skipped; /* Points; the second by new_only. */
-	struct tfev_incident rounded, out_of_range, stepped_back;
+	struct tfev_incident rounded, out_of_range, stepped_back, not_averaged;
 };
 
 /* The options are borrowed. Close the writer even after a failure. */
@@ -82,6 +82,9 @@ double tfev_writer_time(const struct tfev_writer *writer);
  * nothing. */
 TFEV_MUST_USE enum tfev_status tfev_target_add_record(struct tfev_target *target, struct tfev_str record,
                                                       struct tfev_error *err);
+
+/* For channels: after a publish, takes the lock again and learns what others wrote meanwhile. */
+TFEV_MUST_USE enum tfev_status tfev_target_resume(struct tfev_target *target, struct tfev_error *err);
 
 /* For channels: moves the target's pending values into its stage as one event. */
 TFEV_MUST_USE enum tfev_status tfev_target_end_event(struct tfev_target *target, struct tfev_error *err);

@@ -1,0 +1,83 @@
+#include "ingest/summarize.h"
+#include "judge/numerics.h"
+#include <unistd.h>
+
+#include "cli/input_groups.h"
+#include "view/findings.h"
+
+struct args {
+	struct tfev_write_options write;
+	struct tfev_summarize_options summarize;
+	bool check_numerics;
+};
+
+static const char *const presets[] = {"weights", "activations", "gradients", "losses", NULL};
+static const char *const styles[] = {"plain", "tensorpack", NULL};
+
+#define ARGS struct args
+static const struct cli_option options[] = {
+	CLI_GROUP(cli_write_options, write),
+	CLI_NEW_ONLY(write.new_only),
+	CLI_EMA(write.ema),
+	CLI_DRY_RUN(write.dry_run),
+	CLI_VALUE(0, "stats", "LIST", cli_words, summarize.recipe.statistics, "statistics for every array",
+              .choices = tfev_statistic_names),
+	CLI_VALUE(0, "rule", "REGEX=LIST", cli_words, summarize.recipe.rules,
+              "statistics for the arrays whose whole name matches (repeatable)"),
+	CLI_VALUE(0, "rules", "FILE", cli_text, summarize.recipe.rules_file, "such rules, one a line",
+              .completion = CLI_FILES),
+	CLI_VALUE(0, "preset", "NAME", cli_choice, summarize.recipe.preset, "the usual statistics for",
+              .choices = presets),
+	CLI_VALUE(0, "style", "NAME", cli_choice, summarize.recipe.style, "how tags are named",
+              .choices = styles),
+	CLI_FLAG(0, "strip-tower", summarize.recipe.strip_tower, "drop towerN/ and tower_N/ from names"),
+	CLI_VALUE(0, "name-depth", "N", cli_size, summarize.recipe.name_depth,
+              "keep the first N parts of each name"),
+	CLI_FLAG(0, "across-files", summarize.across_files, "take the files as samples of the same tensors"),
+	CLI_FLAG(0, "check-numerics", check_numerics,
+             "if any array has NaN or infinity, list those, write nothing and exit 1"),
+	CLI_BUCKETS(summarize.buckets),
+	CLI_GROUP(cli_array_options, summarize.arrays),
+	{0},
+};
+
+static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *err)
+{
+	ARGS *args = parsed;
+	struct tfev_sink messages = {.fd = STDERR_FILENO, .name = "stderr"};
+	struct tfev_findings findings;
+	struct tfev_writer writer;
+	enum tfev_status status = cli_open_writer(cli, &args->write, &writer, err);
+	bool stdout_is_taken = args->write.path && strcmp(args->write.path, "-") == 0;
+
+	tfev_findings_start(&findings, TFEV_OF_CHECK, stdout_is_taken ? &messages : &cli->out,
+	                    (struct tfev_sheet_options){0});
+	args->summarize.numbers_any_file = true;
+	args->summarize.inspector = args->check_numerics ? tfev_judge_numerics : NULL;
+	args->summarize.inspector_context = &findings.verdict;
+	if (status == TFEV_OK)
+		status = tfev_summarize(&writer, &cli->operands, &args->summarize, err);
+	status = tfev_findings_finish(&findings, status, err);
+	if (status == TFEV_OK)
+		status = tfev_sink_flush(&messages, err);
+	tfev_buf_free(&messages.buf);
+
+	cli->answer_is_no = findings.verdict.failed > 0;
+	if (!cli->answer_is_no)
+		return cli_close_writer(&writer, status, err);
+	tfev_writer_close(&writer);
+	tfev_remark(&cli->env, TFEV_WARNING, "--check-numerics found NaN or infinity, so nothing was written");
+	return status;
+}
+
+const struct cli_command cmd_summarize = {
+	.name = "summarize",
+	.summary = "add statistics and histograms of tensors",
+	.operands = "FILE...",
+	.least_operands = 1,
+	.examples = "tfev summarize DumpTensor-*.npz -o runs/exp1 --rule '.*/W=histogram,rms'\n"
+				"tfev summarize grads.npz -o runs/exp1 --preset gradients --check-numerics\n",
+	.options = options,
+	.args_size = sizeof(ARGS),
+	.run = run,
+};

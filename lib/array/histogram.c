@@ -1,0 +1,211 @@
+#include "array/histogram.h"
+
+#include <float.h>
+#include <math.h>
+#include <pthread.h>
+
+#include "base/limits.h"
+#include "base/parse.h"
+
+#define POSITIVE_LIMITS 774
+#define LIMITS (2 * POSITIVE_LIMITS + 3)
+#define CELL_SHIFT 48 /* Leaves the sign, the exponent and four bits, a range too narrow for two limits. */
+
+/* TensorFlow's limits, and for each value of a double's top bits the first bucket that it can fall in. */
+static struct {
+	double limits[LIMITS];
+	double thresholds[LIMITS + 1];                 /* The same, but no value passes the last two. */
+	uint16_t first_bucket[1 << (64 - CELL_SHIFT)]; /* LIMITS for what is not finite. */
+} tensorflow;
+
+static void make_tables(void)
+{
+	double limit = 1e-12;
+	size_t above = 1 + POSITIVE_LIMITS;
+	size_t below = above;
+
+	/* By repeated multiplication, as TensorFlow does it; pow gives other bits. */
+	for (size_t i = 1; i <= POSITIVE_LIMITS; i++) {
+		tensorflow.limits[above + i] = limit;
+		tensorflow.limits[above - i] = -limit;
+		limit *= 1.1;
+	}
+	tensorflow.limits[0] = -DBL_MAX;
+	tensorflow.limits[LIMITS - 1] = DBL_MAX;
+	memcpy(tensorflow.thresholds, tensorflow.limits, sizeof tensorflow.limits);
+	tensorflow.thresholds[LIMITS - 1] = tensorflow.thresholds[LIMITS] = NAN;
+
+	for (uint64_t cell = 0, sign = TFEV_COUNT(tensorflow.first_bucket) / 2; cell < sign; cell++) {
+		double smallest = tfev_double_from_bits(cell << CELL_SHIFT);
+		double largest = tfev_double_from_bits(((cell + 1) << CELL_SHIFT) - 1);
+
+		while (smallest >= tensorflow.thresholds[above])
+			above++;
+		while (-largest < tensorflow.limits[below - 1])
+			below--;
+		tensorflow.first_bucket[cell] = (uint16_t)(isfinite(smallest) ? above : LIMITS);
+		tensorflow.first_bucket[sign + cell] = (uint16_t)(isfinite(smallest) ? below : LIMITS);
+	}
+}
+
+enum tfev_status tfev_bucket_rule_parse(const char *text, struct tfev_bucket_rule *rule,
+                                        struct tfev_error *err)
+{
+	struct tfev_str rest = tfev_str(text);
+	struct tfev_str word;
+	int64_t count;
+	double edge;
+
+	*rule = (struct tfev_bucket_rule){0};
+	if (!text || tfev_str_is(rest, "tensorflow"))
+		return TFEV_OK;
+	if (tfev_parse_integer(rest, &count) && count >= 1 && count <= TFEV_MAX_BUCKETS) {
+		rule->equal = (size_t)count;
+		return TFEV_OK;
+	}
+	while (tfev_str_has(tfev_str(text), ',') && tfev_str_split(&rest, ',', &word)) {
+		if (!tfev_parse_double(tfev_str_trim(word), &edge) || !isfinite(edge) ||
+		    (rule->edges.count && edge <= TFEV_LAST(rule->edges)))
+			return tfev_fail(err, TFEV_USAGE,
+			                 "--buckets: edges are finite numbers that rise, unlike \"%.*s\"",
+			                 TFEV_FMT(word));
+		TFEV_TRY(TFEV_APPEND(rule->edges, edge, err));
+	}
+	if (rule->edges.count == 0)
+		return tfev_fail(err, TFEV_USAGE,
+		                 "--buckets is \"tensorflow\", a count from 1 to %d, or edges such as 0,0.5,1",
+		                 TFEV_MAX_BUCKETS);
+	return TFEV_OK;
+}
+
+static bool is_tensorflow(const struct tfev_bucket_rule *rule)
+{
+	return rule->equal == 0 && rule->edges.count == 0;
+}
+
+/* As numpy.linspace places them. */
+static enum tfev_status make_equal_edges(struct tfev_counter *counter, const struct tfev_stats *range,
+                                         struct tfev_error *err)
+{
+	size_t count = range->min < range->max ? counter->rule->equal : 1;
+	double width = (range->max - range->min) / (double)count;
+
+	for (size_t i = 0; i < count; i++) {
+		double share = (double)i / (double)count;
+		double edge =
+			isfinite(width) ? range->min + (double)i * width : range->min * (1 - share) + range->max * share;
+
+		TFEV_TRY(TFEV_APPEND(counter->edges, fmin(edge, range->max), err));
+	}
+	return TFEV_APPEND(counter->edges, range->max, err);
+}
+
+enum tfev_status tfev_counter_start(struct tfev_counter *counter, const struct tfev_bucket_rule *rule,
+                                    const struct tfev_stats *range, struct tfev_error *err)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	counter->rule = rule;
+	counter->edges.count = 0;
+	if (is_tensorflow(rule))
+		(void)pthread_once(&once, make_tables);
+	if (rule->equal)
+		TFEV_TRY(make_equal_edges(counter, range, err));
+	for (size_t i = 0; i < rule->edges.count; i++)
+		TFEV_TRY(TFEV_APPEND(counter->edges, rule->edges.items[i], err));
+
+	size_t count = (is_tensorflow(rule) ? LIMITS : counter->edges.count) + 1;
+
+	TFEV_TRY(TFEV_RESERVE(counter->counts, count, err));
+	counter->counts.count = count;
+	memset(counter->counts.items, 0, count * sizeof *counter->counts.items);
+	return TFEV_OK;
+}
+
+/* The number of edges at or below the value, but the last edge belongs to the bucket before it. */
+static size_t bucket_between_edges(const double *edges, size_t count, double value)
+{
+	const double *low = edges;
+
+	for (size_t left = count; left > 1; left -= left / 2)
+		low += low[left / 2] <= value ? left / 2 : 0;
+	return (size_t)(low - edges) + (*low <= value) - (value == edges[count - 1]);
+}
+
+void tfev_counter_add(struct tfev_counter *counter, const double *values, size_t count)
+{
+	uint64_t *counts = counter->counts.items;
+
+	if (is_tensorflow(counter->rule)) {
+		for (size_t i = 0; i < count; i++) {
+			size_t bucket = tensorflow.first_bucket[tfev_double_bits(values[i]) >> CELL_SHIFT];
+
+			counts[bucket + (values[i] >= tensorflow.thresholds[bucket])]++;
+		}
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		if (isfinite(values[i]))
+			counts[bucket_between_edges(counter->edges.items, counter->edges.count, values[i])]++;
+}
+
+/* TensorBoard narrows edges to float32, and cannot draw an infinite one. */
+static double drawable(double edge)
+{
+	return fmax(fmin(edge, FLT_MAX), -FLT_MAX);
+}
+
+static void add_bucket(struct tfev_histogram *histogram, double limit, uint64_t count)
+{
+	histogram->limits[histogram->size] = limit;
+	histogram->counts[histogram->size++] = (double)count;
+}
+
+/* Each stretch of empty buckets becomes one. */
+static void list_tensorflow_buckets(const uint64_t *counts, struct tfev_histogram *histogram)
+{
+	for (size_t i = 0; i < LIMITS; i++)
+		if (counts[i] || i + 1 == LIMITS || counts[i + 1])
+			add_bucket(histogram, tensorflow.limits[i], counts[i]);
+}
+
+/* Without the empty buckets at either end, which TensorBoard's default reader would draw backwards. */
+static void list_other_buckets(const struct tfev_counter *counter, struct tfev_histogram *histogram)
+{
+	size_t first = 0;
+	size_t end = counter->counts.count;
+
+	while (first + 1 < end && counter->counts.items[first] == 0)
+		first++;
+	while (first + 1 < end && counter->counts.items[end - 1] == 0)
+		end--;
+	for (size_t i = first; i < end; i++)
+		add_bucket(histogram, i < counter->edges.count ? drawable(counter->edges.items[i]) : histogram->max,
+		           counter->counts.items[i]);
+}
+
+enum tfev_status tfev_counter_finish(struct tfev_counter *counter, const struct tfev_stats *stats,
+                                     struct tfev_histogram *histogram, struct tfev_error *err)
+{
+	TFEV_TRY(TFEV_RESERVE(counter->result, 2 * counter->counts.count, err));
+	*histogram = (struct tfev_histogram){.min = drawable(stats->min),
+	                                     .max = drawable(stats->max),
+	                                     .total = (double)stats->count,
+	                                     .sum = stats->sum,
+	                                     .sum_squares = stats->sum_squares,
+	                                     .limits = counter->result.items,
+	                                     .counts = counter->result.items + counter->counts.count};
+	if (is_tensorflow(counter->rule))
+		list_tensorflow_buckets(counter->counts.items, histogram);
+	else
+		list_other_buckets(counter, histogram);
+	return TFEV_OK;
+}
+
+void tfev_counter_free(struct tfev_counter *counter)
+{
+	free(counter->edges.items);
+	free(counter->counts.items);
+	free(counter->result.items);
+	*counter = (struct tfev_counter){0};
+}

@@ -1,0 +1,29 @@
+/* Hands out the tags and the step for each snapshot of a series, and sees that no two arrays share a tag. */
+#ifndef TFEV_INGEST_CLAIMS_H
+#define TFEV_INGEST_CLAIMS_H
+
+#include "log/channel.h"
+#include "tensor/snapshot.h"
+
+/* Set the writer; the rest starts zeroed. Free `tags` afterwards. */
+struct tfev_claims {
+	struct tfev_writer *writer;
+	struct tfev_map tags;
+
+	const struct tfev_snapshot *snapshot;
+	uint64_t number; /* Of that snapshot. */
+	struct tfev_step_finder finder;
+};
+
+void tfev_claims_begin(struct tfev_claims *claims, const struct tfev_snapshot *snapshot);
+
+/* `key` names the array in messages. */
+TFEV_MUST_USE enum tfev_status tfev_claim(struct tfev_claims *claims, struct tfev_str key,
+                                          const struct tfev_buf *tag, enum tfev_kind kind,
+                                          struct tfev_channel **channel, struct tfev_error *err);
+
+/* After the snapshot's last claim: its own step, or the next for those tags. */
+TFEV_MUST_USE enum tfev_status tfev_claims_step(const struct tfev_claims *claims, int64_t *step,
+                                                struct tfev_error *err);
+
+#endif

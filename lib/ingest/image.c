@@ -1,0 +1,238 @@
+/* Pictures are painted in order, since their arrays stream, and compressed on all threads. */
+#include "ingest/image.h"
+
+#include <inttypes.h>
+
+#include "base/parse.h"
+#include "base/pipeline.h"
+#include "format/media.h"
+#include "format/png.h"
+#include "ingest/claims.h"
+
+#define LARGEST_GRID 100000
+
+struct imager {
+	struct tfev_writer *writer;
+	struct tfev_picture_style style;
+	int png_level;
+	struct tfev_claims claims;
+	struct tfev_buf tag;
+
+	/* For one snapshot. */
+	const struct tfev_snapshot *snapshot;
+	TFEV_VEC(struct tfev_channel *) channels;
+	size_t next_subject, painted, written;
+	struct tfev_painter painter;
+	int64_t step;
+	double time;
+};
+
+struct job {
+	struct tfev_canvas canvas;
+	struct tfev_buf png;
+};
+
+static bool is_picture(const struct tfev_subject *subject)
+{
+	return tfev_layout_axis(subject->layout, 'H') >= 0 && tfev_view_count(&subject->view) > 0;
+}
+
+static enum tfev_status write_image(struct imager *imager, struct tfev_image image, struct tfev_error *err)
+{
+	struct tfev_channel *channel = imager->channels.items[imager->written++];
+	struct tfev_buf *values;
+
+	TFEV_TRY(tfev_channel_value(channel, imager->step, imager->time, &values, err));
+	if (values)
+		tfev_encode_image(values, channel->tag, &image);
+	return TFEV_OK;
+}
+
+static enum tfev_status paint_next(void *shared, void *job, struct tfev_error *err)
+{
+	struct imager *imager = shared;
+	const struct tfev_subjects *subjects = &imager->snapshot->subjects;
+
+	while (imager->painter.left == 0) {
+		tfev_painter_close(&imager->painter);
+		if (imager->next_subject == subjects->count)
+			return TFEV_END;
+
+		const struct tfev_subject *subject = &subjects->items[imager->next_subject++];
+
+		if (is_picture(subject))
+			TFEV_TRY(tfev_painter_open(&imager->painter, subject, &imager->style, imager->writer->env, err));
+	}
+	tfev_progress(imager->writer->env, imager->painted++, imager->channels.count);
+	return tfev_painter_next(&imager->painter, &((struct job *)job)->canvas, err);
+}
+
+static enum tfev_status compress(void *shared, void *job, struct tfev_error *err)
+{
+	struct job *picture = job;
+
+	return tfev_png_encode(&picture->canvas, ((struct imager *)shared)->png_level, &picture->png, err);
+}
+
+static enum tfev_status write_painted(void *shared, void *job, struct tfev_error *err)
+{
+	const struct job *picture = job;
+	const struct tfev_canvas *canvas = &picture->canvas;
+
+	return write_image(shared,
+	                   (struct tfev_image){(int64_t)canvas->width, (int64_t)canvas->height,
+	                                       (int64_t)canvas->channels, tfev_buf_str(&picture->png)},
+	                   err);
+}
+
+static void release_job(void *job)
+{
+	tfev_buf_free(&((struct job *)job)->canvas.bytes);
+	tfev_buf_free(&((struct job *)job)->png);
+}
+
+static enum tfev_status claim_tags(struct imager *imager, struct tfev_str name, size_t count, bool is_batch,
+                                   struct tfev_error *err)
+{
+	struct tfev_channel *channel;
+
+	for (size_t i = 0; i < count; i++) {
+		imager->tag.size = 0;
+		tfev_buf_add(&imager->tag, name);
+		if (is_batch)
+			tfev_buf_printf(&imager->tag, "/%zu", i);
+		TFEV_TRY(tfev_claim(&imager->claims, name, &imager->tag, TFEV_IMAGE, &channel, err));
+		TFEV_TRY(TFEV_APPEND(imager->channels, channel, err));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status plan_subject(struct imager *imager, const struct tfev_subject *subject,
+                                     struct tfev_error *err)
+{
+	const struct tfev_picture_style *style = &imager->style;
+	const struct tfev_shape *shape = &subject->view.shape;
+	const char *file = subject->member->archive->name;
+
+	if (!is_picture(subject) && (shape->rank == 3 || shape->rank == 4) && tfev_view_count(&subject->view))
+		return tfev_refuse_layout(subject, err);
+	if (!is_picture(subject)) {
+		tfev_note(imager->writer->env,
+		          "%s: skipped \"%.*s\": the shape %s is not that of a picture or a batch of them", file,
+		          TFEV_FMT(subject->name), tfev_show_shape(shape).text);
+		return TFEV_OK;
+	}
+
+	int axis = tfev_layout_axis(subject->layout, 'N');
+	uint64_t batch = axis < 0 ? 1 : shape->sizes[axis];
+
+	if (style->rows && batch > (uint64_t)style->rows * style->columns && !style->most)
+		tfev_note(imager->writer->env,
+		          "%s: the grid holds only the first %zu of the %" PRIu64 " pictures of \"%.*s\"", file,
+		          style->rows * style->columns, batch, TFEV_FMT(subject->name));
+	return claim_tags(imager, subject->name, tfev_picture_count(subject, style), batch > 1 && !style->montage,
+	                  err);
+}
+
+static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot *snapshot,
+                                       struct tfev_error *err)
+{
+	struct imager *imager = context;
+	struct tfev_str file = snapshot->archive.picture;
+
+	imager->snapshot = snapshot;
+	imager->channels.count = imager->next_subject = imager->painted = imager->written = 0;
+	imager->time = tfev_writer_time(imager->writer);
+	tfev_claims_begin(&imager->claims, snapshot);
+	if (file.size)
+		TFEV_TRY(claim_tags(imager, snapshot->name, 1, false, err));
+	for (size_t i = 0; i < snapshot->subjects.count; i++)
+		TFEV_TRY(plan_subject(imager, &snapshot->subjects.items[i], err));
+	if (imager->channels.count == 0)
+		return tfev_fail(err, TFEV_INVALID,
+		                 "%s: no array is a picture or a batch of them; --slice can pick a part of one",
+		                 snapshot->archive.name);
+	TFEV_TRY(tfev_claims_step(&imager->claims, &imager->step, err));
+
+	if (file.size) {
+		struct tfev_media media = tfev_media_identify(file);
+
+		return write_image(imager, (struct tfev_image){media.width, media.height, media.channels, file}, err);
+	}
+
+	struct tfev_pipeline pipeline = {
+		.stages = {{paint_next, .ordered = true},
+	               {compress, .ordered = false},
+	               {write_painted, .ordered = true}},
+		.shared = imager,
+		.threads = TFEV_MIN(imager->writer->env->threads, imager->channels.count),
+		.job_size = sizeof(struct job),
+		.release = release_job,
+	};
+	enum tfev_status status = tfev_pipeline_run(&pipeline, err);
+
+	tfev_painter_close(&imager->painter);
+	return status;
+}
+
+static bool parse_grid(struct tfev_str text, struct tfev_picture_style *style)
+{
+	struct tfev_str sides[2];
+	int64_t rows;
+	int64_t columns;
+
+	if (!tfev_str_split_last(text, 'x', &sides[0], &sides[1]) || !tfev_parse_integer(sides[0], &rows) ||
+	    !tfev_parse_integer(sides[1], &columns) || TFEV_MIN(rows, columns) < 1 ||
+	    TFEV_MAX(rows, columns) > LARGEST_GRID)
+		return false;
+	style->montage = true;
+	style->rows = (size_t)rows;
+	style->columns = (size_t)columns;
+	return true;
+}
+
+static enum tfev_status complete_style(const struct tfev_image_options *options,
+                                       struct tfev_picture_style *style, struct tfev_error *err)
+{
+	double range[2] = {0};
+
+	if ((options->range != NULL) + options->scale.given + options->normalize > 1)
+		return tfev_fail(err, TFEV_USAGE, "give only one of --range, --scale and --normalize");
+	if (options->range && !tfev_interval_parse(tfev_str(options->range), range))
+		return tfev_fail(err, TFEV_USAGE, "--range: \"%s\" is not LO:HI", options->range);
+	if (options->grid && !parse_grid(tfev_str(options->grid), style))
+		return tfev_fail(err, TFEV_USAGE, "--grid: \"%s\" is not rows by columns, such as 2x8",
+		                 options->grid);
+	if (options->png_level.value < 0 || options->png_level.value > 9)
+		return tfev_fail(err, TFEV_USAGE, "--png-level is from 0 to 9");
+
+	style->tone.rule = options->range         ? TFEV_TONE_RANGE
+	                   : options->scale.given ? TFEV_TONE_SCALE
+	                   : options->normalize   ? TFEV_TONE_NORMALIZE
+	                                          : TFEV_TONE_AS_IS;
+	style->tone.low = range[0];
+	style->tone.high = range[1];
+	style->tone.scale = options->scale.value;
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_write_images(struct tfev_writer *writer, const struct tfev_words *paths,
+                                   const struct tfev_image_options *options, struct tfev_error *err)
+{
+	struct imager imager = {.writer = writer,
+	                        .style = options->style,
+	                        .png_level =
+	                            options->png_level.given ? (int)options->png_level.value : TFEV_PNG_AUTOMATIC,
+	                        .claims.writer = writer};
+	struct tfev_series_reader reader = {.as_pictures = true, .step_is_given = writer->options->step.given};
+
+	TFEV_TRY(complete_style(options, &imager.style, err));
+	TFEV_TRY(tfev_selector_start(&reader.selector, &options->arrays, writer->env, err));
+
+	enum tfev_status status = tfev_snapshots_each(&reader, paths, write_snapshot, &imager, err);
+
+	tfev_map_free(&imager.claims.tags);
+	tfev_buf_free(&imager.tag);
+	free(imager.channels.items);
+	return status;
+}

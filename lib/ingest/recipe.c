@@ -1,0 +1,189 @@
+#include "ingest/recipe.h"
+
+#define USUAL (TFEV_STAT(HISTOGRAM) | TFEV_STAT(MEAN) | TFEV_STAT(RMS) | TFEV_STAT(SPARSITY))
+
+static enum tfev_status add_rule(void *context, struct tfev_str text, struct tfev_error *err)
+{
+	struct tfev_recipe *recipe = context;
+	struct tfev_array_rule *rule = tfev_arena_alloc(&recipe->arena, 1, sizeof *rule);
+	struct tfev_str list;
+
+	if (!rule)
+		return tfev_no_memory(err);
+	if (!tfev_str_split_last(text, '=', &rule->text, &list))
+		return tfev_fail(err, TFEV_USAGE, "the rule \"%.*s\" is not REGEX=LIST", TFEV_FMT(text));
+	rule->text = tfev_str_trim(rule->text);
+	TFEV_TRY(tfev_arena_keep(&recipe->arena, &rule->text, err));
+	TFEV_TRY(tfev_statistics_parse(list, &rule->statistics, err));
+	TFEV_TRY(TFEV_APPEND(recipe->rules, rule, err));
+	return tfev_regex_compile(&rule->regex, rule->text, err);
+}
+
+enum tfev_status tfev_recipe_start(struct tfev_recipe *recipe, const struct tfev_recipe_options *options,
+                                   struct tfev_env *env, struct tfev_error *err)
+{
+	*recipe = (struct tfev_recipe){.options = options, .env = env};
+	for (size_t i = 0; i < options->statistics.count; i++)
+		TFEV_TRY(tfev_statistics_parse(tfev_str(options->statistics.items[i]), &recipe->statistics, err));
+	for (size_t i = 0; i < options->rules.count; i++)
+		TFEV_TRY(add_rule(recipe, tfev_str(options->rules.items[i]), err));
+	return options->rules_file ? tfev_file_each_line(options->rules_file, add_rule, recipe, err) : TFEV_OK;
+}
+
+static bool is_tower(struct tfev_str part)
+{
+	if (!tfev_str_take(&part, "tower"))
+		return false;
+	(void)tfev_str_take(&part, "_");
+	for (size_t i = 0; i < part.size; i++)
+		if (!tfev_is_digit(part.data[i]))
+			return false;
+	return part.size > 0;
+}
+
+/* Adds the first `depth` parts of a name, or all for 0. */
+static void add_name(const struct tfev_recipe *recipe, struct tfev_str name, size_t depth,
+                     struct tfev_buf *out)
+{
+	struct tfev_str part;
+
+	for (size_t count = 0; (depth == 0 || count < depth) && tfev_str_split(&name, '/', &part);) {
+		if (recipe->options->strip_tower && name.data && is_tower(part))
+			continue;
+		tfev_buf_text(out, count++ ? "/" : "");
+		tfev_buf_add(out, part);
+	}
+}
+
+/* A rule may be written for the name as saved, or as tidied. */
+static enum tfev_status apply_rules(struct tfev_recipe *recipe, const struct tfev_subject *subject,
+                                    unsigned *statistics, struct tfev_error *err)
+{
+	struct tfev_str groups[TFEV_REGEX_GROUPS];
+
+	recipe->name.size = 0;
+	add_name(recipe, subject->name, 0, &recipe->name);
+
+	const struct tfev_str names[] = {
+		{tfev_buf_cstr(&recipe->name), recipe->name.size}, subject->name, subject->member->key};
+
+	TFEV_TRY(tfev_buf_status(&recipe->name, err));
+	for (size_t i = 0; i < recipe->rules.count; i++) {
+		struct tfev_array_rule *rule = recipe->rules.items[i];
+
+		for (size_t j = 0; j < TFEV_COUNT(names) && names[j].size; j++) {
+			TFEV_TRY(tfev_regex_search(&rule->regex, names[j], groups, err));
+			if (groups[0].size == names[j].size) {
+				*statistics |= rule->statistics;
+				rule->matched = true;
+			}
+		}
+	}
+	return TFEV_OK;
+}
+
+static void skip(const struct tfev_recipe *recipe, const struct tfev_subject *subject, const char *what,
+                 const char *reason)
+{
+	tfev_note(recipe->env, "%s: skipped %s\"%.*s\" of shape %s: %s", subject->member->archive->name, what,
+	          TFEV_FMT(subject->name), tfev_show_shape(&subject->view.shape).text, reason);
+}
+
+static unsigned preset_for(const struct tfev_recipe *recipe, const struct tfev_subject *subject)
+{
+	size_t rank = subject->view.shape.rank;
+
+	switch (recipe->options->preset) {
+	case TFEV_PRESET_WEIGHTS:
+		return TFEV_STAT(HISTOGRAM) | TFEV_STAT(SPARSITY);
+	case TFEV_PRESET_ACTIVATIONS:
+		if (rank >= 2)
+			return USUAL | (rank == 4 ? TFEV_STAT(MONTAGE) : 0);
+		skip(recipe, subject, "", "activations have at least 2 dimensions");
+		return 0;
+	case TFEV_PRESET_GRADIENTS:
+		return TFEV_STAT(HISTOGRAM) | TFEV_STAT(MEAN) | TFEV_STAT(NORM);
+	case TFEV_PRESET_LOSSES:
+		return rank == 0 ? TFEV_STAT(SCALAR) : TFEV_STAT(HISTOGRAM);
+	default:
+		if (recipe->statistics || recipe->rules.count)
+			return 0;
+		return rank == 0 ? TFEV_STAT(SCALAR) : USUAL;
+	}
+}
+
+static unsigned suitable(const struct tfev_recipe *recipe, const struct tfev_subject *subject,
+                         unsigned statistics)
+{
+	uint64_t count = tfev_view_count(&subject->view);
+	size_t rank = subject->view.shape.rank;
+
+	if (statistics && count == 0) {
+		skip(recipe, subject, "", "it is empty");
+		return 0;
+	}
+
+	/* These two would share a tag, so each array gets the one that suits it. */
+	if ((statistics & TFEV_STAT(SCALAR)) && (statistics & TFEV_STAT(HISTOGRAM)))
+		statistics &= rank == 0 ? ~TFEV_STAT(HISTOGRAM) : ~TFEV_STAT(SCALAR);
+	if ((statistics & TFEV_STAT(SCALAR)) && count > 1) {
+		skip(recipe, subject, "scalar for ", "it has more than one element");
+		statistics &= ~TFEV_STAT(SCALAR);
+	}
+	if ((statistics & TFEV_STAT(BATCH_VAR)) && rank == 0) {
+		skip(recipe, subject, "batch_var for ", "it has no axis 0");
+		statistics &= ~TFEV_STAT(BATCH_VAR);
+	}
+	if ((statistics & TFEV_STAT(MONTAGE)) && tfev_layout_axis(subject->layout, 'H') < 0) {
+		skip(recipe, subject, "montage for ", "its layout is unknown; see --layout");
+		statistics &= ~TFEV_STAT(MONTAGE);
+	}
+	return statistics;
+}
+
+enum tfev_status tfev_recipe_order(struct tfev_recipe *recipe, const struct tfev_subject *subject,
+                                   struct tfev_order *order, struct tfev_error *err)
+{
+	*order = (struct tfev_order){.from_preset = preset_for(recipe, subject)};
+	TFEV_TRY(apply_rules(recipe, subject, &order->from_rules, err));
+	order->statistics =
+		suitable(recipe, subject, recipe->statistics | order->from_rules | order->from_preset);
+	return TFEV_OK;
+}
+
+void tfev_recipe_tag(const struct tfev_recipe *recipe, struct tfev_str name, const struct tfev_order *order,
+                     unsigned statistic, const char *ending, struct tfev_buf *tag)
+{
+	bool is_tensorpack = recipe->options->style == TFEV_STYLE_TENSORPACK;
+
+	tag->size = 0;
+	if (is_tensorpack && (order->from_rules & statistic))
+		tfev_buf_text(tag, "param-summary/");
+	else if (is_tensorpack && (order->from_preset & statistic) &&
+	         recipe->options->preset == TFEV_PRESET_ACTIVATIONS)
+		tfev_buf_text(tag, "activation-summary/");
+	add_name(recipe, name, recipe->options->name_depth, tag);
+
+	if (is_tensorpack)
+		tfev_buf_printf(tag, "-%s", statistic == TFEV_STAT(SCALAR) ? "summary" : ending);
+	else if (statistic != TFEV_STAT(SCALAR) && statistic != TFEV_STAT(HISTOGRAM))
+		tfev_buf_printf(tag, "/%s", ending);
+}
+
+void tfev_recipe_remark(const struct tfev_recipe *recipe)
+{
+	for (size_t i = 0; i < recipe->rules.count; i++)
+		if (!recipe->rules.items[i]->matched)
+			tfev_remark(recipe->env, TFEV_WARNING,
+			            "the rule \"%.*s\" matches no array; a rule must match the whole name",
+			            TFEV_FMT(recipe->rules.items[i]->text));
+}
+
+void tfev_recipe_free(struct tfev_recipe *recipe)
+{
+	for (size_t i = 0; i < recipe->rules.count; i++)
+		tfev_regex_free(&recipe->rules.items[i]->regex);
+	free(recipe->rules.items);
+	tfev_buf_free(&recipe->name);
+	tfev_arena_free(&recipe->arena);
+}

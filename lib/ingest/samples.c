@@ -1,0 +1,168 @@
+/* summarize --across-files. */
+#include "ingest/summarizer.h"
+
+#define VARIANCE "sample_var"
+
+struct sampler {
+	struct tfev_summarizer *summarizer;
+	struct tfev_snapshot *snapshots;
+	size_t count;
+	struct tfev_channel **channels; /* For each task's variance, and then for their mean. */
+	struct tfev_spread spread;
+	struct tfev_stats stats;
+	struct tfev_measures measures;
+};
+
+/* Files mostly list their arrays in one order, so the search starts at the same place. */
+static enum tfev_status find_twin(const struct tfev_snapshot *snapshot, const struct tfev_subject *subject,
+                                  size_t place, const struct tfev_subject **twin, struct tfev_error *err)
+{
+	for (size_t i = 0; i < snapshot->subjects.count; i++) {
+		*twin = &snapshot->subjects.items[(place + i) % snapshot->subjects.count];
+		if (!tfev_str_equal((*twin)->name, subject->name))
+			continue;
+		if (tfev_shape_equal(&(*twin)->view.shape, &subject->view.shape))
+			return TFEV_OK;
+		return tfev_member_locate((*twin)->member,
+		                          tfev_fail(err, TFEV_INVALID, "the shape is %s, but %s in %s",
+		                                    tfev_show_shape(&(*twin)->view.shape).text,
+		                                    tfev_show_shape(&subject->view.shape).text,
+		                                    subject->member->archive->name),
+		                          err);
+	}
+	return tfev_fail(
+		err, TFEV_INVALID,
+		"%s: there is no array \"%.*s\", which %s has; --across-files needs the same arrays in every file",
+		snapshot->archive.name, TFEV_FMT(subject->name), subject->member->archive->name);
+}
+
+static enum tfev_status check_same_arrays(const struct tfev_snapshot *one, const struct tfev_snapshot *other,
+                                          struct tfev_error *err)
+{
+	const struct tfev_subject *twin;
+
+	for (size_t i = 0; i < one->subjects.count; i++)
+		TFEV_TRY(find_twin(other, &one->subjects.items[i], i, &twin, err));
+	return TFEV_OK;
+}
+
+static enum tfev_status open_samples(struct sampler *sampler, const struct tfev_words *paths,
+                                     struct tfev_error *err)
+{
+	for (size_t i = 0; i < paths->count; i++) {
+		struct tfev_snapshot *snapshot = &sampler->snapshots[sampler->count++];
+
+		TFEV_TRY(tfev_snapshot_open(snapshot, &sampler->summarizer->reader, paths->items[i], err));
+		if (snapshot->archive.source.seekable)
+			tfev_source_park(&snapshot->archive.source);
+
+		/* A nameless array goes by the first file's name. */
+		if (snapshot->subjects.count == 1 && snapshot->subjects.items->member->key.size == 0)
+			snapshot->subjects.items->name = sampler->snapshots->subjects.items->name;
+		TFEV_TRY(check_same_arrays(sampler->snapshots, snapshot, err));
+		TFEV_TRY(check_same_arrays(snapshot, sampler->snapshots, err));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status claim_variances(struct sampler *sampler, struct tfev_error *err)
+{
+	struct tfev_summarizer *summarizer = sampler->summarizer;
+	size_t count = summarizer->tasks.count;
+
+	sampler->channels = tfev_calloc(count + 1, sizeof(struct tfev_channel *));
+	if (!sampler->channels)
+		return tfev_no_memory(err);
+	for (size_t i = 0; i < count; i++) {
+		const struct tfev_task *task = &summarizer->tasks.items[i];
+
+		tfev_recipe_tag(&summarizer->recipe, task->subject->name, &task->order, ~0U, VARIANCE,
+		                &summarizer->tag);
+		TFEV_TRY(tfev_claim(&summarizer->claims, task->subject->name, &summarizer->tag, TFEV_SCALAR,
+		                    &sampler->channels[i], err));
+	}
+	summarizer->tag.size = 0;
+	tfev_buf_text(&summarizer->tag, VARIANCE);
+	return tfev_claim(&summarizer->claims, TFEV_STR("the mean variance"), &summarizer->tag, TFEV_SCALAR,
+	                  &sampler->channels[count], err);
+}
+
+static void see_block(void *context, const double *values, size_t count)
+{
+	struct sampler *sampler = context;
+
+	tfev_spread_add(&sampler->spread, values, count);
+	if (sampler->summarizer->options->inspector)
+		tfev_stats_add(&sampler->stats, values, count);
+}
+
+static enum tfev_status summarize_mean(struct sampler *sampler, const struct tfev_task *task,
+                                       struct tfev_error *err)
+{
+	struct tfev_summarizer *summarizer = sampler->summarizer;
+	const struct tfev_summarize_options *options = summarizer->options;
+	const struct tfev_subject *first = task->subject;
+	const struct tfev_subject *twin;
+
+	TFEV_TRY(tfev_spread_start(&sampler->spread, tfev_view_count(&first->view), err));
+	for (size_t i = 0; i < sampler->count; i++) {
+		sampler->stats = (struct tfev_stats){0};
+		TFEV_TRY(find_twin(&sampler->snapshots[i], first,
+		                   (size_t)(first - sampler->snapshots->subjects.items), &twin, err));
+		TFEV_TRY(tfev_elements_each(twin, &twin->view, see_block, sampler, err));
+		if (options->inspector)
+			TFEV_TRY(options->inspector(options->inspector_context, twin, &sampler->stats, err));
+	}
+
+	struct tfev_member member = tfev_member_in_memory(first->member->archive, first->member->key,
+	                                                  &first->view.shape, sampler->spread.means);
+	struct tfev_subject mean = tfev_subject_of(&member);
+
+	mean.layout = first->layout;
+	TFEV_TRY(
+		tfev_measure(&mean, task->order.statistics, &summarizer->buckets, false, &sampler->measures, err));
+	return tfev_summarizer_write(summarizer, task, &sampler->measures, err);
+}
+
+static enum tfev_status summarize_all(struct sampler *sampler, const struct tfev_words *paths,
+                                      struct tfev_error *err)
+{
+	struct tfev_summarizer *summarizer = sampler->summarizer;
+	double sum = 0;
+
+	TFEV_TRY(open_samples(sampler, paths, err));
+	TFEV_TRY(tfev_summarizer_plan(summarizer, sampler->snapshots, err));
+	TFEV_TRY(claim_variances(sampler, err));
+	TFEV_TRY(tfev_claims_step(&summarizer->claims, &summarizer->step, err));
+
+	size_t count = summarizer->tasks.count;
+
+	for (size_t i = 0; i < count; i++) {
+		TFEV_TRY(summarize_mean(sampler, &summarizer->tasks.items[i], err));
+
+		double variance = tfev_spread_mean_variance(&sampler->spread);
+
+		sum += variance;
+		TFEV_TRY(
+			tfev_channel_scalar(sampler->channels[i], summarizer->step, summarizer->time, variance, err));
+	}
+	return count ? tfev_channel_scalar(sampler->channels[count], summarizer->step, summarizer->time,
+	                                   sum / (double)count, err)
+	             : TFEV_OK;
+}
+
+enum tfev_status tfev_summarize_samples(struct tfev_summarizer *summarizer, const struct tfev_words *paths,
+                                        struct tfev_error *err)
+{
+	struct sampler sampler = {.summarizer = summarizer,
+	                          .snapshots = tfev_calloc(paths->count, sizeof(struct tfev_snapshot))};
+	enum tfev_status status = sampler.snapshots ? summarize_all(&sampler, paths, err) : tfev_no_memory(err);
+
+	for (size_t i = 0; i < sampler.count; i++)
+		tfev_snapshot_close(&sampler.snapshots[i]);
+	free(sampler.snapshots);
+	free(sampler.channels);
+	tfev_spread_free(&sampler.spread);
+	tfev_measures_free(&sampler.measures);
+	return status;
+}

@@ -1,0 +1,28 @@
+/* Writes statistics and histograms of arrays. */
+#ifndef TFEV_INGEST_SUMMARIZE_H
+#define TFEV_INGEST_SUMMARIZE_H
+
+#include "ingest/recipe.h"
+#include "log/writer.h"
+#include "tensor/select.h"
+
+/* Sees each array's statistics, with first_nonfinite counted in row-major order. */
+typedef enum tfev_status tfev_inspector_fn(void *context, const struct tfev_subject *subject,
+                                           const struct tfev_stats *stats, struct tfev_error *err);
+
+struct tfev_summarize_options {
+	struct tfev_array_options arrays;
+	struct tfev_recipe_options recipe;
+	const char *buckets;
+	bool across_files;
+	bool numbers_any_file; /* As in tensor/snapshot.h. */
+
+	tfev_inspector_fn *inspector; /* If set, every array is measured, whatever the recipe. */
+	void *inspector_context;
+};
+
+TFEV_MUST_USE enum tfev_status tfev_summarize(struct tfev_writer *writer, const struct tfev_words *paths,
+                                              const struct tfev_summarize_options *options,
+                                              struct tfev_error *err);
+
+#endif

@@ -1,0 +1,45 @@
+/* The state of tfev_summarize, which summarize.c and samples.c share. Private to lib/ingest. */
+#ifndef TFEV_INGEST_SUMMARIZER_H
+#define TFEV_INGEST_SUMMARIZER_H
+
+#include "ingest/claims.h"
+#include "ingest/summarize.h"
+
+struct tfev_task {
+	const struct tfev_subject *subject;
+	struct tfev_order order;
+	struct tfev_channel *channels[TFEV_STATISTIC_COUNT];
+};
+
+struct tfev_summarizer {
+	const struct tfev_summarize_options *options;
+	struct tfev_writer *writer;
+	struct tfev_series_reader reader;
+	struct tfev_recipe recipe;
+	struct tfev_bucket_rule buckets;
+	struct tfev_claims claims;
+	struct tfev_buf tag;
+
+	/* For one snapshot. */
+	TFEV_VEC(struct tfev_task) tasks;
+	size_t next_task;
+	uint64_t elements, elements_done;
+	int64_t step;
+	double time;
+};
+
+/* Makes a task for each subject, and claims their tags. More may be claimed before the step is settled. */
+TFEV_MUST_USE enum tfev_status tfev_summarizer_plan(struct tfev_summarizer *summarizer,
+                                                    const struct tfev_snapshot *snapshot,
+                                                    struct tfev_error *err);
+
+TFEV_MUST_USE enum tfev_status tfev_summarizer_write(struct tfev_summarizer *summarizer,
+                                                     const struct tfev_task *task,
+                                                     const struct tfev_measures *measures,
+                                                     struct tfev_error *err);
+
+/* Takes the files as samples of the same tensors. Holds two doubles for each element of one tensor. */
+TFEV_MUST_USE enum tfev_status tfev_summarize_samples(struct tfev_summarizer *summarizer,
+                                                      const struct tfev_words *paths, struct tfev_error *err);
+
+#endif

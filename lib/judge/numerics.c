@@ -1,0 +1,93 @@
+#include "judge/numerics.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+
+static struct tfev_shape index_of(const struct tfev_shape *shape, uint64_t position)
+{
+	struct tfev_shape index = *shape;
+
+	for (size_t axis = shape->rank; axis-- > 0; position /= shape->sizes[axis])
+		index.sizes[axis] = position % shape->sizes[axis];
+	return index;
+}
+
+enum tfev_status tfev_judge_numerics(void *context, const struct tfev_subject *subject,
+                                     const struct tfev_stats *stats, struct tfev_error *err)
+{
+	uint64_t nonfinite = tfev_stats_nonfinite(stats);
+	struct tfev_shape index = index_of(&subject->view.shape, stats->first_nonfinite);
+	struct tfev_finding finding = {.run = tfev_str(subject->member->archive->name),
+	                               .rule = TFEV_STR("finite"),
+	                               .tag = subject->name,
+	                               .value = tfev_unsigned(nonfinite),
+	                               .limit = tfev_integer(0)};
+
+	if (nonfinite == 0)
+		return tfev_verdict_pass(context, finding, err);
+	return tfev_verdict_fail(
+		context, finding, err,
+		"%" PRIu64 " NaN and %" PRIu64 " infinite of %" PRIu64 " values, the first at index %s", stats->nans,
+		nonfinite - stats->nans, stats->count + nonfinite, tfev_show_shape(&index).text);
+}
+
+bool tfev_is_array_file(const char *path)
+{
+	struct tfev_source source = {0};
+	struct tfev_error ignored; /* Whoever reads the path as a log will report the failure. */
+	struct stat info;
+	bool holds = false;
+
+	if (strcmp(path, "-") == 0 || stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+		return false;
+	holds = tfev_source_open(&source, path, &ignored) == TFEV_OK &&
+	        tfev_source_holds_arrays(&source, &holds, &ignored) == TFEV_OK && holds;
+	tfev_source_close(&source);
+	return holds;
+}
+
+/* A gate must not pass an array that it could not read, unless that cannot hold a NaN. */
+static enum tfev_status judge_member(const struct tfev_member *member, struct tfev_verdict *verdict,
+                                     struct tfev_env *env, struct tfev_error *err)
+{
+	struct tfev_subject subject = tfev_subject_of(member);
+	struct tfev_stats stats = {0};
+
+	subject.name = member->key.size ? member->key : tfev_path_stem(tfev_str(member->archive->name));
+	if (member->npy.is_void)
+		tfev_note(env,
+		          "%s: \"%.*s\" has two bytes of no stated type for each element, and is read as bfloat16",
+		          member->archive->name, TFEV_FMT(subject.name));
+	if (member->npy.holds)
+		tfev_remark(env, TFEV_WARNING, "%s: \"%.*s\" is not checked: it holds %s", member->archive->name,
+		            TFEV_FMT(subject.name), member->npy.holds);
+	if (member->npy.holds || tfev_view_count(&subject.view) == 0)
+		return TFEV_OK;
+	TFEV_TRY(tfev_elements_measure(&subject, &subject.view, &stats, err));
+	return tfev_judge_numerics(verdict, &subject, &stats, err);
+}
+
+enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query *query,
+                                       struct tfev_verdict *verdict, struct tfev_env *env,
+                                       struct tfev_error *err)
+{
+	uint64_t before = verdict->passed + verdict->failed;
+	struct tfev_archive archive = {0};
+	struct tfev_source source;
+	enum tfev_status status = tfev_source_open(&source, path, err);
+
+	if (status == TFEV_OK)
+		status = tfev_archive_open(&archive, &source, err);
+	for (size_t i = 0; status == TFEV_OK && i < archive.members.count; i++)
+		if (!archive.is_npz ||
+		    tfev_query_has_tag(query, tfev_key_name(archive.members.items[i].key), TFEV_TENSOR))
+			status = judge_member(&archive.members.items[i], verdict, env, err);
+	if (status == TFEV_OK && verdict->passed + verdict->failed == before)
+		status = tfev_verdict_fail(verdict,
+		                           (struct tfev_finding){.run = tfev_str(path), .rule = TFEV_STR("finite")},
+		                           err, "there is no array of numbers to check");
+	tfev_source_close(&source);
+	tfev_archive_close(&archive);
+	return status;
+}

@@ -1,0 +1,73 @@
+/* A file of named arrays: npz, npy, or text (tensor/from_text.h). The elements of binary files stay on disk
+ * until tensor/elements.h reads them. */
+#ifndef TFEV_TENSOR_ARCHIVE_H
+#define TFEV_TENSOR_ARCHIVE_H
+
+#include "format/npy.h"
+#include "format/zip.h"
+#include "table/table.h"
+
+struct tfev_member {
+	const struct tfev_archive *archive;
+	struct tfev_str key; /* Has a NUL after it. Empty for a file's only, nameless array. */
+	struct tfev_npy npy;
+
+	const char *memory;   /* The elements, if they are not in the file. */
+	const int64_t *steps; /* For a table's column that is grouped by step: one for each element. */
+
+	struct tfev_zip_member stored; /* Also for an npy file, which has no checksum. */
+	size_t header_size;
+};
+
+/* Zeroed, it can be closed. It must not move while it is open. */
+struct tfev_archive {
+	const char *name; /* For messages. */
+	struct tfev_source source;
+	bool is_npz;
+	TFEV_VEC(struct tfev_member) members;
+	struct tfev_str picture; /* Instead of members: a PNG, JPEG or GIF file. */
+	struct tfev_arena arena;
+};
+
+/* Whether a source from which nothing has been read is npz or npy. */
+TFEV_MUST_USE enum tfev_status tfev_source_holds_arrays(struct tfev_source *source, bool *holds,
+                                                        struct tfev_error *err);
+
+/* Takes over such a source, and zeroes it. Close the archive even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_source *source,
+                                                 struct tfev_error *err);
+
+/* Adds an array of doubles, which are copied. */
+TFEV_MUST_USE enum tfev_status tfev_archive_add(struct tfev_archive *archive, struct tfev_str key,
+                                                const struct tfev_shape *shape, const double *values,
+                                                size_t count, struct tfev_error *err);
+
+/* A member that borrows doubles in the machine's own byte order. */
+struct tfev_member tfev_member_in_memory(const struct tfev_archive *archive, struct tfev_str key,
+                                         const struct tfev_shape *shape, const double *values);
+
+/* Puts "FILE: array "KEY": " before the message of a failure. Returns status. */
+enum tfev_status tfev_member_locate(const struct tfev_member *member, enum tfev_status status,
+                                    struct tfev_error *err);
+
+void tfev_archive_close(struct tfev_archive *archive);
+
+/* A member's bytes, header and all, from first to last. Zeroed, it can be closed. */
+struct tfev_member_stream {
+	const struct tfev_member *member;
+	struct tfev_source source;
+	struct tfev_source reopened; /* If the archive's own source is parked. */
+	uint64_t position;
+	uint32_t crc;
+};
+
+TFEV_MUST_USE enum tfev_status tfev_member_open(struct tfev_member_stream *stream,
+                                                const struct tfev_member *member, struct tfev_error *err);
+
+/* Adds exactly `size` bytes to the buffer. The read that reaches the member's end checks its checksum. */
+TFEV_MUST_USE enum tfev_status tfev_member_read(struct tfev_member_stream *stream, struct tfev_buf *buf,
+                                                size_t size, struct tfev_error *err);
+
+void tfev_member_close(struct tfev_member_stream *stream);
+
+#endif

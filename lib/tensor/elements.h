@@ -1,0 +1,70 @@
+/* Reads a tensor's elements as doubles, in order and in blocks. Memory follows how far the view goes back in
+ * the file, which for most views is not at all. */
+#ifndef TFEV_TENSOR_ELEMENTS_H
+#define TFEV_TENSOR_ELEMENTS_H
+
+#include "array/layout.h"
+#include "array/stats.h"
+#include "tensor/archive.h"
+
+/* A member as the array options make it look. */
+struct tfev_subject {
+	struct tfev_str name; /* Has a NUL after it. */
+	const struct tfev_member *member;
+	struct tfev_view view;
+	struct tfev_layout layout;
+	enum tfev_dtype dtype; /* Of what comes out. */
+
+	bool is_rescaled;
+	double from[2], to[2];
+	int64_t gray_stride; /* If not 0, each element is made of three that lie so far apart. */
+};
+
+struct tfev_subject tfev_subject_of(const struct tfev_member *member);
+
+#define TFEV_ELEMENT_BLOCK 2048 /* Doubles that stay in the first-level cache. */
+
+/* Zeroed, it can be closed. */
+struct tfev_elements {
+	const struct tfev_subject *subject;
+	uint64_t left;
+
+	/* Private. */
+	struct tfev_view view;
+	uint64_t index[TFEV_MAX_RANK];
+	int64_t offset;
+	uint64_t lookback;
+	struct tfev_member_stream stream;
+	struct tfev_buf window;
+	uint64_t window_start; /* An element's offset. */
+};
+
+/* The subject is borrowed. `view` is its own, or a rearrangement of that. */
+TFEV_MUST_USE enum tfev_status tfev_elements_open(struct tfev_elements *elements,
+                                                  const struct tfev_subject *subject,
+                                                  const struct tfev_view *view, struct tfev_error *err);
+
+/* count must not exceed elements->left. The read that takes the last element also checks the member's
+ * checksum. */
+TFEV_MUST_USE enum tfev_status tfev_elements_read(struct tfev_elements *elements, double *out, size_t count,
+                                                  struct tfev_error *err);
+
+void tfev_elements_close(struct tfev_elements *elements);
+
+/* Reads all elements of such a view, and gives them to a function in blocks. */
+typedef void tfev_block_fn(void *context, const double *values, size_t count);
+TFEV_MUST_USE enum tfev_status tfev_elements_each(const struct tfev_subject *subject,
+                                                  const struct tfev_view *view, tfev_block_fn *each,
+                                                  void *context, struct tfev_error *err);
+
+/* Adds them to the statistics. */
+TFEV_MUST_USE enum tfev_status tfev_elements_measure(const struct tfev_subject *subject,
+                                                     const struct tfev_view *view, struct tfev_stats *stats,
+                                                     struct tfev_error *err);
+
+/* Reads a whole member as exact steps, into memory that the caller frees, also after a failure. Gives
+ * TFEV_END if any element is not a whole number. */
+TFEV_MUST_USE enum tfev_status tfev_member_steps(const struct tfev_member *member, int64_t **steps,
+                                                 struct tfev_error *err);
+
+#endif

@@ -1,0 +1,164 @@
+#include "tensor/measure.h"
+
+#include "base/match.h"
+#include "format/png.h"
+#include "tensor/painter.h"
+
+const char *const tfev_statistic_names[TFEV_STATISTIC_COUNT + 1] = {
+	"scalar", "histogram", "mean",      "rms",      "sparsity", "min",       "max",     "std",
+	"var",    "norm",      "nonfinite", "pos_mean", "neg_mean", "batch_var", "montage", NULL};
+
+enum tfev_status tfev_statistics_parse(struct tfev_str list, unsigned *statistics, struct tfev_error *err)
+{
+	struct tfev_str name;
+	int index;
+
+	while (tfev_str_split(&list, ',', &name)) {
+		TFEV_TRY(tfev_choose(tfev_str_trim(name), tfev_statistic_names, "statistic", &index, err));
+		*statistics |= 1U << index;
+	}
+	return TFEV_OK;
+}
+
+static double mean_or_zero(double sum, uint64_t count)
+{
+	return count ? sum / (double)count : 0;
+}
+
+double tfev_statistic_of(const struct tfev_stats *stats, enum tfev_statistic statistic)
+{
+	uint64_t nonfinite = tfev_stats_nonfinite(stats);
+	double count = (double)(stats->count + nonfinite);
+	double nan = stats->nans ? NAN : 0;
+	double above = stats->infinities ? INFINITY : 0;
+	double below = stats->negative_infinities ? -INFINITY : 0;
+	double squares = stats->sum_squares + nan + above - below;
+	double variance = nonfinite ? NAN : stats->deviations / count;
+
+	switch (statistic) {
+	case TFEV_STAT_RMS:
+		return sqrt(squares / count);
+	case TFEV_STAT_NORM:
+		return sqrt(squares);
+	case TFEV_STAT_SPARSITY:
+		return (double)stats->zeros / count;
+	case TFEV_STAT_MIN:
+		return stats->nans ? nan : below < 0 ? below : stats->count ? stats->min : above;
+	case TFEV_STAT_MAX:
+		return stats->nans ? nan : above > 0 ? above : stats->count ? stats->max : below;
+	case TFEV_STAT_STD:
+		return sqrt(variance);
+	case TFEV_STAT_VAR:
+		return variance;
+	case TFEV_STAT_NONFINITE:
+		return (double)nonfinite;
+	case TFEV_STAT_POS_MEAN:
+		return mean_or_zero(stats->positive_sum, stats->positives) + above;
+	case TFEV_STAT_NEG_MEAN:
+		return mean_or_zero(stats->negative_sum, stats->count - stats->positives) + below;
+	default:
+		return nonfinite ? nan + above + below : stats->sum / count;
+	}
+}
+
+enum tfev_status tfev_spread_start(struct tfev_spread *spread, uint64_t size, struct tfev_error *err)
+{
+	tfev_spread_free(spread);
+	spread->size = (size_t)size;
+	spread->means = tfev_calloc(spread->size, 2 * sizeof(double));
+	if (!spread->means)
+		return tfev_no_memory(err);
+	spread->deviations = spread->means + size;
+	return TFEV_OK;
+}
+
+void tfev_spread_add(void *spread_state, const double *values, size_t count)
+{
+	struct tfev_spread *spread = spread_state;
+
+	for (size_t i = 0; i < count; i++) {
+		double *mean = &spread->means[spread->at];
+		double distance = values[i] - *mean;
+
+		spread->rows += spread->at == 0;
+		*mean = isfinite(distance) ? *mean + distance / (double)spread->rows : *mean + values[i];
+		spread->deviations[spread->at] += distance * (values[i] - *mean);
+		spread->at = spread->at + 1 == spread->size ? 0 : spread->at + 1;
+	}
+}
+
+double tfev_spread_mean_variance(const struct tfev_spread *spread)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < spread->size; i++)
+		sum += spread->deviations[i];
+	return sum / (double)spread->rows / (double)spread->size;
+}
+
+void tfev_spread_free(struct tfev_spread *spread)
+{
+	free(spread->means);
+	*spread = (struct tfev_spread){0};
+}
+
+static void see_block(void *context, const double *values, size_t count)
+{
+	struct tfev_measures *result = context;
+
+	tfev_stats_add(&result->stats, values, count);
+	if (result->statistics & TFEV_STAT(HISTOGRAM))
+		tfev_counter_add(&result->counter, values, count);
+	if (result->statistics & TFEV_STAT(BATCH_VAR))
+		tfev_spread_add(&result->spread, values, count);
+}
+
+static enum tfev_status make_montage(const struct tfev_subject *subject, struct tfev_measures *result,
+                                     struct tfev_error *err)
+{
+	static const struct tfev_picture_style style = {.montage = true, .tiles_are_channels = true};
+	struct tfev_env silence = {0};
+	struct tfev_painter painter;
+	enum tfev_status status = tfev_painter_open(&painter, subject, &style, &silence, err);
+
+	if (status == TFEV_OK)
+		status = tfev_painter_next(&painter, &result->montage, err);
+	tfev_painter_close(&painter);
+	return status == TFEV_OK ? tfev_png_encode(&result->montage, TFEV_PNG_AUTOMATIC, &result->png, err)
+	                         : status;
+}
+
+enum tfev_status tfev_measure(const struct tfev_subject *subject, unsigned statistics,
+                              const struct tfev_bucket_rule *buckets, bool in_order,
+                              struct tfev_measures *result, struct tfev_error *err)
+{
+	struct tfev_view view = subject->view;
+	struct tfev_stats range = {0};
+	bool counts = statistics & TFEV_STAT(HISTOGRAM);
+
+	result->statistics = statistics;
+	result->stats = range;
+	if (statistics & TFEV_STAT(BATCH_VAR))
+		TFEV_TRY(tfev_spread_start(&result->spread, tfev_view_count(&view) / view.shape.sizes[0], err));
+	else if (!in_order)
+		tfev_view_sort(&view);
+	if (counts && buckets->equal)
+		TFEV_TRY(tfev_elements_measure(subject, &view, &range, err));
+	if (counts)
+		TFEV_TRY(tfev_counter_start(&result->counter, buckets, &range, err));
+
+	TFEV_TRY(tfev_elements_each(subject, &view, see_block, result, err));
+	if (statistics & TFEV_STAT(BATCH_VAR))
+		result->batch_variance = tfev_spread_mean_variance(&result->spread);
+	if (counts && result->stats.count)
+		TFEV_TRY(tfev_counter_finish(&result->counter, &result->stats, &result->histogram, err));
+	return statistics & TFEV_STAT(MONTAGE) ? make_montage(subject, result, err) : TFEV_OK;
+}
+
+void tfev_measures_free(struct tfev_measures *result)
+{
+	tfev_buf_free(&result->montage.bytes);
+	tfev_buf_free(&result->png);
+	tfev_counter_free(&result->counter);
+	tfev_spread_free(&result->spread);
+}

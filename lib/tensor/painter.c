@@ -1,0 +1,146 @@
+#include "tensor/painter.h"
+
+#include <inttypes.h>
+
+enum {
+	BATCH,
+	HEIGHT,
+	WIDTH,
+	CHANNELS
+};
+
+static struct tfev_view arrange(const struct tfev_subject *subject, const struct tfev_picture_style *style)
+{
+	bool by_channel = style->tiles_are_channels && tfev_layout_axis(subject->layout, 'C') >= 0;
+	struct tfev_view view =
+		tfev_layout_arrange(subject->layout, &subject->view, by_channel ? "CHW." : "NHWC");
+	uint64_t *count = &view.shape.sizes[BATCH];
+
+	if (style->most)
+		*count = TFEV_MIN(*count, style->most);
+	if (style->rows)
+		*count = TFEV_MIN(*count, (uint64_t)style->rows * style->columns);
+	return view;
+}
+
+size_t tfev_picture_count(const struct tfev_subject *subject, const struct tfev_picture_style *style)
+{
+	return style->montage ? 1 : (size_t)arrange(subject, style).shape.sizes[BATCH];
+}
+
+static enum tfev_status choose_tone(struct tfev_painter *painter, const struct tfev_subject *subject,
+                                    struct tfev_env *env, struct tfev_error *err)
+{
+	const char *file = subject->member->archive->name;
+	struct tfev_tone *tone = &painter->tone;
+	struct tfev_view stored = painter->view;
+	struct tfev_stats stats = {0};
+
+	if (subject->dtype == TFEV_UINT8 && !painter->style->tiles_are_channels) {
+		if (tone->rule == TFEV_TONE_RANGE || tone->rule == TFEV_TONE_SCALE)
+			tfev_note(env, "%s: \"%.*s\" is uint8, which passes through as it is; --rescale can change it",
+			          file, TFEV_FMT(subject->name));
+		tone->rule = TFEV_TONE_AS_IS;
+		return TFEV_OK;
+	}
+
+	tfev_view_sort(&stored);
+	TFEV_TRY(tfev_elements_measure(subject, &stored, &stats, err));
+	tone->in_float32 = subject->dtype == TFEV_FLOAT32;
+	tone->needs_color = tfev_stats_nonfinite(&stats) && tone->rule != TFEV_TONE_NORMALIZE;
+	if (painter->style->tiles_are_channels) {
+		*tone = (struct tfev_tone){
+			.rule = TFEV_TONE_RANGE, .low = stats.min, .high = stats.max, .needs_color = tone->needs_color};
+	} else if (tone->rule == TFEV_TONE_AS_IS) {
+		tfev_tone_fit(tone, &stats);
+		tfev_note(env, "%s: \"%.*s\" is drawn with the range %s:%s (see --range)", file,
+		          TFEV_FMT(subject->name), tfev_show(tfev_float((float)tone->low)).text,
+		          tfev_show(tfev_float((float)tone->high)).text);
+	}
+	if (tfev_stats_nonfinite(&stats))
+		tfev_note(
+			env, "%s: \"%.*s\" has %" PRIu64 " NaN or infinite value%s, marked in %s", file,
+			TFEV_FMT(subject->name), tfev_stats_nonfinite(&stats), tfev_plural(tfev_stats_nonfinite(&stats)),
+			tfev_tone_channels(tone, (size_t)painter->view.shape.sizes[CHANNELS]) < 3 ? "white" : "red");
+	return TFEV_OK;
+}
+
+static enum tfev_status check_shape(struct tfev_painter *painter, struct tfev_error *err)
+{
+	const uint64_t *sizes = painter->view.shape.sizes;
+
+	if (sizes[CHANNELS] > 4)
+		return tfev_fail(err, TFEV_INVALID,
+		                 "a picture has 1 to 4 channels, not %" PRIu64 "; pick some with --slice or --split",
+		                 sizes[CHANNELS]);
+	return tfev_canvas_resize(&painter->tile, sizes[WIDTH], sizes[HEIGHT], 0, err);
+}
+
+enum tfev_status tfev_painter_open(struct tfev_painter *painter, const struct tfev_subject *subject,
+                                   const struct tfev_picture_style *style, struct tfev_env *env,
+                                   struct tfev_error *err)
+{
+	struct tfev_canvas *tile = &painter->tile;
+
+	*painter = (struct tfev_painter){.style = style, .view = arrange(subject, style), .tone = style->tone};
+	TFEV_TRY(tfev_member_locate(subject->member, check_shape(painter, err), err));
+	TFEV_TRY(choose_tone(painter, subject, env, err));
+
+	size_t channels = (size_t)painter->view.shape.sizes[CHANNELS];
+
+	if (painter->tone.colormap && channels > 1)
+		tfev_note(env, "\"%.*s\" has %zu channels, so --colormap does not apply to it",
+		          TFEV_FMT(subject->name), channels);
+	TFEV_TRY(tfev_canvas_resize(tile, tile->width, tile->height, tfev_tone_channels(&painter->tone, channels),
+	                            err));
+	painter->values = tfev_calloc(tile->width * tile->height * channels, sizeof *painter->values);
+	if (!painter->values)
+		return tfev_no_memory(err);
+	painter->left = tfev_picture_count(subject, style);
+	return tfev_elements_open(&painter->elements, subject, &painter->view, err);
+}
+
+/* The length of so many tiles with padding between them; beyond any limit if that overflows. */
+static uint64_t extent(size_t tiles, size_t side, size_t zoom, size_t padding)
+{
+	double length = (double)tiles * (double)side * (double)zoom + (double)(tiles - 1) * (double)padding;
+
+	return (uint64_t)fmin(length, 0x1p62);
+}
+
+enum tfev_status tfev_painter_next(struct tfev_painter *painter, struct tfev_canvas *canvas,
+                                   struct tfev_error *err)
+{
+	const struct tfev_picture_style *style = painter->style;
+	struct tfev_canvas *tile = &painter->tile;
+	size_t channels = (size_t)painter->view.shape.sizes[CHANNELS];
+	size_t tiles = style->montage ? (size_t)painter->view.shape.sizes[BATCH] : 1;
+	size_t columns = style->columns ? style->columns : (size_t)ceil(sqrt((double)tiles));
+	size_t rows = style->rows ? style->rows : (tiles + columns - 1) / columns;
+	size_t zoom = TFEV_MAX(style->zoom, 1);
+	enum tfev_status status =
+		tfev_canvas_resize(canvas, extent(columns, tile->width, zoom, style->padding),
+	                       extent(rows, tile->height, zoom, style->padding), tile->channels, err);
+
+	TFEV_TRY(tfev_member_locate(painter->elements.subject->member, status, err));
+	if (style->montage)
+		memset(canvas->bytes.data, 0, canvas->bytes.size);
+	for (size_t i = 0; i < tiles; i++) {
+		TFEV_TRY(tfev_elements_read(&painter->elements, painter->values,
+		                            tile->width * tile->height * channels, err));
+		tfev_paint(&painter->tone, painter->values, tile->width * tile->height, channels,
+		           (uint8_t *)tile->bytes.data);
+		tfev_canvas_place(canvas, tile, i % columns * (tile->width * zoom + style->padding),
+		                  i / columns * (tile->height * zoom + style->padding), zoom);
+	}
+	painter->left--;
+	return TFEV_OK;
+}
+
+void tfev_painter_close(struct tfev_painter *painter)
+{
+	tfev_elements_close(&painter->elements);
+	tfev_buf_free(&painter->tile.bytes);
+	free(painter->values);
+	*painter = (struct tfev_painter){0};
+}

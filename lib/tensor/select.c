@@ -1,0 +1,189 @@
+#include "tensor/select.h"
+
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "base/match.h"
+#include "base/parse.h"
+
+bool tfev_interval_parse(struct tfev_str text, double ends[2])
+{
+	struct tfev_str low;
+	struct tfev_str high;
+
+	return tfev_str_split_last(text, ':', &low, &high) && tfev_parse_double(low, &ends[0]) &&
+	       tfev_parse_double(high, &ends[1]) && isfinite(ends[0]) && isfinite(ends[1]) && ends[0] != ends[1];
+}
+
+struct tfev_str tfev_key_name(struct tfev_str key)
+{
+	return tfev_str_head(key, key.size - (key.size > 2 && tfev_str_ends(key, ":0") ? 2 : 0));
+}
+
+static bool parse_split(struct tfev_selector *selector, struct tfev_str rest)
+{
+	struct tfev_str part;
+	struct tfev_str range;
+
+	for (size_t i = 0; tfev_str_split(&rest, ',', &part); selector->part_count = ++i)
+		if (i == TFEV_MAX_PARTS ||
+		    !tfev_str_split_last(tfev_str_trim(part), '=', &selector->parts[i].name, &range) ||
+		    selector->parts[i].name.size == 0 || !tfev_range_parse(range, &selector->parts[i].channels))
+			return false;
+	return true;
+}
+
+enum tfev_status tfev_selector_start(struct tfev_selector *selector, const struct tfev_array_options *options,
+                                     struct tfev_env *env, struct tfev_error *err)
+{
+	struct tfev_str from;
+	struct tfev_str to;
+
+	*selector = (struct tfev_selector){.options = options, .env = env};
+	if (options->slice && !tfev_slice_parse(tfev_str(options->slice), &selector->slice))
+		return tfev_fail(err, TFEV_USAGE, "--slice: \"%s\" is not a NumPy slice such as 0,...,:3",
+		                 options->slice);
+	if (options->split && !parse_split(selector, tfev_str(options->split)))
+		return tfev_fail(err, TFEV_USAGE, "--split: \"%s\" is not a list such as rgb=0:3,depth=3:4",
+		                 options->split);
+	if (options->rescale &&
+	    !(tfev_str_split_last(tfev_str(options->rescale), '=', &from, &to) &&
+	      tfev_interval_parse(from, selector->from) && tfev_interval_parse(to, selector->to)))
+		return tfev_fail(err, TFEV_USAGE, "--rescale: \"%s\" is not two ranges such as -1:1=0:1",
+		                 options->rescale);
+	return TFEV_OK;
+}
+
+static bool matches(const struct tfev_words *globs, struct tfev_str key)
+{
+	return tfev_glob_match_any(globs, key) || tfev_glob_match_any(globs, tfev_key_name(key));
+}
+
+bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_table_options *options,
+                           bool void_is_bfloat16, struct tfev_env *env)
+{
+	const char *holds =
+		member->npy.is_void && !void_is_bfloat16
+			? "two bytes of no stated type for each element; if it is bfloat16, say so with --dtype bfloat16"
+			: member->npy.holds;
+
+	if (member->key.size && ((options->keys.count && !matches(&options->keys, member->key)) ||
+	                         matches(&options->excludes, member->key)))
+		return false;
+	if (holds)
+		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", member->archive->name,
+		          TFEV_FMT(member->key.size ? member->key : tfev_path_stem(tfev_str(member->archive->name))),
+		          holds);
+	return !holds;
+}
+
+enum tfev_status tfev_refuse_layout(const struct tfev_subject *subject, struct tfev_error *err)
+{
+	size_t rank = subject->view.shape.rank;
+
+	return tfev_member_locate(
+		subject->member,
+		tfev_fail(err, TFEV_INVALID, "the shape %s %s", tfev_show_shape(&subject->view.shape).text,
+	              rank == 3   ? "does not tell which axis has the channels; give --layout HWC, CHW or NHW"
+	              : rank == 4 ? "does not tell which axis has the channels; give --layout NHWC or NCHW"
+	                          : "is not that of a picture or a batch of them; --slice can pick a part"),
+		err);
+}
+
+static enum tfev_status make_gray(struct tfev_subject *subject, struct tfev_error *err)
+{
+	int axis = tfev_layout_axis(subject->layout, 'C');
+	uint64_t channels = axis < 0 ? 1 : subject->view.shape.sizes[axis];
+
+	if (channels == 1)
+		return TFEV_OK;
+	if (channels != 3 && channels != 4)
+		return tfev_fail(err, TFEV_INVALID, "--gray needs RGB or RGBA, but there are %" PRIu64 " channels",
+		                 channels);
+	subject->gray_stride = subject->view.strides[axis];
+	subject->view.shape.sizes[axis] = 1;
+	subject->dtype = subject->dtype == TFEV_UINT8 ? TFEV_UINT8 : TFEV_FLOAT32;
+	return TFEV_OK;
+}
+
+static enum tfev_status take_part(const struct tfev_selector *selector, size_t part,
+                                  struct tfev_subject *subject, struct tfev_arena *arena,
+                                  struct tfev_error *err)
+{
+	const struct tfev_range *channels = &selector->parts[part].channels;
+	struct tfev_str name = selector->parts[part].name;
+	int axis = tfev_layout_axis(subject->layout, 'C');
+
+	if (axis < 0)
+		return tfev_fail(err, TFEV_INVALID, "--split needs channels, and the layout %s has none",
+		                 subject->layout.letters);
+
+	uint64_t count = subject->view.shape.sizes[axis];
+
+	TFEV_TRY(tfev_view_narrow(&subject->view, (size_t)axis, channels, err));
+	if (subject->view.shape.sizes[axis] == 0 || channels->stop.value > (int64_t)count)
+		return tfev_fail(err, TFEV_INVALID, "--split: \"%.*s\" is not within the %" PRIu64 " channels",
+		                 TFEV_FMT(name), count);
+
+	char *joined = tfev_arena_alloc(arena, subject->name.size + name.size + 2, 1);
+
+	if (!joined)
+		return tfev_no_memory(err);
+	memcpy(joined, subject->name.data, subject->name.size);
+	joined[subject->name.size] = '/';
+	memcpy(joined + subject->name.size + 1, name.data, name.size);
+	subject->name = (struct tfev_str){joined, subject->name.size + 1 + name.size};
+	return TFEV_OK;
+}
+
+static enum tfev_status shape_subject(const struct tfev_selector *selector, struct tfev_subject *subject,
+                                      struct tfev_error *err)
+{
+	const struct tfev_array_options *options = selector->options;
+	const struct tfev_shape *shape = &subject->view.shape;
+	uint32_t dropped = 0;
+
+	if (shape->rank)
+		TFEV_TRY(tfev_view_slice(&subject->view, &selector->slice, &dropped, err));
+	if (options->layout)
+		subject->layout = tfev_layout_fit(tfev_layout_names[options->layout - 1], shape->rank, dropped);
+	else
+		subject->layout = tfev_layout_guess(shape, selector->feature_maps);
+
+	/* Channels that are to be split may be any number. */
+	if (!options->layout && selector->part_count && tfev_layout_axis(subject->layout, 'C') < 0)
+		subject->layout = tfev_layout_guess(shape, true);
+	if (options->rescale) {
+		subject->is_rescaled = true;
+		subject->dtype = TFEV_FLOAT64;
+		memcpy(subject->from, selector->from, sizeof subject->from);
+		memcpy(subject->to, selector->to, sizeof subject->to);
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_select(const struct tfev_selector *selector, const struct tfev_member *member,
+                             struct tfev_str name, struct tfev_subjects *subjects, struct tfev_arena *arena,
+                             struct tfev_error *err)
+{
+	struct tfev_subject whole = tfev_subject_of(member);
+
+	whole.name = name;
+	TFEV_TRY(tfev_arena_keep(arena, &whole.name, err));
+	TFEV_TRY(tfev_member_locate(member, shape_subject(selector, &whole, err), err));
+	if (whole.view.shape.rank < 3 || (!selector->part_count && !selector->options->gray))
+		return TFEV_APPEND(*subjects, whole, err);
+	if (!whole.layout.letters[0])
+		return tfev_refuse_layout(&whole, err);
+
+	for (size_t i = 0; i < TFEV_MAX(selector->part_count, 1); i++) {
+		struct tfev_subject subject = whole;
+
+		if (selector->part_count)
+			TFEV_TRY(tfev_member_locate(member, take_part(selector, i, &subject, arena, err), err));
+		if (selector->options->gray)
+			TFEV_TRY(tfev_member_locate(member, make_gray(&subject, err), err));
+		TFEV_TRY(TFEV_APPEND(*subjects, subject, err));
+	}
+	return TFEV_OK;
+}

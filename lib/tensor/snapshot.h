@@ -1,0 +1,38 @@
+/* Files of arrays as a series: each file is a snapshot of some tensors at one step. */
+#ifndef TFEV_TENSOR_SNAPSHOT_H
+#define TFEV_TENSOR_SNAPSHOT_H
+
+#include "tensor/select.h"
+
+/* It must not move while it is open. Zeroed, it can be closed. */
+struct tfev_snapshot {
+	struct tfev_archive archive;
+	struct tfev_subjects subjects;
+	struct tfev_str name; /* For a picture or a nameless array: --name, or from the file's name. */
+	struct tfev_optional_integer step; /* From a step array, or from the file's name. */
+	int64_t *steps;                    /* All of the step array. */
+	size_t step_count;
+};
+
+struct tfev_series_reader {
+	struct tfev_selector selector;
+	bool as_pictures;
+	bool step_is_given;    /* Look for none. */
+	bool numbers_any_file; /* The name of any file may have the step, and not only that of an npz file. */
+};
+
+/* Opens one file, without looking for a step in its name. Close the snapshot even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_snapshot_open(struct tfev_snapshot *snapshot,
+                                                  const struct tfev_series_reader *reader, const char *path,
+                                                  struct tfev_error *err);
+void tfev_snapshot_close(struct tfev_snapshot *snapshot);
+
+/* Calls a function for each file: in order of step if all have one, and otherwise as given. If the options
+ * name a step column that has a step for each row, calls it for each array and step instead. */
+typedef enum tfev_status tfev_snapshot_fn(void *context, const struct tfev_snapshot *snapshot,
+                                          struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_snapshots_each(const struct tfev_series_reader *reader,
+                                                   const struct tfev_words *paths, tfev_snapshot_fn *each,
+                                                   void *context, struct tfev_error *err);
+
+#endif

@@ -1,0 +1,36 @@
+#include "view/written.h"
+
+#include "log/channel.h"
+#include "view/sheet.h"
+
+static enum tfev_status add_rows(struct tfev_sheet *sheet, const struct tfev_target *target,
+                                 struct tfev_error *err)
+{
+	for (size_t i = 0; i < target->channels.count; i++) {
+		const struct tfev_channel *channel = target->channels.items[i].value;
+		const struct tfev_tag_history *added = &channel->added;
+		const struct tfev_cell cells[] = {tfev_text_cell(target->name.size ? target->name : TFEV_STR(".")),
+		                                  tfev_text_cell(channel->tag),
+		                                  tfev_text_cell(tfev_str(tfev_kind_names[added->kind])),
+		                                  tfev_count_cell(added->count),
+		                                  tfev_number_cell(tfev_integer(added->first_step)),
+		                                  tfev_number_cell(tfev_integer(added->last_step))};
+
+		if (added->count)
+			TFEV_TRY(tfev_sheet_row(sheet, cells, TFEV_COUNT(cells), err));
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_show_written(const struct tfev_writer *writer, struct tfev_sink *out,
+                                   struct tfev_error *err)
+{
+	enum tfev_status status = TFEV_OK;
+	struct tfev_sheet sheet;
+
+	tfev_sheet_start(&sheet, out, (struct tfev_sheet_options){0}, TFEV_FORMAT_TABLE);
+	tfev_sheet_columns(&sheet, "run tag kind count first_step last_step");
+	for (size_t i = 0; status == TFEV_OK && i < writer->targets.count; i++)
+		status = add_rows(&sheet, writer->targets.items[i].value, err);
+	return tfev_sheet_finish(&sheet, status, err);
+}
