@@ -1,5 +1,7 @@
 #include "base/regex.h"
 
+#include <errno.h>
+
 #define MOST_PARENTHESES 64
 
 /* What \d and its like stand for between brackets, or NULL. */
@@ -80,8 +82,14 @@ enum tfev_status tfev_regex_search(const struct tfev_regex *regex, struct tfev_s
                                    struct tfev_str groups[TFEV_REGEX_GROUPS], struct tfev_error *err)
 {
 	regmatch_t matches[MOST_PARENTHESES];
+
+	errno = 0;
+
 	int code = regexec(&regex->compiled, text.data, MOST_PARENTHESES, matches, 0);
 
+	/* glibc reports a failed allocation as REG_NOMATCH. */
+	if (code != 0 && errno == ENOMEM)
+		code = REG_ESPACE;
 	memset(groups, 0, TFEV_REGEX_GROUPS * sizeof *groups);
 	for (size_t i = 0; code == 0 && i <= regex->group_count; i++) {
 		regmatch_t match = matches[regex->positions[i]];
