@@ -13,7 +13,7 @@ FUZZ_SECONDS ?= 300
 FUZZ_CC ?= clang
 FUZZ_CFLAGS ?= -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 
-ORACLES = $(BUILD)/tests/unit/support/oracle.o
+ORACLES = $(BUILD)/tests/unit/support/oracle.o $(BUILD)/tests/unit/support/row_oracle.o
 UNIT_SUPPORT = $(BUILD)/tests/unit/support/check.o $(BUILD)/tests/unit/support/random.o $(ORACLES)
 FUZZ_SUPPORT = $(BUILD)/tests/fuzz/support/fuzz.o $(ORACLES)
 
@@ -35,7 +35,7 @@ $(BUILD)/tests/unit/every_float: $(BUILD)/tests/unit/every_float.o $(ORACLES) $(
 float-test: $(BUILD)/tests/unit/every_float
 	$<
 
-WRAPPED = main write fsync close read pread64 mkdir rename link
+WRAPPED = main regcomp write fsync close read pread64 mkdir rename link
 
 # The allocator is called before a sanitizer is ready to check anything.
 $(BUILD)/tests/faults/inject.o: ALL_CFLAGS += -fno-sanitize=all -fno-builtin

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <regex.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -26,6 +27,7 @@ static struct {
 } plan;
 
 static atomic_bool running;
+static _Thread_local bool spared;
 static atomic_ulong calls, failures;
 
 static pthread_mutex_t blocks_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -34,7 +36,7 @@ static size_t block_count;
 
 static bool fails(const char *kind, int cause)
 {
-	if (!running || strcmp(kind, plan.kind) != 0)
+	if (!running || spared || strcmp(kind, plan.kind) != 0)
 		return false;
 
 	unsigned long call = ++calls;
@@ -113,6 +115,19 @@ void free(void *block)
 	type __real_##name parameters;   \
 	type __wrap_##name parameters;   \
 	type __wrap_##name parameters
+
+/* glibc's regcomp itself leaks when one of its allocations fails, so it fails as a whole or not at all. */
+WRAP(int, regcomp, (regex_t * regex, const char *pattern, int flags))
+{
+	if (fails("allocation", ENOMEM))
+		return REG_ESPACE;
+	spared = true;
+
+	int code = __real_regcomp(regex, pattern, flags);
+
+	spared = false;
+	return code;
+}
 
 /* As on a disk that fills up, half is written, and only the call for the rest fails. */
 WRAP(ssize_t, write, (int fd, const void *bytes, size_t size))

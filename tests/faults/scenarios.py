@@ -6,6 +6,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 from trial import run
 
 WRITERS = Path(__file__).resolve().parent.parent / "data" / "writers"
@@ -21,7 +22,20 @@ SCENARIOS = [
     "scalar --time 9 - -o runs/a < lines.txt",
     "scalar --time 9 loss=3 -o -",
     "text --time 9 notes lines.txt -o runs/a",
+    "text --time 9 notes large.txt.gz -o runs/a",  # Enough to wait in a file, and to get the run an index.
+    "text --time 9 notes large.txt.gz -o -",
     "hparams --time 9 hparams.json -o new",
+    "import --time 9 table.csv -o runs/a",
+    "import --time 9 - --new-only -o runs/a < table.jsonl",
+    "import --time 9 history.json series.npz -o new",
+    "import long.csv -o runs",
+    "import events.jsonl -o new",
+    "import table.csv --dry-run",
+    "histogram --time 9 numbers.txt --buckets 3 -o runs/a",
+    "histogram --time 9 - -o new < step-1.npz",
+    "image --time 9 step-1.npz --key pictures --montage -o runs/a",
+    "summarize -j2 --time 9 step-1.npz step-2.npz --rule '(W)=histogram,rms' -o runs/a",
+    "summarize --time 9 step-1.npz step-2.npz --key W --across-files --stats mean --check-numerics -o new",
     "inspect runs",
     "inspect -j2 damaged resumed --by file -f json",
     "inspect - --overlap last < log.gz",
@@ -49,9 +63,19 @@ def make_inputs(top: Path) -> None:
     files = {
         "lines.txt": "loss 0.5\nacc=0.75\n",
         "hparams.json": json.dumps({"lr": 0.1, "model": {"layers": [1, 2], "name": "mlp"}}),
+        "table.csv": 'step,loss,"val ""acc""",note\n5,0.5,37 %,a\n6,0.25,,b\n',
+        "table.jsonl": '{"step": 1, "loss": 0.5}\n{"step": 7, "val": {"acc": NaN}}\n',
+        "history.json": json.dumps({"epoch": [0, 1], "loss": [0.5, 0.4]}),
+        "long.csv": "run,tag,step,wall_time,value\na,loss,5,9,1\nc,loss,0,9,2\n",
+        "events.jsonl": '{"wall_time": 9, "summary": {"value": [{"tag": "x", "simple_value": 1}]}}\n',
+        "numbers.txt": "1 2 3\n4 5 6\n",
     }
     for name, text in files.items():
         (top / name).write_text(text)
+    (top / "large.txt.gz").write_bytes(gzip.compress(b"x" * 600_000))
+    np.savez(top / "series.npz", step=[1, 2], lr=[0.1, 0.2])
+    np.savez(top / "step-1.npz", W=np.eye(3), pictures=np.zeros((2, 5, 6, 3), np.uint8))
+    np.savez_compressed(top / "step-2.npz", W=np.full((3, 3), np.nan))
     for command in SET_UP:
         outcome = run(shlex.split(command), top, b"")
         assert outcome.status == 0, outcome.err

@@ -31,7 +31,7 @@ def inputs(tmp_path_factory):
 
 
 def output(words, outcome):
-    return b"".join(whole_records(outcome.out)) if words[-2:] == ["-o", "-"] else outcome.out
+    return whole_records(outcome.out) if words[-2:] == ["-o", "-"] else outcome.out
 
 
 def check_appended(before, outcome, right):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 import shutil
 import struct
 import subprocess
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +35,9 @@ def read_tree(top: Path) -> Tree:
     for parent, directories, files in os.walk(top):
         below = parent[len(str(top)) + 1 :]
         tree.update((os.path.join(below, name), None) for name in directories)
-        tree.update((os.path.join(below, name), Path(parent, name).read_bytes()) for name in files)
+        for name in files:
+            with open(os.path.join(parent, name), "rb", buffering=0) as file:
+                tree[os.path.join(below, name)] = file.read()
     return tree
 
 
@@ -44,9 +46,11 @@ def restore(top: Path, wanted: Tree, found: Tree) -> None:
         if name not in wanted:
             (shutil.rmtree if found[name] is None else os.unlink)(top / name)
     for name, content in sorted(wanted.items()):
+        if name in found and found[name] == content:
+            continue
         if content is None:
-            (top / name).mkdir(exist_ok=True)
-        elif found.get(name) != content:
+            (top / name).mkdir()
+        else:
             (top / name).write_bytes(content)
 
 
@@ -64,14 +68,17 @@ def run(words: list[str], top: Path, stdin: bytes, fault: str = "") -> Outcome:
     return Outcome(done.returncode, done.stdout, report[1], read_tree(top), int(report[2]))
 
 
-def whole_records(log: bytes) -> Iterator[bytes]:
+@functools.lru_cache
+def whole_records(log: bytes) -> bytes:
     """Without the version records, which hold the time of writing."""
+    records = []
     at = 0
     while at + 16 <= len(log):
         end = at + 16 + struct.unpack_from("<Q", log, at)[0]
         if end <= len(log) and b"brain.Event:2" not in log[at:end]:
-            yield log[at:end]
+            records.append(log[at:end])
         at = end
+    return b"".join(records)
 
 
 def meaning(tree: Tree) -> Tree:
@@ -81,7 +88,7 @@ def meaning(tree: Tree) -> Tree:
         parent, base = os.path.split(name)
         if content is not None and "tfevents" in base:
             key = os.path.join(parent, "RECORDS")
-            found[key] = (found.get(key) or b"") + b"".join(whole_records(content))
+            found[key] = (found.get(key) or b"") + whole_records(content)
         elif base != ".tfev-index":
             found[name] = content
     return found

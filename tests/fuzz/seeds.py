@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import itertools
 import struct
 import sys
 import zipfile
@@ -68,8 +69,13 @@ def npz() -> Iterator[bytes]:
         yield file.getvalue()
 
 
+def tables() -> Iterator[bytes]:
+    for table in fixtures("*.csv", "*.tsv", "*.json", "*.jsonl"):
+        yield table[:1000]
+
+
 def cells() -> Iterator[bytes]:
-    for table in fixtures("*.csv"):
+    for table in tables():
         yield from table[:500].replace(b"\n", b",").split(b",")
 
 
@@ -80,6 +86,9 @@ SOURCES: dict[str, Callable[[], Iterator[bytes]]] = {
     "npy": npy,
     "zip": npz,
     "words": cells,
+    "rows": lambda: (b"@" + table[:300] for table in tables()),
+    "table": tables,
+    "arrays": lambda: itertools.chain(npy(), npz(), tables()),
 }
 
 

@@ -1,0 +1,47 @@
+/* A whole table in any text format, as `tfev import` reads it: encoding, dialect, header, roles and values.
+ */
+#include "base/utf8.h"
+#include "support/fuzz.h"
+#include "table/observation.h"
+#include "table/plan.h"
+
+static enum tfev_status observe(void *table, const struct tfev_observation *row, struct tfev_error *err)
+{
+	touch(row->run);
+	REQUIRE(row->values.count > 0 && (!row->time.given || isfinite(row->time.value)));
+	for (size_t i = 0; i < row->values.count; i++) {
+		const struct tfev_measurement *value = &row->values.items[i];
+
+		touch(value->tag.data ? value->tag : tfev_heading_tag(table, value->heading));
+	}
+	return TFEV_OK;
+}
+
+static void read_table(struct tfev_table *table)
+{
+	struct tfev_buf description = {0};
+	struct tfev_error err;
+
+	if (table->holds_events || !accepted(tfev_table_plan(table, 0, &err), &err))
+		return;
+	if (accepted(tfev_table_read(table, observe, table, &err), &err)) {
+		tfev_plan_remark(table);
+		tfev_plan_describe(table, &description);
+		REQUIRE(tfev_utf8_valid(tfev_buf_str(&description)));
+	}
+	tfev_buf_free(&description);
+}
+
+void fuzz(struct tfev_str input)
+{
+	struct tfev_table_options options = {.skip_bad = input.size % 2, .may_grow = input.size % 7 == 0};
+	struct tfev_table table = {0};
+	struct tfev_env env = {0};
+	struct tfev_text text;
+	struct tfev_error err;
+
+	REQUIRE(tfev_text_open(&text, as_file(input), &err) == TFEV_OK);
+	if (accepted(tfev_table_open(&table, &text, &options, &env, &err), &err))
+		read_table(&table);
+	tfev_table_close(&table);
+}
