@@ -61,6 +61,12 @@ class TestPipe:
         job.finish()
         assert stored() == [(0, 1), (1, 2)]
 
+    def test_its_tag_cannot_take_a_second_kind_meanwhile(self, tfev, job):
+        tfev("text", "y", "-o", "log", stdin="words")
+        job.send("y 2\n")
+        assert "text" in job.finish(status=3).err
+        assert "y" not in ev.scalars("log")
+
     def test_its_file_may_be_deleted(self, job):
         ev.files("log")[0].unlink()
         job.send("x 2\n")
@@ -199,6 +205,13 @@ class TestOtherPrograms:
         ev.write("log", ev.scalar("x", 1, step=1), name="z.tfevents")
         add(tfev, 2)
         assert [ev.scalars(path)["x"] for path in ev.files("log")] == [[(0, 0)], [(1, 1)], [(2, 2)]]
+
+    def test_our_files_keep_their_order_after_an_unusual_name(self, tfev):
+        ev.write("log", name="z.tfevents")
+        for value in range(12):
+            add(tfev, value)
+            ev.append(ev.files("log")[-1], b"torn")
+        assert stored() == [(value, value) for value in range(12)]
 
     def test_a_recent_change_gets_a_warning_that_says_why(self, tfev):
         theirs = ev.write("log", ev.scalar("y", 0))

@@ -191,6 +191,10 @@ class TestVerify:
         assert [line.split(" -")[0] for line in lines if "ok " in line] == ["not ok 1", "ok 2"]
         assert "1..2" in lines
 
+    def test_markdown(self, tfev, one_bad_run):
+        summary = tfev("verify", "log", "-f", "markdown", status=1).out
+        assert f"{2 * SIZE} to {2 * SIZE + 4}" in summary and "bad<" not in summary
+
     def test_github(self, tfev, one_bad_run):
         (line,) = tfev("verify", "log", "-f", "github", status=1).lines
         assert line.startswith("::error")

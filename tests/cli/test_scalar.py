@@ -174,12 +174,11 @@ class TestLines:
         assert "no line" in tfev("scalar", "-o", "log", "-", stdin="\n", status=3).err
 
     def test_more_than_fits_the_writers_buffer(self, tfev):
-        Path("lines").write_text("".join(f"a {i}\n" for i in range(40_000)))
-        tfev.shell(
-            "tfev scalar -o log - < lines; tfev scalar -o log a=40000; tfev scalar -o - - < lines > copy"
-        )
-        assert ev.scalars("log") == {"a": [(i, i) for i in range(40_001)]}
-        assert ev.scalars("copy") == {"a": [(i, i) for i in range(40_000)]}
+        tag = "long" * 50
+        Path("lines").write_text(f"{tag} 1\n" * 5000)
+        tfev.shell("for run in log log -; do tfev scalar -o $run - < lines; done > stdout")
+        assert ev.scalars("log") == {tag: [(step, 1) for step in range(10_000)]}
+        assert ev.scalars("stdout") == {tag: [(step, 1) for step in range(5000)]}
 
 
 class TestEma:
