@@ -1,8 +1,7 @@
-#include "ingest/summarize.h"
-#include "judge/numerics.h"
 #include <unistd.h>
 
 #include "cli/input_groups.h"
+#include "judge/numerics.h"
 #include "view/findings.h"
 
 struct args {

@@ -6,11 +6,12 @@ struct tfev_layout tfev_layout_fit(const char *name, size_t rank, uint32_t dropp
 {
 	struct tfev_layout layout = {""};
 	size_t count = 0;
+	size_t axes = rank + (size_t)__builtin_popcount(dropped);
 
-	if (strlen(name) != rank + (size_t)__builtin_popcount(dropped)) {
+	if (name[0] == 'N' && strlen(name) != axes && strlen(name) != rank)
+		name++;
+	if (strlen(name) != axes)
 		dropped = 0;
-		name += name[0] == 'N' && strlen(name) == rank + 1;
-	}
 	for (size_t i = 0; name[i]; i++)
 		if (!(dropped >> i & 1))
 			layout.letters[count++] = name[i];
@@ -41,8 +42,11 @@ struct tfev_layout tfev_layout_guess(const struct tfev_shape *shape, bool featur
 		first = sizes[1] == sizes[2];
 		last = !first;
 	}
+
+	/* A short last axis may be the width of many narrow pictures, or many channels of one. */
 	if (shape->rank == 3 && first < 2 && last == 0 && !feature_maps)
-		return (struct tfev_layout){"NHW"};
+		return TFEV_MIN(sizes[0], sizes[1]) > 2 * sizes[2] ? (struct tfev_layout){""}
+		                                                   : (struct tfev_layout){"NHW"};
 	if (first == last)
 		return (struct tfev_layout){""};
 	return tfev_layout_fit(first > last ? "NCHW" : "NHWC", shape->rank, 0);

@@ -102,7 +102,8 @@ static bool take_type(struct tfev_str *rest, struct tfev_npy *npy)
 	int64_t size = 0;
 
 	npy->holds = "structured records";
-	if (take(rest, "["))
+	npy->may_hide_nan = take(rest, "[");
+	if (npy->may_hide_nan)
 		return skip_list(rest);
 	if (!take_string(rest, &name) || name.size < 2 || !tfev_str_has(TFEV_STR("<>|="), name.data[0]))
 		return false;
@@ -120,6 +121,7 @@ static bool take_type(struct tfev_str *rest, struct tfev_npy *npy)
 			npy->holds = NULL;
 		}
 	}
+	npy->may_hide_nan = npy->holds && tfev_str_has(TFEV_STR("cfV"), name.data[1]);
 	return true;
 }
 

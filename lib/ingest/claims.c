@@ -3,7 +3,8 @@
 #include <stdio.h>
 
 struct claim {
-	uint64_t number;
+	uint64_t number; /* Of the last snapshot that had the tag. */
+	uint64_t count;  /* Of all that had it. */
 	struct tfev_optional_integer step;
 	const char *file;
 	char key[128];
@@ -16,6 +17,18 @@ void tfev_claims_begin(struct tfev_claims *claims, const struct tfev_snapshot *s
 	claims->finder = (struct tfev_step_finder){0};
 }
 
+/* Within one file, the steps of an array's groups rise; so one that goes back belongs to another array. */
+static bool clashes(const struct claim *claim, const struct tfev_claims *claims)
+{
+	const struct tfev_snapshot *snapshot = claims->snapshot;
+
+	if (claim->number == claims->number)
+		return true;
+	return claim->step.given && snapshot->step.given &&
+	       (claim->step.value == snapshot->step.value ||
+	        (claim->step.value > snapshot->step.value && claim->file == snapshot->archive.name));
+}
+
 enum tfev_status tfev_claim(struct tfev_claims *claims, struct tfev_str key, const struct tfev_buf *tag,
                             enum tfev_kind kind, struct tfev_channel **channel, struct tfev_error *err)
 {
@@ -25,14 +38,18 @@ enum tfev_status tfev_claim(struct tfev_claims *claims, struct tfev_str key, con
 
 	if (!claim || tag->failed)
 		return tfev_no_memory(err);
-	if (claim->number == claims->number ||
-	    (claim->step.given && snapshot->step.given && claim->step.value == snapshot->step.value))
+	if (clashes(claim, claims))
 		return tfev_fail(err, TFEV_INVALID,
-		                 "%s: \"%.*s\" and \"%s\"%s%s would share the tag \"%.*s\" at one step; leave one "
-		                 "out with --exclude",
-		                 file, TFEV_FMT(key), claim->key, claim->file == file ? "" : " of ",
-		                 claim->file == file ? "" : claim->file, TFEV_FMT(tfev_buf_str(tag)));
-	*claim = (struct claim){.number = claims->number, .step = snapshot->step, .file = file};
+		                 "%s: \"%.*s\" and \"%s\"%s%s would share the tag \"%.*s\" at one step; %s", file,
+		                 TFEV_FMT(key), claim->key, claim->file == file ? "" : " of ",
+		                 claim->file == file ? "" : claim->file, TFEV_FMT(tfev_buf_str(tag)),
+		                 claim->file == file ? "leave one out with --exclude"
+		                                     : "--step-col none counts the files instead");
+
+	/* A file uses up its step even if it gives no point, as an array of NaN gives no histogram. */
+	claims->finder.points = TFEV_MAX(claims->finder.points, claim->count);
+	*claim = (struct claim){
+		.number = claims->number, .count = claim->count + 1, .step = snapshot->step, .file = file};
 	(void)snprintf(claim->key, sizeof claim->key, "%.*s", TFEV_FMT(key));
 
 	enum tfev_status status = tfev_channel_open_top(claims->writer, tfev_buf_str(tag), kind, channel, err);

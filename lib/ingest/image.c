@@ -8,6 +8,7 @@
 #include "format/media.h"
 #include "format/png.h"
 #include "ingest/claims.h"
+#include "tensor/notes.h"
 
 #define LARGEST_GRID 100000
 
@@ -15,6 +16,7 @@ struct imager {
 	struct tfev_writer *writer;
 	struct tfev_picture_style style;
 	int png_level;
+	struct tfev_notes notes;
 	struct tfev_claims claims;
 	struct tfev_buf tag;
 
@@ -61,7 +63,7 @@ static enum tfev_status paint_next(void *shared, void *job, struct tfev_error *e
 		const struct tfev_subject *subject = &subjects->items[imager->next_subject++];
 
 		if (is_picture(subject))
-			TFEV_TRY(tfev_painter_open(&imager->painter, subject, &imager->style, imager->writer->env, err));
+			TFEV_TRY(tfev_painter_open(&imager->painter, subject, &imager->style, &imager->notes.env, err));
 	}
 	tfev_progress(imager->writer->env, imager->painted++, imager->channels.count);
 	return tfev_painter_next(&imager->painter, &((struct job *)job)->canvas, err);
@@ -107,28 +109,41 @@ static enum tfev_status claim_tags(struct imager *imager, struct tfev_str name, 
 	return TFEV_OK;
 }
 
+/* Such as (3, 28, 28) and (16, 3, 3). */
+static bool may_be_gray_batch(const struct tfev_subject *subject)
+{
+	const struct tfev_shape *shape = &subject->view.shape;
+	int axis = tfev_layout_axis(subject->layout, 'C');
+
+	return !subject->asked_layout && shape->rank == 3 && axis >= 0 && shape->sizes[axis] > 1 &&
+	       (axis == 0 || shape->sizes[1] == shape->sizes[2]);
+}
+
 static enum tfev_status plan_subject(struct imager *imager, const struct tfev_subject *subject,
                                      struct tfev_error *err)
 {
 	const struct tfev_picture_style *style = &imager->style;
 	const struct tfev_shape *shape = &subject->view.shape;
 	const char *file = subject->member->archive->name;
+	struct tfev_env *env = &imager->notes.env;
 
 	if (!is_picture(subject) && (shape->rank == 3 || shape->rank == 4) && tfev_view_count(&subject->view))
 		return tfev_refuse_layout(subject, err);
 	if (!is_picture(subject)) {
-		tfev_note(imager->writer->env,
-		          "%s: skipped \"%.*s\": the shape %s is not that of a picture or a batch of them", file,
-		          TFEV_FMT(subject->name), tfev_show_shape(shape).text);
+		tfev_note(env, "%s: skipped \"%.*s\": the shape %s is not that of %s", file, TFEV_FMT(subject->name),
+		          tfev_show_shape(shape).text,
+		          subject->asked_layout ? subject->asked_layout : "a picture or a batch of them");
 		return TFEV_OK;
 	}
+	if (may_be_gray_batch(subject))
+		tfev_note(env, "%s: \"%.*s\" of shape %s is taken as one picture, %s (see --layout)", file,
+		          TFEV_FMT(subject->name), tfev_show_shape(shape).text, subject->layout.letters);
 
 	int axis = tfev_layout_axis(subject->layout, 'N');
 	uint64_t batch = axis < 0 ? 1 : shape->sizes[axis];
 
 	if (style->rows && batch > (uint64_t)style->rows * style->columns && !style->most)
-		tfev_note(imager->writer->env,
-		          "%s: the grid holds only the first %zu of the %" PRIu64 " pictures of \"%.*s\"", file,
+		tfev_note(env, "%s: the grid holds only the first %zu of the %" PRIu64 " pictures of \"%.*s\"", file,
 		          style->rows * style->columns, batch, TFEV_FMT(subject->name));
 	return claim_tags(imager, subject->name, tfev_picture_count(subject, style), batch > 1 && !style->montage,
 	                  err);
@@ -226,11 +241,13 @@ enum tfev_status tfev_write_images(struct tfev_writer *writer, const struct tfev
 	                        .claims.writer = writer};
 	struct tfev_series_reader reader = {.as_pictures = true, .step_is_given = writer->options->step.given};
 
+	tfev_notes_start(&imager.notes, writer->env);
 	TFEV_TRY(complete_style(options, &imager.style, err));
-	TFEV_TRY(tfev_selector_start(&reader.selector, &options->arrays, writer->env, err));
+	TFEV_TRY(tfev_selector_start(&reader.selector, &options->arrays, &imager.notes.env, err));
 
 	enum tfev_status status = tfev_snapshots_each(&reader, paths, write_snapshot, &imager, err);
 
+	tfev_notes_free(&imager.notes);
 	tfev_map_free(&imager.claims.tags);
 	tfev_buf_free(&imager.tag);
 	free(imager.channels.items);

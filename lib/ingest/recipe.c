@@ -2,6 +2,18 @@
 
 #define USUAL (TFEV_STAT(HISTOGRAM) | TFEV_STAT(MEAN) | TFEV_STAT(RMS) | TFEV_STAT(SPARSITY))
 
+/* In a file, a comment may follow the list. */
+static struct tfev_str without_comment(struct tfev_str line)
+{
+	const char *equals = memchr(line.data, '=', line.size);
+	const char *end = line.data + line.size;
+
+	for (const char *at = equals ? equals + 1 : end; at < end; at++)
+		if (*at == '#' && tfev_is_space(at[-1]))
+			return tfev_str_between(line.data, at);
+	return line;
+}
+
 static enum tfev_status add_rule(void *context, struct tfev_str text, struct tfev_error *err)
 {
 	struct tfev_recipe *recipe = context;
@@ -10,7 +22,7 @@ static enum tfev_status add_rule(void *context, struct tfev_str text, struct tfe
 
 	if (!rule)
 		return tfev_no_memory(err);
-	if (!tfev_str_split_last(text, '=', &rule->text, &list))
+	if (!tfev_str_split_last(without_comment(text), '=', &rule->text, &list))
 		return tfev_fail(err, TFEV_USAGE, "the rule \"%.*s\" is not REGEX=LIST", TFEV_FMT(text));
 	rule->text = tfev_str_trim(rule->text);
 	TFEV_TRY(tfev_arena_keep(&recipe->arena, &rule->text, err));
@@ -28,6 +40,15 @@ enum tfev_status tfev_recipe_start(struct tfev_recipe *recipe, const struct tfev
 	for (size_t i = 0; i < options->rules.count; i++)
 		TFEV_TRY(add_rule(recipe, tfev_str(options->rules.items[i]), err));
 	return options->rules_file ? tfev_file_each_line(options->rules_file, add_rule, recipe, err) : TFEV_OK;
+}
+
+bool tfev_recipe_has_montages(const struct tfev_recipe *recipe)
+{
+	unsigned statistics = recipe->statistics;
+
+	for (size_t i = 0; i < recipe->rules.count; i++)
+		statistics |= recipe->rules.items[i]->statistics;
+	return (statistics & TFEV_STAT(MONTAGE)) || recipe->options->preset == TFEV_PRESET_ACTIVATIONS;
 }
 
 static bool is_tower(struct tfev_str part)

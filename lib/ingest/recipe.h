@@ -56,6 +56,8 @@ TFEV_MUST_USE enum tfev_status tfev_recipe_start(struct tfev_recipe *recipe,
                                                  const struct tfev_recipe_options *options,
                                                  struct tfev_env *env, struct tfev_error *err);
 
+bool tfev_recipe_has_montages(const struct tfev_recipe *recipe);
+
 /* Leaves out, with a note, what does not suit the subject's shape. */
 TFEV_MUST_USE enum tfev_status tfev_recipe_order(struct tfev_recipe *recipe,
                                                  const struct tfev_subject *subject, struct tfev_order *order,

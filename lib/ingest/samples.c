@@ -52,13 +52,15 @@ static enum tfev_status open_samples(struct sampler *sampler, const struct tfev_
 	for (size_t i = 0; i < paths->count; i++) {
 		struct tfev_snapshot *snapshot = &sampler->snapshots[sampler->count++];
 
-		TFEV_TRY(tfev_snapshot_open(snapshot, &sampler->summarizer->reader, paths->items[i], err));
+		TFEV_TRY(tfev_snapshot_open(snapshot, &sampler->summarizer->reader, paths->items[i], paths->items[0],
+		                            err));
+		if (tfev_snapshot_is_grouped(snapshot))
+			return tfev_fail(err, TFEV_USAGE,
+			                 "%s: --across-files writes one step, but --step-col gives several",
+			                 snapshot->archive.name);
 		if (snapshot->archive.source.seekable)
 			tfev_source_park(&snapshot->archive.source);
 
-		/* A nameless array goes by the first file's name. */
-		if (snapshot->subjects.count == 1 && snapshot->subjects.items->member->key.size == 0)
-			snapshot->subjects.items->name = sampler->snapshots->subjects.items->name;
 		TFEV_TRY(check_same_arrays(sampler->snapshots, snapshot, err));
 		TFEV_TRY(check_same_arrays(snapshot, sampler->snapshots, err));
 	}
@@ -76,6 +78,8 @@ static enum tfev_status claim_variances(struct sampler *sampler, struct tfev_err
 	for (size_t i = 0; i < count; i++) {
 		const struct tfev_task *task = &summarizer->tasks.items[i];
 
+		if (!task->order.statistics)
+			continue;
 		tfev_recipe_tag(&summarizer->recipe, task->subject->name, &task->order, ~0U, VARIANCE,
 		                &summarizer->tag);
 		TFEV_TRY(tfev_claim(&summarizer->claims, task->subject->name, &summarizer->tag, TFEV_SCALAR,
@@ -129,6 +133,7 @@ static enum tfev_status summarize_all(struct sampler *sampler, const struct tfev
 {
 	struct tfev_summarizer *summarizer = sampler->summarizer;
 	double sum = 0;
+	size_t summed = 0;
 
 	TFEV_TRY(open_samples(sampler, paths, err));
 	TFEV_TRY(tfev_summarizer_plan(summarizer, sampler->snapshots, err));
@@ -139,16 +144,19 @@ static enum tfev_status summarize_all(struct sampler *sampler, const struct tfev
 
 	for (size_t i = 0; i < count; i++) {
 		TFEV_TRY(summarize_mean(sampler, &summarizer->tasks.items[i], err));
+		if (!sampler->channels[i]) /* It is only there for the inspector. */
+			continue;
 
 		double variance = tfev_spread_mean_variance(&sampler->spread);
 
 		sum += variance;
+		summed++;
 		TFEV_TRY(
 			tfev_channel_scalar(sampler->channels[i], summarizer->step, summarizer->time, variance, err));
 	}
-	return count ? tfev_channel_scalar(sampler->channels[count], summarizer->step, summarizer->time,
-	                                   sum / (double)count, err)
-	             : TFEV_OK;
+	return summed ? tfev_channel_scalar(sampler->channels[count], summarizer->step, summarizer->time,
+	                                    sum / (double)summed, err)
+	              : TFEV_OK;
 }
 
 enum tfev_status tfev_summarize_samples(struct tfev_summarizer *summarizer, const struct tfev_words *paths,

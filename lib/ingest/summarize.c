@@ -162,18 +162,18 @@ static enum tfev_status summarize(struct tfev_summarizer *summarizer, const stru
 	const struct tfev_summarize_options *options = summarizer->options;
 	struct tfev_writer *writer = summarizer->writer;
 
-	TFEV_TRY(tfev_recipe_start(&summarizer->recipe, &options->recipe, writer->env, err));
+	tfev_notes_start(&summarizer->notes, writer->env);
+	TFEV_TRY(tfev_recipe_start(&summarizer->recipe, &options->recipe, &summarizer->notes.env, err));
 	TFEV_TRY(tfev_bucket_rule_parse(options->buckets, &summarizer->buckets, err));
-	TFEV_TRY(tfev_selector_start(&summarizer->reader.selector, &options->arrays, writer->env, err));
-	summarizer->reader.selector.feature_maps = options->recipe.preset == TFEV_PRESET_ACTIVATIONS ||
-	                                           (summarizer->recipe.statistics & TFEV_STAT(MONTAGE)) ||
-	                                           summarizer->recipe.rules.count;
+	TFEV_TRY(
+		tfev_selector_start(&summarizer->reader.selector, &options->arrays, &summarizer->notes.env, err));
+	summarizer->reader.selector.feature_maps = tfev_recipe_has_montages(&summarizer->recipe);
 
 	TFEV_TRY(options->across_files
 	             ? tfev_summarize_samples(summarizer, paths, err)
 	             : tfev_snapshots_each(&summarizer->reader, paths, summarize_snapshot, summarizer, err));
 	tfev_recipe_remark(&summarizer->recipe);
-	if (writer->written + writer->skipped == 0 && !options->inspector)
+	if (writer->written + writer->skipped == 0)
 		tfev_remark(writer->env, TFEV_WARNING, "there was nothing to write");
 	return TFEV_OK;
 }
@@ -189,6 +189,7 @@ enum tfev_status tfev_summarize(struct tfev_writer *writer, const struct tfev_wo
 	enum tfev_status status = summarize(&summarizer, paths, err);
 
 	tfev_recipe_free(&summarizer.recipe);
+	tfev_notes_free(&summarizer.notes);
 	tfev_map_free(&summarizer.claims.tags);
 	tfev_buf_free(&summarizer.tag);
 	free(summarizer.buckets.edges.items);

@@ -4,6 +4,7 @@
 
 #include "ingest/claims.h"
 #include "ingest/summarize.h"
+#include "tensor/notes.h"
 
 struct tfev_task {
 	const struct tfev_subject *subject;
@@ -14,6 +15,7 @@ struct tfev_task {
 struct tfev_summarizer {
 	const struct tfev_summarize_options *options;
 	struct tfev_writer *writer;
+	struct tfev_notes notes;
 	struct tfev_series_reader reader;
 	struct tfev_recipe recipe;
 	struct tfev_bucket_rule buckets;

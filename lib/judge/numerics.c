@@ -52,20 +52,27 @@ static enum tfev_status judge_member(const struct tfev_member *member, struct tf
                                      struct tfev_env *env, struct tfev_error *err)
 {
 	struct tfev_subject subject = tfev_subject_of(member);
-	struct tfev_stats stats = {0};
+	const char *file = member->archive->name;
 
-	subject.name = member->key.size ? member->key : tfev_path_stem(tfev_str(member->archive->name));
+	subject.name = member->key.size ? member->key : tfev_path_stem(tfev_str(file));
+	if (member->npy.may_hide_nan)
+		return tfev_verdict_fail(
+			verdict,
+			(struct tfev_finding){.run = tfev_str(file), .rule = TFEV_STR("finite"), .tag = subject.name},
+			err, "cannot be checked, since it holds %s; --exclude leaves it out", member->npy.holds);
 	if (member->npy.is_void)
 		tfev_note(env,
 		          "%s: \"%.*s\" has two bytes of no stated type for each element, and is read as bfloat16",
-		          member->archive->name, TFEV_FMT(subject.name));
+		          file, TFEV_FMT(subject.name));
 	if (member->npy.holds)
-		tfev_remark(env, TFEV_WARNING, "%s: \"%.*s\" is not checked: it holds %s", member->archive->name,
-		            TFEV_FMT(subject.name), member->npy.holds);
+		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", file, TFEV_FMT(subject.name), member->npy.holds);
 	if (member->npy.holds || tfev_view_count(&subject.view) == 0)
 		return TFEV_OK;
-	TFEV_TRY(tfev_elements_measure(&subject, &subject.view, &stats, err));
-	return tfev_judge_numerics(verdict, &subject, &stats, err);
+
+	struct tfev_measures measures = {0}; /* Owns nothing, as no statistic is asked for. */
+
+	TFEV_TRY(tfev_measure(&subject, 0, NULL, true, &measures, err));
+	return tfev_judge_numerics(verdict, &subject, &measures.stats, err);
 }
 
 enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query *query,

@@ -110,7 +110,10 @@ static enum tfev_status add_stored(struct tfev_archive *archive, struct tfev_zip
 	struct tfev_member member = {.archive = archive, .key = stored.name, .stored = stored};
 	struct tfev_member_stream stream = {0};
 	struct tfev_buf header = {0};
-	bool is_array = !archive->is_npz || tfev_str_ends(member.key, ".npy");
+
+	/* The Finder of macOS adds a file of attributes for each one that it zips. */
+	bool is_array =
+		!archive->is_npz || (tfev_str_ends(member.key, ".npy") && !tfev_str_starts(member.key, "__MACOSX/"));
 
 	member.key.size -= archive->is_npz && is_array ? strlen(".npy") : 0;
 	member.stored.name = (struct tfev_str){0};
@@ -173,6 +176,29 @@ enum tfev_status tfev_archive_add(struct tfev_archive *archive, struct tfev_str 
 		memcpy(copy, values, count * sizeof *copy);
 	TFEV_TRY(tfev_arena_keep(&archive->arena, &key, err));
 	return TFEV_APPEND(archive->members, tfev_member_in_memory(archive, key, shape, copy), err);
+}
+
+enum tfev_status tfev_archive_add_list(struct tfev_archive *archive, struct tfev_str key,
+                                       const double *values, size_t count, struct tfev_error *err)
+{
+	return tfev_archive_add(archive, key, &(struct tfev_shape){1, {count}}, values, count, err);
+}
+
+enum tfev_status tfev_archive_join(struct tfev_archive *archive, struct tfev_str first, const char *glue,
+                                   struct tfev_str second, struct tfev_str *name, struct tfev_error *err)
+{
+	struct tfev_buf joined = {0};
+
+	tfev_buf_add(&joined, first);
+	tfev_buf_text(&joined, glue);
+	tfev_buf_add(&joined, second);
+	*name = tfev_buf_str(&joined);
+
+	enum tfev_status status =
+		joined.failed ? tfev_no_memory(err) : tfev_arena_keep(&archive->arena, name, err);
+
+	tfev_buf_free(&joined);
+	return status;
 }
 
 void tfev_archive_close(struct tfev_archive *archive)

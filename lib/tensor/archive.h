@@ -24,6 +24,7 @@ struct tfev_archive {
 	const char *name; /* For messages. */
 	struct tfev_source source;
 	bool is_npz;
+	bool is_table; /* Its members are the columns that the options picked, without the step. */
 	TFEV_VEC(struct tfev_member) members;
 	struct tfev_str picture; /* Instead of members: a PNG, JPEG or GIF file. */
 	struct tfev_arena arena;
@@ -41,6 +42,21 @@ TFEV_MUST_USE enum tfev_status tfev_archive_open(struct tfev_archive *archive, s
 TFEV_MUST_USE enum tfev_status tfev_archive_add(struct tfev_archive *archive, struct tfev_str key,
                                                 const struct tfev_shape *shape, const double *values,
                                                 size_t count, struct tfev_error *err);
+
+TFEV_MUST_USE enum tfev_status tfev_archive_add_list(struct tfev_archive *archive, struct tfev_str key,
+                                                     const double *values, size_t count,
+                                                     struct tfev_error *err);
+
+/* Makes a name of two parts with `glue` between them. It lasts as long as the archive is open. */
+TFEV_MUST_USE enum tfev_status tfev_archive_join(struct tfev_archive *archive, struct tfev_str first,
+                                                 const char *glue, struct tfev_str second,
+                                                 struct tfev_str *name, struct tfev_error *err);
+
+/* Whether --step-col names a column or an array. */
+static inline bool tfev_names_steps(const struct tfev_table_options *options)
+{
+	return options->step_column && strcmp(options->step_column, "none") != 0;
+}
 
 /* A member that borrows doubles in the machine's own byte order. */
 struct tfev_member tfev_member_in_memory(const struct tfev_archive *archive, struct tfev_str key,

@@ -13,7 +13,8 @@ struct tfev_subject {
 	const struct tfev_member *member;
 	struct tfev_view view;
 	struct tfev_layout layout;
-	enum tfev_dtype dtype; /* Of what comes out. */
+	const char *asked_layout; /* NULL if the layout is a guess. */
+	enum tfev_dtype dtype;    /* Of what comes out. */
 
 	bool is_rescaled;
 	double from[2], to[2];

@@ -13,11 +13,6 @@ struct grouper {
 	double *values;
 };
 
-bool tfev_snapshot_is_grouped(const struct tfev_snapshot *snapshot)
-{
-	return snapshot->step_count > 1 || (snapshot->subjects.count && snapshot->subjects.items->member->steps);
-}
-
 static int compare_rows(const void *left, const void *right)
 {
 	const struct row *a = left;
@@ -71,6 +66,7 @@ static enum tfev_status visit_groups(const struct grouper *grouper, tfev_snapsho
 
 		subject.name = whole->name;
 		subject.layout = whole->layout;
+		subject.asked_layout = whole->asked_layout;
 		subject.dtype = whole->dtype;
 		TFEV_TRY(each(context, &group, err));
 	}

@@ -4,8 +4,6 @@
 
 #include "tensor/snapshot.h"
 
-bool tfev_snapshot_is_grouped(const struct tfev_snapshot *snapshot);
-
 /* Calls a function for each array and step, with a snapshot of those rows alone. Holds one array in memory.
  */
 TFEV_MUST_USE enum tfev_status tfev_groups_each(const struct tfev_snapshot *snapshot, tfev_snapshot_fn *each,

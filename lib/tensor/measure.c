@@ -128,6 +128,17 @@ static enum tfev_status make_montage(const struct tfev_subject *subject, struct 
 	                         : status;
 }
 
+/* A pass of its own, since the order of the indices may take far more memory than that of the file. */
+static enum tfev_status find_first_nonfinite(const struct tfev_subject *subject, struct tfev_stats *stats,
+                                             struct tfev_error *err)
+{
+	struct tfev_stats ordered = {0};
+
+	TFEV_TRY(tfev_elements_measure(subject, &subject->view, &ordered, err));
+	stats->first_nonfinite = ordered.first_nonfinite;
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_measure(const struct tfev_subject *subject, unsigned statistics,
                               const struct tfev_bucket_rule *buckets, bool in_order,
                               struct tfev_measures *result, struct tfev_error *err)
@@ -140,7 +151,7 @@ enum tfev_status tfev_measure(const struct tfev_subject *subject, unsigned stati
 	result->stats = range;
 	if (statistics & TFEV_STAT(BATCH_VAR))
 		TFEV_TRY(tfev_spread_start(&result->spread, tfev_view_count(&view) / view.shape.sizes[0], err));
-	else if (!in_order)
+	else
 		tfev_view_sort(&view);
 	if (counts && buckets->equal)
 		TFEV_TRY(tfev_elements_measure(subject, &view, &range, err));
@@ -148,6 +159,8 @@ enum tfev_status tfev_measure(const struct tfev_subject *subject, unsigned stati
 		TFEV_TRY(tfev_counter_start(&result->counter, buckets, &range, err));
 
 	TFEV_TRY(tfev_elements_each(subject, &view, see_block, result, err));
+	if (in_order && tfev_stats_nonfinite(&result->stats))
+		TFEV_TRY(find_first_nonfinite(subject, &result->stats, err));
 	if (statistics & TFEV_STAT(BATCH_VAR))
 		result->batch_variance = tfev_spread_mean_variance(&result->spread);
 	if (counts && result->stats.count)

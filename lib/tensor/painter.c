@@ -28,6 +28,13 @@ size_t tfev_picture_count(const struct tfev_subject *subject, const struct tfev_
 	return style->montage ? 1 : (size_t)arrange(subject, style).shape.sizes[BATCH];
 }
 
+static struct tfev_shown show_value(const struct tfev_subject *subject, double value)
+{
+	bool is_narrow = tfev_dtype_class(subject->dtype) == 'f' && subject->dtype != TFEV_FLOAT64;
+
+	return tfev_show(is_narrow ? tfev_float((float)value) : tfev_double(value));
+}
+
 static enum tfev_status choose_tone(struct tfev_painter *painter, const struct tfev_subject *subject,
                                     struct tfev_env *env, struct tfev_error *err)
 {
@@ -47,15 +54,18 @@ static enum tfev_status choose_tone(struct tfev_painter *painter, const struct t
 	tfev_view_sort(&stored);
 	TFEV_TRY(tfev_elements_measure(subject, &stored, &stats, err));
 	tone->in_float32 = subject->dtype == TFEV_FLOAT32;
-	tone->needs_color = tfev_stats_nonfinite(&stats) && tone->rule != TFEV_TONE_NORMALIZE;
+
+	/* TensorFlow keeps a gray picture gray, and has none with alpha. */
+	tone->needs_color = tfev_stats_nonfinite(&stats) &&
+	                    (tone->rule != TFEV_TONE_NORMALIZE || painter->view.shape.sizes[CHANNELS] == 2);
 	if (painter->style->tiles_are_channels) {
 		*tone = (struct tfev_tone){
 			.rule = TFEV_TONE_RANGE, .low = stats.min, .high = stats.max, .needs_color = tone->needs_color};
 	} else if (tone->rule == TFEV_TONE_AS_IS) {
 		tfev_tone_fit(tone, &stats);
 		tfev_note(env, "%s: \"%.*s\" is drawn with the range %s:%s (see --range)", file,
-		          TFEV_FMT(subject->name), tfev_show(tfev_float((float)tone->low)).text,
-		          tfev_show(tfev_float((float)tone->high)).text);
+		          TFEV_FMT(subject->name), show_value(subject, tone->low).text,
+		          show_value(subject, tone->high).text);
 	}
 	if (tfev_stats_nonfinite(&stats))
 		tfev_note(
@@ -89,11 +99,15 @@ enum tfev_status tfev_painter_open(struct tfev_painter *painter, const struct tf
 	size_t channels = (size_t)painter->view.shape.sizes[CHANNELS];
 
 	if (painter->tone.colormap && channels > 1)
-		tfev_note(env, "\"%.*s\" has %zu channels, so --colormap does not apply to it",
-		          TFEV_FMT(subject->name), channels);
+		tfev_note(env, "%s: \"%.*s\" has %zu channels, so --colormap does not apply to it",
+		          subject->member->archive->name, TFEV_FMT(subject->name), channels);
 	TFEV_TRY(tfev_canvas_resize(tile, tile->width, tile->height, tfev_tone_channels(&painter->tone, channels),
 	                            err));
-	painter->values = tfev_calloc(tile->width * tile->height * channels, sizeof *painter->values);
+
+	/* Only TensorFlow's rule needs to see a whole picture at once. */
+	painter->block = painter->tone.rule == TFEV_TONE_NORMALIZE ? tile->width * tile->height
+	                                                           : TFEV_ELEMENT_BLOCK / channels;
+	painter->values = tfev_calloc(painter->block * channels, sizeof *painter->values);
 	if (!painter->values)
 		return tfev_no_memory(err);
 	painter->left = tfev_picture_count(subject, style);
@@ -108,12 +122,27 @@ static uint64_t extent(size_t tiles, size_t side, size_t zoom, size_t padding)
 	return (uint64_t)fmin(length, 0x1p62);
 }
 
+static enum tfev_status paint_tile(struct tfev_painter *painter, struct tfev_error *err)
+{
+	struct tfev_canvas *tile = &painter->tile;
+	size_t channels = (size_t)painter->view.shape.sizes[CHANNELS];
+	size_t pixels = tile->width * tile->height;
+
+	for (size_t done = 0; done < pixels; done += painter->block) {
+		size_t count = TFEV_MIN(pixels - done, painter->block);
+
+		TFEV_TRY(tfev_elements_read(&painter->elements, painter->values, count * channels, err));
+		tfev_paint(&painter->tone, painter->values, count, channels,
+		           (uint8_t *)tile->bytes.data + done * tile->channels);
+	}
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_painter_next(struct tfev_painter *painter, struct tfev_canvas *canvas,
                                    struct tfev_error *err)
 {
 	const struct tfev_picture_style *style = painter->style;
 	struct tfev_canvas *tile = &painter->tile;
-	size_t channels = (size_t)painter->view.shape.sizes[CHANNELS];
 	size_t tiles = style->montage ? (size_t)painter->view.shape.sizes[BATCH] : 1;
 	size_t columns = style->columns ? style->columns : (size_t)ceil(sqrt((double)tiles));
 	size_t rows = style->rows ? style->rows : (tiles + columns - 1) / columns;
@@ -126,10 +155,7 @@ enum tfev_status tfev_painter_next(struct tfev_painter *painter, struct tfev_can
 	if (style->montage)
 		memset(canvas->bytes.data, 0, canvas->bytes.size);
 	for (size_t i = 0; i < tiles; i++) {
-		TFEV_TRY(tfev_elements_read(&painter->elements, painter->values,
-		                            tile->width * tile->height * channels, err));
-		tfev_paint(&painter->tone, painter->values, tile->width * tile->height, channels,
-		           (uint8_t *)tile->bytes.data);
+		TFEV_TRY(paint_tile(painter, err));
 		tfev_canvas_place(canvas, tile, i % columns * (tile->width * zoom + style->padding),
 		                  i / columns * (tile->height * zoom + style->padding), zoom);
 	}

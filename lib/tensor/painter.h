@@ -25,6 +25,7 @@ struct tfev_painter {
 	struct tfev_elements elements;
 	struct tfev_canvas tile;
 	double *values;
+	size_t block; /* The pixels that `values` has room for. */
 };
 
 /* How many pictures a subject with a known layout gives. */

@@ -66,9 +66,10 @@ bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_t
 		member->npy.is_void && !void_is_bfloat16
 			? "two bytes of no stated type for each element; if it is bfloat16, say so with --dtype bfloat16"
 			: member->npy.holds;
+	bool is_picked = member->key.size == 0 || member->archive->is_table;
 
-	if (member->key.size && ((options->keys.count && !matches(&options->keys, member->key)) ||
-	                         matches(&options->excludes, member->key)))
+	if (!is_picked && ((options->keys.count && !matches(&options->keys, member->key)) ||
+	                   matches(&options->excludes, member->key)))
 		return false;
 	if (holds)
 		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", member->archive->name,
@@ -81,6 +82,12 @@ enum tfev_status tfev_refuse_layout(const struct tfev_subject *subject, struct t
 {
 	size_t rank = subject->view.shape.rank;
 
+	if (subject->asked_layout)
+		return tfev_member_locate(subject->member,
+		                          tfev_fail(err, TFEV_INVALID, "--layout %s does not fit the shape %s",
+		                                    subject->asked_layout,
+		                                    tfev_show_shape(&subject->view.shape).text),
+		                          err);
 	return tfev_member_locate(
 		subject->member,
 		tfev_fail(err, TFEV_INVALID, "the shape %s %s", tfev_show_shape(&subject->view.shape).text,
@@ -107,7 +114,7 @@ static enum tfev_status make_gray(struct tfev_subject *subject, struct tfev_erro
 }
 
 static enum tfev_status take_part(const struct tfev_selector *selector, size_t part,
-                                  struct tfev_subject *subject, struct tfev_arena *arena,
+                                  struct tfev_subject *subject, struct tfev_archive *archive,
                                   struct tfev_error *err)
 {
 	const struct tfev_range *channels = &selector->parts[part].channels;
@@ -125,34 +132,42 @@ static enum tfev_status take_part(const struct tfev_selector *selector, size_t p
 		return tfev_fail(err, TFEV_INVALID, "--split: \"%.*s\" is not within the %" PRIu64 " channels",
 		                 TFEV_FMT(name), count);
 
-	char *joined = tfev_arena_alloc(arena, subject->name.size + name.size + 2, 1);
+	return tfev_archive_join(archive, subject->name, "/", name, &subject->name, err);
+}
 
-	if (!joined)
-		return tfev_no_memory(err);
-	memcpy(joined, subject->name.data, subject->name.size);
-	joined[subject->name.size] = '/';
-	memcpy(joined + subject->name.size + 1, name.data, name.size);
-	subject->name = (struct tfev_str){joined, subject->name.size + 1 + name.size};
-	return TFEV_OK;
+/* The whole array tells more than a part: the first 3 of 100 gray pictures are no RGB picture. */
+static struct tfev_layout guess_layout(const struct tfev_shape *whole, const struct tfev_shape *part,
+                                       uint32_t dropped, bool feature_maps)
+{
+	struct tfev_layout before =
+		tfev_layout_fit(tfev_layout_guess(whole, feature_maps).letters, part->rank, dropped);
+	struct tfev_layout after = tfev_layout_guess(part, feature_maps);
+	bool has_picked_channels =
+		strcmp(before.letters, "NHW") == 0 && strcmp(after.letters, "HWC") == 0 && whole->rank == 3;
+
+	return strstr(before.letters, "HW") && !has_picked_channels ? before : after;
 }
 
 static enum tfev_status shape_subject(const struct tfev_selector *selector, struct tfev_subject *subject,
                                       struct tfev_error *err)
 {
 	const struct tfev_array_options *options = selector->options;
+	const struct tfev_shape *whole = &subject->member->npy.shape;
 	const struct tfev_shape *shape = &subject->view.shape;
 	uint32_t dropped = 0;
 
 	if (shape->rank)
 		TFEV_TRY(tfev_view_slice(&subject->view, &selector->slice, &dropped, err));
-	if (options->layout)
-		subject->layout = tfev_layout_fit(tfev_layout_names[options->layout - 1], shape->rank, dropped);
-	else
-		subject->layout = tfev_layout_guess(shape, selector->feature_maps);
+	if (options->layout) {
+		subject->asked_layout = tfev_layout_names[options->layout - 1];
+		subject->layout = tfev_layout_fit(subject->asked_layout, shape->rank, dropped);
+	} else {
+		subject->layout = guess_layout(whole, shape, dropped, selector->feature_maps);
 
-	/* Channels that are to be split may be any number. */
-	if (!options->layout && selector->part_count && tfev_layout_axis(subject->layout, 'C') < 0)
-		subject->layout = tfev_layout_guess(shape, true);
+		/* Channels that are to be split may be any number. */
+		if (selector->part_count && tfev_layout_axis(subject->layout, 'C') < 0)
+			subject->layout = guess_layout(whole, shape, dropped, true);
+	}
 	if (options->rescale) {
 		subject->is_rescaled = true;
 		subject->dtype = TFEV_FLOAT64;
@@ -163,14 +178,17 @@ static enum tfev_status shape_subject(const struct tfev_selector *selector, stru
 }
 
 enum tfev_status tfev_select(const struct tfev_selector *selector, const struct tfev_member *member,
-                             struct tfev_str name, struct tfev_subjects *subjects, struct tfev_arena *arena,
-                             struct tfev_error *err)
+                             struct tfev_str name, struct tfev_subjects *subjects,
+                             struct tfev_archive *archive, struct tfev_error *err)
 {
 	struct tfev_subject whole = tfev_subject_of(member);
 
 	whole.name = name;
-	TFEV_TRY(tfev_arena_keep(arena, &whole.name, err));
+	TFEV_TRY(tfev_arena_keep(&archive->arena, &whole.name, err));
 	TFEV_TRY(tfev_member_locate(member, shape_subject(selector, &whole, err), err));
+	if (whole.view.shape.rank < 3 && selector->part_count)
+		tfev_note(selector->env, "%s: \"%.*s\" of shape %s has no channels, so it is not split",
+		          archive->name, TFEV_FMT(name), tfev_show_shape(&whole.view.shape).text);
 	if (whole.view.shape.rank < 3 || (!selector->part_count && !selector->options->gray))
 		return TFEV_APPEND(*subjects, whole, err);
 	if (!whole.layout.letters[0])
@@ -180,7 +198,7 @@ enum tfev_status tfev_select(const struct tfev_selector *selector, const struct 
 		struct tfev_subject subject = whole;
 
 		if (selector->part_count)
-			TFEV_TRY(tfev_member_locate(member, take_part(selector, i, &subject, arena, err), err));
+			TFEV_TRY(tfev_member_locate(member, take_part(selector, i, &subject, archive, err), err));
 		if (selector->options->gray)
 			TFEV_TRY(tfev_member_locate(member, make_gray(&subject, err), err));
 		TFEV_TRY(TFEV_APPEND(*subjects, subject, err));

@@ -43,13 +43,14 @@ TFEV_MUST_USE enum tfev_status tfev_selector_start(struct tfev_selector *selecto
 bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_table_options *options,
                            bool void_is_bfloat16, struct tfev_env *env);
 
-/* Adds the subjects for a member: one, or one for each part of --split. Their names go in the arena. */
+/* Adds the subjects for a member: one, or one for each part of --split. The member's archive keeps their
+ * names. */
 TFEV_MUST_USE enum tfev_status tfev_select(const struct tfev_selector *selector,
                                            const struct tfev_member *member, struct tfev_str name,
-                                           struct tfev_subjects *subjects, struct tfev_arena *arena,
+                                           struct tfev_subjects *subjects, struct tfev_archive *archive,
                                            struct tfev_error *err);
 
-/* The failure for a subject whose layout is needed but unknown. */
+/* The failure for a subject whose layout is needed, but unknown or not the one that was asked for. */
 TFEV_MUST_USE enum tfev_status tfev_refuse_layout(const struct tfev_subject *subject, struct tfev_error *err);
 
 /* "LOW:HIGH": two finite numbers that differ. */

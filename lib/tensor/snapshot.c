@@ -5,21 +5,20 @@
 
 #include "base/file.h"
 #include "base/match.h"
-#include "base/parse.h"
 #include "table/names.h"
 #include "tensor/from_text.h"
 #include "tensor/groups.h"
+#include "tensor/numbering.h"
 
 struct input {
 	const char *path;
 	size_t position;
-	struct tfev_optional_integer step;
-	struct tfev_str name; /* The file's stem, less the number if that is the step. */
-	bool step_is_from_name;
+	const struct tfev_numbered *name;
+	struct tfev_optional_integer step; /* From its name or its step array, to put the files in order. */
 };
 
 static enum tfev_status open_archive(struct tfev_archive *archive, const struct tfev_series_reader *reader,
-                                     const char *path, struct tfev_error *err)
+                                     const char *path, bool text_too, struct tfev_error *err)
 {
 	const struct tfev_selector *selector = &reader->selector;
 	struct tfev_source source;
@@ -28,10 +27,11 @@ static enum tfev_status open_archive(struct tfev_archive *archive, const struct 
 
 	if (status == TFEV_OK)
 		status = tfev_source_holds_arrays(&source, &is_binary, err);
-	if (status == TFEV_OK)
-		status = is_binary ? tfev_archive_open(archive, &source, err)
-		                   : tfev_archive_from_text(archive, &source, &selector->options->table,
-		                                            reader->as_pictures, selector->env, err);
+	if (status == TFEV_OK && is_binary)
+		status = tfev_archive_open(archive, &source, err);
+	else if (status == TFEV_OK && text_too)
+		status = tfev_archive_from_text(archive, &source, &selector->options->table, reader->as_pictures,
+		                                selector->env, err);
 	tfev_source_close(&source);
 	return status;
 }
@@ -43,49 +43,68 @@ static uint64_t count_of(const struct tfev_member *member)
 	return tfev_view_count(&view);
 }
 
-/* The member that --step-col names, or else the best-named one that has a single element; or NULL. */
-static const struct tfev_member *find_step_member(const struct tfev_archive *archive, const char *named)
+/* An array with a name such as "epoch" or "batch" is the step only for want of any other. */
+static int rank_as_step(const struct tfev_member *member, const char *named, bool has_other_step)
+{
+	struct tfev_str name = tfev_key_name(member->key);
+
+	if (member->npy.holds)
+		return TFEV_NO_RANK;
+	if (named)
+		return tfev_str_is(name, named) || tfev_str_is(member->key, named) ? 0 : TFEV_NO_RANK;
+	if (tfev_str_has(name, '/') || count_of(member) != 1 || (has_other_step && !tfev_is_surely_step(name)))
+		return TFEV_NO_RANK;
+	return tfev_step_rank(name);
+}
+
+static const struct tfev_member *find_step_member(const struct tfev_archive *archive, const char *named,
+                                                  bool has_other_step)
 {
 	const struct tfev_member *best = NULL;
 	int best_rank = TFEV_NO_RANK;
 
 	for (size_t i = 0; i < archive->members.count; i++) {
-		const struct tfev_member *member = &archive->members.items[i];
-		struct tfev_str name = tfev_key_name(member->key);
-		int rank =
-			tfev_str_has(name, '/') || count_of(member) != 1 || named ? TFEV_NO_RANK : tfev_step_rank(name);
+		int rank = rank_as_step(&archive->members.items[i], named, has_other_step);
 
-		if (named && (tfev_str_is(name, named) || tfev_str_is(member->key, named)))
-			rank = 0;
-		if (rank < best_rank && !member->npy.holds) {
-			best = member;
+		if (rank < best_rank) {
+			best = &archive->members.items[i];
 			best_rank = rank;
 		}
 	}
 	return best;
 }
 
-/* Reads the steps, into memory that the caller frees. Clears *member if it is none after all. */
-static enum tfev_status read_step_member(const struct tfev_archive *archive, const char *named,
-                                         const struct tfev_member **member, int64_t **steps,
-                                         struct tfev_error *err)
+static enum tfev_status read_steps(struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
+                                   const struct input *input, struct tfev_error *err)
 {
-	bool is_required =
-		named && strcmp(named, "none") != 0 && !(archive->members.count && archive->members.items->steps);
+	const struct tfev_table_options *options = &reader->selector.options->table;
+	const struct tfev_archive *archive = &snapshot->archive;
+	const char *named = options->step_column;
 
-	*steps = NULL;
-	*member = find_step_member(archive, named);
-	if (!*member)
-		return is_required ? tfev_fail(err, TFEV_INVALID, "%s: --step-col: there is no array \"%s\"",
-		                               archive->name, named)
-		                   : TFEV_OK;
+	snapshot->step = input->name->step;
+	if (archive->is_table || (named && !tfev_names_steps(options)))
+		return TFEV_OK;
 
-	enum tfev_status status = tfev_member_steps(*member, steps, err);
+	const struct tfev_member *member =
+		find_step_member(archive, named, snapshot->step.given || reader->step_is_given);
+
+	if (!member)
+		return named ? tfev_fail(err, TFEV_INVALID, "%s: --step-col: there is no array \"%s\"", archive->name,
+		                         named)
+		             : TFEV_OK;
+
+	enum tfev_status status = tfev_member_steps(member, &snapshot->steps, err);
 
 	if (status == TFEV_END && named)
-		return tfev_member_locate(*member, tfev_fail(err, TFEV_INVALID, "steps must be whole numbers"), err);
-	*member = status == TFEV_OK ? *member : NULL;
-	return tfev_end_is_ok(status);
+		return tfev_member_locate(member, tfev_fail(err, TFEV_INVALID, "steps must be whole numbers"), err);
+	if (status != TFEV_OK)
+		return tfev_end_is_ok(status);
+
+	snapshot->step_member = member;
+	snapshot->step_count = (size_t)count_of(member);
+	if (snapshot->step_count == 1)
+		snapshot->step = (struct tfev_optional_integer){true, snapshot->steps[0]};
+	return TFEV_OK;
 }
 
 static enum tfev_status refuse_no_subject(const struct tfev_archive *archive, const struct tfev_words *keys,
@@ -95,12 +114,13 @@ static enum tfev_status refuse_no_subject(const struct tfev_archive *archive, co
 
 	for (size_t i = 0; i < archive->members.count && keys->count; i++)
 		tfev_nearest_offer(&nearest, archive->members.items[i].key);
-	return tfev_fail(err, TFEV_INVALID, "%s: there is no array of numbers%s%s", archive->name,
-	                 keys->count ? " that --key selects" : "", nearest.hint);
+	return tfev_fail(err, TFEV_INVALID, "%s: there is no %s of numbers%s%s", archive->name,
+	                 archive->is_table ? "column" : "array", keys->count ? " that --key selects" : "",
+	                 nearest.hint);
 }
 
 static enum tfev_status select_members(struct tfev_snapshot *snapshot, const struct tfev_selector *selector,
-                                       const struct tfev_member *steps, struct tfev_error *err)
+                                       struct tfev_error *err)
 {
 	const struct tfev_table_options *options = &selector->options->table;
 	struct tfev_archive *archive = &snapshot->archive;
@@ -109,7 +129,7 @@ static enum tfev_status select_members(struct tfev_snapshot *snapshot, const str
 	for (size_t i = 0; i < archive->members.count; i++) {
 		const struct tfev_member *member = &archive->members.items[i];
 
-		if (member == steps ||
+		if (member == snapshot->step_member ||
 		    !tfev_member_is_usable(member, options, selector->options->dtype, selector->env))
 			continue;
 		if (options->name && count)
@@ -120,24 +140,34 @@ static enum tfev_status select_members(struct tfev_snapshot *snapshot, const str
 		count++;
 		TFEV_TRY(tfev_select(selector, member,
 		                     member->key.size && !options->name ? tfev_key_name(member->key) : snapshot->name,
-		                     &snapshot->subjects, &archive->arena, err));
+		                     &snapshot->subjects, archive, err));
 	}
 	return count || archive->picture.size ? TFEV_OK : refuse_no_subject(archive, &options->keys, err);
 }
 
-static enum tfev_status open_named(struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
-                                   const char *path, struct tfev_str name, struct tfev_error *err)
+static enum tfev_status name_snapshot(struct tfev_snapshot *snapshot, const char *given,
+                                      const struct tfev_numbered *name, struct tfev_error *err)
+{
+	struct tfev_str before = name->before.size || name->after.size ? name->before : TFEV_STR("array");
+
+	snapshot->name = tfev_str(given);
+	return given ? TFEV_OK
+	             : tfev_archive_join(&snapshot->archive, before, "", name->after, &snapshot->name, err);
+}
+
+static enum tfev_status open_input(struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
+                                   const struct input *input, struct tfev_error *err)
 {
 	const struct tfev_table_options *options = &reader->selector.options->table;
-	const struct tfev_member *member;
 
-	*snapshot = (struct tfev_snapshot){.name = options->name ? tfev_str(options->name) : name};
-	TFEV_TRY(open_archive(&snapshot->archive, reader, path, err));
-	TFEV_TRY(read_step_member(&snapshot->archive, options->step_column, &member, &snapshot->steps, err));
-	snapshot->step_count = member ? (size_t)count_of(member) : 0;
-	if (snapshot->step_count == 1 && !reader->step_is_given)
-		snapshot->step = (struct tfev_optional_integer){true, snapshot->steps[0]};
-	return select_members(snapshot, &reader->selector, member, err);
+	*snapshot = (struct tfev_snapshot){0};
+	if (reader->step_is_given && tfev_names_steps(options))
+		return tfev_fail(err, TFEV_USAGE, "give only one of --step and --step-col");
+	TFEV_TRY(open_archive(&snapshot->archive, reader, input->path, true, err));
+	TFEV_TRY(name_snapshot(snapshot, options->name, input->name, err));
+	TFEV_TRY(read_steps(snapshot, reader, input, err));
+	snapshot->step.given &= !reader->step_is_given;
+	return select_members(snapshot, &reader->selector, err);
 }
 
 static struct tfev_str stem_of(const char *path)
@@ -146,9 +176,13 @@ static struct tfev_str stem_of(const char *path)
 }
 
 enum tfev_status tfev_snapshot_open(struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
-                                    const char *path, struct tfev_error *err)
+                                    const char *path, const char *namesake, struct tfev_error *err)
 {
-	return open_named(snapshot, reader, path, stem_of(path), err);
+	struct tfev_numbered name = {.stem = stem_of(namesake), .is_tag = true};
+
+	tfev_number_names(&name, 1);
+	name.step.given = false;
+	return open_input(snapshot, reader, &(struct input){.path = path, .name = &name}, err);
 }
 
 void tfev_snapshot_close(struct tfev_snapshot *snapshot)
@@ -159,61 +193,42 @@ void tfev_snapshot_close(struct tfev_snapshot *snapshot)
 	*snapshot = (struct tfev_snapshot){0};
 }
 
-/* The last number in a name. In a lone file it must end the name and stand apart, unlike that of resnet50. */
-static void read_step_from_name(struct input *input, bool is_alone)
+bool tfev_snapshot_is_grouped(const struct tfev_snapshot *snapshot)
 {
-	struct tfev_str stem = input->name;
-	size_t end = stem.size;
+	return snapshot->step_count > 1 || (snapshot->subjects.count && snapshot->subjects.items->member->steps);
+}
 
-	while (end > 0 && !tfev_is_digit(stem.data[end - 1]))
-		end--;
+static void read_names(const struct tfev_series_reader *reader, const struct tfev_words *paths,
+                       struct tfev_numbered *names)
+{
+	const struct tfev_table_options *options = &reader->selector.options->table;
+	bool has_numbers = !options->step_column && !(reader->step_is_given && paths->count == 1);
 
-	struct tfev_str before = tfev_str_head(stem, end);
+	for (size_t i = 0; i < paths->count; i++) {
+		struct tfev_str stem = stem_of(paths->items[i]);
+		bool is_tag = !options->name && !tfev_str_ends(tfev_str(paths->items[i]), ".npz");
 
-	while (before.size && tfev_is_digit(before.data[before.size - 1]))
-		before.size--;
-
-	bool stands_apart = before.size == 0 || tfev_str_has(TFEV_STR("-_= "), before.data[before.size - 1]) ||
-	                    tfev_str_ends(before, "step") || tfev_str_ends(before, "epoch") ||
-	                    tfev_str_ends(before, "iter");
-
-	if ((is_alone && (end < stem.size || !stands_apart)) ||
-	    !tfev_parse_integer(tfev_str_between(before.data + before.size, stem.data + end), &input->step.value))
-		return;
-	input->step.given = input->step_is_from_name = true;
-	while (before.size && tfev_str_has(TFEV_STR("-_=. "), before.data[before.size - 1]))
-		before.size--;
-	input->name = before.size ? before : TFEV_STR("array");
+		names[i] = (struct tfev_numbered){.stem = stem, .is_tag = is_tag, .before = stem};
+		has_numbers &= reader->numbers_any_file || !is_tag;
+	}
+	if (has_numbers)
+		tfev_number_names(names, paths->count);
 }
 
 /* Looks into an npz file for its step, if the file can be opened a second time. */
-static enum tfev_status read_step_from_array(struct input *input, const char *named, struct tfev_error *err)
+static enum tfev_status look_for_step(const struct tfev_series_reader *reader, struct input *input,
+                                      struct tfev_error *err)
 {
-	struct tfev_archive archive = {0};
-	struct tfev_source source = {0};
-	const struct tfev_member *member = NULL;
-	int64_t *steps = NULL;
+	struct tfev_snapshot snapshot = {.step = input->name->step};
 	struct stat info;
-	bool is_binary = false;
+	enum tfev_status status = TFEV_OK;
 
-	if (strcmp(input->path, "-") == 0 || stat(input->path, &info) != 0 || !S_ISREG(info.st_mode))
-		return TFEV_OK;
-
-	enum tfev_status status = tfev_source_open(&source, input->path, err);
-
-	if (status == TFEV_OK)
-		status = tfev_source_holds_arrays(&source, &is_binary, err);
-	if (status == TFEV_OK && is_binary)
-		status = tfev_archive_open(&archive, &source, err);
-	if (status == TFEV_OK && is_binary)
-		status = read_step_member(&archive, named, &member, &steps, err);
-	if (status == TFEV_OK && member && count_of(member) == 1) {
-		input->step = (struct tfev_optional_integer){true, steps[0]};
-		input->step_is_from_name = false;
-	}
-	free(steps);
-	tfev_archive_close(&archive);
-	tfev_source_close(&source);
+	if (strcmp(input->path, "-") != 0 && stat(input->path, &info) == 0 && S_ISREG(info.st_mode))
+		status = open_archive(&snapshot.archive, reader, input->path, false, err);
+	if (status == TFEV_OK && snapshot.archive.is_npz)
+		status = read_steps(&snapshot, reader, input, err);
+	input->step = snapshot.step;
+	tfev_snapshot_close(&snapshot);
 	return status;
 }
 
@@ -227,57 +242,60 @@ static int compare_inputs(const void *left, const void *right)
 }
 
 static enum tfev_status order_inputs(const struct tfev_series_reader *reader, const struct tfev_words *paths,
-                                     struct input *inputs, struct tfev_error *err)
+                                     struct tfev_numbered *names, struct input *inputs,
+                                     struct tfev_error *err)
 {
-	const struct tfev_table_options *options = &reader->selector.options->table;
 	bool all_have_steps = true;
 
+	read_names(reader, paths, names);
 	for (size_t i = 0; i < paths->count; i++) {
-		const char *path = paths->items[i];
-
-		inputs[i] = (struct input){.path = path, .position = i, .name = stem_of(path)};
-		if (!options->step_column &&
-		    (reader->numbers_any_file || options->name || tfev_str_ends(tfev_str(path), ".npz")))
-			read_step_from_name(&inputs[i], paths->count == 1);
+		inputs[i] = (struct input){.path = paths->items[i], .position = i, .name = &names[i]};
 		if (paths->count > 1)
-			TFEV_TRY(read_step_from_array(&inputs[i], options->step_column, err));
+			TFEV_TRY(look_for_step(reader, &inputs[i], err));
 		all_have_steps &= inputs[i].step.given;
 	}
 	if (all_have_steps)
 		tfev_sort(inputs, paths->count, sizeof *inputs, compare_inputs);
-	for (size_t i = 0; i < paths->count && (!all_have_steps || (reader->step_is_given && paths->count == 1));
-	     i++)
-		inputs[i] = (struct input){.path = inputs[i].path, .name = stem_of(inputs[i].path)};
 	return TFEV_OK;
 }
 
-static enum tfev_status visit(const struct tfev_series_reader *reader, const struct input *input,
-                              bool is_first, tfev_snapshot_fn *each, void *context, struct tfev_error *err)
+static void note_step(const struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
+                      size_t file_count)
 {
-	struct tfev_snapshot snapshot;
-	enum tfev_status status = open_named(&snapshot, reader, input->path, input->name, err);
+	const char *file = snapshot->archive.name;
+	struct tfev_env *env = reader->selector.env;
 
-	if (status == TFEV_OK && !snapshot.step.given && input->step_is_from_name && !reader->step_is_given) {
-		snapshot.step = input->step;
-		if (is_first)
-			tfev_note(reader->selector.env, "%s: step %" PRId64 ", from the file's name", input->path,
-			          input->step.value);
-	}
-	if (status == TFEV_OK)
-		status = tfev_snapshot_is_grouped(&snapshot) ? tfev_groups_each(&snapshot, each, context, err)
-		                                             : each(context, &snapshot, err);
-	tfev_snapshot_close(&snapshot);
-	return status;
+	if (reader->selector.options->table.step_column || reader->step_is_given)
+		return;
+	if (snapshot->step_member)
+		tfev_note(env, "%s: step %" PRId64 ", from the array \"%.*s\"", file, snapshot->step.value,
+		          TFEV_FMT(snapshot->step_member->key));
+	else if (snapshot->step.given)
+		tfev_note(env, "%s: step %" PRId64 ", from the file's name", file, snapshot->step.value);
+	else if (file_count > 1 && snapshot->archive.is_npz)
+		tfev_note(env, "not every file has a step in its name, so they are counted in the order given");
 }
 
 enum tfev_status tfev_snapshots_each(const struct tfev_series_reader *reader, const struct tfev_words *paths,
                                      tfev_snapshot_fn *each, void *context, struct tfev_error *err)
 {
+	struct tfev_numbered *names = tfev_calloc(paths->count, sizeof *names);
 	struct input *inputs = tfev_calloc(paths->count, sizeof *inputs);
-	enum tfev_status status = inputs ? order_inputs(reader, paths, inputs, err) : tfev_no_memory(err);
+	enum tfev_status status =
+		names && inputs ? order_inputs(reader, paths, names, inputs, err) : tfev_no_memory(err);
 
-	for (size_t i = 0; status == TFEV_OK && i < paths->count; i++)
-		status = visit(reader, &inputs[i], i == 0, each, context, err);
+	for (size_t i = 0; status == TFEV_OK && i < paths->count; i++) {
+		struct tfev_snapshot snapshot;
+
+		status = open_input(&snapshot, reader, &inputs[i], err);
+		if (status == TFEV_OK && i == 0)
+			note_step(&snapshot, reader, paths->count);
+		if (status == TFEV_OK)
+			status = tfev_snapshot_is_grouped(&snapshot) ? tfev_groups_each(&snapshot, each, context, err)
+			                                             : each(context, &snapshot, err);
+		tfev_snapshot_close(&snapshot);
+	}
+	free(names);
 	free(inputs);
 	return status;
 }

@@ -10,7 +10,8 @@ struct tfev_snapshot {
 	struct tfev_subjects subjects;
 	struct tfev_str name; /* For a picture or a nameless array: --name, or from the file's name. */
 	struct tfev_optional_integer step; /* From a step array, or from the file's name. */
-	int64_t *steps;                    /* All of the step array. */
+	const struct tfev_member *step_member;
+	int64_t *steps; /* All of its elements. */
 	size_t step_count;
 };
 
@@ -21,11 +22,15 @@ struct tfev_series_reader {
 	bool numbers_any_file; /* The name of any file may have the step, and not only that of an npz file. */
 };
 
-/* Opens one file, without looking for a step in its name. Close the snapshot even after a failure. */
+/* Opens one file, without looking for a step in its name. A nameless array is named after the file
+ * `namesake`, less any number. Close the snapshot even after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_snapshot_open(struct tfev_snapshot *snapshot,
                                                   const struct tfev_series_reader *reader, const char *path,
-                                                  struct tfev_error *err);
+                                                  const char *namesake, struct tfev_error *err);
 void tfev_snapshot_close(struct tfev_snapshot *snapshot);
+
+/* Whether its arrays have a step for each row. */
+bool tfev_snapshot_is_grouped(const struct tfev_snapshot *snapshot);
 
 /* Calls a function for each file: in order of step if all have one, and otherwise as given. If the options
  * name a step column that has a step for each row, calls it for each array and step instead. */

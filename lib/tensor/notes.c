@@ -1,0 +1,33 @@
+#include "tensor/notes.h"
+
+static void pass_remark(struct tfev_env *env, enum tfev_remark level, const char *message)
+{
+	struct tfev_notes *notes = (struct tfev_notes *)env;
+	const char *after_file = strstr(message, ": ");
+
+	/* Without memory for it, a note is merely repeated. */
+	bool *given = level == TFEV_NOTE && after_file
+	                  ? tfev_map_put(&notes->given, tfev_str(after_file), sizeof *given)
+	                  : NULL;
+
+	if (!given || !*given)
+		tfev_remark(notes->outer, level, "%s", message);
+	if (given)
+		*given = true;
+}
+
+static void pass_progress(struct tfev_env *env, uint64_t done, uint64_t total)
+{
+	tfev_progress(((struct tfev_notes *)env)->outer, done, total);
+}
+
+void tfev_notes_start(struct tfev_notes *notes, struct tfev_env *outer)
+{
+	*notes = (struct tfev_notes){
+		.env = {.threads = outer->threads, .remark = pass_remark, .progress = pass_progress}, .outer = outer};
+}
+
+void tfev_notes_free(struct tfev_notes *notes)
+{
+	tfev_map_free(&notes->given);
+}
