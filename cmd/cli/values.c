@@ -110,6 +110,14 @@ enum tfev_status cli_duration(const struct cli_option *option, const char *text,
 	           : tfev_fail(err, TFEV_USAGE, "\"%s\" is not a duration such as 90s, 10m or 1h30m", text);
 }
 
+enum tfev_status cli_offset(const struct cli_option *option, const char *text, void *field,
+                            struct tfev_error *err)
+{
+	TFEV_TRY(cli_duration(option, text + (*text == '-' || *text == '+'), field, err));
+	((struct tfev_optional_number *)field)->value *= *text == '-' ? -1 : 1;
+	return TFEV_OK;
+}
+
 enum tfev_status cli_time(const struct cli_option *option, const char *text, void *field,
                           struct tfev_error *err)
 {

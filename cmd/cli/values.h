@@ -14,6 +14,7 @@ cli_parse_fn cli_integer;      /* struct tfev_optional_integer */
 cli_parse_fn cli_number;       /* struct tfev_optional_number, finite */
 cli_parse_fn cli_decay;        /* The same, from 0 up to 1; 0.95 if the value is left out. */
 cli_parse_fn cli_duration;     /* struct tfev_optional_number, in seconds */
+cli_parse_fn cli_offset;       /* The same, with a sign. */
 cli_parse_fn cli_time;         /* struct tfev_optional_number */
 cli_parse_fn cli_steps;        /* struct tfev_step_range */
 cli_parse_fn cli_shard;        /* struct tfev_shard */

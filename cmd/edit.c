@@ -1,0 +1,39 @@
+#include "cli/rewrite_groups.h"
+
+static const char *const splits[] = {"kind", "tag", NULL};
+
+#define ARGS struct tfev_rewrite_options
+static const struct cli_option options[] = {
+	CLI_GROUP(cli_output_options, output),
+	CLI_IN_PLACE(in_place),
+	CLI_VALUE(0, "drop-kind", "LIST", cli_kinds, dropped_kinds, "drop these kinds",
+              .choices = tfev_kind_names),
+	{.group = cli_rename_options},
+	CLI_VALUE(0, "scale-steps", "X", cli_number, scale_steps, "multiply steps by X, and round"),
+	CLI_VALUE(0, "shift-steps", "N", cli_integer, shift_steps, "then add N to them"),
+	CLI_VALUE(0, "shift-time", "TIME", cli_offset, shift_time,
+              "add a duration such as 90s or -2h to wall times"),
+	CLI_VALUE(0, "every", "N", cli_size, every, "keep every Nth point of each tag"),
+	CLI_VALUE(0, "max-points", "N", cli_size, max_points,
+              "keep N points of each tag, with its ends, extremes and all NaNs"),
+	CLI_VALUE(0, "split-by", "WHAT", cli_choice, split, "make a log below OUT for each", .choices = splits),
+	CLI_GROUP(cli_query_options, query),
+	{0},
+};
+
+static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *err)
+{
+	return cli_rewrite(cli, TFEV_EDIT, parsed, err);
+}
+
+const struct cli_command cmd_edit = {
+	.name = "edit",
+	.summary = "drop, rename, shift or thin out the points of a log",
+	.operands = "LOG...",
+	.least_operands = 1,
+	.examples = "tfev edit runs/exp1 -o small --drop-kind image,graph --max-points 1000\n"
+				"tfev edit runs/exp1 --in-place --rename los=loss\n",
+	.options = options,
+	.args_size = sizeof(ARGS),
+	.run = run,
+};

@@ -1,0 +1,242 @@
+/* Turns the points that are kept back into records, and sends each to its file. */
+#include "event/encode.h"
+#include "event/wire.h"
+#include "rewrite/engine.h"
+
+static struct tfev_spool *spool_of(struct tfev_engine *engine)
+{
+	return engine->options->in_place ? &engine->in_place.spool : &engine->output.spool;
+}
+
+static enum tfev_status write_version(struct tfev_engine *engine, struct tfev_part *part,
+                                      struct tfev_error *err)
+{
+	struct tfev_buf version = {0};
+
+	tfev_encode_version_record(&version, engine->last_time);
+	part->has_version = true;
+
+	enum tfev_status status =
+		version.failed ? tfev_no_memory(err)
+					   : tfev_spool_write(spool_of(engine), part->file, tfev_buf_str(&version), err);
+
+	tfev_buf_free(&version);
+	return status;
+}
+
+/* Without a version event first, TensorBoard's Python reader purges by another rule. */
+static enum tfev_status write_record(struct tfev_engine *engine, struct tfev_part *part,
+                                     struct tfev_str record, struct tfev_error *err)
+{
+	if (!part->has_version)
+		TFEV_TRY(write_version(engine, part, err));
+	return tfev_spool_write(spool_of(engine), part->file, record, err);
+}
+
+static enum tfev_status open_part(struct tfev_engine *engine, struct tfev_str directory,
+                                  struct tfev_part **part, struct tfev_error *err)
+{
+	*part = tfev_map_put(&engine->parts, directory, sizeof **part);
+	if (!*part)
+		return tfev_no_memory(err);
+	if ((*part)->file)
+		return TFEV_OK;
+
+	engine->scratch.size = 0;
+	tfev_buf_add(&engine->scratch, directory);
+	tfev_buf_byte(&engine->scratch, '/');
+	tfev_buf_add(&engine->scratch, engine->name);
+	TFEV_TRY(tfev_buf_status(&engine->scratch, err));
+	return tfev_output_run(&engine->output, tfev_buf_str(&engine->scratch), &(*part)->file, err);
+}
+
+static enum tfev_status find_part(struct tfev_engine *engine, struct tfev_track *track, enum tfev_kind kind,
+                                  struct tfev_part **part, struct tfev_error *err)
+{
+	struct tfev_str directory = tfev_str(tfev_kind_names[kind]);
+
+	*part = engine->options->split ? (track ? track->part : NULL) : engine->part;
+	if (*part)
+		return TFEV_OK;
+	if (engine->options->split == TFEV_SPLIT_BY_TAG)
+		TFEV_TRY(tfev_file_name_for(&engine->part_names, track ? track->tag : directory, &directory, err));
+	TFEV_TRY(open_part(engine, directory, part, err));
+	if (track)
+		track->part = *part;
+	return TFEV_OK;
+}
+
+static double wall_time_for(struct tfev_engine *engine, const struct tfev_item *item)
+{
+	if (isfinite(item->wall_time)) {
+		engine->last_time = engine->options->shift_time.given
+		                        ? item->wall_time + engine->options->shift_time.value
+		                        : item->wall_time;
+		return engine->last_time;
+	}
+	return engine->options->job == TFEV_REPAIR ? engine->last_time : item->wall_time;
+}
+
+/* Writes what has been kept of the record so far. */
+static TFEV_INLINE enum tfev_status end_record(struct tfev_engine *engine, const struct tfev_item *item,
+                                               int64_t step, struct tfev_error *err)
+{
+	double wall_time = wall_time_for(engine, item);
+	struct tfev_str record;
+
+	engine->tallies.times_mended += item->ends_record && !isfinite(item->wall_time) && isfinite(wall_time);
+	TFEV_TRY(tfev_splice_end(&engine->splice, item, step, wall_time, &record, err));
+	if (engine->replacement && (record.data != item->record.data || record.size == 0))
+		engine->replacement->differs = true;
+	if (record.size == 0)
+		return TFEV_OK;
+	engine->splice_part->has_version |= item->form == TFEV_FORM_VERSION;
+	return write_record(engine, engine->splice_part, record, err);
+}
+
+static void swap_held(struct tfev_held *a, struct tfev_held *b)
+{
+	struct tfev_held kept = *a;
+
+	*a = *b;
+	*b = kept;
+}
+
+static struct tfev_held take_lowest(struct tfev_track *track)
+{
+	struct tfev_held *heap = track->held.items;
+	size_t count = --track->held.count;
+
+	swap_held(&heap[0], &heap[count]);
+	for (size_t at = 0, child; (child = 2 * at + 1) < count; at = child) {
+		child += child + 1 < count && heap[child + 1].step < heap[child].step;
+		if (heap[at].step <= heap[child].step)
+			break;
+		swap_held(&heap[at], &heap[child]);
+	}
+	return heap[count];
+}
+
+/* Writes the track's held points up to a step. */
+static enum tfev_status release_held(struct tfev_engine *engine, struct tfev_track *track, int64_t step,
+                                     struct tfev_error *err)
+{
+	struct tfev_part *part;
+
+	while (track->held.count && track->held.items[0].step <= step) {
+		TFEV_TRY(find_part(engine, track, track->kind, &part, err));
+
+		struct tfev_held held = take_lowest(track);
+		enum tfev_status status = write_record(engine, part, tfev_buf_str(&held.record), err);
+
+		tfev_buf_free(&held.record);
+		TFEV_TRY(status);
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_emit_point(struct tfev_engine *engine, const struct tfev_point *point,
+                                 const struct tfev_route *route, int64_t step, struct tfev_error *err)
+{
+	const struct tfev_item *item = point->item;
+	struct tfev_track *track = route->track;
+	struct tfev_part *part = engine->part;
+	struct tfev_str metadata = {0};
+
+	if (!part)
+		TFEV_TRY(find_part(engine, track, point->series->kind, &part, err));
+
+	/* When the values of an event go to different files, each stretch of them becomes an event. */
+	if (part != engine->splice_part && engine->splice.keeps_any) {
+		tfev_splice_drop(&engine->splice, item);
+		TFEV_TRY(end_record(engine, item, step, err));
+		tfev_splice_drop(&engine->splice, item);
+	}
+	engine->splice_part = part;
+
+	/* A held point may be the first to be written, so each of those carries the metadata. */
+	if (track && track->held.count)
+		TFEV_TRY(release_held(engine, track, step, err));
+	if (track)
+		metadata = tfev_heirloom_take(&track->heirloom, item->has_metadata);
+	tfev_splice_keep(&engine->splice, item, route->new_tag, metadata);
+	return item->ends_record ? end_record(engine, item, step, err) : TFEV_OK;
+}
+
+enum tfev_status tfev_emit_nothing(struct tfev_engine *engine, const struct tfev_point *point,
+                                   const struct tfev_route *route, int64_t step, struct tfev_error *err)
+{
+	if (route->track) {
+		tfev_heirloom_save(&route->track->heirloom, point->item);
+		TFEV_TRY(tfev_buf_status(&route->track->heirloom.metadata, err));
+	}
+	tfev_splice_drop(&engine->splice, point->item);
+	return point->item->ends_record ? end_record(engine, point->item, step, err) : TFEV_OK;
+}
+
+enum tfev_status tfev_emit_later(struct tfev_engine *engine, const struct tfev_point *point,
+                                 const struct tfev_route *route, int64_t step, struct tfev_error *err)
+{
+	const struct tfev_item *item = point->item;
+	struct tfev_track *track = route->track;
+	struct tfev_heirloom heirloom =
+		track->heirloom; /* A copy, since this point may not be the first after all. */
+	struct tfev_held held = {.step = step};
+
+	TFEV_TRY(TFEV_APPEND(track->held, held, err));
+	engine->scratch.size = 0;
+	tfev_encode_changed_value(&engine->scratch, item->content, route->new_tag,
+	                          tfev_heirloom_take(&heirloom, item->has_metadata));
+	tfev_encode_changed_record(&TFEV_LAST(track->held).record, item->record, step,
+	                           wall_time_for(engine, item), tfev_buf_str(&engine->scratch));
+	TFEV_TRY(tfev_buf_status(&engine->scratch, err));
+	TFEV_TRY(tfev_buf_status(&TFEV_LAST(track->held).record, err));
+
+	for (size_t at = track->held.count - 1; at > 0 && track->held.items[(at - 1) / 2].step > step;
+	     at = (at - 1) / 2)
+		swap_held(&track->held.items[at], &track->held.items[(at - 1) / 2]);
+	return tfev_emit_nothing(engine, point, route, step, err);
+}
+
+enum tfev_status tfev_emit_into(struct tfev_engine *engine, const struct tfev_file *file,
+                                struct tfev_error *err)
+{
+	if (engine->replacement && engine->replacement->original == file)
+		return TFEV_OK;
+	TFEV_TRY(tfev_in_place_add(&engine->in_place, file, &engine->replacement, err));
+	engine->part = tfev_map_put(&engine->parts, tfev_str(file->path), sizeof *engine->part);
+	if (!engine->part)
+		return tfev_no_memory(err);
+	*engine->part = (struct tfev_part){.file = engine->replacement->file, .has_version = true};
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_emit_begin_run(struct tfev_engine *engine, struct tfev_error *err)
+{
+	engine->part = engine->splice_part = NULL;
+	engine->replacement = NULL;
+	engine->last_time = engine->inputs->files->changed;
+	return engine->options->split || engine->options->in_place
+	           ? TFEV_OK
+	           : open_part(engine, TFEV_STR(""), &engine->part, err);
+}
+
+static enum tfev_status release_all_held(struct tfev_engine *engine, struct tfev_track *track,
+                                         struct tfev_error *err)
+{
+	return release_held(engine, track, INT64_MAX, err);
+}
+
+enum tfev_status tfev_emit_end_run(struct tfev_engine *engine, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_tracks_each(engine, release_all_held, err));
+	for (size_t i = 0; i < engine->parts.count; i++) {
+		struct tfev_part *part = engine->parts.items[i].value;
+
+		if (!part->has_version)
+			TFEV_TRY(write_version(engine, part, err));
+		TFEV_TRY(tfev_spool_finish(spool_of(engine), part->file, err));
+		engine->tallies.bytes_written += part->file->size;
+	}
+	return TFEV_OK;
+}

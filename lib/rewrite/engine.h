@@ -1,0 +1,128 @@
+/* The state of a rewrite. Private to lib/rewrite: rewrite.c plans the passes, tracks.c gives each input
+ * series its place in the result, sift.c decides each point's fate, and emit.c writes. */
+#ifndef TFEV_REWRITE_ENGINE_H
+#define TFEV_REWRITE_ENGINE_H
+
+#include "log/scan.h"
+#include "log/splice.h"
+#include "rewrite/file_names.h"
+#include "rewrite/in_place.h"
+#include "rewrite/rename.h"
+#include "rewrite/rewrite.h"
+#include "rewrite/thinning.h"
+
+enum tfev_rewrite_pass {
+	TFEV_FIND_EXTENTS, /* For concat. */
+	TFEV_PLAN_OVERLAP,
+	TFEV_COUNT_POINTS, /* This and the next are for max_points. */
+	TFEV_SURVEY_POINTS,
+	TFEV_WRITE,
+	TFEV_COUNT_HIDDEN, /* Only if overlaps were kept. */
+};
+
+/* A file of the result that is being written. */
+struct tfev_part {
+	struct tfev_spooled *file;
+	bool has_version;
+};
+
+/* Under TFEV_OVERLAP_LAST, a point that waits for lower steps to pass. */
+struct tfev_held {
+	int64_t step;
+	struct tfev_buf record;
+};
+
+/* A series of the result. */
+struct tfev_track {
+	struct tfev_str tag;
+	enum tfev_kind kind;
+	bool is_renamed;
+	struct tfev_track *sibling; /* Of another kind. */
+	struct tfev_part *part;     /* If the run is split. */
+
+	struct tfev_overlap_plan plan;
+	uint64_t offered; /* For `every`. */
+	struct tfev_thinning thinning;
+	struct tfev_heirloom heirloom;
+	TFEV_VEC(struct tfev_held) held; /* A heap, lowest step first. */
+};
+
+/* The state of an input series. */
+struct tfev_route {
+	bool is_known;
+	struct tfev_track *track; /* NULL if the series is not selected, or is not of summaries. */
+	struct tfev_str new_tag;  /* Its data is NULL if the tag stays. */
+};
+
+/* The steps of one input run, and what concat adds to them. */
+struct tfev_extent {
+	bool has_points;
+	int64_t first, last, shift;
+};
+
+struct tfev_tallies {
+	uint64_t runs, kept, unselected, displaced, thinned, hidden;
+	uint64_t other_kept, other_dropped, starts_dropped;
+	uint64_t tags_mended, times_mended, bytes_lost, bytes_written;
+};
+
+struct tfev_engine {
+	const struct tfev_rewrite_options *options;
+	struct tfev_env *env;
+	struct tfev_scan scan;
+	struct tfev_renames renames;
+	struct tfev_output output;
+	struct tfev_in_place in_place;
+	struct tfev_file_names part_names;
+	struct tfev_splice splice;
+	struct tfev_buf scratch;
+	struct tfev_tallies tallies;
+	enum tfev_overlap rule;
+	bool changes_steps, counts_hidden;
+
+	/* For one run of the result. */
+	struct tfev_str name;
+	const struct tfev_run *inputs;
+	size_t input_count;
+	struct tfev_extent *extents;
+	enum tfev_rewrite_pass pass;
+	struct tfev_map tracks; /* From a tag to its first track. */
+	struct tfev_map parts;
+	struct tfev_part *part; /* Unless the run is split. */
+	struct tfev_replacement *replacement;
+	struct tfev_part *splice_part; /* Where the record in the splice is going. */
+	bool has_cuts;
+	double last_time; /* The latest wall time that was finite. */
+};
+
+/* tracks.c */
+TFEV_MUST_USE enum tfev_status tfev_route_find(struct tfev_engine *engine, const struct tfev_point *point,
+                                               struct tfev_route *route, struct tfev_error *err);
+typedef enum tfev_status tfev_track_fn(struct tfev_engine *engine, struct tfev_track *track,
+                                       struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_tracks_each(struct tfev_engine *engine, tfev_track_fn *each,
+                                                struct tfev_error *err);
+void tfev_tracks_free(struct tfev_engine *engine);
+
+/* sift.c: the visitor of every pass. */
+TFEV_MUST_USE enum tfev_status tfev_sift_point(void *context, const struct tfev_point *point,
+                                               struct tfev_error *err);
+
+/* emit.c. The track is NULL for an event that is not a summary; `step` is the new one. */
+TFEV_MUST_USE enum tfev_status tfev_emit_point(struct tfev_engine *engine, const struct tfev_point *point,
+                                               const struct tfev_route *route, int64_t step,
+                                               struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_emit_later(struct tfev_engine *engine, const struct tfev_point *point,
+                                               const struct tfev_route *route, int64_t step,
+                                               struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_emit_nothing(struct tfev_engine *engine, const struct tfev_point *point,
+                                                 const struct tfev_route *route, int64_t step,
+                                                 struct tfev_error *err);
+
+/* In place, makes this the file that is being replaced. */
+TFEV_MUST_USE enum tfev_status tfev_emit_into(struct tfev_engine *engine, const struct tfev_file *file,
+                                              struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_emit_begin_run(struct tfev_engine *engine, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_emit_end_run(struct tfev_engine *engine, struct tfev_error *err);
+
+#endif

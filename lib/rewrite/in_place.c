@@ -1,0 +1,248 @@
+#include "rewrite/in_place.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "log/lock.h"
+#include "record/frame.h"
+#include "record/reader.h"
+
+#ifdef __linux__
+#include <sys/vfs.h>
+#endif
+
+#define NFS_MAGIC 0x6969
+#define SMB_MAGIC_TOP 0x7F /* The top seven bits of the numbers of both CIFS and SMB2. */
+#define SETTLING_TIME 1.5  /* Seconds without a change, before a file counts as finished. */
+#define MOST_BACKUPS 1000
+
+/* Linux grants a read lease only while no process has the file open for writing. Network file systems refuse
+ * one for other reasons too. The signal that would announce a later writer is changed to one that is ignored.
+ */
+static bool is_open_for_writing(int fd)
+{
+#ifdef __linux__
+	struct statfs system;
+	bool is_remote = fstatfs(fd, &system) != 0 || system.f_type == NFS_MAGIC ||
+	                 (uint32_t)system.f_type >> 25 == SMB_MAGIC_TOP;
+
+	return !is_remote && fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_RDLCK) != 0 &&
+	       errno == EAGAIN;
+#else
+	return false;
+#endif
+}
+
+static enum tfev_status check_source(const struct tfev_file *file, struct tfev_source *source,
+                                     struct tfev_error *err)
+{
+	struct tfev_file now = *file;
+	struct tfev_str start;
+	struct stat info;
+
+	if (file->pipe)
+		return tfev_fail(err, TFEV_USAGE, "%s: a pipe cannot be edited in place", file->path);
+	TFEV_TRY(tfev_source_open(source, file->path, err));
+	TFEV_TRY(tfev_source_peek(source, TFEV_FRAME_HEADER, &start, err));
+	if (tfev_records_are_gzip(start))
+		return tfev_fail(err, TFEV_INVALID,
+		                 "%s: a compressed file cannot be edited in place; gunzip it, or use -o", file->path);
+	if (fstat(source->fd, &info) != 0)
+		return tfev_fail_errno(err, "%s", file->path);
+
+	tfev_file_describe(&now, &info);
+	if (now.size != file->size || now.changed != file->changed || now.inode != file->inode)
+		return tfev_fail(err, TFEV_INVALID,
+		                 "%s: the file is still growing, so an edit in place would lose points; stop its "
+		                 "writer, or use -o",
+		                 file->path);
+	if (is_open_for_writing(source->fd))
+		return tfev_fail(err, TFEV_INVALID,
+		                 "%s: another process has the file open for writing, so it may still be growing; "
+		                 "stop that, or use -o",
+		                 file->path);
+	return TFEV_OK;
+}
+
+static enum tfev_status check_file(const struct tfev_file *file, struct tfev_error *err)
+{
+	struct tfev_source source = {0};
+	enum tfev_status status = check_source(file, &source, err);
+
+	tfev_source_close(&source);
+	return status;
+}
+
+enum tfev_status tfev_in_place_check(const struct tfev_log *log, struct tfev_error *err)
+{
+	double newest = 0;
+
+	for (size_t i = 0; i < log->runs.count; i++)
+		for (size_t j = 0; j < log->runs.items[i].file_count; j++)
+			newest =
+				log->runs.items[i].files[j].pipe ? newest : fmax(newest, log->runs.items[i].files[j].changed);
+
+	double wait = newest + SETTLING_TIME - tfev_now();
+
+	if (wait > 0)
+		tfev_sleep(fmin(wait, SETTLING_TIME));
+	for (size_t i = 0; i < log->runs.count; i++)
+		for (size_t j = 0; j < log->runs.items[i].file_count; j++)
+			TFEV_TRY(check_file(&log->runs.items[i].files[j], err));
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place, const struct tfev_file *original,
+                                   struct tfev_replacement **replacement, struct tfev_error *err)
+{
+	struct tfev_buf *path = &in_place->path;
+
+	*replacement = tfev_arena_alloc(&in_place->spool.arena, 1, sizeof **replacement);
+	path->size = 0;
+	tfev_buf_add(path, tfev_path_parent(tfev_str(original->path)));
+	tfev_buf_printf(path, "/.tfev-edit-%ld-%zu", (long)getpid(), in_place->replacements.count);
+	if (!*replacement || path->failed)
+		return tfev_no_memory(err);
+	(*replacement)->original = original;
+	TFEV_TRY(tfev_spool_add(&in_place->spool, in_place->dry_run ? NULL : tfev_buf_cstr(path), original->path,
+	                        &(*replacement)->file, err));
+	return TFEV_APPEND(in_place->replacements, *replacement, err);
+}
+
+/* "events.out.tfevents.1.host" becomes "events.out.tfev-backup.1.host", and then "....host.2". */
+static const char *backup_path(struct tfev_in_place *in_place, const char *original, int number)
+{
+	struct tfev_buf *path = &in_place->path;
+	struct tfev_str name = tfev_path_base(tfev_str(original));
+	bool is_marked = tfev_is_event_file_name(name);
+
+	path->size = 0;
+	tfev_buf_add(path, tfev_str_between(original, name.data));
+	while (name.size) {
+		if (tfev_str_take(&name, "tfevents")) {
+			tfev_buf_text(path, "tfev-backup");
+		} else {
+			tfev_buf_byte(path, name.data[0]);
+			name = tfev_str_skip(name, 1);
+		}
+	}
+	tfev_buf_text(path, is_marked ? "" : ".tfev-backup");
+	if (number > 1)
+		tfev_buf_printf(path, ".%d", number);
+	return tfev_buf_cstr(path);
+}
+
+/* For file systems without hard links. */
+static enum tfev_status copy_file(const char *from, const char *to, bool sync, struct tfev_error *err)
+{
+	struct tfev_source source;
+	struct tfev_sink sink;
+	enum tfev_status status = tfev_source_open(&source, from, err);
+
+	if (status == TFEV_OK)
+		status = tfev_sink_create(&sink, to, err);
+	if (status == TFEV_OK) {
+		status = tfev_sink_finish(&sink, tfev_copy_fd(source.fd, from, sink.fd, to, err), sync, err);
+		if (status != TFEV_OK)
+			(void)unlink(to);
+	}
+	tfev_source_close(&source);
+	return status;
+}
+
+static enum tfev_status make_backup(struct tfev_in_place *in_place, const char *original,
+                                    struct tfev_error *err)
+{
+	for (int number = 1;; number++) {
+		const char *backup = backup_path(in_place, original, number);
+
+		TFEV_TRY(tfev_buf_status(&in_place->path, err));
+		if (link(original, backup) == 0)
+			return TFEV_OK;
+		if (errno == EPERM || errno == ENOTSUP || errno == EMLINK)
+			return copy_file(original, backup, in_place->spool.sync, err);
+		if (errno != EEXIST || number == MOST_BACKUPS)
+			return tfev_fail_errno(err, "%s: cannot make the backup", backup);
+	}
+}
+
+static enum tfev_status replace_locked(struct tfev_in_place *in_place,
+                                       const struct tfev_replacement *replacement, struct tfev_error *err)
+{
+	const char *original = replacement->original->path;
+	struct stat info;
+
+	TFEV_TRY(check_file(replacement->original, err));
+	if (stat(original, &info) == 0 && chmod(replacement->file->path, info.st_mode & 07777) == 0)
+		(void)!chown(replacement->file->path, info.st_uid, info.st_gid); /* Only root can give a file away. */
+
+	TFEV_TRY(make_backup(in_place, original, err));
+	if (in_place->spool.sync)
+		TFEV_TRY(tfev_sync_parent(original, err));
+	if (rename(replacement->file->path, original) != 0)
+		return tfev_fail_errno(err, "%s: cannot replace", original);
+	replacement->file->exists = false;
+	return in_place->spool.sync ? tfev_sync_parent(original, err) : TFEV_OK;
+}
+
+/* Under the run's lock, so that no tfev appends between the last check and the rename. */
+static enum tfev_status replace(struct tfev_in_place *in_place, const struct tfev_replacement *replacement,
+                                struct tfev_error *err)
+{
+	struct tfev_lock lock = {0};
+
+	in_place->directory.size = 0;
+	tfev_buf_add(&in_place->directory, tfev_path_parent(tfev_str(replacement->original->path)));
+
+	const char *directory = tfev_buf_cstr(&in_place->directory);
+	enum tfev_status status =
+		in_place->directory.failed ? tfev_no_memory(err) : tfev_lock_take(&lock, directory, false, err);
+
+	if (status == TFEV_OK)
+		status = replace_locked(in_place, replacement, err);
+	tfev_lock_release(&lock, directory);
+	return status;
+}
+
+enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfev_env *env,
+                                      struct tfev_error *err)
+{
+	enum tfev_status status = TFEV_OK;
+	size_t count = 0;
+
+	if (in_place->dry_run)
+		return TFEV_OK;
+	for (size_t i = 0; i < in_place->replacements.count; i++)
+		TFEV_TRY(check_file(in_place->replacements.items[i]->original, err));
+	for (size_t i = 0; status == TFEV_OK && i < in_place->replacements.count; i++) {
+		if (in_place->replacements.items[i]->differs) {
+			status = replace(in_place, in_place->replacements.items[i], err);
+			count += !in_place->replacements.items[i]->file->exists;
+		}
+	}
+
+	if (count)
+		tfev_remark(env, status == TFEV_OK ? TFEV_NOTE : TFEV_WARNING,
+		            "replaced %zu file%s, keeping each original with \"tfev-backup\" in its name; a running "
+		            "TensorBoard needs a restart",
+		            count, tfev_plural(count));
+	else if (status == TFEV_OK)
+		tfev_note(env, "no file needed changing");
+	return status;
+}
+
+void tfev_in_place_close(struct tfev_in_place *in_place)
+{
+	for (size_t i = 0; i < in_place->replacements.count; i++)
+		if (in_place->replacements.items[i]->file->exists)
+			(void)unlink(in_place->replacements.items[i]->file->path);
+	free(in_place->replacements.items);
+	tfev_spool_free(&in_place->spool);
+	tfev_buf_free(&in_place->path);
+	tfev_buf_free(&in_place->directory);
+}

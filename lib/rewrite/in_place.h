@@ -1,0 +1,39 @@
+/* Replaces event files by new versions. Each is written beside its original under a name that TensorBoard
+ * ignores. When all are complete, each original gets a second name as its backup and is then replaced by a
+ * rename, so at every moment its own name leads to a whole file. */
+#ifndef TFEV_REWRITE_IN_PLACE_H
+#define TFEV_REWRITE_IN_PLACE_H
+
+#include "log/catalog.h"
+#include "rewrite/spool.h"
+
+struct tfev_replacement {
+	const struct tfev_file *original;
+	struct tfev_spooled *file;
+	bool differs; /* Set by the caller; the others are left alone. */
+};
+
+/* Set `dry_run` and spool.sync; the rest starts zeroed. */
+struct tfev_in_place {
+	bool dry_run;
+	struct tfev_spool spool;
+	TFEV_VEC(struct tfev_replacement *) replacements;
+	struct tfev_buf path, directory;
+};
+
+/* Fails if any file of the log is a pipe, is compressed, or is still being written. May wait a moment to see.
+ */
+TFEV_MUST_USE enum tfev_status tfev_in_place_check(const struct tfev_log *log, struct tfev_error *err);
+
+TFEV_MUST_USE enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place,
+                                                 const struct tfev_file *original,
+                                                 struct tfev_replacement **replacement,
+                                                 struct tfev_error *err);
+
+TFEV_MUST_USE enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfev_env *env,
+                                                    struct tfev_error *err);
+
+/* Removes the new versions that were not put in place. */
+void tfev_in_place_close(struct tfev_in_place *in_place);
+
+#endif

@@ -1,0 +1,64 @@
+/* Statistics of each scalar across runs, such as the seeds of an experiment. Holds the selected scalars in
+ * memory. */
+#ifndef TFEV_REWRITE_REDUCE_H
+#define TFEV_REWRITE_REDUCE_H
+
+#include "log/curve.h"
+#include "rewrite/output.h"
+
+enum tfev_reduction {
+	TFEV_REDUCE_MEAN,
+	TFEV_REDUCE_STD,
+	TFEV_REDUCE_MIN,
+	TFEV_REDUCE_MAX,
+	TFEV_REDUCE_MEDIAN,
+	TFEV_REDUCE_N,
+	TFEV_REDUCTION_COUNT,
+};
+
+extern const char *const tfev_reduction_names[TFEV_REDUCTION_COUNT + 1];
+
+enum tfev_alignment {
+	TFEV_ALIGN_UNSET,
+	TFEV_ALIGN_EXACT,  /* The steps that every run with the tag has. */
+	TFEV_ALIGN_UNION,  /* Every step, over the runs that have it. */
+	TFEV_ALIGN_INTERP, /* Every step, over the runs that reach across it. */
+};
+
+struct tfev_reduce_options {
+	struct tfev_query query;
+	struct tfev_words reductions; /* Lists of names; none means mean and std. */
+	enum tfev_alignment alignment;
+	const char *group_by;
+	size_t min_runs;
+};
+
+struct tfev_reductions {
+	enum tfev_reduction items[TFEV_REDUCTION_COUNT];
+	size_t count;
+};
+
+TFEV_MUST_USE enum tfev_status tfev_reductions_parse(const struct tfev_words *lists,
+                                                     struct tfev_reductions *reductions,
+                                                     struct tfev_error *err);
+
+struct tfev_reduced {
+	struct tfev_str group, tag;
+	int64_t step;
+	double wall_time; /* The mean of the runs'. */
+	struct tfev_number values[TFEV_REDUCTION_COUNT];
+};
+
+/* Calls a function for each group, tag and step, in that order. Warns of every run that is NaN, or that lacks
+ * points. */
+typedef enum tfev_status tfev_reduced_fn(void *context, const struct tfev_reduced *row,
+                                         struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_reduce(const struct tfev_reduce_options *options, tfev_reduced_fn *each,
+                                           void *context, struct tfev_env *env, struct tfev_error *err);
+
+/* Writes each reduction as the run [GROUP/]NAME. */
+TFEV_MUST_USE enum tfev_status tfev_reduce_to_log(const struct tfev_reduce_options *options,
+                                                  const struct tfev_output_options *output,
+                                                  struct tfev_env *env, struct tfev_error *err);
+
+#endif

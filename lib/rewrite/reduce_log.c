@@ -1,0 +1,90 @@
+/* The results of reduce as runs. */
+#include "base/clock.h"
+#include "event/encode.h"
+#include "rewrite/reduce.h"
+
+struct recorder {
+	struct tfev_reductions reductions;
+	struct tfev_output output;
+	struct tfev_spooled *files[TFEV_REDUCTION_COUNT]; /* Of the current group. */
+	const char *group;
+	struct tfev_buf value, record;
+};
+
+static enum tfev_status write_record(struct recorder *recorder, size_t index, struct tfev_error *err)
+{
+	struct tfev_str record = tfev_buf_str(&recorder->record);
+
+	TFEV_TRY(tfev_buf_status(&recorder->value, err));
+	TFEV_TRY(tfev_buf_status(&recorder->record, err));
+	recorder->value.size = recorder->record.size = 0;
+	return tfev_spool_write(&recorder->output.spool, recorder->files[index], record, err);
+}
+
+static enum tfev_status end_group(struct recorder *recorder, struct tfev_error *err)
+{
+	for (size_t i = 0; recorder->group && i < recorder->reductions.count; i++)
+		TFEV_TRY(tfev_spool_finish(&recorder->output.spool, recorder->files[i], err));
+	return TFEV_OK;
+}
+
+static enum tfev_status begin_group(struct recorder *recorder, struct tfev_str group, double time,
+                                    struct tfev_error *err)
+{
+	TFEV_TRY(end_group(recorder, err));
+	recorder->group = group.data;
+	for (size_t i = 0; i < recorder->reductions.count; i++) {
+		tfev_buf_printf(&recorder->value, "%s/%s", group.data,
+		                tfev_reduction_names[recorder->reductions.items[i]]);
+		TFEV_TRY(tfev_buf_status(&recorder->value, err));
+		TFEV_TRY(
+			tfev_output_run(&recorder->output, tfev_buf_str(&recorder->value), &recorder->files[i], err));
+		tfev_encode_version_record(&recorder->record, time);
+		TFEV_TRY(write_record(recorder, i, err));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status write_row(void *context, const struct tfev_reduced *row, struct tfev_error *err)
+{
+	struct recorder *recorder = context;
+	double time = isfinite(row->wall_time) ? row->wall_time : tfev_now();
+
+	if (row->group.data != recorder->group)
+		TFEV_TRY(begin_group(recorder, row->group, time, err));
+	for (size_t i = 0; i < recorder->reductions.count; i++) {
+		tfev_encode_scalar(&recorder->value, row->tag,
+		                   (float)tfev_number_real(row->values[recorder->reductions.items[i]]));
+		tfev_encode_summary_record(&recorder->record, row->step, time, tfev_buf_str(&recorder->value));
+		TFEV_TRY(write_record(recorder, i, err));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status record(struct recorder *recorder, const struct tfev_reduce_options *options,
+                               const struct tfev_output_options *output, struct tfev_env *env,
+                               struct tfev_error *err)
+{
+	TFEV_TRY(tfev_reductions_parse(&options->reductions, &recorder->reductions, err));
+	if (output->path && strcmp(output->path, "-") == 0 &&
+	    (recorder->reductions.count > 1 || options->group_by))
+		return tfev_fail(err, TFEV_USAGE,
+		                 "stdout can take only one run, so give one --op and no --group-by; or use --format");
+	TFEV_TRY(tfev_output_open(&recorder->output, output, &options->query.logs, err));
+	TFEV_TRY(tfev_reduce(options, write_row, recorder, env, err));
+	TFEV_TRY(end_group(recorder, err));
+	return tfev_output_commit(&recorder->output, err);
+}
+
+enum tfev_status tfev_reduce_to_log(const struct tfev_reduce_options *options,
+                                    const struct tfev_output_options *output, struct tfev_env *env,
+                                    struct tfev_error *err)
+{
+	struct recorder recorder = {0};
+	enum tfev_status status = record(&recorder, options, output, env, err);
+
+	tfev_output_close(&recorder.output);
+	tfev_buf_free(&recorder.value);
+	tfev_buf_free(&recorder.record);
+	return status;
+}

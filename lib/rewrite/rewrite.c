@@ -1,0 +1,278 @@
+/* Groups the input runs, and makes the passes over each group that the settings need. */
+#include "rewrite/rewrite.h"
+
+#include <inttypes.h>
+
+#include "log/hints.h"
+#include "rewrite/engine.h"
+
+static enum tfev_status see_damage(void *context, const struct tfev_run *run, const struct tfev_file *file,
+                                   const struct tfev_damage *damage, struct tfev_error *err)
+{
+	struct tfev_engine *engine = context;
+	struct tfev_damage lost = *damage;
+
+	if (engine->pass != TFEV_WRITE)
+		return TFEV_OK;
+	if (engine->options->in_place) {
+		TFEV_TRY(tfev_emit_into(engine, file, err));
+		engine->replacement->differs = true;
+	}
+	if (engine->options->job == TFEV_REPAIR && lost.unfinished)
+		lost = (struct tfev_damage){.begin = lost.begin, .end = lost.end, .cause = "unfinished last record"};
+	engine->tallies.bytes_lost += lost.end - lost.begin;
+	tfev_remark_damage(engine->env, file, &lost);
+	return TFEV_OK;
+}
+
+static enum tfev_status rewind_track(struct tfev_engine *engine, struct tfev_track *track,
+                                     struct tfev_error *err)
+{
+	engine->has_cuts |= track->plan.cuts.count > 0;
+	track->offered = 0;
+	tfev_thinning_rewind(&track->thinning);
+	return tfev_overlap_rewind(&track->plan, err);
+}
+
+static enum tfev_status make_pass(struct tfev_engine *engine, enum tfev_rewrite_pass pass,
+                                  struct tfev_error *err)
+{
+	engine->pass = pass;
+	engine->scan.quiet = pass != TFEV_WRITE;
+	if (engine->options->concat)
+		TFEV_TRY(tfev_scan_runs(&engine->scan, engine->inputs, engine->input_count, err));
+	else
+		TFEV_TRY(tfev_scan_interleaved(&engine->scan, engine->inputs, engine->input_count, err));
+	return tfev_tracks_each(engine, rewind_track, err);
+}
+
+static enum tfev_status line_up_inputs(struct tfev_engine *engine, struct tfev_error *err)
+{
+	struct tfev_optional_integer last = {0};
+
+	engine->extents = tfev_arena_alloc(&engine->tracks.arena, engine->input_count, sizeof *engine->extents);
+	if (!engine->extents)
+		return tfev_no_memory(err);
+	TFEV_TRY(make_pass(engine, TFEV_FIND_EXTENTS, err));
+
+	for (size_t i = 0; i < engine->input_count; i++) {
+		struct tfev_extent *extent = &engine->extents[i];
+
+		if (!extent->has_points)
+			continue;
+		if ((last.given && (last.value == INT64_MAX ||
+		                    __builtin_sub_overflow(last.value + 1, extent->first, &extent->shift))) ||
+		    __builtin_add_overflow(extent->last, extent->shift, &last.value))
+			return tfev_fail(err, TFEV_INVALID, "%s: its steps would leave the range of 64 bits",
+			                 engine->inputs[i].name.data);
+		last.given = true;
+		if (extent->shift)
+			tfev_note(engine->env, "%s: steps shifted by %" PRId64, engine->inputs[i].name.data,
+			          extent->shift);
+	}
+	return TFEV_OK;
+}
+
+static uint64_t count_passes(const struct tfev_engine *engine)
+{
+	return 1U + engine->options->concat + (engine->rule != TFEV_OVERLAP_ALL) +
+	       (engine->options->max_points ? 2 : 0);
+}
+
+static enum tfev_status rewrite_run(struct tfev_engine *engine, struct tfev_error *err)
+{
+	const struct tfev_rewrite_options *options = engine->options;
+
+	engine->has_cuts = false;
+	if (options->concat)
+		TFEV_TRY(line_up_inputs(engine, err));
+	if (engine->rule != TFEV_OVERLAP_ALL)
+		TFEV_TRY(make_pass(engine, TFEV_PLAN_OVERLAP, err));
+	if (options->max_points) {
+		TFEV_TRY(make_pass(engine, TFEV_COUNT_POINTS, err));
+		TFEV_TRY(make_pass(engine, TFEV_SURVEY_POINTS, err));
+	}
+
+	TFEV_TRY(tfev_emit_begin_run(engine, err));
+	TFEV_TRY(make_pass(engine, TFEV_WRITE, err));
+	TFEV_TRY(tfev_emit_end_run(engine, err));
+	return engine->counts_hidden && engine->has_cuts ? make_pass(engine, TFEV_COUNT_HIDDEN, err) : TFEV_OK;
+}
+
+static struct tfev_str name_in_result(const struct tfev_engine *engine, const struct tfev_run *run)
+{
+	if (engine->options->flatten)
+		return TFEV_STR(".");
+	return engine->options->job == TFEV_MERGE ? run->local_name : run->name;
+}
+
+static int compare_inputs(const void *left, const void *right)
+{
+	const struct tfev_run *a = left;
+	const struct tfev_run *b = right;
+
+	return a->input != b->input ? TFEV_ORDER(a->input, b->input)
+	                            : tfev_str_compare(a->local_name, b->local_name);
+}
+
+static int compare_local_names(const void *left, const void *right)
+{
+	int order = tfev_str_compare(((const struct tfev_run *)left)->local_name,
+	                             ((const struct tfev_run *)right)->local_name);
+
+	return order ? order : compare_inputs(left, right);
+}
+
+static enum tfev_status rewrite_runs(struct tfev_engine *engine, struct tfev_log *log, struct tfev_error *err)
+{
+	const struct tfev_rewrite_options *options = engine->options;
+	const struct tfev_run *runs = log->runs.items;
+
+	if (options->job == TFEV_MERGE)
+		TFEV_SORT(log->runs, options->flatten ? compare_inputs : compare_local_names);
+	if (options->output.path && strcmp(options->output.path, "-") == 0 && log->runs.count &&
+	    (options->split ||
+	     !tfev_str_equal(name_in_result(engine, runs), name_in_result(engine, &TFEV_LAST(log->runs)))))
+		return tfev_refuse_runs_on_stdout(err);
+
+	for (size_t first = 0, end = 1; first < log->runs.count; first = end++) {
+		engine->name = name_in_result(engine, &runs[first]);
+		while (options->job == TFEV_MERGE && end < log->runs.count &&
+		       tfev_str_equal(engine->name, name_in_result(engine, &runs[end])))
+			end++;
+		engine->inputs = &runs[first];
+		engine->input_count = end - first;
+		TFEV_TRY(rewrite_run(engine, err));
+		tfev_tracks_free(engine);
+		tfev_map_free(&engine->parts);
+		engine->tallies.runs++;
+	}
+	return TFEV_OK;
+}
+
+static void add_count(struct tfev_buf *out, const char **lead, uint64_t count, const char *noun,
+                      const char *reason)
+{
+	if (count == 0)
+		return;
+	tfev_buf_printf(out, "%s%" PRIu64 " %s%s%s", *lead, count, noun, tfev_plural(count), reason);
+	*lead = ", ";
+}
+
+static void remark_on_tallies(const struct tfev_engine *engine)
+{
+	const struct tfev_tallies *tallies = &engine->tallies;
+	bool dry_run = engine->options->output.dry_run;
+	const char *lead = " and ";
+	struct tfev_buf text = {0};
+
+	tfev_buf_printf(&text, "%s %" PRIu64 " point%s", dry_run ? "would keep" : "kept", tallies->kept,
+	                tfev_plural(tallies->kept));
+	add_count(&text, &lead, tallies->other_kept, "other event", "");
+	tfev_buf_printf(&text, " in %" PRIu64 " run%s (%s); %s ", tallies->runs, tfev_plural(tallies->runs),
+	                tfev_show_bytes(tallies->bytes_written).text, dry_run ? "would drop" : "dropped");
+	lead = "";
+	add_count(&text, &lead, tallies->unselected, "point", " not selected");
+	add_count(&text, &lead, tallies->displaced, "point", " displaced by later writes");
+	add_count(&text, &lead, tallies->thinned, "point", " thinned out");
+	add_count(&text, &lead, tallies->other_dropped, "graph or other event", "");
+	add_count(&text, &lead, tallies->starts_dropped, "START marker", "");
+	add_count(&text, &lead, tallies->bytes_lost, "unreadable byte", "");
+	tfev_buf_text(&text, *lead ? "" : "nothing");
+	lead = dry_run ? "; would mend " : "; mended ";
+	add_count(&text, &lead, tallies->tags_mended, "tag", " (not UTF-8, so read as Latin-1)");
+	add_count(&text, &lead, tallies->times_mended, "wall time",
+	          " (not finite, so taken from the event before)");
+	tfev_note(engine->env, "%s", tfev_buf_cstr(&text));
+	tfev_buf_free(&text);
+
+	if (tallies->hidden)
+		tfev_note(engine->env,
+		          "steps repeat or go back, so TensorBoard will hide %" PRIu64
+		          " point%s; --overlap resume, purge or last drops such points, and merge's --concat or "
+		          "--flatten keeps them apart",
+		          tallies->hidden, tfev_plural(tallies->hidden));
+}
+
+static enum tfev_status check_options(const struct tfev_rewrite_options *options, struct tfev_error *err)
+{
+	if (options->in_place && (options->output.path || options->split))
+		return tfev_fail(err, TFEV_USAGE, "--in-place goes with neither -o nor --split-by");
+	if (options->scale_steps.given && options->scale_steps.value <= 0)
+		return tfev_fail(err, TFEV_USAGE, "--scale-steps must be above 0");
+	if (options->flatten && options->concat)
+		return tfev_fail(err, TFEV_USAGE, "give either --flatten or --concat");
+	return TFEV_OK;
+}
+
+static enum tfev_status rewrite(struct tfev_engine *engine, struct tfev_log *log, struct tfev_error *err)
+{
+	const struct tfev_rewrite_options *options = engine->options;
+
+	TFEV_TRY(check_options(options, err));
+	TFEV_TRY(tfev_renames_parse(&engine->renames, &options->renames, &options->regex_renames, err));
+	if (!options->in_place)
+		TFEV_TRY(tfev_output_open(&engine->output, &options->output, &options->query.logs, err));
+	TFEV_TRY(tfev_log_open(
+		log, &options->query,
+		!options->in_place && (count_passes(engine) > 1 || engine->counts_hidden) ? TFEV_LOG_REREAD : 0,
+		engine->env, err));
+	if (log->runs_matched == 0)
+		return tfev_fail(err, TFEV_INVALID, "no run is selected");
+	if (options->in_place)
+		TFEV_TRY(tfev_in_place_check(log, err));
+
+	engine->scan.bytes_total = log->bytes * count_passes(engine);
+	engine->scan.hints = tfev_tag_hints_new(&options->query.tags);
+	if (!engine->scan.hints)
+		return tfev_no_memory(err);
+	TFEV_TRY(rewrite_runs(engine, log, err));
+	tfev_tag_hints_report(engine->scan.hints, engine->env);
+	tfev_renames_remark(&engine->renames, engine->env);
+
+	TFEV_TRY(options->in_place ? tfev_in_place_commit(&engine->in_place, engine->env, err)
+	                           : tfev_output_commit(&engine->output, err));
+	remark_on_tallies(engine);
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct tfev_env *env,
+                              struct tfev_error *err)
+{
+	static const struct tfev_visitor visitor = {.point = tfev_sift_point,
+	                                            .damage = see_damage,
+	                                            .state_size = sizeof(struct tfev_route),
+	                                            .sees_unselected = true};
+	struct tfev_query tags_only = {.tags = options->query.tags, .excludes = options->query.excludes};
+	struct tfev_engine engine = {
+		.options = options,
+		.env = env,
+		.scan = {.query = &tags_only,
+	             .kinds = tfev_query_kinds(&options->query, TFEV_ALL_KINDS) & ~options->dropped_kinds,
+	             .visitor = &visitor,
+	             .context = &engine,
+	             .env = env},
+		.in_place = {.dry_run = options->output.dry_run, .spool.sync = !options->output.no_sync},
+		.rule = tfev_query_overlap(&options->query, TFEV_OVERLAP_ALL),
+		.changes_steps = options->concat || options->scale_steps.given || options->shift_steps.given,
+	};
+	struct tfev_log log = {0};
+
+	engine.counts_hidden =
+		engine.rule == TFEV_OVERLAP_ALL && (options->job == TFEV_MERGE || options->scale_steps.given ||
+	                                        options->renames.count || options->regex_renames.count);
+
+	enum tfev_status status = rewrite(&engine, &log, err);
+
+	tfev_tracks_free(&engine);
+	tfev_map_free(&engine.parts);
+	tfev_in_place_close(&engine.in_place);
+	tfev_output_close(&engine.output);
+	tfev_renames_free(&engine.renames);
+	tfev_file_names_free(&engine.part_names);
+	tfev_splice_free(&engine.splice);
+	tfev_buf_free(&engine.scratch);
+	free(engine.scan.hints);
+	tfev_log_free(&log);
+	return status;
+}

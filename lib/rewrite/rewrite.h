@@ -1,0 +1,43 @@
+/* The engine behind merge, edit and repair. It streams: for each run of the result it reads the inputs once,
+ * or a few times if a setting must know what comes later, and copies every record that it need not change.
+ *
+ * A point meets the settings in this order: the selectors of tags and kinds, renaming, the changes of step,
+ * the overlap rule, the ranges of steps and times (as they were in the input), `every`, `max_points`. */
+#ifndef TFEV_REWRITE_REWRITE_H
+#define TFEV_REWRITE_REWRITE_H
+
+#include "log/query.h"
+#include "rewrite/output.h"
+
+enum tfev_rewrite_job {
+	TFEV_MERGE, /* Joins the runs that have one path below their LOGs. */
+	TFEV_EDIT,
+	TFEV_REPAIR, /* Also mends tags that are not UTF-8 and wall times that are not finite. */
+};
+
+enum tfev_split {
+	TFEV_NO_SPLIT,
+	TFEV_SPLIT_BY_KIND,
+	TFEV_SPLIT_BY_TAG,
+};
+
+struct tfev_rewrite_options {
+	enum tfev_rewrite_job job;
+	struct tfev_query query;
+	struct tfev_output_options output;
+	bool in_place;
+
+	bool flatten, concat;
+	unsigned dropped_kinds;
+	struct tfev_words renames, regex_renames;
+	struct tfev_optional_number scale_steps; /* Applied before the shift. */
+	struct tfev_optional_integer shift_steps;
+	struct tfev_optional_number shift_time;
+	size_t every, max_points; /* 0 if not given. */
+	enum tfev_split split;
+};
+
+TFEV_MUST_USE enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct tfev_env *env,
+                                            struct tfev_error *err);
+
+#endif

@@ -1,0 +1,93 @@
+#include "rewrite/spool.h"
+
+#include <fcntl.h>
+
+#include "base/file.h"
+
+#define ENOUGH_TO_WRITE (128 * TFEV_KIB)
+#define MOST_BUFFERED (8 * TFEV_MIB)
+
+enum tfev_status tfev_spool_add(struct tfev_spool *spool, const char *path, const char *name,
+                                struct tfev_spooled **file, struct tfev_error *err)
+{
+	*file = tfev_arena_alloc(&spool->arena, 1, sizeof **file);
+	if (!*file)
+		return tfev_no_memory(err);
+	(*file)->path = path ? tfev_arena_copy(&spool->arena, tfev_str(path)) : NULL;
+	(*file)->name = tfev_arena_copy(&spool->arena, tfev_str(name));
+	return (path && !(*file)->path) || !(*file)->name ? tfev_no_memory(err) : TFEV_OK;
+}
+
+/* Writes the buffer, and then some more bytes. */
+static enum tfev_status write_out(struct tfev_spool *spool, struct tfev_spooled *file, struct tfev_str more,
+                                  bool sync, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_buf_status(&file->buf, err));
+
+	int fd = open(file->path, O_WRONLY | O_CLOEXEC | (file->exists ? O_APPEND : O_CREAT | O_EXCL), 0666);
+
+	if (fd < 0)
+		return tfev_fail_errno(err, "%s: cannot write", file->name);
+	file->exists = true;
+
+	enum tfev_status status = tfev_write_all(fd, tfev_buf_str(&file->buf), file->name, err);
+
+	if (status == TFEV_OK)
+		status = tfev_write_all(fd, more, file->name, err);
+	spool->buffered_size -= file->buf.size;
+	file->buf.size = 0;
+	return tfev_finish_file(fd, status, sync, file->name, err);
+}
+
+static enum tfev_status write_all_out(struct tfev_spool *spool, struct tfev_error *err)
+{
+	for (; spool->buffered.count; spool->buffered.count--) {
+		struct tfev_spooled *file = TFEV_LAST(spool->buffered);
+
+		if (file->buf.size)
+			TFEV_TRY(write_out(spool, file, TFEV_STR(""), false, err));
+		tfev_buf_free(&file->buf);
+		file->is_listed = false;
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_spool_write(struct tfev_spool *spool, struct tfev_spooled *file, struct tfev_str bytes,
+                                  struct tfev_error *err)
+{
+	file->size += bytes.size;
+	if (!file->path)
+		return file->stream ? tfev_sink_write(file->stream, bytes, err) : TFEV_OK;
+	if (file->buf.size + bytes.size >= ENOUGH_TO_WRITE && bytes.size >= ENOUGH_TO_WRITE / 8)
+		return write_out(spool, file, bytes, false, err);
+
+	if (!file->is_listed)
+		TFEV_TRY(TFEV_APPEND(spool->buffered, file, err));
+	file->is_listed = true;
+
+	size_t before = file->buf.size;
+
+	tfev_buf_add(&file->buf, bytes);
+	spool->buffered_size += file->buf.size - before;
+	if (file->buf.size >= ENOUGH_TO_WRITE || file->buf.failed)
+		return write_out(spool, file, TFEV_STR(""), false, err);
+	return spool->buffered_size > MOST_BUFFERED ? write_all_out(spool, err) : TFEV_OK;
+}
+
+enum tfev_status tfev_spool_finish(struct tfev_spool *spool, struct tfev_spooled *file,
+                                   struct tfev_error *err)
+{
+	if (file->path)
+		TFEV_TRY(write_out(spool, file, TFEV_STR(""), spool->sync, err));
+	tfev_buf_free(&file->buf);
+	return TFEV_OK;
+}
+
+void tfev_spool_free(struct tfev_spool *spool)
+{
+	for (size_t i = 0; i < spool->buffered.count; i++)
+		tfev_buf_free(&spool->buffered.items[i]->buf);
+	free(spool->buffered.items);
+	tfev_arena_free(&spool->arena);
+	*spool = (struct tfev_spool){0};
+}

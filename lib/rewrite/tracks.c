@@ -1,0 +1,106 @@
+/* Gives each input series its tag in the result, and joins those that get the same. */
+#include "base/utf8.h"
+#include "format/text.h"
+#include "rewrite/engine.h"
+
+static enum tfev_status make_tag(struct tfev_engine *engine, const struct tfev_point *point,
+                                 struct tfev_buf *tag, struct tfev_error *err)
+{
+	const struct tfev_series *series = point->series;
+
+	tag->size = 0;
+	if (engine->options->job == TFEV_REPAIR) {
+		engine->tallies.tags_mended += engine->pass == TFEV_WRITE && !tfev_utf8_valid(series->tag);
+		tfev_text_add_utf8(tag, series->tag);
+		return tfev_buf_status(tag, err);
+	}
+	if (engine->options->flatten) {
+		struct tfev_str run = point->run->name;
+
+		while (tfev_str_take(&run, "../") || tfev_str_take(&run, "./") || tfev_str_take(&run, "/"))
+			continue;
+		if (run.size && !tfev_str_is(run, ".")) {
+			tfev_text_add_utf8(tag, run);
+			tfev_buf_byte(tag, '/');
+		}
+	}
+	return tfev_renames_apply(&engine->renames, series->tag, series->kind, tag, err);
+}
+
+static enum tfev_status refuse_two_kinds(const struct tfev_point *point, const struct tfev_track *first,
+                                         struct tfev_error *err)
+{
+	const char *kind = tfev_kind_names[point->series->kind];
+
+	return tfev_point_locate(
+		point,
+		tfev_fail(err, TFEV_INVALID,
+	              "\"%.*s\" would have the two kinds %s and %s, which TensorBoard cannot show; give one "
+	              "another tag, as with --rename '%s:%.*s=%.*s/%s'",
+	              TFEV_FMT(first->tag), tfev_kind_names[first->kind], kind, kind,
+	              (int)TFEV_MIN(point->series->tag.size, 100), point->series->tag.data,
+	              (int)TFEV_MIN(first->tag.size, 100), first->tag.data, kind),
+		err);
+}
+
+enum tfev_status tfev_route_find(struct tfev_engine *engine, const struct tfev_point *point,
+                                 struct tfev_route *route, struct tfev_error *err)
+{
+	const struct tfev_series *series = point->series;
+
+	route->is_known = true;
+	if (!series->selected || !tfev_item_is_value(point->item))
+		return TFEV_OK;
+	TFEV_TRY(make_tag(engine, point, &engine->scratch, err));
+
+	struct tfev_str tag = tfev_buf_str(&engine->scratch);
+	struct tfev_track **slot = tfev_map_put(&engine->tracks, tag, sizeof(struct tfev_track *));
+	bool is_renamed = !tfev_str_equal(tag, series->tag);
+
+	if (!slot)
+		return tfev_no_memory(err);
+	if (*slot && (*slot)->kind != series->kind && engine->options->job != TFEV_REPAIR &&
+	    (engine->options->job == TFEV_MERGE || is_renamed || (*slot)->is_renamed))
+		return refuse_two_kinds(point, *slot, err);
+
+	while (*slot && (*slot)->kind != series->kind)
+		slot = &(*slot)->sibling;
+	if (!*slot) {
+		TFEV_TRY(tfev_arena_keep(&engine->tracks.arena, &tag, err));
+		*slot = tfev_arena_alloc(&engine->tracks.arena, 1, sizeof **slot);
+		if (!*slot)
+			return tfev_no_memory(err);
+		**slot = (struct tfev_track){.tag = tag, .kind = series->kind};
+	}
+	route->track = *slot;
+	route->track->is_renamed |= is_renamed;
+	route->new_tag = is_renamed ? route->track->tag : (struct tfev_str){0};
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_tracks_each(struct tfev_engine *engine, tfev_track_fn *each, struct tfev_error *err)
+{
+	for (size_t i = 0; i < engine->tracks.count; i++)
+		for (struct tfev_track *track = *(struct tfev_track **)engine->tracks.items[i].value; track;
+		     track = track->sibling)
+			TFEV_TRY(each(engine, track, err));
+	return TFEV_OK;
+}
+
+static enum tfev_status free_track(struct tfev_engine *engine, struct tfev_track *track,
+                                   struct tfev_error *err)
+{
+	for (size_t i = 0; i < track->held.count; i++)
+		tfev_buf_free(&track->held.items[i].record);
+	free(track->held.items);
+	tfev_overlap_free(&track->plan);
+	tfev_thinning_free(&track->thinning);
+	tfev_buf_free(&track->heirloom.metadata);
+	return TFEV_OK;
+}
+
+void tfev_tracks_free(struct tfev_engine *engine)
+{
+	if (tfev_tracks_each(engine, free_track, NULL) == TFEV_OK)
+		tfev_map_free(&engine->tracks);
+}

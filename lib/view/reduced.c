@@ -1,0 +1,33 @@
+#include "view/reduced.h"
+
+struct printer {
+	struct tfev_sheet sheet;
+	struct tfev_reductions reductions;
+	bool has_groups;
+};
+
+static enum tfev_status write_row(void *context, const struct tfev_reduced *row, struct tfev_error *err)
+{
+	struct printer *printer = context;
+
+	if (printer->has_groups)
+		tfev_sheet_add(&printer->sheet, tfev_text_cell(row->group));
+	tfev_sheet_add(&printer->sheet, tfev_text_cell(row->tag));
+	tfev_sheet_add(&printer->sheet, tfev_number_cell(tfev_integer(row->step)));
+	for (size_t i = 0; i < printer->reductions.count; i++)
+		tfev_sheet_add(&printer->sheet, tfev_number_cell(row->values[printer->reductions.items[i]]));
+	return tfev_sheet_end_row(&printer->sheet, err);
+}
+
+enum tfev_status tfev_show_reduced(const struct tfev_reduce_options *options, struct tfev_sheet_options sheet,
+                                   struct tfev_sink *out, struct tfev_env *env, struct tfev_error *err)
+{
+	struct printer printer = {.has_groups = options->group_by != NULL};
+
+	TFEV_TRY(tfev_reductions_parse(&options->reductions, &printer.reductions, err));
+	tfev_sheet_start(&printer.sheet, out, sheet, TFEV_FORMAT_TABLE);
+	tfev_sheet_columns(&printer.sheet, printer.has_groups ? "group tag step" : "tag step");
+	for (size_t i = 0; i < printer.reductions.count; i++)
+		tfev_sheet_columns(&printer.sheet, tfev_reduction_names[printer.reductions.items[i]]);
+	return tfev_sheet_finish(&printer.sheet, tfev_reduce(options, write_row, &printer, env, err), err);
+}
