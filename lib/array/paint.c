@@ -23,7 +23,7 @@ static const uint32_t colormaps[][STOPS] = {
 void tfev_tone_fit(struct tfev_tone *tone, const struct tfev_stats *stats)
 {
 	bool is_unit = stats->min >= -1 && stats->max <= 1;
-	bool is_bytes = stats->min >= 0 && stats->max >= DARKEST_BYTES && stats->max <= 255;
+	bool is_bytes = !tone->colormap && stats->min >= 0 && stats->max >= DARKEST_BYTES && stats->max <= 255;
 
 	tone->rule = TFEV_TONE_RANGE;
 	tone->low = is_unit ? (stats->min < 0 ? -1 : 0) : is_bytes ? 0 : stats->min;

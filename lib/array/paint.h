@@ -29,7 +29,8 @@ struct tfev_tone {
 	bool needs_color;            /* Make gray into RGB, so that a pixel that is not finite can be red. */
 };
 
-/* Sets the range to the first of 0:1, -1:1 and 0:255 that suits the values, or else to theirs. */
+/* Sets the range to the first of 0:1, -1:1 and 0:255 that suits the values, or else to theirs. What gets a
+ * colormap is a measurement, and never 0:255. */
 void tfev_tone_fit(struct tfev_tone *tone, const struct tfev_stats *stats);
 
 size_t tfev_tone_channels(const struct tfev_tone *tone, size_t channels);

@@ -108,7 +108,6 @@ bool tfev_slice_parse(struct tfev_str text, struct tfev_slice *slice)
 
 	if (tfev_str_ends(text, "]") && tfev_str_take(&text, "["))
 		text.size--;
-	text.size -= text.size > 1 && tfev_str_ends(text, ",");
 	for (slice->count = 0; tfev_str_split(&text, ',', &word); slice->count++) {
 		if (slice->count == TFEV_COUNT(slice->ranges) ||
 		    !tfev_range_parse(word, &slice->ranges[slice->count]))

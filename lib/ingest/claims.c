@@ -65,3 +65,24 @@ enum tfev_status tfev_claims_step(const struct tfev_claims *claims, int64_t *ste
 	return claims->snapshot->step.given ? TFEV_OK
 	                                    : tfev_step_choose(claims->writer, &claims->finder, step, err);
 }
+
+/* Beyond as many points as the run holds, even an earlier step may be new. */
+static bool is_surely_old(const struct tfev_channel *channel, int64_t step)
+{
+	return channel->target->writer->options->new_only && channel->offered < channel->before.count &&
+	       step <= channel->before.last_step;
+}
+
+enum tfev_status tfev_skip_if_old(struct tfev_channel *const *channels, size_t count, int64_t step,
+                                  bool *is_old, struct tfev_error *err)
+{
+	struct tfev_buf *none;
+
+	*is_old = true;
+	for (size_t i = 0; i < count; i++)
+		*is_old &= !channels[i] || is_surely_old(channels[i], step);
+	for (size_t i = 0; i < count && *is_old; i++)
+		if (channels[i])
+			TFEV_TRY(tfev_channel_value(channels[i], step, 0, &none, err));
+	return TFEV_OK;
+}

@@ -26,4 +26,9 @@ TFEV_MUST_USE enum tfev_status tfev_claim(struct tfev_claims *claims, struct tfe
 TFEV_MUST_USE enum tfev_status tfev_claims_step(const struct tfev_claims *claims, int64_t *step,
                                                 struct tfev_error *err);
 
+/* Whether new_only is sure to leave out all these points, so that their arrays need not be read. If so, they
+ * count as offered. Channels may be NULL. */
+TFEV_MUST_USE enum tfev_status tfev_skip_if_old(struct tfev_channel *const *channels, size_t count,
+                                                int64_t step, bool *is_old, struct tfev_error *err);
+
 #endif

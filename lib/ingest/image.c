@@ -149,17 +149,14 @@ static enum tfev_status plan_subject(struct imager *imager, const struct tfev_su
 	                  err);
 }
 
-static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot *snapshot,
-                                       struct tfev_error *err)
+static enum tfev_status plan_snapshot(struct imager *imager, const struct tfev_snapshot *snapshot,
+                                      struct tfev_error *err)
 {
-	struct imager *imager = context;
-	struct tfev_str file = snapshot->archive.picture;
-
 	imager->snapshot = snapshot;
 	imager->channels.count = imager->next_subject = imager->painted = imager->written = 0;
 	imager->time = tfev_writer_time(imager->writer);
 	tfev_claims_begin(&imager->claims, snapshot);
-	if (file.size)
+	if (snapshot->archive.picture.size)
 		TFEV_TRY(claim_tags(imager, snapshot->name, 1, false, err));
 	for (size_t i = 0; i < snapshot->subjects.count; i++)
 		TFEV_TRY(plan_subject(imager, &snapshot->subjects.items[i], err));
@@ -167,14 +164,18 @@ static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot
 		return tfev_fail(err, TFEV_INVALID,
 		                 "%s: no array is a picture or a batch of them; --slice can pick a part of one",
 		                 snapshot->archive.name);
-	TFEV_TRY(tfev_claims_step(&imager->claims, &imager->step, err));
+	return tfev_claims_step(&imager->claims, &imager->step, err);
+}
 
-	if (file.size) {
-		struct tfev_media media = tfev_media_identify(file);
+static enum tfev_status write_file(struct imager *imager, struct tfev_str file, struct tfev_error *err)
+{
+	struct tfev_media media = tfev_media_identify(file);
 
-		return write_image(imager, (struct tfev_image){media.width, media.height, media.channels, file}, err);
-	}
+	return write_image(imager, (struct tfev_image){media.width, media.height, media.channels, file}, err);
+}
 
+static enum tfev_status write_arrays(struct imager *imager, struct tfev_error *err)
+{
 	struct tfev_pipeline pipeline = {
 		.stages = {{paint_next, .ordered = true},
 	               {compress, .ordered = false},
@@ -188,6 +189,20 @@ static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot
 
 	tfev_painter_close(&imager->painter);
 	return status;
+}
+
+static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot *snapshot,
+                                       struct tfev_error *err)
+{
+	struct imager *imager = context;
+	struct tfev_str file = snapshot->archive.picture;
+	bool is_old;
+
+	TFEV_TRY(plan_snapshot(imager, snapshot, err));
+	TFEV_TRY(tfev_skip_if_old(imager->channels.items, imager->channels.count, imager->step, &is_old, err));
+	if (is_old)
+		return TFEV_OK;
+	return file.size ? write_file(imager, file, err) : write_arrays(imager, err);
 }
 
 static bool parse_grid(struct tfev_str text, struct tfev_picture_style *style)

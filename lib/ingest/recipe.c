@@ -118,16 +118,13 @@ static unsigned preset_for(const struct tfev_recipe *recipe, const struct tfev_s
 	case TFEV_PRESET_WEIGHTS:
 		return TFEV_STAT(HISTOGRAM) | TFEV_STAT(SPARSITY);
 	case TFEV_PRESET_ACTIVATIONS:
-		if (rank >= 2)
-			return USUAL | (rank == 4 ? TFEV_STAT(MONTAGE) : 0);
-		skip(recipe, subject, "", "activations have at least 2 dimensions");
-		return 0;
+		return rank < 2 ? 0 : USUAL | (rank == 4 ? TFEV_STAT(MONTAGE) : 0);
 	case TFEV_PRESET_GRADIENTS:
 		return TFEV_STAT(HISTOGRAM) | TFEV_STAT(MEAN) | TFEV_STAT(NORM);
 	case TFEV_PRESET_LOSSES:
 		return rank == 0 ? TFEV_STAT(SCALAR) : TFEV_STAT(HISTOGRAM);
 	default:
-		if (recipe->statistics || recipe->rules.count)
+		if (recipe->statistics || recipe->rules.count || recipe->options->rules_file)
 			return 0;
 		return rank == 0 ? TFEV_STAT(SCALAR) : USUAL;
 	}
@@ -167,8 +164,12 @@ enum tfev_status tfev_recipe_order(struct tfev_recipe *recipe, const struct tfev
 {
 	*order = (struct tfev_order){.from_preset = preset_for(recipe, subject)};
 	TFEV_TRY(apply_rules(recipe, subject, &order->from_rules, err));
-	order->statistics =
-		suitable(recipe, subject, recipe->statistics | order->from_rules | order->from_preset);
+
+	unsigned wanted = recipe->statistics | order->from_rules | order->from_preset;
+
+	if (!wanted && recipe->options->preset == TFEV_PRESET_ACTIVATIONS)
+		skip(recipe, subject, "", "activations have at least 2 dimensions");
+	order->statistics = suitable(recipe, subject, wanted);
 	return TFEV_OK;
 }
 

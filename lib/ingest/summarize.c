@@ -134,6 +134,24 @@ static void release_job(void *job)
 	tfev_measures_free(&((struct job *)job)->measures);
 }
 
+static enum tfev_status drop_old_tasks(struct tfev_summarizer *summarizer, struct tfev_error *err)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < summarizer->tasks.count; i++) {
+		const struct tfev_task *task = &summarizer->tasks.items[i];
+		bool is_old;
+
+		TFEV_TRY(tfev_skip_if_old(task->channels, TFEV_STATISTIC_COUNT, summarizer->step, &is_old, err));
+		if (is_old)
+			summarizer->elements -= tfev_view_count(&task->subject->view);
+		else
+			summarizer->tasks.items[kept++] = *task;
+	}
+	summarizer->tasks.count = kept;
+	return TFEV_OK;
+}
+
 static enum tfev_status summarize_snapshot(void *context, const struct tfev_snapshot *snapshot,
                                            struct tfev_error *err)
 {
@@ -141,6 +159,8 @@ static enum tfev_status summarize_snapshot(void *context, const struct tfev_snap
 
 	TFEV_TRY(tfev_summarizer_plan(summarizer, snapshot, err));
 	TFEV_TRY(tfev_claims_step(&summarizer->claims, &summarizer->step, err));
+	if (!summarizer->options->inspector)
+		TFEV_TRY(drop_old_tasks(summarizer, err));
 
 	struct tfev_pipeline pipeline = {
 		.stages = {{take_task, .ordered = true},

@@ -1,7 +1,9 @@
 #include "tensor/elements.h"
 
-#define WINDOW_STEP \
-	(128 * TFEV_KIB) /* Bytes to read at a time; they are still in the cache when they are used. */
+/* Bytes to read at a time; they are still in the cache when they are used. */
+#define WINDOW_STEP (128 * TFEV_KIB)
+#define SHORT_RUN 4  /* Elements, such as a pixel's, that are not worth widening by themselves. */
+#define GATHERED 768 /* Scattered elements to bring together at a time; whole RGB pixels. */
 
 struct tfev_subject tfev_subject_of(const struct tfev_member *member)
 {
@@ -24,8 +26,11 @@ static enum tfev_status open_stream(struct tfev_elements *elements, struct tfev_
 enum tfev_status tfev_elements_open(struct tfev_elements *elements, const struct tfev_subject *subject,
                                     const struct tfev_view *view, struct tfev_error *err)
 {
-	*elements = (struct tfev_elements){
-		.subject = subject, .view = *view, .left = tfev_view_count(view), .offset = view->offset};
+	*elements = (struct tfev_elements){.subject = subject,
+	                                   .view = *view,
+	                                   .item_size = tfev_dtype_size(subject->member->npy.dtype),
+	                                   .left = tfev_view_count(view),
+	                                   .offset = view->offset};
 	if (subject->gray_stride) {
 		elements->view.strides[view->shape.rank] = subject->gray_stride;
 		elements->view.shape.sizes[elements->view.shape.rank++] = 3;
@@ -58,7 +63,7 @@ static enum tfev_status slide(struct tfev_elements *elements, uint64_t keep, str
 {
 	const struct tfev_npy *npy = &elements->subject->member->npy;
 	struct tfev_buf *window = &elements->window;
-	size_t item_size = tfev_dtype_size(npy->dtype);
+	size_t item_size = elements->item_size;
 	size_t stale = (size_t)TFEV_MIN(keep - TFEV_MIN(keep, elements->window_start), window->size / item_size);
 	size_t size = (size_t)TFEV_MIN(bytes_unread(elements), WINDOW_STEP);
 
@@ -72,30 +77,38 @@ static enum tfev_status slide(struct tfev_elements *elements, uint64_t keep, str
 	return TFEV_OK;
 }
 
-/* Finds the current element, and lowers *count to how many lie side by side from there. */
-static enum tfev_status locate(struct tfev_elements *elements, const char **bytes, size_t *count,
-                               struct tfev_error *err)
+static int64_t inner_stride(const struct tfev_elements *elements)
 {
-	const struct tfev_member *member = elements->subject->member;
-	size_t item_size = tfev_dtype_size(member->npy.dtype);
+	return elements->view.strides[elements->view.shape.rank - 1];
+}
+
+/* Finds the current element, and lowers *count to how many of its run are at hand. Those that lie before it
+ * always are, by the lookback. */
+static TFEV_INLINE enum tfev_status locate(struct tfev_elements *elements, const char **bytes, size_t *count,
+                                           struct tfev_error *err)
+{
+	const char *memory = elements->subject->member->memory;
+	size_t item_size = elements->item_size;
 	uint64_t offset = (uint64_t)elements->offset;
 
-	if (member->memory) {
-		*bytes = member->memory + offset * item_size;
+	if (memory) {
+		*bytes = memory + offset * item_size;
 		return TFEV_OK;
 	}
 	while ((offset - elements->window_start) * item_size >= elements->window.size)
 		TFEV_TRY(slide(elements, offset - TFEV_MIN(offset, elements->lookback), err));
 
 	size_t at = (size_t)(offset - elements->window_start) * item_size;
+	size_t beyond = elements->window.size - at - item_size;
+	size_t pace = (size_t)TFEV_MAX(inner_stride(elements), 0) * item_size;
 
 	*bytes = elements->window.data + at;
-	if (*count > 1)
-		*count = TFEV_MIN(*count, (elements->window.size - at) / item_size);
+	if (pace && (*count - 1) * pace > beyond)
+		*count = beyond / pace + 1;
 	return TFEV_OK;
 }
 
-static void advance(struct tfev_elements *elements, size_t count)
+static TFEV_INLINE void advance(struct tfev_elements *elements, size_t count)
 {
 	const struct tfev_view *view = &elements->view;
 
@@ -109,30 +122,57 @@ static void advance(struct tfev_elements *elements, size_t count)
 	}
 }
 
-/* The next elements that lie side by side: at least one, and at most *count. */
-static enum tfev_status next_run(struct tfev_elements *elements, const char **bytes, size_t *count,
-                                 struct tfev_error *err)
+/* The next elements along the innermost axis: at least one, and at most *count. */
+static TFEV_INLINE enum tfev_status next_run(struct tfev_elements *elements, const char **bytes,
+                                             size_t *count, struct tfev_error *err)
 {
-	const struct tfev_view *view = &elements->view;
-	size_t last = view->shape.rank - 1;
+	size_t last = elements->view.shape.rank - 1;
 
-	*count = view->strides[last] == 1
-	             ? (size_t)TFEV_MIN(*count, view->shape.sizes[last] - elements->index[last])
-	             : 1;
+	*count = (size_t)TFEV_MIN(*count, elements->view.shape.sizes[last] - elements->index[last]);
 	TFEV_TRY(locate(elements, bytes, count, err));
 	advance(elements, *count);
 	return TFEV_OK;
+}
+
+static TFEV_INLINE enum tfev_status gather_sized(struct tfev_elements *elements, char *out, size_t count,
+                                                 size_t item_size, struct tfev_error *err)
+{
+	int64_t pace = inner_stride(elements) * (int64_t)item_size;
+	const char *bytes;
+
+	for (size_t done = 0, run; done < count; done += run) {
+		run = count - done;
+		TFEV_TRY(next_run(elements, &bytes, &run, err));
+		for (size_t i = 0; i < run; i++)
+			memcpy(out + (done + i) * item_size, bytes + (int64_t)i * pace, item_size);
+	}
+	return TFEV_OK;
+}
+
+/* Copies the next elements side by side. With a constant size, each copy is one instruction. */
+static enum tfev_status gather(struct tfev_elements *elements, char *out, size_t count,
+                               struct tfev_error *err)
+{
+	if (elements->item_size == 1)
+		return gather_sized(elements, out, count, 1, err);
+	if (elements->item_size == 4)
+		return gather_sized(elements, out, count, 4, err);
+	return gather_sized(elements, out, count, elements->item_size, err);
 }
 
 static enum tfev_status read_rescaled(struct tfev_elements *elements, double *out, size_t count,
                                       struct tfev_error *err)
 {
 	const struct tfev_subject *subject = elements->subject;
-	const char *bytes;
+	const struct tfev_view *view = &elements->view;
+	bool has_long_runs = inner_stride(elements) == 1 && view->shape.sizes[view->shape.rank - 1] > SHORT_RUN;
+	char gathered[GATHERED * sizeof(double)];
+	const char *bytes = gathered;
 
 	for (size_t done = 0, run; done < count; done += run) {
-		run = count - done;
-		TFEV_TRY(next_run(elements, &bytes, &run, err));
+		run = has_long_runs ? count - done : TFEV_MIN(count - done, GATHERED);
+		TFEV_TRY(has_long_runs ? next_run(elements, &bytes, &run, err)
+		                       : gather(elements, gathered, run, err));
 		if (subject->member->memory)
 			memcpy(out + done, bytes, run * sizeof *out);
 		else
@@ -163,17 +203,25 @@ static enum tfev_status check_rest(struct tfev_elements *elements, struct tfev_e
 	return TFEV_OK;
 }
 
+static enum tfev_status read_gray(struct tfev_elements *elements, double *out, size_t count,
+                                  struct tfev_error *err)
+{
+	double rgb[GATHERED] = {0};
+
+	for (size_t done = 0, pixels; done < count; done += pixels) {
+		pixels = TFEV_MIN(count - done, GATHERED / 3);
+		TFEV_TRY(read_rescaled(elements, rgb, 3 * pixels, err));
+		for (size_t i = 0; i < pixels; i++)
+			out[done + i] = gray_of(rgb + 3 * i, elements->subject->dtype);
+	}
+	return TFEV_OK;
+}
+
 static enum tfev_status read_elements(struct tfev_elements *elements, double *out, size_t count,
                                       struct tfev_error *err)
 {
-	double rgb[3];
-
-	if (!elements->subject->gray_stride)
-		TFEV_TRY(read_rescaled(elements, out, count, err));
-	for (size_t i = 0; elements->subject->gray_stride && i < count; i++) {
-		TFEV_TRY(read_rescaled(elements, rgb, 3, err));
-		out[i] = gray_of(rgb, elements->subject->dtype);
-	}
+	TFEV_TRY(elements->subject->gray_stride ? read_gray(elements, out, count, err)
+	                                        : read_rescaled(elements, out, count, err));
 	elements->left -= count;
 	return elements->left ? TFEV_OK : check_rest(elements, err);
 }

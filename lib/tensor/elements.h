@@ -32,6 +32,7 @@ struct tfev_elements {
 
 	/* Private. */
 	struct tfev_view view;
+	size_t item_size;
 	uint64_t index[TFEV_MAX_RANK];
 	int64_t offset;
 	uint64_t lookback;

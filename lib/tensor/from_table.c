@@ -146,6 +146,11 @@ static enum tfev_status load(struct loader *loader, struct tfev_text *text,
 
 	TFEV_TRY(tfev_table_plan(table, 0, err));
 	tfev_plan_remark_left_out(table, !options->step_column);
+
+	/* The tag would not show it if a garbled first number were taken for the column's name. */
+	if (options->name && table->has_header && table->form == TFEV_DELIMITED && table->headings.count == 1)
+		tfev_note(env, "%s: \"%.*s\" is taken as the header", table->name,
+		          TFEV_FMT(tfev_heading_at(table, 0)->name));
 	if (as_picture)
 		return load_matrix(loader, err);
 	return pooled ? load_pool(loader, err) : load_columns(loader, err);

@@ -28,6 +28,21 @@ static bool take_word(struct tfev_str *rest, struct tfev_str *word)
 	return size > 0 && word->data[0] != '#';
 }
 
+/* Also as a table's cell may be spelt, but without the commas and units that need a whole column to settle.
+ */
+static bool read_word(struct tfev_str word, double *value)
+{
+	char room[TFEV_FIGURE_ROOM];
+
+	if (tfev_parse_double(word, value))
+		return true;
+
+	struct tfev_figure figure = tfev_figure_read(word);
+
+	return figure.fits_point && !figure.unit && !tfev_str_has(word, ',') &&
+	       tfev_parse_double(tfev_figure_plain(&figure, TFEV_DECIMAL_POINT, room), value);
+}
+
 static enum tfev_status add_line(void *context, struct tfev_str line, struct tfev_error *err)
 {
 	struct plain_numbers *numbers = context;
@@ -36,7 +51,7 @@ static enum tfev_status add_line(void *context, struct tfev_str line, struct tfe
 
 	numbers->lines++;
 	while (take_word(&line, &word)) {
-		if (tfev_parse_double(word, &value))
+		if (read_word(word, &value))
 			TFEV_TRY(TFEV_APPEND(numbers->values, value, err));
 		else if (numbers->skip_bad || tfev_figure_read(word).is_missing)
 			numbers->left_out++;

@@ -20,6 +20,7 @@ from support.arrays import (
     random_bytes,
     refusal,
     statistics,
+    steps,
 )
 
 EVERYTHING = ["--stats", ",".join(["histogram", *STATISTICS])]
@@ -147,6 +148,14 @@ class TestDamage:
         np.savez("a.npz", good=random_bytes(5, 5), bad=random_bytes(600, 500))
         Path("a.npz").write_bytes(ev.flip(Path("a.npz").read_bytes(), 290_000))
         assert 'a.npz: array "bad": its CRC' in refusal(tfev, command, "a.npz", *options)
+
+    def test_new_only_does_not_read_old_arrays_again(self, tfev, command):
+        for step in (1, 2):
+            np.savez(f"a-{step}.npz", w=random_bytes(50, 50))
+        tfev(command, "a-1.npz", "-o", "log")
+        Path("a-1.npz").write_bytes(ev.flip(Path("a-1.npz").read_bytes(), 1000))
+        tfev(command, "a-1.npz", "a-2.npz", "--new-only", "-o", "log")
+        assert steps("log")["w"] == [1, 2]
 
     def test_header_that_claims_too_much(self, tfev, command):
         header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1000000, 1000000), }\n"

@@ -104,6 +104,7 @@ class TestText:
             ("1 2\t3\r\n\r\n# more\r\n4  # last", "--name=x", {"x": [1, 2, 3, 4]}),
             ("1\n-\nNA\n2\n", "", {"stdin": [1, 2]}),
             ("1\noops\n2 3\n", "--skip-bad", {"stdin": [1, 2, 3]}),
+            ("1\n\N{MINUS SIGN}2\n", "", {"stdin": [1, -2]}),
             ("1,2,3\n", "", {"stdin": [1, 2, 3]}),
             ("1,2\n3,4\n", "--name=x", {"x": [1, 2, 3, 4]}),
             ("1 2\n3 4\n", "--columns=a,b", {"a": [1, 3], "b": [2, 4]}),
@@ -131,6 +132,10 @@ class TestText:
     def test_a_column_called_value_can_be_picked(self, tfev):
         Path("delay.csv").write_text("value,size\n1,2\n")
         assert Written(tfev, "histogram", "delay.csv", "--key=value").tags == {"delay"}
+
+    def test_a_first_line_that_is_no_number_does_not_vanish_silently(self, tfev):
+        written = Written(tfev, "histogram", "-", "--name=x", stdin="5?\n1\n2\n")
+        assert '"5?" is taken as the header' in written.err
 
     def test_no_input_is_no_error(self, tfev):
         written = Written(tfev, "histogram", "-", "--name=latency")

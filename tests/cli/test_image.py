@@ -58,7 +58,7 @@ class TestLayout:
             ((3, 5, 7, 3), "--slice=...,0", lambda x: list(x[..., 0])),
             ((2, 5, 7, 3), "--slice=1,::-1,:,::-1", lambda x: x[1, ::-1, :, ::-1]),
             ((9, 9, 8), "--slice=...,:3", lambda x: x[..., :3]),
-            ((2, 2, 5, 7, 3), "--slice=1,", lambda x: list(x[1])),
+            ((2, 2, 5, 7, 3), "--slice=1", lambda x: list(x[1])),
             ((2, 6, 5, 7), "--slice=:,4 --layout=NCHW", lambda x: list(x[:, 4])),
             ((6, 5, 7), "--slice=4 --layout=NCHW", lambda x: x[4]),
         ],
@@ -96,9 +96,11 @@ class TestLayout:
         assert_array_equal(written.pixels("obs/depth"), frames[..., 3])
         assert 'skipped "label"' in written.err
 
-    def test_gray(self, tfev):
-        picture = random_bytes(30, 40, 4)
-        gray = draw(tfev, picture, "--gray").pixels("x")
+    @pytest.mark.parametrize(("axes", "order"), [((0, 1, 2), "C"), ((2, 0, 1), "C"), ((0, 1, 2), "F")])
+    def test_gray(self, tfev, axes, order):
+        picture = random_bytes(300, 400, 4)
+        layout = "".join("HWC"[axis] for axis in axes)
+        gray = draw(tfev, picture.transpose(axes).copy(order), "--gray", "--layout", layout).pixels("x")
         assert np.abs(gray - picture[..., :3] @ [0.2989, 0.5870, 0.1140]).max() < 1
 
 
@@ -120,6 +122,9 @@ class TestTone:
         written = draw(tfev, [values])
         assert written.pixels("x").tolist() == [expected]
         assert f"with the range {shown_range} " in written.err
+
+    def test_a_colormap_spans_the_values(self, tfev):
+        assert "range 3:60 " in draw(tfev, [[3.0, 60.0]], "--colormap=magma").err
 
     def test_the_default_is_chosen_once_for_a_batch(self, tfev):
         batch = np.multiply.outer([1, 100], np.ones((5, 5)))

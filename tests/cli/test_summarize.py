@@ -108,6 +108,10 @@ class TestRules:
         Path("rules").write_bytes(b"\xef\xbb\xbf# weights\r\nfc/W = min, max  # or std=var\r\n\r\n.*/b=rms")
         assert summarize(tfev, self.ARRAYS, "--rules=rules").tags == {"fc/W/min", "fc/W/max", "conv1/b/rms"}
 
+    def test_an_empty_file_does_not_bring_back_the_default(self, tfev):
+        Path("rules").touch()
+        assert "nothing to write" in summarize(tfev, self.ARRAYS, "--rules=rules").err
+
     @pytest.mark.parametrize("rule", ["fc/W", "fc/(W=max", "fc/W=maximum"])
     def test_a_wrong_line_is_named(self, tfev, rule):
         Path("rules").write_text(f".*=min\n{rule}\n")

@@ -70,6 +70,7 @@ def tensorflow_buckets(array: Any) -> list[tuple[float, int]]:
     places = np.searchsorted(LIMITS, values[np.isfinite(values)], side="right")
     counts = np.bincount(places, minlength=len(LIMITS))
     kept = (counts > 0) | np.append(counts[1:] > 0, True)
+    kept[0] = False  # Always empty, and its limit would blank TensorBoard's chart.
     return list(zip(LIMITS[kept].tolist(), counts[kept].tolist()))
 
 
