@@ -25,10 +25,7 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	args->verify.query.logs = cli->operands;
 	tfev_findings_start(&findings, TFEV_OF_VERIFY, &cli->out, args->sheet);
 
-	enum tfev_status status = tfev_verify(&args->verify, &findings.verdict, &cli->env, err);
-
-	cli->answer_is_no = findings.verdict.failed > 0;
-	return tfev_findings_finish(&findings, status, err);
+	return cli_conclude(cli, &findings, tfev_verify(&args->verify, &findings.verdict, &cli->env, err), err);
 }
 
 const struct cli_command cmd_verify = {

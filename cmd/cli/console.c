@@ -80,7 +80,7 @@ void cli_say(const char *label, const char *message)
 static void show_remark(struct tfev_env *env, enum tfev_remark level, const char *message)
 {
 	static const char *const labels[] = {
-		[TFEV_NOTE] = "note: ", [TFEV_WARNING] = "warning: ", [TFEV_DAMAGE] = ""};
+		[TFEV_NOTE] = "note: ", [TFEV_WARNING] = "warning: ", [TFEV_REFUSAL] = "", [TFEV_DAMAGE] = ""};
 
 	if (level != TFEV_NOTE || !console.cli->quiet)
 		cli_say(labels[level], message);

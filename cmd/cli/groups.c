@@ -43,6 +43,13 @@ const struct cli_option cli_write_options[] = {
 	{0},
 };
 
+enum tfev_status cli_conclude(struct cli *cli, struct tfev_findings *findings, enum tfev_status status,
+                              struct tfev_error *err)
+{
+	cli->answer_is_no = findings->verdict.failed > 0;
+	return tfev_findings_finish(findings, status, err);
+}
+
 enum tfev_status cli_check_binary_output(const struct cli *cli, const char *path, struct tfev_error *err)
 {
 	if (path && strcmp(path, "-") == 0 && cli->out.terminal)

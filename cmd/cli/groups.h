@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/values.h"
 #include "log/writer.h"
+#include "view/findings.h"
 
 extern const struct cli_option cli_query_options[]; /* struct tfev_query */
 extern const struct cli_option cli_sheet_options[]; /* struct tfev_sheet_options, but for the format */
@@ -21,6 +22,9 @@ extern const char *const cli_verdict_formats[];
 	          "also write each scalar's moving average as TAG/ema (default decay 0.95)", \
 	          .value_is_optional = true)
 #define CLI_NEW_ONLY(field) CLI_FLAG(0, "new-only", field, "add only the points beyond each tag's last step")
+#define CLI_BASELINE(field)                                                                      \
+	CLI_VALUE(0, "baseline", "LOG", cli_text, field, "the log or dump that baseline(...) reads", \
+	          .completion = CLI_FILES)
 #define CLI_DRY_RUN(field) CLI_FLAG('n', "dry-run", field, "say what would be done, and write nothing")
 
 /* Settles where the output goes, and opens the writer. Pass the outcome of the work, or of this, to
@@ -29,6 +33,10 @@ TFEV_MUST_USE enum tfev_status cli_open_writer(struct cli *cli, struct tfev_writ
                                                struct tfev_writer *writer, struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status cli_close_writer(struct tfev_writer *writer, enum tfev_status status,
                                                 struct tfev_error *err);
+
+/* Finishes the findings, and makes the answer no if any is a failure. `status` is the judge's. */
+TFEV_MUST_USE enum tfev_status cli_conclude(struct cli *cli, struct tfev_findings *findings,
+                                            enum tfev_status status, struct tfev_error *err);
 
 /* Fails if `path` is "-" and stdout is a terminal. */
 TFEV_MUST_USE enum tfev_status cli_check_binary_output(const struct cli *cli, const char *path,

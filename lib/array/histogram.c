@@ -161,10 +161,11 @@ static void add_bucket(struct tfev_histogram *histogram, double limit, uint64_t 
 	histogram->counts[histogram->size++] = (double)count;
 }
 
-/* Each stretch of empty buckets becomes one. */
+/* Each stretch of empty buckets becomes one. The very first can hold nothing, and its limit would blank the
+ * chart. */
 static void list_tensorflow_buckets(const uint64_t *counts, struct tfev_histogram *histogram)
 {
-	for (size_t i = 0; i < LIMITS; i++)
+	for (size_t i = 1; i < LIMITS; i++)
 		if (counts[i] || i + 1 == LIMITS || counts[i + 1])
 			add_bucket(histogram, tensorflow.limits[i], counts[i]);
 }

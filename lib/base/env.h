@@ -10,6 +10,7 @@
 enum tfev_remark {
 	TFEV_NOTE,    /* Something was skipped, dropped or guessed. */
 	TFEV_WARNING, /* The result may not be what the user wants. */
+	TFEV_REFUSAL, /* Why the answer is no. */
 	TFEV_DAMAGE,  /* Bytes of the input were lost. */
 };
 

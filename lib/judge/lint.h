@@ -36,7 +36,4 @@ TFEV_MUST_USE enum tfev_status tfev_lint_series(struct tfev_lint *lint, const st
                                                 const struct tfev_run *run, const struct tfev_series *series,
                                                 struct tfev_error *err);
 
-/* A finding that points at a record. */
-struct tfev_finding tfev_finding_at(const struct tfev_point *point, const char *rule, const char *fix);
-
 #endif

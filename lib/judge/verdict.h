@@ -17,6 +17,9 @@ struct tfev_finding {
 	const char *fix;
 };
 
+/* A finding that points at a record. */
+struct tfev_finding tfev_finding_at(const struct tfev_point *point, const char *rule, const char *fix);
+
 struct tfev_verdict {
 	enum tfev_status (*take)(struct tfev_verdict *verdict, const struct tfev_finding *finding,
 	                         struct tfev_error *err);

@@ -1,5 +1,7 @@
 #include "log/curve.h"
 
+#include "base/match.h"
+
 void tfev_curve_cut(struct tfev_curve *curve, int64_t step)
 {
 	for (; curve->count && TFEV_LAST(*curve).step >= step; curve->count--)
@@ -86,6 +88,22 @@ enum tfev_status tfev_curves_open(struct tfev_curves *curves, struct tfev_str ta
 	return TFEV_OK;
 }
 
+enum tfev_status tfev_curves_admit(struct tfev_curves *curves, const struct tfev_series *series,
+                                   const struct tfev_words *kept, struct tfev_curve **curve,
+                                   struct tfev_error *err)
+{
+	struct tfev_curve *listed = tfev_map_find(&curves->tags, series->tag);
+
+	*curve = NULL;
+	if (!series->selected || (listed && listed->kind != series->kind && series->kind != TFEV_SCALAR))
+		return TFEV_OK;
+	if (listed && listed->kind != series->kind)
+		listed->count = 0;
+	TFEV_TRY(tfev_curves_open(curves, series->tag, series->kind, &listed, err));
+	*curve = !kept || tfev_glob_match_any(kept, series->tag) ? listed : NULL;
+	return TFEV_OK;
+}
+
 /* As in TensorBoard, only a run's first set counts. */
 static enum tfev_status take_hparams(struct tfev_curves *curves, const struct tfev_point *point,
                                      struct tfev_env *env, struct tfev_error *err)
@@ -112,7 +130,7 @@ enum tfev_status tfev_curves_take(struct tfev_curves *curves, struct tfev_curve 
 	if (curves->rule == TFEV_OVERLAP_PURGE && tfev_item_is_start(item) && item->step > 0)
 		for (size_t i = 0; i < curves->tags.count; i++)
 			tfev_curve_cut(curves->tags.items[i].value, item->step);
-	if (!curve)
+	if (!curve || curve->kind != point->series->kind)
 		return TFEV_OK;
 
 	struct tfev_sample sample = {item->step, item->wall_time,
@@ -145,8 +163,14 @@ void tfev_curves_free(struct tfev_curves *curves)
 	tfev_map_free(&curves->hparams);
 }
 
+struct series_state {
+	bool is_known;
+	struct tfev_curve *curve;
+};
+
 struct loader {
 	struct tfev_curves curves;
+	const struct tfev_words *kept;
 	tfev_curves_fn *each;
 	void *context;
 	struct tfev_env *env;
@@ -156,11 +180,14 @@ struct loader {
 static enum tfev_status load_point(void *context, const struct tfev_point *point, struct tfev_error *err)
 {
 	struct loader *loader = context;
-	struct tfev_curve **curve = point->series->state;
+	struct series_state *state = point->series->state;
 
-	if (point->series->selected && !*curve)
-		TFEV_TRY(tfev_curves_open(&loader->curves, point->series->tag, TFEV_SCALAR, curve, err));
-	return tfev_curves_take(&loader->curves, *curve, point, loader->env, err);
+	if (!state->is_known)
+		TFEV_TRY(tfev_curves_admit(&loader->curves, point->series, loader->kept, &state->curve, err));
+	state->is_known = true;
+	if (!state->curve && point->series->kind == TFEV_SCALAR)
+		return TFEV_OK;
+	return tfev_curves_take(&loader->curves, state->curve, point, loader->env, err);
 }
 
 static enum tfev_status hand_over(void *context, const struct tfev_run *run,
@@ -178,16 +205,25 @@ enum tfev_status tfev_curves_load(const struct tfev_log *log, const struct tfev_
                                   tfev_curves_fn *each, void *context, struct tfev_env *env,
                                   struct tfev_error *err)
 {
+	return tfev_curves_load_some(log, query, NULL, each, context, env, err);
+}
+
+enum tfev_status tfev_curves_load_some(const struct tfev_log *log, const struct tfev_query *query,
+                                       const struct tfev_words *kept, tfev_curves_fn *each, void *context,
+                                       struct tfev_env *env, struct tfev_error *err)
+{
 	static const struct tfev_visitor visitor = {.point = load_point,
 	                                            .end_run = hand_over,
-	                                            .state_size = sizeof(struct tfev_curve *),
+	                                            .state_size = sizeof(struct series_state),
 	                                            .sees_unselected = true};
 	struct loader loader = {.curves.rule = tfev_query_overlap(query, TFEV_OVERLAP_RESUME),
+	                        .kept = kept,
 	                        .each = each,
 	                        .context = context,
 	                        .env = env};
 	struct tfev_scan scan = {.query = query,
-	                         .kinds = tfev_query_kinds(query, TFEV_ALL_KINDS) & TFEV_KIND(TFEV_SCALAR),
+	                         .kinds = tfev_query_kinds(query, TFEV_ALL_KINDS) &
+	                                  (kept ? TFEV_SUMMARY_KINDS : TFEV_KIND(TFEV_SCALAR)),
 	                         .visitor = &visitor,
 	                         .context = &loader,
 	                         .env = env};

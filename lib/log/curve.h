@@ -38,7 +38,8 @@ size_t tfev_curve_search(const struct tfev_curve *curve, int64_t step);
 /* The curves and hparams of one run. Set `rule`; the rest starts zeroed. */
 struct tfev_curves {
 	enum tfev_overlap rule;
-	struct tfev_map tags;    /* To struct tfev_curve. A tag with two kinds has the curve of its first. */
+	struct tfev_map
+		tags; /* To struct tfev_curve. A tag with two kinds has its scalars, or else its first kind. */
 	struct tfev_map hparams; /* To struct tfev_hparam. */
 };
 
@@ -46,6 +47,12 @@ struct tfev_curves {
 TFEV_MUST_USE enum tfev_status tfev_curves_open(struct tfev_curves *curves, struct tfev_str tag,
                                                 enum tfev_kind kind, struct tfev_curve **curve,
                                                 struct tfev_error *err);
+
+/* At a series' first point: lists its tag if it is selected, and sets *curve if its points are to be kept
+ * too, which is when a glob in `kept` matches, or that is NULL. */
+TFEV_MUST_USE enum tfev_status tfev_curves_admit(struct tfev_curves *curves, const struct tfev_series *series,
+                                                 const struct tfev_words *kept, struct tfev_curve **curve,
+                                                 struct tfev_error *err);
 
 /* For a visitor that sees unselected points, on a scan with no overlap rule of its own. Give it every point,
  * with the series' curve if that is to be kept, and NULL otherwise. It also picks up START markers and
@@ -70,6 +77,14 @@ typedef enum tfev_status tfev_curves_fn(void *context, const struct tfev_run *ru
 TFEV_MUST_USE enum tfev_status tfev_curves_load(const struct tfev_log *log, const struct tfev_query *query,
                                                 tfev_curves_fn *each, void *context, struct tfev_env *env,
                                                 struct tfev_error *err);
+
+/* The same, but it lists the selected tags of every kind, and keeps the points of only those that match a
+ * glob in `kept`. For NULL it is tfev_curves_load. */
+TFEV_MUST_USE enum tfev_status tfev_curves_load_some(const struct tfev_log *log,
+                                                     const struct tfev_query *query,
+                                                     const struct tfev_words *kept, tfev_curves_fn *each,
+                                                     void *context, struct tfev_env *env,
+                                                     struct tfev_error *err);
 
 /* Walks several sorted curves in step. Start each cursor with `next` at 0. */
 struct tfev_cursor {

@@ -1,0 +1,51 @@
+#include "judge/diff.h"
+#include "judge/trend.h"
+#include "cli/groups.h"
+#include "judge/trend.h"
+#include "view/findings.h"
+
+struct args {
+	struct tfev_diff_options diff;
+	struct tfev_sheet_options sheet;
+};
+
+#define ARGS struct args
+static const struct cli_option options[] = {
+	CLI_VALUE(0, "rtol", "[GLOB=]X", cli_words, diff.rtol,
+              "allow X times the baseline's value (repeatable; default 0)"),
+	CLI_VALUE(0, "atol", "[GLOB=]X", cli_words, diff.atol, "and X more (repeatable; default 0)"),
+	CLI_VALUE(0, "worse", "[GLOB=]WAY", cli_words, diff.worse, "count only differences this way (repeatable)",
+              .choices = tfev_worse_names),
+	CLI_VALUE(0, "skip-first", "N", cli_size_or_zero, diff.skip_first,
+              "pass over the first N steps of each tag"),
+	CLI_FLAG(0, "allow-missing", diff.allow_missing, "accept steps that only the baseline has"),
+	CLI_FLAG(0, "allow-extra", diff.allow_extra, "accept runs, tags and steps that only the log has"),
+	CLI_FORMAT(sheet.format, cli_verdict_formats, "the output format (default text)"),
+	CLI_GROUP(cli_sheet_options, sheet),
+	CLI_GROUP(cli_query_options, diff.query),
+	{0},
+};
+
+static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *err)
+{
+	ARGS *args = parsed;
+	struct tfev_findings findings;
+
+	args->diff.query.logs = (struct tfev_words){.items = cli->operands.items, .count = 1};
+	args->diff.baseline = cli->operands.items[1];
+	tfev_findings_start(&findings, TFEV_OF_DIFF, &cli->out, args->sheet);
+	return cli_conclude(cli, &findings, tfev_diff(&args->diff, &findings.verdict, &cli->env, err), err);
+}
+
+const struct cli_command cmd_diff = {
+	.name = "diff",
+	.summary = "compare scalars step by step with a baseline log or dump",
+	.operands = "LOG BASELINE",
+	.least_operands = 2,
+	.most_operands = 2,
+	.examples = "tfev diff runs/new runs/golden --rtol 1e-3\n"
+				"tfev diff runs/new golden.csv -t loss --atol 0.01 --worse higher --skip-first 10\n",
+	.options = options,
+	.args_size = sizeof(ARGS),
+	.run = run,
+};

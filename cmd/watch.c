@@ -1,0 +1,78 @@
+#include "judge/watch.h"
+#include "cli/groups.h"
+#include "cli/spawn.h"
+
+struct args {
+	struct tfev_watch_options watch;
+	bool once;
+};
+
+#define ARGS struct args
+static const struct cli_option options[] = {
+	CLI_VALUE(0, "when", "EXPR", cli_text, watch.when, "run the command when this condition turns true"),
+	CLI_VALUE(0, "every", "N", cli_size, watch.every,
+              "run it at every Nth new step (default without --when: 1)"),
+	CLI_FLAG(0, "before", watch.before, "also run it once at the start"),
+	CLI_FLAG(0, "once", once, "stop after it has run for a step or the condition"),
+	CLI_VALUE(0, "interval", "TIME", cli_duration, watch.interval, "how often to look (default 0.5s)"),
+	CLI_GROUP(cli_query_options, watch.query),
+	{0},
+};
+
+struct action {
+	struct cli *cli;
+	const ARGS *args;
+	const char *const *words;
+};
+
+static enum tfev_status react(void *context, const struct tfev_trigger *trigger, struct tfev_error *err)
+{
+	const struct action *action = context;
+	bool is_last = action->args->once && strcmp(trigger->reason, "before") != 0;
+
+	/* Runs and tags end in a NUL. */
+	if (setenv("TFEV_EVENT_REASON", trigger->reason, true) != 0 ||
+	    setenv("TFEV_EVENT_RUN", trigger->run.size ? trigger->run.data : "", true) != 0 ||
+	    setenv("TFEV_EVENT_TAG", trigger->tag.size ? trigger->tag.data : "", true) != 0 ||
+	    setenv("TFEV_EVENT_STEP", tfev_show(trigger->step).text, true) != 0 ||
+	    setenv("TFEV_EVENT_VALUE", tfev_show(trigger->value).text, true) != 0)
+		return tfev_no_memory(err);
+
+	enum tfev_status status =
+		cli_run_program(action->words, strcmp(action->cli->operands.items[0], "-") != 0, err);
+
+	if (is_last)
+		return status == TFEV_OK ? TFEV_END : status;
+	if (status != TFEV_OK)
+		tfev_remark(&action->cli->env, TFEV_WARNING, "%s", err->message);
+	return TFEV_OK;
+}
+
+static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *err)
+{
+	ARGS *args = parsed;
+	size_t logs = cli->operands_before_dashes;
+
+	if (logs == 0 || logs == cli->operands.count)
+		return tfev_fail(err, TFEV_USAGE, "watch needs a LOG, then --, then the command");
+	TFEV_TRY(TFEV_APPEND(cli->operands, NULL, err));
+
+	struct action action = {cli, args, cli->operands.items + logs};
+
+	args->watch.query.logs = (struct tfev_words){.items = cli->operands.items, .count = logs};
+	cli->env.progress = NULL;
+	TFEV_TRY(cli_find_program(action.words[0], err));
+	return tfev_watch(&args->watch, react, &action, &cli->env, err);
+}
+
+const struct cli_command cmd_watch = {
+	.name = "watch",
+	.summary = "run a command at new steps, or when a condition turns true",
+	.operands = "LOG... -- COMMAND [ARG...]",
+	.least_operands = 2,
+	.examples = "tfev watch runs/a --when 'nonfinite(loss) > 0' --once -- scancel 1234\n"
+				"tfev watch runs/a --every 1000 -- ./evaluate.sh\n",
+	.options = options,
+	.args_size = sizeof(ARGS),
+	.run = run,
+};

@@ -1,0 +1,110 @@
+/* Finds the tags that an expression's globs stand for. */
+#include "base/match.h"
+#include "expr/evaluate.h"
+
+#define MOST_BINDINGS 1000000
+
+struct binder {
+	struct tfev_binding binding;
+	struct tfev_str *tags;
+	tfev_binding_fn *each;
+	void *context;
+	uint64_t count;
+};
+
+static enum tfev_status bind_from(struct binder *binder, size_t index, struct tfev_error *err);
+
+/* Goes on with each matching tag of some curves, but for those that `seen` has too. */
+static enum tfev_status bind_matches(struct binder *binder, size_t index, const struct tfev_curves *curves,
+                                     const struct tfev_curves *seen, struct tfev_error *err)
+{
+	const struct tfev_pattern *pattern = &binder->binding.expr->patterns[index];
+	bool is_first_glob = binder->binding.matched.size == 0;
+
+	for (size_t i = 0; i < curves->tags.count; i++) {
+		struct tfev_str tag = curves->tags.items[i].key;
+		enum tfev_kind kind = ((const struct tfev_curve *)curves->tags.items[i].value)->kind;
+
+		if ((pattern->needs_scalars ? kind != TFEV_SCALAR : kind == TFEV_HPARAMS) ||
+		    !tfev_glob_match(pattern->text, tag) || (seen && tfev_map_find(&seen->tags, tag)))
+			continue;
+		binder->tags[index] = tag;
+		binder->binding.matched = is_first_glob ? tag : binder->binding.matched;
+		TFEV_TRY(bind_from(binder, index + 1, err));
+	}
+	binder->binding.matched.size *= !is_first_glob;
+	return TFEV_OK;
+}
+
+static enum tfev_status bind_from(struct binder *binder, size_t index, struct tfev_error *err)
+{
+	const struct tfev_scope *scope = binder->binding.scope;
+	const struct tfev_expr *expr = binder->binding.expr;
+	uint64_t before = binder->count;
+
+	if (index == expr->pattern_count) {
+		if (++binder->count > MOST_BINDINGS)
+			return tfev_fail(err, TFEV_INVALID, "%.*s: its globs match in more than %d ways",
+			                 TFEV_FMT(expr->name), MOST_BINDINGS);
+		return binder->each(binder->context, &binder->binding, err);
+	}
+
+	const struct tfev_pattern *pattern = &expr->patterns[index];
+
+	/* A tag that only the baseline has is one that the run has lost. */
+	if (tfev_is_glob(pattern->text) && !tfev_map_find(&scope->curves->tags, pattern->text)) {
+		TFEV_TRY(bind_matches(binder, index, scope->curves, NULL, err));
+		if (pattern->is_in_baseline && scope->baseline)
+			TFEV_TRY(bind_matches(binder, index, scope->baseline, scope->curves, err));
+	}
+	binder->tags[index] = pattern->text;
+	return binder->count == before ? bind_from(binder, index + 1, err) : TFEV_OK;
+}
+
+enum tfev_status tfev_expr_each_binding(const struct tfev_expr *expr, const struct tfev_scope *scope,
+                                        tfev_binding_fn *each, void *context, struct tfev_error *err)
+{
+	struct tfev_str *tags = tfev_calloc(expr->pattern_count, sizeof *tags);
+	struct binder binder = {.binding = {.scope = scope, .expr = expr, .tags = tags},
+	                        .tags = tags,
+	                        .each = each,
+	                        .context = context};
+	enum tfev_status status = tags ? bind_from(&binder, 0, err) : tfev_no_memory(err);
+
+	free(tags);
+	return status;
+}
+
+/* Adds the source from *from on, as far as the last glob within the node. */
+static void describe(const struct tfev_binding *binding, const struct tfev_node *node, const char **from,
+                     struct tfev_buf *out)
+{
+	if (node->left)
+		describe(binding, node->left, from, out);
+	if (node->right)
+		describe(binding, node->right, from, out);
+	if (node->operation != TFEV_OP_STATISTIC || tfev_str_equal(node->name, binding->tags[node->pattern]))
+		return;
+
+	const char *inside =
+		node->is_bare ? node->source.data : memchr(node->source.data, '(', node->source.size);
+	const char *glob = inside ? memmem(inside, (size_t)(node->source.data + node->source.size - inside),
+	                                   node->name.data, node->name.size)
+	                          : NULL;
+
+	if (glob) {
+		tfev_buf_add(out, tfev_str_between(*from, glob));
+		tfev_buf_add(out, binding->tags[node->pattern]);
+		*from = glob + node->name.size;
+	}
+}
+
+void tfev_binding_describe(const struct tfev_binding *binding, const struct tfev_node *node,
+                           struct tfev_buf *out)
+{
+	struct tfev_str source = node == binding->expr->root ? binding->expr->source : node->source;
+	const char *from = source.data;
+
+	describe(binding, node, &from, out);
+	tfev_buf_add(out, tfev_str_between(from, source.data + source.size));
+}

@@ -1,0 +1,60 @@
+/* Evaluates expressions over the curves of one run. */
+#ifndef TFEV_EXPR_EVALUATE_H
+#define TFEV_EXPR_EVALUATE_H
+
+#include "event/hparams.h"
+#include "expr/expr.h"
+#include "log/curve.h"
+
+struct tfev_scope {
+	const struct tfev_curves *curves;
+	const struct tfev_curves *baseline; /* NULL if the baseline has no such run. */
+	double now;
+	bool names_may_be_hparams; /* A bare name that is no tag. */
+};
+
+/* An expression with a tag for each pattern. A glob that matches nothing stands for itself, and is then a
+ * missing tag. */
+struct tfev_binding {
+	const struct tfev_scope *scope;
+	const struct tfev_expr *expr;
+	const struct tfev_str *tags;
+	struct tfev_str matched; /* The tag for the first glob that matched one; empty if none did. */
+};
+
+/* Calls a function for each way in which the globs match, in order of tag, and at least once. */
+typedef enum tfev_status tfev_binding_fn(void *context, const struct tfev_binding *binding,
+                                         struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_expr_each_binding(const struct tfev_expr *expr,
+                                                      const struct tfev_scope *scope, tfev_binding_fn *each,
+                                                      void *context, struct tfev_error *err);
+
+struct tfev_result {
+	/* For a condition, 1 or 0; or nothing if what is missing or NaN leaves it open, as in SQL. */
+	struct tfev_number number;
+	struct tfev_str text; /* In place of the number, unless its data is NULL. */
+	bool is_bool;         /* An hparam that is true or false. */
+
+	/* Something was missing, or a comparison met a NaN. A gate fails then, whatever the number. */
+	bool has_problem;
+	char message[512]; /* The problem; or, for a condition, the comparison that decided it. */
+
+	/* Of what decided the result, as far as they are known. */
+	struct tfev_str tag;
+	struct tfev_number step, value, limit;
+};
+
+/* The node is the expression's root, or a part of it. */
+TFEV_MUST_USE enum tfev_status tfev_evaluate(const struct tfev_binding *binding, const struct tfev_node *node,
+                                             struct tfev_result *result, struct tfev_error *err);
+
+static inline bool tfev_result_is_true(const struct tfev_result *result)
+{
+	return result->number.type == TFEV_INTEGER && result->number.integer;
+}
+
+/* Adds the expression's source, with the tags that its globs stand for. */
+void tfev_binding_describe(const struct tfev_binding *binding, const struct tfev_node *node,
+                           struct tfev_buf *out);
+
+#endif

@@ -1,0 +1,441 @@
+/* Recursive descent. From the loosest to the tightest: or, and, not, comparisons, + and -, * and /, a sign.
+ */
+#include "base/limits.h"
+#include "base/match.h"
+#include "expr/expr.h"
+#include "expr/lexer.h"
+
+#define MOST_NODES 2000 /* A chain of operators is as deep as it is long. */
+#define USUAL_DECAY 0.95
+
+const char *const tfev_comparison_signs[] = {"<=", ">=", "==", "!=", "<", ">", NULL};
+
+/* In the order of enum tfev_function, and then the three that take no tag. */
+static const char *const function_names[] = {
+	"first",     "last",   "min",    "max",      "mean",     "median", "std",   "sum",
+	"nonfinite", "argmin", "argmax", "at",       "quantile", "ema",    "count", "first_step",
+	"last_step", "age",    "hparam", "baseline", "abs",      NULL};
+
+struct parser {
+	struct tfev_lexer lexer;
+	TFEV_VEC(struct tfev_pattern) patterns;
+	size_t depth, nodes;
+	bool in_baseline, uses_baseline;
+};
+
+typedef enum tfev_status rule_fn(struct parser *parser, struct tfev_node **node);
+
+static rule_fn parse_or;
+
+static enum tfev_status make_node(struct parser *parser, enum tfev_operation operation, const char *start,
+                                  struct tfev_node **node)
+{
+	struct tfev_lexer *lexer = &parser->lexer;
+
+	if (++parser->nodes > MOST_NODES)
+		return tfev_syntax_error(lexer, lexer->rest.data, "past the limit of %d parts in an expression",
+		                         MOST_NODES);
+	*node = tfev_arena_alloc(lexer->arena, 1, sizeof **node);
+	if (!*node)
+		return tfev_no_memory(lexer->err);
+	**node = (struct tfev_node){.operation = operation, .source = tfev_str_between(start, lexer->rest.data)};
+	return TFEV_OK;
+}
+
+static enum tfev_status expect(struct parser *parser, const char *sign)
+{
+	struct tfev_lexer *lexer = &parser->lexer;
+
+	return tfev_lexer_sign(lexer, sign)
+	           ? TFEV_OK
+	           : tfev_syntax_error(lexer, tfev_lexer_place(lexer), "expected \"%s\"", sign);
+}
+
+static enum tfev_status check_type(const struct parser *parser, const struct tfev_node *node, bool condition)
+{
+	if (tfev_is_condition(node) == condition)
+		return TFEV_OK;
+	return tfev_syntax_error(&parser->lexer, node->source.data, "%s",
+	                         condition ? "expected a condition such as last(loss) < 0.5, but this is a number"
+	                                   : "expected a number, but this is a condition");
+}
+
+/* Makes *node the left operand of a new node. `right` may be NULL. */
+static enum tfev_status combine(struct parser *parser, enum tfev_operation operation, const char *start,
+                                struct tfev_node **node, const struct tfev_node *right)
+{
+	const struct tfev_node *left = *node;
+
+	TFEV_TRY(check_type(parser, left, operation >= TFEV_OP_NOT));
+	if (right)
+		TFEV_TRY(check_type(parser, right, operation >= TFEV_OP_NOT));
+	TFEV_TRY(make_node(parser, operation, start, node));
+	(*node)->left = left;
+	(*node)->right = right;
+	return TFEV_OK;
+}
+
+static enum tfev_status nested(struct parser *parser, rule_fn *rule, struct tfev_node **node)
+{
+	if (++parser->depth > TFEV_MAX_NESTING)
+		return tfev_syntax_error(&parser->lexer, parser->lexer.rest.data,
+		                         "past the limit of %d levels of nesting", TFEV_MAX_NESTING);
+	TFEV_TRY(rule(parser, node));
+	parser->depth--;
+	return TFEV_OK;
+}
+
+static enum tfev_status add_pattern(struct parser *parser, struct tfev_node *node)
+{
+	struct tfev_pattern pattern = {.text = node->name};
+
+	while (node->pattern < parser->patterns.count &&
+	       !tfev_str_equal(parser->patterns.items[node->pattern].text, node->name))
+		node->pattern++;
+	if (node->pattern == parser->patterns.count)
+		TFEV_TRY(TFEV_APPEND(parser->patterns, pattern, parser->lexer.err));
+	parser->patterns.items[node->pattern].needs_scalars |= node->function < TFEV_FN_COUNT;
+	parser->patterns.items[node->pattern].is_in_baseline |= parser->in_baseline;
+	return TFEV_OK;
+}
+
+enum argument {
+	FROM,
+	TO,
+	FIRST,
+	LAST,
+	DECAY,
+	STEP,
+	SHARE
+};
+
+static const char *const argument_names[] = {"from", "to", "first", "last", "decay", "step", "q", NULL};
+
+/* The one that a function takes besides its window, or -1. */
+static int own_argument(enum tfev_function function)
+{
+	return function == TFEV_FN_EMA        ? DECAY
+	       : function == TFEV_FN_AT       ? STEP
+	       : function == TFEV_FN_QUANTILE ? SHARE
+	                                      : -1;
+}
+
+/* Returns what the value should have been, or NULL. */
+static const char *set_argument(struct tfev_node *node, int argument, struct tfev_number number,
+                                bool is_duration)
+{
+	struct tfev_window *window = &node->window;
+	double real = tfev_number_real(number);
+
+	if (argument == LAST && is_duration && real >= 0) {
+		window->seconds = (struct tfev_optional_number){true, real};
+		return NULL;
+	}
+	if (argument == FIRST || argument == LAST) {
+		*(argument == FIRST ? &window->first : &window->last) = number.natural;
+		return number.type == TFEV_INTEGER && real >= 1 ? NULL : "a count of 1 or more";
+	}
+	if (argument == FROM || argument == TO)
+		*(argument == FROM ? &window->from : &window->to) =
+			(struct tfev_optional_integer){true, number.integer};
+	else
+		node->number = number;
+	if (argument == DECAY || argument == SHARE)
+		return real >= 0 && (argument == DECAY ? real < 1 : real <= 1) ? NULL : "a number from 0 to 1";
+	return number.type == TFEV_INTEGER ? NULL : "a step, which is a whole number";
+}
+
+static enum tfev_status parse_argument_name(struct parser *parser, const struct tfev_node *node,
+                                            int *argument)
+{
+	struct tfev_lexer *lexer = &parser->lexer;
+	const char *place = tfev_lexer_place(lexer);
+
+	*argument = own_argument(node->function);
+	for (int i = 0; argument_names[i]; i++) {
+		if ((i <= LAST || i == *argument) && tfev_lexer_keyword(lexer, argument_names[i])) {
+			*argument = i;
+			return expect(parser, "=");
+		}
+	}
+	if (*argument >= 0 && lexer->rest.size && !tfev_is_letter(*place))
+		return TFEV_OK;
+	return tfev_syntax_error(lexer, place, "expected from=, to=, first= or last=%s",
+	                         *argument == DECAY ? " or decay=" : "");
+}
+
+static enum tfev_status parse_argument(struct parser *parser, struct tfev_node *node, unsigned *seen)
+{
+	struct tfev_lexer *lexer = &parser->lexer;
+	struct tfev_number number;
+	bool is_duration;
+	int argument;
+
+	TFEV_TRY(parse_argument_name(parser, node, &argument));
+
+	const char *place = tfev_lexer_place(lexer);
+	bool negative = tfev_lexer_sign(lexer, "-");
+
+	if (*seen >> argument & 1)
+		return tfev_syntax_error(lexer, place, "%s is given twice", argument_names[argument]);
+	*seen |= 1U << argument;
+	if (!tfev_lexer_number(lexer, &number, &is_duration))
+		return tfev_syntax_error(lexer, place, "expected a number");
+	if (negative)
+		number = number.type == TFEV_INTEGER ? tfev_integer(-number.integer)
+		         : number.real == 0x1p63     ? tfev_integer(INT64_MIN)
+		                                     : tfev_double(-number.real);
+
+	const char *wanted = set_argument(node, argument, number, is_duration);
+
+	return wanted ? tfev_syntax_error(lexer, place, "expected %s", wanted) : TFEV_OK;
+}
+
+static enum tfev_status parse_statistic(struct parser *parser, struct tfev_node *node)
+{
+	struct tfev_lexer *lexer = &parser->lexer;
+	unsigned seen = 0;
+
+	TFEV_TRY(tfev_lexer_name(lexer, true, "a tag", &node->name));
+	if (node->function == TFEV_FN_EMA)
+		node->number = tfev_double(USUAL_DECAY);
+	while (tfev_lexer_sign(lexer, ","))
+		TFEV_TRY(parse_argument(parser, node, &seen));
+
+	if (!tfev_str_starts(tfev_str_trim(lexer->rest), ")"))
+		return tfev_syntax_error(lexer, tfev_lexer_place(lexer), "expected \",\" or \")\"%s",
+		                         lexer->rest.size && !seen ? "; a tag with spaces or brackets needs quotes"
+		                                                   : "");
+	if (own_argument(node->function) >= 0 && !node->number.type)
+		return tfev_syntax_error(lexer, tfev_lexer_place(lexer), "expected a comma and %s",
+		                         node->function == TFEV_FN_AT ? "a step" : "a share from 0 to 1");
+	return add_pattern(parser, node);
+}
+
+static enum tfev_status refuse_function(const struct parser *parser, const char *place, struct tfev_str name)
+{
+	struct tfev_nearest nearest = {.typed = name};
+
+	for (const char *const *known = function_names; *known; known++)
+		tfev_nearest_offer(&nearest, tfev_str(*known));
+	return tfev_syntax_error(
+		&parser->lexer, place, "there is no function \"%.*s\"%s", TFEV_FMT(name),
+		strpbrk(name.data, "-*/") ? "; after a bare tag, an operator needs a space before it" : nearest.hint);
+}
+
+/* From just after the opening parenthesis. */
+static enum tfev_status parse_call(struct parser *parser, const char *start, struct tfev_node *node)
+{
+	int function = tfev_str_index(node->name, function_names);
+	bool was_in_baseline = parser->in_baseline;
+	struct tfev_node *operand;
+
+	if (function < 0)
+		return refuse_function(parser, start, node->name);
+	if (function <= TFEV_FN_AGE) {
+		node->function = (enum tfev_function)function;
+		return parse_statistic(parser, node);
+	}
+
+	node->operation = (enum tfev_operation)(TFEV_OP_HPARAM + function - TFEV_FN_AGE - 1);
+	if (node->operation == TFEV_OP_HPARAM)
+		return tfev_lexer_name(&parser->lexer, true, "the name of an hparam", &node->name);
+	parser->in_baseline |= node->operation == TFEV_OP_BASELINE;
+	parser->uses_baseline |= parser->in_baseline;
+	TFEV_TRY(nested(parser, parse_or, &operand));
+	parser->in_baseline = was_in_baseline;
+	node->left = operand;
+	return check_type(parser, operand, false);
+}
+
+static bool take_constant(struct tfev_lexer *lexer, struct tfev_number *number)
+{
+	static const char *const words[] = {"false", "true", "inf"};
+	bool is_duration;
+
+	for (int i = 0; i < (int)TFEV_COUNT(words); i++) {
+		if (tfev_lexer_keyword(lexer, words[i])) {
+			*number = i < 2 ? tfev_integer(i) : tfev_double(INFINITY);
+			return true;
+		}
+	}
+	return tfev_lexer_number(lexer, number, &is_duration);
+}
+
+static enum tfev_status parse_operand(struct parser *parser, struct tfev_node **node)
+{
+	struct tfev_lexer *lexer = &parser->lexer;
+	const char *start = tfev_lexer_place(lexer);
+
+	if (tfev_lexer_sign(lexer, "(")) {
+		TFEV_TRY(nested(parser, parse_or, node));
+		return expect(parser, ")");
+	}
+	if (tfev_lexer_sign(lexer, "-")) {
+		TFEV_TRY(nested(parser, parse_operand, node));
+		return combine(parser, TFEV_OP_NEGATE, start, node, NULL);
+	}
+	if (tfev_lexer_keyword(lexer, "and") || tfev_lexer_keyword(lexer, "or") ||
+	    tfev_lexer_keyword(lexer, "not"))
+		return tfev_syntax_error(lexer, start, "expected a number, a tag or a function");
+
+	TFEV_TRY(make_node(parser, TFEV_OP_NUMBER, start, node));
+	if (!take_constant(lexer, &(*node)->number)) {
+		(*node)->operation = TFEV_OP_STATISTIC;
+		(*node)->function = TFEV_FN_LAST;
+		TFEV_TRY(tfev_lexer_name(lexer, false, "a number, a tag or a function", &(*node)->name));
+		(*node)->is_bare = !tfev_lexer_sign(lexer, "(");
+		TFEV_TRY((*node)->is_bare ? add_pattern(parser, *node) : parse_call(parser, start, *node));
+		if (!(*node)->is_bare)
+			TFEV_TRY(expect(parser, ")"));
+	}
+	(*node)->source = tfev_str_between(start, lexer->rest.data);
+	return TFEV_OK;
+}
+
+/* Operands with one of two words between them, which stand for the operations given. */
+static enum tfev_status parse_chain(struct parser *parser, rule_fn *operand, const char *const words[2],
+                                    const enum tfev_operation operations[2], struct tfev_node **node)
+{
+	struct tfev_lexer *lexer = &parser->lexer;
+	const char *start = tfev_lexer_place(lexer);
+	struct tfev_node *right;
+
+	TFEV_TRY(operand(parser, node));
+	for (size_t i = 0; i < 2; i++) {
+		if (tfev_is_letter(words[i][0]) ? tfev_lexer_keyword(lexer, words[i])
+		                                : tfev_lexer_sign(lexer, words[i])) {
+			TFEV_TRY(operand(parser, &right));
+			TFEV_TRY(combine(parser, operations[i], start, node, right));
+			i = SIZE_MAX; /* Look for both again. */
+		}
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status parse_product(struct parser *parser, struct tfev_node **node)
+{
+	return parse_chain(parser, parse_operand, (const char *[]){"*", "/"},
+	                   (enum tfev_operation[]){TFEV_OP_MULTIPLY, TFEV_OP_DIVIDE}, node);
+}
+
+static enum tfev_status parse_sum(struct parser *parser, struct tfev_node **node)
+{
+	return parse_chain(parser, parse_product, (const char *[]){"+", "-"},
+	                   (enum tfev_operation[]){TFEV_OP_ADD, TFEV_OP_SUBTRACT}, node);
+}
+
+static int take_comparison(struct tfev_lexer *lexer)
+{
+	for (int i = 0; tfev_comparison_signs[i]; i++)
+		if (tfev_lexer_sign(lexer, tfev_comparison_signs[i]))
+			return i;
+	return -1;
+}
+
+static enum tfev_status parse_comparison(struct parser *parser, struct tfev_node **node)
+{
+	struct tfev_lexer *lexer = &parser->lexer;
+	const char *start = tfev_lexer_place(lexer);
+	struct tfev_node *right;
+
+	if (tfev_lexer_keyword(lexer, "not")) {
+		TFEV_TRY(nested(parser, parse_comparison, node));
+		return combine(parser, TFEV_OP_NOT, start, node, NULL);
+	}
+	TFEV_TRY(parse_sum(parser, node));
+
+	int sign = take_comparison(lexer);
+
+	if (sign < 0)
+		return tfev_lexer_sign(lexer, "=")
+		           ? tfev_syntax_error(lexer, lexer->rest.data - 1, "equality is written ==")
+		           : TFEV_OK;
+	TFEV_TRY(parse_sum(parser, &right));
+	TFEV_TRY(combine(parser, (enum tfev_operation)(TFEV_OP_LESS_OR_EQUAL + sign), start, node, right));
+	sign = take_comparison(lexer);
+	if (sign >= 0)
+		return tfev_syntax_error(lexer, lexer->rest.data - strlen(tfev_comparison_signs[sign]),
+		                         "comparisons do not chain; join two with \"and\"");
+	return TFEV_OK;
+}
+
+static enum tfev_status parse_and(struct parser *parser, struct tfev_node **node)
+{
+	return parse_chain(parser, parse_comparison, (const char *[]){"and", "&&"},
+	                   (enum tfev_operation[]){TFEV_OP_AND, TFEV_OP_AND}, node);
+}
+
+static enum tfev_status parse_or(struct parser *parser, struct tfev_node **node)
+{
+	return parse_chain(parser, parse_and, (const char *[]){"or", "||"},
+	                   (enum tfev_operation[]){TFEV_OP_OR, TFEV_OP_OR}, node);
+}
+
+/* Plain words, a colon and a space. */
+static struct tfev_str take_rule_name(struct tfev_str *rest)
+{
+	size_t size = 0;
+
+	while (size < rest->size && !tfev_str_has(TFEV_STR(":()<>=!\"'#"), rest->data[size]))
+		size++;
+
+	struct tfev_str name = tfev_str_trim(tfev_str_head(*rest, size));
+	struct tfev_str after = tfev_str_skip(*rest, size);
+
+	if (!tfev_str_take(&after, ":") || after.size == 0 || !tfev_is_space(after.data[0]))
+		return TFEV_STR("");
+	*rest = after;
+	return name;
+}
+
+static enum tfev_status parse(struct parser *parser, unsigned flags, struct tfev_exprs *exprs)
+{
+	struct tfev_lexer *lexer = &parser->lexer;
+	struct tfev_expr expr = {.name = flags & TFEV_EXPR_NAMED ? take_rule_name(&lexer->rest) : TFEV_STR("")};
+	const char *start = tfev_lexer_place(lexer);
+	struct tfev_node *root;
+
+	TFEV_TRY(parse_or(parser, &root));
+	expr.source = tfev_str_between(start, lexer->rest.data);
+	expr.name = expr.name.size ? expr.name : expr.source;
+
+	const char *end = tfev_lexer_place(lexer);
+
+	if (lexer->rest.size)
+		return tfev_syntax_error(lexer, end, "expected an operator or the end%s",
+		                         root->is_bare ? "; a tag with spaces needs quotes" : "");
+	if (flags & TFEV_EXPR_CONDITION)
+		TFEV_TRY(check_type(parser, root, true));
+
+	expr.root = root;
+	expr.patterns = tfev_arena_alloc(lexer->arena, parser->patterns.count + 1, sizeof *expr.patterns);
+	if (!expr.patterns)
+		return tfev_no_memory(lexer->err);
+	for (; expr.pattern_count < parser->patterns.count; expr.pattern_count++) {
+		expr.patterns[expr.pattern_count] = parser->patterns.items[expr.pattern_count];
+		TFEV_TRY(TFEV_APPEND(exprs->tags, expr.patterns[expr.pattern_count].text.data, lexer->err));
+	}
+	exprs->uses_baseline |= parser->uses_baseline;
+	return TFEV_APPEND(*exprs, expr, lexer->err);
+}
+
+enum tfev_status tfev_exprs_add(struct tfev_exprs *exprs, struct tfev_str text, unsigned flags,
+                                struct tfev_error *err)
+{
+	TFEV_TRY(tfev_arena_keep(&exprs->arena, &text, err));
+
+	struct parser parser = {.lexer = {.source = text, .rest = text, .arena = &exprs->arena, .err = err}};
+	enum tfev_status status = parse(&parser, flags, exprs);
+
+	free(parser.patterns.items);
+	return status;
+}
+
+void tfev_exprs_free(struct tfev_exprs *exprs)
+{
+	free(exprs->items);
+	free(exprs->tags.items);
+	tfev_arena_free(&exprs->arena);
+	*exprs = (struct tfev_exprs){0};
+}

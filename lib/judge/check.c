@@ -1,0 +1,355 @@
+#include "judge/check.h"
+
+#include "base/clock.h"
+#include "base/match.h"
+#include "expr/baseline.h"
+#include "judge/finite.h"
+#include "judge/lint.h"
+#include "judge/numerics.h"
+#include "judge/rules.h"
+
+#define LOSSES "*[Ll][Oo][Ss][Ss]*"
+
+struct series_state {
+	bool is_known;
+	struct tfev_curve *curve; /* NULL unless a rule needs its points. */
+	uint64_t points;
+	struct tfev_finite_count finite;
+};
+
+struct checker {
+	const struct tfev_check_options *options;
+	struct tfev_verdict *verdict;
+	struct tfev_env *env;
+	const struct tfev_log *log;
+	struct tfev_exprs rules;
+	struct tfev_baseline baseline;
+	struct tfev_words trend_tags;
+	bool checks_finite;
+	uint64_t points, displaced;
+
+	/* For one run. */
+	struct tfev_curves curves;
+	uint64_t failed_before;
+	double newest;
+};
+
+static bool has_other_rules(const struct tfev_check_options *options)
+{
+	return options->expressions.count || options->rule_files.count || options->required.count ||
+	       options->max_age.given || options->no_spikes || options->no_plateau;
+}
+
+static enum tfev_status see_value(struct checker *checker, struct series_state *state,
+                                  const struct tfev_point *point, struct tfev_error *err)
+{
+	enum tfev_status status = tfev_finite_add_value(&state->finite, point, err);
+
+	if (status != TFEV_INVALID)
+		return status;
+	return tfev_verdict_fail(checker->verdict, tfev_finding_at(point, "damage", NULL), err, "%s",
+	                         err->message);
+}
+
+static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
+{
+	struct checker *checker = context;
+	struct series_state *state = point->series->state;
+	enum tfev_kind kind = point->series->kind;
+
+	if (!state->is_known)
+		TFEV_TRY(
+			tfev_curves_admit(&checker->curves, point->series, &checker->rules.tags, &state->curve, err));
+	state->is_known = true;
+	if (state->curve || kind != TFEV_SCALAR)
+		TFEV_TRY(tfev_curves_take(&checker->curves, state->curve, point, checker->env, err));
+	if (!point->selected)
+		return TFEV_OK;
+
+	state->points++;
+	if (point->item->wall_time > checker->newest && isfinite(point->item->wall_time))
+		checker->newest = point->item->wall_time;
+	if (kind == TFEV_SCALAR)
+		tfev_finite_add(&state->finite, point->item->step, point->item->number);
+	return checker->checks_finite && kind != TFEV_SCALAR ? see_value(checker, state, point, err) : TFEV_OK;
+}
+
+static enum tfev_status see_damage(void *context, const struct tfev_run *run, const struct tfev_file *file,
+                                   const struct tfev_damage *damage, struct tfev_error *err)
+{
+	struct checker *checker = context;
+
+	if (!damage->unfinished || checker->options->strict)
+		return tfev_verdict_damage(checker->verdict, run, file, damage, err);
+	tfev_remark_damage(checker->env, file, damage);
+	return TFEV_OK;
+}
+
+/* Passes a rule if nothing has failed since the last call. */
+static enum tfev_status pass_if_clean(struct checker *checker, const struct tfev_run *run, const char *rule,
+                                      struct tfev_error *err)
+{
+	bool is_clean = checker->verdict->failed == checker->failed_before;
+
+	checker->failed_before = checker->verdict->failed;
+	return is_clean ? tfev_verdict_pass(checker->verdict,
+	                                    (struct tfev_finding){.run = run->name, .rule = tfev_str(rule)}, err)
+	                : TFEV_OK;
+}
+
+/* A glob that only selects gets no finding when it matches. */
+static enum tfev_status require(struct checker *checker, const struct tfev_run *run,
+                                const struct tfev_series_list *list, const char *glob, bool only_selects,
+                                struct tfev_error *err)
+{
+	struct tfev_finding finding = {.run = run->name,
+	                               .rule = only_selects ? TFEV_STR("tags") : TFEV_STR("require"),
+	                               .tag = tfev_str(glob)};
+	struct tfev_nearest nearest = {.typed = finding.tag};
+	bool exists = false;
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct tfev_series *series = list->items[i];
+
+		if (!(TFEV_KIND(series->kind) & TFEV_SUMMARY_KINDS))
+			continue;
+		if (!tfev_glob_match(finding.tag, series->tag))
+			tfev_nearest_offer(&nearest, series->tag);
+		else if (((const struct series_state *)series->state)->points)
+			return only_selects ? TFEV_OK : tfev_verdict_pass(checker->verdict, finding, err);
+		else
+			exists = true;
+	}
+	if (exists)
+		return tfev_verdict_fail(checker->verdict, finding, err, "the selectors leave no point of it");
+	return tfev_verdict_fail(checker->verdict, finding, err, "the run has no such tag%s", nearest.hint);
+}
+
+static enum tfev_status judge_age(struct checker *checker, const struct tfev_run *run, struct tfev_error *err)
+{
+	double age = tfev_now() - checker->newest;
+	double limit = checker->options->max_age.value;
+	struct tfev_finding finding = {
+		.run = run->name, .rule = TFEV_STR("max-age"), .limit = tfev_double(limit)};
+
+	if (!isfinite(age))
+		return tfev_verdict_fail(checker->verdict, finding, err, "the run has no point with a wall time");
+	finding.value = tfev_double(round(age * 1000) / 1000);
+	if (age <= limit)
+		return tfev_verdict_pass(checker->verdict, finding, err);
+	return tfev_verdict_fail(
+		checker->verdict, finding, err, "the newest point is from %s, which is %s ago, more than %s",
+		tfev_show_time(checker->newest).text, tfev_show_duration(age).text, tfev_show_duration(limit).text);
+}
+
+static enum tfev_status judge_trends(struct checker *checker, const struct tfev_run *run, const char *glob,
+                                     struct tfev_error *err)
+{
+	const struct tfev_check_options *options = checker->options;
+	struct tfev_finding finding = {
+		.run = run->name, .rule = options->no_spikes ? TFEV_STR("no-spikes") : TFEV_STR("no-plateau")};
+
+	for (size_t i = 0; i < checker->curves.tags.count; i++) {
+		const struct tfev_curve *curve = checker->curves.tags.items[i].value;
+
+		if (curve->kind != TFEV_SCALAR || !tfev_glob_match(tfev_str(glob), checker->curves.tags.items[i].key))
+			continue;
+		finding.tag = checker->curves.tags.items[i].key;
+		if (options->no_spikes)
+			TFEV_TRY(tfev_judge_spikes(curve, &options->trend, finding, checker->verdict, err));
+		if (options->no_plateau)
+			TFEV_TRY(tfev_judge_plateau(curve, &options->trend, finding, checker->verdict, err));
+	}
+	if (finding.tag.data)
+		return TFEV_OK;
+	if (strcmp(glob, LOSSES) == 0)
+		return tfev_verdict_fail(checker->verdict, finding, err,
+		                         "no scalar has \"loss\" in its tag; name the curves with --curve");
+	return tfev_verdict_fail(checker->verdict, finding, err, "no scalar matches \"%s\"", glob);
+}
+
+static enum tfev_status judge_series(struct checker *checker, const struct tfev_run *run,
+                                     const struct tfev_series_list *list, struct tfev_error *err)
+{
+	const struct tfev_check_options *options = checker->options;
+	uint64_t points = 0;
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct series_state *state = list->items[i]->state;
+
+		points += state->points;
+		if (checker->checks_finite)
+			TFEV_TRY(tfev_finite_judge(&state->finite, run, list->items[i], checker->verdict, err));
+	}
+	checker->points += points;
+	if (checker->checks_finite && points == 0 && tfev_query_has_range(&options->query))
+		TFEV_TRY(tfev_verdict_fail(checker->verdict,
+		                           (struct tfev_finding){.run = run->name, .rule = TFEV_STR("finite")}, err,
+		                           "the run has no point in the selected range"));
+	if (checker->checks_finite)
+		TFEV_TRY(pass_if_clean(checker, run, "finite", err));
+
+	for (size_t i = 0; i < options->query.tags.count; i++)
+		TFEV_TRY(require(checker, run, list, options->query.tags.items[i], true, err));
+	for (size_t i = 0; i < options->required.count; i++)
+		TFEV_TRY(require(checker, run, list, options->required.items[i], false, err));
+	return options->max_age.given ? judge_age(checker, run, err) : TFEV_OK;
+}
+
+static enum tfev_status end_run(void *context, const struct tfev_run *run,
+                                const struct tfev_series_list *list, struct tfev_error *err)
+{
+	struct checker *checker = context;
+	struct tfev_scope scope = {.curves = &checker->curves,
+	                           .baseline = tfev_baseline_for(&checker->baseline, checker->log, run),
+	                           .now = tfev_now()};
+
+	TFEV_TRY(pass_if_clean(checker, run, "integrity", err));
+	TFEV_TRY(judge_series(checker, run, list, err));
+	TFEV_TRY(tfev_curves_settle(&checker->curves, &checker->displaced, err));
+	TFEV_TRY(tfev_rules_judge(&checker->rules, &scope, run->name, checker->verdict, err));
+	for (size_t i = 0; i < checker->trend_tags.count; i++)
+		TFEV_TRY(judge_trends(checker, run, checker->trend_tags.items[i], err));
+
+	tfev_curves_free(&checker->curves);
+	checker->failed_before = checker->verdict->failed;
+	checker->newest = -INFINITY;
+	return TFEV_OK;
+}
+
+static enum tfev_status load_rules(struct checker *checker, struct tfev_error *err)
+{
+	static const char *losses[] = {LOSSES};
+	const struct tfev_check_options *options = checker->options;
+
+	if (tfev_number_or(options->trend.spike_factor, 1) <= 0 || options->trend.plateau_gain.value < 0)
+		return tfev_fail(err, TFEV_USAGE, "--spike-factor must be above 0, and --plateau-gain at least 0");
+	if (options->no_spikes || options->no_plateau)
+		checker->trend_tags = options->curves.count       ? options->curves
+		                      : options->query.tags.count ? options->query.tags
+		                                                  : (struct tfev_words){losses, 1, 1};
+	else if (options->curves.count)
+		return tfev_fail(err, TFEV_USAGE, "--curve needs --no-spikes or --no-plateau");
+
+	TFEV_TRY(tfev_rules_load(&checker->rules, &options->expressions, &options->rule_files, err));
+	TFEV_TRY(tfev_baseline_load_for(&checker->baseline, options->baseline, &options->query, &checker->rules,
+	                                checker->env, err));
+	for (size_t i = 0; i < checker->trend_tags.count; i++)
+		TFEV_TRY(TFEV_APPEND(checker->rules.tags, checker->trend_tags.items[i], err));
+	return TFEV_OK;
+}
+
+static enum tfev_status require_runs(const struct checker *checker, struct tfev_error *err)
+{
+	const struct tfev_query *query = &checker->options->query;
+
+	for (size_t i = 0; i < query->runs.count && !query->shard.count; i++) {
+		bool matched = false;
+
+		for (size_t j = 0; j < checker->log->runs.count && !matched; j++)
+			matched = tfev_glob_match(tfev_str(query->runs.items[i]), checker->log->runs.items[j].name);
+		if (!matched)
+			TFEV_TRY(tfev_verdict_fail(checker->verdict, (struct tfev_finding){.rule = TFEV_STR("runs")}, err,
+			                           "no run matches \"%s\"", query->runs.items[i]));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status check_runs(struct checker *checker, struct tfev_error *err)
+{
+	static const struct tfev_visitor visitor = {.point = see_point,
+	                                            .end_run = end_run,
+	                                            .damage = see_damage,
+	                                            .state_size = sizeof(struct series_state),
+	                                            .sees_unselected = true};
+	const struct tfev_query *query = &checker->options->query;
+	const struct tfev_log *log = checker->log;
+	struct tfev_scan scan = {.query = query,
+	                         .kinds = tfev_query_kinds(query, TFEV_SUMMARY_KINDS) & TFEV_SUMMARY_KINDS,
+	                         .overlap = query->overlap,
+	                         .visitor = &visitor,
+	                         .context = checker,
+	                         .env = checker->env,
+	                         .bytes_total = log->bytes * (1U + tfev_overlap_needs_plan(query->overlap))};
+
+	if (log->runs_matched == 0)
+		return tfev_verdict_no_run(checker->verdict, err);
+	TFEV_TRY(require_runs(checker, err));
+	checker->failed_before = checker->verdict->failed;
+	TFEV_TRY(tfev_scan_runs(&scan, log->runs.items, log->runs.count, err));
+	tfev_remark_displaced(checker->env, checker->displaced + scan.displaced, checker->curves.rule);
+
+	if (checker->env->damaged)
+		return tfev_verdict_fail(checker->verdict, (struct tfev_finding){.rule = TFEV_STR("damage")}, err,
+		                         "damaged bytes were skipped, as the messages above say");
+	if (checker->points == 0 && log->runs.count && checker->verdict->failed == 0)
+		return tfev_verdict_fail(checker->verdict, (struct tfev_finding){.rule = TFEV_STR("points")}, err,
+		                         "there is no point to check");
+	return TFEV_OK;
+}
+
+/* Opens the query's LOGs unless `log` is given, and only once the rules have been found to be sound. */
+static enum tfev_status check(const struct tfev_check_options *options, const struct tfev_log *log,
+                              struct tfev_verdict *verdict, struct tfev_env *env, struct tfev_error *err)
+{
+	struct tfev_log opened = {0};
+	struct checker checker = {.options = options,
+	                          .verdict = verdict,
+	                          .env = env,
+	                          .log = log ? log : &opened,
+	                          .checks_finite = options->finite || !has_other_rules(options),
+	                          .curves.rule = tfev_query_overlap(&options->query, TFEV_OVERLAP_RESUME),
+	                          .newest = -INFINITY};
+	enum tfev_status status = load_rules(&checker, err);
+
+	if (status == TFEV_OK && !log)
+		status =
+			tfev_log_open(&opened, &options->query,
+		                  tfev_overlap_needs_plan(options->query.overlap) ? TFEV_LOG_REREAD : 0, env, err);
+	if (status == TFEV_OK)
+		status = check_runs(&checker, err);
+	tfev_log_free(&opened);
+	tfev_curves_free(&checker.curves);
+	tfev_baseline_free(&checker.baseline);
+	tfev_exprs_free(&checker.rules);
+	return status;
+}
+
+enum tfev_status tfev_check_log(const struct tfev_check_options *options, const struct tfev_log *log,
+                                struct tfev_verdict *verdict, struct tfev_env *env, struct tfev_error *err)
+{
+	return check(options, log, verdict, env, err);
+}
+
+/* Checks the files of arrays, and lists the other LOGs. */
+static enum tfev_status check_array_files(const struct tfev_check_options *options, struct tfev_words *logs,
+                                          struct tfev_verdict *verdict, struct tfev_env *env,
+                                          struct tfev_error *err)
+{
+	for (size_t i = 0; i < options->query.logs.count; i++) {
+		const char *path = options->query.logs.items[i];
+
+		if (!tfev_is_array_file(path))
+			TFEV_TRY(TFEV_APPEND(*logs, path, err));
+		else if (has_other_rules(options))
+			return tfev_fail(err, TFEV_USAGE, "%s: only --finite applies to a file of arrays", path);
+		else
+			TFEV_TRY(tfev_check_array_file(path, &options->query, verdict, env, err));
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_check(const struct tfev_check_options *options, struct tfev_verdict *verdict,
+                            struct tfev_env *env, struct tfev_error *err)
+{
+	struct tfev_check_options of_logs = *options;
+
+	of_logs.query.logs = (struct tfev_words){0};
+
+	enum tfev_status status = check_array_files(options, &of_logs.query.logs, verdict, env, err);
+
+	if (status == TFEV_OK && of_logs.query.logs.count)
+		status = check(&of_logs, NULL, verdict, env, err);
+	free(of_logs.query.logs.items);
+	return status;
+}

@@ -1,0 +1,30 @@
+/* The gate: judges each run by itself, in one pass, and fails whatever it cannot see to be good. */
+#ifndef TFEV_JUDGE_CHECK_H
+#define TFEV_JUDGE_CHECK_H
+
+#include "judge/trend.h"
+
+struct tfev_check_options {
+	struct tfev_query query; /* Its LOGs may also be npz or npy files, for `finite`. */
+	struct tfev_words expressions, rule_files;
+	const char *baseline;
+	bool finite; /* Also if there is no other rule. */
+	struct tfev_words required;
+	struct tfev_optional_number max_age;
+	bool strict; /* An unfinished last record is a failure. */
+
+	bool no_spikes, no_plateau;
+	struct tfev_words curves; /* Globs for those two. Without any: the query's tags, or else the losses. */
+	struct tfev_trend_options trend;
+};
+
+TFEV_MUST_USE enum tfev_status tfev_check(const struct tfev_check_options *options,
+                                          struct tfev_verdict *verdict, struct tfev_env *env,
+                                          struct tfev_error *err);
+
+/* The same for a log that is open already. The query's LOGs are not used. */
+TFEV_MUST_USE enum tfev_status tfev_check_log(const struct tfev_check_options *options,
+                                              const struct tfev_log *log, struct tfev_verdict *verdict,
+                                              struct tfev_env *env, struct tfev_error *err);
+
+#endif

@@ -1,0 +1,67 @@
+/* These two give the first number that is not finite, or else 0. */
+#include "judge/finite.h"
+
+#include <inttypes.h>
+
+static double first_bad_in_histogram(const struct tfev_histogram *histogram)
+{
+	const double figures[] = {histogram->min, histogram->max, histogram->total, histogram->sum};
+
+	for (size_t i = 0; i < TFEV_COUNT(figures); i++)
+		if (!isfinite(figures[i]))
+			return figures[i];
+
+	/* The last limit may well be infinite. */
+	for (size_t i = 0; i < histogram->size; i++)
+		if (!isfinite(histogram->counts[i]) || isnan(histogram->limits[i]))
+			return histogram->counts[i] + histogram->limits[i];
+	return 0;
+}
+
+static double first_bad_in_array(const struct tfev_array *array)
+{
+	for (size_t i = 0; array->data && tfev_dtype_class(array->dtype) == 'f' && i < array->count; i++)
+		if (!isfinite(tfev_array_at(array, i).real))
+			return tfev_array_at(array, i).real;
+	return 0;
+}
+
+enum tfev_status tfev_finite_add_value(struct tfev_finite_count *count, const struct tfev_point *point,
+                                       struct tfev_error *err)
+{
+	struct tfev_arena arena = {0};
+	struct tfev_value value;
+
+	if (!(TFEV_KIND(point->series->kind) &
+	      (TFEV_KIND(TFEV_HISTOGRAM) | TFEV_KIND(TFEV_PR_CURVE) | TFEV_KIND(TFEV_TENSOR))))
+		return TFEV_OK;
+
+	enum tfev_status status = tfev_value_unpack(point->item, &arena, &value, err);
+
+	if (status == TFEV_OK && value.form != TFEV_FORM_BARE)
+		tfev_finite_add(count, point->item->step,
+		                tfev_double(value.form == TFEV_FORM_HISTOGRAM
+		                                ? first_bad_in_histogram(&value.histogram)
+		                                : first_bad_in_array(&value.tensor.array)));
+	tfev_arena_free(&arena);
+	return status;
+}
+
+enum tfev_status tfev_finite_judge(const struct tfev_finite_count *count, const struct tfev_run *run,
+                                   const struct tfev_series *series, struct tfev_verdict *verdict,
+                                   struct tfev_error *err)
+{
+	struct tfev_finding finding = {.run = run->name,
+	                               .rule = TFEV_STR("finite"),
+	                               .tag = series->tag,
+	                               .step = tfev_integer(count->first_step),
+	                               .value = count->first_value};
+
+	if (count->bad == 0)
+		return TFEV_OK;
+	return tfev_verdict_fail(verdict, finding, err,
+	                         "the %s %s %s; %" PRIu64 " of %" PRIu64 " points %s not finite",
+	                         series->kind == TFEV_SCALAR ? "value" : tfev_kind_names[series->kind],
+	                         series->kind == TFEV_SCALAR ? "is" : "holds", tfev_show(count->first_value).text,
+	                         count->bad, count->points, count->bad == 1 ? "is" : "are");
+}

@@ -1,0 +1,33 @@
+/* Counts the points of a series that hold NaN or infinity. */
+#ifndef TFEV_JUDGE_FINITE_H
+#define TFEV_JUDGE_FINITE_H
+
+#include "judge/verdict.h"
+
+/* Start it zeroed. */
+struct tfev_finite_count {
+	uint64_t points, bad;
+	int64_t first_step;
+	struct tfev_number first_value;
+};
+
+static inline void tfev_finite_add(struct tfev_finite_count *count, int64_t step, struct tfev_number value)
+{
+	count->points++;
+	if (!isfinite(tfev_number_real(value)) && count->bad++ == 0) {
+		count->first_step = step;
+		count->first_value = value;
+	}
+}
+
+/* For a histogram, a PR curve or a tensor; other kinds are passed over. A value that contradicts itself gives
+ * TFEV_INVALID. */
+TFEV_MUST_USE enum tfev_status tfev_finite_add_value(struct tfev_finite_count *count,
+                                                     const struct tfev_point *point, struct tfev_error *err);
+
+/* A failure if any point was bad, and otherwise nothing. */
+TFEV_MUST_USE enum tfev_status tfev_finite_judge(const struct tfev_finite_count *count,
+                                                 const struct tfev_run *run, const struct tfev_series *series,
+                                                 struct tfev_verdict *verdict, struct tfev_error *err);
+
+#endif

@@ -1,0 +1,206 @@
+#include "judge/watch.h"
+
+#include "base/clock.h"
+#include "expr/evaluate.h"
+#include "log/follow.h"
+
+/* The condition is evaluated after each new point, so that a moment's truth is not missed. After a flood of
+ * points that would take too long, and it waits for the end of the look. */
+#define PATIENCE 2.0
+
+struct watched_run {
+	struct tfev_str name;
+	struct tfev_curves curves;
+	struct tfev_map truths; /* From a binding's tags to whether the condition held last time. */
+	struct tfev_optional_integer highest_step;
+	uint64_t new_steps;
+	bool has_news;
+};
+
+struct series_state {
+	struct watched_run *run;
+	struct tfev_curve *curve;
+};
+
+struct watcher {
+	const struct tfev_watch_options *options;
+	tfev_trigger_fn *each;
+	void *context;
+	struct tfev_env *env;
+	struct tfev_exprs condition;
+	size_t every;
+	bool minds_the_clock;
+
+	struct tfev_map runs;
+	struct watched_run *current;
+	struct tfev_buf key;
+	bool is_caught_up, has_warned;
+	double time_spent;
+};
+
+static enum tfev_status test_binding(void *context, const struct tfev_binding *binding,
+                                     struct tfev_error *err)
+{
+	struct watcher *watcher = context;
+	struct tfev_result result;
+
+	watcher->key.size = 0;
+	tfev_binding_describe(binding, binding->expr->root, &watcher->key);
+	TFEV_TRY(tfev_evaluate(binding, binding->expr->root, &result, err));
+
+	bool *held = tfev_map_put(&watcher->current->truths, tfev_buf_str(&watcher->key), sizeof *held);
+
+	if (!held || watcher->key.failed)
+		return tfev_no_memory(err);
+	if (!result.number.type && !watcher->has_warned && watcher->current->curves.tags.count) {
+		tfev_note(watcher->env, "run %s: the condition is undecided for now: %s", watcher->current->name.data,
+		          result.message);
+		watcher->has_warned = true;
+	}
+
+	bool turned_true = tfev_result_is_true(&result) && !*held;
+
+	*held = tfev_result_is_true(&result);
+	if (!turned_true)
+		return TFEV_OK;
+	return watcher->each(
+		watcher->context,
+		&(struct tfev_trigger){"when", watcher->current->name, result.tag, result.step, result.value}, err);
+}
+
+static enum tfev_status test_run(struct watcher *watcher, struct watched_run *run, struct tfev_error *err)
+{
+	struct tfev_scope scope = {.curves = &run->curves, .now = tfev_now()};
+	uint64_t displaced = 0;
+
+	run->has_news = false;
+	watcher->current = run;
+	TFEV_TRY(tfev_curves_settle(&run->curves, &displaced, err));
+	return tfev_expr_each_binding(watcher->condition.items, &scope, test_binding, watcher, err);
+}
+
+static enum tfev_status count_step(struct watcher *watcher, struct watched_run *run,
+                                   const struct tfev_point *point, struct tfev_error *err)
+{
+	const struct tfev_item *item = point->item;
+	struct tfev_trigger trigger = {
+		"step", run->name, point->series->tag, tfev_integer(item->step), {.type = TFEV_NO_NUMBER}};
+
+	if (!point->selected || point->series->kind == TFEV_HPARAMS ||
+	    (run->highest_step.given && item->step <= run->highest_step.value))
+		return TFEV_OK;
+	run->highest_step = (struct tfev_optional_integer){true, item->step};
+	if (!watcher->is_caught_up || !watcher->every || ++run->new_steps % watcher->every != 0)
+		return TFEV_OK;
+	if (point->series->kind == TFEV_SCALAR)
+		trigger.value = item->number;
+	return watcher->each(watcher->context, &trigger, err);
+}
+
+static enum tfev_status meet_series(struct watcher *watcher, const struct tfev_point *point,
+                                    struct series_state *state, struct tfev_error *err)
+{
+	struct watched_run *run = state->run = tfev_map_put(&watcher->runs, point->run->name, sizeof *run);
+
+	if (!run)
+		return tfev_no_memory(err);
+	if (!run->name.data) {
+		run->name = TFEV_LAST(watcher->runs).key;
+		run->curves.rule = tfev_query_overlap(&watcher->options->query, TFEV_OVERLAP_RESUME);
+	}
+	run->has_news = true;
+	return tfev_curves_admit(&run->curves, point->series, &watcher->condition.tags, &state->curve, err);
+}
+
+static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
+{
+	struct watcher *watcher = context;
+	struct series_state *state = point->series->state;
+
+	if (!state->run)
+		TFEV_TRY(meet_series(watcher, point, state, err));
+	TFEV_TRY(tfev_curves_take(&state->run->curves, state->curve, point, watcher->env, err));
+	TFEV_TRY(count_step(watcher, state->run, point, err));
+	if (!state->curve)
+		return TFEV_OK;
+	state->run->has_news = true;
+	if (!watcher->is_caught_up || watcher->time_spent > PATIENCE)
+		return TFEV_OK;
+
+	double start = tfev_monotonic();
+
+	TFEV_TRY(test_run(watcher, state->run, err));
+	watcher->time_spent += tfev_monotonic() - start;
+	return TFEV_OK;
+}
+
+static enum tfev_status end_look(void *context, struct tfev_error *err)
+{
+	struct watcher *watcher = context;
+
+	if (!watcher->is_caught_up && watcher->options->before)
+		TFEV_TRY(watcher->each(watcher->context, &(struct tfev_trigger){.reason = "before"}, err));
+	watcher->is_caught_up = true;
+	watcher->time_spent = 0;
+	for (size_t i = 0; i < watcher->runs.count && watcher->condition.count; i++) {
+		struct watched_run *run = watcher->runs.items[i].value;
+
+		if (run->has_news || watcher->minds_the_clock)
+			TFEV_TRY(test_run(watcher, run, err));
+	}
+	return TFEV_OK;
+}
+
+static bool uses_age(const struct tfev_node *node)
+{
+	return node && ((node->operation == TFEV_OP_STATISTIC && node->function == TFEV_FN_AGE) ||
+	                uses_age(node->left) || uses_age(node->right));
+}
+
+static enum tfev_status watch(struct watcher *watcher, struct tfev_error *err)
+{
+	static const struct tfev_visitor visitor = {
+		.point = see_point, .state_size = sizeof(struct series_state), .sees_unselected = true};
+	const struct tfev_watch_options *options = watcher->options;
+	struct tfev_scan scan = {.query = &options->query,
+	                         .kinds =
+	                             tfev_query_kinds(&options->query, TFEV_SUMMARY_KINDS) & TFEV_SUMMARY_KINDS,
+	                         .visitor = &visitor,
+	                         .context = watcher,
+	                         .env = watcher->env};
+
+	if (options->when) {
+		TFEV_TRY(tfev_exprs_add(&watcher->condition, tfev_str(options->when), TFEV_EXPR_CONDITION, err));
+		if (watcher->condition.uses_baseline)
+			return tfev_fail(err, TFEV_USAGE, "watch has no baseline; put in the number from `tfev get`");
+		watcher->minds_the_clock = uses_age(watcher->condition.items->root);
+	}
+
+	/* All that comes down a pipe is new, and the first of it may be long in coming. */
+	watcher->is_caught_up = strcmp(options->query.logs.items[0], "-") == 0;
+	if (watcher->is_caught_up && options->before)
+		TFEV_TRY(watcher->each(watcher->context, &(struct tfev_trigger){.reason = "before"}, err));
+	return tfev_follow(&scan, options->interval.value, end_look, err);
+}
+
+enum tfev_status tfev_watch(const struct tfev_watch_options *options, tfev_trigger_fn *each, void *context,
+                            struct tfev_env *env, struct tfev_error *err)
+{
+	struct watcher watcher = {.options = options,
+	                          .each = each,
+	                          .context = context,
+	                          .env = env,
+	                          .every = options->every || options->when ? options->every : 1};
+	enum tfev_status status = watch(&watcher, err);
+
+	for (size_t i = 0; i < watcher.runs.count; i++) {
+		struct watched_run *run = watcher.runs.items[i].value;
+
+		tfev_curves_free(&run->curves);
+		tfev_map_free(&run->truths);
+	}
+	tfev_map_free(&watcher.runs);
+	tfev_exprs_free(&watcher.condition);
+	tfev_buf_free(&watcher.key);
+	return tfev_end_is_ok(status);
+}

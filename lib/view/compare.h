@@ -1,0 +1,22 @@
+/* The leaderboard of a sweep: a row for each run, with the hparams that differ and the values of expressions.
+ */
+#ifndef TFEV_VIEW_COMPARE_H
+#define TFEV_VIEW_COMPARE_H
+
+#include "log/scan.h"
+#include "view/sheet.h"
+
+struct tfev_compare_options {
+	struct tfev_query query;
+	struct tfev_sheet_options sheet;
+	struct tfev_words expressions; /* Without any, each scalar's last value. */
+	struct tfev_words conditions;  /* All must hold for a run to be shown. */
+	const char *sort, *baseline;
+	bool reverse, all_hparams;
+	size_t top; /* 0 is all. */
+};
+
+TFEV_MUST_USE enum tfev_status tfev_compare(const struct tfev_compare_options *options, struct tfev_sink *out,
+                                            struct tfev_env *env, struct tfev_error *err);
+
+#endif

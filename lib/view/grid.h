@@ -1,0 +1,65 @@
+/* A table with a row for each run, whose columns turn up as the runs are read. */
+#ifndef TFEV_VIEW_GRID_H
+#define TFEV_VIEW_GRID_H
+
+#include "base/map.h"
+#include "view/sheet.h"
+
+struct tfev_grid_cell {
+	size_t column;
+	struct tfev_cell cell;
+};
+
+struct tfev_grid_row {
+	struct tfev_str run;
+	size_t first, count; /* Its cells. */
+	size_t position;
+	struct tfev_cell key; /* For sorting. */
+	bool reverse;
+};
+
+struct tfev_grid_column {
+	size_t index;
+	size_t section; /* Columns are shown by section, and then by name. */
+	struct tfev_str name;
+	bool is_shown;
+};
+
+/* Zeroed, it is empty. */
+struct tfev_grid {
+	TFEV_VEC(struct tfev_grid_row) rows;
+	TFEV_VEC(struct tfev_grid_cell) cells;
+	struct tfev_map columns;
+	struct tfev_buf key;
+};
+
+/* The section of the hparams. */
+#define TFEV_GRID_HPARAMS 0
+
+/* The run's name is borrowed. */
+TFEV_MUST_USE enum tfev_status tfev_grid_add_row(struct tfev_grid *grid, struct tfev_str run,
+                                                 struct tfev_error *err);
+
+/* These add to the last row, copying the text. A name keeps the section that it first came in, hparams aside.
+ */
+TFEV_MUST_USE enum tfev_status tfev_grid_add(struct tfev_grid *grid, size_t section, struct tfev_str name,
+                                             struct tfev_cell cell, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_grid_add_hparams(struct tfev_grid *grid, const struct tfev_map *hparams,
+                                                     struct tfev_error *err);
+
+/* Hides the hparams that all rows agree on. */
+TFEV_MUST_USE enum tfev_status tfev_grid_hide_common_hparams(struct tfev_grid *grid, struct tfev_error *err);
+
+/* By the rows' keys, upwards unless `reverse`. Rows without a key, or with NaN, come last. */
+void tfev_grid_sort(struct tfev_grid *grid, bool reverse);
+
+/* Gives a function the names of the shown columns, "run" first, and then the cells of each row. An hparam
+ * with the name of another column is called hparam(NAME). */
+typedef enum tfev_status tfev_grid_fn(void *context, const struct tfev_cell *cells, size_t count,
+                                      struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_grid_walk(struct tfev_grid *grid, tfev_grid_fn *header, tfev_grid_fn *row,
+                                              void *context, struct tfev_error *err);
+
+void tfev_grid_free(struct tfev_grid *grid);
+
+#endif
