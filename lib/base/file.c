@@ -95,21 +95,19 @@ enum tfev_status tfev_sync_parent(const char *path, struct tfev_error *err)
 	return tfev_sync_directory(parent, err);
 }
 
-enum tfev_status tfev_make_directories(const char *path, bool sync, size_t *made, struct tfev_error *err)
+/* Leaves the last directory that it made in `deepest`. */
+static enum tfev_status make_each(const char *path, bool sync, size_t *made, struct tfev_str *deepest,
+                                  struct tfev_error *err)
 {
 	struct tfev_str whole = tfev_path_trim(tfev_str(path));
 	char part[PATH_MAX];
-	struct stat info;
-
-	*made = 0;
-	if (stat(path, &info) == 0)
-		return S_ISDIR(info.st_mode) ? TFEV_OK : tfev_fail(err, TFEV_IO, "%s: is not a directory", path);
 
 	for (size_t size = 1; size <= whole.size; size++) {
 		if (size < whole.size && path[size] != '/')
 			continue;
 		if (copy_path(part, tfev_str_head(whole, size)) && mkdir(part, 0777) == 0) {
 			++*made;
+			*deepest = tfev_str_head(whole, size);
 			TFEV_TRY(sync ? tfev_sync_parent(part, err) : TFEV_OK);
 		} else if (errno != EEXIST) {
 			return tfev_fail_errno(err, "%s: cannot create the directory", path);
@@ -118,13 +116,38 @@ enum tfev_status tfev_make_directories(const char *path, bool sync, size_t *made
 	return TFEV_OK;
 }
 
-void tfev_unmake_directories(const char *path, size_t made)
+static void unmake(struct tfev_str path, size_t made)
 {
 	char part[PATH_MAX];
 
-	for (struct tfev_str rest = tfev_str(path); made > 0; made--, rest = tfev_path_parent(rest))
-		if (!copy_path(part, rest) || rmdir(part) != 0)
+	for (; made > 0; made--, path = tfev_path_parent(path))
+		if (!copy_path(part, path) || rmdir(part) != 0)
 			return;
+}
+
+enum tfev_status tfev_make_directories(const char *path, bool sync, size_t *made, struct tfev_error *err)
+{
+	struct tfev_str deepest = TFEV_STR("");
+	struct stat info;
+
+	*made = 0;
+	if (stat(path, &info) == 0)
+		return S_ISDIR(info.st_mode) ? TFEV_OK : tfev_fail(err, TFEV_IO, "%s: is not a directory", path);
+
+	enum tfev_status status = make_each(path, sync, made, &deepest, err);
+	int cause = errno;
+
+	if (status != TFEV_OK) {
+		unmake(deepest, *made);
+		*made = 0;
+	}
+	errno = cause;
+	return status;
+}
+
+void tfev_unmake_directories(const char *path, size_t made)
+{
+	unmake(tfev_str(path), made);
 }
 
 static void remove_below(int parent, const char *name)

@@ -26,7 +26,8 @@ TFEV_MUST_USE enum tfev_status tfev_finish_file(int fd, enum tfev_status status,
 TFEV_MUST_USE enum tfev_status tfev_sync_directory(const char *path, struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_sync_parent(const char *path, struct tfev_error *err);
 
-/* Like mkdir -p. *made counts the directories created, also after a failure. */
+/* Like mkdir -p. *made counts the directories created. A failure leaves none of them, and its cause in errno.
+ */
 TFEV_MUST_USE enum tfev_status tfev_make_directories(const char *path, bool sync, size_t *made,
                                                      struct tfev_error *err);
 
