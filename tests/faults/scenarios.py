@@ -47,6 +47,16 @@ SCENARIOS = [
     "dump runs -f npz",
     "verify runs damaged",
     "verify --lint resumed",
+    "merge runs/a runs/b --concat -o out",
+    "merge runs damaged --flatten -o -",
+    "edit runs --rename loss=cost --max-points 2 --split-by kind -o deep/out",
+    "edit resumed --overlap resume --shift-steps 1 --in-place",
+    "repair damaged -o out",
+    "repair damaged --in-place",
+    "reduce runs --op mean,median -o out",
+    "reduce runs --align interp -f csv",
+    "extract media -o out",
+    "extract media --per-step -o out",
 ]
 
 SET_UP = [
@@ -56,6 +66,9 @@ SET_UP = [
     "text --time 2 notes lines.txt -o runs/a",
     "hparams --time 1 lr=0.2 -o runs/b",
     "scalar --time 1 loss=4 -o runs/b",
+    "image --time 1 step-1.npz --key pictures --max-images 1 -o media",
+    "histogram --time 1 numbers.txt -o media",
+    "text --time 1 notes lines.txt -o media",
 ]
 
 

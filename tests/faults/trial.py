@@ -17,6 +17,9 @@ REPORT = re.compile(r"(.*)injected: (\d+) (\d+) (-?\d+)\n", re.DOTALL)
 # Only there to catch a hang.
 TIMEOUT = 120
 
+# An edit in place waits to see whether a file that has just changed is still growing.
+LONG_AGO = 1_000_000_000
+
 # A file's bytes by its path, and None for a directory.
 Tree = dict[str, "bytes | None"]
 
@@ -52,6 +55,7 @@ def restore(top: Path, wanted: Tree, found: Tree) -> None:
             (top / name).mkdir()
         else:
             (top / name).write_bytes(content)
+            os.utime(top / name, (LONG_AGO, LONG_AGO))
 
 
 def run(words: list[str], top: Path, stdin: bytes, fault: str = "") -> Outcome:
