@@ -58,6 +58,13 @@ size_t tfev_json_value_size(struct tfev_str text)
 	return 0;
 }
 
+static bool starts_with_word(struct tfev_str line)
+{
+	while (tfev_str_take(&line, " ") || tfev_str_take(&line, "\t"))
+		continue;
+	return line.size && tfev_is_letter(line.data[0]);
+}
+
 bool tfev_looks_like_json(struct tfev_str text)
 {
 	double number;
@@ -68,7 +75,11 @@ bool tfev_looks_like_json(struct tfev_str text)
 
 	struct tfev_str inside = tfev_str_trim(tfev_str_skip(text, 1));
 	struct tfev_str word = tfev_str_head(inside, bare_size(inside));
+	struct tfev_str after = tfev_str_skip(inside, word.size);
 
+	/* Python's {'loss': 0.5}, and a counter before a line of text, as in "[10] loss: 0.5". */
+	if (tfev_str_starts(inside, "'") || (word.size && tfev_str_take(&after, "]") && starts_with_word(after)))
+		return false;
 	return text.data[0] == '{' || word.size == 0 || tfev_parse_double(word, &number) ||
 	       tfev_str_is(word, "null") || tfev_str_is(word, "true") || tfev_str_is(word, "false");
 }
@@ -101,6 +112,14 @@ static enum tfev_status refuse(struct tfev_str text, size_t offset, uint64_t lin
 	                 (int)TFEV_MIN(near.size, 30), near.data);
 }
 
+/* The first byte from an offset on that is no space, or 0. */
+static char next_byte(struct tfev_str text, size_t offset)
+{
+	while (offset < text.size && tfev_is_space(text.data[offset]))
+		offset++;
+	return (char)(offset < text.size ? text.data[offset] : 0);
+}
+
 /* Copies text with its marks, until the copy would pass `limit` bytes. *used is how far it came. */
 static enum tfev_status mark(struct tfev_str text, uint64_t line, size_t limit, struct tfev_buf *out,
                              size_t *used, struct tfev_error *err)
@@ -120,10 +139,13 @@ static enum tfev_status mark(struct tfev_str text, uint64_t line, size_t limit, 
 		if (size == 0 || tfev_str_has(token, '\0'))
 			return refuse(text, *used, line, size ? "a zero byte" : "a string is never closed", err);
 
-		if (is_bare(c) &&
-		    tfev_str_starts(
-				tfev_str_trim(tfev_str_head(tfev_str_skip(rest, size), TFEV_MIN(rest.size - size, 64))), ":"))
+		if (is_bare(c) && next_byte(rest, size) == ':')
 			return refuse(text, *used, line, "not valid JSON", err);
+		if (c == ',' && (next_byte(rest, size) == '}' || next_byte(rest, size) == ']'))
+			return refuse(text, *used, line, "not valid JSON: a comma with nothing after it", err);
+		if (c == '\'' || c == '/')
+			return refuse(text, *used, line, c == '/' ? "JSON has no comments" : "JSON needs double quotes",
+			              err);
 
 		if (is_bare(c) && tfev_parse_double(token, &number)) {
 			tfev_buf_text(out, "\"" NUMBER_MARK);

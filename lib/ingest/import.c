@@ -112,8 +112,11 @@ static enum tfev_status refuse_nothing(const struct importer *importer, struct t
 	const struct tfev_table *table = &importer->table;
 	const struct tfev_words *keys = &table->options->keys;
 	struct tfev_nearest nearest = {.typed = tfev_str(keys->count ? keys->items[0] : "")};
+	bool has_numbers = false;
 
-	if (table->options->may_grow && !keys->count) {
+	for (size_t i = 0; i < table->headings.count; i++)
+		has_numbers |= tfev_heading_at(table, i)->evidence.numbers > 0;
+	if (table->options->may_grow && !(keys->count && has_numbers)) {
 		tfev_note(table->env, "%s: there are no numbers yet", table->name);
 		return TFEV_OK;
 	}
@@ -139,6 +142,11 @@ static enum tfev_status import_table(struct importer *importer, const struct tfe
 		                         (writer->options->step.given ? TFEV_PLAN_NO_STEP : 0U) |
 		                             (writer->options->time.given ? TFEV_PLAN_NO_TIME : 0U),
 		                         err));
+		if (table->is_premature) {
+			tfev_note(table->env, "%s: one row does not yet show what the columns are; it waits for a second",
+			          table->name);
+			return TFEV_OK;
+		}
 		if (!options->plan && table->headings.count)
 			tfev_plan_remark(table);
 	}

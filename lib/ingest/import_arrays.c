@@ -10,8 +10,6 @@
 #include "tensor/measure.h"
 #include "tensor/select.h"
 
-#define EARLIEST_TIME 1e8
-
 /* The steps and times of the arrays below one path. */
 struct axis {
 	const struct tfev_member *step_member, *time_member;
@@ -54,6 +52,22 @@ static size_t length_of(const struct tfev_member *member)
 	return member->npy.shape.rank ? (size_t)member->npy.shape.sizes[0] : 1;
 }
 
+/* "epochs" may be a setting, and "steps" the lengths of episodes. */
+static bool are_like_steps(const struct tfev_member *member, struct tfev_str name, const int64_t *steps)
+{
+	size_t count = length_of(member);
+	size_t falls = 0;
+	bool all_equal = true;
+
+	if (tfev_is_surely_step(name) || tfev_name_is(name, "epoch"))
+		return true;
+	for (size_t i = 1; i < count; i++) {
+		falls += steps[i] < steps[i - 1];
+		all_equal &= steps[i] == steps[0];
+	}
+	return member->npy.shape.rank && tfev_is_like_counter(count, falls, all_equal);
+}
+
 static enum tfev_status offer_steps(struct importer *importer, const struct tfev_member *member,
                                     struct tfev_error *err)
 {
@@ -76,6 +90,8 @@ static enum tfev_status offer_steps(struct importer *importer, const struct tfev
 
 	enum tfev_status status = tfev_member_steps(member, &steps, err);
 
+	if (status == TFEV_OK && !named && !are_like_steps(member, last, steps))
+		status = TFEV_END;
 	free(status == TFEV_OK ? axis->steps : steps);
 	if (status == TFEV_OK)
 		*axis = (struct axis){
@@ -113,7 +129,7 @@ static enum tfev_status offer_times(struct importer *importer, const struct tfev
 	if (status == TFEV_OK)
 		status = tfev_elements_read(&elements, times, length_of(member), err);
 	tfev_elements_close(&elements);
-	if (status == TFEV_OK && (named || times[0] >= EARLIEST_TIME || tfev_time_rank(last) == 0)) {
+	if (status == TFEV_OK && (named || times[0] >= TFEV_EARLIEST_TIME || tfev_time_rank(last) == 0)) {
 		axis->time_member = member;
 		axis->times = times;
 		axis->count = length_of(member);
@@ -178,7 +194,7 @@ static enum tfev_status plan_series(struct importer *importer, const struct tfev
 		member->key.size ? tfev_key_name(member->key) : tfev_path_stem(tfev_str(importer->archive.name));
 	struct series series = {.member = member, .axis = tfev_map_find(&importer->axes, parent)};
 
-	if (series.axis && series.axis->step_member && parent.size && tfev_str_is(last, "value"))
+	if (series.axis && series.axis->step_member && parent.size && tfev_is_value_name(last))
 		name = parent;
 	if (!series.axis || !(series.axis->step_member || series.axis->time_member))
 		series.axis = tfev_map_find(&importer->axes, TFEV_STR(""));

@@ -83,13 +83,10 @@ static enum tfev_status import_row(void *context, const struct tfev_row *row,
                                    const struct tfev_entry *entries, struct tfev_error *err)
 {
 	struct importer *importer = context;
-	struct tfev_row unfinished = *row;
 	cJSON *event;
 
-	if (row->problem || row->unterminated) {
-		unfinished.problem = row->problem ? row->problem : "";
-		return tfev_table_refuse_row(importer->table, &unfinished, err);
-	}
+	if (row->problem || row->unterminated)
+		return tfev_table_refuse_row(importer->table, row, err);
 
 	enum tfev_status status = tfev_json_parse(row->source, row->line, &event, err);
 

@@ -4,17 +4,14 @@
 #include "base/limits.h"
 #include "base/parse.h"
 
+#define BOM "\xEF\xBB\xBF" /* A restarted logger may write one at the start of any row. */
+
 struct cell {
 	struct tfev_str text; /* Without quotes and padding. */
 	bool quoted;
 	const char *next; /* The next cell or, after a row's last, its line end. NULL if a quote is not closed. */
 	bool is_last;
 };
-
-static bool is_aligned(const struct tfev_dialect *dialect)
-{
-	return dialect->delimiter == TFEV_SPACES || dialect->delimiter == TFEV_GAPS;
-}
 
 static bool is_padding(const struct tfev_dialect *dialect, char c)
 {
@@ -30,7 +27,7 @@ static const char *skip_padding(const struct tfev_dialect *dialect, const char *
 
 static bool ends_cell(const struct tfev_dialect *dialect, const char *at, const char *end)
 {
-	if (at == end || *at == '\n' || (*at == '\t' && is_aligned(dialect)))
+	if (at == end || *at == '\n' || (*at == '\t' && tfev_dialect_is_aligned(dialect)))
 		return true;
 	if (dialect->delimiter == TFEV_GAPS)
 		return *at == ' ' && at + 1 < end && at[1] == ' ';
@@ -64,10 +61,10 @@ static struct cell scan_cell(const struct tfev_dialect *dialect, const char *at,
 	if (cell.quoted)
 		cell.text = tfev_str_between(begin + 1, closing);
 
-	if (is_aligned(dialect))
+	if (tfev_dialect_is_aligned(dialect))
 		at = skip_padding(dialect, at, end);
 	cell.is_last = at == end || *at == '\n';
-	cell.next = at + (!cell.is_last && !is_aligned(dialect));
+	cell.next = at + (!cell.is_last && !tfev_dialect_is_aligned(dialect));
 	return cell;
 }
 
@@ -93,14 +90,16 @@ static bool is_ruled_line(const char *at, const char *end)
 {
 	size_t run = 0;
 	size_t longest = 0;
+	bool has_bar = false;
 
 	for (; at < end && *at != '\n'; at++) {
 		if (!tfev_str_has(TFEV_STR("-=+|: \t\r"), *at))
 			return false;
-		run = *at == '-' || *at == '=' ? run + 1 : 0;
+		run = *at == '-' || *at == '=' || *at == ':' ? run + 1 : 0;
 		longest = TFEV_MAX(longest, run);
+		has_bar |= *at == '|';
 	}
-	return longest >= 3;
+	return longest >= (has_bar ? 2 : 3);
 }
 
 static bool is_left_out(const struct tfev_dialect *dialect, const char *at, const char *end)
@@ -121,9 +120,10 @@ size_t tfev_csv_whole_rows(const struct tfev_dialect *dialect, struct tfev_str t
 	const char *end = text.data + text.size;
 
 	for (const char *row = text.data; row < end;) {
-		struct cell cell = {.next = row};
+		struct cell cell = {.next =
+		                        row + (tfev_str_starts(tfev_str_between(row, end), BOM) ? strlen(BOM) : 0)};
 
-		if (is_left_out(dialect, row, end))
+		if (is_left_out(dialect, cell.next, end))
 			cell = (struct cell){.next = line_end(row, end), .is_last = true};
 		while (!cell.is_last)
 			cell = scan_cell(dialect, cell.next, end);
@@ -171,7 +171,7 @@ static enum tfev_status parse_cells(const struct tfev_dialect *dialect, const ch
                                     struct tfev_rows *rows, struct tfev_error *err)
 {
 	struct tfev_row *row = &TFEV_LAST(rows->rows);
-	char separator = is_aligned(dialect) ? '\n' : dialect->delimiter;
+	char separator = tfev_dialect_is_aligned(dialect) ? '\n' : dialect->delimiter;
 	struct cell cell = {.next = *at};
 
 	while (!cell.is_last && row->count <= TFEV_MAX_COLUMNS) {
@@ -193,9 +193,10 @@ static enum tfev_status parse_cells(const struct tfev_dialect *dialect, const ch
 	if (!cell.next)
 		row->problem = "a quote is never closed";
 	else if (row->count > TFEV_MAX_COLUMNS)
-		row->problem = "past the limit of 200000 columns";
+		row->problem = TFEV_TOO_MANY_COLUMNS;
 	*at = cell.next ? line_end(cell.next, end) : end;
-	row->unterminated = cell.next ? *at == end && !cell.quoted : line_end(row->source.data, end) == end;
+	row->ends_input = (cell.next ? *at : line_end(row->source.data, end)) == end;
+	row->unterminated = row->ends_input && !cell.quoted && row->count <= TFEV_MAX_COLUMNS;
 	return TFEV_OK;
 }
 
@@ -214,7 +215,7 @@ enum tfev_status tfev_csv_parse(const struct tfev_dialect *dialect, struct tfev_
 	const char *end = text.data + text.size;
 
 	for (; text.size && rows->rows.count < most; line++) {
-		(void)tfev_str_take(&text, "\xEF\xBB\xBF"); /* A restarted logger may write one in the middle. */
+		(void)tfev_str_take(&text, BOM);
 
 		const char *at = text.data;
 

@@ -16,6 +16,11 @@ struct tfev_dialect {
 	bool is_dump;          /* tfev's own: cells are not trimmed, and lose their guard or their TSV escapes. */
 };
 
+static inline bool tfev_dialect_is_aligned(const struct tfev_dialect *dialect)
+{
+	return dialect->delimiter == TFEV_SPACES || dialect->delimiter == TFEV_GAPS;
+}
+
 /* The size of the whole rows, each with its line end, that text starts with. */
 size_t tfev_csv_whole_rows(const struct tfev_dialect *dialect, struct tfev_str text);
 

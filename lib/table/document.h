@@ -4,7 +4,8 @@
  *     {"epoch": [0, 1], "loss": [0.5, 0.4]}                 an object of lists
  *     {"loss": {"0": 0.5, "1": 0.4}}                        the same, keyed by number
  *     {"loss": [[TIME, STEP, 0.5], ...]}                    triples or pairs under each tag
- *     {"columns": ["step", "loss"], "data": [[1, 0.5]]}     names and rows apart */
+ *     {"columns": ["step", "loss"], "data": [[1, 0.5]]}     names and rows apart
+ *     {"start_step": 0, "step_interval": 5, "values": [0.5]}  steps as a range */
 #ifndef TFEV_TABLE_DOCUMENT_H
 #define TFEV_TABLE_DOCUMENT_H
 
@@ -17,20 +18,25 @@ struct tfev_document_list {
 		TFEV_LIST_OF_ROWS,
 		TFEV_LIST_OF_TUPLES
 	} shape;
+	int length;
 	struct tfev_str path;
-	size_t owner_size; /* Of the start of the path that leads to the nearest object with a list of steps. */
-	bool has_steps;    /* It is a list of steps, or its rows have them. */
+	const cJSON *owner; /* The nearest object around it that has a list or a range of steps, or NULL. */
+	size_t owner_size;  /* Of the start of the path that leads to it. */
+	bool has_steps;     /* It is a list of steps, or its rows have them. */
 	bool is_used;
 	const struct tfev_document_list *steps; /* Its list of steps, if that has another length. */
-	const cJSON *next;                      /* While rows are being made. */
+
+	/* While rows are being made. */
+	const cJSON *next;
+	struct tfev_document_list *neighbour; /* The next list of values with the same owner. */
 };
 
 /* Zeroed, it is empty. */
 struct tfev_document {
 	cJSON *root;
 	TFEV_VEC(struct tfev_document_list) lists;
-	const cJSON *column_names;
-	size_t loose_numbers; /* Outside any list. */
+	const cJSON *column_names, *row_names; /* The second is set only if no column has steps. */
+	size_t loose_numbers;                  /* Outside any list. */
 	size_t used_count;
 	struct tfev_arena arena;
 };
@@ -45,5 +51,9 @@ TFEV_MUST_USE enum tfev_status tfev_document_each_row(struct tfev_document *docu
                                                       void *context, struct tfev_error *err);
 
 void tfev_document_free(struct tfev_document *document);
+
+/* For document_rows.c: whether an object has a step, or a list of them; and whether it has a range. */
+bool tfev_document_has_step(const cJSON *object, bool as_list);
+bool tfev_document_range(const cJSON *object, int64_t *start, int64_t *interval);
 
 #endif

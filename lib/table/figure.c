@@ -24,68 +24,35 @@ static const char *const missing_words[] = {"",
                                             NULL};
 
 static const struct tfev_unit units[] = {
-	{"B", 'B', 1},
-	{"kB", 'B', 1e3},
-	{"KB", 'B', 1e3},
-	{"MB", 'B', 1e6},
-	{"GB", 'B', 1e9},
-	{"TB", 'B', 1e12},
-	{"KiB", 'B', 0x1p10},
-	{"MiB", 'B', 0x1p20},
-	{"GiB", 'B', 0x1p30},
-	{"TiB", 'B', 0x1p40},
-	{"k", 'k', 1e3},
-	{"K", 'k', 1e3},
-	{"M", 'k', 1e6},
-	{"G", 'k', 1e9},
-	{"T", 'k', 1e12},
-	{"B/s", '/', 1},
-	{"kB/s", '/', 1e3},
-	{"KB/s", '/', 1e3},
-	{"MB/s", '/', 1e6},
-	{"GB/s", '/', 1e9},
-	{"KiB/s", '/', 0x1p10},
-	{"MiB/s", '/', 0x1p20},
-	{"GiB/s", '/', 0x1p30},
-	{"ns", 's', 1e-9},
-	{"us", 's', 1e-6},
-	{"\xC2\xB5s", 's', 1e-6},
-	{"\xB5s", 's', 1e-6},
-	{"ms", 's', 1e-3},
-	{"s", 's', 1},
-	{"sec", 's', 1},
-	{"min", 's', 60},
-	{"h", 's', 3600},
-	{"Hz", 'H', 1},
-	{"kHz", 'H', 1e3},
-	{"MHz", 'H', 1e6},
-	{"GHz", 'H', 1e9},
-	{"mW", 'W', 1e-3},
-	{"W", 'W', 1},
-	{"kW", 'W', 1e3},
-	{"mV", 'V', 1e-3},
-	{"V", 'V', 1},
-	{"J", 'J', 1},
-	{"Wh", 'J', 3600},
-	{"kWh", 'J', 3.6e6},
-	{"C", 'C', 1},
-	{"\xC2\xB0"
-     "C",
-     'C', 1},
-	{"\xB0"
-     "C",
-     'C', 1},
-	{"%", 0, 1},
-	{"dB", 0, 1},
-	{"x", 0, 1},
-	{"fps", 0, 1},
-	{"RPM", 0, 1},
-	{"it/s", 0, 1},
-	{"s/it", 0, 1},
-	{"ms/step", 0, 1},
-	{"img/s", 0, 1},
-	{"samples/s", 0, 1},
-	{"tok/s", 0, 1},
+	{"B", 'B', 1},          {"kB", 'B', 1e3},
+	{"KB", 'B', 1e3},       {"MB", 'B', 1e6},
+	{"GB", 'B', 1e9},       {"TB", 'B', 1e12},
+	{"KiB", 'B', 0x1p10},   {"MiB", 'B', 0x1p20},
+	{"GiB", 'B', 0x1p30},   {"TiB", 'B', 0x1p40},
+	{"k", 'k', 1e3},        {"K", 'k', 1e3},
+	{"M", 'k', 1e6},        {"G", 'k', 1e9},
+	{"T", 'k', 1e12},       {"B/s", '/', 1},
+	{"kB/s", '/', 1e3},     {"KB/s", '/', 1e3},
+	{"MB/s", '/', 1e6},     {"GB/s", '/', 1e9},
+	{"KiB/s", '/', 0x1p10}, {"MiB/s", '/', 0x1p20},
+	{"GiB/s", '/', 0x1p30}, {"ns", 's', 1e-9},
+	{"us", 's', 1e-6},      {"\xC2\xB5s", 's', 1e-6},
+	{"\xB5s", 's', 1e-6},   {"ms", 's', 1e-3},
+	{"s", 's', 1},          {"sec", 's', 1},
+	{"min", 's', 60},       {"h", 's', 3600},
+	{"Hz", 'H', 1},         {"kHz", 'H', 1e3},
+	{"MHz", 'H', 1e6},      {"GHz", 'H', 1e9},
+	{"mW", 'W', 1e-3},      {"W", 'W', 1},
+	{"kW", 'W', 1e3},       {"mV", 'V', 1e-3},
+	{"V", 'V', 1},          {"J", 'J', 1},
+	{"Wh", 'J', 3600},      {"kWh", 'J', 3.6e6},
+	{"C", 'C', 1},          {"\302\260C", 'C', 1},
+	{"\260C", 'C', 1},      {"%", 0, 1},
+	{"dB", 0, 1},           {"x", 0, 1},
+	{"fps", 0, 1},          {"RPM", 0, 1},
+	{"it/s", 0, 1},         {"s/it", 0, 1},
+	{"ms/step", 0, 1},      {"img/s", 0, 1},
+	{"samples/s", 0, 1},    {"tok/s", 0, 1},
 	{"tokens/s", 0, 1},
 };
 
@@ -111,8 +78,10 @@ static struct tfev_str unwrap(struct tfev_str text)
 	struct tfev_str rest = text;
 	struct tfev_str inside;
 
-	if (!tfev_str_ends(text, ")") || !(tfev_str_starts(text, "tensor(") ||
-	                                   tfev_str_starts(text, "np.float") || tfev_str_starts(text, "np.int")))
+	if (!tfev_str_ends(text, ")") ||
+	    !(tfev_str_starts(text, "tensor(") || tfev_str_starts(text, "tf.Tensor(") ||
+	      tfev_str_starts(text, "Array(") || tfev_str_starts(text, "np.float") ||
+	      tfev_str_starts(text, "np.int")))
 		return text;
 	rest.size--;
 	return tfev_str_split(&rest, '(', &inside) && tfev_str_split(&rest, ',', &inside) ? inside : text;
@@ -168,6 +137,14 @@ static bool read_unit(struct tfev_str text, const struct tfev_unit **unit)
 		if (tfev_str_is(text, units[i].name))
 			*unit = &units[i];
 	return text.size == 0 || *unit;
+}
+
+bool tfev_is_unit(struct tfev_str text)
+{
+	const struct tfev_unit *unit = NULL;
+
+	return (read_unit(text, &unit) && unit) || (tfev_str_starts(text, "(") && tfev_str_ends(text, ")")) ||
+	       (tfev_str_starts(text, "[") && tfev_str_ends(text, "]"));
 }
 
 struct tfev_figure tfev_figure_read(struct tfev_str text)

@@ -31,6 +31,9 @@ static inline bool tfev_figure_is_number(const struct tfev_figure *figure)
 	return figure->fits_point || figure->fits_comma;
 }
 
+/* Whether the text is a known unit, or anything in brackets. */
+bool tfev_is_unit(struct tfev_str text);
+
 #define TFEV_FIGURE_ROOM 128
 
 /* The figure as a plain number, made in `room`. Empty if it does not fit that decimal mark. */

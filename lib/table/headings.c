@@ -6,8 +6,6 @@
 #include "base/limits.h"
 #include "table/names.h"
 
-#define EARLIEST_TIME 1e8
-
 static enum tfev_status find_heading(struct tfev_table *table, struct tfev_str key,
                                      struct tfev_heading **found, struct tfev_error *err)
 {
@@ -61,21 +59,19 @@ static enum tfev_status take_header(struct tfev_table *table, const struct tfev_
 	table->positions.count = 0;
 	table->header_count++;
 	table->has_header = true;
-	if (table->head.header_lacks_index)
-		TFEV_TRY(add_position(table, TFEV_STR(""), err));
 	for (size_t i = 0; i < count; i++)
 		TFEV_TRY(add_position(table, entries[i].text, err));
 	return TFEV_OK;
 }
 
-static enum tfev_status take_header_text(struct tfev_table *table, const struct tfev_dialect *dialect,
-                                         struct tfev_str text, struct tfev_error *err)
+static enum tfev_status take_listed_names(struct tfev_table *table, const char *list, struct tfev_error *err)
 {
 	struct tfev_rows rows = {0};
-	enum tfev_status status = tfev_csv_parse(dialect, text, 1, 1, &rows, err);
+	enum tfev_status status =
+		tfev_csv_parse(&(struct tfev_dialect){.delimiter = ','}, tfev_str(list), 1, 1, &rows, err);
 
 	if (status == TFEV_OK && rows.rows.count && rows.rows.items->problem)
-		status = tfev_fail(err, TFEV_INVALID, "%s: in the header, %s", table->name, rows.rows.items->problem);
+		status = tfev_fail(err, TFEV_USAGE, "--columns: %s", rows.rows.items->problem);
 	if (status == TFEV_OK && rows.rows.count)
 		status = take_header(table, rows.entries.items, rows.entries.count, err);
 	tfev_rows_free(&rows);
@@ -86,13 +82,10 @@ enum tfev_status tfev_headings_start(struct tfev_table *table, struct tfev_error
 {
 	table->positions.count = 0;
 	table->previous = NULL;
-	if (table->options->columns) {
-		table->head.header_lacks_index = false;
-		return take_header_text(table, &(struct tfev_dialect){.delimiter = ','},
-		                        tfev_str(table->options->columns), err);
-	}
+	if (table->options->columns)
+		return take_listed_names(table, table->options->columns, err);
 	if (table->head.header.data)
-		return take_header_text(table, &table->head.dialect, table->head.header, err);
+		return take_header(table, table->head.names.entries.items, table->head.names.entries.count, err);
 
 	table->header_count++;
 	for (size_t i = 0; i < table->head.width; i++)
@@ -145,10 +138,9 @@ static bool is_new_header(const struct tfev_table *table, const struct tfev_entr
 static enum tfev_status name_json_positions(struct tfev_table *table, const struct tfev_entry *entries,
                                             size_t count, struct tfev_error *err)
 {
-	if (count == 3 && entries[0].is_number && entries[0].number >= EARLIEST_TIME &&
+	if (count == 3 && entries[0].is_number && entries[0].number >= TFEV_EARLIEST_TIME &&
 	    entries[1].number == floor(entries[1].number))
-		return take_header_text(table, &(struct tfev_dialect){.delimiter = ','},
-		                        TFEV_STR("wall_time,step,value"), err);
+		return take_listed_names(table, "wall_time,step,value", err);
 	for (size_t i = 0; i < count; i++)
 		TFEV_TRY(add_position(table, TFEV_STR(""), err));
 	return TFEV_OK;
@@ -173,6 +165,7 @@ static enum tfev_status bind_by_position(struct tfev_table *table, struct tfev_r
 	if (count == needed)
 		return TFEV_OK;
 
+	row->unterminated = row->ends_input && count < needed;
 	(void)snprintf(problem, sizeof problem, "the row has %zu cell%s, but %s %zu", count, tfev_plural(count),
 	               table->options->columns ? "--columns names"
 	               : table->has_header     ? "the header has"
@@ -187,6 +180,8 @@ enum tfev_status tfev_headings_bind(struct tfev_table *table, struct tfev_rows *
 {
 	struct tfev_entry *entries = tfev_row_entries(rows, row);
 
+	if (row->unterminated && table->options->may_grow && !row->problem)
+		row->problem = "the line has no end yet";
 	if (row->problem || row->count == 0)
 		return TFEV_OK;
 	if (entries[0].key.data)

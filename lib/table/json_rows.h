@@ -7,6 +7,13 @@
 #include "format/json.h"
 #include "table/rows.h"
 
+/* For a trimmed line above a document or between JSON Lines. */
+static inline bool tfev_json_is_comment(struct tfev_str line)
+{
+	return line.size &&
+	       (line.data[0] == '#' || (line.size > 1 && line.data[0] == '/' && line.data[1] == '/'));
+}
+
 /* Fills the last row from its source text. Bad JSON becomes the row's problem. */
 TFEV_MUST_USE enum tfev_status tfev_json_parse_row(struct tfev_rows *rows, struct tfev_error *err);
 

@@ -1,17 +1,22 @@
 #include "table/names.h"
 
-static const char *const sure_steps[] = {"step",           "globalstep",     "trainstep", "trainingstep",
+static const char *const sure_steps[] = {"globalstep",     "step",           "trainstep", "trainingstep",
                                          "currentsteps",   "iteration",      "iter",      "trainingiteration",
                                          "totaltimesteps", "timestepstotal", NULL};
 static const char *const likely_steps[] = {
-	"globalsteps", "numupdates", "steps",      "numsteps", "totalsteps", "timesteps",
-	"timestep",    "envsteps",   "iterations", "iters",    "itr",        "it",
-	"update",      "updates",    "batch",      "batchidx", NULL};
+	"globalsteps", "numupdates", "steps",        "numsteps",          "totalsteps",
+	"timesteps",   "timestep",   "envsteps",     "iterations",        "iters",
+	"itr",         "it",         "update",       "updates",           "batch",
+	"batchidx",    "globaliter", "numtimesteps", "totalenvinteracts", NULL};
 static const char *const coarse_steps[] = {"epoch", "epochs", "episode", "round", "generation", NULL};
 
-static const char *const times[] = {"walltime", "timestamp", "unixtime", "datetime", "time",
-                                    "ts",       "createdat", "date",     NULL};
+static const char *const times[] = {"walltime", "timestamp", "timestamps", "unixtime", "datetime",
+                                    "time",     "ts",        "createdat",  "date",     NULL};
 static const char *const tags[] = {"tag", "metric", "metricname", "key", "name", "variable", NULL};
+static const char *const values[] = {"value", "values", "metricvalue", NULL};
+static const char *const labels[] = {"split", "phase",      "mode",  "stage",   "set",  "subset", "dataset",
+                                     "seed",  "fold",       "rank",  "worker",  "host", "device", "gpu",
+                                     "model", "experiment", "runid", "runname", NULL};
 
 bool tfev_name_is(struct tfev_str name, const char *word)
 {
@@ -55,6 +60,11 @@ bool tfev_is_surely_step(struct tfev_str name)
 	return position(name, sure_steps) < TFEV_NO_RANK;
 }
 
+bool tfev_is_like_counter(uint64_t count, uint64_t falls, bool all_equal)
+{
+	return 5 * falls < count && !(all_equal && count > 1);
+}
+
 int tfev_time_rank(struct tfev_str name)
 {
 	return TFEV_MIN(position_of_last_part(name, times), TFEV_NO_RANK);
@@ -63,4 +73,14 @@ int tfev_time_rank(struct tfev_str name)
 int tfev_tag_rank(struct tfev_str name)
 {
 	return position(name, tags);
+}
+
+bool tfev_is_value_name(struct tfev_str name)
+{
+	return position(name, values) < TFEV_NO_RANK;
+}
+
+bool tfev_is_label_name(struct tfev_str name)
+{
+	return position(name, labels) < TFEV_NO_RANK || position(name, tags) < TFEV_NO_RANK;
 }

@@ -2,7 +2,12 @@
 #ifndef TFEV_TABLE_NAMES_H
 #define TFEV_TABLE_NAMES_H
 
+#include <stdint.h>
+
 #include "base/str.h"
+
+/* 1973. Smaller numbers in a column of times are durations. */
+#define TFEV_EARLIEST_TIME 1e8
 
 /* Ranks: lower is better. */
 #define TFEV_NO_RANK 1000
@@ -13,10 +18,20 @@ int tfev_step_rank(struct tfev_str name);
 /* Whether the name is hardly ever anything but the step. "steps" may be an episode's length. */
 bool tfev_is_surely_step(struct tfev_str name);
 
+/* Whether, by their order alone, numbers could be steps: an episode's "steps" go up and down, and "batch" may
+ * be a size. `falls` counts those that are lower than the one before. */
+bool tfev_is_like_counter(uint64_t count, uint64_t falls, bool all_equal);
+
 int tfev_time_rank(struct tfev_str name);
 
 /* Of the column that holds the tags of a long table. */
 int tfev_tag_rank(struct tfev_str name);
+
+/* Of the column that holds its values, or the one series of a file. */
+bool tfev_is_value_name(struct tfev_str name);
+
+/* Of a column that could tell apart rows with the same step, such as "split" or "seed". */
+bool tfev_is_label_name(struct tfev_str name);
 
 /* `word` is in lower case, without separators. */
 bool tfev_name_is(struct tfev_str name, const char *word);

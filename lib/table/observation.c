@@ -1,10 +1,18 @@
 #include "table/observation.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-#include "base/clock.h"
-#include "base/parse.h"
+#include "table/cell.h"
 #include "table/plan.h"
+
+/* For a counter that starts again in each epoch. */
+struct laps {
+	struct tfev_optional_integer first; /* The counter, in the first row. */
+	int64_t previous, highest;          /* And in this epoch. */
+	double epoch;
+	int64_t offset; /* The steps of the epochs before. */
+};
 
 struct reader {
 	struct tfev_table *table;
@@ -13,127 +21,19 @@ struct reader {
 	struct tfev_observation observation;
 
 	/* The cells of the current row that have these roles, or NULL. */
-	const struct tfev_entry *step, *time, *clock, *run, *tag;
+	const struct tfev_entry *step, *time, *clock, *run, *tag, *epoch;
+	struct tfev_heading *changed; /* Of its columns of text that differ from the row before, the steadiest. */
 
 	uint64_t row_count;
 	struct tfev_map runs; /* To their counts of rows. */
 	struct tfev_optional_integer last_step;
+	struct laps laps;
 	struct tfev_buf run_name, tag_name;
+	struct tfev_buf renamed; /* The tag that --name replaces. */
 	struct tfev_arena tags;
 	uint64_t bad, carried, early;
 	struct tfev_error first_bad;
 };
-
-/* The cell as a plain number, in its column's spelling. TFEV_END if it is missing. */
-static enum tfev_status spell_plainly(const struct tfev_entry *entry, struct tfev_figure *figure, char *room,
-                                      struct tfev_str *plain, struct tfev_error *err)
-{
-	const struct tfev_heading *heading = entry->heading;
-
-	*figure = tfev_figure_read(entry->text);
-	*plain = tfev_figure_plain(figure, heading->decimal, room);
-	if (figure->is_missing)
-		return TFEV_END;
-	if (!tfev_figure_is_number(figure))
-		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a number", TFEV_FMT(entry->text));
-	if (plain->size == 0 || (!heading->decimal && tfev_str_has(figure->digits, ',')))
-		return tfev_fail(err, TFEV_INVALID,
-		                 "\"%.*s\" does not have the decimal mark of the rest of the column (see --decimal)",
-		                 TFEV_FMT(entry->text));
-	return TFEV_OK;
-}
-
-static enum tfev_status convert_unit(struct tfev_heading *heading, const struct tfev_unit *unit,
-                                     double *value, struct tfev_error *err)
-{
-	if (!heading->unit && unit)
-		heading->unit = unit;
-	if (!unit || unit == heading->unit)
-		return TFEV_OK;
-	if (!unit->family || unit->family != heading->unit->family)
-		return tfev_fail(err, TFEV_INVALID, "the value is in %s, but the column began in %s", unit->name,
-		                 heading->unit->name);
-	*value = *value * unit->factor / heading->unit->factor;
-	return TFEV_OK;
-}
-
-static enum tfev_status read_figure(const struct tfev_entry *entry, double *value, struct tfev_error *err)
-{
-	char room[TFEV_FIGURE_ROOM];
-	struct tfev_figure figure;
-	struct tfev_str plain;
-
-	TFEV_TRY(spell_plainly(entry, &figure, room, &plain, err));
-	if (!tfev_parse_double(plain, value))
-		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a number", TFEV_FMT(entry->text));
-
-	/* 900 and 1.2k count the same thing. */
-	if (figure.unit && figure.unit->family == 'k') {
-		*value *= figure.unit->factor;
-		return TFEV_OK;
-	}
-	return convert_unit(entry->heading, figure.unit, value, err);
-}
-
-static TFEV_INLINE enum tfev_status read_number(const struct tfev_entry *entry, double *value,
-                                                struct tfev_error *err)
-{
-	*value = entry->number;
-	return entry->is_number && entry->heading->decimal != TFEV_DECIMAL_COMMA ? TFEV_OK
-	                                                                         : read_figure(entry, value, err);
-}
-
-static enum tfev_status read_step(const struct tfev_entry *entry, int64_t *step, struct tfev_error *err)
-{
-	char room[TFEV_FIGURE_ROOM];
-	struct tfev_figure figure = {0};
-	struct tfev_str plain = entry->text;
-
-	if (!entry->is_number || entry->heading->decimal == TFEV_DECIMAL_COMMA)
-		TFEV_TRY(spell_plainly(entry, &figure, room, &plain, err));
-	if (entry->is_number && isnan(entry->number))
-		return TFEV_END;
-	if (figure.unit || !tfev_parse_integer(plain, step))
-		return tfev_fail(
-			err, TFEV_INVALID,
-			"the step \"%.*s\" is not a whole number of 64 bits (--step-col picks another column)",
-			TFEV_FMT(entry->text));
-	return TFEV_OK;
-}
-
-static enum tfev_status read_date(const struct reader *reader, struct tfev_date date, double *time,
-                                  struct tfev_error *err)
-{
-	if (reader->clock && reader->clock->text.size &&
-	    !tfev_parse_time_of_day(reader->clock->text, &date.time_of_day))
-		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a time of day", TFEV_FMT(reader->clock->text));
-	if (!tfev_date_seconds(&date, reader->time->heading->date_order, time))
-		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" may have the day or the month first; give --date-order",
-		                 TFEV_FMT(reader->time->text));
-	return TFEV_OK;
-}
-
-static enum tfev_status read_time(const struct reader *reader, double *time, struct tfev_error *err)
-{
-	const struct tfev_table *table = reader->table;
-	struct tfev_date date;
-
-	if (!reader->time->is_number && tfev_date_parse(reader->time->text, &date))
-		return read_date(reader, date, time, err);
-
-	enum tfev_status status = read_number(reader->time, time, err);
-
-	if (status == TFEV_INVALID)
-		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is neither a date nor a Unix time",
-		                 TFEV_FMT(reader->time->text));
-	if (status != TFEV_OK || !isfinite(*time))
-		return TFEV_END;
-	if (table->head.start_time.given && *time < table->head.start_time.value / 2)
-		*time += table->head.start_time.value;
-	else if (!table->head.dialect.is_dump)
-		*time = tfev_unix_seconds(*time);
-	return TFEV_OK;
-}
 
 /* Under skip_bad, counts a located TFEV_INVALID and lets the caller go on. */
 static enum tfev_status tolerate(struct reader *reader, enum tfev_status status, struct tfev_error *err)
@@ -155,7 +55,7 @@ static enum tfev_status add_value(struct reader *reader, const struct tfev_entry
                                   struct tfev_error *err)
 {
 	struct tfev_measurement measurement = {.heading = entry->heading};
-	enum tfev_status status = read_number(entry, &measurement.value, err);
+	enum tfev_status status = tfev_cell_number(entry, &measurement.value, err);
 
 	if (status == TFEV_OK)
 		return TFEV_APPEND(reader->observation.values, measurement, err);
@@ -165,6 +65,20 @@ static enum tfev_status add_value(struct reader *reader, const struct tfev_entry
 		reader, tfev_table_locate(reader->table, reader->observation.line, entry->heading, status, err), err);
 }
 
+static void watch_text(struct reader *reader, const struct tfev_entry *entry)
+{
+	struct tfev_heading *heading = entry->heading;
+	uint64_t hash = entry->text.size ? tfev_hash(entry->text, 0) : heading->last_hash;
+
+	heading->ignored_numbers += entry->is_number;
+	if (heading->last_hash && heading->last_hash != hash) {
+		heading->changes++;
+		if (!reader->changed || heading->changes < reader->changed->changes)
+			reader->changed = heading;
+	}
+	heading->last_hash = hash;
+}
+
 static enum tfev_status sort_entry(struct reader *reader, const struct tfev_entry *entry,
                                    struct tfev_error *err)
 {
@@ -172,6 +86,8 @@ static enum tfev_status sort_entry(struct reader *reader, const struct tfev_entr
 
 	if (heading->role == TFEV_ROLE_OPEN && entry->text.size)
 		TFEV_TRY(tfev_plan_late_column(reader->table, entry, reader->observation.line, err));
+	if (heading == reader->table->epoch)
+		reader->epoch = entry;
 
 	switch (heading->role) {
 	case TFEV_ROLE_SERIES:
@@ -193,7 +109,7 @@ static enum tfev_status sort_entry(struct reader *reader, const struct tfev_entr
 		reader->tag = entry;
 		break;
 	case TFEV_ROLE_TEXT:
-		heading->ignored_numbers += entry->is_number;
+		watch_text(reader, entry);
 		break;
 	default:
 		break;
@@ -202,10 +118,11 @@ static enum tfev_status sort_entry(struct reader *reader, const struct tfev_entr
 }
 
 /* A row without a step belongs to the one before, unless it would overwrite that row's values, as a row of
- * totals would. TFEV_END means to leave the row out. */
+ * totals would. If it lacks the very key, it need only bring something new. TFEV_END leaves the row out. */
 static enum tfev_status borrow_step(struct reader *reader, struct tfev_error *err)
 {
 	const struct tfev_observation *observation = &reader->observation;
+	size_t overwritten = 0;
 
 	if (!reader->last_step.given && !reader->step) {
 		reader->early++;
@@ -214,10 +131,49 @@ static enum tfev_status borrow_step(struct reader *reader, struct tfev_error *er
 	for (size_t i = 0; i < observation->values.count; i++) {
 		const struct tfev_heading *heading = observation->values.items[i].heading;
 
-		if (!reader->last_step.given || (heading->points && heading->last_step == reader->last_step.value))
-			return tfev_fail(err, TFEV_INVALID, "the row has values but no step");
+		overwritten += heading->points && heading->last_step == reader->last_step.value;
 	}
+	if (!reader->last_step.given || overwritten >= (reader->step ? 1 : observation->values.count))
+		return tfev_fail(err, TFEV_INVALID, "the row has values but no step");
 	reader->carried++;
+	return TFEV_OK;
+}
+
+/* If the counter goes back to its start just as the epoch goes up, the steps go on from where they were. */
+static enum tfev_status add_earlier_epochs(struct laps *laps, double epoch, int64_t *step,
+                                           struct tfev_error *err)
+{
+	bool overflows = false;
+
+	if (!laps->first.given)
+		*laps = (struct laps){.first = {true, *step}, .previous = *step, .epoch = epoch};
+	if (epoch > laps->epoch && *step < laps->previous && *step <= laps->first.value) {
+		overflows =
+			__builtin_add_overflow(laps->offset, (uint64_t)laps->highest + (*step == 0), &laps->offset);
+		laps->highest = 0;
+	}
+	laps->epoch = isnan(epoch) ? laps->epoch : epoch;
+	laps->previous = *step;
+	laps->highest = TFEV_MAX(laps->highest, *step);
+	if (overflows || __builtin_add_overflow(*step, laps->offset, step))
+		return tfev_fail(err, TFEV_INVALID, "the steps of all epochs together do not fit in 64 bits");
+	return TFEV_OK;
+}
+
+static enum tfev_status read_step(struct reader *reader, int64_t *step, struct tfev_error *err)
+{
+	const struct tfev_entry *epoch = reader->epoch;
+
+	TFEV_TRY(reader->step ? tfev_cell_step(reader->step, step, err) : TFEV_END);
+	if (reader->table->epoch)
+		TFEV_TRY(
+			add_earlier_epochs(&reader->laps, epoch && epoch->is_number ? epoch->number : NAN, step, err));
+
+	/* The rows of a long table share their steps anyway. */
+	if (reader->changed && reader->last_step.given)
+		reader->changed->setbacks +=
+			reader->table->tag ? *step < reader->last_step.value : *step <= reader->last_step.value;
+	reader->last_step = (struct tfev_optional_integer){true, *step};
 	return TFEV_OK;
 }
 
@@ -225,23 +181,34 @@ static enum tfev_status find_step_and_time(struct reader *reader, struct tfev_er
 {
 	const struct tfev_table *table = reader->table;
 	struct tfev_observation *observation = &reader->observation;
-	enum tfev_status status =
-		reader->step ? read_step(reader->step, &observation->step.value, err) : TFEV_END;
+	int64_t step;
 	double time;
+	enum tfev_status status = read_step(reader, &step, err);
 
-	observation->step.given = table->step != NULL;
-	if (status == TFEV_END) {
-		observation->step = reader->last_step;
+	if (status == TFEV_END)
 		status = table->step ? borrow_step(reader, err) : TFEV_OK;
-	}
 	TFEV_TRY(tfev_table_locate(table, observation->line, table->step, status, err));
-	reader->last_step = observation->step;
+	observation->step = reader->last_step;
 
 	/* A row without a time keeps that of the row before. */
-	status = reader->time ? read_time(reader, &time, err) : TFEV_END;
+	status = reader->time ? tfev_cell_time(table, reader->time, reader->clock, &time, err) : TFEV_END;
 	if (status == TFEV_OK)
 		observation->time = (struct tfev_optional_number){true, time};
 	return tfev_table_locate(table, observation->line, table->time, tfev_end_is_ok(status), err);
+}
+
+static enum tfev_status apply_name_option(struct reader *reader, struct tfev_str *tag, struct tfev_error *err)
+{
+	if (reader->renamed.size == 0)
+		tfev_buf_add(&reader->renamed, *tag);
+	TFEV_TRY(tfev_buf_status(&reader->renamed, err));
+	if (!tfev_str_equal(*tag, tfev_buf_str(&reader->renamed)))
+		return tfev_fail(
+			err, TFEV_USAGE,
+			"%s: --name is for one series, but there are more; pick one with --key, or use --prefix",
+			reader->table->name);
+	*tag = tfev_str(reader->table->options->name);
+	return TFEV_OK;
 }
 
 /* For long tables and the lists of a document, where a column does not settle the tag. */
@@ -264,14 +231,18 @@ static enum tfev_status name_values(struct reader *reader, const struct tfev_row
 		tfev_buf_add(name, row->group);
 		tfev_buf_text(name, row->group.size && !group_is_tag ? "/" : "");
 		if (!group_is_tag)
-			tfev_text_add_utf8(name, reader->tag ? reader->tag->text : value.heading->name);
+			tfev_text_add_utf8(name,
+			                   reader->tag ? reader->tag->text : tfev_heading_tag(table, value.heading));
 		TFEV_TRY(tfev_buf_status(name, err));
 
 		value.tag = tfev_buf_str(name);
 		if (observation->values.count > 1)
 			TFEV_TRY(tfev_arena_keep(&reader->tags, &value.tag, err));
-		if (tfev_table_wants(table->options, value.tag))
-			observation->values.items[kept++] = value;
+		if (!tfev_table_wants(table->options, value.tag))
+			continue;
+		if (table->options->name)
+			TFEV_TRY(apply_name_option(reader, &value.tag, err));
+		observation->values.items[kept++] = value;
 	}
 	observation->values.count = kept;
 	return TFEV_OK;
@@ -297,10 +268,9 @@ static enum tfev_status count_row(struct reader *reader, const struct tfev_row *
 enum tfev_status tfev_table_refuse_row(const struct tfev_table *table, const struct tfev_row *row,
                                        struct tfev_error *err)
 {
-	if (row->unterminated || (row->ends_reading && table->options->may_grow && table->text.ended)) {
+	if (row->unterminated) {
 		tfev_note(table->env, "%s: line %" PRIu64 ": left out, as %s", table->name, row->line,
-		          row->problem ? "it is unfinished"
-		                       : "it has no line end yet; without --new-only it is taken as it is");
+		          table->options->may_grow ? "it is unfinished or has no line end yet" : "it is unfinished");
 		return TFEV_OK;
 	}
 	if (row->problem_has_place)
@@ -308,25 +278,19 @@ enum tfev_status tfev_table_refuse_row(const struct tfev_table *table, const str
 	return tfev_table_locate(table, row->line, NULL, tfev_fail(err, TFEV_INVALID, "%s", row->problem), err);
 }
 
-/* A last line that stops within a number, as in "1e-", is unfinished and not wrong. */
-static bool is_cut_short(const struct tfev_row *row, const struct tfev_entry *entries)
-{
-	const struct tfev_entry *last = row->count ? &entries[row->count - 1] : NULL;
-	struct tfev_error ignored;
-	double value;
-
-	return last && last->heading &&
-	       (last->heading->role == TFEV_ROLE_SERIES || last->heading->role == TFEV_ROLE_VALUE) &&
-	       last->text.size && tfev_str_has(TFEV_STR("eE+-."), last->text.data[last->text.size - 1]) &&
-	       (tfev_is_digit(last->text.data[0]) || last->text.data[0] == '-') &&
-	       read_number(last, &value, &ignored) == TFEV_INVALID;
-}
-
 static enum tfev_status interpret(struct reader *reader, const struct tfev_row *row, struct tfev_error *err)
 {
-	if (reader->table->tag || reader->table->form == TFEV_JSON_DOCUMENT)
-		TFEV_TRY(reader->observation.values.count ? name_values(reader, row, err) : TFEV_END);
-	return reader->observation.values.count ? find_step_and_time(reader, err) : TFEV_END;
+	size_t *count = &reader->observation.values.count;
+	int64_t step;
+
+	if (*count && (reader->table->tag || reader->table->form == TFEV_JSON_DOCUMENT))
+		TFEV_TRY(name_values(reader, row, err));
+	if (*count)
+		return find_step_and_time(reader, err);
+
+	/* "Epoch 3" on a line of its own gives the step to the next. A bad one here harms no point. */
+	(void)(read_step(reader, &step, err) == TFEV_OK);
+	return TFEV_END;
 }
 
 static enum tfev_status read_row(void *context, const struct tfev_row *row, const struct tfev_entry *entries,
@@ -336,14 +300,16 @@ static enum tfev_status read_row(void *context, const struct tfev_row *row, cons
 	struct tfev_observation *observation = &reader->observation;
 	const struct tfev_table *table = reader->table;
 
-	if (row->problem || (row->unterminated && (table->options->may_grow || is_cut_short(row, entries)))) {
+	if (row->problem ||
+	    (row->unterminated && row->count && tfev_cell_is_cut_short(table, &entries[row->count - 1]))) {
 		enum tfev_status status = tfev_table_refuse_row(table, row, err);
 
 		reader->row_count++;
 		return row->ends_reading ? status : tolerate(reader, status, err);
 	}
 
-	reader->step = reader->time = reader->clock = reader->run = reader->tag = NULL;
+	reader->step = reader->time = reader->clock = reader->run = reader->tag = reader->epoch = NULL;
+	reader->changed = NULL;
 	observation->line = row->line;
 	observation->values.count = 0;
 	if (reader->tags.newest)
@@ -377,9 +343,19 @@ static void remark_on_skipped(const struct reader *reader)
 	if (reader->carried)
 		tfev_note(table->env, "%s: %" PRIu64 " row%s without a step got that of the row before", table->name,
 		          reader->carried, tfev_plural(reader->carried));
+	if (reader->laps.offset)
+		tfev_note(table->env,
+		          "%s: \"%.*s\" starts again in each epoch, so the steps count on from the epoch before; "
+		          "name it with --step-col to keep them as they are",
+		          table->name, TFEV_FMT(table->step->name));
 	for (size_t i = 0; i < table->headings.count; i++) {
 		const struct tfev_heading *heading = tfev_heading_at(table, i);
 
+		if (!table->run && !table->options->run_column && heading->setbacks &&
+		    3 * heading->setbacks >= heading->changes)
+			tfev_note(table->env,
+			          "%s: steps repeat where \"%.*s\" changes; name it with --run-col to give each a run",
+			          table->name, TFEV_FMT(heading->name));
 		if (heading->ignored_numbers)
 			tfev_remark(table->env, TFEV_WARNING,
 			            "%s: column \"%.*s\" is mostly text, so its %" PRIu64
@@ -404,6 +380,7 @@ enum tfev_status tfev_table_read(struct tfev_table *table, tfev_observation_fn *
 	tfev_map_free(&reader.runs);
 	tfev_buf_free(&reader.run_name);
 	tfev_buf_free(&reader.tag_name);
+	tfev_buf_free(&reader.renamed);
 	tfev_arena_free(&reader.tags);
 	return status;
 }

@@ -28,8 +28,8 @@ typedef enum tfev_status tfev_observation_fn(void *context, const struct tfev_ob
 TFEV_MUST_USE enum tfev_status tfev_table_read(struct tfev_table *table, tfev_observation_fn *each,
                                                void *context, struct tfev_error *err);
 
-/* For a row with a problem, or one that may still be being written. Gives TFEV_OK, after a note, if the row
- * is merely to be left for later; otherwise the error. */
+/* For a row that cannot be used. Gives TFEV_OK, after a note, if it is unterminated, and so may still be
+ * being written; otherwise its problem as an error. */
 TFEV_MUST_USE enum tfev_status tfev_table_refuse_row(const struct tfev_table *table,
                                                      const struct tfev_row *row, struct tfev_error *err);
 

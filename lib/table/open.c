@@ -24,11 +24,12 @@ bool tfev_table_is_impatient(struct tfev_table *table)
 	return table->text.buf.size > MOST_RETAINED || left <= 0 || !tfev_source_ready(&table->text.source, left);
 }
 
-static struct tfev_str whole_lines(const struct tfev_text *text)
+static struct tfev_str whole_lines(const struct tfev_table *table)
 {
-	struct tfev_str sample = tfev_buf_str(&text->buf);
+	struct tfev_str sample = tfev_buf_str(&table->text.buf);
+	bool is_complete = table->text.ended && !table->options->may_grow;
 
-	while (!text->ended && sample.size && sample.data[sample.size - 1] != '\n')
+	while (!is_complete && sample.size && sample.data[sample.size - 1] != '\n')
 		sample.size--;
 	return sample;
 }
@@ -40,7 +41,8 @@ static bool ends_in_data(struct tfev_str lines)
 
 	(void)tfev_str_split_last(last, '\n', &lines, &last);
 	for (size_t i = 0; i < last.size && last.data[0] != '#'; i++)
-		if (tfev_is_digit(last.data[i]) && (i == 0 || tfev_str_has(TFEV_STR(",;|\t \"[:"), last.data[i - 1])))
+		if (tfev_is_digit(last.data[i]) &&
+		    (i == 0 || tfev_str_has(TFEV_STR(",;|\t \"[:="), last.data[i - 1])))
 			return true;
 	return false;
 }
@@ -51,7 +53,7 @@ static size_t comments_size(struct tfev_str text)
 	struct tfev_str rest = tfev_str_trim(text);
 	struct tfev_str line;
 
-	while (tfev_str_starts(rest, "#") && tfev_str_has(rest, '\n') && tfev_str_split(&rest, '\n', &line))
+	while (tfev_json_is_comment(rest) && tfev_str_has(rest, '\n') && tfev_str_split(&rest, '\n', &line))
 		rest = tfev_str_trim(rest);
 	return rest.size ? (size_t)(rest.data - text.data) : text.size;
 }
@@ -72,17 +74,26 @@ static bool is_json(const struct tfev_table *table)
 	return tfev_looks_like_json(after_comments(table));
 }
 
+/* The elements of a list need no line ends. */
+static bool ends_in_element(const struct tfev_table *table)
+{
+	struct tfev_str text = tfev_str_trim(after_comments(table));
+
+	text.size -= tfev_str_ends(text, ",");
+	return tfev_str_starts(text, "[") && tfev_str_ends(text, "}");
+}
+
 static enum tfev_status gather_sample(struct tfev_table *table, struct tfev_error *err)
 {
 	struct tfev_text *text = &table->text;
 
 	while (!text->ended) {
-		struct tfev_str lines = whole_lines(text);
+		struct tfev_str lines = whole_lines(table);
 		size_t count = tfev_str_count(lines, '\n');
 
 		if (count > SAMPLE_LINES || (text->buf.size > SAMPLE_SIZE && (count > 3 || is_json(table))))
 			break;
-		if (ends_in_data(lines) && tfev_table_is_impatient(table))
+		if ((ends_in_data(lines) || ends_in_element(table)) && tfev_table_is_impatient(table))
 			break;
 		if (text->buf.size - lines.size > TFEV_MAX_LINE)
 			return tfev_text_refuse_long_line(text, err);
@@ -136,11 +147,10 @@ static enum tfev_status open_delimited(struct tfev_table *table, struct tfev_err
 	TFEV_TRY(given_delimiter(table->options, &delimiter, err));
 
 	enum tfev_status status =
-		tfev_csv_sniff(whole_lines(&table->text), delimiter, table->options->header_line, &table->head, err);
+		tfev_csv_sniff(whole_lines(table), delimiter, table->options->header_line, &table->head, err);
 
-	TFEV_TRY(tfev_locate(err, status, "%s", table->name));
-	return table->head.header.data ? tfev_arena_keep(&table->headings.arena, &table->head.header, err)
-	                               : TFEV_OK;
+	table->form = table->head.is_labelled ? TFEV_LABELLED_LINES : TFEV_DELIMITED;
+	return tfev_locate(err, status, "%s", table->name);
 }
 
 /* Reads on until the value that starts `offset` bytes into the text is whole. Empty if it never is. */
@@ -280,6 +290,7 @@ bool tfev_table_wants(const struct tfev_table_options *options, struct tfev_str 
 void tfev_table_close(struct tfev_table *table)
 {
 	tfev_text_close(&table->text);
+	tfev_rows_free(&table->head.names);
 	tfev_document_free(&table->document);
 	tfev_map_free(&table->headings);
 	free(table->positions.items);

@@ -6,6 +6,8 @@
 
 static const char *format_name(const struct tfev_table *table)
 {
+	if (table->form == TFEV_LABELLED_LINES)
+		return "lines with named numbers";
 	if (table->form != TFEV_DELIMITED)
 		return table->form == TFEV_JSON_LINES ? "JSON Lines" : "JSON";
 	switch (table->head.dialect.delimiter) {
@@ -46,7 +48,8 @@ static void add_left_out(const struct tfev_table *table, unsigned unused, struct
 			add_name(out, "; left out: ", heading->name, &count);
 	}
 	for (size_t i = 0; i < document->lists.count; i++)
-		if (!document->lists.items[i].is_used)
+		if (!document->lists.items[i].is_used && document->lists.items[i].node != document->column_names &&
+		    document->lists.items[i].node != document->row_names)
 			add_name(out, "; left out: ", document->lists.items[i].path, &count);
 	if (count > MOST_NAMES)
 		tfev_buf_printf(out, " and %zu more", count - MOST_NAMES);
@@ -54,18 +57,22 @@ static void add_left_out(const struct tfev_table *table, unsigned unused, struct
 		tfev_buf_printf(out, "; left out %zu number%s outside the lists", document->loose_numbers,
 		                tfev_plural(document->loose_numbers));
 	if (table->head.titles)
-		tfev_buf_printf(out, "; skipped %zu row%s above the table", table->head.titles,
+		tfev_buf_printf(out, "; skipped %zu row%s before the data", table->head.titles,
 		                tfev_plural(table->head.titles));
 }
 
 static void add_summary(const struct tfev_table *table, struct tfev_buf *out)
 {
+	if (table->form == TFEV_LABELLED_LINES)
+		tfev_buf_text(out, "read as lines with named numbers; ");
 	if (table->step)
 		tfev_buf_printf(out, "steps from \"%.*s\"", TFEV_FMT(table->step->name));
 	else
 		tfev_buf_text(out, "steps count the rows");
 	if (table->time)
 		tfev_buf_printf(out, ", times from \"%.*s\"", TFEV_FMT(table->time->name));
+	if (table->counts_days)
+		tfev_buf_text(out, " (a spreadsheet's days)");
 	if (table->clock)
 		tfev_buf_printf(out, " and \"%.*s\"", TFEV_FMT(table->clock->name));
 	if (table->tag)
@@ -83,7 +90,7 @@ void tfev_plan_remark(const struct tfev_table *table)
 {
 	struct tfev_buf summary = {0};
 
-	if (!table->has_header && table->positions.count && !table->options->name)
+	if (!table->has_header && table->positions.count && !table->lone_tag.data)
 		tfev_note(table->env, "%s: there is no header, so the columns are numbered; name them with --columns",
 		          table->name);
 	add_summary(table, &summary);

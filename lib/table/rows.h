@@ -5,6 +5,8 @@
 #include "base/arena.h"
 #include "base/vec.h"
 
+#define TFEV_TOO_MANY_COLUMNS "past the limit of 200000 columns"
+
 struct tfev_heading;
 
 /* One cell. */
@@ -23,7 +25,8 @@ struct tfev_row {
 	const char *problem;    /* Why it cannot be read, or NULL. */
 	bool problem_has_place; /* The problem starts with its line. */
 	bool ends_reading;      /* Nothing after the problem can be read. */
-	bool unterminated;      /* It ends the input in a way that more might have been meant to follow. */
+	bool ends_input;        /* It has no line end. */
+	bool unterminated;      /* And nothing shows that it is whole, as a closing quote or bracket would. */
 
 	/* For the lists in a JSON document. */
 	struct tfev_str group; /* Goes before its tags. */

@@ -2,12 +2,14 @@
 #include "base/limits.h"
 #include "base/pipeline.h"
 #include "table/headings.h"
+#include "table/labelled.h"
 
 struct block {
 	struct tfev_buf text;
 	uint64_t line;
 	struct tfev_rows rows;
 	const char *ending_problem; /* What is wrong with the JSON after the block. */
+	bool is_cut;                /* Only that it ends too soon. */
 };
 
 struct stream {
@@ -88,6 +90,7 @@ static size_t take_rows(struct stream *stream, struct block *block)
 
 		if (ended && stream->place != BROKEN && (size < rest.size || stream->place != OUTSIDE_LIST)) {
 			block->ending_problem = "the JSON ends too soon";
+			block->is_cut = true;
 			stream->place = BROKEN;
 		}
 		return size;
@@ -109,6 +112,7 @@ static enum tfev_status cut_block(void *shared, void *job, struct tfev_error *er
 	block->text.size = 0;
 	block->line = text->line;
 	block->ending_problem = NULL;
+	block->is_cut = false;
 	while (stream->place != BROKEN) {
 		size_t size = take_rows(stream, block);
 
@@ -131,6 +135,17 @@ static enum tfev_status add_json_row(const struct tfev_table *table, struct tfev
 	return table->holds_events ? TFEV_OK : tfev_json_parse_row(rows, err);
 }
 
+/* Lines without a number are no rows. */
+static enum tfev_status add_labelled_row(struct tfev_rows *rows, struct tfev_str source, uint64_t line,
+                                         bool ends_input, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_rows_begin(rows, source, line, err));
+	TFEV_TRY(tfev_labelled_parse_row(rows, err));
+	TFEV_LAST(rows->rows).unterminated = ends_input;
+	rows->rows.count -= TFEV_LAST(rows->rows).count == 0 && !TFEV_LAST(rows->rows).problem;
+	return TFEV_OK;
+}
+
 static enum tfev_status parse_lines(const struct tfev_table *table, struct block *block,
                                     struct tfev_error *err)
 {
@@ -141,8 +156,12 @@ static enum tfev_status parse_lines(const struct tfev_table *table, struct block
 		(void)tfev_str_take(&source, "\xEF\xBB\xBF");
 		source = tfev_str_trim(source);
 		source.size -= tfev_str_ends(source, ",");
-		if (source.size == 0 || source.data[0] == '#')
+		if (source.size == 0 || tfev_json_is_comment(source))
 			continue;
+		if (table->form == TFEV_LABELLED_LINES) {
+			TFEV_TRY(add_labelled_row(&block->rows, source, line, !rest.data, err));
+			continue;
+		}
 		TFEV_TRY(add_json_row(table, &block->rows, source, line, err));
 		TFEV_LAST(block->rows.rows).unterminated = !rest.data && tfev_json_value_size(source) == 0;
 	}
@@ -168,6 +187,7 @@ static enum tfev_status parse_values(const struct tfev_table *table, struct bloc
 		TFEV_TRY(tfev_rows_begin(&block->rows, TFEV_STR(""), line, err));
 		TFEV_LAST(block->rows.rows).problem = block->ending_problem;
 		TFEV_LAST(block->rows.rows).ends_reading = true;
+		TFEV_LAST(block->rows.rows).unterminated = block->is_cut && table->options->may_grow;
 	}
 	return TFEV_OK;
 }
@@ -181,7 +201,7 @@ static enum tfev_status parse_block(void *shared, void *job, struct tfev_error *
 	if (table->form == TFEV_DELIMITED)
 		return tfev_csv_parse(&table->head.dialect, tfev_buf_str(&block->text), block->line, SIZE_MAX,
 		                      &block->rows, err);
-	return table->form == TFEV_JSON_LINES ? parse_lines(table, block, err) : parse_values(table, block, err);
+	return table->form == TFEV_JSON_VALUES ? parse_values(table, block, err) : parse_lines(table, block, err);
 }
 
 static enum tfev_status deliver_rows(void *shared, struct tfev_rows *rows, struct tfev_error *err)

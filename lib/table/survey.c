@@ -45,7 +45,10 @@ static void see_number(struct tfev_evidence *evidence, const struct tfev_entry *
 	evidence->fractions += (value != floor(value) && !may_be_grouped) || figure->unit;
 	evidence->possible_fractions += value != floor(value);
 	evidence->falls += evidence->numbers && value < evidence->previous;
+	evidence->restarts += value < evidence->previous && value == evidence->lowest;
+	evidence->jumps += evidence->numbers && value != evidence->previous + 1 && value != evidence->lowest;
 	evidence->previous = value;
+	evidence->highest = evidence->numbers ? fmax(evidence->highest, value) : value;
 	evidence->lowest = fmin(evidence->lowest, value);
 	evidence->numbers++;
 }
@@ -73,11 +76,19 @@ static void see_word(struct tfev_evidence *evidence, struct tfev_str text, uint6
 void tfev_survey_entry(const struct tfev_entry *entry, uint64_t line)
 {
 	struct tfev_figure figure = tfev_figure_read(entry->text);
+	struct tfev_evidence *evidence = &entry->heading->evidence;
+
+	if (figure.is_missing)
+		return;
+	if (++evidence->cells == 1)
+		evidence->first_hash = tfev_hash(entry->text, 0);
+	else if (evidence->cells == 2)
+		evidence->starts_steady = evidence->first_hash == tfev_hash(entry->text, 0);
 
 	if (entry->is_number || tfev_figure_is_number(&figure))
-		see_number(&entry->heading->evidence, entry, &figure, line);
-	else if (!figure.is_missing)
-		see_word(&entry->heading->evidence, entry->text, line);
+		see_number(evidence, entry, &figure, line);
+	else
+		see_word(evidence, entry->text, line);
 }
 
 static bool is_settled(const struct tfev_evidence *evidence)
@@ -94,8 +105,7 @@ static enum tfev_status survey_row(void *context, const struct tfev_row *row,
 	struct survey *survey = context;
 	const struct tfev_table *table = survey->table;
 
-	for (size_t i = 0; i < row->count && !row->problem && !(row->unterminated && table->options->may_grow);
-	     i++) {
+	for (size_t i = 0; i < row->count && !row->problem; i++) {
 		if (entries[i].heading) {
 			tfev_survey_entry(&entries[i], row->line);
 			survey->has_numbers |= entries[i].heading->evidence.numbers > 0;

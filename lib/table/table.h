@@ -59,9 +59,12 @@ enum tfev_role {
 struct tfev_evidence {
 	uint64_t numbers, words, dates, clocks;
 	uint64_t fractions, possible_fractions; /* The second also counts 1.234, which may be a whole number. */
-	uint64_t falls;
-	double lowest, previous;
-	uint64_t points, commas; /* Numbers that fit only that decimal mark. */
+	uint64_t falls, restarts;               /* The second counts the falls back to the lowest. */
+	uint64_t jumps;                         /* Neither up by one, nor to the lowest. */
+	double lowest, highest, previous;
+	uint64_t cells, first_hash; /* Of those that are not missing. */
+	bool starts_steady;         /* The first two are the same. */
+	uint64_t points, commas;    /* Numbers that fit only that decimal mark. */
 	uint64_t days_first, months_first;
 	bool dates_have_times;
 	uint64_t doubt_line; /* Of the first 1,234 or 1/2/2026; 0 if none. */
@@ -79,6 +82,8 @@ struct tfev_heading {
 	const struct tfev_unit *unit; /* The first that it had. */
 
 	uint64_t points, ignored_numbers;
+	uint64_t last_hash, changes,
+		setbacks; /* Of text: how often it changed, and with a step that did not rise. */
 	int64_t last_step;
 	void *state; /* The reader's. */
 
@@ -95,6 +100,7 @@ struct tfev_table {
 
 	enum tfev_table_form {
 		TFEV_DELIMITED,
+		TFEV_LABELLED_LINES,
 		TFEV_JSON_LINES,
 		TFEV_JSON_VALUES,
 		TFEV_JSON_DOCUMENT
@@ -109,9 +115,12 @@ struct tfev_table {
 
 	/* The plan. */
 	struct tfev_heading *step, *time, *clock, *run, *tag, *value;
-	const struct tfev_heading *lone; /* The only series, or NULL. */
-	struct tfev_str lone_tag;        /* Replaces its name, unless the data is NULL. */
+	const struct tfev_heading *lone;  /* The only series, or NULL. */
+	struct tfev_str lone_tag;         /* Replaces its name, unless the data is NULL. */
+	const struct tfev_heading *epoch; /* With each of which the steps may start again, or NULL. */
 	bool seeks_step;
+	bool counts_days;  /* The times are a spreadsheet's numbers for dates. */
+	bool is_premature; /* It may grow, and has too few rows so far for a plan that will last. */
 	enum tfev_decimal usual_decimal;
 
 	/* Private. */

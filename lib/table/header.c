@@ -1,0 +1,185 @@
+/* Finds the header among the first rows of a delimited file. */
+#include <inttypes.h>
+
+#include "format/json.h"
+#include "table/names.h"
+#include "table/sample.h"
+
+/* The first row from this one on that has a value. */
+static size_t next_data(const struct tfev_sample *sample, size_t index)
+{
+	while (index < sample->rows.rows.count && tfev_sample_census(sample, index).values == 0)
+		index++;
+	return index < sample->rows.rows.count ? index : TFEV_NO_ROW;
+}
+
+/* Whether the row names a step, time or value column, and the data has a value under that name. */
+static bool names_known_column(const struct tfev_sample *sample, size_t index, size_t data)
+{
+	for (size_t i = 0; i < tfev_sample_row(sample, index)->count && i < tfev_sample_row(sample, data)->count;
+	     i++) {
+		struct tfev_str name = tfev_sample_cells(sample, index)[i].text;
+		bool known = tfev_step_rank(name) < TFEV_NO_RANK || tfev_time_rank(name) < TFEV_NO_RANK ||
+		             tfev_is_value_name(name);
+
+		if (known && tfev_sample_is_value(sample, &tfev_sample_cells(sample, data)[i]))
+			return true;
+	}
+	return false;
+}
+
+/* The header that pandas writes for a table without names: ",0,1,2". */
+static bool counts_columns(const struct tfev_sample *sample)
+{
+	const struct tfev_entry *cells = tfev_sample_cells(sample, 0);
+	size_t count = tfev_sample_row(sample, 0)->count;
+
+	for (size_t i = 1; i < count; i++)
+		if (!cells[i].is_number || cells[i].number != (double)(i - 1))
+			return false;
+	return count > 1 && cells[0].text.size == 0;
+}
+
+/* Whether the row fills too little of the table's width to be its header, as a title does. */
+static bool is_thin(const struct tfev_sample *sample, size_t index, struct tfev_census census)
+{
+	size_t width = sample->head->width;
+	size_t filled = census.values + census.words;
+
+	return width > 1 &&
+	       (2 * filled < width || (filled == 1 && tfev_sample_row(sample, index)->count < width));
+}
+
+/* Of a row of words as the header; 0 if it cannot be one. */
+static size_t merit_of(const struct tfev_sample *sample, size_t index, struct tfev_census census)
+{
+	size_t width = sample->head->width;
+	size_t count = tfev_sample_row(sample, index)->count;
+
+	if (count < width && is_thin(sample, index, census))
+		return 0;
+	return width > 1 && count > width + 1 ? 1 : TFEV_MIN(census.words, width);
+}
+
+/* Of two rows of equal merit, the upper is the header. But a title splits at spaces as well as a header does,
+ * and fills a single column. */
+static bool may_be_title(const struct tfev_sample *sample, size_t index)
+{
+	struct tfev_str text = tfev_str_trim(tfev_sample_row(sample, index)->source);
+
+	return tfev_dialect_is_aligned(&sample->head->dialect) ||
+	       (sample->head->width == 1 && tfev_str_has(text, ' '));
+}
+
+/* Such a header may have numbers among its names, if it has the table's width. */
+static bool is_sure_header(const struct tfev_sample *sample, size_t index, size_t data,
+                           struct tfev_census census)
+{
+	size_t count = tfev_sample_row(sample, index)->count;
+	size_t width = sample->head->width;
+
+	if (data == TFEV_NO_ROW || census.words + census.values < 2 || (count > width + 1 && data > index + 1))
+		return false;
+	return (census.values == 0 || (count >= width && !is_thin(sample, index, census))) &&
+	       names_known_column(sample, index, data);
+}
+
+/* The fullest row of names before the first full row of data; first of all, one that names a known column. */
+static size_t find_header(const struct tfev_sample *sample)
+{
+	size_t header = TFEV_NO_ROW;
+	size_t best = 0;
+	size_t data = 0;
+
+	if (sample->rows.rows.count && counts_columns(sample))
+		return 0;
+	for (size_t i = 0; i < sample->rows.rows.count; i++) {
+		struct tfev_census census = tfev_sample_census(sample, i);
+		size_t merit = census.values ? 0 : merit_of(sample, i, census);
+
+		data = data > i ? data : next_data(sample, i + 1);
+		if (is_sure_header(sample, i, data, census)) {
+			if (census.values)
+				return i;
+			merit += sample->head->width + 1;
+		}
+		if ((merit > best ||
+		     (merit && merit == best && data != TFEV_NO_ROW && may_be_title(sample, header))) &&
+		    !tfev_sample_is_like_data(sample, i, data) &&
+		    (header == TFEV_NO_ROW || !tfev_sample_holds_units(sample, i))) {
+			header = i;
+			best = merit;
+		}
+		if (census.values && !is_thin(sample, i, census) &&
+		    (census.words == 0 || header != TFEV_NO_ROW || tfev_sample_row(sample, i)->count > 2))
+			break;
+	}
+	return header;
+}
+
+/* As numpy.savetxt writes it: a comment, just above the data, with a name for each column. A comment with
+ * units may come between. */
+static enum tfev_status try_commented_header(struct tfev_sample *sample, struct tfev_error *err)
+{
+	struct tfev_csv_head *head = sample->head;
+	struct tfev_str above = tfev_str_trim(tfev_str_head(sample->text, head->size));
+	struct tfev_str line;
+
+	do {
+		line = above;
+		if (!tfev_str_split_last(line, '\n', &above, &line))
+			above.size = 0;
+		if (!tfev_str_take(&line, "#") || tfev_looks_like_json(line))
+			return TFEV_OK;
+		tfev_rows_clear(&sample->rows);
+		TFEV_TRY(tfev_csv_parse(&head->dialect, line, 1, 1, &sample->rows, err));
+	} while (sample->rows.rows.count && above.size && tfev_sample_holds_units(sample, 0));
+
+	if (sample->rows.rows.count == 0 || tfev_sample_row(sample, 0)->count != head->width ||
+	    tfev_sample_census(sample, 0).values || (head->width == 1 && tfev_str_has(tfev_str_trim(line), ' ')))
+		return TFEV_OK;
+
+	struct tfev_csv_head below = *head;
+
+	TFEV_TRY(tfev_sample_take_header(sample, 0, TFEV_NO_ROW, err));
+	head->size = below.size;
+	head->titles = below.titles;
+	return TFEV_OK;
+}
+
+static enum tfev_status take_no_header(struct tfev_sample *sample, struct tfev_error *err)
+{
+	struct tfev_csv_head *head = sample->head;
+	size_t data = next_data(sample, 0);
+
+	if (sample->rows.rows.count == 0)
+		return TFEV_OK;
+	while (head->titles + 1 < sample->rows.rows.count && head->titles < data &&
+	       tfev_sample_census(sample, head->titles).words &&
+	       !tfev_sample_is_like_data(sample, head->titles, data))
+		head->titles++;
+	head->size = (size_t)(tfev_sample_row(sample, head->titles)->source.data - sample->text.data);
+	return try_commented_header(sample, err);
+}
+
+static enum tfev_status take_given_header(struct tfev_sample *sample, int64_t line, struct tfev_error *err)
+{
+	for (size_t i = 0; i < sample->rows.rows.count; i++)
+		if (tfev_sample_row(sample, i)->line == (uint64_t)line)
+			return tfev_sample_take_header(sample, i, TFEV_NO_ROW, err);
+	return tfev_fail(err, TFEV_INVALID, "--header: no row starts on line %" PRId64 ", among the first %d",
+	                 line, TFEV_SAMPLE_ROWS);
+}
+
+enum tfev_status tfev_sample_find_header(struct tfev_sample *sample, struct tfev_optional_integer line,
+                                         struct tfev_error *err)
+{
+	if (line.given)
+		return line.value && sample->rows.rows.count ? take_given_header(sample, line.value, err) : TFEV_OK;
+
+	size_t header = find_header(sample);
+
+	return header == TFEV_NO_ROW
+	           ? take_no_header(sample, err)
+	           : tfev_sample_take_header(sample, header, next_data(sample, header + 1), err);
+}

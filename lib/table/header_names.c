@@ -1,0 +1,194 @@
+/* Reads the name of each column from the header, and from the rows around it. */
+#include <inttypes.h>
+
+#include "base/buf.h"
+#include "base/map.h"
+#include "table/names.h"
+#include "table/sample.h"
+
+static enum tfev_status add_name(struct tfev_csv_head *head, struct tfev_str name, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_arena_keep(&head->names.arena, &name, err));
+	return TFEV_APPEND(head->names.entries, (struct tfev_entry){.text = name}, err);
+}
+
+static enum tfev_status add_names(struct tfev_sample *sample, size_t index, struct tfev_error *err)
+{
+	for (size_t i = 0; i < tfev_sample_row(sample, index)->count; i++)
+		TFEV_TRY(add_name(sample->head, tfev_sample_cells(sample, index)[i].text, err));
+	return TFEV_OK;
+}
+
+static enum tfev_status find_repeats(const struct tfev_sample *sample, size_t index, bool *repeats,
+                                     struct tfev_error *err)
+{
+	struct tfev_map seen = {0};
+	size_t count = 0;
+	bool failed = false;
+
+	for (size_t i = 0; i < tfev_sample_row(sample, index)->count && !failed; i++) {
+		struct tfev_str name = tfev_sample_cells(sample, index)[i].text;
+
+		count += name.size > 0;
+		failed = name.size && !tfev_map_put(&seen, name, 1);
+	}
+	*repeats = seen.count < count;
+	tfev_map_free(&seen);
+	return failed ? tfev_no_memory(err) : TFEV_OK;
+}
+
+/* Two rows make names such as "val/loss". An empty cell in the upper one continues the cell to its left. */
+static enum tfev_status add_joined_names(struct tfev_sample *sample, size_t upper, struct tfev_error *err)
+{
+	struct tfev_str group = {0};
+	struct tfev_buf name = {0};
+	enum tfev_status status = TFEV_OK;
+
+	for (size_t i = 0; status == TFEV_OK && i < tfev_sample_row(sample, upper)->count; i++) {
+		struct tfev_str above = tfev_sample_cells(sample, upper)[i].text;
+		struct tfev_str below = tfev_sample_cells(sample, upper + 1)[i].text;
+
+		group = above.size || below.size == 0 ? above : group;
+		name.size = 0;
+		tfev_buf_add(&name, group);
+		tfev_buf_text(&name, group.size && below.size ? "/" : "");
+		tfev_buf_add(&name, below);
+		status = name.failed ? tfev_no_memory(err) : add_name(sample->head, tfev_buf_str(&name), err);
+	}
+	tfev_buf_free(&name);
+	return status;
+}
+
+static bool are_two_levels(const struct tfev_sample *sample, size_t upper)
+{
+	if (upper >= sample->rows.rows.count - 1 ||
+	    tfev_sample_row(sample, upper)->count != tfev_sample_row(sample, upper + 1)->count)
+		return false;
+
+	struct tfev_census above = tfev_sample_census(sample, upper);
+	struct tfev_census below = tfev_sample_census(sample, upper + 1);
+
+	return above.words > 1 && below.words > 1 && above.values + below.values == 0 &&
+	       !tfev_sample_holds_units(sample, upper + 1);
+}
+
+/* The offset at which a cell ends in its line, which must have no quotes. */
+static size_t edge_of(const struct tfev_sample *sample, size_t index, size_t column)
+{
+	struct tfev_str cell = tfev_sample_cells(sample, index)[column].text;
+
+	return cell.size ? (size_t)(cell.data + cell.size - tfev_sample_row(sample, index)->source.data) : 0;
+}
+
+/* Whether a name ends above the end of each cell from `first` on. Names may then hold single spaces. */
+static bool is_flush_right(const struct tfev_sample *sample, size_t header, size_t data, size_t first)
+{
+	struct tfev_str line = tfev_sample_row(sample, header)->source;
+	size_t edge = 0;
+
+	for (size_t i = first; i < tfev_sample_row(sample, data)->count; i++) {
+		size_t previous = edge;
+
+		edge = edge_of(sample, data, i);
+		if (edge <= previous || edge > line.size || tfev_is_space(line.data[edge - 1]) ||
+		    (edge < line.size && !tfev_is_space(line.data[edge])))
+			return false;
+	}
+	return edge && tfev_str_trim(tfev_str_skip(line, edge)).size == 0;
+}
+
+/* pandas and R print the names of the rows first, with no name above them. R quotes them. */
+static enum tfev_status add_printed_names(struct tfev_sample *sample, size_t header, size_t data,
+                                          struct tfev_error *err)
+{
+	struct tfev_str line = tfev_sample_row(sample, header)->source;
+	const struct tfev_row *row = tfev_sample_row(sample, data);
+	bool is_one_short = tfev_sample_row(sample, header)->count + 1 == row->count &&
+	                    tfev_sample_cells(sample, data)[row->count - 1].text.size;
+	bool is_bare = tfev_dialect_is_aligned(&sample->head->dialect) && !tfev_str_has(row->source, '"');
+	size_t indent = (size_t)(tfev_str_trim(line).data - line.data);
+	bool has_row_names =
+		is_bare ? edge_of(sample, data, 0) <= indent
+				: tfev_str_starts(row->source, "\"") && !tfev_str_ends(tfev_str_trim(row->source), "\"");
+	bool by_place = is_bare && is_flush_right(sample, header, data, has_row_names);
+
+	if (has_row_names && (by_place || is_one_short))
+		TFEV_TRY(add_name(sample->head, TFEV_STR(""), err));
+	if (!by_place)
+		return add_names(sample, header, err);
+	for (size_t i = has_row_names, from = 0; i < row->count; from = edge_of(sample, data, i++))
+		TFEV_TRY(add_name(
+			sample->head,
+			tfev_str_trim(tfev_str_between(line.data + from, line.data + edge_of(sample, data, i))), err));
+	return TFEV_OK;
+}
+
+/* Names that repeat are the sign of a header in two rows. *last is the last row that is taken. */
+static enum tfev_status name_columns(struct tfev_sample *sample, size_t header, size_t data, size_t *last,
+                                     struct tfev_error *err)
+{
+	bool has_lower_level = are_two_levels(sample, header);
+	bool repeats;
+	bool lower_repeats = false;
+
+	TFEV_TRY(find_repeats(sample, header, &repeats, err));
+	if (has_lower_level)
+		TFEV_TRY(find_repeats(sample, header + 1, &lower_repeats, err));
+	if (has_lower_level && (repeats || lower_repeats)) {
+		*last = header + 1;
+		return add_joined_names(sample, header, err);
+	}
+	if (repeats && header > 0 && are_two_levels(sample, header - 1)) {
+		sample->head->titles--;
+		return add_joined_names(sample, header - 1, err);
+	}
+	return data == TFEV_NO_ROW ? add_names(sample, header, err)
+	                           : add_printed_names(sample, header, data, err);
+}
+
+/* Between the header and the data may come units, or the name that pandas has for the first column. */
+static enum tfev_status pass_subheaders(struct tfev_sample *sample, size_t data, size_t *last,
+                                        struct tfev_error *err)
+{
+	struct tfev_csv_head *head = sample->head;
+	struct tfev_str *first_name = &head->names.entries.items->text;
+
+	for (size_t i = *last + 1; i < data && data != TFEV_NO_ROW && head->width > 1; *last = i++) {
+		size_t words = tfev_sample_census(sample, i).words;
+
+		if (tfev_sample_is_like_data(sample, i, data))
+			break;
+		if (words == 1 && first_name->size == 0 && tfev_sample_cells(sample, i)->text.size) {
+			*first_name = tfev_sample_cells(sample, i)->text;
+			TFEV_TRY(tfev_arena_keep(&head->names.arena, first_name, err));
+		} else if ((words > 1 && tfev_sample_words_above_words(sample, i, data) == 0) ||
+		           tfev_sample_holds_units(sample, i)) {
+			head->titles++;
+		} else {
+			break;
+		}
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_sample_take_header(struct tfev_sample *sample, size_t header, size_t data,
+                                         struct tfev_error *err)
+{
+	struct tfev_csv_head *head = sample->head;
+	const struct tfev_row *row = tfev_sample_row(sample, header);
+	size_t last = header;
+
+	if (row->problem)
+		return tfev_fail(err, TFEV_INVALID, "line %" PRIu64 ": %s", row->line, row->problem);
+	head->header = row->source;
+	head->titles = header;
+	TFEV_TRY(data == TFEV_NO_ROW ? add_names(sample, header, err)
+	                             : name_columns(sample, header, data, &last, err));
+	TFEV_TRY(pass_subheaders(sample, data, &last, err));
+	row = tfev_sample_row(sample, last);
+	head->size = (size_t)(row->source.data + row->source.size - sample->text.data);
+
+	/* A tag may start with #. */
+	head->dialect.hash_may_be_data = tfev_tag_rank(head->names.entries.items->text) < TFEV_NO_RANK;
+	return tfev_arena_keep(&head->names.arena, &head->header, err);
+}

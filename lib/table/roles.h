@@ -1,0 +1,26 @@
+/* Picks, from the evidence of the survey, the columns that hold steps, times, runs and tags. Private to
+ * lib/table. */
+#ifndef TFEV_TABLE_ROLES_H
+#define TFEV_TABLE_ROLES_H
+
+#include "table/plan.h"
+
+/* The flags are those of tfev_table_plan. */
+TFEV_MUST_USE enum tfev_status tfev_roles_claim(struct tfev_table *table, unsigned flags,
+                                                struct tfev_error *err);
+
+/* Whether there is only one row, and a second could change the roles. */
+bool tfev_roles_are_premature(const struct tfev_table *table);
+
+/* The column that pandas and R write first, without a name. */
+bool tfev_is_index(const struct tfev_table *table, const struct tfev_heading *heading);
+
+/* Whether the table starts as `dump --wide` does, where any name can be a tag. */
+bool tfev_is_wide_dump(const struct tfev_table *table);
+
+static inline bool tfev_is_numeric(const struct tfev_evidence *evidence)
+{
+	return evidence->numbers && evidence->numbers >= evidence->words + evidence->dates + evidence->clocks;
+}
+
+#endif
