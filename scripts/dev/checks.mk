@@ -19,12 +19,11 @@ TESTS_TO_RUN =
 pyenv:
 	@scripts/dev/python-env $(PYENV)
 
-# One after the other, so that their reports do not mix.
+# One after the other, so that their reports do not mix, and all of them even if one fails.
 test: $(BUILD)/tfev
-	$(MAKE) unit-test
-	$(MAKE) fault-test
-	$(MAKE) fuzz-replay
-	$(MAKE) cli-test
+	@failed=0; for suite in unit-test fault-test fuzz-replay cli-test; do \
+		$(MAKE) $$suite || failed=1; \
+	done; exit $$failed
 
 cli-test: $(BUILD)/tfev pyenv
 	$(PYTEST) -m '$(TESTS_TO_RUN)' $(PYTEST_FLAGS)
