@@ -116,17 +116,24 @@ void free(void *block)
 	type __wrap_##name parameters;   \
 	type __wrap_##name parameters
 
-/* glibc's regcomp itself leaks when one of its allocations fails, so it fails as a whole or not at all. */
+static int stop_sparing(int result)
+{
+	spared = false;
+	return result;
+}
+
+/* glibc's regcomp and setenv lose track of memory if an allocation fails midway, so each fails as a whole. */
+#define AS_ONE_ALLOCATION(call, failure) \
+	(fails("allocation", ENOMEM) ? (failure) : (spared = true, stop_sparing(call)))
+
 WRAP(int, regcomp, (regex_t * regex, const char *pattern, int flags))
 {
-	if (fails("allocation", ENOMEM))
-		return REG_ESPACE;
-	spared = true;
+	return AS_ONE_ALLOCATION(__real_regcomp(regex, pattern, flags), REG_ESPACE);
+}
 
-	int code = __real_regcomp(regex, pattern, flags);
-
-	spared = false;
-	return code;
+WRAP(int, setenv, (const char *name, const char *value, int overwrite))
+{
+	return AS_ONE_ALLOCATION(__real_setenv(name, value, overwrite), -1);
 }
 
 /* As on a disk that fills up, half is written, and only the call for the rest fails. */

@@ -66,7 +66,10 @@ def check(words, kind, before, outcome, right):
     message = outcome.err.splitlines()[-1]
     assert message.startswith("tfev: ")
     assert any(cause in message for cause in CAUSES[kind]), "the message does not give the cause"
-    assert output(words, right).startswith(output(words, outcome)), "wrong output was printed"
+    if "junit" in words and message.removeprefix("tfev: ").encode() in outcome.out:
+        assert b"<failure" in outcome.out, "a CI server would take the report for a pass"
+    else:
+        assert output(words, right).startswith(output(words, outcome)), "wrong output was printed"
     if words[0] in APPENDING:
         check_appended(before, outcome, right)
     elif "--in-place" in words:
@@ -78,7 +81,7 @@ def check(words, kind, before, outcome, right):
 
 
 def run_again(words, top, stdin, failed):
-    """Even listing a directory takes memory. With none left, a hidden one stays for the next try to remove."""
+    """Even listing a directory takes memory. With none, a hidden one stays for the next try to remove."""
     assert failed.status == 3
     again = run(words, top, stdin)
     assert again.status != 3, again.err

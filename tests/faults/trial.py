@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 BINARY = Path(os.environ["TFEV"]).resolve()
+ENVIRONMENT = {"PATH": os.defpath, "TZ": "UTC", "ASAN_OPTIONS": "detect_leaks=0"}
 REPORT = re.compile(r"(.*)injected: (\d+) (\d+) (-?\d+)\n", re.DOTALL)
 
 # Only there to catch a hang.
@@ -60,7 +61,7 @@ def restore(top: Path, wanted: Tree, found: Tree) -> None:
 
 def run(words: list[str], top: Path, stdin: bytes, fault: str = "") -> Outcome:
     """Fails on a crash or a leak. The binary counts leaks itself, much faster than LeakSanitizer would."""
-    env = {"TFEV_FAULT": fault, "TMPDIR": str(top), "TZ": "UTC", "ASAN_OPTIONS": "detect_leaks=0"}
+    env = {"TFEV_FAULT": fault, "TMPDIR": str(top), **ENVIRONMENT}
     done = subprocess.run(
         [BINARY, *words], cwd=top, env=env, input=stdin, capture_output=True, timeout=TIMEOUT
     )
