@@ -163,6 +163,29 @@ static TFEV_INLINE bool read_value(struct tfev_str rest, struct tfev_item *item)
 	return rest.size == 0 && (!item->has_metadata || read_metadata(metadata, item));
 }
 
+/* Graphs are rare, but one can be most of a log, and protobuf-c would copy it. */
+static bool read_graph(struct tfev_batch *batch, struct tfev_str record, struct tfev_str rest, uint64_t step,
+                       const char *wall_time)
+{
+	struct tfev_str graph;
+	bool is_meta = take_bytes(&rest, TFEV_KEY(9, TFEV_WIRE_BYTES), &graph);
+
+	if (!(is_meta || take_bytes(&rest, TFEV_KEY(4, TFEV_WIRE_BYTES), &graph)) || rest.size ||
+	    batch->count == batch->capacity)
+		return false;
+	batch->items[batch->count++] = (struct tfev_item){
+		.step = (int64_t)step,
+		.wall_time = tfev_double_from_bits(tfev_load64(wall_time)),
+		.tag = is_meta ? TFEV_STR("meta_graph_def") : TFEV_STR("graph_def"),
+		.content = graph,
+		.record = record,
+		.bytes = (uint32_t)record.size,
+		.form = is_meta ? TFEV_FORM_META_GRAPH : TFEV_FORM_GRAPH,
+		.ends_record = true,
+	};
+	return true;
+}
+
 static TFEV_INLINE bool read_event(struct tfev_batch *batch, struct tfev_str record)
 {
 	struct tfev_str rest = tfev_frame_payload(record);
@@ -175,7 +198,9 @@ static TFEV_INLINE bool read_event(struct tfev_batch *batch, struct tfev_str rec
 	if (!take_fixed(&rest, TFEV_EVENT_WALL_TIME, 8, &wall_time))
 		return false;
 	take_varint(&rest, TFEV_EVENT_STEP, &step);
-	if (!take_bytes(&rest, TFEV_EVENT_SUMMARY, &summary) || rest.size)
+	if (!take_bytes(&rest, TFEV_EVENT_SUMMARY, &summary))
+		return read_graph(batch, record, rest, step, wall_time);
+	if (rest.size)
 		return false;
 
 	do {
@@ -209,6 +234,7 @@ enum tfev_status tfev_batch_decode(struct tfev_batch *batch, struct tfev_str rec
 {
 	batch->count = 0;
 	tfev_arena_free(&batch->arena);
+	TFEV_TRY(TFEV_RESERVE(*batch, 1, err));
 
 	while (records.size) {
 		struct tfev_str record = tfev_str_head(records, tfev_frame_size(records.data));

@@ -67,8 +67,8 @@ TFEV_MUST_USE enum tfev_status tfev_batch_decode(struct tfev_batch *batch, struc
 void tfev_batch_free(struct tfev_batch *batch);
 
 /* The two decoders behind tfev_batch_decode, which add one record's items. The quick one knows only summaries
- * laid out as the common writers do, and declines anything else by returning false; the plain one uses
- * protobuf-c. */
+ * and graphs laid out as the common writers do, and declines anything else by returning false; the plain one
+ * uses protobuf-c. */
 bool tfev_decode_quickly(struct tfev_batch *batch, struct tfev_str record);
 TFEV_MUST_USE enum tfev_status tfev_decode_plainly(struct tfev_batch *batch, struct tfev_str record,
                                                    struct tfev_error *err);
