@@ -53,6 +53,24 @@ static bool parse_whole(ProtobufCType type, struct tfev_str text, uint64_t *bits
 	return type == PROTOBUF_C_TYPE_INT64 || value >= 0;
 }
 
+/* "NaN:" and all the bits of a NaN of `size` bytes. */
+static bool parse_nan_bits(struct tfev_str text, size_t size, uint64_t *bits)
+{
+	static const char digits[] = "0123456789abcdef";
+
+	if (!tfev_str_take(&text, "NaN:") || text.size != 2 * size)
+		return false;
+	*bits = 0;
+	for (size_t i = 0; i < text.size; i++) {
+		const char *digit = strchr(digits, text.data[i]);
+
+		if (!digit || !*digit)
+			return false;
+		*bits = *bits << 4 | (uint64_t)(digit - digits);
+	}
+	return isnan(size == 4 ? tfev_float_from_bits((uint32_t)*bits) : tfev_double_from_bits(*bits));
+}
+
 static enum tfev_wire_type wire_type_of(ProtobufCType type)
 {
 	if (type == PROTOBUF_C_TYPE_MESSAGE || type == PROTOBUF_C_TYPE_BYTES)
@@ -82,13 +100,15 @@ static enum tfev_status add_number(struct tfev_buf *out, const ProtobufCFieldDes
 		return TFEV_OK;
 	}
 
-	if (!tfev_parse_double(text, &real))
+	size_t size = wire_type == TFEV_WIRE_32 ? 4 : 8;
+
+	if (tfev_parse_double(text, &real)) {
+		real = copysign(real, tfev_str_starts(text, "-") ? -1 : 1);
+		bits = size == 4 ? tfev_float_bits((float)real) : tfev_double_bits(real);
+	} else if (!parse_nan_bits(text, size, &bits)) {
 		return expected(field->name, "a number", err);
-	real = copysign(real, tfev_str_starts(text, "-") ? -1 : 1);
-	if (wire_type == TFEV_WIRE_32)
-		tfev_buf_little_endian(out, tfev_float_bits((float)real), 4);
-	else
-		tfev_buf_little_endian(out, tfev_double_bits(real), 8);
+	}
+	tfev_buf_little_endian(out, bits, size);
 	return TFEV_OK;
 }
 

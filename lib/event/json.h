@@ -2,6 +2,7 @@
  * "run". So that jq cannot spoil them:
  *
  *  - an integer beyond 2^53 is a string, and so are "NaN", "-NaN", "Infinity" and "-Infinity";
+ *  - a NaN with unusual bits is "NaN:" and all its bits in hexadecimal, such as "NaN:7fffffff";
  *  - bytes are a string if they are plain text, and otherwise {"base64": "..."};
  *  - fields that the schema lacks are kept as their wire bytes under "unknown". */
 #ifndef TFEV_EVENT_JSON_H

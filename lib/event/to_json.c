@@ -1,4 +1,6 @@
 /* Walks an unpacked message by protobuf-c's descriptors. */
+#include <inttypes.h>
+
 #include "base/base64.h"
 #include "base/escape.h"
 #include "base/utf8.h"
@@ -49,6 +51,18 @@ static void add_number(struct tfev_buf *out, struct tfev_number number)
 	}
 }
 
+/* A NaN can carry other bits than the usual ones, as those that CUDA makes do. */
+static void add_real(struct tfev_buf *out, struct tfev_number number, uint64_t bits)
+{
+	uint64_t usual = number.type == TFEV_FLOAT ? tfev_float_bits(copysignf(NAN, (float)number.real))
+	                                           : tfev_double_bits(copysign(NAN, number.real));
+
+	if (isnan(number.real) && bits != usual)
+		tfev_buf_printf(out, "\"NaN:%" PRIx64 "\"", bits);
+	else
+		add_number(out, number);
+}
+
 /* Adds the index-th of the values at `values`. */
 static void add_value(struct tfev_buf *out, const ProtobufCFieldDescriptor *field, const void *values,
                       size_t index)
@@ -66,10 +80,12 @@ static void add_value(struct tfev_buf *out, const ProtobufCFieldDescriptor *fiel
 		tfev_buf_text(out, ((const protobuf_c_boolean *)values)[index] ? "true" : "false");
 		break;
 	case PROTOBUF_C_TYPE_FLOAT:
-		add_number(out, tfev_float(((const float *)values)[index]));
+		add_real(out, tfev_float(((const float *)values)[index]),
+		         tfev_float_bits(((const float *)values)[index]));
 		break;
 	case PROTOBUF_C_TYPE_DOUBLE:
-		add_number(out, tfev_double(((const double *)values)[index]));
+		add_real(out, tfev_double(((const double *)values)[index]),
+		         tfev_double_bits(((const double *)values)[index]));
 		break;
 	case PROTOBUF_C_TYPE_INT32:
 		add_number(out, tfev_integer(((const int32_t *)values)[index]));

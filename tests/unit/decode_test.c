@@ -178,6 +178,17 @@ TEST(a_tensorflow_2_scalar_goes_the_quick_way)
 	assert_text(item.plugin, "scalars");
 }
 
+TEST(so_do_graphs_which_protobuf_c_would_copy)
+{
+	static const struct tfev_str graphs[] = {BYTES("\x09wall_tim\x22\x03xyz"),
+	                                         BYTES("\x09wall_tim\x10\x07\x4A\x03xyz")};
+
+	EACH (i, graphs) {
+		assert_true(check_payload(graphs[i]));
+		check_mutations(graphs[i], 2000);
+	}
+}
+
 TEST(other_events_are_named_by_their_field)
 {
 	static const struct {
@@ -228,6 +239,7 @@ TEST(an_event_cannot_have_more_values_than_the_limit)
 
 RUN_TESTS(CASE(the_decoders_agree_on_generated_events),
           CASE(they_agree_on_real_logs_whose_legacy_values_all_go_the_quick_way),
-          CASE(a_tensorflow_2_scalar_goes_the_quick_way), CASE(other_events_are_named_by_their_field),
+          CASE(a_tensorflow_2_scalar_goes_the_quick_way), CASE(so_do_graphs_which_protobuf_c_would_copy),
+          CASE(other_events_are_named_by_their_field),
           CASE(a_summary_given_again_is_merged_but_not_without_end),
           CASE(an_event_cannot_have_more_values_than_the_limit))

@@ -141,6 +141,8 @@ TEST(json_loses_nothing_either_way)
 {
 	static const char *const events[] = {
 		"\"step\":\"-9223372036854775808\",\"unknown\":{\"base64\":\"eAM=\"}",
+		"\"step\":1,\"summary\":{\"value\":[{\"simple_value\":\"NaN:7fffffff\"}]}",
+		"\"step\":1,\"summary\":{\"value\":[{\"histo\":{\"min\":\"NaN\",\"max\":\"NaN:fff0000000000001\"}}]}",
 		"\"step\":1,\"summary\":{\"value\":[{\"tag\":\"a\\u0000b\",\"simple_value\":\"-NaN\"}]}",
 		"\"step\":0,\"summary\":{\"value\":[{\"tensor\":{\"tensor_content\":{\"base64\":\"YWJj\"},"
 		"\"float_val\":[-0.0,0.1,\"-Infinity\"],\"int_val\":[-1],\"bool_val\":[true,false],"
@@ -161,6 +163,7 @@ TEST(json_that_is_no_event_is_refused)
 		{"\"summary\":[]", "\"summary\" must be an object"},
 		{"\"summary\":{\"value\":{}}", "\"value\" must be a list"},
 		{"\"summary\":{\"value\":[{\"simple_value\":true}]}", "\"simple_value\" must be a number"},
+		{"\"summary\":{\"value\":[{\"simple_value\":\"NaN:3f800000\"}]}", "must be a number"},
 		{"\"graph_def\":{\"base64\":\"*\"}", "\"graph_def\" must be a string or"},
 		{"\"loss\":1", "Event has no field \"loss\""},
 		{"\"unknown\":\"text\"", "\"unknown\" is malformed"},
