@@ -13,7 +13,7 @@ extern const struct cli_command cmd_merge, cmd_edit, cmd_reduce, cmd_repair;
 const struct cli_section cli_sections[] = {
 	{"Write",
      {&cmd_scalar, &cmd_import, &cmd_histogram, &cmd_image, &cmd_summarize, &cmd_text, &cmd_hparams}},
-	{"Read", {&cmd_inspect, &cmd_dump, &cmd_get, &cmd_compare, &cmd_extract}},
+	{"Read", {&cmd_inspect, &cmd_dump, &cmd_get, &cmd_compare, &cmd_extract, &cmd_plot, &cmd_report}},
 	{"Judge", {&cmd_verify, &cmd_check, &cmd_diff, &cmd_watch}},
 	{"Rewrite", {&cmd_merge, &cmd_edit, &cmd_reduce, &cmd_repair}},
 	{0},

@@ -1,0 +1,9 @@
+/* What the commands that draw share. */
+#ifndef TFEV_CMD_CLI_CHART_GROUPS_H
+#define TFEV_CMD_CLI_CHART_GROUPS_H
+
+#include "cli/groups.h"
+
+extern const struct cli_option cli_chart_options[]; /* struct tfev_chart_options */
+
+#endif

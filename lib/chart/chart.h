@@ -1,0 +1,80 @@
+/* What a picture of a tag shows: its series, thinned to the columns that they will be drawn in. */
+#ifndef TFEV_CHART_CHART_H
+#define TFEV_CHART_CHART_H
+
+#include "base/optional.h"
+#include "base/vec.h"
+#include "summary/content.h"
+
+/* The points that fall into one column. Keeping both extremes means that no spike is lost. */
+struct tfev_bin {
+	bool has_points, has_nonfinite;
+	struct tfev_vertex {
+		double x, y;
+	} lowest, highest;
+};
+
+/* A histogram is traced as five quantiles: the minimum, the median and one deviation either side, the
+ * maximum. */
+#define TFEV_BAND_COUNT 5
+
+/* One run's series. */
+struct tfev_trace {
+	struct tfev_str run;
+	size_t color;                         /* The run's place in the log. */
+	uint64_t count, nonfinite, off_scale; /* The last is of values that a logarithmic axis cannot show. */
+	struct tfev_number last;
+	int64_t last_step;
+	double first_time;
+
+	size_t bin_count;
+	struct tfev_bin *bins; /* For a histogram, so many for each band. */
+};
+
+enum tfev_x_axis {
+	TFEV_X_UNSET,
+	TFEV_X_STEP,
+	TFEV_X_TIME,
+	TFEV_X_RELATIVE, /* Seconds since the series' first point. */
+};
+
+struct tfev_bounds {
+	double low, high; /* low > high while there is nothing. */
+};
+
+/* Scalars have a chart for each tag, and histograms one for each tag and run. */
+struct tfev_chart {
+	struct tfev_str tag;
+	enum tfev_kind kind;
+	enum tfev_x_axis x_axis;
+	bool is_log;
+	double smoothing;
+	struct tfev_bounds x, y;
+	TFEV_VEC(struct tfev_trace *) traces;
+	struct tfev_distribution latest; /* Of a histogram. */
+};
+
+/* Where a value lies within bounds, from 0 to 1. The middle if they are equal. */
+double tfev_bounds_share(struct tfev_bounds bounds, double value);
+void tfev_bounds_add(struct tfev_bounds *bounds, double value);
+
+/* Adds a point to one of a trace's bands; 0 for a scalar. */
+void tfev_trace_add(struct tfev_chart *chart, struct tfev_trace *trace, size_t band, double x, double y);
+
+/* A bin's extremes from left to right. Returns how many differ: 0, 1 or 2. */
+size_t tfev_bin_vertices(const struct tfev_bin *bin, struct tfev_vertex vertices[2]);
+
+/* Spreads a distribution over equal bars from its minimum to its maximum, and returns the tallest's count. */
+double tfev_distribution_bars(const struct tfev_distribution *distribution, double *bars, size_t count);
+
+/* Five significant digits. */
+struct tfev_shown tfev_show_briefly(double value);
+
+/* Adds what a legend says after a run's name, such as "0.25 at step 900, 3 NaN or infinite". */
+void tfev_trace_describe(const struct tfev_chart *chart, const struct tfev_trace *trace,
+                         struct tfev_buf *out);
+
+/* Adds what a title says after the tag, such as "log scale, smoothed 0.6". */
+void tfev_chart_describe(const struct tfev_chart *chart, bool as_bars, struct tfev_buf *out);
+
+#endif

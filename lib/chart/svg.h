@@ -1,0 +1,24 @@
+/* Charts as SVG. Values show on hover through CSS alone, so nothing needs a script. */
+#ifndef TFEV_CHART_SVG_H
+#define TFEV_CHART_SVG_H
+
+#include "chart/chart.h"
+
+#define TFEV_SVG_WIDTH 480
+#define TFEV_SVG_COLUMNS 400 /* The bins that a trace needs. */
+#define TFEV_SVG_COLORS 10   /* A run's class is "c" and its place in the log, modulo this. */
+
+/* The rules that the charts need, for light and dark. They also define the variables --page, --ink, --faint
+ * and --grid. */
+extern const char tfev_svg_css[];
+
+size_t tfev_svg_height(const struct tfev_chart *chart);
+
+/* How many places to hover on each of these charts can have, without a document growing too large. */
+size_t tfev_svg_spots(const struct tfev_map *charts);
+
+/* Adds the elements of a chart, for an svg or g element that the caller makes. It has up to `spots` places to
+ * hover on. A histogram is its latest as bars, or else bands. */
+void tfev_svg_draw(const struct tfev_chart *chart, bool as_bars, size_t spots, struct tfev_buf *out);
+
+#endif

@@ -1,0 +1,149 @@
+/* The figures of a report: charts, images and text. */
+#include <inttypes.h>
+
+#include "base/base64.h"
+#include "base/escape.h"
+#include "chart/svg.h"
+#include "format/media.h"
+#include "view/report_parts.h"
+
+#define LONGEST_TEXT (64 * TFEV_KIB)
+
+struct group {
+	TFEV_VEC(const struct tfev_chart *) charts;
+};
+
+static void add_chart(struct tfev_buf *page, const struct tfev_chart *chart, bool as_bars, size_t spots)
+{
+	tfev_buf_printf(page, "<svg viewBox=\"0 0 %d %zu\" role=\"img\" aria-label=\"", TFEV_SVG_WIDTH,
+	                tfev_svg_height(chart));
+	tfev_escape_xml(page, chart->tag);
+	tfev_buf_text(page, "\">\n");
+	tfev_svg_draw(chart, as_bars, spots, page);
+	tfev_buf_text(page, "</svg>\n");
+}
+
+static void add_group(struct tfev_buf *page, struct tfev_str name, const struct group *group, size_t spots)
+{
+	if (name.size) {
+		tfev_buf_text(page, "<details open><summary>");
+		tfev_escape_xml(page, name);
+		tfev_buf_printf(page, " <span>%zu</span></summary>\n", group->charts.count);
+	}
+	tfev_buf_text(page, "<div class=\"cards\">\n");
+	for (size_t i = 0; i < group->charts.count; i++) {
+		const struct tfev_chart *chart = group->charts.items[i];
+
+		if (chart->kind == TFEV_SCALAR || chart->x.low < chart->x.high)
+			add_chart(page, chart, false, spots);
+		if (chart->kind == TFEV_HISTOGRAM)
+			add_chart(page, chart, true, spots >= 20);
+	}
+	tfev_buf_text(page, name.size ? "</div></details>\n" : "</div>\n");
+}
+
+static enum tfev_status sort_into_groups(const struct tfev_gallery *gallery, enum tfev_kind kind,
+                                         struct tfev_map *groups, struct tfev_error *err)
+{
+	for (size_t i = 0; i < gallery->charts.count; i++) {
+		const struct tfev_chart *chart = gallery->charts.items[i].value;
+		struct tfev_str rest = chart->tag;
+		struct tfev_str prefix = TFEV_STR("");
+
+		if (chart->kind != kind)
+			continue;
+		if (tfev_str_has(rest, '/'))
+			(void)tfev_str_split(&rest, '/', &prefix);
+
+		struct group *group = tfev_map_put(groups, prefix, sizeof *group);
+
+		if (!group)
+			return tfev_no_memory(err);
+		TFEV_TRY(TFEV_APPEND(group->charts, chart, err));
+	}
+	tfev_map_sort(groups);
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_report_add_charts(struct tfev_buf *page, const struct tfev_gallery *gallery,
+                                        enum tfev_kind kind, struct tfev_error *err)
+{
+	size_t spots = tfev_svg_spots(&gallery->charts);
+	struct tfev_map groups = {0};
+	enum tfev_status status = sort_into_groups(gallery, kind, &groups, err);
+
+	for (size_t i = 0; i < groups.count; i++) {
+		struct group *group = groups.items[i].value;
+
+		if (status == TFEV_OK)
+			add_group(page, groups.items[i].key, group, spots);
+		free(group->charts.items);
+	}
+	tfev_map_free(&groups);
+	return status;
+}
+
+static void add_images(struct tfev_buf *page, const struct tfev_exhibit *exhibit)
+{
+	for (size_t i = 0; i < exhibit->content.count; i++) {
+		struct tfev_str bytes = exhibit->content.images[i].encoded;
+		struct tfev_media media = tfev_media_identify(bytes);
+
+		if (!media.mime_type) {
+			tfev_buf_printf(page, "<p>A picture in the format \"%s\" is not shown.</p>", media.extension);
+			continue;
+		}
+		tfev_buf_printf(page, "<img%s alt=\"",
+		                TFEV_MAX(media.width, media.height) < 128 ? " class=\"tiny\"" : "");
+		tfev_escape_xml(page, exhibit->tag);
+		tfev_buf_printf(page, "\" src=\"data:%s;base64,", media.mime_type);
+		tfev_base64_encode(page, bytes);
+		tfev_buf_text(page, "\">\n");
+	}
+}
+
+/* As it was written, and not as the HTML that its Markdown might hold. */
+static void add_text(struct tfev_buf *page, struct tfev_str text)
+{
+	struct tfev_str rest = tfev_str_head(text, TFEV_MIN(text.size, LONGEST_TEXT));
+	struct tfev_str line;
+	struct tfev_str piece;
+
+	tfev_buf_text(page, "<pre>");
+	while (tfev_str_split(&rest, '\n', &line)) {
+		line.size -= tfev_str_ends(line, "\r");
+		while (tfev_str_split(&line, '\t', &piece)) {
+			tfev_escape_xml(page, piece);
+			tfev_buf_text(page, line.data ? "\t" : "\n");
+		}
+	}
+	tfev_buf_text(page, "</pre>");
+	if (text.size > LONGEST_TEXT)
+		tfev_buf_printf(page, "<p>This is the start of %s; tfev extract saves all of it.</p>",
+		                tfev_show_bytes(text.size).text);
+}
+
+void tfev_report_add_exhibits(struct tfev_buf *page, const struct tfev_gallery *gallery, enum tfev_kind kind)
+{
+	tfev_buf_printf(page, "<div class=\"cards %s\">\n", tfev_kind_names[kind]);
+	for (size_t i = 0; i < gallery->exhibits.count; i++) {
+		const struct tfev_exhibit *exhibit = gallery->exhibits.items[i];
+
+		if (exhibit->kind != kind)
+			continue;
+		tfev_buf_text(page, "<figure><figcaption><b>");
+		tfev_escape_xml(page, exhibit->tag);
+		tfev_buf_text(page, "</b><span>");
+		if (!tfev_str_is(exhibit->run, ".")) {
+			tfev_escape_xml(page, exhibit->run);
+			tfev_buf_text(page, ", ");
+		}
+		tfev_buf_printf(page, "step %" PRId64 "</span></figcaption>\n", exhibit->step);
+		if (kind == TFEV_IMAGE)
+			add_images(page, exhibit);
+		else
+			add_text(page, tfev_buf_str(&exhibit->content.text));
+		tfev_buf_text(page, "</figure>\n");
+	}
+	tfev_buf_text(page, "</div>\n");
+}

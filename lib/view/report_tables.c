@@ -1,0 +1,169 @@
+/* The tables of a report: the checks, and the runs with their hparams. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/escape.h"
+#include "chart/svg.h"
+#include "view/findings.h"
+#include "view/grid.h"
+#include "view/report_parts.h"
+
+#define MOST_ROWS 500 /* Of failures, and of passes. */
+
+static void add_cell(struct tfev_buf *out, const char *element, struct tfev_str text)
+{
+	tfev_buf_printf(out, "<%s>", element);
+	tfev_escape_xml(out, text);
+	tfev_buf_printf(out, "</%.2s>", element);
+}
+
+static enum tfev_status take_finding(struct tfev_verdict *verdict, const struct tfev_finding *finding,
+                                     struct tfev_error *err)
+{
+	struct tfev_report_checks *checks = (struct tfev_report_checks *)verdict;
+	struct tfev_buf *rows = finding->passed ? &checks->passes : &checks->failures;
+	struct tfev_buf details = {0};
+
+	if ((finding->passed ? verdict->passed : verdict->failed) > MOST_ROWS)
+		return TFEV_OK;
+	if (finding->passed) {
+		tfev_buf_add(&details, finding->tag);
+		tfev_buf_text(&details, finding->tag.size && finding->value.type ? ": " : "");
+		tfev_buf_number(&details, finding->value);
+	} else {
+		tfev_finding_describe(&details, finding);
+	}
+
+	tfev_buf_text(rows,
+	              finding->passed ? "<tr><td class=\"c2\">pass</td>" : "<tr><td class=\"bad\">FAIL</td>");
+	add_cell(rows, "td", finding->run);
+	add_cell(rows, "td class=\"code\"", finding->rule);
+	add_cell(rows, "td class=\"wide\"", tfev_buf_str(&details));
+	tfev_buf_text(rows, "</tr>\n");
+	rows->failed |= details.failed;
+	tfev_buf_free(&details);
+	return tfev_buf_status(rows, err);
+}
+
+void tfev_report_checks_start(struct tfev_report_checks *checks)
+{
+	*checks = (struct tfev_report_checks){.verdict.take = take_finding};
+}
+
+void tfev_report_add_checks(struct tfev_buf *page, const struct tfev_report_checks *checks)
+{
+	uint64_t failed = checks->verdict.failed;
+	uint64_t total = failed + checks->verdict.passed;
+
+	if (total == 0)
+		return;
+	tfev_buf_printf(
+		page,
+		"<h2 id=\"checks\">Checks <span class=\"%s\">%" PRIu64 " of %" PRIu64 " %s</span></h2>\n"
+		"<div class=\"table\"><table>\n<tr><th>result</th><th>run</th><th>rule</th><th>details</th></tr>\n",
+		failed ? "bad" : "c2", failed ? failed : total, total, failed ? "failed" : "passed");
+	tfev_buf_join(page, &checks->failures);
+	tfev_buf_join(page, &checks->passes);
+	tfev_buf_text(page, "</table></div>\n");
+	if (failed > MOST_ROWS || checks->verdict.passed > MOST_ROWS)
+		tfev_buf_printf(page, "<p>At most %d failures and as many passes are listed.</p>\n", MOST_ROWS);
+}
+
+struct run_table {
+	struct tfev_buf *page;
+	size_t row;
+};
+
+static enum tfev_status add_header(void *context, const struct tfev_cell *cells, size_t count,
+                                   struct tfev_error *err)
+{
+	struct run_table *table = context;
+
+	tfev_buf_text(table->page, "<tr>");
+	for (size_t i = 0; i < count; i++)
+		add_cell(table->page, "th", cells[i].text);
+	tfev_buf_text(table->page, "</tr>\n");
+	return TFEV_OK;
+}
+
+static enum tfev_status add_row(void *context, const struct tfev_cell *cells, size_t count,
+                                struct tfev_error *err)
+{
+	struct run_table *table = context;
+
+	tfev_buf_printf(table->page, "<tr><td class=\"run c%zu\">", table->row++ % TFEV_SVG_COLORS);
+	tfev_escape_xml(table->page, cells[0].text);
+	tfev_buf_text(table->page, "</td>");
+	for (size_t i = 1; i < count; i++) {
+		struct tfev_shown number = cells[i].type == TFEV_CELL_TIME ? tfev_show_time(cells[i].number.real)
+		                                                           : tfev_show(cells[i].number);
+
+		add_cell(table->page, "td", cells[i].text.size ? cells[i].text : tfev_str(number.text));
+	}
+	tfev_buf_text(table->page, "</tr>\n");
+	return TFEV_OK;
+}
+
+static enum tfev_status fill_grid(struct tfev_grid *grid, const struct tfev_gallery *gallery,
+                                  struct tfev_error *err)
+{
+	for (const struct tfev_run_summary *run = gallery->runs.items;
+	     run < gallery->runs.items + gallery->runs.count; run++) {
+		TFEV_TRY(tfev_grid_add_row(grid, run->name, err));
+		TFEV_TRY(tfev_grid_add_hparams(grid, &run->hparams, err));
+		TFEV_TRY(tfev_grid_add(grid, 1, TFEV_STR("points"), tfev_count_cell(run->points), err));
+		if (run->points) {
+			TFEV_TRY(tfev_grid_add(grid, 2, TFEV_STR("last step"),
+			                       tfev_number_cell(tfev_integer(run->last_step)), err));
+			TFEV_TRY(tfev_grid_add(grid, 3, TFEV_STR("last written"), tfev_time_cell(run->last_time), err));
+		}
+	}
+	return tfev_grid_hide_common_hparams(grid, err);
+}
+
+/* Those that the table leaves out, since all runs with hparams agree on them. */
+static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *grid,
+                               const struct tfev_gallery *gallery)
+{
+	const struct tfev_run_summary *run = gallery->runs.items;
+	struct tfev_buf value = {0};
+	size_t count = 0;
+
+	for (size_t i = 0; i < grid->columns.count; i++) {
+		const struct tfev_grid_column *column = grid->columns.items[i].value;
+
+		if (column->is_shown)
+			continue;
+		while (run->hparams.count == 0)
+			run++;
+		if (count++ == 0)
+			tfev_buf_printf(page, "<details open><summary>Hyperparameters%s</summary><dl>\n",
+			                gallery->runs.count > 1 ? " that do not differ" : "");
+		value.size = 0;
+		tfev_hparam_print(&value, tfev_map_find(&run->hparams, column->name));
+		tfev_buf_text(page, "<div>");
+		add_cell(page, "dt", column->name);
+		add_cell(page, "dd", tfev_buf_str(&value));
+		tfev_buf_text(page, "</div>\n");
+	}
+	tfev_buf_text(page, count ? "</dl></details>\n" : "");
+	page->failed |= value.failed;
+	tfev_buf_free(&value);
+}
+
+enum tfev_status tfev_report_add_runs(struct tfev_buf *page, const struct tfev_gallery *gallery,
+                                      struct tfev_error *err)
+{
+	struct run_table table = {.page = page};
+	struct tfev_grid grid = {0};
+	enum tfev_status status = fill_grid(&grid, gallery, err);
+
+	tfev_buf_text(page, "<h2 id=\"runs\">Runs</h2>\n<div class=\"table\"><table>\n");
+	if (status == TFEV_OK)
+		status = tfev_grid_walk(&grid, add_header, add_row, &table, err);
+	tfev_buf_text(page, "</table></div>\n");
+	if (status == TFEV_OK)
+		add_common_hparams(page, &grid, gallery);
+	tfev_grid_free(&grid);
+	return status;
+}
