@@ -31,8 +31,9 @@ size_t tfev_json_value_size(struct tfev_str text);
 /* Whether text starts as a JSON object or array would. */
 bool tfev_looks_like_json(struct tfev_str text);
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): the first argument is declared. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is declared. */
 #define TFEV_JSON_EACH(child_, parent) \
 	for (const cJSON *child_ = (parent)->child; child_; (child_) = (child_)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -79,7 +79,7 @@ static bool take_number(struct tfev_labels *labels)
 
 	struct tfev_str nearby = tfev_str_head(rest, TFEV_MIN(rest.size, TFEV_FIGURE_ROOM));
 
-	labels->number = take_until(&nearby, BREAKS "'");
+	labels->number = take_until(&nearby, BREAKS "'=");
 	rest = tfev_str_skip(rest, labels->number.size);
 	labels->number.size -= tfev_str_ends(labels->number, ")") && !tfev_str_has(labels->number, '(');
 

@@ -11,6 +11,7 @@
 #define SAMPLE_SIZE (256 * TFEV_KIB) /* Enough, once it has a few lines. */
 #define PATIENCE 0.4                 /* Seconds, so that a pipe's first row is visible within one. */
 #define MOST_RETAINED (8 * TFEV_MIB)
+#define SHORT_LIST 256 /* Bytes. */
 
 bool tfev_table_is_impatient(struct tfev_table *table)
 {
@@ -90,8 +91,9 @@ static enum tfev_status gather_sample(struct tfev_table *table, struct tfev_erro
 	while (!text->ended) {
 		struct tfev_str lines = whole_lines(table);
 		size_t count = tfev_str_count(lines, '\n');
+		size_t fewest = text->buf.size > MOST_RETAINED ? 2 : 4;
 
-		if (count > SAMPLE_LINES || (text->buf.size > SAMPLE_SIZE && (count > 3 || is_json(table))))
+		if (count > SAMPLE_LINES || (text->buf.size > SAMPLE_SIZE && (count >= fewest || is_json(table))))
 			break;
 		if ((ends_in_data(lines) || ends_in_element(table)) && tfev_table_is_impatient(table))
 			break;
@@ -171,14 +173,14 @@ static enum tfev_status gather_value(struct tfev_table *table, size_t offset, st
 	}
 }
 
-/* What follows the first value, as far as that is known without keeping a pipe waiting. */
-static enum tfev_status gather_after(struct tfev_table *table, size_t offset, struct tfev_str *after,
-                                     struct tfev_error *err)
+/* What follows the first value. Unless it must be known, a pipe is not kept waiting for it. */
+static enum tfev_status gather_after(struct tfev_table *table, size_t size, bool must_know,
+                                     struct tfev_str *after, struct tfev_error *err)
 {
 	for (;;) {
-		*after = tfev_str_skip(tfev_buf_str(&table->text.buf), offset);
+		*after = tfev_str_skip(tfev_buf_str(&table->text.buf), table->head.size + size);
 		if (tfev_str_trim(*after).size || table->text.ended ||
-		    (after->size && tfev_table_is_impatient(table)))
+		    (!must_know && after->size && tfev_table_is_impatient(table)))
 			return TFEV_OK;
 		TFEV_TRY(tfev_text_fill(&table->text, err));
 	}
@@ -193,58 +195,67 @@ static bool ends_line(struct tfev_str after)
 	return line.size == 0 || tfev_str_is(line, ",");
 }
 
+/* If it does not parse, *root is NULL, and it will say so when its row is read. */
+static enum tfev_status look_at_value(struct tfev_table *table, struct tfev_str value, cJSON **root,
+                                      struct tfev_error *err)
+{
+	enum tfev_status status = tfev_json_parse(value, 1, root, err);
+
+	table->holds_events |= table->options->format == TFEV_INPUT_ANY && tfev_json_is_event(*root);
+	return status == TFEV_INVALID ? TFEV_OK : status;
+}
+
+/* An object is the table itself if it has lists and nothing follows it. Otherwise it is the first row. */
 static enum tfev_status open_object(struct tfev_table *table, struct tfev_error *err)
 {
+	bool must_be_lines = table->options->format == TFEV_INPUT_JSONL;
 	struct tfev_str value;
 	struct tfev_str after;
 	cJSON *root;
 
 	TFEV_TRY(gather_value(table, table->head.size, &value, err));
-	TFEV_TRY(gather_after(table, table->head.size + value.size, &after, err));
-	value.data = table->text.buf.data + table->head.size;
+	TFEV_TRY(look_at_value(table, value, &root, err));
+	if (root)
+		TFEV_TRY(tfev_document_open(&table->document, root, err));
 
-	bool is_alone = table->text.ended && tfev_str_trim(after).size == 0;
-	bool starts_lines = value.size ? !tfev_str_has(value, '\n') && ends_line(after)
+	bool is_one_line = !tfev_str_has(value, '\n');
+	bool may_be_table = table->document.used_count && !table->holds_events && !must_be_lines;
+
+	TFEV_TRY(gather_after(table, value.size, may_be_table, &after, err));
+	if (may_be_table && tfev_str_trim(after).size == 0) {
+		table->form = TFEV_JSON_DOCUMENT;
+		return TFEV_OK;
+	}
+
+	bool starts_lines = value.size ? is_one_line && ends_line(after)
 	                               : !tfev_str_starts(after, "{\n") && !tfev_str_starts(after, "{\r\n");
 
-	table->form =
-		starts_lines || table->options->format == TFEV_INPUT_JSONL ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
-
-	/* If it does not parse, it will say so when its row is read. */
-	enum tfev_status status = tfev_json_parse(value, 1, &root, err);
-
-	if (status != TFEV_OK)
-		return status == TFEV_INVALID ? TFEV_OK : status;
-	table->holds_events |= table->options->format == TFEV_INPUT_ANY && tfev_json_is_event(root);
-	TFEV_TRY(tfev_document_open(&table->document, root, err));
-	if (is_alone && table->document.used_count && !table->holds_events &&
-	    table->options->format != TFEV_INPUT_JSONL)
-		table->form = TFEV_JSON_DOCUMENT;
-	else
-		tfev_document_free(&table->document);
+	table->form = starts_lines || must_be_lines ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
+	tfev_document_free(&table->document);
 	return TFEV_OK;
 }
 
-/* A list is the table itself, unless it is flat and the next line has another. */
+/* A list is the table itself, unless it is flat and the next line has another. A short one on a pipe that has
+ * gone quiet is taken for a row. */
 static enum tfev_status open_list(struct tfev_table *table, struct tfev_error *err)
 {
 	struct tfev_str start = after_comments(table);
 	struct tfev_str first = tfev_str_head(start, tfev_json_value_size(start));
-	struct tfev_str after = tfev_str_skip(start, first.size);
+	struct tfev_str element = tfev_str_trim(tfev_str_skip(start, start.size > 0));
+	struct tfev_str after = {0};
 	bool is_flat = first.size && !tfev_str_has(tfev_str_skip(first, 1), '[') && !tfev_str_has(first, '{') &&
 	               !tfev_str_has(first, '\n');
-	bool is_line = is_flat && ends_line(after) && (tfev_str_trim(after).size || !table->text.ended);
-	struct tfev_str element = tfev_str_trim(tfev_str_skip(start, start.size > 0));
 	cJSON *root;
 
-	table->form = is_line || table->options->format == TFEV_INPUT_JSONL ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
-
-	enum tfev_status status =
-		tfev_json_parse(tfev_str_head(element, tfev_json_value_size(element)), 1, &root, err);
-
-	table->holds_events |= table->options->format == TFEV_INPUT_ANY && tfev_json_is_event(root);
+	TFEV_TRY(look_at_value(table, tfev_str_head(element, tfev_json_value_size(element)), &root, err));
 	cJSON_Delete(root);
-	return status == TFEV_INVALID ? TFEV_OK : status;
+	if (is_flat)
+		TFEV_TRY(gather_after(table, first.size, first.size > SHORT_LIST, &after, err));
+
+	bool is_line = is_flat && ends_line(after) && (tfev_str_trim(after).size || !table->text.ended);
+
+	table->form = is_line || table->options->format == TFEV_INPUT_JSONL ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
+	return TFEV_OK;
 }
 
 enum tfev_status tfev_table_open(struct tfev_table *table, struct tfev_text *text,

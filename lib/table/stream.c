@@ -250,21 +250,27 @@ static enum tfev_status go_to_first_row(struct tfev_table *table, struct tfev_er
 	return TFEV_OK;
 }
 
+/* A pipe's rows must not wait behind a read, a small file is done before a thread has started, and each
+ * thread would hold its own copies of huge rows. */
+static size_t useful_threads(const struct tfev_table *table, size_t threads)
+{
+	const struct tfev_source *source = &table->text.source;
+
+	if (!source->seekable || table->holds_events || table->text.buf.capacity > 2 * TFEV_MIB)
+		return 1;
+	return (size_t)TFEV_MIN(TFEV_MIN(threads, 4), source->size / (256 * TFEV_KIB));
+}
+
 enum tfev_status tfev_table_each_row(struct tfev_table *table, tfev_row_fn *each, void *context,
                                      size_t threads, struct tfev_error *err)
 {
 	struct stream stream = {.table = table, .each = each, .context = context};
-	const struct tfev_source *source = &table->text.source;
-
-	/* A pipe's rows must not wait behind a read, and a small file is done before a thread has started. */
 	struct tfev_pipeline pipeline = {
 		.stages = {{cut_block, .ordered = true},
 	               {parse_block, .ordered = false},
 	               {deliver_block, .ordered = true}},
 		.shared = &stream,
-		.threads = source->seekable && !table->holds_events
-	                   ? (size_t)TFEV_MIN(TFEV_MIN(threads, 4), source->size / (256 * TFEV_KIB))
-	                   : 1,
+		.threads = useful_threads(table, threads),
 		.job_size = sizeof(struct block),
 		.release = release_block,
 	};
