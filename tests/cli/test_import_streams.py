@@ -77,6 +77,11 @@ class TestPipe:
         job.finish()
         assert all_scalars("log") == LOSS
 
+    def test_a_document_is_no_row_however_slowly_the_pipe_closes(self, tfev):
+        document = '{"best": 1, "step": [10, 20], "loss": [0.5, 0.25]}'
+        tfev.shell(f"(echo '{document}'; sleep 0.6) | tfev import - -o log")
+        assert all_scalars("log") == LOSS
+
     def test_whole_rows_before_an_error_stay(self, tfev):
         table = "step,loss,acc\n10,0.5,\n20,0.25,1\n30,0.1,oops\n40,0.1,1\n"
         assert 'stdin: line 4, column "acc"' in tfev("import", "-", "-o", "log", stdin=table, status=3).err
@@ -98,6 +103,12 @@ class TestLongInput:
         written = tfev(*command, "-j4").data
         assert events.records(written)[1:] == events.records(tfev(*command, "-j1").data)[1:]
         assert events.scalars(written) == {"x": [(step, step % 8) for step in range(40_000)]}
+
+    def test_a_list_that_just_fills_the_sample_is_one_series(self, tfev):
+        count = 300_000 // len("0.12890625, ")
+        assert imported(tfev, json.dumps([0.12890625] * count)) == {
+            "loss": [(i, 0.12890625) for i in range(count)]
+        }
 
     def test_a_column_may_begin_late(self, tfev):
         assert imported(tfev, "step,loss\n" + "1,\n" * 40_000 + "10,0.5\n20,0.25\n") == LOSS
