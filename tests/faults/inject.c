@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define MOST_BLOCKS 100000
@@ -191,6 +192,13 @@ WRAP(int, rename, (const char *from, const char *to))
 WRAP(int, link, (const char *from, const char *to))
 {
 	return fails("naming", ENOSPC) ? -1 : __real_link(from, to);
+}
+
+/* The date stands still, so that two runs can be compared byte for byte. */
+WRAP(int, clock_gettime, (clockid_t clock, struct timespec *time))
+{
+	*time = (struct timespec){.tv_sec = 1500000000};
+	return clock == CLOCK_REALTIME ? 0 : __real_clock_gettime(clock, time);
 }
 
 static int count_descriptors(void)

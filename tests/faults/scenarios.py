@@ -14,28 +14,28 @@ WRITERS = Path(__file__).resolve().parent.parent / "data" / "writers"
 # These add to a run, and so may leave a part of their records. What the others make is whole or absent.
 APPENDING = {"scalar", "text", "hparams", "import", "histogram", "image", "summarize"}
 
-# "COMMAND < FILE" sends the file through a pipe. Times are fixed, so that two runs write the same records.
+# "COMMAND < FILE" sends the file through a pipe.
 SCENARIOS = [
     "help dump",
-    "scalar --time 9 loss=3 acc=1 -o runs/a",
-    "scalar --time 9 --ema 0.9 loss=3 -o new/run",
-    "scalar --time 9 - -o runs/a < lines.txt",
-    "scalar --time 9 loss=3 -o -",
-    "text --time 9 notes lines.txt -o runs/a",
-    "text --time 9 notes large.txt.gz -o runs/a",  # Enough to wait in a file, and to get the run an index.
-    "text --time 9 notes large.txt.gz -o -",
-    "hparams --time 9 hparams.json -o new",
-    "import --time 9 table.csv -o runs/a",
-    "import --time 9 - --new-only -o runs/a < table.jsonl",
-    "import --time 9 history.json series.npz -o new",
+    "scalar loss=3 acc=1 -o runs/a",
+    "scalar --ema 0.9 loss=3 -o new/run",
+    "scalar - -o runs/a < lines.txt",
+    "scalar loss=3 -o -",
+    "text notes lines.txt -o runs/a",
+    "text notes large.txt.gz -o runs/a",  # Enough to wait in a file, and to get the run an index.
+    "text notes large.txt.gz -o -",
+    "hparams hparams.json -o new",
+    "import table.csv -o runs/a",
+    "import - --new-only -o runs/a < table.jsonl",
+    "import history.json series.npz -o new",
     "import long.csv -o runs",
     "import events.jsonl -o new",
     "import table.csv --dry-run",
-    "histogram --time 9 numbers.txt --buckets 3 -o runs/a",
-    "histogram --time 9 - -o new < step-1.npz",
-    "image --time 9 step-1.npz --key pictures --montage -o runs/a",
-    "summarize -j2 --time 9 step-1.npz step-2.npz --rule '(W)=histogram,rms' -o runs/a",
-    "summarize --time 9 step-1.npz step-2.npz --key W --across-files --stats mean --check-numerics -o new",
+    "histogram numbers.txt --buckets 3 -o runs/a",
+    "histogram - -o new < step-1.npz",
+    "image step-1.npz --key pictures --montage -o runs/a",
+    "summarize -j2 step-1.npz step-2.npz --rule '(W)=histogram,rms' -o runs/a",
+    "summarize step-1.npz step-2.npz --key W --across-files --stats mean --check-numerics -o new",
     "inspect runs",
     "inspect -j2 damaged resumed --by file -f json",
     "inspect - --overlap last < log.gz",
@@ -54,6 +54,9 @@ SCENARIOS = [
     "diff runs/a runs/b --rtol 'loss=0.1'",
     "compare runs --sort loss --where 'lr > 0' -e 'max(*)'",
     "watch runs/a --when 'loss > 0' --once -- true",
+    "plot runs media --smooth",
+    "plot runs --tag loss -o old.svg",
+    "report runs/a media -e 'count(*) > 0' -o report.html",
     "merge runs/a runs/b --concat -o out",
     "merge runs damaged --flatten -o -",
     "edit runs --rename loss=cost --max-points 2 --split-by kind -o deep/out",
@@ -90,6 +93,7 @@ def make_inputs(top: Path) -> None:
         "events.jsonl": '{"wall_time": 9, "summary": {"value": [{"tag": "x", "simple_value": 1}]}}\n',
         "gate.rules": "low: last(loss) <= baseline(max(loss))\n",
         "numbers.txt": "1 2 3\n4 5 6\n",
+        "old.svg": "<svg/>",
     }
     for name, text in files.items():
         (top / name).write_text(text)

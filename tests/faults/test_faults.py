@@ -9,7 +9,7 @@ import shlex
 
 import pytest
 from scenarios import APPENDING, SCENARIOS, make_inputs
-from trial import meaning, read_tree, restore, run, whole_records
+from trial import meaning, read_tree, restore, run
 
 CAUSES = {
     "allocation": ("out of memory", "Cannot allocate memory"),
@@ -29,10 +29,6 @@ def inputs(tmp_path_factory):
     top = tmp_path_factory.mktemp("inputs")
     make_inputs(top)
     return read_tree(top)
-
-
-def output(words, outcome):
-    return whole_records(outcome.out) if words[-2:] == ["-o", "-"] else outcome.out
 
 
 def check_appended(before, outcome, right):
@@ -59,7 +55,7 @@ def check(words, kind, before, outcome, right):
     if outcome.status != 3:
         assert outcome.status == right.status
         assert kind != "sync" or not outcome.failed_calls, "success was claimed for data that is not synced"
-        assert output(words, outcome) == output(words, right)
+        assert outcome.out == right.out
         assert meaning(outcome.tree) == meaning(right.tree)
         return
 
@@ -69,7 +65,7 @@ def check(words, kind, before, outcome, right):
     if "junit" in words and message.removeprefix("tfev: ").encode() in outcome.out:
         assert b"<failure" in outcome.out, "a CI server would take the report for a pass"
     else:
-        assert output(words, right).startswith(output(words, outcome)), "wrong output was printed"
+        assert right.out.startswith(outcome.out), "wrong output was printed"
     if words[0] in APPENDING:
         check_appended(before, outcome, right)
     elif "--in-place" in words:

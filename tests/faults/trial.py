@@ -75,7 +75,7 @@ def run(words: list[str], top: Path, stdin: bytes, fault: str = "") -> Outcome:
 
 @functools.lru_cache
 def whole_records(log: bytes) -> bytes:
-    """Without the version records, which hold the time of writing."""
+    """Without the version records, so that it does not matter where a new file begins."""
     records = []
     at = 0
     while at + 16 <= len(log):
