@@ -20,7 +20,7 @@ CAUSES = {
     "read": ("Input/output error",),
 }
 
-# Memory and disks usually stay full, so these also fail every later call, those of the cleaning up included.
+# Memory and disks usually stay full, so a command that makes files must clean up while these keep failing.
 LASTING = ["allocation", "write"]
 
 
@@ -95,7 +95,7 @@ def test_each_call_fails_in_turn(tmp_path, inputs, scenario, kind):
     outcome = right = run(words, tmp_path, stdin)
     assert right.status in (0, 1, 4), right.err
 
-    for suffix in ["", " onward"] if kind in LASTING else [""]:
+    for suffix in ["", " onward"] if kind in LASTING and right.tree != inputs else [""]:
         for count in itertools.count(1):
             fault = f"{kind} {count}{suffix}"
             restore(tmp_path, inputs, outcome.tree)

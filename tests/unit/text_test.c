@@ -89,7 +89,8 @@ TEST(json_keeps_what_cjson_alone_would_lose)
 TEST(bad_json_is_refused_with_its_line)
 {
 	static const char *const cases[][2] = {
-		{"[1, 2,\n3,\n]", "line 12: not valid JSON at `]`"},
+		{"[1, 2,\n3,\n:]", "line 12: not valid JSON at `:]`"},
+		{"[1, 2,\n3,\n]", "line 11: not valid JSON: a comma with nothing after it"},
 		{"{\"a\": 1}\n{\"a\": 2}", "line 11: not valid JSON at `{"},
 		{"[1,", "line 10: the JSON ends too soon"},
 		{"[1.2.3]", "a malformed number"},

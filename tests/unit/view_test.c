@@ -53,18 +53,19 @@ TEST(slices_are_numpys)
 	assert_fails(slice(&view, ":,:,:,:"), TFEV_INVALID, "has 4 axes");
 }
 
-/* An npy file whose elements are their own places. */
+/* An npy file whose elements are their own places, as far as their size allows. */
 static void open_counting_array(struct tfev_archive *archive, const struct tfev_shape *shape, uint64_t count)
 {
 	bool big_endian = one_in(3);
+	size_t size = (size_t)1 << random_below(4);
 	struct tfev_source source;
 
 	tfev_buf_add(&built, TFEV_STR(TFEV_NPY_MAGIC "\1\0\x76\0"));
-	tfev_buf_printf(&built, "{'descr': '%ci4', 'fortran_order': %-5s, 'shape': %-66s}\n",
-	                big_endian ? '>' : '<', one_in(2) ? "True" : "False", tfev_show_shape(shape).text);
+	tfev_buf_printf(&built, "{'descr': '%cu%zu', 'fortran_order': %-5s, 'shape': %-66s}\n",
+	                big_endian ? '>' : '<', size, one_in(2) ? "True" : "False", tfev_show_shape(shape).text);
 	assert_int_equal(built.size, 128);
-	for (uint32_t i = 0; i < count; i++)
-		tfev_buf_little_endian(&built, big_endian ? __builtin_bswap32(i) : i, 4);
+	for (uint64_t i = 0; i < count; i++)
+		tfev_buf_little_endian(&built, big_endian ? __builtin_bswap64(i) >> (64 - 8 * size) : i, size);
 	open_bytes(&source, take_built(), false);
 	assert_ok(tfev_archive_open(archive, &source, &failure));
 }
@@ -74,6 +75,7 @@ static uint64_t check_elements(const struct tfev_subject *subject, const struct 
 {
 	static double block[3 * TFEV_ELEMENT_BLOCK];
 	struct tfev_elements elements = {0};
+	double modulus = ldexp(1, 8 * (int)tfev_dtype_size(subject->dtype));
 	uint64_t index = 0;
 	uint64_t sum = 0;
 
@@ -83,7 +85,7 @@ static uint64_t check_elements(const struct tfev_subject *subject, const struct 
 
 		assert_ok(tfev_elements_read(&elements, block, count, &failure));
 		for (size_t i = 0; i < count; i++) {
-			assert_exactly(block[i], (double)place_of(view, index++));
+			assert_exactly(block[i], fmod((double)place_of(view, index++), modulus));
 			sum += (uint64_t)(block[i] * block[i]);
 		}
 	}
@@ -97,7 +99,7 @@ TEST(elements_come_in_the_order_of_any_view)
 {
 	static const char *const ranges[] = {":", ":", "::-1", "::2", "-1", "::-3", "-2:", ":5"};
 
-	for (int round = 0; round < 400; round++) {
+	for (int round = 0; round < 1000; round++) {
 		struct tfev_shape shape = {.rank = 1 + random_below(4)};
 		struct tfev_archive archive = {0};
 		uint64_t count;
