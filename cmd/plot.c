@@ -8,7 +8,7 @@ static const struct cli_option options[] = {
 	CLI_GROUP(cli_chart_options, chart),
 	CLI_FLAG(0, "bars", bars, "draw a histogram's last step as bars, not its quantiles over all steps"),
 	CLI_VALUE(0, "width", "N", cli_size, width, "columns for a chart (default: the window's, or 80)"),
-	CLI_VALUE(0, "height", "N", cli_size, height, "rows for its curves (default: to suit the window, or 12)"),
+	CLI_VALUE(0, "height", "N", cli_size, height, "rows for its curves (default: to suit the window, or 13)"),
 	CLI_FLAG(0, "ascii", ascii, "use no braille, also in a UTF-8 locale"),
 	CLI_GROUP(cli_query_options, query),
 	{0},

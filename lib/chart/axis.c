@@ -4,9 +4,23 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "chart/labels.h"
 
 #define DAY 86400.0
 #define LATEST_DATE 1e11
+#define SLACK 1e-3 /* The share of a part by which rounding may have moved a bound off its tick. */
+#define MOST_PARTS_AROUND 10
+
+static int exponent_of(double value)
+{
+	return (int)floor(log10(fabs(value)) + 1e-9);
+}
+
+/* Divides first, because the difference of two doubles can overflow. */
+static double part_of(struct tfev_bounds bounds, size_t parts)
+{
+	return bounds.high / (double)parts - bounds.low / (double)parts;
+}
 
 /* The smallest of 1, 2 and 5 times a power of ten that is not below `least`. */
 static double round_spacing(double least)
@@ -28,30 +42,33 @@ static double clock_spacing(double least)
 	return DAY * round_spacing(fmax(least / DAY, 1));
 }
 
+static int some_digits(int count)
+{
+	return TFEV_MIN(TFEV_MAX(count, 0), 16);
+}
+
 /* With just the digits that tell neighbouring ticks apart. `largest` sets the notation for the whole axis. */
 static struct tfev_shown number_label(double value, double spacing, double largest)
 {
 	static const char *const prefixes[] = {"", "k", "M", "G", "T"};
-	int top = (int)floor(log10(largest));
-	int bottom = (int)floor(log10(spacing) + 1e-9);
+	int top = exponent_of(largest);
+	int bottom = exponent_of(spacing) - (fabs(spacing / pow(10, exponent_of(spacing)) - 2.5) < 0.1);
 	int thousands = top >= 4 && top < 15 && bottom >= top / 3 * 3 - 2 ? top / 3 : 0;
 	struct tfev_shown label = {"0"};
 
-	if (fabs(value) < spacing / 2)
+	if (fabs(value) <= spacing / 2)
 		return label;
-	if (top < -3 || (top >= 15 && thousands == 0))
-		(void)snprintf(label.text, sizeof label.text, "%.*e",
-		               TFEV_MIN(TFEV_MAX((int)floor(log10(fabs(value)) + 1e-9) - bottom, 0), 16), value);
+	if (top < -3 || top >= 15)
+		(void)snprintf(label.text, sizeof label.text, "%.*e", some_digits(exponent_of(value) - bottom),
+		               value);
 	else
-		(void)snprintf(label.text, sizeof label.text, "%.*f%s",
-		               TFEV_MIN(TFEV_MAX(3 * thousands - bottom, 0), 16), value / pow(1000, thousands),
-		               prefixes[thousands]);
+		(void)snprintf(label.text, sizeof label.text, "%.*f%s", some_digits(3 * thousands - bottom),
+		               value / pow(1000, thousands), prefixes[thousands]);
 	return label;
 }
 
 static struct tfev_shown time_label(double time, double spacing, double span)
 {
-
 	struct tfev_shown full = tfev_show_time(time);
 	struct tfev_shown label = full;
 
@@ -80,98 +97,181 @@ static double zone_offset(double time)
 	return localtime_r(&seconds, &local) ? (double)local.tm_gmtoff : 0;
 }
 
-static void add_even_ticks(struct tfev_axis *axis, double low, double high, size_t wanted)
+static void add_even_ticks(struct tfev_axis *axis, struct tfev_bounds bounds, double spacing, bool is_clock)
 {
-	double least = (high / 2 - low / 2) / (double)wanted * 2;
-	bool is_clock = (axis->type == TFEV_AXIS_TIME && low > 0 && high < LATEST_DATE) ||
-	                (axis->type == TFEV_AXIS_DURATION && least >= 0.5 && high < LATEST_DATE);
-	double spacing = is_clock ? clock_spacing(least)
-	                          : round_spacing(axis->type == TFEV_AXIS_STEPS ? fmax(least, 1) : least);
-	double shift = is_clock && axis->type == TFEV_AXIS_TIME ? zone_offset(low) : 0;
-	double first = ceil((low + shift) / spacing - 1e-6);
+	double shift = is_clock && axis->type == TFEV_AXIS_TIME ? zone_offset(bounds.low) : 0;
+	double first = ceil((bounds.low + shift) / spacing - SLACK);
+	double previous = -INFINITY;
 
-	for (int i = 0; i < TFEV_MOST_TICKS && spacing > 0 && isfinite(spacing); i++) {
+	for (int i = 0; i < TFEV_MOST_TICKS && spacing > 0; i++) {
 		double value = (first + i) * spacing - shift;
-		struct tfev_shown label = number_label(value, spacing, fmax(fabs(low), fabs(high)));
+		struct tfev_shown label;
 
-		if (!(value <= high + spacing * 1e-6))
+		if (!(value > previous && value - bounds.high <= spacing * SLACK && isfinite(value)))
 			break;
-		if (is_clock)
-			label = axis->type == TFEV_AXIS_TIME ? time_label(value, spacing, high - low)
-			                                     : tfev_show_duration(value);
+		if (!is_clock)
+			label = number_label(value, spacing, fmax(fabs(bounds.low), fabs(bounds.high)));
+		else if (axis->type == TFEV_AXIS_TIME)
+			label = time_label(value, spacing, bounds.high - bounds.low);
+		else
+			label = tfev_show_duration(value);
 		add_tick(axis, axis->type == TFEV_AXIS_LOG ? log10(value) : value, label);
+		previous = value;
 	}
 }
 
-/* At powers of ten, and at 2 and 5 times those if there is room. */
-static void add_log_ticks(struct tfev_axis *axis, size_t wanted)
+/* For bounds that are equal, or too close for anything round to lie between them. */
+static void ensure_a_tick(struct tfev_axis *axis, double value)
 {
-	static const double factors[] = {1, 2, 5};
-	double decades = axis->bounds.high - axis->bounds.low;
-	int stride = (int)ceil(decades / (double)wanted);
-	size_t each = 3 * decades <= (double)wanted + 1 ? 3 : 1;
-
-	for (int power = (int)floor(axis->bounds.low / stride) * stride; power <= axis->bounds.high + 1e-6;
-	     power += stride) {
-		for (size_t i = 0; i < each; i++) {
-			double position = power + log10(factors[i]);
-			struct tfev_shown label;
-
-			(void)snprintf(label.text, sizeof label.text, "%g", factors[i] * pow(10, power));
-			if (position >= axis->bounds.low - 1e-6 && position <= axis->bounds.high + 1e-6)
-				add_tick(axis, position, label);
-		}
-	}
+	if (axis->tick_count == 0)
+		add_tick(axis, axis->bounds.low,
+		         axis->type == TFEV_AXIS_TIME ? tfev_show_time(value) : tfev_show_briefly(value));
 }
 
-struct tfev_axis tfev_axis_make(enum tfev_axis_type type, struct tfev_bounds bounds, size_t ticks)
+struct tfev_axis tfev_axis_within(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts)
 {
 	struct tfev_axis axis = {.type = type, .bounds = bounds};
 
-	if (!(bounds.low <= bounds.high && isfinite(bounds.low) && isfinite(bounds.high)))
+	if (bounds.low > bounds.high)
+		return axis;
+
+	/* Bounds can fall between round numbers; then it takes finer ones. */
+	for (parts = TFEV_MIN(TFEV_MAX(parts, 2), TFEV_MOST_TICKS - 2);
+	     parts < TFEV_MOST_TICKS && axis.tick_count < 2 && bounds.low < bounds.high; parts++) {
+		double least = fmax(part_of(bounds, parts), type == TFEV_AXIS_WHOLE ? 1 : 0);
+		bool is_clock = bounds.high < LATEST_DATE && ((type == TFEV_AXIS_TIME && bounds.low > 0) ||
+		                                              (type == TFEV_AXIS_DURATION && least >= 0.5));
+
+		axis.tick_count = 0;
+		add_even_ticks(&axis, bounds, is_clock ? clock_spacing(least) : round_spacing(least), is_clock);
+	}
+	ensure_a_tick(&axis, bounds.low);
+	return axis;
+}
+
+/* Takes the finest spacing that needs no more than so many parts, as that leaves the least room unused. */
+static void widen_evenly(struct tfev_axis *axis, struct tfev_bounds bounds, size_t parts)
+{
+	static const double factors[] = {1, 2, 2.5, 5, 10, 20, 25, 50};
+	bool is_whole = axis->type == TFEV_AXIS_WHOLE;
+	bool is_log = axis->type == TFEV_AXIS_LOG;
+	double power = fmax(pow(10, floor(log10(part_of(bounds, parts)))), is_whole ? 1 : 0);
+
+	for (size_t i = 0; i < TFEV_COUNT(factors) && power > 0; i++) {
+		double spacing = power * factors[i];
+		double first = floor(bounds.low / spacing + SLACK);
+		double last = ceil(bounds.high / spacing - SLACK);
+
+		if (last - first > (double)parts || (is_whole && spacing != floor(spacing)))
+			continue;
+		if (isfinite(first * spacing) && (first > 0 || !is_log))
+			bounds.low = fmin(bounds.low, first * spacing);
+		if (isfinite(last * spacing))
+			bounds.high = fmax(bounds.high, last * spacing);
+		axis->bounds = is_log ? (struct tfev_bounds){log10(bounds.low), log10(bounds.high)} : bounds;
+		add_even_ticks(axis, bounds, spacing, false);
+		return;
+	}
+}
+
+/* The ticks of a logarithmic axis: some factors times every so many powers of ten, numbered from 1 at 0. */
+struct ladder {
+	int decades, count;
+	double factors[3];
+};
+
+static int power_of_rung(const struct ladder *ladder, int rung)
+{
+	return (int)floor((double)rung / ladder->count) * ladder->decades;
+}
+
+static double factor_of_rung(const struct ladder *ladder, int rung)
+{
+	return ladder->factors[(rung % ladder->count + ladder->count) % ladder->count];
+}
+
+static double height_of_rung(const struct ladder *ladder, int rung)
+{
+	return power_of_rung(ladder, rung) + log10(factor_of_rung(ladder, rung));
+}
+
+static struct tfev_shown label_of_rung(const struct ladder *ladder, int rung)
+{
+	int power = power_of_rung(ladder, rung);
+	double factor = factor_of_rung(ladder, rung);
+	struct tfev_shown label;
+
+	if (power >= -3 && power < 15)
+		return number_label(factor * pow(10, power), pow(10, power), pow(10, power));
+
+	/* The outermost can be beyond what a double holds. */
+	(void)snprintf(label.text, sizeof label.text, "%.0fe%+03d", factor, power);
+	return label;
+}
+
+static bool widen_to_rungs(struct tfev_axis *axis, const struct ladder *ladder, size_t parts)
+{
+	int first = ((int)floor(axis->bounds.low / ladder->decades) + 1) * ladder->count;
+
+	while (height_of_rung(ladder, first) > axis->bounds.low + SLACK)
+		first--;
+
+	int last = first;
+
+	while (height_of_rung(ladder, last) < axis->bounds.high - SLACK)
+		last++;
+	if (last - first > (int)parts)
+		return false;
+
+	axis->bounds = (struct tfev_bounds){height_of_rung(ladder, first), height_of_rung(ladder, last)};
+	for (int rung = first; rung <= last; rung++)
+		add_tick(axis, height_of_rung(ladder, rung), label_of_rung(ladder, rung));
+	return true;
+}
+
+static void widen_to_powers(struct tfev_axis *axis, size_t parts)
+{
+	struct ladder powers = {1, 1, {1}};
+
+	if (widen_to_rungs(axis, &(struct ladder){1, 3, {1, 2, 5}}, parts) ||
+	    widen_to_rungs(axis, &(struct ladder){1, 2, {1, 3}}, parts))
+		return;
+	while (!widen_to_rungs(axis, &powers, parts))
+		powers.decades++;
+}
+
+struct tfev_axis tfev_axis_around(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts)
+{
+	struct tfev_axis axis = {.type = type, .bounds = bounds};
+
+	if (bounds.low > bounds.high)
 		return axis;
 	if (type == TFEV_AXIS_LOG)
 		axis.bounds = (struct tfev_bounds){log10(bounds.low), log10(bounds.high)};
 
-	/* Bounds can fall between round numbers; then it takes finer ones. */
-	for (size_t wanted = TFEV_MIN(TFEV_MAX(ticks, 1), TFEV_MOST_TICKS - 2);
-	     wanted < TFEV_MOST_TICKS && axis.tick_count < 2 && bounds.low < bounds.high; wanted++) {
-		axis.tick_count = 0;
-		if (type == TFEV_AXIS_LOG && axis.bounds.high - axis.bounds.low >= 1)
-			add_log_ticks(&axis, wanted);
-		else
-			add_even_ticks(&axis, bounds.low, bounds.high, wanted);
-	}
-	if (axis.tick_count == 0)
-		add_tick(&axis, axis.bounds.low,
-		         type == TFEV_AXIS_TIME ? tfev_show_time(bounds.low) : tfev_show_briefly(bounds.low));
+	parts = TFEV_MIN(TFEV_MAX(parts, 2), MOST_PARTS_AROUND);
+	if (type == TFEV_AXIS_LOG && bounds.high / bounds.low >= 5)
+		widen_to_powers(&axis, parts);
+	else if (bounds.low < bounds.high)
+		widen_evenly(&axis, bounds, parts);
+	ensure_a_tick(&axis, bounds.low);
 	return axis;
 }
 
-struct tfev_axis tfev_axis_across(const struct tfev_chart *chart, size_t ticks)
+struct tfev_axis tfev_axis_across(const struct tfev_chart *chart, size_t parts)
 {
-	return tfev_axis_make(chart->x_axis == TFEV_X_TIME       ? TFEV_AXIS_TIME
-	                      : chart->x_axis == TFEV_X_RELATIVE ? TFEV_AXIS_DURATION
-	                                                         : TFEV_AXIS_STEPS,
-	                      chart->x, ticks);
+	return tfev_axis_within(chart->x_axis == TFEV_X_TIME       ? TFEV_AXIS_TIME
+	                        : chart->x_axis == TFEV_X_RELATIVE ? TFEV_AXIS_DURATION
+	                                                           : TFEV_AXIS_WHOLE,
+	                        chart->x, parts);
 }
 
-struct tfev_axis tfev_axis_upward(const struct tfev_chart *chart, size_t ticks)
+struct tfev_axis tfev_axis_upward(const struct tfev_chart *chart, size_t parts)
 {
-	return tfev_axis_make(chart->is_log ? TFEV_AXIS_LOG : TFEV_AXIS_LINEAR, chart->y, ticks);
+	return tfev_axis_around(chart->is_log ? TFEV_AXIS_LOG : TFEV_AXIS_LINEAR, chart->y, parts);
 }
 
 double tfev_axis_share(const struct tfev_axis *axis, double value)
 {
 	return tfev_bounds_share(axis->bounds, axis->type == TFEV_AXIS_LOG ? log10(value) : value);
-}
-
-struct tfev_shown tfev_axis_describe(const struct tfev_axis *axis, double value)
-{
-	struct tfev_shown shown;
-
-	if (axis->type != TFEV_AXIS_STEPS)
-		return axis->type == TFEV_AXIS_TIME ? tfev_show_time(value) : tfev_show_duration(value);
-	(void)snprintf(shown.text, sizeof shown.text, "step %.0f", value);
-	return shown;
 }

@@ -10,7 +10,7 @@ struct tfev_axis {
 	enum tfev_axis_type {
 		TFEV_AXIS_LINEAR,
 		TFEV_AXIS_LOG,
-		TFEV_AXIS_STEPS,
+		TFEV_AXIS_WHOLE, /* Steps and counts. */
 		TFEV_AXIS_TIME,
 		TFEV_AXIS_DURATION
 	} type;
@@ -22,17 +22,17 @@ struct tfev_axis {
 	} ticks[TFEV_MOST_TICKS];
 };
 
-/* With about `ticks` ticks, and never many more. */
-struct tfev_axis tfev_axis_make(enum tfev_axis_type type, struct tfev_bounds bounds, size_t ticks);
+/* An axis of exactly those bounds, cut into about so many parts. It cannot be logarithmic. */
+struct tfev_axis tfev_axis_within(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts);
+
+/* An axis of numbers that is widened until both ends are ticks, with at most so many parts. */
+struct tfev_axis tfev_axis_around(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts);
 
 /* A chart's two axes. */
-struct tfev_axis tfev_axis_across(const struct tfev_chart *chart, size_t ticks);
-struct tfev_axis tfev_axis_upward(const struct tfev_chart *chart, size_t ticks);
+struct tfev_axis tfev_axis_across(const struct tfev_chart *chart, size_t parts);
+struct tfev_axis tfev_axis_upward(const struct tfev_chart *chart, size_t parts);
 
 /* From 0 to 1. */
 double tfev_axis_share(const struct tfev_axis *axis, double value);
-
-/* A place on such an axis in full, such as "step 1200" or "2026-01-31 14:05:09". */
-struct tfev_shown tfev_axis_describe(const struct tfev_axis *axis, double value);
 
 #endif

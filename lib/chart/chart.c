@@ -1,10 +1,5 @@
 #include "chart/chart.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
-#include "chart/axis.h"
-
 double tfev_bounds_share(struct tfev_bounds bounds, double value)
 {
 	/* Halves, because the difference of two doubles can overflow. */
@@ -52,59 +47,12 @@ size_t tfev_bin_vertices(const struct tfev_bin *bin, struct tfev_vertex vertices
 	return bin->lowest.x == bin->highest.x && bin->lowest.y == bin->highest.y ? 1 : 2;
 }
 
-double tfev_distribution_bars(const struct tfev_distribution *distribution, double *bars, size_t count)
+bool tfev_bin_is_gap(const struct tfev_bin *bin)
 {
-	struct tfev_bounds bounds = {distribution->min, distribution->max};
-	double tallest = 0;
-
-	memset(bars, 0, count * sizeof *bars);
-	for (const struct tfev_bucket *bucket = distribution->buckets;
-	     bucket < distribution->buckets + distribution->size; bucket++) {
-		double left = tfev_bounds_share(bounds, bucket->left) * (double)count;
-		double right = tfev_bounds_share(bounds, bucket->right) * (double)count;
-		size_t first = TFEV_MIN((size_t)left, count - 1);
-
-		if (!(bucket->count > 0 && isfinite(bucket->count)))
-			continue;
-		bars[first] += right > left ? 0 : bucket->count;
-		for (size_t i = first; right > left && i < count && (double)i < right; i++)
-			bars[i] += bucket->count * (fmin(right, (double)i + 1) - fmax(left, (double)i)) / (right - left);
-	}
-	for (size_t i = 0; i < count; i++)
-		tallest = fmax(tallest, bars[i]);
-	return tallest;
+	return bin->has_nonfinite && !bin->has_points;
 }
 
-struct tfev_shown tfev_show_briefly(double value)
+double tfev_bin_share(const struct tfev_trace *trace, size_t bin)
 {
-	struct tfev_shown shown = tfev_show(tfev_double(value));
-
-	if (isfinite(value) && (value != floor(value) || fabs(value) >= 1e7))
-		(void)snprintf(shown.text, sizeof shown.text, "%.5g", value);
-	return shown;
-}
-
-void tfev_trace_describe(const struct tfev_chart *chart, const struct tfev_trace *trace, struct tfev_buf *out)
-{
-	double last = tfev_number_real(trace->last);
-
-	tfev_buf_text(out, chart->kind == TFEV_HISTOGRAM ? "median " : "");
-	tfev_buf_printf(out, "%s at step %" PRId64, tfev_show_briefly(last).text, trace->last_step);
-	if (trace->nonfinite)
-		tfev_buf_printf(out, ", %" PRIu64 " NaN or inf", trace->nonfinite);
-	if (trace->off_scale)
-		tfev_buf_printf(out, ", %" PRIu64 " not above 0", trace->off_scale);
-}
-
-void tfev_chart_describe(const struct tfev_chart *chart, bool as_bars, struct tfev_buf *out)
-{
-	size_t start = out->size;
-
-	if (chart->kind == TFEV_HISTOGRAM)
-		tfev_buf_text(out, as_bars ? "latest histogram" : "min, 16%, median, 84%, max");
-	if (chart->is_log)
-		tfev_buf_text(out, "log scale");
-	if (chart->smoothing > 0)
-		tfev_buf_printf(out, "%ssmoothed %s", out->size > start ? ", " : "",
-		                tfev_show(tfev_double(chart->smoothing)).text);
+	return (double)bin / (double)(trace->bin_count - 1);
 }

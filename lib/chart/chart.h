@@ -21,9 +21,10 @@ struct tfev_bin {
 /* One run's series. */
 struct tfev_trace {
 	struct tfev_str run;
-	size_t color;                         /* The run's place in the log. */
+	size_t dull;  /* So many bytes start the name of every run, and a legend leaves them out. */
+	size_t color; /* The run's place in the log. */
 	uint64_t count, nonfinite, off_scale; /* The last is of values that a logarithmic axis cannot show. */
-	struct tfev_number last;
+	struct tfev_number last; /* Not smoothed. Of a histogram the median, or none if it is empty. */
 	int64_t last_step;
 	double first_time;
 
@@ -64,17 +65,10 @@ void tfev_trace_add(struct tfev_chart *chart, struct tfev_trace *trace, size_t b
 /* A bin's extremes from left to right. Returns how many differ: 0, 1 or 2. */
 size_t tfev_bin_vertices(const struct tfev_bin *bin, struct tfev_vertex vertices[2]);
 
-/* Spreads a distribution over equal bars from its minimum to its maximum, and returns the tallest's count. */
-double tfev_distribution_bars(const struct tfev_distribution *distribution, double *bars, size_t count);
+/* Whether a line breaks there. */
+bool tfev_bin_is_gap(const struct tfev_bin *bin);
 
-/* Five significant digits. */
-struct tfev_shown tfev_show_briefly(double value);
-
-/* Adds what a legend says after a run's name, such as "0.25 at step 900, 3 NaN or infinite". */
-void tfev_trace_describe(const struct tfev_chart *chart, const struct tfev_trace *trace,
-                         struct tfev_buf *out);
-
-/* Adds what a title says after the tag, such as "log scale, smoothed 0.6". */
-void tfev_chart_describe(const struct tfev_chart *chart, bool as_bars, struct tfev_buf *out);
+/* Where a bin's middle lies along the horizontal axis, from 0 to 1. */
+double tfev_bin_share(const struct tfev_trace *trace, size_t bin);
 
 #endif

@@ -1,6 +1,10 @@
 #include "chart/gallery.h"
 
+#include "base/utf8.h"
+
 #define FEWEST_BINS 8
+#define LONG_NAME 24
+#define SHORTEST_DULL 6
 #define MOST_EXHIBIT_BYTES (16 * TFEV_MIB)
 
 /* What the first pass learns of a series. */
@@ -20,6 +24,7 @@ struct gatherer {
 	struct tfev_gallery *gallery;
 	const struct tfev_log *log;
 	struct tfev_env *env;
+	size_t dull;
 	struct tfev_map records;
 	struct tfev_buf key;
 	struct tfev_content content;
@@ -28,6 +33,26 @@ struct gatherer {
 static size_t place_of(const struct gatherer *gatherer, const struct tfev_run *run)
 {
 	return (size_t)(run - gatherer->log->runs.items);
+}
+
+/* The whole words that all names of runs start with, if they are long enough to crowd a legend. */
+static size_t dull_start(const struct tfev_log *log)
+{
+	struct tfev_str common = log->runs.count > 1 ? log->runs.items[0].name : TFEV_STR("");
+	size_t widest = 0;
+
+	for (size_t i = 0; i < log->runs.count; i++) {
+		struct tfev_str name = log->runs.items[i].name;
+		size_t size = 0;
+
+		while (size < common.size && size + 1 < name.size && name.data[size] == common.data[size])
+			size++;
+		common.size = size;
+		widest = TFEV_MAX(widest, tfev_utf8_width(name));
+	}
+	while (common.size && !tfev_str_has(TFEV_STR("/_-, "), common.data[common.size - 1]))
+		common.size--;
+	return widest > LONG_NAME && common.size >= SHORTEST_DULL ? common.size : 0;
 }
 
 /* It sorts by tag, and then by kind and run. */
@@ -83,6 +108,7 @@ static enum tfev_status find_record(struct gatherer *gatherer, const struct tfev
 	if (!*record)
 		return tfev_no_memory(err);
 	(*record)->trace = (struct tfev_trace){.run = point->run->name,
+	                                       .dull = gatherer->dull,
 	                                       .color = place_of(gatherer, point->run),
 	                                       .first_time = point->item->wall_time};
 	return kind == TFEV_SCALAR || kind == TFEV_HISTOGRAM ? join_chart(gatherer, point, *record, err)
@@ -140,13 +166,15 @@ static enum tfev_status trace_histogram(struct gatherer *gatherer, struct record
 	const struct tfev_distribution *distribution = &gatherer->content.distribution;
 
 	TFEV_TRY(tfev_point_content(point, &gatherer->content, gatherer->env, err));
-	if (distribution->size == 0 && isfinite(distribution->min))
+
+	bool is_finite = isfinite(distribution->min) && isfinite(distribution->max);
+
+	record->trace.last = (struct tfev_number){0};
+	if (distribution->size == 0 || (distribution->total == 0 && is_finite))
 		return TFEV_OK;
 	for (size_t band = 0; band < TFEV_BAND_COUNT; band++)
 		tfev_trace_add(record->chart, &record->trace, band, x_of(record, point->item),
-		               isfinite(distribution->min - distribution->max)
-		                   ? tfev_distribution_quantile(distribution, shares[band])
-		                   : NAN);
+		               is_finite ? tfev_distribution_quantile(distribution, shares[band]) : NAN);
 	record->trace.last = tfev_double(tfev_distribution_quantile(distribution, 0.5));
 	return is_last ? keep_latest(gatherer, record->chart, err) : TFEV_OK;
 }
@@ -209,6 +237,18 @@ static enum tfev_status make_bins(struct tfev_gallery *gallery, struct tfev_erro
 	return TFEV_OK;
 }
 
+/* As in TensorBoard, what is not finite passes through, and so does a series that has not changed yet. */
+static double smooth(struct series_state *state, double value)
+{
+	if (state->ema.decay == 0 || !isfinite(value))
+		return value;
+	state->has_changed |= state->seen > 1 && value != tfev_number_real(state->record->trace.last);
+
+	double smoothed = tfev_ema_add(&state->ema, value);
+
+	return state->has_changed ? smoothed : value;
+}
+
 static enum tfev_status draw_point(void *context, const struct tfev_point *point, struct tfev_error *err)
 {
 	struct gatherer *gatherer = context;
@@ -220,7 +260,6 @@ static enum tfev_status draw_point(void *context, const struct tfev_point *point
 
 	struct record *record = state->record;
 	bool is_last = ++state->seen == record->trace.count;
-	double y = tfev_number_real(point->item->number);
 
 	if (kind == TFEV_HPARAMS)
 		return tfev_end_is_ok(keep_hparams(gatherer, point, err));
@@ -236,14 +275,9 @@ static enum tfev_status draw_point(void *context, const struct tfev_point *point
 	if (kind == TFEV_HISTOGRAM)
 		return tfev_end_is_ok(trace_histogram(gatherer, record, point, is_last, err));
 
-	/* As in TensorBoard, what is not finite passes through, and so does a series that has not changed yet. */
-	state->has_changed |= state->seen > 1 && isfinite(y) && y != tfev_number_real(record->trace.last);
-	record->trace.last = point->item->number;
-	if (state->ema.decay > 0 && isfinite(y)) {
-		double smoothed = tfev_ema_add(&state->ema, y);
+	double y = smooth(state, tfev_number_real(point->item->number));
 
-		y = state->has_changed ? smoothed : y;
-	}
+	record->trace.last = point->item->number;
 	tfev_trace_add(record->chart, &record->trace, 0, x_of(record, point->item), y);
 	return TFEV_OK;
 }
@@ -280,7 +314,7 @@ enum tfev_status tfev_gallery_fill(struct tfev_gallery *gallery, const struct tf
                                    const struct tfev_query *query, struct tfev_env *env,
                                    struct tfev_error *err)
 {
-	struct gatherer gatherer = {.gallery = gallery, .log = log, .env = env};
+	struct gatherer gatherer = {.gallery = gallery, .log = log, .env = env, .dull = dull_start(log)};
 	enum tfev_status status = fill(&gatherer, query, err);
 
 	tfev_map_free(&gatherer.records);

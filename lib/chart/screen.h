@@ -4,6 +4,8 @@
 
 #include "chart/chart.h"
 
+#define TFEV_SCREEN_LISTED 10 /* Runs in a legend. */
+
 struct tfev_screen_style {
 	size_t width, height; /* Of a whole chart, and of the rows within its frame. */
 	bool unicode, color;

@@ -4,7 +4,8 @@
 
 #include "base/escape.h"
 #include "base/utf8.h"
-#include "chart/axis.h"
+#include "chart/bars.h"
+#include "chart/labels.h"
 
 #define LEFT 62
 #define RIGHT (TFEV_SVG_WIDTH - 18)
@@ -237,7 +238,7 @@ static size_t add_tip_line(struct drawing *drawing, const struct tfev_trace *tra
 	size_t start = tip->size;
 
 	tfev_buf_printf(tip, "%s%s at %s", drawing->chart->kind == TFEV_HISTOGRAM ? "median " : "",
-	                tfev_show_briefly(vertex.y).text, tfev_axis_describe(&drawing->x, vertex.x).text);
+	                tfev_show_briefly(vertex.y).text, tfev_show_place(drawing->chart, vertex.x).text);
 	letters += tip->size - start;
 	tfev_buf_text(tip, "</tspan>");
 	return letters;
@@ -274,35 +275,32 @@ static void draw_spots(struct drawing *drawing, size_t spots)
 
 static void draw_bars(struct drawing *drawing, bool has_spots)
 {
-	const struct tfev_distribution *latest = &drawing->chart->latest;
-	double bars[BARS];
-	double tallest = tfev_distribution_bars(latest, bars, BARS);
-	double width = (latest->max - latest->min) / BARS;
+	struct tfev_bars bars = tfev_bars_make(&drawing->chart->latest, BARS);
+	double count = (double)bars.count;
+	double width = bars.bounds.high / count - bars.bounds.low / count;
 
-	drawing->x = tfev_axis_make(TFEV_AXIS_LINEAR,
-	                            (struct tfev_bounds){latest->min, latest->size ? latest->max : -INFINITY}, 6);
-	drawing->y = tfev_axis_make(TFEV_AXIS_LINEAR, (struct tfev_bounds){0, tallest}, 5);
+	drawing->x = tfev_axis_within(TFEV_AXIS_LINEAR, bars.bounds, 6);
+	drawing->y = tfev_bars_upward(&bars, 6);
 	draw_frame(drawing, true);
 
 	tfev_buf_printf(drawing->out, "<path class=\"bar c%zu\" d=\"", class_of(drawing->chart->traces.items[0]));
-	for (size_t i = 0; i < BARS; i++)
-		if (bars[i] > 0)
-			tfev_buf_printf(drawing->out, "M%.1f %dV%.1fh%dV%dz", across((double)i / BARS), BOTTOM,
-			                fmin(down(tfev_axis_share(&drawing->y, bars[i])), BOTTOM - 1),
-			                (RIGHT - LEFT) / BARS - 1, BOTTOM);
+	for (size_t i = 0; i < bars.count; i++)
+		if (bars.heights[i] > 0)
+			tfev_buf_printf(drawing->out, "M%.1f %dV%.1fh%.1fV%dz", across((double)i / count), BOTTOM,
+			                fmin(down(tfev_axis_share(&drawing->y, bars.heights[i])), BOTTOM - 1),
+			                (RIGHT - LEFT) / count - 1, BOTTOM);
 	tfev_buf_text(drawing->out, "\"/>\n");
 
-	for (size_t i = 0; i < BARS && has_spots; i++) {
+	for (size_t i = 0; i < bars.count && has_spots; i++) {
 		char line[3 * TFEV_NUMBER_ROOM + 16];
-		int letters =
-			snprintf(line, sizeof line, "%s from %s to %s", tfev_show_briefly(round(10 * bars[i]) / 10).text,
-		             tfev_show_briefly(latest->min + width * (double)i).text,
-		             tfev_show_briefly(latest->min + width * (double)(i + 1)).text);
+		int letters = snprintf(line, sizeof line, "%s from %s to %s", tfev_show_briefly(bars.heights[i]).text,
+		                       tfev_show_briefly(bars.bounds.low + width * (double)i).text,
+		                       tfev_show_briefly(bars.bounds.low + width * (double)(i + 1)).text);
 
 		drawing->text.size = drawing->tip.size = 0;
 		tfev_buf_printf(&drawing->tip, "<tspan x=\"6\" dy=\"%d\">%s</tspan>", LINE_HEIGHT, line);
-		if (bars[i] > 0)
-			add_spot(drawing, across((double)i / BARS), across((double)(i + 1) / BARS), 1, (size_t)letters);
+		if (bars.heights[i] > 0)
+			add_spot(drawing, across((double)i / count), across((double)(i + 1) / count), 1, (size_t)letters);
 	}
 }
 

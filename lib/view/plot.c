@@ -7,9 +7,10 @@
 #define USUAL_WIDTH 80
 #define NARROWEST 32
 #define WIDEST 1000
-#define USUAL_HEIGHT 12
+#define USUAL_HEIGHT 13 /* Its 12 steps from row to row divide evenly among most numbers of ticks. */
+#define SHARED_HEIGHT 9
 #define LOWEST 3
-#define TALLEST 30    /* Unless more is asked for. */
+#define TALLEST 25    /* Unless more is asked for. */
 #define ROWS_AROUND 6 /* A title, an axis, its labels, a legend, and the prompt. */
 #define MOST_BINS 600000
 #define SVG_GAP 16
@@ -23,14 +24,14 @@ static bool shows_bars(const struct tfev_plot_options *options, const struct tfe
 static size_t height_for(const struct tfev_plot_options *options, const struct tfev_sink *out,
                          const struct tfev_gallery *gallery)
 {
-	size_t around = ROWS_AROUND + TFEV_MIN(gallery->runs.count, 12) - 1;
+	size_t around = ROWS_AROUND + TFEV_MIN(gallery->runs.count, TFEV_SCREEN_LISTED + 1) - 1;
 	size_t alone = out->rows - TFEV_MIN(out->rows, around);
 	size_t shared = out->rows / gallery->charts.count;
 
 	if (options->height || out->rows == 0)
 		return options->height ? options->height : USUAL_HEIGHT;
 	shared -= TFEV_MIN(shared, around);
-	return TFEV_MAX(TFEV_MIN(TFEV_MAX(shared, USUAL_HEIGHT * 2 / 3), TFEV_MIN(alone, TALLEST)), LOWEST);
+	return TFEV_MAX(TFEV_MIN(TFEV_MAX(shared, SHARED_HEIGHT), TFEV_MIN(alone, TALLEST)), LOWEST);
 }
 
 static enum tfev_status print_charts(const struct tfev_plot_options *options,

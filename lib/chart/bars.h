@@ -1,0 +1,22 @@
+/* A histogram as bars of equal width. */
+#ifndef TFEV_CHART_BARS_H
+#define TFEV_CHART_BARS_H
+
+#include "chart/axis.h"
+
+#define TFEV_MOST_BARS 128
+
+struct tfev_bars {
+	struct tfev_bounds bounds; /* From the first bar's left edge to the last one's right. */
+	size_t count;
+	double heights[TFEV_MOST_BARS];
+};
+
+/* A bar for each bucket if there are no more than `most`, so even buckets keep their counts. Otherwise each
+ * bucket is shared among the bars that it overlaps. One that reaches to infinity counts at its other edge. */
+struct tfev_bars tfev_bars_make(const struct tfev_distribution *distribution, size_t most);
+
+/* The axis of their heights. */
+struct tfev_axis tfev_bars_upward(const struct tfev_bars *bars, size_t parts);
+
+#endif
