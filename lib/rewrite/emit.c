@@ -8,6 +8,13 @@ static struct tfev_spool *spool_of(struct tfev_engine *engine)
 	return engine->options->in_place ? &engine->in_place.spool : &engine->output.spool;
 }
 
+/* In place, a file is replaced only if this was called for it. */
+static void mark_changed(const struct tfev_part *part)
+{
+	if (part && part->replacement)
+		part->replacement->differs = true;
+}
+
 static enum tfev_status write_version(struct tfev_engine *engine, struct tfev_part *part,
                                       struct tfev_error *err)
 {
@@ -86,8 +93,8 @@ static TFEV_INLINE enum tfev_status end_record(struct tfev_engine *engine, const
 
 	engine->tallies.times_mended += item->ends_record && !isfinite(item->wall_time) && isfinite(wall_time);
 	TFEV_TRY(tfev_splice_end(&engine->splice, item, step, wall_time, &record, err));
-	if (engine->replacement && (record.data != item->record.data || record.size == 0))
-		engine->replacement->differs = true;
+	if (record.data != item->record.data || record.size == 0)
+		mark_changed(engine->part);
 	if (record.size == 0)
 		return TFEV_OK;
 	engine->splice_part->has_version |= item->form == TFEV_FORM_VERSION;
@@ -125,6 +132,7 @@ static enum tfev_status release_held(struct tfev_engine *engine, struct tfev_tra
 
 	while (track->held.count && track->held.items[0].step <= step) {
 		TFEV_TRY(find_part(engine, track, track->kind, &part, err));
+		mark_changed(part);
 
 		struct tfev_held held = take_lowest(track);
 		enum tfev_status status = write_record(engine, part, tfev_buf_str(&held.record), err);
@@ -154,7 +162,6 @@ enum tfev_status tfev_emit_point(struct tfev_engine *engine, const struct tfev_p
 	}
 	engine->splice_part = part;
 
-	/* A held point may be the first to be written, so each of those carries the metadata. */
 	if (track && track->held.count)
 		TFEV_TRY(release_held(engine, track, step, err));
 	if (track)
@@ -179,9 +186,10 @@ enum tfev_status tfev_emit_later(struct tfev_engine *engine, const struct tfev_p
 {
 	const struct tfev_item *item = point->item;
 	struct tfev_track *track = route->track;
-	struct tfev_heirloom heirloom =
-		track->heirloom; /* A copy, since this point may not be the first after all. */
 	struct tfev_held held = {.step = step};
+
+	/* A copy: until a point is written, any held one may turn out first, so each carries the metadata. */
+	struct tfev_heirloom heirloom = track->heirloom;
 
 	TFEV_TRY(TFEV_APPEND(track->held, held, err));
 	engine->scratch.size = 0;
@@ -201,20 +209,22 @@ enum tfev_status tfev_emit_later(struct tfev_engine *engine, const struct tfev_p
 enum tfev_status tfev_emit_into(struct tfev_engine *engine, const struct tfev_file *file,
                                 struct tfev_error *err)
 {
-	if (engine->replacement && engine->replacement->original == file)
+	struct tfev_replacement *replacement;
+
+	if (engine->part && engine->part->replacement->original == file)
 		return TFEV_OK;
-	TFEV_TRY(tfev_in_place_add(&engine->in_place, file, &engine->replacement, err));
+	TFEV_TRY(tfev_in_place_add(&engine->in_place, file, &replacement, err));
 	engine->part = tfev_map_put(&engine->parts, tfev_str(file->path), sizeof *engine->part);
 	if (!engine->part)
 		return tfev_no_memory(err);
-	*engine->part = (struct tfev_part){.file = engine->replacement->file, .has_version = true};
+	*engine->part =
+		(struct tfev_part){.file = replacement->file, .replacement = replacement, .has_version = true};
 	return TFEV_OK;
 }
 
 enum tfev_status tfev_emit_begin_run(struct tfev_engine *engine, struct tfev_error *err)
 {
 	engine->part = engine->splice_part = NULL;
-	engine->replacement = NULL;
 	engine->last_time = engine->inputs->files->changed;
 	return engine->options->split || engine->options->in_place
 	           ? TFEV_OK
@@ -227,15 +237,21 @@ static enum tfev_status release_all_held(struct tfev_engine *engine, struct tfev
 	return release_held(engine, track, INT64_MAX, err);
 }
 
+enum tfev_status tfev_emit_all_held(struct tfev_engine *engine, struct tfev_error *err)
+{
+	return tfev_tracks_each(engine, release_all_held, err);
+}
+
 enum tfev_status tfev_emit_end_run(struct tfev_engine *engine, struct tfev_error *err)
 {
-	TFEV_TRY(tfev_tracks_each(engine, release_all_held, err));
+	TFEV_TRY(tfev_emit_all_held(engine, err));
 	for (size_t i = 0; i < engine->parts.count; i++) {
 		struct tfev_part *part = engine->parts.items[i].value;
 
 		if (!part->has_version)
 			TFEV_TRY(write_version(engine, part, err));
-		TFEV_TRY(tfev_spool_finish(spool_of(engine), part->file, err));
+		if (!part->replacement || part->replacement->differs)
+			TFEV_TRY(tfev_spool_finish(spool_of(engine), part->file, err));
 		engine->tallies.bytes_written += part->file->size;
 	}
 	return TFEV_OK;

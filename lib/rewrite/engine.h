@@ -9,6 +9,7 @@
 #include "rewrite/in_place.h"
 #include "rewrite/rename.h"
 #include "rewrite/rewrite.h"
+#include "rewrite/tallies.h"
 #include "rewrite/thinning.h"
 
 enum tfev_rewrite_pass {
@@ -23,6 +24,7 @@ enum tfev_rewrite_pass {
 /* A file of the result that is being written. */
 struct tfev_part {
 	struct tfev_spooled *file;
+	struct tfev_replacement *replacement; /* In place. */
 	bool has_version;
 };
 
@@ -32,13 +34,14 @@ struct tfev_held {
 	struct tfev_buf record;
 };
 
-/* A series of the result. */
+/* A series of the result; under concat, one input's share of it, since inputs then cannot overlap. */
 struct tfev_track {
 	struct tfev_str tag;
 	enum tfev_kind kind;
 	bool is_renamed;
-	struct tfev_track *sibling; /* Of another kind. */
-	struct tfev_part *part;     /* If the run is split. */
+	const struct tfev_run *source; /* The input that had it first. */
+	struct tfev_track *sibling;    /* Of another kind or source. */
+	struct tfev_part *part;        /* If the run is split. */
 
 	struct tfev_overlap_plan plan;
 	uint64_t offered; /* For `every`. */
@@ -60,12 +63,6 @@ struct tfev_extent {
 	int64_t first, last, shift;
 };
 
-struct tfev_tallies {
-	uint64_t runs, kept, unselected, displaced, thinned, hidden;
-	uint64_t other_kept, other_dropped, starts_dropped;
-	uint64_t tags_mended, times_mended, bytes_lost, bytes_written;
-};
-
 struct tfev_engine {
 	const struct tfev_rewrite_options *options;
 	struct tfev_env *env;
@@ -79,6 +76,7 @@ struct tfev_engine {
 	struct tfev_tallies tallies;
 	enum tfev_overlap rule;
 	bool changes_steps, counts_hidden;
+	size_t root_size; /* Of the start of every run's name that flatten leaves out. */
 
 	/* For one run of the result. */
 	struct tfev_str name;
@@ -88,8 +86,7 @@ struct tfev_engine {
 	enum tfev_rewrite_pass pass;
 	struct tfev_map tracks; /* From a tag to its first track. */
 	struct tfev_map parts;
-	struct tfev_part *part; /* Unless the run is split. */
-	struct tfev_replacement *replacement;
+	struct tfev_part *part;        /* Unless the run is split. */
 	struct tfev_part *splice_part; /* Where the record in the splice is going. */
 	bool has_cuts;
 	double last_time; /* The latest wall time that was finite. */
@@ -122,6 +119,7 @@ TFEV_MUST_USE enum tfev_status tfev_emit_nothing(struct tfev_engine *engine, con
 /* In place, makes this the file that is being replaced. */
 TFEV_MUST_USE enum tfev_status tfev_emit_into(struct tfev_engine *engine, const struct tfev_file *file,
                                               struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_emit_all_held(struct tfev_engine *engine, struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_emit_begin_run(struct tfev_engine *engine, struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_emit_end_run(struct tfev_engine *engine, struct tfev_error *err);
 

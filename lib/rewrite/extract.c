@@ -28,7 +28,8 @@ struct extractor {
 	struct tfev_output output;
 	struct tfev_spooled *index;
 	struct tfev_file_names runs, tags, paths;
-	struct tfev_map steps;
+	struct tfev_map steps;  /* From a step and a layer to a struct step_file. */
+	struct tfev_map layers; /* From a step and a tag to the number of its points so far. */
 	struct tfev_content content;
 	struct tfev_buf run, path, row, npy, bytes;
 	uint64_t files, size, skipped;
@@ -64,9 +65,9 @@ static enum tfev_status create(struct extractor *extractor, const struct tfev_po
 	TFEV_TRY(tfev_file_name_for(&extractor->tags, point->series->tag, &fields.tag, err));
 	fields.run = tfev_buf_str(&extractor->run);
 	TFEV_TRY(tfev_template_fill(template, &fields, &extractor->path, err));
-	if (tfev_str_ends(tfev_str(template), ending))
+	if (tfev_str_ends(tfev_str(template), ending) && tfev_str_ends(tfev_buf_str(&extractor->path), ending))
 		extractor->path.size -= strlen(ending);
-	TFEV_TRY(tfev_file_name_claim(&extractor->paths, &extractor->path, ending, err));
+	TFEV_TRY(tfev_file_path_claim(&extractor->paths, &extractor->path, ending, err));
 	extractor->files++;
 	return tfev_output_file(&extractor->output, tfev_buf_str(&extractor->path), file, err);
 }
@@ -116,12 +117,31 @@ static enum tfev_status save(struct extractor *extractor, const struct tfev_poin
 	return list(extractor, point, index, tfev_buf_str(&extractor->path), err);
 }
 
+/* An npz has each name once, so the second point of a tag at a step goes into a second file, and so on. */
+static struct step_file *find_step_file(struct extractor *extractor, const struct tfev_point *point)
+{
+	struct tfev_buf *key = &extractor->path;
+
+	key->size = 0;
+	tfev_buf_little_endian(key, (uint64_t)point->item->step, 8);
+	tfev_buf_add(key, point->series->tag);
+
+	uint64_t *layers =
+		key->failed ? NULL : tfev_map_put(&extractor->layers, tfev_buf_str(key), sizeof *layers);
+
+	if (!layers)
+		return NULL;
+
+	uint64_t place[] = {(uint64_t)point->item->step, (*layers)++};
+
+	return tfev_map_put(&extractor->steps, (struct tfev_str){(const char *)place, sizeof place},
+	                    sizeof(struct step_file));
+}
+
 static enum tfev_status save_with_step(struct extractor *extractor, const struct tfev_point *point,
                                        struct tfev_error *err)
 {
-	struct step_file *step =
-		tfev_map_put(&extractor->steps, (struct tfev_str){(const char *)&point->item->step, sizeof(int64_t)},
-	                 sizeof *step);
+	struct step_file *step = find_step_file(extractor, point);
 
 	if (!step)
 		return tfev_no_memory(err);
@@ -217,20 +237,16 @@ static enum tfev_status end_run(void *context, const struct tfev_run *run,
 		extractor->size += step->file->size;
 	}
 	tfev_map_free(&extractor->steps);
+	tfev_map_free(&extractor->layers);
 	return TFEV_OK;
 }
 
 static enum tfev_status start_index(struct extractor *extractor, struct tfev_error *err)
 {
-	struct tfev_str name = TFEV_STR("index.csv");
-	struct tfev_file_names *sets[] = {&extractor->runs, &extractor->tags};
-
-	/* No directory for a run or a tag may get its name. */
-	for (size_t i = 0; i < TFEV_COUNT(sets); i++) {
-		extractor->path.size = 0;
-		TFEV_TRY(tfev_file_name_claim(sets[i], &extractor->path, name.data, err));
-	}
-	TFEV_TRY(tfev_output_file(&extractor->output, name, &extractor->index, err));
+	extractor->path.size = 0;
+	tfev_buf_text(&extractor->path, "index");
+	TFEV_TRY(tfev_file_path_claim(&extractor->paths, &extractor->path, ".csv", err));
+	TFEV_TRY(tfev_output_file(&extractor->output, tfev_buf_str(&extractor->path), &extractor->index, err));
 	tfev_buf_text(&extractor->row, "run,tag,step,wall_time,kind,index,path\n");
 	return write_buf(extractor, extractor->index, &extractor->row, err);
 }
@@ -286,6 +302,7 @@ enum tfev_status tfev_extract(const struct tfev_extract_options *options, struct
 	for (size_t i = 0; i < TFEV_COUNT(buffers); i++)
 		tfev_buf_free(buffers[i]);
 	tfev_map_free(&extractor.steps);
+	tfev_map_free(&extractor.layers);
 	tfev_file_names_free(&extractor.runs);
 	tfev_file_names_free(&extractor.tags);
 	tfev_file_names_free(&extractor.paths);

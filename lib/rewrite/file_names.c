@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "base/utf8.h"
 
 #define LONGEST_NAME 100      /* Bytes, so that a run's and a tag's fit in one component. */
@@ -47,8 +48,9 @@ static void fold(struct tfev_buf *out, struct tfev_str name)
 	}
 }
 
-enum tfev_status tfev_file_name_claim(struct tfev_file_names *names, struct tfev_buf *path,
-                                      const char *ending, struct tfev_error *err)
+/* Adds the ending to a path, after a number if that is needed to make it new. */
+static enum tfev_status claim(struct tfev_file_names *names, struct tfev_buf *path, const char *ending,
+                              struct tfev_error *err)
 {
 	size_t stem = path->size;
 
@@ -64,7 +66,15 @@ enum tfev_status tfev_file_name_claim(struct tfev_file_names *names, struct tfev
 	path->size = stem;
 	tfev_buf_printf(path, "~%" PRIu64, *requests);
 	TFEV_TRY(tfev_buf_status(path, err));
-	return tfev_file_name_claim(names, path, ending, err);
+	return claim(names, path, ending, err);
+}
+
+/* Claims names->name as *given. */
+static enum tfev_status give(struct tfev_file_names *names, struct tfev_str *given, struct tfev_error *err)
+{
+	TFEV_TRY(claim(names, &names->name, "", err));
+	*given = tfev_buf_str(&names->name);
+	return tfev_arena_keep(&names->given.arena, given, err);
 }
 
 enum tfev_status tfev_file_name_for(struct tfev_file_names *names, struct tfev_str name,
@@ -77,12 +87,43 @@ enum tfev_status tfev_file_name_for(struct tfev_file_names *names, struct tfev_s
 	if (!given->data) {
 		names->name.size = 0;
 		add_safe(&names->name, name);
-		TFEV_TRY(tfev_file_name_claim(names, &names->name, "", err));
-		*given = tfev_buf_str(&names->name);
-		TFEV_TRY(tfev_arena_keep(&names->given.arena, given, err));
+		TFEV_TRY(give(names, given, err));
 	}
 	*component = *given;
 	return TFEV_OK;
+}
+
+/* Sets names->name to the path's last component, in the directory that was given for the rest. */
+static enum tfev_status place(struct tfev_file_names *names, struct tfev_str path, struct tfev_error *err)
+{
+	struct tfev_str directory;
+	struct tfev_str base;
+	struct tfev_str *given = NULL;
+
+	if (tfev_str_split_last(path, '/', &directory, &base)) {
+		given = tfev_map_put(&names->given, directory, sizeof *given);
+		if (!given)
+			return tfev_no_memory(err);
+		if (!given->data) {
+			TFEV_TRY(place(names, directory, err));
+			TFEV_TRY(give(names, given, err));
+		}
+	}
+	names->name.size = 0;
+	if (given)
+		tfev_buf_add(&names->name, *given);
+	tfev_path_add(&names->name, given ? base : path);
+	return tfev_buf_status(&names->name, err);
+}
+
+enum tfev_status tfev_file_path_claim(struct tfev_file_names *names, struct tfev_buf *path,
+                                      const char *ending, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_buf_status(path, err));
+	TFEV_TRY(place(names, tfev_buf_str(path), err));
+	path->size = 0;
+	tfev_buf_join(path, &names->name);
+	return claim(names, path, ending, err);
 }
 
 void tfev_file_names_free(struct tfev_file_names *names)

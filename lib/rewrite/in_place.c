@@ -2,12 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/directory.h"
 #include "base/file.h"
+#include "base/parse.h"
 #include "log/lock.h"
 #include "record/frame.h"
 #include "record/reader.h"
@@ -20,6 +23,7 @@
 #define SMB_MAGIC_TOP 0x7F /* The top seven bits of the numbers of both CIFS and SMB2. */
 #define SETTLING_TIME 1.5  /* Seconds without a change, before a file counts as finished. */
 #define MOST_BACKUPS 1000
+#define DRAFT_PREFIX ".tfev-edit-"
 
 /* Linux grants a read lease only while no process has the file open for writing. Network file systems refuse
  * one for other reasons too. The signal that would announce a later writer is changed to one that is ignored.
@@ -78,22 +82,59 @@ static enum tfev_status check_file(const struct tfev_file *file, struct tfev_err
 	return status;
 }
 
-enum tfev_status tfev_in_place_check(const struct tfev_log *log, struct tfev_error *err)
+static void let_files_settle(const struct tfev_log *log)
 {
 	double newest = 0;
 
-	for (size_t i = 0; i < log->runs.count; i++)
-		for (size_t j = 0; j < log->runs.items[i].file_count; j++)
-			newest =
-				log->runs.items[i].files[j].pipe ? newest : fmax(newest, log->runs.items[i].files[j].changed);
+	for (const struct tfev_run *run = log->runs.items; run < log->runs.items + log->runs.count; run++)
+		for (size_t i = 0; i < run->file_count; i++)
+			newest = fmax(newest, run->files[i].changed);
 
 	double wait = newest + SETTLING_TIME - tfev_now();
 
 	if (wait > 0)
 		tfev_sleep(fmin(wait, SETTLING_TIME));
-	for (size_t i = 0; i < log->runs.count; i++)
-		for (size_t j = 0; j < log->runs.items[i].file_count; j++)
-			TFEV_TRY(check_file(&log->runs.items[i].files[j], err));
+}
+
+/* A draft's name has the number of its process. A job on another machine may lose its draft here; it then
+ * fails, and replaces nothing. */
+static enum tfev_status remove_if_abandoned(const void *context, const char *path, const char *name,
+                                            struct tfev_error *err)
+{
+	struct tfev_str rest = tfev_str(name);
+	struct tfev_str digits;
+	int64_t owner;
+
+	if (tfev_str_take(&rest, DRAFT_PREFIX) && tfev_str_split(&rest, '-', &digits) &&
+	    tfev_parse_integer(digits, &owner) && owner > 0 && owner <= INT32_MAX &&
+	    (owner == getpid() || (kill((pid_t)owner, 0) != 0 && errno == ESRCH)))
+		(void)unlink(path);
+	return TFEV_OK;
+}
+
+/* *directory lasts until the next call. */
+static enum tfev_status directory_of(struct tfev_in_place *in_place, const struct tfev_file *file,
+                                     const char **directory, struct tfev_error *err)
+{
+	in_place->directory.size = 0;
+	tfev_buf_add(&in_place->directory, tfev_path_parent(tfev_str(file->path)));
+	*directory = tfev_buf_cstr(&in_place->directory);
+	return tfev_buf_status(&in_place->directory, err);
+}
+
+enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struct tfev_log *log,
+                                     struct tfev_error *err)
+{
+	const char *directory;
+
+	let_files_settle(log);
+	for (const struct tfev_run *run = log->runs.items; run < log->runs.items + log->runs.count; run++) {
+		for (size_t i = 0; i < run->file_count; i++)
+			TFEV_TRY(check_file(&run->files[i], err));
+		TFEV_TRY(directory_of(in_place, run->files, &directory, err));
+		if (!in_place->dry_run)
+			TFEV_TRY(tfev_each_entry(directory, remove_if_abandoned, NULL, err));
+	}
 	return TFEV_OK;
 }
 
@@ -105,7 +146,8 @@ enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place, const struct 
 	*replacement = tfev_arena_alloc(&in_place->spool.arena, 1, sizeof **replacement);
 	path->size = 0;
 	tfev_buf_add(path, tfev_path_parent(tfev_str(original->path)));
-	tfev_buf_printf(path, "/.tfev-edit-%ld-%zu", (long)getpid(), in_place->replacements.count);
+	tfev_buf_printf(path, "/" DRAFT_PREFIX "%ld-%" PRId64 "-%zu", (long)getpid(), (int64_t)(tfev_now() * 1e6),
+	                in_place->replacements.count);
 	if (!*replacement || path->failed)
 		return tfev_no_memory(err);
 	(*replacement)->original = original;
@@ -171,20 +213,39 @@ static enum tfev_status make_backup(struct tfev_in_place *in_place, const char *
 	}
 }
 
+static struct tfev_str identity_of(const struct stat *info, uint64_t identity[2])
+{
+	identity[0] = (uint64_t)info->st_dev;
+	identity[1] = (uint64_t)info->st_ino;
+	return (struct tfev_str){(const char *)identity, 2 * sizeof *identity};
+}
+
 static enum tfev_status replace_locked(struct tfev_in_place *in_place,
                                        const struct tfev_replacement *replacement, struct tfev_error *err)
 {
 	const char *original = replacement->original->path;
-	struct stat info;
+	const char *draft = replacement->file->path;
+	struct stat old_info;
+	struct stat new_info;
+	uint64_t identity[2];
+
+	if (stat(original, &old_info) != 0 || stat(draft, &new_info) != 0)
+		return tfev_fail_errno(err, "%s: cannot replace", original);
+
+	/* A link such as runs/latest leads to the same file a second time. */
+	if (tfev_map_find(&in_place->installed, identity_of(&old_info, identity)))
+		return TFEV_OK;
+	if (!tfev_map_put(&in_place->installed, identity_of(&new_info, identity), 1))
+		return tfev_no_memory(err);
 
 	TFEV_TRY(check_file(replacement->original, err));
-	if (stat(original, &info) == 0 && chmod(replacement->file->path, info.st_mode & 07777) == 0)
-		(void)!chown(replacement->file->path, info.st_uid, info.st_gid); /* Only root can give a file away. */
+	if (chmod(draft, old_info.st_mode & 07777) == 0)
+		(void)!chown(draft, old_info.st_uid, old_info.st_gid); /* Only root can give a file away. */
 
 	TFEV_TRY(make_backup(in_place, original, err));
 	if (in_place->spool.sync)
 		TFEV_TRY(tfev_sync_parent(original, err));
-	if (rename(replacement->file->path, original) != 0)
+	if (rename(draft, original) != 0)
 		return tfev_fail_errno(err, "%s: cannot replace", original);
 	replacement->file->exists = false;
 	return in_place->spool.sync ? tfev_sync_parent(original, err) : TFEV_OK;
@@ -195,13 +256,11 @@ static enum tfev_status replace(struct tfev_in_place *in_place, const struct tfe
                                 struct tfev_error *err)
 {
 	struct tfev_lock lock = {0};
+	const char *directory;
 
-	in_place->directory.size = 0;
-	tfev_buf_add(&in_place->directory, tfev_path_parent(tfev_str(replacement->original->path)));
+	TFEV_TRY(directory_of(in_place, replacement->original, &directory, err));
 
-	const char *directory = tfev_buf_cstr(&in_place->directory);
-	enum tfev_status status =
-		in_place->directory.failed ? tfev_no_memory(err) : tfev_lock_take(&lock, directory, false, err);
+	enum tfev_status status = tfev_lock_take(&lock, directory, false, err);
 
 	if (status == TFEV_OK)
 		status = replace_locked(in_place, replacement, err);
@@ -219,10 +278,12 @@ enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfe
 		return TFEV_OK;
 	for (size_t i = 0; i < in_place->replacements.count; i++)
 		TFEV_TRY(check_file(in_place->replacements.items[i]->original, err));
-	for (size_t i = 0; status == TFEV_OK && i < in_place->replacements.count; i++) {
-		if (in_place->replacements.items[i]->differs) {
-			status = replace(in_place, in_place->replacements.items[i], err);
-			count += !in_place->replacements.items[i]->file->exists;
+	for (size_t i = in_place->replacements.count; status == TFEV_OK && i > 0; i--) {
+		const struct tfev_replacement *replacement = in_place->replacements.items[i - 1];
+
+		if (replacement->differs) {
+			status = replace(in_place, replacement, err);
+			count += !replacement->file->exists;
 		}
 	}
 
@@ -243,6 +304,7 @@ void tfev_in_place_close(struct tfev_in_place *in_place)
 			(void)unlink(in_place->replacements.items[i]->file->path);
 	free(in_place->replacements.items);
 	tfev_spool_free(&in_place->spool);
+	tfev_map_free(&in_place->installed);
 	tfev_buf_free(&in_place->path);
 	tfev_buf_free(&in_place->directory);
 }

@@ -1,9 +1,11 @@
 /* Replaces event files by new versions. Each is written beside its original under a name that TensorBoard
  * ignores. When all are complete, each original gets a second name as its backup and is then replaced by a
- * rename, so at every moment its own name leads to a whole file. */
+ * rename, so at every moment its own name leads to a whole file. Points and metadata only ever move to a
+ * later file, so the last file goes first, and a job that is killed midway leaves them in both. */
 #ifndef TFEV_REWRITE_IN_PLACE_H
 #define TFEV_REWRITE_IN_PLACE_H
 
+#include "base/map.h"
 #include "log/catalog.h"
 #include "rewrite/spool.h"
 
@@ -18,12 +20,14 @@ struct tfev_in_place {
 	bool dry_run;
 	struct tfev_spool spool;
 	TFEV_VEC(struct tfev_replacement *) replacements;
+	struct tfev_map installed; /* The device and inode of each new version that is in place. */
 	struct tfev_buf path, directory;
 };
 
-/* Fails if any file of the log is a pipe, is compressed, or is still being written. May wait a moment to see.
- */
-TFEV_MUST_USE enum tfev_status tfev_in_place_check(const struct tfev_log *log, struct tfev_error *err);
+/* Fails if any file of the log is a pipe, is compressed, or is still being written; may wait a moment to see.
+ * Removes the unfinished new versions that killed jobs left. */
+TFEV_MUST_USE enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struct tfev_log *log,
+                                                   struct tfev_error *err);
 
 TFEV_MUST_USE enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place,
                                                  const struct tfev_file *original,

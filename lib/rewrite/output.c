@@ -1,6 +1,5 @@
 #include "rewrite/output.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -63,25 +62,19 @@ static enum tfev_status check_outside(struct tfev_output *output, const char *in
 	return tfev_buf_status(&output->path, err);
 }
 
-static enum tfev_status check_empty(struct tfev_output *output, struct tfev_error *err)
+static enum tfev_status refuse_entry(const void *output_path, const char *path, const char *name,
+                                     struct tfev_error *err)
 {
-	const char *path = output->options->path;
-	DIR *directory = opendir(path);
-	bool is_empty = true;
+	if (strcmp(name, "lost+found") == 0 || tfev_str_starts(tfev_str(name), STAGING_PREFIX))
+		return TFEV_OK;
+	return tfev_fail(err, TFEV_INVALID,
+	                 "%s: the output must be a new or empty directory, and this one is not empty",
+	                 (const char *)output_path);
+}
 
-	if (!directory)
-		return errno == ENOENT ? TFEV_OK : tfev_fail_errno(err, "%s", path);
-	for (struct dirent *entry; is_empty && (entry = readdir(directory));) {
-		struct tfev_str name = tfev_str(entry->d_name);
-
-		is_empty = tfev_str_is(name, ".") || tfev_str_is(name, "..") || tfev_str_is(name, "lost+found") ||
-		           tfev_str_starts(name, STAGING_PREFIX);
-	}
-	(void)closedir(directory);
-	return is_empty ? TFEV_OK
-	                : tfev_fail(err, TFEV_INVALID,
-	                            "%s: the output must be a new or empty directory, and this one is not empty",
-	                            path);
+static enum tfev_status check_empty(const struct tfev_output *output, struct tfev_error *err)
+{
+	return tfev_each_entry(output->options->path, refuse_entry, output->options->path, err);
 }
 
 static bool must_stay(const char *destination, const char *parent)
@@ -116,7 +109,7 @@ static enum tfev_status make_staging(struct tfev_output *output, struct tfev_err
 
 	TFEV_TRY(tfev_buf_status(staging, err));
 	TFEV_TRY(tfev_lock_take(&output->lock, path, output->spool.sync, err));
-	TFEV_TRY(tfev_move_entries(path, NULL, err));
+	TFEV_TRY(tfev_remove_entries(path, err));
 	return check_empty(output, err);
 }
 
@@ -268,7 +261,7 @@ void tfev_output_close(struct tfev_output *output)
 	const char *staging = tfev_buf_cstr(&output->staging);
 	struct tfev_error ignored;
 
-	if (output->lock.held && !output->is_committed && tfev_move_entries(staging, NULL, &ignored) == TFEV_OK)
+	if (output->lock.held && !output->is_committed && tfev_remove_entries(staging, &ignored) == TFEV_OK)
 		output->lock.made = TFEV_MAX(output->lock.made, 1);
 	else
 		output->lock.made = 0;

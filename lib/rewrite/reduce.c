@@ -36,7 +36,7 @@ struct reducer {
 	struct tfev_map groups;
 	struct tfev_cursor *cursors;
 	double *values;
-	uint64_t runs, rows, dropped;
+	struct tfev_reduce_totals totals;
 };
 
 enum tfev_status tfev_reductions_parse(const struct tfev_words *lists, struct tfev_reductions *reductions,
@@ -84,7 +84,7 @@ static enum tfev_status take_run(void *context, const struct tfev_run *run, stru
 	}
 	TFEV_TRY(TFEV_APPEND(group->members, member, err));
 	*curves = (struct tfev_curves){.rule = curves->rule};
-	reducer->runs++;
+	reducer->totals.runs++;
 	return TFEV_OK;
 }
 
@@ -148,12 +148,12 @@ static enum tfev_status reduce_step(struct reducer *reducer, struct group *group
 		count++;
 	}
 	if (count < needed) {
-		reducer->dropped++;
+		reducer->totals.dropped++;
 		return TFEV_OK;
 	}
 	row->wall_time = times / (double)count;
 	compute(reducer->values, count, row);
-	reducer->rows++;
+	reducer->totals.rows++;
 	return reducer->each(reducer->context, row, err);
 }
 
@@ -201,7 +201,7 @@ static void warn_of_shortfalls(struct tfev_env *env, const struct member *member
 	if (nonfinite->count)
 		tfev_remark(env, TFEV_WARNING,
 		            "run %s has %" PRIu64 " NaN or infinite value%s, first in \"%.*s\" at step %" PRId64
-		            "; the results there include them",
+		            "; no result leaves them out",
 		            member->name.data, nonfinite->count, tfev_plural(nonfinite->count),
 		            TFEV_FMT(nonfinite->tag), nonfinite->step);
 }
@@ -211,6 +211,7 @@ static enum tfev_status reduce_group(struct reducer *reducer, struct tfev_str na
 {
 	const struct tfev_reduce_options *options = reducer->options;
 	struct tfev_reduced row = {.group = name};
+	struct shortfall lost = {0};
 
 	tfev_map_sort(&group->tags);
 	for (size_t i = 0; i < group->tags.count; i++) {
@@ -218,10 +219,18 @@ static enum tfev_status reduce_group(struct reducer *reducer, struct tfev_str na
 
 		size_t with_tag = line_up(reducer, group, row.tag);
 		size_t needed = TFEV_MAX(options->min_runs, options->alignment <= TFEV_ALIGN_EXACT ? with_tag : 1);
+		uint64_t rows_before = reducer->totals.rows;
 
 		while (tfev_cursors_advance(reducer->cursors, group->members.count, &row.step))
 			TFEV_TRY(reduce_step(reducer, group, &row, needed, err));
+		if (with_tag && reducer->totals.rows == rows_before)
+			fall_short(&lost, row.tag, 0, 0);
 	}
+	if (lost.count)
+		tfev_remark(reducer->env, TFEV_WARNING,
+		            "left out %" PRIu64 " tag%s with no step in enough runs, first \"%.*s\"%s%.*s",
+		            lost.count, tfev_plural(lost.count), TFEV_FMT(lost.tag), name.size ? " in group " : "",
+		            TFEV_FMT(name));
 	for (size_t i = 0; i < group->members.count; i++)
 		warn_of_shortfalls(reducer->env, &group->members.items[i]);
 	return TFEV_OK;
@@ -230,7 +239,6 @@ static enum tfev_status reduce_group(struct reducer *reducer, struct tfev_str na
 static enum tfev_status reduce(struct reducer *reducer, struct tfev_log *log, struct tfev_error *err)
 {
 	const struct tfev_reduce_options *options = reducer->options;
-	bool is_exact = options->alignment <= TFEV_ALIGN_EXACT;
 
 	if (options->group_by)
 		TFEV_TRY(tfev_regex_compile(&reducer->regex, tfev_str(options->group_by), err));
@@ -245,25 +253,34 @@ static enum tfev_status reduce(struct reducer *reducer, struct tfev_log *log, st
 	for (size_t i = 0; i < reducer->groups.count; i++)
 		TFEV_TRY(reduce_group(reducer, reducer->groups.items[i].key, reducer->groups.items[i].value, err));
 
-	if (reducer->rows == 0)
+	if (reducer->totals.rows == 0)
 		return tfev_fail(err, TFEV_INVALID, "there is nothing to reduce: %s",
-		                 reducer->dropped ? "no step is in enough runs; see --align and --min-runs"
-		                                  : "no scalar is selected");
-	tfev_note(reducer->env,
-	          "reduced %" PRIu64 " run%s to %" PRIu64 " point%s; dropped %" PRIu64
-	          " that too few runs have%s",
-	          reducer->runs, tfev_plural(reducer->runs), reducer->rows, tfev_plural(reducer->rows),
-	          reducer->dropped, reducer->dropped && is_exact ? " (--align union or interp keeps them)" : "");
+		                 reducer->totals.dropped ? "no step is in enough runs; see --align and --min-runs"
+		                                         : "no scalar is selected");
 	return TFEV_OK;
 }
 
+void tfev_reduce_remark(const struct tfev_reduce_options *options, const struct tfev_reduce_totals *totals,
+                        bool dry_run, struct tfev_env *env)
+{
+	bool is_exact = options->alignment <= TFEV_ALIGN_EXACT;
+
+	tfev_note(env, "%s %" PRIu64 " run%s to %" PRIu64 " point%s", dry_run ? "would reduce" : "reduced",
+	          totals->runs, tfev_plural(totals->runs), totals->rows, tfev_plural(totals->rows));
+	if (totals->dropped)
+		tfev_note(env, "%s %" PRIu64 " point%s at steps that too few runs have%s",
+		          dry_run ? "would drop" : "dropped", totals->dropped, tfev_plural(totals->dropped),
+		          is_exact && !options->min_runs ? "; --align union or interp keeps them" : "");
+}
+
 enum tfev_status tfev_reduce(const struct tfev_reduce_options *options, tfev_reduced_fn *each, void *context,
-                             struct tfev_env *env, struct tfev_error *err)
+                             struct tfev_reduce_totals *totals, struct tfev_env *env, struct tfev_error *err)
 {
 	struct reducer reducer = {.options = options, .each = each, .context = context, .env = env};
 	struct tfev_log log = {0};
 	enum tfev_status status = reduce(&reducer, &log, err);
 
+	*totals = reducer.totals;
 	for (size_t i = 0; i < reducer.groups.count; i++) {
 		struct group *group = reducer.groups.items[i].value;
 

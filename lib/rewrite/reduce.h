@@ -49,12 +49,21 @@ struct tfev_reduced {
 	struct tfev_number values[TFEV_REDUCTION_COUNT];
 };
 
+struct tfev_reduce_totals {
+	uint64_t runs, rows, dropped;
+};
+
 /* Calls a function for each group, tag and step, in that order. Warns of every run that is NaN, or that lacks
  * points. */
 typedef enum tfev_status tfev_reduced_fn(void *context, const struct tfev_reduced *row,
                                          struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_reduce(const struct tfev_reduce_options *options, tfev_reduced_fn *each,
-                                           void *context, struct tfev_env *env, struct tfev_error *err);
+                                           void *context, struct tfev_reduce_totals *totals,
+                                           struct tfev_env *env, struct tfev_error *err);
+
+/* The closing note, for when the results are in place. */
+void tfev_reduce_remark(const struct tfev_reduce_options *options, const struct tfev_reduce_totals *totals,
+                        bool dry_run, struct tfev_env *env);
 
 /* Writes each reduction as the run [GROUP/]NAME. */
 TFEV_MUST_USE enum tfev_status tfev_reduce_to_log(const struct tfev_reduce_options *options,

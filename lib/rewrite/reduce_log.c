@@ -65,15 +65,19 @@ static enum tfev_status record(struct recorder *recorder, const struct tfev_redu
                                const struct tfev_output_options *output, struct tfev_env *env,
                                struct tfev_error *err)
 {
+	struct tfev_reduce_totals totals;
+
 	TFEV_TRY(tfev_reductions_parse(&options->reductions, &recorder->reductions, err));
 	if (output->path && strcmp(output->path, "-") == 0 &&
 	    (recorder->reductions.count > 1 || options->group_by))
 		return tfev_fail(err, TFEV_USAGE,
 		                 "stdout can take only one run, so give one --op and no --group-by; or use --format");
 	TFEV_TRY(tfev_output_open(&recorder->output, output, &options->query.logs, err));
-	TFEV_TRY(tfev_reduce(options, write_row, recorder, env, err));
+	TFEV_TRY(tfev_reduce(options, write_row, recorder, &totals, env, err));
 	TFEV_TRY(end_group(recorder, err));
-	return tfev_output_commit(&recorder->output, err);
+	TFEV_TRY(tfev_output_commit(&recorder->output, err));
+	tfev_reduce_remark(options, &totals, output->dry_run, env);
+	return TFEV_OK;
 }
 
 enum tfev_status tfev_reduce_to_log(const struct tfev_reduce_options *options,

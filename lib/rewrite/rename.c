@@ -63,9 +63,9 @@ static bool apply_exact(struct tfev_rename *rule, struct tfev_str tag, enum tfev
 }
 
 static enum tfev_status check_new_tag(const struct tfev_rename *rule, struct tfev_str old,
-                                      struct tfev_str new, struct tfev_error *err)
+                                      struct tfev_str tag, struct tfev_error *err)
 {
-	if (new.size &&new.size <= TFEV_MAX_TAG && tfev_utf8_valid(new))
+	if (tag.size && tag.size <= TFEV_MAX_TAG && tfev_utf8_valid(tag))
 		return TFEV_OK;
 	return tfev_fail(err, TFEV_USAGE, "\"%s\" would give \"%.*s\" a tag that is empty, too long or not UTF-8",
 	                 rule->text, TFEV_FMT(old));

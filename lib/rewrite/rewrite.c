@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "log/hints.h"
 #include "rewrite/engine.h"
 
@@ -16,13 +17,23 @@ static enum tfev_status see_damage(void *context, const struct tfev_run *run, co
 		return TFEV_OK;
 	if (engine->options->in_place) {
 		TFEV_TRY(tfev_emit_into(engine, file, err));
-		engine->replacement->differs = true;
+		engine->part->replacement->differs = true;
 	}
 	if (engine->options->job == TFEV_REPAIR && lost.unfinished)
 		lost = (struct tfev_damage){.begin = lost.begin, .end = lost.end, .cause = "unfinished last record"};
 	engine->tallies.bytes_lost += lost.end - lost.begin;
 	tfev_remark_damage(engine->env, file, &lost);
 	return TFEV_OK;
+}
+
+/* Under concat, the next input's steps are all higher than any that this one still holds back. */
+static enum tfev_status end_input(void *context, const struct tfev_run *run,
+                                  const struct tfev_series_list *series, struct tfev_error *err)
+{
+	struct tfev_engine *engine = context;
+
+	return engine->options->concat && engine->rule == TFEV_OVERLAP_LAST ? tfev_emit_all_held(engine, err)
+	                                                                    : TFEV_OK;
 }
 
 static enum tfev_status rewind_track(struct tfev_engine *engine, struct tfev_track *track,
@@ -144,54 +155,29 @@ static enum tfev_status rewrite_runs(struct tfev_engine *engine, struct tfev_log
 		engine->input_count = end - first;
 		TFEV_TRY(rewrite_run(engine, err));
 		tfev_tracks_free(engine);
+		engine->tallies.runs += options->split ? engine->parts.count : 1;
 		tfev_map_free(&engine->parts);
-		engine->tallies.runs++;
 	}
 	return TFEV_OK;
 }
 
-static void add_count(struct tfev_buf *out, const char **lead, uint64_t count, const char *noun,
-                      const char *reason)
+/* The size of the directories that lead to all LOGs, if those are absolute paths. */
+static size_t shared_root_size(const struct tfev_words *logs)
 {
-	if (count == 0)
-		return;
-	tfev_buf_printf(out, "%s%" PRIu64 " %s%s%s", *lead, count, noun, tfev_plural(count), reason);
-	*lead = ", ";
-}
+	struct tfev_str first = tfev_path_trim(tfev_str(logs->items[0]));
+	size_t size = logs->count > 1 && tfev_str_starts(first, "/") ? first.size : 0;
 
-static void remark_on_tallies(const struct tfev_engine *engine)
-{
-	const struct tfev_tallies *tallies = &engine->tallies;
-	bool dry_run = engine->options->output.dry_run;
-	const char *lead = " and ";
-	struct tfev_buf text = {0};
+	for (size_t i = 1; i < logs->count; i++) {
+		struct tfev_str other = tfev_path_trim(tfev_str(logs->items[i]));
+		size_t same = 0;
 
-	tfev_buf_printf(&text, "%s %" PRIu64 " point%s", dry_run ? "would keep" : "kept", tallies->kept,
-	                tfev_plural(tallies->kept));
-	add_count(&text, &lead, tallies->other_kept, "other event", "");
-	tfev_buf_printf(&text, " in %" PRIu64 " run%s (%s); %s ", tallies->runs, tfev_plural(tallies->runs),
-	                tfev_show_bytes(tallies->bytes_written).text, dry_run ? "would drop" : "dropped");
-	lead = "";
-	add_count(&text, &lead, tallies->unselected, "point", " not selected");
-	add_count(&text, &lead, tallies->displaced, "point", " displaced by later writes");
-	add_count(&text, &lead, tallies->thinned, "point", " thinned out");
-	add_count(&text, &lead, tallies->other_dropped, "graph or other event", "");
-	add_count(&text, &lead, tallies->starts_dropped, "START marker", "");
-	add_count(&text, &lead, tallies->bytes_lost, "unreadable byte", "");
-	tfev_buf_text(&text, *lead ? "" : "nothing");
-	lead = dry_run ? "; would mend " : "; mended ";
-	add_count(&text, &lead, tallies->tags_mended, "tag", " (not UTF-8, so read as Latin-1)");
-	add_count(&text, &lead, tallies->times_mended, "wall time",
-	          " (not finite, so taken from the event before)");
-	tfev_note(engine->env, "%s", tfev_buf_cstr(&text));
-	tfev_buf_free(&text);
-
-	if (tallies->hidden)
-		tfev_note(engine->env,
-		          "steps repeat or go back, so TensorBoard will hide %" PRIu64
-		          " point%s; --overlap resume, purge or last drops such points, and merge's --concat or "
-		          "--flatten keeps them apart",
-		          tallies->hidden, tfev_plural(tallies->hidden));
+		while (same < size && same < other.size && first.data[same] == other.data[same])
+			same++;
+		size = same;
+	}
+	while (size && first.data[size - 1] != '/')
+		size--;
+	return size;
 }
 
 static enum tfev_status check_options(const struct tfev_rewrite_options *options, struct tfev_error *err)
@@ -220,7 +206,7 @@ static enum tfev_status rewrite(struct tfev_engine *engine, struct tfev_log *log
 	if (log->runs_matched == 0)
 		return tfev_fail(err, TFEV_INVALID, "no run is selected");
 	if (options->in_place)
-		TFEV_TRY(tfev_in_place_check(log, err));
+		TFEV_TRY(tfev_in_place_begin(&engine->in_place, log, err));
 
 	engine->scan.bytes_total = log->bytes * count_passes(engine);
 	engine->scan.hints = tfev_tag_hints_new(&options->query.tags);
@@ -232,7 +218,7 @@ static enum tfev_status rewrite(struct tfev_engine *engine, struct tfev_log *log
 
 	TFEV_TRY(options->in_place ? tfev_in_place_commit(&engine->in_place, engine->env, err)
 	                           : tfev_output_commit(&engine->output, err));
-	remark_on_tallies(engine);
+	tfev_tallies_remark(&engine->tallies, options->output.dry_run, engine->env);
 	return TFEV_OK;
 }
 
@@ -240,6 +226,7 @@ enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct
                               struct tfev_error *err)
 {
 	static const struct tfev_visitor visitor = {.point = tfev_sift_point,
+	                                            .end_run = end_input,
 	                                            .damage = see_damage,
 	                                            .state_size = sizeof(struct tfev_route),
 	                                            .sees_unselected = true};
@@ -255,6 +242,7 @@ enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct
 		.in_place = {.dry_run = options->output.dry_run, .spool.sync = !options->output.no_sync},
 		.rule = tfev_query_overlap(&options->query, TFEV_OVERLAP_ALL),
 		.changes_steps = options->concat || options->scale_steps.given || options->shift_steps.given,
+		.root_size = options->flatten ? shared_root_size(&options->query.logs) : 0,
 	};
 	struct tfev_log log = {0};
 

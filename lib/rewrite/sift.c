@@ -1,5 +1,4 @@
-/* Decides what becomes of each point. Every pass takes it through the same sieves, as far as that pass can.
- */
+/* Decides what becomes of each point. Every pass takes it through the same sieves, as far as it can. */
 #include <inttypes.h>
 
 #include "rewrite/engine.h"
@@ -33,8 +32,15 @@ static enum tfev_status change_step(const struct tfev_engine *engine, const stru
 	if (is_timeless(point) &&
 	    (!tfev_item_is_value(point->item) || point->item->bytes == point->item->record.size))
 		return TFEV_OK;
-	if (scale_step(*step, tfev_number_or(options->scale_steps, 1), step) &&
-	    !__builtin_add_overflow(*step, shift, step))
+
+	bool is_scaled = scale_step(*step, tfev_number_or(options->scale_steps, 1), step);
+
+	if (is_scaled && !__builtin_add_overflow(*step, shift, step))
+		return TFEV_OK;
+
+	/* A point that will not be written only needs its place in the order. */
+	*step = (is_scaled ? shift : point->item->step) < 0 ? INT64_MIN : INT64_MAX;
+	if (!point->series->selected || !tfev_query_in_range(&options->query, point->item))
 		return TFEV_OK;
 	return tfev_point_locate(
 		point,
@@ -55,12 +61,17 @@ static void find_extent(const struct tfev_engine *engine, const struct tfev_poin
 	extent->has_points = true;
 }
 
-static enum tfev_status purge(struct tfev_engine *engine, int64_t step, struct tfev_error *err)
+/* Inputs that are kept apart do not resume each other. */
+static enum tfev_status purge(struct tfev_engine *engine, const struct tfev_run *input, int64_t step,
+                              struct tfev_error *err)
 {
+	bool are_apart = engine->options->flatten || engine->options->concat;
+
 	for (size_t i = 0; i < engine->tracks.count; i++)
 		for (struct tfev_track *track = *(struct tfev_track **)engine->tracks.items[i].value; track;
 		     track = track->sibling)
-			TFEV_TRY(tfev_overlap_cut(&track->plan, step, err));
+			if (!are_apart || track->source == input)
+				TFEV_TRY(tfev_overlap_cut(&track->plan, step, err));
 	return TFEV_OK;
 }
 
@@ -91,7 +102,7 @@ static enum tfev_status sift_event(struct tfev_engine *engine, const struct tfev
 {
 	if (engine->pass == TFEV_PLAN_OVERLAP && engine->rule == TFEV_OVERLAP_PURGE &&
 	    tfev_item_is_start(point->item) && point->item->step > 0)
-		return purge(engine, step, err);
+		return purge(engine, point->run, step, err);
 	if (engine->pass != TFEV_WRITE)
 		return TFEV_OK;
 	return (keeps_event(engine, point) ? tfev_emit_point : tfev_emit_nothing)(engine, point, route, step,

@@ -6,6 +6,7 @@
 
 #define ENOUGH_TO_WRITE (128 * TFEV_KIB)
 #define MOST_BUFFERED (8 * TFEV_MIB)
+#define FEW_FILES 16
 
 enum tfev_status tfev_spool_add(struct tfev_spool *spool, const char *path, const char *name,
                                 struct tfev_spooled **file, struct tfev_error *err)
@@ -36,6 +37,10 @@ static enum tfev_status write_out(struct tfev_spool *spool, struct tfev_spooled 
 		status = tfev_write_all(fd, more, file->name, err);
 	spool->buffered_size -= file->buf.size;
 	file->buf.size = 0;
+
+	/* Empty buffers count towards no limit, so only a few files may keep theirs. */
+	if (spool->buffered.count > FEW_FILES)
+		tfev_buf_free(&file->buf);
 	return tfev_finish_file(fd, status, sync, file->name, err);
 }
 

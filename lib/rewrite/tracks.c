@@ -3,6 +3,20 @@
 #include "format/text.h"
 #include "rewrite/engine.h"
 
+/* For flatten: the run's name, without the parts that only say where the logs are kept. */
+static void add_run_prefix(const struct tfev_engine *engine, struct tfev_str run, struct tfev_buf *tag)
+{
+	struct tfev_str part;
+
+	run = tfev_str_skip(run, engine->root_size);
+	while (tfev_str_split(&run, '/', &part)) {
+		if (part.size && !tfev_str_is(part, ".") && !tfev_str_is(part, "..")) {
+			tfev_text_add_utf8(tag, part);
+			tfev_buf_byte(tag, '/');
+		}
+	}
+}
+
 static enum tfev_status make_tag(struct tfev_engine *engine, const struct tfev_point *point,
                                  struct tfev_buf *tag, struct tfev_error *err)
 {
@@ -14,16 +28,8 @@ static enum tfev_status make_tag(struct tfev_engine *engine, const struct tfev_p
 		tfev_text_add_utf8(tag, series->tag);
 		return tfev_buf_status(tag, err);
 	}
-	if (engine->options->flatten) {
-		struct tfev_str run = point->run->name;
-
-		while (tfev_str_take(&run, "../") || tfev_str_take(&run, "./") || tfev_str_take(&run, "/"))
-			continue;
-		if (run.size && !tfev_str_is(run, ".")) {
-			tfev_text_add_utf8(tag, run);
-			tfev_buf_byte(tag, '/');
-		}
-	}
+	if (engine->options->flatten)
+		add_run_prefix(engine, point->run->name, tag);
 	return tfev_renames_apply(&engine->renames, series->tag, series->kind, tag, err);
 }
 
@@ -63,14 +69,15 @@ enum tfev_status tfev_route_find(struct tfev_engine *engine, const struct tfev_p
 	    (engine->options->job == TFEV_MERGE || is_renamed || (*slot)->is_renamed))
 		return refuse_two_kinds(point, *slot, err);
 
-	while (*slot && (*slot)->kind != series->kind)
+	while (*slot &&
+	       ((*slot)->kind != series->kind || (engine->options->concat && (*slot)->source != point->run)))
 		slot = &(*slot)->sibling;
 	if (!*slot) {
 		TFEV_TRY(tfev_arena_keep(&engine->tracks.arena, &tag, err));
 		*slot = tfev_arena_alloc(&engine->tracks.arena, 1, sizeof **slot);
 		if (!*slot)
 			return tfev_no_memory(err);
-		**slot = (struct tfev_track){.tag = tag, .kind = series->kind};
+		**slot = (struct tfev_track){.tag = tag, .kind = series->kind, .source = point->run};
 	}
 	route->track = *slot;
 	route->track->is_renamed |= is_renamed;

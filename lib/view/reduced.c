@@ -23,11 +23,15 @@ enum tfev_status tfev_show_reduced(const struct tfev_reduce_options *options, st
                                    struct tfev_sink *out, struct tfev_env *env, struct tfev_error *err)
 {
 	struct printer printer = {.has_groups = options->group_by != NULL};
+	struct tfev_reduce_totals totals;
 
 	TFEV_TRY(tfev_reductions_parse(&options->reductions, &printer.reductions, err));
 	tfev_sheet_start(&printer.sheet, out, sheet, TFEV_FORMAT_TABLE);
 	tfev_sheet_columns(&printer.sheet, printer.has_groups ? "group tag step" : "tag step");
 	for (size_t i = 0; i < printer.reductions.count; i++)
 		tfev_sheet_columns(&printer.sheet, tfev_reduction_names[printer.reductions.items[i]]);
-	return tfev_sheet_finish(&printer.sheet, tfev_reduce(options, write_row, &printer, env, err), err);
+	TFEV_TRY(
+		tfev_sheet_finish(&printer.sheet, tfev_reduce(options, write_row, &printer, &totals, env, err), err));
+	tfev_reduce_remark(options, &totals, false, env);
+	return TFEV_OK;
 }
