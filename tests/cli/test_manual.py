@@ -36,7 +36,6 @@ LIMITS = {
     "Parts of a split": "TFEV_MAX_PARTS",
     "Parts of an expression": "MOST_NODES",
     "Ways for an expression's globs to match": "MOST_BINDINGS",
-    "Parentheses in a regular expression": "MOST_PARENTHESES",
     "Threads": "TFEV_MAX_THREADS",
 }
 UNITS = {"KiB": 2**10, "MiB": 2**20}
