@@ -122,36 +122,70 @@ static char *print_exponent(char *out, int exponent)
 	return print_up_to_eight(out, (uint64_t)exponent);
 }
 
-/* Copies have fixed sizes, which compile to single moves; that is what the spare room is for. */
-static TFEV_INLINE char *print_decimal(char *out, struct decimal number)
-{
-	char digits[40] = {0};
-	int count = (int)(print_unsigned(digits, number.digits) - digits);
-	int point = count + number.exponent; /* How many digits stand before the decimal point. */
+/* A number's digits from the left: the first, and then two words of eight that are padded with zeros. */
+struct digits {
+	char first;
+	uint64_t middle, last;
+	int count; /* Without trailing zeros. */
+	int point; /* How many stand before the decimal point. */
+};
 
-	while (digits[count - 1] == '0')
-		count--;
+/* `most` is 9 for a float32, whose last word is then known to be empty, and 17 for a double. */
+static TFEV_INLINE struct digits digits_of(struct decimal number, int most)
+{
+	static const uint64_t powers[] = {
+		1,          10,          100,          1000,          10000,    100000,
+		1000000,    10000000,    E8,           10 * E8,       100 * E8, 1000 * E8,
+		10000 * E8, 100000 * E8, 1000000 * E8, 10000000 * E8, E8 * E8,  10 * E8 * E8};
+	int length = (64 - __builtin_clzll(number.digits)) * 1233 >> 12; /* log10(2) is 1233 / 4096. */
+
+	length += number.digits >= powers[length];
+
+	uint64_t padded = number.digits * powers[most - length];
+	uint64_t nine = most == 9 ? padded : padded / E8;
+	uint64_t middle = spread_digits(nine % E8);
+	uint64_t last = most == 9 ? 0 : spread_digits(padded % E8);
+	int count = last ? 17 - __builtin_clzll(last) / 8 : middle ? 9 - __builtin_clzll(middle) / 8 : 1;
+
+	return (struct digits){(char)('0' + nine / E8), middle | ZEROS, last | ZEROS, count,
+	                       length + number.exponent};
+}
+
+static TFEV_INLINE void store_words(char *out, struct digits digits)
+{
+	tfev_store64(out, digits.middle);
+	tfev_store64(out + 8, digits.last);
+}
+
+/* Whole words are stored, which is what the spare room is for, and none is read back, which would stall. */
+static TFEV_INLINE char *print_decimal(char *out, struct digits digits)
+{
+	int point = digits.point;
 
 	if (point > 16 || point < -3) {
-		out[0] = digits[0];
+		out[0] = digits.first;
 		out[1] = '.';
-		memcpy(out + 2, digits + 1, 16);
-		return print_exponent(out + count + (count > 1), point - 1);
+		store_words(out + 2, digits);
+		return print_exponent(out + digits.count + (digits.count > 1), point - 1);
 	}
-	if (point <= 0) {
-		tfev_store64(out, ZEROS);
-		out[1] = '.';
-		memcpy(out + 2 - point, digits, 24);
-		return out + 2 - point + count;
+
+	/* Below 1 and above it alternate at random in real data, so both take the same path. */
+	int lead = point > 0 ? 0 : 1 - point; /* Zeros before the first digit. */
+	int before = point > 0 ? point : 0;   /* Digits that stay where they are when the point goes in. */
+	int moved = before ? before - 1 : 0;  /* The first byte of the words that moves. */
+	int dot = lead ? 1 : point;
+
+	tfev_store64(out, ZEROS);
+	out[lead + !before] = digits.first;
+	store_words(out + lead + 1 + !before, digits);
+	if (moved < 8) {
+		tfev_store64(out + lead + 2 + moved, digits.middle >> 8 * moved);
+		tfev_store64(out + lead + 10, digits.last);
+	} else {
+		tfev_store64(out + 2 + moved, digits.last >> 8 * (moved - 8));
 	}
-	memcpy(out, digits, 16);
-	if (point >= count) {
-		memset(out + count, '0', 16);
-		return out + point;
-	}
-	out[point] = '.';
-	memcpy(out + point + 1, digits + point, 16);
-	return out + count + 1;
+	out[dot] = '.';
+	return out + (point >= digits.count ? point : lead + digits.count + 1);
 }
 
 static char *print_zero_or_nonfinite(char *out, double value)
@@ -172,7 +206,7 @@ char *tfev_print_float(char *out, float value)
 	if (value == 0 || !isfinite(value))
 		return print_zero_or_nonfinite(out, value);
 	*out = '-';
-	return print_decimal(out + (value < 0), decimal_of_float(value));
+	return print_decimal(out + (value < 0), digits_of(decimal_of_float(value), 9));
 }
 
 char *tfev_print_double(char *out, double value)
@@ -182,8 +216,9 @@ char *tfev_print_double(char *out, double value)
 	if (value == 0 || !isfinite(value))
 		return print_zero_or_nonfinite(out, value);
 	*out = '-';
-	return print_decimal(out + (value < 0),
-	                     decimal_of(bits & ((UINT64_C(1) << 52) - 1), (int)(bits >> 52), 52, 1023));
+	return print_decimal(
+		out + (value < 0),
+		digits_of(decimal_of(bits & ((UINT64_C(1) << 52) - 1), (int)(bits >> 52), 52, 1023), 17));
 }
 
 char *tfev_print_number(char *out, struct tfev_number number)

@@ -146,6 +146,7 @@ enum tfev_status tfev_reading_deliver(struct tfev_reading *reading, const struct
 
 	for (size_t i = 0; i < count; i++) {
 		point.item = &items[i];
+		point.prepared = reading->prepared ? reading->prepared + i * visitor->prepared_size : NULL;
 		if (point.item->form == TFEV_FORM_INVALID) {
 			TFEV_TRY(report_invalid(reading, &point, err));
 			continue;

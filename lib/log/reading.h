@@ -23,6 +23,7 @@ struct tfev_reading {
 	struct tfev_series *events[TFEV_FORM_INVALID];
 	struct tfev_series_list series;
 	struct tfev_series *previous;
+	const char *prepared; /* The slots of the items being delivered, or NULL. */
 };
 
 /* A file that is being read record by record. */

@@ -36,6 +36,7 @@ struct piece {
 	struct tfev_buf bytes;
 	struct tfev_span span; /* The intact records that the piece starts with. */
 	struct tfev_batch batch;
+	struct tfev_buf prepared; /* Its size is 0 if the visitor has prepared nothing. */
 };
 
 struct scanner {
@@ -116,6 +117,21 @@ static enum tfev_status cut_piece(void *shared, void *job, struct tfev_error *er
 	return TFEV_OK;
 }
 
+static enum tfev_status prepare_items(const struct tfev_visitor *visitor, struct piece *piece,
+                                      struct tfev_error *err)
+{
+	size_t size = piece->batch.count * visitor->prepared_size;
+
+	piece->prepared.size = 0;
+	if (!visitor->prepare || piece->place.pass != TFEV_PASS_VISIT)
+		return TFEV_OK;
+	if (!tfev_buf_room(&piece->prepared, size))
+		return tfev_no_memory(err);
+	piece->prepared.size = size;
+	visitor->prepare(piece->batch.items, piece->batch.count, piece->prepared.data);
+	return TFEV_OK;
+}
+
 static enum tfev_status decode_piece(void *shared, void *job, struct tfev_error *err)
 {
 	struct piece *piece = job;
@@ -135,7 +151,8 @@ static enum tfev_status decode_piece(void *shared, void *job, struct tfev_error 
 	                 err) != TFEV_OK)
 		return TFEV_OK;
 	piece->span.bytes = (struct tfev_str){bytes, tfev_frame_check((struct tfev_str){bytes, got}, got)};
-	return tfev_batch_decode(&piece->batch, piece->span.bytes, err);
+	TFEV_TRY(tfev_batch_decode(&piece->batch, piece->span.bytes, err));
+	return prepare_items(((struct scanner *)shared)->scan->visitor, piece, err);
 }
 
 /* Reads plainly from scanner->position until a record begins at or after `limit`. */
@@ -191,8 +208,10 @@ static enum tfev_status deliver_piece(void *shared, void *job, struct tfev_error
 		tfev_reading_start(&scanner->reading, scanner->scan, &scanner->runs[piece->place.run]);
 
 	if (piece->span.bytes.size && piece->span.offset == scanner->position) {
+		scanner->reading.prepared = piece->prepared.size ? piece->prepared.data : NULL;
 		TFEV_TRY(tfev_reading_deliver(&scanner->reading, file, piece->span, piece->batch.items,
 		                              piece->batch.count, err));
+		scanner->reading.prepared = NULL;
 		scanner->position += piece->span.bytes.size;
 		if (scanner->position == file->size)
 			scanner->position = UINT64_MAX;
@@ -211,6 +230,7 @@ static void release_piece(void *job)
 
 	tfev_source_close(&piece->handle.source);
 	tfev_buf_free(&piece->bytes);
+	tfev_buf_free(&piece->prepared);
 	tfev_batch_free(&piece->batch);
 }
 

@@ -38,6 +38,7 @@ struct tfev_point {
 	const struct tfev_file *file;
 	struct tfev_span span; /* That the item came from. */
 	bool selected;
+	const void *prepared; /* What the visitor's `prepare` made for the item, or NULL if it was not called. */
 };
 
 static inline uint64_t tfev_point_offset(const struct tfev_point *point)
@@ -58,6 +59,10 @@ struct tfev_visitor {
 	/* Replaces the usual remark. */
 	enum tfev_status (*damage)(void *context, const struct tfev_run *run, const struct tfev_file *file,
 	                           const struct tfev_damage *damage, struct tfev_error *err);
+
+	/* Work on items that threads can do ahead, touching nothing but `slots`: prepared_size bytes for each. */
+	void (*prepare)(const struct tfev_item *items, size_t count, void *slots);
+	size_t prepared_size;
 
 	size_t state_size;
 	void (*release)(void *state);

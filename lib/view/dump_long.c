@@ -2,17 +2,24 @@
 #include "view/details.h"
 #include "view/dump.h"
 
-/* The text of a row up to some number, kept because the next row usually repeats that number. */
-struct remembered {
-	uint64_t bits;
-	size_t size;
-	char text[TFEV_NUMBER_ROOM + 16];
+#define LONGEST_NUMBER 32 /* Fixed-size copies compile to single moves. */
+#define LONGEST_LEAD 16   /* A buffer's capacity is never less. */
+
+struct text {
+	char bytes[TFEV_NUMBER_ROOM - 1];
+	uint8_t size; /* Set last, so the printer may scribble on it. */
+};
+
+/* Printing these two is most of the work, so threads do it ahead. */
+struct texts {
+	struct text time, value;
 };
 
 struct dumper {
 	struct tfev_sheet sheet;
 	struct tfev_details details;
-	struct remembered step, time;
+	int64_t step; /* The next row usually repeats it. */
+	struct text step_text;
 };
 
 enum {
@@ -38,19 +45,37 @@ static void render_row_start(struct tfev_sheet *sheet, const struct tfev_point *
 	tfev_buf_join(start, &sheet->columns.items[STEP_COLUMN].lead);
 }
 
-/* Adds a number and the lead of the column after it. */
-static TFEV_INLINE char *add_remembered(char *out, struct remembered *memory, struct tfev_number number,
-                                        const struct tfev_buf *lead)
+static TFEV_INLINE void print(struct text *text, struct tfev_number number)
 {
-	if (memory->bits != number.natural || memory->size == 0) {
-		char *end = tfev_print_number(memory->text, number);
+	char *start = (char *)text;
 
-		memcpy(end, lead->data, 16); /* A buffer's capacity is never less, and no lead is longer. */
-		memory->size = (size_t)(end - memory->text) + lead->size;
-		memory->bits = number.natural;
+	text->size = (uint8_t)(tfev_print_number(start, number) - start);
+}
+
+static void print_ahead(const struct tfev_item *items, size_t count, void *slots)
+{
+	struct texts *texts = slots;
+
+	for (size_t i = 0; i < count; i++) {
+		if (i > 0 && tfev_double_bits(items[i].wall_time) == tfev_double_bits(items[i - 1].wall_time))
+			texts[i].time = texts[i - 1].time;
+		else
+			print(&texts[i].time, tfev_double(items[i].wall_time));
 	}
-	memcpy(out, memory->text, TFEV_NUMBER_ROOM);
-	return out + memory->size;
+	for (size_t i = 0; i < count; i++)
+		print(&texts[i].value, items[i].number);
+}
+
+static TFEV_INLINE char *add_text(char *out, const struct text *text)
+{
+	memcpy(out, text->bytes, LONGEST_NUMBER);
+	return out + text->size;
+}
+
+static TFEV_INLINE char *add_lead(char *out, const struct tfev_sheet *sheet, size_t column)
+{
+	memcpy(out, sheet->columns.items[column].lead.data, LONGEST_LEAD);
+	return out + sheet->columns.items[column].lead.size;
 }
 
 /* Gives the same text as write_any_point, several times faster. */
@@ -60,11 +85,20 @@ static enum tfev_status write_scalar(void *context, const struct tfev_point *poi
 	struct tfev_sheet *sheet = &dumper->sheet;
 	struct tfev_buf *start = point->series->state;
 	const struct tfev_item *item = point->item;
+	const struct texts *texts = point->prepared;
+	struct texts printed;
 
 	if (sheet->rows == 0 || !isfinite(item->wall_time) || !isfinite(tfev_number_real(item->number)))
 		return write_any_point(context, point, err);
 	if (start->size == 0)
 		render_row_start(sheet, point, start);
+	if (!texts) {
+		print_ahead(item, 1, &printed);
+		texts = &printed;
+	}
+	if (item->step != dumper->step || dumper->step_text.size == 0)
+		print(&dumper->step_text, tfev_integer(item->step));
+	dumper->step = item->step;
 	tfev_sheet_begin_row(sheet);
 
 	char *out = tfev_buf_room(&sheet->out->buf, start->size + 3 * (size_t)TFEV_NUMBER_ROOM);
@@ -72,11 +106,9 @@ static enum tfev_status write_scalar(void *context, const struct tfev_point *poi
 	if (!out || start->failed)
 		return tfev_no_memory(err);
 	memcpy(out, start->data, start->size);
-	out = add_remembered(out + start->size, &dumper->step, tfev_integer(item->step),
-	                     &sheet->columns.items[TIME_COLUMN].lead);
-	out = add_remembered(out, &dumper->time, tfev_double(item->wall_time),
-	                     &sheet->columns.items[VALUE_COLUMN].lead);
-	sheet->out->buf.size = (size_t)(tfev_print_number(out, item->number) - sheet->out->buf.data);
+	out = add_lead(add_text(out + start->size, &dumper->step_text), sheet, TIME_COLUMN);
+	out = add_lead(add_text(out, &texts->time), sheet, VALUE_COLUMN);
+	sheet->out->buf.size = (size_t)(add_text(out, &texts->value) - sheet->out->buf.data);
 	return tfev_sheet_end_row(sheet, err);
 }
 
@@ -108,6 +140,11 @@ enum tfev_status tfev_dump_long(const struct tfev_dump_options *options, struct 
 	tfev_details_start(&dumper.details, &dumper.sheet, scan.kinds, env);
 	if (scan.kinds == TFEV_KIND(TFEV_SCALAR) && dumper.sheet.options.format != TFEV_FORMAT_TABLE)
 		visitor.point = write_scalar;
+	if (visitor.point == write_scalar && !options->query.tags.count &&
+	    !tfev_query_has_range(&options->query) && !options->last) {
+		visitor.prepare = print_ahead;
+		visitor.prepared_size = sizeof(struct texts);
+	}
 
 	enum tfev_status status =
 		tfev_sheet_finish(&dumper.sheet, tfev_dump_scan(options, &scan, show_rows_so_far, err), err);
