@@ -9,6 +9,7 @@
 
 #define POSITIVE_LIMITS 774
 #define LIMITS (2 * POSITIVE_LIMITS + 3)
+#define BATCH 1024
 #define CELL_SHIFT 48 /* Leaves the sign, the exponent and four bits, a range too narrow for two limits. */
 
 /* TensorFlow's limits, and for each value of a double's top bits the first bucket that it can fall in. */
@@ -132,16 +133,35 @@ static size_t bucket_between_edges(const double *edges, size_t count, double val
 	return (size_t)(low - edges) + (*low <= value) - (value == edges[count - 1]);
 }
 
+/* Finds all the buckets first, and fetches them four at a time: a load may have to wait until the address of
+ * each earlier store is known. */
+static void add_to_tensorflow_buckets(uint64_t *counts, const double *values, size_t count)
+{
+	uint16_t buckets[BATCH];
+
+	for (size_t i = 0; i < count; i++) {
+		size_t bucket = tensorflow.first_bucket[tfev_double_bits(values[i]) >> CELL_SHIFT];
+
+		buckets[i] = (uint16_t)(bucket + (values[i] >= tensorflow.thresholds[bucket]));
+	}
+	for (size_t i = count; i % 4; i++)
+		buckets[i] = LIMITS;
+	for (size_t i = 0; i < count; i += 4) {
+		uint64_t four;
+
+		memcpy(&four, &buckets[i], sizeof four);
+		for (unsigned shift = 0; shift < 64; shift += 16)
+			counts[four >> shift & UINT16_MAX]++;
+	}
+}
+
 void tfev_counter_add(struct tfev_counter *counter, const double *values, size_t count)
 {
 	uint64_t *counts = counter->counts.items;
 
 	if (is_tensorflow(counter->rule)) {
-		for (size_t i = 0; i < count; i++) {
-			size_t bucket = tensorflow.first_bucket[tfev_double_bits(values[i]) >> CELL_SHIFT];
-
-			counts[bucket + (values[i] >= tensorflow.thresholds[bucket])]++;
-		}
+		for (size_t done = 0; done < count; done += BATCH)
+			add_to_tensorflow_buckets(counts, values + done, TFEV_MIN(count - done, BATCH));
 		return;
 	}
 	for (size_t i = 0; i < count; i++)

@@ -19,9 +19,23 @@ static pair load_pair(const double *values)
 	return loaded;
 }
 
-static pair choose(pair_mask condition, pair yes, pair no)
+/* The smaller and the larger in each lane; b if either is NaN. */
+static pair lower(pair a, pair b)
 {
-	return (pair)((condition & (pair_mask)yes) | (~condition & (pair_mask)no));
+#ifdef __SSE2__
+	return __builtin_ia32_minpd(a, b);
+#else
+	return (pair)(((a < b) & (pair_mask)a) | (~(a < b) & (pair_mask)b));
+#endif
+}
+
+static pair higher(pair a, pair b)
+{
+#ifdef __SSE2__
+	return __builtin_ia32_maxpd(a, b);
+#else
+	return (pair)(((a > b) & (pair_mask)a) | (~(a > b) & (pair_mask)b));
+#endif
 }
 
 static struct tfev_stats of_one(double value)
@@ -52,15 +66,13 @@ static struct tfev_stats of_pairs(const double *values, size_t count)
 
 	for (size_t i = 0; i < count; i += 2) {
 		pair x = load_pair(values + i);
-		pair_mask is_positive = x > zero;
-
-		min = choose(x < min, x, min);
-		max = choose(x > max, x, max);
-		above += choose(is_positive, x, zero);
-		below += choose(is_positive, zero, x);
+		min = lower(x, min);
+		max = higher(x, max);
+		above += higher(zero, x);
+		below += lower(zero, x);
 		squares += x * x;
 		zeros -= x == zero;
-		positives -= is_positive;
+		positives -= x > zero;
 	}
 
 	struct tfev_stats stats = {.count = count,

@@ -4,7 +4,8 @@
 
 #include "base/str.h"
 
-/* The same as zlib's crc32. */
+/* The same as zlib's crc32. That takes a fifth of the time of `summarize`, so where the processor can
+ * multiply without carries, long stretches are first folded into 16 bytes. */
 uint32_t tfev_crc32(uint32_t crc, struct tfev_str bytes);
 
 #endif
