@@ -1,12 +1,20 @@
 #include "format/png.h"
 
 #include <png.h>
+#include <stdlib.h>
 #include <zlib.h>
 
 #include "base/limits.h"
 
-#define FLAT_RATIO \
-	6 /* A picture that run lengths alone shrink this much has repeats that are worth a search. */
+#define NOISY_SHARE 0.45 /* Of its size, what run lengths leave of a noisy picture at the least. */
+#define PLOT_SHARE 0.05
+
+#define SAMPLE_SIZE 8192
+#define SAMPLE_SLOTS 4096
+#define REPEAT_SIZE 8
+
+/* Averaging suits noise, but blurs the exact repeats that a search finds. */
+#define EXACT_FILTERS (PNG_ALL_FILTERS & ~PNG_FILTER_AVG)
 
 struct method {
 	int level, strategy, filters;
@@ -70,12 +78,11 @@ static enum tfev_status encode(const struct tfev_canvas *canvas, struct method m
 	return written ? tfev_buf_status(out, err) : tfev_no_memory(err);
 }
 
-static enum tfev_status try_to_shrink(const struct tfev_canvas *canvas, int filters, struct tfev_buf *best,
-                                      struct tfev_error *err)
+static enum tfev_status try_to_shrink(const struct tfev_canvas *canvas, struct method method,
+                                      struct tfev_buf *best, struct tfev_error *err)
 {
 	struct tfev_buf other = {0};
-	enum tfev_status status =
-		encode(canvas, (struct method){Z_DEFAULT_COMPRESSION, Z_DEFAULT_STRATEGY, filters}, &other, err);
+	enum tfev_status status = encode(canvas, method, &other, err);
 
 	if (status == TFEV_OK && other.size < best->size) {
 		best->size = 0;
@@ -83,6 +90,44 @@ static enum tfev_status try_to_shrink(const struct tfev_canvas *canvas, int filt
 	}
 	tfev_buf_free(&other);
 	return status;
+}
+
+/* Up is a third quicker than Paeth, and little worse unless slopes go on from row to row in the middle. */
+static int choose_filter(const struct tfev_canvas *canvas)
+{
+	size_t stride = canvas->width * canvas->channels;
+	const uint8_t *row = (const uint8_t *)canvas->bytes.data + canvas->height / 2 * stride;
+	uint64_t from_above = 0;
+	uint64_t from_slope = 0;
+
+	for (size_t i = canvas->channels; canvas->height > 1 && i < stride; i++) {
+		int rise = row[i] - (row - stride)[i];
+
+		from_above += (uint64_t)abs(rise);
+		from_slope +=
+			(uint64_t)abs(rise - (row[i - canvas->channels] - (row - stride)[i - canvas->channels]));
+	}
+	return from_slope < from_above / 2 ? PNG_FILTER_PAETH : PNG_FILTER_UP;
+}
+
+/* Whether a stretch from the middle has much that run lengths cannot see: tiles, or gray stored as colour. */
+static bool has_repeats(const struct tfev_canvas *canvas)
+{
+	size_t size = TFEV_MIN(canvas->bytes.size, SAMPLE_SIZE);
+	const char *sample = canvas->bytes.data + (canvas->bytes.size - size) / 2;
+	uint64_t seen[SAMPLE_SLOTS] = {0};
+	size_t repeats = 0;
+	size_t grays = 0;
+
+	for (const char *at = sample; at + REPEAT_SIZE <= sample + size; at++) {
+		uint64_t word = tfev_load64(at);
+		uint64_t *slot = &seen[(word * UINT64_C(0x9E3779B97F4A7C15) >> 32) % SAMPLE_SLOTS];
+
+		repeats += *slot == word;
+		grays += at[0] == at[1] && at[1] == at[2];
+		*slot = word;
+	}
+	return repeats > size / 8 || grays > size / 5;
 }
 
 enum tfev_status tfev_png_encode(const struct tfev_canvas *canvas, int level, struct tfev_buf *out,
@@ -93,9 +138,15 @@ enum tfev_status tfev_png_encode(const struct tfev_canvas *canvas, int level, st
 		              (struct method){level, Z_DEFAULT_STRATEGY, level ? PNG_ALL_FILTERS : PNG_FILTER_NONE},
 		              out, err);
 
-	TFEV_TRY(encode(canvas, (struct method){1, Z_RLE, PNG_FILTER_UP}, out, err));
-	if (out->size > canvas->bytes.size / FLAT_RATIO)
+	TFEV_TRY(encode(canvas, (struct method){1, Z_RLE, choose_filter(canvas)}, out, err));
+	double share = (double)out->size / (double)canvas->bytes.size;
+
+	if (share > NOISY_SHARE && !has_repeats(canvas))
 		return TFEV_OK;
-	TFEV_TRY(try_to_shrink(canvas, PNG_FILTER_NONE, out, err));
-	return try_to_shrink(canvas, PNG_ALL_FILTERS, out, err);
+
+	/* A long search ends quickly only in a picture that is mostly background. */
+	level = share < PLOT_SHARE ? 9 : 6;
+	TFEV_TRY(try_to_shrink(canvas, (struct method){level, Z_DEFAULT_STRATEGY, PNG_FILTER_NONE}, out, err));
+	TFEV_TRY(try_to_shrink(canvas, (struct method){level, Z_FILTERED, EXACT_FILTERS}, out, err));
+	return try_to_shrink(canvas, (struct method){level, Z_DEFAULT_STRATEGY, EXACT_FILTERS}, out, err);
 }

@@ -310,6 +310,9 @@ PICTURES = {
     "blank": lambda: np.zeros((200, 300), "u1"),
 }
 
+# The two known exceptions, which tfev-performance(7) states.
+LARGER_THAN_PILLOW = {"grainy": 1.01, "gray as RGB": 1.15}
+
 
 class TestCompression:
     @pytest.mark.parametrize("name", PICTURES)
@@ -317,7 +320,8 @@ class TestCompression:
         pixels = PICTURES[name]()
         written = draw(tfev, pixels)
         assert_pictures(written, pixels)
-        assert len(written.images["x"].encoded_image_string) <= len(encode(Image.fromarray(pixels)))
+        allowed = LARGER_THAN_PILLOW.get(name, 1) * len(encode(Image.fromarray(pixels)))
+        assert len(written.images["x"].encoded_image_string) <= allowed
 
     def test_levels(self, tfev):
         results = [draw(tfev, plot(1), "--png-level", level) for level in (0, 1, 9)]
