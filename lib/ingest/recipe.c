@@ -39,7 +39,9 @@ enum tfev_status tfev_recipe_start(struct tfev_recipe *recipe, const struct tfev
 		TFEV_TRY(tfev_statistics_parse(tfev_str(options->statistics.items[i]), &recipe->statistics, err));
 	for (size_t i = 0; i < options->rules.count; i++)
 		TFEV_TRY(add_rule(recipe, tfev_str(options->rules.items[i]), err));
-	return options->rules_file ? tfev_file_each_line(options->rules_file, add_rule, recipe, err) : TFEV_OK;
+	for (size_t i = 0; i < options->rule_files.count; i++)
+		TFEV_TRY(tfev_file_each_line(options->rule_files.items[i], add_rule, recipe, err));
+	return TFEV_OK;
 }
 
 bool tfev_recipe_has_montages(const struct tfev_recipe *recipe)
@@ -124,7 +126,7 @@ static unsigned preset_for(const struct tfev_recipe *recipe, const struct tfev_s
 	case TFEV_PRESET_LOSSES:
 		return rank == 0 ? TFEV_STAT(SCALAR) : TFEV_STAT(HISTOGRAM);
 	default:
-		if (recipe->statistics || recipe->rules.count || recipe->options->rules_file)
+		if (recipe->statistics || recipe->rules.count || recipe->options->rule_files.count)
 			return 0;
 		return rank == 0 ? TFEV_STAT(SCALAR) : USUAL;
 	}

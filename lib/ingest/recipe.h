@@ -22,7 +22,7 @@ enum tfev_tag_style {
 struct tfev_recipe_options {
 	struct tfev_words statistics; /* Lists. */
 	struct tfev_words rules;      /* REGEX=LIST */
-	const char *rules_file;
+	struct tfev_words rule_files;
 	enum tfev_preset preset;
 	enum tfev_tag_style style;
 	bool strip_tower;

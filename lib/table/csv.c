@@ -203,7 +203,7 @@ static enum tfev_status parse_cells(const struct tfev_dialect *dialect, const ch
 static bool is_blank(const struct tfev_rows *rows, const struct tfev_row *row)
 {
 	for (size_t i = 0; i < row->count; i++)
-		if (rows->entries.items[row->first + i].text.size)
+		if (tfev_str_trim(rows->entries.items[row->first + i].text).size)
 			return false;
 	return !row->problem;
 }
