@@ -1,5 +1,4 @@
 #include "judge/diff.h"
-#include "judge/trend.h"
 #include "cli/groups.h"
 #include "judge/trend.h"
 #include "view/findings.h"

@@ -2,6 +2,9 @@
 #include "cli/groups.h"
 #include "cli/spawn.h"
 
+/* The system refuses to start a program if one of its variables is much longer. */
+#define LONGEST_VARIABLE 65536
+
 struct args {
 	struct tfev_watch_options watch;
 	bool once;
@@ -25,18 +28,25 @@ struct action {
 	const char *const *words;
 };
 
+static enum tfev_status set_variable(const char *name, struct tfev_str value, struct tfev_error *err)
+{
+	char *copy = strndup(value.size ? value.data : "", TFEV_MIN(value.size, LONGEST_VARIABLE));
+	bool is_set = copy && setenv(name, copy, true) == 0;
+
+	free(copy);
+	return is_set ? TFEV_OK : tfev_no_memory(err);
+}
+
 static enum tfev_status react(void *context, const struct tfev_trigger *trigger, struct tfev_error *err)
 {
 	const struct action *action = context;
 	bool is_last = action->args->once && strcmp(trigger->reason, "before") != 0;
 
-	/* Runs and tags end in a NUL. */
-	if (setenv("TFEV_EVENT_REASON", trigger->reason, true) != 0 ||
-	    setenv("TFEV_EVENT_RUN", trigger->run.size ? trigger->run.data : "", true) != 0 ||
-	    setenv("TFEV_EVENT_TAG", trigger->tag.size ? trigger->tag.data : "", true) != 0 ||
-	    setenv("TFEV_EVENT_STEP", tfev_show(trigger->step).text, true) != 0 ||
-	    setenv("TFEV_EVENT_VALUE", tfev_show(trigger->value).text, true) != 0)
-		return tfev_no_memory(err);
+	TFEV_TRY(set_variable("TFEV_EVENT_REASON", tfev_str(trigger->reason), err));
+	TFEV_TRY(set_variable("TFEV_EVENT_RUN", trigger->run, err));
+	TFEV_TRY(set_variable("TFEV_EVENT_TAG", trigger->tag, err));
+	TFEV_TRY(set_variable("TFEV_EVENT_STEP", tfev_str(tfev_show(trigger->step).text), err));
+	TFEV_TRY(set_variable("TFEV_EVENT_VALUE", tfev_str(tfev_show(trigger->value).text), err));
 
 	enum tfev_status status =
 		cli_run_program(action->words, strcmp(action->cli->operands.items[0], "-") != 0, err);

@@ -32,7 +32,6 @@ static enum tfev_status take_run(void *context, const struct tfev_run *run, stru
 static enum tfev_status load_log(struct loader *loader, const char *path, struct tfev_error *err)
 {
 	struct tfev_log log;
-
 	enum tfev_status status = tfev_log_open_path(&log, path, 0, loader->env, err);
 
 	if (status == TFEV_OK)
@@ -91,7 +90,24 @@ static enum tfev_status load_table(struct loader *loader, struct tfev_text *text
 	return TFEV_OK;
 }
 
-/* The start of a file tells which it is. A pipe is copied first, so that a log can be opened afresh. */
+/* The reader of tables advises options that only `import` has. */
+static void place_advice(struct tfev_error *err)
+{
+	size_t used = strlen(err->message);
+
+	if (strstr(err->message, " --"))
+		(void)snprintf(err->message + used, sizeof err->message - used,
+		               " (in `tfev import`, which can make a log of the baseline)");
+}
+
+/* The name counts only where the start is binary, as that of a damaged log is. */
+static bool starts_a_log(struct tfev_str start, const char *path)
+{
+	return start.size == 0 || (start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data)) ||
+	       (tfev_str_has(start, '\0') && tfev_is_event_file_name(tfev_path_base(tfev_str(path))));
+}
+
+/* A pipe is copied first, so that a log can be opened afresh. */
 static enum tfev_status load_file(struct loader *loader, const char *path, struct tfev_text *text,
                                   struct tfev_error *err)
 {
@@ -107,13 +123,15 @@ static enum tfev_status load_file(struct loader *loader, const char *path, struc
 		status = tfev_text_adopt(text, &source, err);
 	tfev_source_close(&source);
 	TFEV_TRY(status);
-	TFEV_TRY(tfev_text_fill(text, err));
-
-	struct tfev_str start = tfev_text_rest(text);
-
-	if (start.size == 0 || (start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data)))
+	while (!text->ended && tfev_text_rest(text).size < TFEV_FRAME_HEADER)
+		TFEV_TRY(tfev_text_fill(text, err));
+	if (starts_a_log(tfev_text_rest(text), path))
 		return load_log(loader, is_copy ? reopened : path, err);
-	return load_table(loader, text, err);
+
+	status = load_table(loader, text, err);
+	if (status == TFEV_INVALID)
+		place_advice(err);
+	return status;
 }
 
 enum tfev_status tfev_baseline_load(struct tfev_baseline *baseline, const char *path,
@@ -123,10 +141,9 @@ enum tfev_status tfev_baseline_load(struct tfev_baseline *baseline, const char *
 	struct loader loader = {.baseline = baseline, .query = *query, .kept = kept, .env = env};
 	struct tfev_text text = {0};
 	struct stat info;
-	bool is_log =
-		(stat(path, &info) == 0 && S_ISDIR(info.st_mode)) ||
-		(tfev_is_event_file_name(tfev_path_base(tfev_str(path))) && !tfev_str_ends(tfev_str(path), ".csv"));
-	enum tfev_status status = is_log ? load_log(&loader, path, err) : load_file(&loader, path, &text, err);
+	bool is_directory = stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+	enum tfev_status status =
+		is_directory ? load_log(&loader, path, err) : load_file(&loader, path, &text, err);
 
 	tfev_text_close(&text);
 	tfev_table_close(&loader.table);

@@ -6,6 +6,7 @@
 
 struct binder {
 	struct tfev_binding binding;
+	const struct tfev_node *part;
 	struct tfev_str *tags;
 	tfev_binding_fn *each;
 	void *context;
@@ -13,6 +14,24 @@ struct binder {
 };
 
 static enum tfev_status bind_from(struct binder *binder, size_t index, struct tfev_error *err);
+
+static bool uses_pattern(const struct tfev_node *node, size_t index)
+{
+	return node && ((node->operation == TFEV_OP_STATISTIC && node->pattern == index) ||
+	                uses_pattern(node->left, index) || uses_pattern(node->right, index));
+}
+
+/* The curve may be NULL. */
+static bool suits(const struct tfev_pattern *pattern, const struct tfev_curve *curve)
+{
+	return curve && (pattern->needs_scalars ? curve->kind == TFEV_SCALAR : curve->kind != TFEV_HPARAMS);
+}
+
+/* A tag such as acc[0] means itself. A star is always a glob, or a tag called * would hide all others. */
+static bool acts_as_glob(struct tfev_str text, const struct tfev_curves *curves)
+{
+	return tfev_is_glob(text) && (tfev_str_has(text, '*') || !tfev_map_find(&curves->tags, text));
+}
 
 /* Goes on with each matching tag of some curves, but for those that `seen` has too. */
 static enum tfev_status bind_matches(struct binder *binder, size_t index, const struct tfev_curves *curves,
@@ -23,16 +42,17 @@ static enum tfev_status bind_matches(struct binder *binder, size_t index, const 
 
 	for (size_t i = 0; i < curves->tags.count; i++) {
 		struct tfev_str tag = curves->tags.items[i].key;
-		enum tfev_kind kind = ((const struct tfev_curve *)curves->tags.items[i].value)->kind;
 
-		if ((pattern->needs_scalars ? kind != TFEV_SCALAR : kind == TFEV_HPARAMS) ||
-		    !tfev_glob_match(pattern->text, tag) || (seen && tfev_map_find(&seen->tags, tag)))
+		if (!suits(pattern, curves->tags.items[i].value) || !tfev_glob_match(pattern->text, tag) ||
+		    (seen && suits(pattern, tfev_map_find(&seen->tags, tag))))
 			continue;
 		binder->tags[index] = tag;
-		binder->binding.matched = is_first_glob ? tag : binder->binding.matched;
+		if (is_first_glob)
+			binder->binding.matched = tag;
 		TFEV_TRY(bind_from(binder, index + 1, err));
 	}
-	binder->binding.matched.size *= !is_first_glob;
+	if (is_first_glob)
+		binder->binding.matched.size = 0;
 	return TFEV_OK;
 }
 
@@ -52,7 +72,7 @@ static enum tfev_status bind_from(struct binder *binder, size_t index, struct tf
 	const struct tfev_pattern *pattern = &expr->patterns[index];
 
 	/* A tag that only the baseline has is one that the run has lost. */
-	if (tfev_is_glob(pattern->text) && !tfev_map_find(&scope->curves->tags, pattern->text)) {
+	if (acts_as_glob(pattern->text, scope->curves) && uses_pattern(binder->part, index)) {
 		TFEV_TRY(bind_matches(binder, index, scope->curves, NULL, err));
 		if (pattern->is_in_baseline && scope->baseline)
 			TFEV_TRY(bind_matches(binder, index, scope->baseline, scope->curves, err));
@@ -64,8 +84,16 @@ static enum tfev_status bind_from(struct binder *binder, size_t index, struct tf
 enum tfev_status tfev_expr_each_binding(const struct tfev_expr *expr, const struct tfev_scope *scope,
                                         tfev_binding_fn *each, void *context, struct tfev_error *err)
 {
+	return tfev_part_each_binding(expr, expr->root, scope, each, context, err);
+}
+
+enum tfev_status tfev_part_each_binding(const struct tfev_expr *expr, const struct tfev_node *part,
+                                        const struct tfev_scope *scope, tfev_binding_fn *each, void *context,
+                                        struct tfev_error *err)
+{
 	struct tfev_str *tags = tfev_calloc(expr->pattern_count, sizeof *tags);
 	struct binder binder = {.binding = {.scope = scope, .expr = expr, .tags = tags},
+	                        .part = part,
 	                        .tags = tags,
 	                        .each = each,
 	                        .context = context};

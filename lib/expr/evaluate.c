@@ -5,12 +5,17 @@
 #include <stdio.h>
 
 #include "base/match.h"
+#include "base/parse.h"
 #include "expr/statistic.h"
+
+/* For "%.*s", so that a long name leaves room for the rest of a message. */
+#define SHORT(text) (int)TFEV_MIN((text).size, 200), (text).data
 
 struct evaluator {
 	const struct tfev_binding *binding;
 	const struct tfev_curves *curves; /* The run's or the baseline's. */
 	struct tfev_error *err;
+	bool is_negated; /* Within an odd number of "not"s. */
 };
 
 static enum tfev_status evaluate(const struct evaluator *evaluator, const struct tfev_node *node,
@@ -41,8 +46,8 @@ static enum tfev_status report_missing(const struct evaluator *evaluator, const 
 
 	for (size_t i = 0; i < names->count; i++)
 		tfev_nearest_offer(&nearest, names->items[i].key);
-	return leave_open(result, "the %s has no %s \"%.*s\"%s", owner_of(evaluator), what,
-	                  (int)TFEV_MIN(name.size, 200), name.data, nearest.hint);
+	return leave_open(result, "the %s has no %s \"%.*s\"%s", owner_of(evaluator), what, SHORT(name),
+	                  nearest.hint);
 }
 
 static enum tfev_status evaluate_hparam(const struct evaluator *evaluator, struct tfev_str name,
@@ -71,12 +76,12 @@ static enum tfev_status evaluate_statistic(const struct evaluator *evaluator, co
 	    tfev_map_find(&evaluator->curves->hparams, tag))
 		return evaluate_hparam(evaluator, tag, result);
 	result->tag = tag;
+	if (!curve && tfev_is_glob(tag))
+		return report_missing(evaluator, &evaluator->curves->tags,
+		                      node->function < TFEV_FN_COUNT ? "scalar that matches" : "tag that matches",
+		                      tag, result);
 	if (!curve)
-		return report_missing(
-			evaluator, &evaluator->curves->tags,
-			tfev_is_glob(tag) ? (node->function < TFEV_FN_COUNT ? "scalar that matches" : "tag that matches")
-							  : "tag",
-			tag, result);
+		return report_missing(evaluator, &evaluator->curves->tags, "tag", tag, result);
 	if (curve->kind != TFEV_SCALAR && node->function < TFEV_FN_COUNT)
 		return leave_open(result, "the tag is of kind %s, and has no scalars", tfev_kind_names[curve->kind]);
 
@@ -87,8 +92,7 @@ static enum tfev_status evaluate_statistic(const struct evaluator *evaluator, co
 		return leave_open(result, "the %s has no point of the tag in the selected range",
 		                  owner_of(evaluator));
 	return leave_open(result, "the window of %.*s is empty; the %s has steps %" PRId64 " to %" PRId64,
-	                  (int)TFEV_MIN(node->source.size, 200), node->source.data, owner_of(evaluator),
-	                  curve->items[0].step, TFEV_LAST(*curve).step);
+	                  SHORT(node->source), owner_of(evaluator), curve->items[0].step, TFEV_LAST(*curve).step);
 }
 
 /* Integers stay exact for as long as they can. */
@@ -116,39 +120,53 @@ static bool is_nan(const struct tfev_result *result)
 	return result->number.type && isnan(tfev_number_real(result->number));
 }
 
-/* Which of two operands a message should be about: a problem, else a NaN, else one that comes from a tag. */
-static bool right_matters_more(const struct tfev_result *left, const struct tfev_result *right)
+/* How much a message should be about an operand. */
+static int importance(const struct tfev_node *node, const struct tfev_result *result)
 {
-	if (left->has_problem || right->has_problem)
-		return !left->has_problem;
-	if (is_nan(left) || is_nan(right))
-		return !is_nan(left);
-	return left->tag.size == 0 && right->tag.size > 0;
+	if (result->has_problem)
+		return result->only_met_nan ? 4 : 5;
+	if (is_nan(result))
+		return 3;
+	return result->tag.size ? 2 : node->operation == TFEV_OP_HPARAM;
+}
+
+/* YAML reads 1e-3 as text, so many an hparam that is meant as a number is stored that way. */
+static void read_text_as_number(struct tfev_result *result)
+{
+	double number;
+
+	if (result->text.data && tfev_parse_double(result->text, &number)) {
+		result->number = tfev_double(number);
+		result->text = (struct tfev_str){0};
+	}
 }
 
 static enum tfev_status evaluate_arithmetic(const struct evaluator *evaluator, const struct tfev_node *node,
                                             struct tfev_result *result)
 {
-	struct tfev_result right = {.number = tfev_integer(-1)};
+	struct tfev_result right = {0};
 
 	TFEV_TRY(evaluate(evaluator, node->left, result));
 	if (node->right)
 		TFEV_TRY(evaluate(evaluator, node->right, &right));
+	read_text_as_number(result);
+	read_text_as_number(&right);
 
 	struct tfev_number left = result->number;
 	bool has_text = result->text.data || right.text.data;
 
-	if (right_matters_more(result, &right))
+	if (node->right && importance(node->right, &right) > importance(node->left, result))
 		*result = right;
 	result->is_bool = false;
 	if (result->has_problem)
 		return TFEV_OK;
 	if (has_text)
-		return leave_open(result, "%.*s has an hparam that is text", (int)TFEV_MIN(node->source.size, 200),
-		                  node->source.data);
+		return leave_open(result, "%.*s has an hparam that is text", SHORT(node->source));
 
-	if (node->operation != TFEV_OP_ABS || signbit(tfev_number_real(left)))
-		result->number = calculate(node->right ? node->operation : TFEV_OP_MULTIPLY, left, right.number);
+	if (node->right)
+		result->number = calculate(node->operation, left, right.number);
+	else if (node->operation == TFEV_OP_NEGATE || signbit(tfev_number_real(left)))
+		result->number = calculate(TFEV_OP_MULTIPLY, left, tfev_integer(-1));
 	return TFEV_OK;
 }
 
@@ -173,33 +191,62 @@ static struct tfev_number as_seen(struct tfev_number number)
 	return number.type == TFEV_FLOAT ? tfev_double(tfev_number_shown(number)) : number;
 }
 
-/* "last(loss) is 0.4", or just "0.3" for a constant. */
-static void describe_side(const struct evaluator *evaluator, const struct tfev_node *node,
-                          const struct tfev_result *side, bool is_subject, struct tfev_buf *out)
-{
-	const struct tfev_node *unsigned_part = node->operation == TFEV_OP_NEGATE ? node->left : node;
+/* A comparison, turned round if need be so that it begins with the operand that it is about. */
+struct comparison {
+	enum tfev_operation operation;
+	const struct tfev_node *operands[2];
+	struct tfev_result sides[2];
+};
 
-	tfev_binding_describe(evaluator->binding, node, out);
-	if (unsigned_part->operation == TFEV_OP_NUMBER || (node->is_bare && side->text.data == node->name.data))
-		tfev_buf_text(out, is_subject ? " is" : "");
-	else if (side->text.data)
-		tfev_buf_printf(out, is_subject ? " is \"%.*s\"," : " (\"%.*s\")", TFEV_FMT(side->text));
-	else
-		tfev_buf_printf(out, is_subject ? " is %s," : " (%s)", tfev_show(side->number).text);
+static struct comparison turn_round(const struct comparison *comparison)
+{
+	static const enum tfev_operation mirrored[] = {
+		[TFEV_OP_LESS] = TFEV_OP_GREATER, [TFEV_OP_LESS_OR_EQUAL] = TFEV_OP_GREATER_OR_EQUAL,
+		[TFEV_OP_GREATER] = TFEV_OP_LESS, [TFEV_OP_GREATER_OR_EQUAL] = TFEV_OP_LESS_OR_EQUAL,
+		[TFEV_OP_EQUAL] = TFEV_OP_EQUAL,  [TFEV_OP_UNEQUAL] = TFEV_OP_UNEQUAL,
+	};
+
+	return (struct comparison){mirrored[comparison->operation],
+	                           {comparison->operands[1], comparison->operands[0]},
+	                           {comparison->sides[1], comparison->sides[0]}};
 }
 
-static enum tfev_status describe_comparison(const struct evaluator *evaluator, const struct tfev_node *node,
-                                            const struct tfev_result sides[2], struct tfev_result *result)
+static void add_value(struct tfev_buf *out, const struct tfev_result *side)
 {
+	if (side->text.data)
+		tfev_buf_printf(out, "\"%.*s\"", SHORT(side->text));
+	else
+		tfev_buf_number(out, side->number);
+}
+
+static bool is_literal(const struct tfev_node *node, const struct tfev_result *side)
+{
+	return (node->operation == TFEV_OP_NEGATE ? node->left : node)->operation == TFEV_OP_NUMBER ||
+	       (node->is_bare && side->text.data == node->name.data);
+}
+
+/* Such as "last(loss) is 0.4, not < first(loss) (0.3)". */
+static enum tfev_status describe_comparison(const struct evaluator *evaluator,
+                                            const struct comparison *comparison, struct tfev_result *result)
+{
+	const char *sign = tfev_comparison_signs[comparison->operation - TFEV_OP_LESS_OR_EQUAL];
 	struct tfev_buf text = {0};
 
-	describe_side(evaluator, node->left, &sides[0], true, &text);
-	tfev_buf_printf(&text, " %s%s ",
-	                !result->number.type     ? "which cannot be compared: "
-	                : result->number.integer ? ""
-	                                         : "not ",
-	                tfev_comparison_signs[node->operation - TFEV_OP_LESS_OR_EQUAL]);
-	describe_side(evaluator, node->right, &sides[1], false, &text);
+	tfev_binding_describe(evaluator->binding, comparison->operands[0], &text);
+	tfev_buf_text(&text, " is ");
+	add_value(&text, &comparison->sides[0]);
+	if (result->has_problem)
+		tfev_buf_text(&text, ", which cannot be compared with ");
+	else if (tfev_result_is_true(result))
+		tfev_buf_printf(&text, evaluator->is_negated ? ", but must not be %s " : ", which is %s ", sign);
+	else
+		tfev_buf_printf(&text, ", not %s ", sign);
+	tfev_binding_describe(evaluator->binding, comparison->operands[1], &text);
+	if (!is_literal(comparison->operands[1], &comparison->sides[1])) {
+		tfev_buf_text(&text, " (");
+		add_value(&text, &comparison->sides[1]);
+		tfev_buf_byte(&text, ')');
+	}
 	(void)snprintf(result->message, sizeof result->message, "%s", tfev_buf_cstr(&text));
 
 	enum tfev_status status = tfev_buf_status(&text, evaluator->err);
@@ -208,42 +255,53 @@ static enum tfev_status describe_comparison(const struct evaluator *evaluator, c
 	return status;
 }
 
+static enum tfev_status evaluate_sides(const struct evaluator *evaluator, struct comparison *comparison)
+{
+	const struct tfev_node **operands = comparison->operands;
+	struct tfev_result *sides = comparison->sides;
+
+	TFEV_TRY(evaluate(evaluator, operands[0], &sides[0]));
+	TFEV_TRY(evaluate(evaluator, operands[1], &sides[1]));
+
+	/* Beside an hparam that is text, a bare word is text too. */
+	for (size_t i = 0; i < 2; i++) {
+		if (sides[i].text.data || !sides[1 - i].text.data)
+			continue;
+		if (operands[i]->is_bare)
+			sides[i] = (struct tfev_result){.text = operands[i]->name};
+		else
+			read_text_as_number(&sides[1 - i]);
+	}
+	if (importance(operands[1], &sides[1]) > importance(operands[0], &sides[0]))
+		*comparison = turn_round(comparison);
+	return TFEV_OK;
+}
+
 static enum tfev_status evaluate_comparison(const struct evaluator *evaluator, const struct tfev_node *node,
                                             struct tfev_result *result)
 {
-	const struct tfev_node *operands[] = {node->left, node->right};
-	struct tfev_result sides[2];
+	struct comparison comparison = {.operation = node->operation, .operands = {node->left, node->right}};
+	const struct tfev_result *sides = comparison.sides;
 	bool is_equality = node->operation == TFEV_OP_EQUAL || node->operation == TFEV_OP_UNEQUAL;
 
-	TFEV_TRY(evaluate(evaluator, node->left, &sides[0]));
-	TFEV_TRY(evaluate(evaluator, node->right, &sides[1]));
-
-	/* Beside an hparam that is text, a bare word is text too. */
-	for (size_t i = 0; i < 2; i++)
-		if (operands[i]->is_bare && !sides[i].text.data && sides[1 - i].text.data)
-			sides[i] = (struct tfev_result){.text = operands[i]->name};
-
-	bool about_right = right_matters_more(&sides[0], &sides[1]);
-	int texts = (sides[0].text.data != NULL) + (sides[1].text.data != NULL);
-
-	*result = sides[about_right];
-	result->value = sides[about_right].number;
-	result->limit = sides[!about_right].number;
+	TFEV_TRY(evaluate_sides(evaluator, &comparison));
+	*result = sides[0];
 	if (result->has_problem)
 		return TFEV_OK;
 
+	int texts = (sides[0].text.data != NULL) + (sides[1].text.data != NULL);
+	int order = texts ? texts == 1 || !tfev_str_equal(sides[0].text, sides[1].text)
+	                  : tfev_number_compare(as_seen(sides[0].number), as_seen(sides[1].number));
+
+	result->value = sides[0].number;
+	result->limit = sides[1].number;
 	result->text.data = NULL;
 	result->is_bool = false;
-	result->has_problem = is_nan(result) || (texts && !is_equality);
-	if (result->has_problem)
-		result->number.type = TFEV_NO_NUMBER;
-	else if (texts)
-		result->number =
-			tfev_integer(holds(node->operation, texts == 1 || !tfev_str_equal(sides[0].text, sides[1].text)));
-	else
-		result->number = tfev_integer(
-			holds(node->operation, tfev_number_compare(as_seen(sides[0].number), as_seen(sides[1].number))));
-	return describe_comparison(evaluator, node, sides, result);
+	result->only_met_nan = is_nan(&sides[0]);
+	result->has_problem = result->only_met_nan || (texts && !is_equality);
+	result->number = result->has_problem ? (struct tfev_number){.type = TFEV_NO_NUMBER}
+	                                     : tfev_integer(holds(comparison.operation, order));
+	return describe_comparison(evaluator, &comparison, result);
 }
 
 /* Both sides are always evaluated, so that a problem on either is seen. */
@@ -258,42 +316,45 @@ static enum tfev_status evaluate_junction(const struct evaluator *evaluator, con
 
 	bool left_decides = result->number.type && result->number.integer == decisive;
 	bool right_decides = right.number.type && right.number.integer == decisive;
-	bool takes_right = !left_decides && (right_decides || (!right.number.type && result->number.type));
-	struct tfev_result other = takes_right ? *result : right;
+	struct tfev_number truth =
+		left_decides || (!right_decides && !result->number.type) ? result->number : right.number;
+	bool ignores_problems = (left_decides || right_decides) && evaluator->binding->scope->is_lenient;
 
-	if (takes_right)
-		*result = right;
-	if (other.has_problem && !result->has_problem) {
-		result->has_problem = true;
-		memcpy(result->message, other.message, sizeof result->message);
+	if ((result->has_problem || right.has_problem) && !ignores_problems) {
+		if (importance(node->right, &right) > importance(node->left, result))
+			*result = right;
 	} else if (!left_decides && !right_decides) {
 		size_t used = strlen(result->message);
 
-		(void)snprintf(result->message + used, sizeof result->message - used, "; %.250s", other.message);
+		(void)snprintf(result->message + used, sizeof result->message - used, "; %.250s", right.message);
+	} else if (!left_decides) {
+		*result = right;
 	}
+	result->number = truth;
 	return TFEV_OK;
 }
 
 static enum tfev_status evaluate(const struct evaluator *evaluator, const struct tfev_node *node,
                                  struct tfev_result *result)
 {
-	struct evaluator in_baseline = {evaluator->binding, evaluator->binding->scope->baseline, evaluator->err};
+	struct evaluator inner = *evaluator;
 
-	*result = (struct tfev_result){.number = node->operation == TFEV_OP_NUMBER
-	                                             ? node->number
-	                                             : (struct tfev_number){.type = TFEV_NO_NUMBER}};
+	*result = (struct tfev_result){0};
 	switch (node->operation) {
 	case TFEV_OP_NUMBER:
+		result->number = node->number;
 		return TFEV_OK;
 	case TFEV_OP_STATISTIC:
 		return evaluate_statistic(evaluator, node, result);
 	case TFEV_OP_HPARAM:
 		return evaluate_hparam(evaluator, node->name, result);
 	case TFEV_OP_BASELINE:
-		return in_baseline.curves ? evaluate(&in_baseline, node->left, result)
-		                          : leave_open(result, "the baseline has no run of this name");
+		inner.curves = evaluator->binding->scope->baseline;
+		return inner.curves ? evaluate(&inner, node->left, result)
+		                    : leave_open(result, "the baseline has no run of this name");
 	case TFEV_OP_NOT:
-		TFEV_TRY(evaluate(evaluator, node->left, result));
+		inner.is_negated = !inner.is_negated;
+		TFEV_TRY(evaluate(&inner, node->left, result));
 		result->number.integer = !result->number.integer;
 		return TFEV_OK;
 	case TFEV_OP_AND:
@@ -308,5 +369,5 @@ static enum tfev_status evaluate(const struct evaluator *evaluator, const struct
 enum tfev_status tfev_evaluate(const struct tfev_binding *binding, const struct tfev_node *node,
                                struct tfev_result *result, struct tfev_error *err)
 {
-	return evaluate(&(struct evaluator){binding, binding->scope->curves, err}, node, result);
+	return evaluate(&(struct evaluator){binding, binding->scope->curves, err, false}, node, result);
 }

@@ -11,6 +11,7 @@ struct tfev_scope {
 	const struct tfev_curves *baseline; /* NULL if the baseline has no such run. */
 	double now;
 	bool names_may_be_hparams; /* A bare name that is no tag. */
+	bool is_lenient;           /* A side of "and" or "or" that decides it hides a problem on the other. */
 };
 
 /* An expression with a tag for each pattern. A glob that matches nothing stands for itself, and is then a
@@ -29,6 +30,12 @@ TFEV_MUST_USE enum tfev_status tfev_expr_each_binding(const struct tfev_expr *ex
                                                       const struct tfev_scope *scope, tfev_binding_fn *each,
                                                       void *context, struct tfev_error *err);
 
+/* The same for the globs in one part of an expression; only that part may then be evaluated. */
+TFEV_MUST_USE enum tfev_status tfev_part_each_binding(const struct tfev_expr *expr,
+                                                      const struct tfev_node *part,
+                                                      const struct tfev_scope *scope, tfev_binding_fn *each,
+                                                      void *context, struct tfev_error *err);
+
 struct tfev_result {
 	/* For a condition, 1 or 0; or nothing if what is missing or NaN leaves it open, as in SQL. */
 	struct tfev_number number;
@@ -37,9 +44,10 @@ struct tfev_result {
 
 	/* Something was missing, or a comparison met a NaN. A gate fails then, whatever the number. */
 	bool has_problem;
+	bool only_met_nan; /* That was the only kind of problem. */
 	char message[512]; /* The problem; or, for a condition, the comparison that decided it. */
 
-	/* Of what decided the result, as far as they are known. */
+	/* Of what the message is about, as far as they are known. */
 	struct tfev_str tag;
 	struct tfev_number step, value, limit;
 };

@@ -4,15 +4,18 @@
 #include "base/parse.h"
 #include "base/utf8.h"
 
-#define EXCERPT_WIDTH \
-	28 /* Columns on either side of an error, which even in four bytes each fit the excerpt. */
+/* Columns on either side of an error, which even in four bytes each fit the excerpt. */
+#define EXCERPT_WIDTH 28
 
 const char *tfev_lexer_place(struct tfev_lexer *lexer)
 {
-	while (lexer->rest.size && tfev_is_space(lexer->rest.data[0]))
-		lexer->rest = tfev_str_skip(lexer->rest, 1);
-	if (tfev_str_starts(lexer->rest, "#"))
-		lexer->rest.size = 0;
+	for (bool in_comment = false; lexer->rest.size; lexer->rest = tfev_str_skip(lexer->rest, 1)) {
+		char next = lexer->rest.data[0];
+
+		in_comment = next == '#' || (in_comment && next != '\n');
+		if (!in_comment && !tfev_is_space(next))
+			break;
+	}
 	return lexer->rest.data;
 }
 
@@ -25,6 +28,13 @@ bool tfev_lexer_sign(struct tfev_lexer *lexer, const char *sign)
 		return true;
 	lexer->rest = before; /* So that a node's source has no space at its end. */
 	return false;
+}
+
+enum tfev_status tfev_lexer_expect(struct tfev_lexer *lexer, const char *sign)
+{
+	return tfev_lexer_sign(lexer, sign)
+	           ? TFEV_OK
+	           : tfev_syntax_error(lexer, tfev_lexer_place(lexer), "expected \"%s\"", sign);
 }
 
 static size_t bare_size(struct tfev_str text, bool is_argument)

@@ -11,13 +11,16 @@ struct tfev_lexer {
 	struct tfev_error *err;
 };
 
-/* The place of the next word; spaces and a # comment before it are passed over. */
+/* The place of the next word; spaces and comments, from # to the end of a line, are passed over. */
 const char *tfev_lexer_place(struct tfev_lexer *lexer);
 
 /* Each takes the next word if it is that: punctuation, a keyword, or a number or duration. */
 bool tfev_lexer_sign(struct tfev_lexer *lexer, const char *sign);
 bool tfev_lexer_keyword(struct tfev_lexer *lexer, const char *keyword);
 bool tfev_lexer_number(struct tfev_lexer *lexer, struct tfev_number *number, bool *is_duration);
+
+/* As tfev_lexer_sign, but anything else is a syntax error. */
+TFEV_MUST_USE enum tfev_status tfev_lexer_expect(struct tfev_lexer *lexer, const char *sign);
 
 /* A tag, bare or in quotes, copied to the arena. As an argument it ends only at a space, a comma or a
  * parenthesis; elsewhere at + and the comparison signs too. `what` is for the error if there is none. */

@@ -1,12 +1,9 @@
-/* Recursive descent. From the loosest to the tightest: or, and, not, comparisons, + and -, * and /, a sign.
- */
+/* Recursive descent. From loosest to tightest: or, and, not, comparisons, + and -, * and /, a sign. */
 #include "base/limits.h"
 #include "base/match.h"
-#include "expr/expr.h"
-#include "expr/lexer.h"
+#include "expr/arguments.h"
 
 #define MOST_NODES 2000 /* A chain of operators is as deep as it is long. */
-#define USUAL_DECAY 0.95
 
 const char *const tfev_comparison_signs[] = {"<=", ">=", "==", "!=", "<", ">", NULL};
 
@@ -40,15 +37,6 @@ static enum tfev_status make_node(struct parser *parser, enum tfev_operation ope
 		return tfev_no_memory(lexer->err);
 	**node = (struct tfev_node){.operation = operation, .source = tfev_str_between(start, lexer->rest.data)};
 	return TFEV_OK;
-}
-
-static enum tfev_status expect(struct parser *parser, const char *sign)
-{
-	struct tfev_lexer *lexer = &parser->lexer;
-
-	return tfev_lexer_sign(lexer, sign)
-	           ? TFEV_OK
-	           : tfev_syntax_error(lexer, tfev_lexer_place(lexer), "expected \"%s\"", sign);
 }
 
 static enum tfev_status check_type(const struct parser *parser, const struct tfev_node *node, bool condition)
@@ -99,119 +87,6 @@ static enum tfev_status add_pattern(struct parser *parser, struct tfev_node *nod
 	return TFEV_OK;
 }
 
-enum argument {
-	FROM,
-	TO,
-	FIRST,
-	LAST,
-	DECAY,
-	STEP,
-	SHARE
-};
-
-static const char *const argument_names[] = {"from", "to", "first", "last", "decay", "step", "q", NULL};
-
-/* The one that a function takes besides its window, or -1. */
-static int own_argument(enum tfev_function function)
-{
-	return function == TFEV_FN_EMA        ? DECAY
-	       : function == TFEV_FN_AT       ? STEP
-	       : function == TFEV_FN_QUANTILE ? SHARE
-	                                      : -1;
-}
-
-/* Returns what the value should have been, or NULL. */
-static const char *set_argument(struct tfev_node *node, int argument, struct tfev_number number,
-                                bool is_duration)
-{
-	struct tfev_window *window = &node->window;
-	double real = tfev_number_real(number);
-
-	if (argument == LAST && is_duration && real >= 0) {
-		window->seconds = (struct tfev_optional_number){true, real};
-		return NULL;
-	}
-	if (argument == FIRST || argument == LAST) {
-		*(argument == FIRST ? &window->first : &window->last) = number.natural;
-		return number.type == TFEV_INTEGER && real >= 1 ? NULL : "a count of 1 or more";
-	}
-	if (argument == FROM || argument == TO)
-		*(argument == FROM ? &window->from : &window->to) =
-			(struct tfev_optional_integer){true, number.integer};
-	else
-		node->number = number;
-	if (argument == DECAY || argument == SHARE)
-		return real >= 0 && (argument == DECAY ? real < 1 : real <= 1) ? NULL : "a number from 0 to 1";
-	return number.type == TFEV_INTEGER ? NULL : "a step, which is a whole number";
-}
-
-static enum tfev_status parse_argument_name(struct parser *parser, const struct tfev_node *node,
-                                            int *argument)
-{
-	struct tfev_lexer *lexer = &parser->lexer;
-	const char *place = tfev_lexer_place(lexer);
-
-	*argument = own_argument(node->function);
-	for (int i = 0; argument_names[i]; i++) {
-		if ((i <= LAST || i == *argument) && tfev_lexer_keyword(lexer, argument_names[i])) {
-			*argument = i;
-			return expect(parser, "=");
-		}
-	}
-	if (*argument >= 0 && lexer->rest.size && !tfev_is_letter(*place))
-		return TFEV_OK;
-	return tfev_syntax_error(lexer, place, "expected from=, to=, first= or last=%s",
-	                         *argument == DECAY ? " or decay=" : "");
-}
-
-static enum tfev_status parse_argument(struct parser *parser, struct tfev_node *node, unsigned *seen)
-{
-	struct tfev_lexer *lexer = &parser->lexer;
-	struct tfev_number number;
-	bool is_duration;
-	int argument;
-
-	TFEV_TRY(parse_argument_name(parser, node, &argument));
-
-	const char *place = tfev_lexer_place(lexer);
-	bool negative = tfev_lexer_sign(lexer, "-");
-
-	if (*seen >> argument & 1)
-		return tfev_syntax_error(lexer, place, "%s is given twice", argument_names[argument]);
-	*seen |= 1U << argument;
-	if (!tfev_lexer_number(lexer, &number, &is_duration))
-		return tfev_syntax_error(lexer, place, "expected a number");
-	if (negative)
-		number = number.type == TFEV_INTEGER ? tfev_integer(-number.integer)
-		         : number.real == 0x1p63     ? tfev_integer(INT64_MIN)
-		                                     : tfev_double(-number.real);
-
-	const char *wanted = set_argument(node, argument, number, is_duration);
-
-	return wanted ? tfev_syntax_error(lexer, place, "expected %s", wanted) : TFEV_OK;
-}
-
-static enum tfev_status parse_statistic(struct parser *parser, struct tfev_node *node)
-{
-	struct tfev_lexer *lexer = &parser->lexer;
-	unsigned seen = 0;
-
-	TFEV_TRY(tfev_lexer_name(lexer, true, "a tag", &node->name));
-	if (node->function == TFEV_FN_EMA)
-		node->number = tfev_double(USUAL_DECAY);
-	while (tfev_lexer_sign(lexer, ","))
-		TFEV_TRY(parse_argument(parser, node, &seen));
-
-	if (!tfev_str_starts(tfev_str_trim(lexer->rest), ")"))
-		return tfev_syntax_error(lexer, tfev_lexer_place(lexer), "expected \",\" or \")\"%s",
-		                         lexer->rest.size && !seen ? "; a tag with spaces or brackets needs quotes"
-		                                                   : "");
-	if (own_argument(node->function) >= 0 && !node->number.type)
-		return tfev_syntax_error(lexer, tfev_lexer_place(lexer), "expected a comma and %s",
-		                         node->function == TFEV_FN_AT ? "a step" : "a share from 0 to 1");
-	return add_pattern(parser, node);
-}
-
 static enum tfev_status refuse_function(const struct parser *parser, const char *place, struct tfev_str name)
 {
 	struct tfev_nearest nearest = {.typed = name};
@@ -234,7 +109,8 @@ static enum tfev_status parse_call(struct parser *parser, const char *start, str
 		return refuse_function(parser, start, node->name);
 	if (function <= TFEV_FN_AGE) {
 		node->function = (enum tfev_function)function;
-		return parse_statistic(parser, node);
+		TFEV_TRY(tfev_parse_arguments(&parser->lexer, node));
+		return add_pattern(parser, node);
 	}
 
 	node->operation = (enum tfev_operation)(TFEV_OP_HPARAM + function - TFEV_FN_AGE - 1);
@@ -269,7 +145,7 @@ static enum tfev_status parse_operand(struct parser *parser, struct tfev_node **
 
 	if (tfev_lexer_sign(lexer, "(")) {
 		TFEV_TRY(nested(parser, parse_or, node));
-		return expect(parser, ")");
+		return tfev_lexer_expect(lexer, ")");
 	}
 	if (tfev_lexer_sign(lexer, "-")) {
 		TFEV_TRY(nested(parser, parse_operand, node));
@@ -287,42 +163,53 @@ static enum tfev_status parse_operand(struct parser *parser, struct tfev_node **
 		(*node)->is_bare = !tfev_lexer_sign(lexer, "(");
 		TFEV_TRY((*node)->is_bare ? add_pattern(parser, *node) : parse_call(parser, start, *node));
 		if (!(*node)->is_bare)
-			TFEV_TRY(expect(parser, ")"));
+			TFEV_TRY(tfev_lexer_expect(lexer, ")"));
 	}
 	(*node)->source = tfev_str_between(start, lexer->rest.data);
 	return TFEV_OK;
 }
 
-/* Operands with one of two words between them, which stand for the operations given. */
-static enum tfev_status parse_chain(struct parser *parser, rule_fn *operand, const char *const words[2],
-                                    const enum tfev_operation operations[2], struct tfev_node **node)
+/* An operator that binds from the left. A list of them ends with a zeroed one. */
+struct infix {
+	const char *word;
+	enum tfev_operation operation;
+};
+
+static const struct infix *take_infix(struct tfev_lexer *lexer, const struct infix *infix)
 {
-	struct tfev_lexer *lexer = &parser->lexer;
-	const char *start = tfev_lexer_place(lexer);
+	for (; infix->word; infix++)
+		if ((tfev_is_letter(infix->word[0]) ? tfev_lexer_keyword : tfev_lexer_sign)(lexer, infix->word))
+			return infix;
+	return NULL;
+}
+
+static enum tfev_status parse_chain(struct parser *parser, rule_fn *operand, const struct infix *infixes,
+                                    struct tfev_node **node)
+{
+	const char *start = tfev_lexer_place(&parser->lexer);
+	const struct infix *infix;
 	struct tfev_node *right;
 
 	TFEV_TRY(operand(parser, node));
-	for (size_t i = 0; i < 2; i++) {
-		if (tfev_is_letter(words[i][0]) ? tfev_lexer_keyword(lexer, words[i])
-		                                : tfev_lexer_sign(lexer, words[i])) {
-			TFEV_TRY(operand(parser, &right));
-			TFEV_TRY(combine(parser, operations[i], start, node, right));
-			i = SIZE_MAX; /* Look for both again. */
-		}
+	while ((infix = take_infix(&parser->lexer, infixes))) {
+		TFEV_TRY(operand(parser, &right));
+		TFEV_TRY(combine(parser, infix->operation, start, node, right));
 	}
 	return TFEV_OK;
 }
 
 static enum tfev_status parse_product(struct parser *parser, struct tfev_node **node)
 {
-	return parse_chain(parser, parse_operand, (const char *[]){"*", "/"},
-	                   (enum tfev_operation[]){TFEV_OP_MULTIPLY, TFEV_OP_DIVIDE}, node);
+	static const struct infix infixes[] = {{"*", TFEV_OP_MULTIPLY}, {"/", TFEV_OP_DIVIDE}, {0}};
+
+	return parse_chain(parser, parse_operand, infixes, node);
 }
 
 static enum tfev_status parse_sum(struct parser *parser, struct tfev_node **node)
 {
-	return parse_chain(parser, parse_product, (const char *[]){"+", "-"},
-	                   (enum tfev_operation[]){TFEV_OP_ADD, TFEV_OP_SUBTRACT}, node);
+	static const struct infix infixes[] = {{"+", TFEV_OP_ADD}, {"-", TFEV_OP_SUBTRACT}, {0}};
+
+	return parse_chain(parser, parse_product, infixes, node);
 }
 
 static int take_comparison(struct tfev_lexer *lexer)
@@ -362,14 +249,16 @@ static enum tfev_status parse_comparison(struct parser *parser, struct tfev_node
 
 static enum tfev_status parse_and(struct parser *parser, struct tfev_node **node)
 {
-	return parse_chain(parser, parse_comparison, (const char *[]){"and", "&&"},
-	                   (enum tfev_operation[]){TFEV_OP_AND, TFEV_OP_AND}, node);
+	static const struct infix infixes[] = {{"and", TFEV_OP_AND}, {"&&", TFEV_OP_AND}, {0}};
+
+	return parse_chain(parser, parse_comparison, infixes, node);
 }
 
 static enum tfev_status parse_or(struct parser *parser, struct tfev_node **node)
 {
-	return parse_chain(parser, parse_and, (const char *[]){"or", "||"},
-	                   (enum tfev_operation[]){TFEV_OP_OR, TFEV_OP_OR}, node);
+	static const struct infix infixes[] = {{"or", TFEV_OP_OR}, {"||", TFEV_OP_OR}, {0}};
+
+	return parse_chain(parser, parse_and, infixes, node);
 }
 
 /* Plain words, a colon and a space. */

@@ -1,8 +1,8 @@
-/* Points side by side: a part of the curve, or a copy if it is out of order and steps select from it. */
 #include "expr/statistic.h"
 
 #include "tensor/measure.h"
 
+/* Points side by side: a part of the curve, or a copy if it is out of order and steps select from it. */
 struct points {
 	const struct tfev_sample *items;
 	size_t count;
@@ -88,28 +88,37 @@ static uint64_t count_nonfinite(struct points points, struct tfev_number *step)
 	return count;
 }
 
+static double moving_average(const double *values, size_t count, double decay)
+{
+	struct tfev_ema ema = {.decay = decay};
+	double average = 0;
+
+	for (size_t i = 0; i < count; i++)
+		average = tfev_ema_add(&ema, values[i]);
+	return average;
+}
+
 static double summarize(const struct tfev_node *node, double *values, size_t count)
 {
 	struct tfev_stats stats = {0};
-	struct tfev_ema ema = {.decay = tfev_number_real(node->number)};
-	double result = 0;
+	double parameter = tfev_number_real(node->number);
 
 	if (node->function == TFEV_FN_MEDIAN || node->function == TFEV_FN_QUANTILE)
-		return tfev_quantile(values, count,
-		                     node->function == TFEV_FN_MEDIAN ? 0.5 : tfev_number_real(node->number));
+		return tfev_quantile(values, count, node->function == TFEV_FN_MEDIAN ? 0.5 : parameter);
 
 	tfev_stats_add(&stats, values, count);
 	if (node->function == TFEV_FN_STD)
 		return tfev_statistic_of(&stats, TFEV_STAT_STD);
-	for (size_t i = 0; node->function == TFEV_FN_EMA && i < count; i++)
-		result = tfev_ema_add(&ema, values[i]);
-	if (node->function != TFEV_FN_EMA)
-		result = tfev_statistic_of(&stats, TFEV_STAT_MEAN);
+
+	double average = node->function == TFEV_FN_EMA ? moving_average(values, count, parameter)
+	                                               : tfev_statistic_of(&stats, TFEV_STAT_MEAN);
+
+	/* With an infinity among the values, their sum is the same as their mean. */
 	if (tfev_stats_nonfinite(&stats))
-		return result;
+		return average;
 
 	/* Rounding must not take the average of a constant beyond that constant. */
-	return node->function == TFEV_FN_SUM ? stats.sum : fmin(fmax(result, stats.min), stats.max);
+	return node->function == TFEV_FN_SUM ? stats.sum : fmin(fmax(average, stats.min), stats.max);
 }
 
 static enum tfev_status compute_from_all(const struct tfev_node *node, struct points points,

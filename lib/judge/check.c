@@ -8,7 +8,7 @@
 #include "judge/numerics.h"
 #include "judge/rules.h"
 
-#define LOSSES "*[Ll][Oo][Ss][Ss]*"
+#define CLOCK_SLACK 300 /* Seconds by which the clock of the writer may be ahead. */
 
 struct series_state {
 	bool is_known;
@@ -24,7 +24,7 @@ struct checker {
 	const struct tfev_log *log;
 	struct tfev_exprs rules;
 	struct tfev_baseline baseline;
-	struct tfev_words trend_tags;
+	struct tfev_trends trends;
 	bool checks_finite;
 	uint64_t points, displaced;
 
@@ -37,7 +37,7 @@ struct checker {
 static bool has_other_rules(const struct tfev_check_options *options)
 {
 	return options->expressions.count || options->rule_files.count || options->required.count ||
-	       options->max_age.given || options->no_spikes || options->no_plateau;
+	       options->max_age.given || tfev_trends_are_on(&options->trend);
 }
 
 static enum tfev_status see_value(struct checker *checker, struct series_state *state,
@@ -135,6 +135,12 @@ static enum tfev_status judge_age(struct checker *checker, const struct tfev_run
 	if (!isfinite(age))
 		return tfev_verdict_fail(checker->verdict, finding, err, "the run has no point with a wall time");
 	finding.value = tfev_double(round(age * 1000) / 1000);
+
+	/* A time in the future would keep a dead job looking alive until then. */
+	if (-age > fmax(limit, CLOCK_SLACK))
+		return tfev_verdict_fail(checker->verdict, finding, err,
+		                         "the newest point is from %s, which is in the future",
+		                         tfev_show_time(checker->newest).text);
 	if (age <= limit)
 		return tfev_verdict_pass(checker->verdict, finding, err);
 	return tfev_verdict_fail(
@@ -142,53 +148,39 @@ static enum tfev_status judge_age(struct checker *checker, const struct tfev_run
 		tfev_show_time(checker->newest).text, tfev_show_duration(age).text, tfev_show_duration(limit).text);
 }
 
-static enum tfev_status judge_trends(struct checker *checker, const struct tfev_run *run, const char *glob,
-                                     struct tfev_error *err)
+static enum tfev_status judge_finite(struct checker *checker, const struct tfev_run *run,
+                                     const struct tfev_series_list *list, struct tfev_error *err)
 {
-	const struct tfev_check_options *options = checker->options;
-	struct tfev_finding finding = {
-		.run = run->name, .rule = options->no_spikes ? TFEV_STR("no-spikes") : TFEV_STR("no-plateau")};
+	uint64_t points = 0;
 
-	for (size_t i = 0; i < checker->curves.tags.count; i++) {
-		const struct tfev_curve *curve = checker->curves.tags.items[i].value;
+	for (size_t i = 0; i < list->count; i++) {
+		const struct series_state *state = list->items[i]->state;
 
-		if (curve->kind != TFEV_SCALAR || !tfev_glob_match(tfev_str(glob), checker->curves.tags.items[i].key))
-			continue;
-		finding.tag = checker->curves.tags.items[i].key;
-		if (options->no_spikes)
-			TFEV_TRY(tfev_judge_spikes(curve, &options->trend, finding, checker->verdict, err));
-		if (options->no_plateau)
-			TFEV_TRY(tfev_judge_plateau(curve, &options->trend, finding, checker->verdict, err));
+		/* A job that dies at its start often leaves its hparams. */
+		if (list->items[i]->kind != TFEV_HPARAMS)
+			points += state->points;
+		TFEV_TRY(tfev_finite_judge(&state->finite, run, list->items[i], checker->verdict, err));
 	}
-	if (finding.tag.data)
-		return TFEV_OK;
-	if (strcmp(glob, LOSSES) == 0)
-		return tfev_verdict_fail(checker->verdict, finding, err,
-		                         "no scalar has \"loss\" in its tag; name the curves with --curve");
-	return tfev_verdict_fail(checker->verdict, finding, err, "no scalar matches \"%s\"", glob);
+	checker->points += points;
+	if (points == 0 && tfev_query_has_range(&checker->options->query))
+		return tfev_verdict_fail(checker->verdict,
+		                         (struct tfev_finding){.run = run->name, .rule = TFEV_STR("finite")}, err,
+		                         "the run has no point in the selected range");
+
+	/* No failure, as many writers leave an empty file above the runs that they fill. */
+	if (points == 0 && checker->log->runs.count > 1)
+		tfev_note(checker->env, "run %s has no point to check; --require TAG makes that a failure",
+		          run->name.data);
+	return pass_if_clean(checker, run, "finite", err);
 }
 
 static enum tfev_status judge_series(struct checker *checker, const struct tfev_run *run,
                                      const struct tfev_series_list *list, struct tfev_error *err)
 {
 	const struct tfev_check_options *options = checker->options;
-	uint64_t points = 0;
 
-	for (size_t i = 0; i < list->count; i++) {
-		const struct series_state *state = list->items[i]->state;
-
-		points += state->points;
-		if (checker->checks_finite)
-			TFEV_TRY(tfev_finite_judge(&state->finite, run, list->items[i], checker->verdict, err));
-	}
-	checker->points += points;
-	if (checker->checks_finite && points == 0 && tfev_query_has_range(&options->query))
-		TFEV_TRY(tfev_verdict_fail(checker->verdict,
-		                           (struct tfev_finding){.run = run->name, .rule = TFEV_STR("finite")}, err,
-		                           "the run has no point in the selected range"));
 	if (checker->checks_finite)
-		TFEV_TRY(pass_if_clean(checker, run, "finite", err));
-
+		TFEV_TRY(judge_finite(checker, run, list, err));
 	for (size_t i = 0; i < options->query.tags.count; i++)
 		TFEV_TRY(require(checker, run, list, options->query.tags.items[i], true, err));
 	for (size_t i = 0; i < options->required.count; i++)
@@ -208,8 +200,7 @@ static enum tfev_status end_run(void *context, const struct tfev_run *run,
 	TFEV_TRY(judge_series(checker, run, list, err));
 	TFEV_TRY(tfev_curves_settle(&checker->curves, &checker->displaced, err));
 	TFEV_TRY(tfev_rules_judge(&checker->rules, &scope, run->name, checker->verdict, err));
-	for (size_t i = 0; i < checker->trend_tags.count; i++)
-		TFEV_TRY(judge_trends(checker, run, checker->trend_tags.items[i], err));
+	TFEV_TRY(tfev_trends_judge(&checker->trends, run->name, &checker->curves, err));
 
 	tfev_curves_free(&checker->curves);
 	checker->failed_before = checker->verdict->failed;
@@ -219,40 +210,12 @@ static enum tfev_status end_run(void *context, const struct tfev_run *run,
 
 static enum tfev_status load_rules(struct checker *checker, struct tfev_error *err)
 {
-	static const char *losses[] = {LOSSES};
 	const struct tfev_check_options *options = checker->options;
-
-	if (tfev_number_or(options->trend.spike_factor, 1) <= 0 || options->trend.plateau_gain.value < 0)
-		return tfev_fail(err, TFEV_USAGE, "--spike-factor must be above 0, and --plateau-gain at least 0");
-	if (options->no_spikes || options->no_plateau)
-		checker->trend_tags = options->curves.count       ? options->curves
-		                      : options->query.tags.count ? options->query.tags
-		                                                  : (struct tfev_words){losses, 1, 1};
-	else if (options->curves.count)
-		return tfev_fail(err, TFEV_USAGE, "--curve needs --no-spikes or --no-plateau");
 
 	TFEV_TRY(tfev_rules_load(&checker->rules, &options->expressions, &options->rule_files, err));
 	TFEV_TRY(tfev_baseline_load_for(&checker->baseline, options->baseline, &options->query, &checker->rules,
 	                                checker->env, err));
-	for (size_t i = 0; i < checker->trend_tags.count; i++)
-		TFEV_TRY(TFEV_APPEND(checker->rules.tags, checker->trend_tags.items[i], err));
-	return TFEV_OK;
-}
-
-static enum tfev_status require_runs(const struct checker *checker, struct tfev_error *err)
-{
-	const struct tfev_query *query = &checker->options->query;
-
-	for (size_t i = 0; i < query->runs.count && !query->shard.count; i++) {
-		bool matched = false;
-
-		for (size_t j = 0; j < checker->log->runs.count && !matched; j++)
-			matched = tfev_glob_match(tfev_str(query->runs.items[i]), checker->log->runs.items[j].name);
-		if (!matched)
-			TFEV_TRY(tfev_verdict_fail(checker->verdict, (struct tfev_finding){.rule = TFEV_STR("runs")}, err,
-			                           "no run matches \"%s\"", query->runs.items[i]));
-	}
-	return TFEV_OK;
+	return tfev_trends_start(&checker->trends, &options->query.tags, &checker->rules.tags, err);
 }
 
 static enum tfev_status check_runs(struct checker *checker, struct tfev_error *err)
@@ -274,7 +237,7 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 
 	if (log->runs_matched == 0)
 		return tfev_verdict_no_run(checker->verdict, err);
-	TFEV_TRY(require_runs(checker, err));
+	TFEV_TRY(tfev_require_runs(query, log, checker->verdict, err));
 	checker->failed_before = checker->verdict->failed;
 	TFEV_TRY(tfev_scan_runs(&scan, log->runs.items, log->runs.count, err));
 	tfev_remark_displaced(checker->env, checker->displaced + scan.displaced, checker->curves.rule);
@@ -282,7 +245,7 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 	if (checker->env->damaged)
 		return tfev_verdict_fail(checker->verdict, (struct tfev_finding){.rule = TFEV_STR("damage")}, err,
 		                         "damaged bytes were skipped, as the messages above say");
-	if (checker->points == 0 && log->runs.count && checker->verdict->failed == 0)
+	if (checker->checks_finite && checker->points == 0 && log->runs.count && checker->verdict->failed == 0)
 		return tfev_verdict_fail(checker->verdict, (struct tfev_finding){.rule = TFEV_STR("points")}, err,
 		                         "there is no point to check");
 	return TFEV_OK;
@@ -297,6 +260,7 @@ static enum tfev_status check(const struct tfev_check_options *options, const st
 	                          .verdict = verdict,
 	                          .env = env,
 	                          .log = log ? log : &opened,
+	                          .trends = {.options = &options->trend, .verdict = verdict, .env = env},
 	                          .checks_finite = options->finite || !has_other_rules(options),
 	                          .curves.rule = tfev_query_overlap(&options->query, TFEV_OVERLAP_RESUME),
 	                          .newest = -INFINITY};

@@ -12,9 +12,6 @@ struct tfev_check_options {
 	struct tfev_words required;
 	struct tfev_optional_number max_age;
 	bool strict; /* An unfinished last record is a failure. */
-
-	bool no_spikes, no_plateau;
-	struct tfev_words curves; /* Globs for those two. Without any: the query's tags, or else the losses. */
 	struct tfev_trend_options trend;
 };
 

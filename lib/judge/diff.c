@@ -1,10 +1,12 @@
 #include "judge/diff.h"
 
+#include <float.h>
 #include <inttypes.h>
 
 #include "base/match.h"
 #include "base/parse.h"
 #include "expr/baseline.h"
+#include "judge/rules.h"
 #include "judge/trend.h"
 
 enum {
@@ -28,6 +30,7 @@ struct comparison {
 	struct tfev_number values[2]; /* At the first diverging step. */
 	double largest;
 	int64_t largest_step;
+	uint64_t skipped;
 };
 
 struct differ {
@@ -143,10 +146,10 @@ static struct comparison compare(const struct tfev_diff_options *options, struct
 	struct comparison comparison = {0};
 	int64_t step;
 
-	for (size_t i = 0; tfev_cursors_advance(cursors, 2, &step); i++) {
-		if (i < options->skip_first)
-			continue;
-		if (cursors[OURS].here && cursors[THEIRS].here)
+	while (tfev_cursors_advance(cursors, 2, &step)) {
+		if (comparison.skipped < options->skip_first)
+			comparison.skipped++;
+		else if (cursors[OURS].here && cursors[THEIRS].here)
 			compare_step(&comparison, &tolerance, step, cursors[OURS].here->number,
 			             cursors[THEIRS].here->number);
 		else
@@ -155,11 +158,17 @@ static struct comparison compare(const struct tfev_diff_options *options, struct
 	return comparison;
 }
 
+/* A difference has no more true digits than a float32 shows, but may be beyond the range of one. */
+static struct tfev_number with_few_digits(double gap)
+{
+	return gap >= FLT_MIN && gap <= FLT_MAX ? tfev_float((float)gap) : tfev_double(gap);
+}
+
 static enum tfev_status report_values(struct differ *differ, struct tfev_finding finding,
                                       const struct comparison *comparison, struct tfev_error *err)
 {
 	finding.rule = TFEV_STR("values");
-	finding.largest = tfev_float((float)comparison->largest);
+	finding.largest = with_few_digits(comparison->largest);
 	finding.largest_step = tfev_integer(comparison->largest_step);
 	if (comparison->diverging.count == 0)
 		return tfev_verdict_pass(differ->verdict, finding, err);
@@ -169,10 +178,12 @@ static enum tfev_status report_values(struct differ *differ, struct tfev_finding
 	finding.limit = comparison->values[THEIRS];
 	return tfev_verdict_fail(differ->verdict, finding, err,
 	                         "%s, but %s in the baseline; %" PRIu64 " of %" PRIu64
-	                         " steps diverge, by at most %s at step %" PRId64,
+	                         " step%s diverge%s, by at most %s at step %" PRId64,
 	                         tfev_show(finding.value).text, tfev_show(finding.limit).text,
 	                         comparison->diverging.count, comparison->common.count,
-	                         tfev_show(finding.largest).text, comparison->largest_step);
+	                         tfev_plural(comparison->common.count),
+	                         comparison->diverging.count == 1 ? "s" : "", tfev_show(finding.largest).text,
+	                         comparison->largest_step);
 }
 
 static enum tfev_status diff_tag(struct differ *differ, struct tfev_finding finding, struct tfev_curve *ours,
@@ -191,9 +202,15 @@ static enum tfev_status diff_tag(struct differ *differ, struct tfev_finding find
 		TFEV_TRY(report_values(differ, finding, &comparison, err));
 	else if (comparison.only[OURS].count + comparison.only[THEIRS].count)
 		return tfev_verdict_fail(differ->verdict, finding, err,
-		                         "the log has %" PRIu64 " steps and the baseline %" PRIu64
+		                         "the log has %" PRIu64 " step%s and the baseline %" PRIu64
 		                         ", but they have none in common",
-		                         comparison.only[OURS].count, comparison.only[THEIRS].count);
+		                         comparison.only[OURS].count, tfev_plural(comparison.only[OURS].count),
+		                         comparison.only[THEIRS].count);
+	else if (comparison.skipped)
+		return tfev_verdict_fail(differ->verdict, finding, err,
+		                         "--skip-first leaves none of its %" PRIu64
+		                         " step%s; --exclude leaves a tag out",
+		                         comparison.skipped, tfev_plural(comparison.skipped));
 
 	for (int side = THEIRS; side >= OURS; side--) {
 		uint64_t count = comparison.only[side].count;
@@ -202,8 +219,8 @@ static enum tfev_status diff_tag(struct differ *differ, struct tfev_finding find
 		finding.step = tfev_integer(comparison.only[side].first);
 		if (count && !allowed[side])
 			TFEV_TRY(tfev_verdict_fail(differ->verdict, finding, err,
-			                           "the first of %" PRIu64 " step%s missing from the %s", count,
-			                           tfev_plural(count), side == OURS ? "baseline" : "log"));
+			                           "missing from the %s (%" PRIu64 " step%s in all)",
+			                           side == OURS ? "baseline" : "log", count, tfev_plural(count)));
 	}
 	return TFEV_OK;
 }
@@ -266,6 +283,30 @@ static enum tfev_status find_missing_runs(struct differ *differ, struct tfev_err
 	return TFEV_OK;
 }
 
+static bool has_match(const struct tfev_baseline *baseline, struct tfev_str glob)
+{
+	for (size_t i = 0; i < baseline->runs.count; i++) {
+		const struct tfev_map *tags = &((const struct tfev_curves *)baseline->runs.items[i].value)->tags;
+
+		for (size_t j = 0; j < tags->count; j++)
+			if (tfev_glob_match(glob, tags->items[j].key))
+				return true;
+	}
+	return false;
+}
+
+/* A mistyped --tag beside a right one must not go uncompared. */
+static enum tfev_status require_tags(struct differ *differ, struct tfev_error *err)
+{
+	const struct tfev_words *globs = &differ->options->query.tags;
+
+	for (size_t i = 0; i < globs->count; i++)
+		if (!has_match(&differ->baseline, tfev_str(globs->items[i])))
+			TFEV_TRY(tfev_verdict_fail(differ->verdict, (struct tfev_finding){.rule = TFEV_STR("tags")}, err,
+			                           "the baseline has no scalar that matches \"%s\"", globs->items[i]));
+	return TFEV_OK;
+}
+
 static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct tfev_error *err)
 {
 	const struct tfev_diff_options *options = differ->options;
@@ -279,11 +320,14 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 		return tfev_fail(err, TFEV_USAGE, "only one of the two can be stdin");
 
 	/* Only the whole list of runs tells which are missing, and the first shard is the one to say so. */
-	unsharded.shard.count = 0;
+	unsharded.shard = (struct tfev_shard){0};
 	TFEV_TRY(tfev_log_open(&differ->log, &unsharded, 0, env, err));
 	TFEV_TRY(tfev_baseline_load(&differ->baseline, options->baseline, &options->query, NULL, env, err));
-	if (shard->index == 0)
+	if (shard->index == 0) {
+		TFEV_TRY(tfev_require_runs(&unsharded, &differ->log, differ->verdict, err));
+		TFEV_TRY(require_tags(differ, err));
 		TFEV_TRY(find_missing_runs(differ, err));
+	}
 
 	size_t kept = 0;
 

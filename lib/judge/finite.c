@@ -1,8 +1,8 @@
-/* These two give the first number that is not finite, or else 0. */
 #include "judge/finite.h"
 
 #include <inttypes.h>
 
+/* These two give the first number that is not finite, or else 0. */
 static double first_bad_in_histogram(const struct tfev_histogram *histogram)
 {
 	const double figures[] = {histogram->min, histogram->max, histogram->total, histogram->sum};
@@ -43,6 +43,8 @@ enum tfev_status tfev_finite_add_value(struct tfev_finite_count *count, const st
 		                tfev_double(value.form == TFEV_FORM_HISTOGRAM
 		                                ? first_bad_in_histogram(&value.histogram)
 		                                : first_bad_in_array(&value.tensor.array)));
+	if (status == TFEV_OK && value.form == TFEV_FORM_TENSOR && value.tensor.array.count)
+		count->unread += !value.tensor.array.data && !value.tensor.strings;
 	tfev_arena_free(&arena);
 	return status;
 }
@@ -57,11 +59,15 @@ enum tfev_status tfev_finite_judge(const struct tfev_finite_count *count, const 
 	                               .step = tfev_integer(count->first_step),
 	                               .value = count->first_value};
 
+	if (count->bad == 0 && count->unread)
+		return tfev_verdict_fail(
+			verdict, (struct tfev_finding){.run = finding.run, .rule = finding.rule, .tag = finding.tag}, err,
+			"the numbers of this type of tensor cannot be read; --exclude leaves the tag out");
 	if (count->bad == 0)
 		return TFEV_OK;
-	return tfev_verdict_fail(verdict, finding, err,
-	                         "the %s %s %s; %" PRIu64 " of %" PRIu64 " points %s not finite",
-	                         series->kind == TFEV_SCALAR ? "value" : tfev_kind_names[series->kind],
-	                         series->kind == TFEV_SCALAR ? "is" : "holds", tfev_show(count->first_value).text,
-	                         count->bad, count->points, count->bad == 1 ? "is" : "are");
+	return tfev_verdict_fail(
+		verdict, finding, err, "the %s %s %s; %" PRIu64 " of %" PRIu64 " point%s %s not finite",
+		series->kind == TFEV_SCALAR ? "value" : tfev_kind_names[series->kind],
+		series->kind == TFEV_SCALAR ? "is" : "holds", tfev_show(count->first_value).text, count->bad,
+		count->points, tfev_plural(count->points), count->bad == 1 ? "is" : "are");
 }

@@ -1,11 +1,14 @@
 #include "judge/rules.h"
 
+#include "base/match.h"
 #include "format/text.h"
 
 struct judge {
 	struct tfev_str run;
 	struct tfev_verdict *verdict;
-	struct tfev_finding last_pass;
+	const struct tfev_scope *scope;
+	const struct tfev_node *part;
+	struct tfev_result last_failure; /* Within one rule. */
 };
 
 static enum tfev_status add_rule(void *rules, struct tfev_str text, struct tfev_error *err)
@@ -28,16 +31,18 @@ enum tfev_status tfev_rules_load(struct tfev_exprs *rules, const struct tfev_wor
 	return TFEV_OK;
 }
 
-static enum tfev_status judge_part(struct judge *judge, const struct tfev_binding *binding,
-                                   const struct tfev_node *node, struct tfev_error *err)
+static bool is_repeat(const struct tfev_result *result, const struct tfev_result *before)
 {
+	return tfev_str_equal(result->tag, before->tag) && strcmp(result->message, before->message) == 0;
+}
+
+static enum tfev_status judge_binding(void *context, const struct tfev_binding *binding,
+                                      struct tfev_error *err)
+{
+	struct judge *judge = context;
 	struct tfev_result result;
 
-	if (node->operation == TFEV_OP_AND) {
-		TFEV_TRY(judge_part(judge, binding, node->left, err));
-		return judge_part(judge, binding, node->right, err);
-	}
-	TFEV_TRY(tfev_evaluate(binding, node, &result, err));
+	TFEV_TRY(tfev_evaluate(binding, judge->part, &result, err));
 
 	struct tfev_finding finding = {.run = judge->run,
 	                               .rule = binding->expr->name,
@@ -46,29 +51,53 @@ static enum tfev_status judge_part(struct judge *judge, const struct tfev_bindin
 	                               .value = result.value,
 	                               .limit = result.limit};
 
-	if (result.has_problem || !tfev_result_is_true(&result))
-		return tfev_verdict_fail(judge->verdict, finding, err, "%s", result.message);
-	judge->last_pass = finding;
-	return TFEV_OK;
+	if (!result.has_problem && tfev_result_is_true(&result))
+		return judge->part == binding->expr->root ? tfev_verdict_pass(judge->verdict, finding, err) : TFEV_OK;
+
+	/* A missing tag beside a glob would come up once for each match. */
+	if (is_repeat(&result, &judge->last_failure))
+		return TFEV_OK;
+	judge->last_failure = result;
+	return tfev_verdict_fail(judge->verdict, finding, err, "%s", result.message);
 }
 
-static enum tfev_status judge_binding(void *context, const struct tfev_binding *binding,
-                                      struct tfev_error *err)
+static enum tfev_status judge_parts(struct judge *judge, const struct tfev_expr *rule,
+                                    const struct tfev_node *node, struct tfev_error *err)
 {
-	struct judge *judge = context;
-	uint64_t failed = judge->verdict->failed;
-
-	TFEV_TRY(judge_part(judge, binding, binding->expr->root, err));
-	return judge->verdict->failed == failed ? tfev_verdict_pass(judge->verdict, judge->last_pass, err)
-	                                        : TFEV_OK;
+	if (node->operation == TFEV_OP_AND) {
+		TFEV_TRY(judge_parts(judge, rule, node->left, err));
+		return judge_parts(judge, rule, node->right, err);
+	}
+	judge->part = node;
+	return tfev_part_each_binding(rule, node, judge->scope, judge_binding, judge, err);
 }
 
 enum tfev_status tfev_rules_judge(const struct tfev_exprs *rules, const struct tfev_scope *scope,
                                   struct tfev_str run, struct tfev_verdict *verdict, struct tfev_error *err)
 {
-	struct judge judge = {.run = run, .verdict = verdict};
+	for (size_t i = 0; i < rules->count; i++) {
+		const struct tfev_expr *rule = &rules->items[i];
+		struct judge judge = {.run = run, .verdict = verdict, .scope = scope};
+		uint64_t failed = verdict->failed;
 
-	for (size_t i = 0; i < rules->count; i++)
-		TFEV_TRY(tfev_expr_each_binding(&rules->items[i], scope, judge_binding, &judge, err));
+		TFEV_TRY(judge_parts(&judge, rule, rule->root, err));
+		if (rule->root->operation == TFEV_OP_AND && verdict->failed == failed)
+			TFEV_TRY(tfev_verdict_pass(verdict, (struct tfev_finding){.run = run, .rule = rule->name}, err));
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_require_runs(const struct tfev_query *query, const struct tfev_log *log,
+                                   struct tfev_verdict *verdict, struct tfev_error *err)
+{
+	for (size_t i = 0; i < query->runs.count && !query->shard.count; i++) {
+		bool matched = false;
+
+		for (size_t j = 0; j < log->runs.count && !matched; j++)
+			matched = tfev_glob_match(tfev_str(query->runs.items[i]), log->runs.items[j].name);
+		if (!matched)
+			TFEV_TRY(tfev_verdict_fail(verdict, (struct tfev_finding){.rule = TFEV_STR("runs")}, err,
+			                           "no run matches \"%s\"", query->runs.items[i]));
+	}
 	return TFEV_OK;
 }

@@ -9,10 +9,14 @@
 TFEV_MUST_USE enum tfev_status tfev_rules_load(struct tfev_exprs *rules, const struct tfev_words *texts,
                                                const struct tfev_words *files, struct tfev_error *err);
 
-/* Gives the verdict, for each rule and each match of its globs, a pass, or a failure for each part between
- * "and"s that does not hold. */
+/* Gives the verdict a finding for each rule and each match of its globs. Parts between "and"s are judged by
+ * themselves: each can fail, and there is one pass if none does. */
 TFEV_MUST_USE enum tfev_status tfev_rules_judge(const struct tfev_exprs *rules,
                                                 const struct tfev_scope *scope, struct tfev_str run,
                                                 struct tfev_verdict *verdict, struct tfev_error *err);
+
+/* A failure for each glob of --run that matches no run. A shard cannot tell, and gets none. */
+TFEV_MUST_USE enum tfev_status tfev_require_runs(const struct tfev_query *query, const struct tfev_log *log,
+                                                 struct tfev_verdict *verdict, struct tfev_error *err);
 
 #endif

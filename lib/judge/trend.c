@@ -2,11 +2,17 @@
 
 #include <inttypes.h>
 
+#include "base/match.h"
+
+#define LOSSES "*[Ll][Oo][Ss][Ss]*"
+#define LOSS_SCALES "*[Ll][Oo][Ss][Ss]?[Ss][Cc][Aa][Ll]*" /* Of mixed precision, which doubles by design. */
+
 #define SPIKE_WINDOW 50
 #define SPIKE_FACTOR 10
 #define LEAST_HISTORY 5
 #define MAD_TO_SIGMA 1.4826 /* For normal noise. */
 #define LEAST_SPREAD 0.01   /* Of the median, so that a nearly constant curve may still wobble. */
+#define RISE_TO_SPREAD 0.4  /* Skewed noise, such as the loss of small batches has, outruns its MAD. */
 #define PLATEAU_PARTS 5
 #define PLATEAU_GAIN 0.01
 
@@ -24,64 +30,49 @@ static double badness_at(const struct tfev_curve *curve, const struct tfev_trend
 	return turned(options, tfev_number_real(curve->items[index].number));
 }
 
-/* Fails the finding and sets *failed if a point from `first` on is not finite. */
-static enum tfev_status refuse_nonfinite(const struct tfev_curve *curve, size_t first,
-                                         struct tfev_finding finding, struct tfev_verdict *verdict,
-                                         bool *failed, struct tfev_error *err)
-{
-	while (first < curve->count && isfinite(tfev_number_real(curve->items[first].number)))
-		first++;
-	*failed = first < curve->count;
-	if (!*failed)
-		return TFEV_OK;
-	finding.step = tfev_integer(curve->items[first].step);
-	finding.value = curve->items[first].number;
-	return tfev_verdict_fail(verdict, finding, err, "the value is %s", tfev_show(finding.value).text);
-}
-
 /* What a point must exceed to be a spike. Only one that is worse than all before it in the window can be,
- * which spares most the medians. */
+ * which spares most the medians. The window is filled from the newest point back. */
 static double spike_limit(const struct tfev_curve *curve, const struct tfev_trend_options *options,
                           size_t index, size_t count, double *window)
 {
 	double value = badness_at(curve, options, index);
+	double largest_rise = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		window[i] = badness_at(curve, options, index - 1 - i);
 		if (window[i] >= value)
 			return INFINITY;
+		if (i > 0)
+			largest_rise = fmax(largest_rise, window[i - 1] - window[i]);
 	}
 
 	double median = tfev_quantile(window, count, 0.5);
 
 	for (size_t i = 0; i < count; i++)
 		window[i] = fabs(window[i] - median);
-	return median + tfev_number_or(options->spike_factor, SPIKE_FACTOR) *
-	                    fmax(MAD_TO_SIGMA * tfev_quantile(window, count, 0.5), LEAST_SPREAD * fabs(median));
+
+	double spread = fmax(MAD_TO_SIGMA * tfev_quantile(window, count, 0.5),
+	                     fmax(RISE_TO_SPREAD * largest_rise, LEAST_SPREAD * fabs(median)));
+
+	return median + tfev_number_or(options->spike_factor, SPIKE_FACTOR) * spread;
 }
 
-enum tfev_status tfev_judge_spikes(const struct tfev_curve *curve, const struct tfev_trend_options *options,
-                                   struct tfev_finding finding, struct tfev_verdict *verdict,
-                                   struct tfev_error *err)
+static size_t spike_window(const struct tfev_trend_options *options)
 {
-	size_t size = options->spike_window ? options->spike_window : SPIKE_WINDOW;
-	size_t least = TFEV_MIN(size, LEAST_HISTORY);
+	return options->spike_window ? options->spike_window : SPIKE_WINDOW;
+}
+
+static enum tfev_status judge_spikes(const struct tfev_curve *curve, const struct tfev_trend_options *options,
+                                     struct tfev_finding finding, struct tfev_verdict *verdict,
+                                     struct tfev_error *err)
+{
+	size_t size = spike_window(options);
 	uint64_t spikes = 0;
-	bool failed;
-
-	finding.rule = TFEV_STR("no-spikes");
-	if (curve->count <= least)
-		return tfev_verdict_fail(verdict, finding, err, "%zu point%s too few to judge; it takes %zu",
-		                         curve->count, curve->count == 1 ? " is" : "s are", least + 1);
-	TFEV_TRY(refuse_nonfinite(curve, 0, finding, verdict, &failed, err));
-	if (failed)
-		return TFEV_OK;
-
 	double *window = tfev_calloc(TFEV_MIN(size, curve->count), sizeof *window);
 
 	if (!window)
 		return tfev_no_memory(err);
-	for (size_t i = least; i < curve->count; i++) {
+	for (size_t i = TFEV_MIN(size, LEAST_HISTORY); i < curve->count; i++) {
 		double limit = spike_limit(curve, options, i, TFEV_MIN(i, size), window);
 
 		if (badness_at(curve, options, i) > limit && spikes++ == 0) {
@@ -110,23 +101,12 @@ static double mean_badness(const struct tfev_curve *curve, const struct tfev_tre
 	return sum / (double)count;
 }
 
-enum tfev_status tfev_judge_plateau(const struct tfev_curve *curve, const struct tfev_trend_options *options,
-                                    struct tfev_finding finding, struct tfev_verdict *verdict,
-                                    struct tfev_error *err)
+static enum tfev_status judge_plateau(const struct tfev_curve *curve,
+                                      const struct tfev_trend_options *options, struct tfev_finding finding,
+                                      struct tfev_verdict *verdict, struct tfev_error *err)
 {
 	size_t size =
 		options->plateau_window ? options->plateau_window : TFEV_MAX(curve->count / PLATEAU_PARTS, 1);
-	bool failed;
-
-	finding.rule = TFEV_STR("no-plateau");
-	if (curve->count / 2 < size)
-		return tfev_verdict_fail(verdict, finding, err,
-		                         "%zu point%s too few to judge; it takes two windows of %zu", curve->count,
-		                         curve->count == 1 ? " is" : "s are", size);
-	TFEV_TRY(refuse_nonfinite(curve, curve->count - 2 * size, finding, verdict, &failed, err));
-	if (failed)
-		return TFEV_OK;
-
 	double earlier = mean_badness(curve, options, curve->count - 2 * size, size);
 	double later = mean_badness(curve, options, curve->count - size, size);
 	double limit = earlier - tfev_number_or(options->plateau_gain, PLATEAU_GAIN) * fabs(earlier);
@@ -141,4 +121,121 @@ enum tfev_status tfev_judge_plateau(const struct tfev_curve *curve, const struct
 		"the mean of the last %zu point%s is %s, not %s %s; that of the %zu before was %s", size,
 		tfev_plural(size), tfev_show(finding.value).text, options->worse == TFEV_WORSE_LOWER ? ">" : "<",
 		tfev_show(finding.limit).text, size, tfev_show(tfev_float((float)turned(options, earlier))).text);
+}
+
+/* One of the two tests. */
+struct test {
+	const char *rule;
+	size_t least_points;
+	enum tfev_status (*judge)(const struct tfev_curve *curve, const struct tfev_trend_options *options,
+	                          struct tfev_finding finding, struct tfev_verdict *verdict,
+	                          struct tfev_error *err);
+};
+
+static enum tfev_status judge_curve(const struct tfev_trends *trends, const struct test *test,
+                                    const struct tfev_curve *curve, struct tfev_finding finding,
+                                    struct tfev_error *err)
+{
+	for (size_t i = 0; i < curve->count; i++) {
+		if (isfinite(tfev_number_real(curve->items[i].number)))
+			continue;
+		finding.step = tfev_integer(curve->items[i].step);
+		finding.value = curve->items[i].number;
+		return tfev_verdict_fail(trends->verdict, finding, err, "the value is %s",
+		                         tfev_show(finding.value).text);
+	}
+	if (curve->count >= test->least_points)
+		return test->judge(curve, trends->options, finding, trends->verdict, err);
+
+	/* A final test loss has one point. That is no fault, unless the tag was asked for. */
+	if (trends->globs.count == 0) {
+		tfev_note(trends->env, "run %s: %s leaves out \"%.*s\", which has only %zu point%s", finding.run.data,
+		          test->rule, TFEV_FMT(finding.tag), curve->count, tfev_plural(curve->count));
+		return TFEV_OK;
+	}
+	return tfev_verdict_fail(trends->verdict, finding, err, "%zu point%s too few to judge; it takes %zu",
+	                         curve->count, curve->count == 1 ? " is" : "s are", test->least_points);
+}
+
+/* A NULL glob stands for the losses. */
+static bool covers(const char *glob, struct tfev_str tag)
+{
+	if (glob)
+		return tfev_glob_match(tfev_str(glob), tag);
+	return tfev_glob_match(TFEV_STR(LOSSES), tag) && !tfev_glob_match(TFEV_STR(LOSS_SCALES), tag);
+}
+
+static enum tfev_status judge_matches(const struct tfev_trends *trends, const struct test *test,
+                                      const char *glob, struct tfev_str run, const struct tfev_curves *curves,
+                                      struct tfev_error *err)
+{
+	struct tfev_verdict *verdict = trends->verdict;
+	struct tfev_finding finding = {.run = run, .rule = tfev_str(test->rule)};
+	uint64_t before = verdict->passed + verdict->failed;
+
+	for (size_t i = 0; i < curves->tags.count; i++) {
+		const struct tfev_curve *curve = curves->tags.items[i].value;
+
+		finding.tag = curves->tags.items[i].key;
+		if (curve->kind == TFEV_SCALAR && covers(glob, finding.tag))
+			TFEV_TRY(judge_curve(trends, test, curve, finding, err));
+	}
+	if (verdict->passed + verdict->failed > before)
+		return TFEV_OK;
+	finding.tag = (struct tfev_str){0};
+	if (glob)
+		return tfev_verdict_fail(verdict, finding, err, "no scalar matches \"%s\"", glob);
+	return tfev_verdict_fail(
+		verdict, finding, err,
+		"no scalar with \"loss\" in its tag has the %zu points that it takes; name the curves with --curve",
+		test->least_points);
+}
+
+enum tfev_status tfev_trends_judge(const struct tfev_trends *trends, struct tfev_str run,
+                                   const struct tfev_curves *curves, struct tfev_error *err)
+{
+	const struct tfev_trend_options *options = trends->options;
+	size_t plateau_window = TFEV_MIN(TFEV_MAX(options->plateau_window, 1), SIZE_MAX / 2);
+	struct test spikes = {"no-spikes", TFEV_MIN(spike_window(options), LEAST_HISTORY) + 1, judge_spikes};
+	struct test plateau = {"no-plateau", 2 * plateau_window, judge_plateau};
+
+	for (size_t i = 0; i < TFEV_MAX(trends->globs.count, 1); i++) {
+		const char *glob = trends->globs.count ? trends->globs.items[i] : NULL;
+
+		if (options->no_spikes)
+			TFEV_TRY(judge_matches(trends, &spikes, glob, run, curves, err));
+		if (options->no_plateau)
+			TFEV_TRY(judge_matches(trends, &plateau, glob, run, curves, err));
+	}
+	return TFEV_OK;
+}
+
+/* An option that tunes a test which is off would make the gate seem stricter than it is. */
+static enum tfev_status check_options(const struct tfev_trend_options *options, struct tfev_error *err)
+{
+	double factor = tfev_number_or(options->spike_factor, SPIKE_FACTOR);
+	double gain = tfev_number_or(options->plateau_gain, PLATEAU_GAIN);
+
+	if (!options->no_spikes && (options->spike_window || options->spike_factor.given))
+		return tfev_fail(err, TFEV_USAGE, "--spike-window and --spike-factor need --no-spikes");
+	if (!options->no_plateau && (options->plateau_window || options->plateau_gain.given))
+		return tfev_fail(err, TFEV_USAGE, "--plateau-window and --plateau-gain need --no-plateau");
+	if (!tfev_trends_are_on(options) && (options->curves.count || options->worse))
+		return tfev_fail(err, TFEV_USAGE, "--curve and --worse need --no-spikes or --no-plateau");
+	if (!isfinite(factor + gain) || factor <= 0 || gain < 0)
+		return tfev_fail(err, TFEV_USAGE, "--spike-factor must be above 0, and --plateau-gain at least 0");
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_trends_start(struct tfev_trends *trends, const struct tfev_words *selected,
+                                   struct tfev_words *kept, struct tfev_error *err)
+{
+	TFEV_TRY(check_options(trends->options, err));
+	if (!tfev_trends_are_on(trends->options))
+		return TFEV_OK;
+
+	trends->globs = trends->options->curves.count ? trends->options->curves : *selected;
+	for (size_t i = 0; i < trends->globs.count; i++)
+		TFEV_TRY(TFEV_APPEND(*kept, trends->globs.items[i], err));
+	return trends->globs.count ? TFEV_OK : TFEV_APPEND(*kept, LOSSES, err);
 }

@@ -20,6 +20,8 @@ struct watched_run {
 struct series_state {
 	struct watched_run *run;
 	struct tfev_curve *curve;
+	int64_t last_step;
+	double newest; /* Wall time. */
 };
 
 struct watcher {
@@ -34,7 +36,7 @@ struct watcher {
 	struct tfev_map runs;
 	struct watched_run *current;
 	struct tfev_buf key;
-	bool is_caught_up, has_warned;
+	bool is_caught_up, is_mid_look, has_warned;
 	double time_spent;
 };
 
@@ -44,15 +46,22 @@ static enum tfev_status test_binding(void *context, const struct tfev_binding *b
 	struct watcher *watcher = context;
 	struct tfev_result result;
 
-	watcher->key.size = 0;
-	tfev_binding_describe(binding, binding->expr->root, &watcher->key);
 	TFEV_TRY(tfev_evaluate(binding, binding->expr->root, &result, err));
+	if (!result.number.type && watcher->is_mid_look && watcher->minds_the_clock)
+		return TFEV_OK;
+
+	watcher->key.size = 0;
+	for (size_t i = 0; i < binding->expr->pattern_count; i++) {
+		tfev_buf_add(&watcher->key, binding->tags[i]);
+		tfev_buf_byte(&watcher->key, '\0');
+	}
 
 	bool *held = tfev_map_put(&watcher->current->truths, tfev_buf_str(&watcher->key), sizeof *held);
 
 	if (!held || watcher->key.failed)
 		return tfev_no_memory(err);
-	if (!result.number.type && !watcher->has_warned && watcher->current->curves.tags.count) {
+	if (!result.number.type && !watcher->has_warned && !watcher->is_mid_look &&
+	    watcher->current->curves.tags.count) {
 		tfev_note(watcher->env, "run %s: the condition is undecided for now: %s", watcher->current->name.data,
 		          result.message);
 		watcher->has_warned = true;
@@ -70,13 +79,27 @@ static enum tfev_status test_binding(void *context, const struct tfev_binding *b
 
 static enum tfev_status test_run(struct watcher *watcher, struct watched_run *run, struct tfev_error *err)
 {
-	struct tfev_scope scope = {.curves = &run->curves, .now = tfev_now()};
+	/* Newer points may be waiting to be read, so an age is known only at the end of a look. */
+	struct tfev_scope scope = {
+		.curves = &run->curves, .now = watcher->is_mid_look ? NAN : tfev_now(), .is_lenient = true};
 	uint64_t displaced = 0;
 
-	run->has_news = false;
+	run->has_news = watcher->is_mid_look;
 	watcher->current = run;
 	TFEV_TRY(tfev_curves_settle(&run->curves, &displaced, err));
 	return tfev_expr_each_binding(watcher->condition.items, &scope, test_binding, watcher, err);
+}
+
+/* A job that starts again at an earlier step makes its steps new again. A file that is read again does not.
+ */
+static void notice_restart(struct series_state *state, const struct tfev_item *item)
+{
+	if (item->wall_time < state->newest)
+		return;
+	if (item->step < state->last_step && item->wall_time > state->newest)
+		state->run->highest_step.given = false;
+	state->last_step = item->step;
+	state->newest = item->wall_time;
 }
 
 static enum tfev_status count_step(struct watcher *watcher, struct watched_run *run,
@@ -109,6 +132,7 @@ static enum tfev_status meet_series(struct watcher *watcher, const struct tfev_p
 		run->curves.rule = tfev_query_overlap(&watcher->options->query, TFEV_OVERLAP_RESUME);
 	}
 	run->has_news = true;
+	state->last_step = INT64_MIN;
 	return tfev_curves_admit(&run->curves, point->series, &watcher->condition.tags, &state->curve, err);
 }
 
@@ -120,6 +144,8 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 	if (!state->run)
 		TFEV_TRY(meet_series(watcher, point, state, err));
 	TFEV_TRY(tfev_curves_take(&state->run->curves, state->curve, point, watcher->env, err));
+	if (point->selected)
+		notice_restart(state, point->item);
 	TFEV_TRY(count_step(watcher, state->run, point, err));
 	if (!state->curve)
 		return TFEV_OK;
@@ -129,6 +155,7 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 
 	double start = tfev_monotonic();
 
+	watcher->is_mid_look = true;
 	TFEV_TRY(test_run(watcher, state->run, err));
 	watcher->time_spent += tfev_monotonic() - start;
 	return TFEV_OK;
@@ -141,6 +168,7 @@ static enum tfev_status end_look(void *context, struct tfev_error *err)
 	if (!watcher->is_caught_up && watcher->options->before)
 		TFEV_TRY(watcher->each(watcher->context, &(struct tfev_trigger){.reason = "before"}, err));
 	watcher->is_caught_up = true;
+	watcher->is_mid_look = false;
 	watcher->time_spent = 0;
 	for (size_t i = 0; i < watcher->runs.count && watcher->condition.count; i++) {
 		struct watched_run *run = watcher->runs.items[i].value;

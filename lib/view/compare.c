@@ -101,7 +101,8 @@ static enum tfev_status add_run(void *context, const struct tfev_run *run, struc
 	struct tfev_scope scope = {.curves = curves,
 	                           .baseline = tfev_baseline_for(&comparer->baseline, &comparer->log, run),
 	                           .now = tfev_now(),
-	                           .names_may_be_hparams = true};
+	                           .names_may_be_hparams = true,
+	                           .is_lenient = true};
 	size_t conditions = comparer->options->conditions.count;
 
 	comparer->run_is_wanted = true;
@@ -168,6 +169,26 @@ static enum tfev_status write_row(void *context, const struct tfev_cell *cells, 
 	return tfev_sheet_row(context, cells, count, err);
 }
 
+static enum tfev_status report_valueless(const struct comparer *comparer, struct tfev_env *env,
+                                         struct tfev_error *err)
+{
+	for (size_t i = 0; i < comparer->exprs.count; i++) {
+		const struct fortune *fortune = &comparer->fortunes[i];
+		bool is_key = comparer->sorts_by_expr && i + 1 == comparer->exprs.count;
+
+		if (fortune->has_value || !fortune->first_problem.has_problem)
+			continue;
+		tfev_error_set(err, "%.*s has a value in no run: %s", TFEV_FMT(comparer->exprs.items[i].source),
+		               fortune->first_problem.message);
+
+		/* The best runs by a key that none has would be just any. */
+		if (is_key && comparer->options->top)
+			return TFEV_INVALID;
+		tfev_remark(env, TFEV_WARNING, "%s", err->message);
+	}
+	return TFEV_OK;
+}
+
 static enum tfev_status compare(struct comparer *comparer, struct tfev_env *env, struct tfev_error *err)
 {
 	const struct tfev_compare_options *options = comparer->options;
@@ -180,12 +201,7 @@ static enum tfev_status compare(struct comparer *comparer, struct tfev_env *env,
 	TFEV_TRY(tfev_curves_load_some(&comparer->log, &options->query, &comparer->exprs.tags, add_run, comparer,
 	                               env, err));
 
-	for (size_t i = 0; i < comparer->exprs.count; i++)
-		if (!comparer->fortunes[i].has_value && comparer->fortunes[i].first_problem.has_problem)
-			tfev_remark(env, TFEV_WARNING, "%.*s has a value in no run: %s",
-			            TFEV_FMT(comparer->exprs.items[i].source),
-			            comparer->fortunes[i].first_problem.message);
-
+	TFEV_TRY(report_valueless(comparer, env, err));
 	if (!options->all_hparams)
 		TFEV_TRY(tfev_grid_hide_common_hparams(grid, err));
 	tfev_grid_sort(grid, options->reverse);

@@ -16,7 +16,7 @@ struct getter {
 	/* For one expression. */
 	struct tfev_str first_match;
 	size_t bindings;
-	bool holds;
+	bool holds, has_remarked;
 };
 
 static void add_line(struct tfev_buf *lines, const struct tfev_result *result)
@@ -46,9 +46,9 @@ static enum tfev_status get_binding(void *context, const struct tfev_binding *bi
 	TFEV_TRY(tfev_evaluate(binding, expr->root, &result, err));
 
 	/* A condition that meets a NaN is false; one that lacks a tag has no value. */
-	if (result.has_problem && !(result.value.type && isnan(tfev_number_real(result.value)))) {
+	if (result.has_problem && !result.only_met_nan && !getter->has_remarked) {
 		tfev_remark(getter->env, TFEV_REFUSAL, "%.*s: %s", TFEV_FMT(expr->source), result.message);
-		getter->is_missing = true;
+		getter->is_missing = getter->has_remarked = true;
 	}
 	if (is_condition)
 		getter->holds &= !result.has_problem && tfev_result_is_true(&result);
@@ -68,6 +68,7 @@ static enum tfev_status get_from_run(void *context, const struct tfev_run *run, 
 	for (size_t i = 0; i < getter->exprs.count; i++) {
 		getter->bindings = 0;
 		getter->holds = true;
+		getter->has_remarked = false;
 		TFEV_TRY(tfev_expr_each_binding(&getter->exprs.items[i], &scope, get_binding, getter, err));
 		if (tfev_is_condition(getter->exprs.items[i].root))
 			tfev_buf_text(&getter->lines, getter->holds ? "1\n" : "0\n");
