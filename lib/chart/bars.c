@@ -30,9 +30,18 @@ static void spread(struct tfev_bars *bars, struct tfev_bounds edges, double coun
 		bars->heights[i] += count * ((fmin(right, (double)i + 1) - fmax(left, (double)i)) / (right - left));
 }
 
+/* Whether every bucket has a bar to itself. */
+static bool fits_buckets(const struct tfev_bars *bars, const struct tfev_distribution *distribution)
+{
+	for (size_t i = 0; i < distribution->size; i++)
+		if (place_of(bars, distribution->buckets[i].right) != (double)(i + 1))
+			return false;
+	return true;
+}
+
 struct tfev_bars tfev_bars_make(const struct tfev_distribution *distribution, size_t most)
 {
-	struct tfev_bars bars = {.bounds = {INFINITY, -INFINITY}, .count = TFEV_MIN(most, TFEV_MOST_BARS)};
+	struct tfev_bars bars = {.bounds = {INFINITY, -INFINITY}, .count = distribution->size};
 	struct tfev_bounds edges;
 
 	for (size_t i = 0; i < distribution->size; i++) {
@@ -41,10 +50,12 @@ struct tfev_bars tfev_bars_make(const struct tfev_distribution *distribution, si
 			tfev_bounds_add(&bars.bounds, edges.high);
 		}
 	}
-	if (bars.bounds.low < bars.bounds.high)
-		bars.count = TFEV_MIN(bars.count, distribution->size);
-	else
-		bars.count -= bars.count % 2 == 0; /* So that one bar is in the middle. */
+
+	most = TFEV_MIN(most, TFEV_MOST_BARS);
+	if (bars.bounds.low >= bars.bounds.high)
+		bars.count = most - (most % 2 == 0); /* So that one bar is in the middle. */
+	else if (bars.count > most || !fits_buckets(&bars, distribution))
+		bars.count = most;
 
 	for (size_t i = 0; i < distribution->size; i++)
 		if (finite_edges(&distribution->buckets[i], &edges))

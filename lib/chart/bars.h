@@ -12,8 +12,8 @@ struct tfev_bars {
 	double heights[TFEV_MOST_BARS];
 };
 
-/* A bar for each bucket if there are no more than `most`, so even buckets keep their counts. Otherwise each
- * bucket is shared among the bars that it overlaps. One that reaches to infinity counts at its other edge. */
+/* A bar for each bucket, if they are even and no more than `most`. Otherwise each bucket is shared among the
+ * bars that it overlaps. One that reaches to infinity counts at its other edge. */
 struct tfev_bars tfev_bars_make(const struct tfev_distribution *distribution, size_t most);
 
 /* The axis of their heights. */

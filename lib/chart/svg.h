@@ -4,12 +4,12 @@
 
 #include "chart/chart.h"
 
-#define TFEV_SVG_WIDTH 480
-#define TFEV_SVG_COLUMNS 400 /* The bins that a trace needs. */
+#define TFEV_SVG_WIDTH 420
+#define TFEV_SVG_COLUMNS 350 /* The bins that a trace needs. */
 #define TFEV_SVG_COLORS 10   /* A run's class is "c" and its place in the log, modulo this. */
 
-/* The rules that the charts need, for light and dark. They also define the variables --page, --ink, --faint
- * and --grid. */
+/* The rules that the charts need, for light and dark. They also define the variables --page, --ink, --faint,
+ * --grid and --bad. */
 extern const char tfev_svg_css[];
 
 size_t tfev_svg_height(const struct tfev_chart *chart);

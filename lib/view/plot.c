@@ -11,7 +11,7 @@
 #define SHARED_HEIGHT 9
 #define LOWEST 3
 #define TALLEST 25    /* Unless more is asked for. */
-#define ROWS_AROUND 6 /* A title, an axis, its labels, a legend, and the prompt. */
+#define ROWS_AROUND 5 /* The command, a title, an axis, its labels, and the next prompt. */
 #define MOST_BINS 600000
 #define SVG_GAP 16
 
@@ -20,11 +20,20 @@ static bool shows_bars(const struct tfev_plot_options *options, const struct tfe
 	return chart->kind == TFEV_HISTOGRAM && (options->bars || chart->x.low == chart->x.high);
 }
 
+static size_t longest_legend(const struct tfev_gallery *gallery)
+{
+	size_t lines = 0;
+
+	for (size_t i = 0; i < gallery->charts.count; i++)
+		lines = TFEV_MAX(lines, ((const struct tfev_chart *)gallery->charts.items[i].value)->traces.count);
+	return TFEV_MIN(lines, TFEV_SCREEN_LISTED + 1);
+}
+
 /* The charts share the window, as long as each can still be read. */
 static size_t height_for(const struct tfev_plot_options *options, const struct tfev_sink *out,
                          const struct tfev_gallery *gallery)
 {
-	size_t around = ROWS_AROUND + TFEV_MIN(gallery->runs.count, TFEV_SCREEN_LISTED + 1) - 1;
+	size_t around = ROWS_AROUND + longest_legend(gallery);
 	size_t alone = out->rows - TFEV_MIN(out->rows, around);
 	size_t shared = out->rows / gallery->charts.count;
 

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
+#include "base/stage.h"
 #include "chart/svg.h"
 #include "judge/check.h"
 #include "view/report_parts.h"
@@ -12,25 +13,31 @@
 #define MOST_BINS 100000 /* Each gives two vertices of about 12 bytes. */
 
 static const char page_css[] =
-	"body{background:var(--page);color:var(--ink);font:15px/1.45 system-ui,sans-serif;max-width:1560px;\n"
-	"margin:0 auto;padding:1rem 1.5rem 3rem}h1{font-size:1.5rem;margin:.5rem 0 0;overflow-wrap:anywhere}\n"
-	"h2{font-size:1.2rem;margin:2rem 0 .75rem;padding-bottom:.3rem;border-bottom:1px solid var(--grid)}\n"
+	"body{background:var(--page);color:var(--ink);font:15px/1.45 system-ui,sans-serif;max-width:1720px;\n"
+	"margin:0 auto;padding:1rem min(1.5rem,3vw) 3rem}\n"
+	"h1{font-size:1.5rem;line-height:1.25;margin:.5rem 0;overflow-wrap:anywhere}\n"
+	"h2{font-size:1.2rem;margin:1.6rem 0 .75rem;padding-bottom:.3rem;border-bottom:1px solid var(--grid)}\n"
 	"h2 span{font-size:.9rem;margin-left:.5rem}p,dt,th,summary span,figcaption span{color:var(--faint)}\n"
-	"p{margin:.3rem 0}nav a{color:inherit;margin-right:1rem}.bad{color:var(--bad);font-weight:600}\n"
-	".table{overflow:auto;max-height:32rem}table{border-collapse:collapse;font-size:.9rem}\n"
-	"th,td{text-align:left;vertical-align:top;padding:.3rem 1.2rem .3rem 0;white-space:nowrap;\n"
+	"p{margin:.3rem 0}nav{display:flex;flex-wrap:wrap;gap:0 1rem}nav a{color:inherit}\n"
+	".bad{color:var(--bad);font-weight:600}\n"
+	".table{overflow:auto;width:fit-content;max-width:100%;max-height:22rem}\n"
+	"table{border-collapse:collapse;font-size:.9rem}\n"
+	"th,td{text-align:left;vertical-align:baseline;padding:.3rem 1.2rem .3rem 0;white-space:nowrap;\n"
 	"border-bottom:1px solid var(--grid)}th{position:sticky;top:0;background:var(--page)}\n"
-	"td.wide,td.code{white-space:normal}td.run{font-weight:600}.code,pre{font:.82rem "
-	"ui-monospace,monospace}\n"
-	"summary{cursor:pointer;font-weight:600;margin:1rem 0 .5rem}summary span{font-weight:400}\n"
-	"dl{columns:20rem;font-size:.9rem;margin:0}dl div{display:flex;gap:.6rem;break-inside:avoid}\n"
-	"dd{margin:0;overflow-wrap:anywhere}\n"
-	".cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,380px),1fr));gap:12px;\n"
-	"align-items:start}.cards>*{border:1px solid var(--grid);border-radius:6px;margin:0;min-width:0}\n"
+	"td.wide,td.code{white-space:normal;min-width:9rem}td.wide{min-width:18rem}td.run{font-weight:600}\n"
+	".code,pre{font:.82rem/1.45 ui-monospace,monospace}\n"
+	"summary{cursor:pointer;font-weight:600;margin:1rem 0 .5rem;overflow-wrap:anywhere}\n"
+	"summary span{font-weight:400}\n"
+	"dl{columns:22rem;font-size:.9rem;margin:0;overflow-wrap:anywhere}dd{margin:0;max-width:100%}\n"
+	"dl div{display:flex;flex-wrap:wrap;gap:0 .6rem;break-inside:avoid}\n"
+	".cards{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,360px),1fr));gap:12px}\n"
+	".cards>svg{height:100%;width:100%;box-sizing:border-box}\n"
+	".cards>*{border:1px solid var(--grid);border-radius:6px;margin:0;min-width:0}\n"
 	".cards.image{grid-template-columns:repeat(auto-fill,minmax(min(100%,240px),1fr))}\n"
 	".cards.text{grid-template-columns:repeat(auto-fill,minmax(min(100%,520px),1fr))}\n"
 	"figure{padding:.5rem .7rem}figcaption{font-size:.85rem;margin-bottom:.4rem;overflow-wrap:anywhere}\n"
-	"figcaption span{display:block}img{max-width:100%;margin:0 4px 4px 0;vertical-align:top}\n"
+	"figcaption span{display:block}img{max-width:100%;max-height:40rem;\n"
+	"margin:0 4px 4px 0;vertical-align:top}\n"
 	"img.tiny{width:128px;max-height:256px;object-fit:contain;image-rendering:pixelated}\n"
 	"pre{margin:0;max-height:24rem;overflow:auto;white-space:pre-wrap;overflow-wrap:anywhere}\n";
 
@@ -132,22 +139,32 @@ static enum tfev_status add_sections(struct reporter *reporter, struct tfev_erro
 	return TFEV_OK;
 }
 
-static enum tfev_status run_checks(struct reporter *reporter, struct tfev_error *err)
+static enum tfev_status run_checks(struct reporter *reporter, struct tfev_env *env, struct tfev_error *err)
 {
 	const struct tfev_report_options *options = reporter->options;
 	struct tfev_check_options check = {.query = options->query,
 	                                   .expressions = options->expressions,
 	                                   .rule_files = options->rule_files,
 	                                   .baseline = options->baseline};
-	struct tfev_env silence = {.threads = reporter->env->threads}; /* The gallery makes the same remarks. */
-
-	if (!options->expressions.count && !options->rule_files.count && !options->baseline)
-		return TFEV_OK;
 
 	/* The tags and kinds choose the charts, and do not hide anything from a rule. */
 	check.query.tags = check.query.excludes = (struct tfev_words){0};
 	check.query.kinds = 0;
-	return tfev_check_log(&check, &reporter->log, &reporter->checks.verdict, &silence, err);
+	return tfev_check_log(&check, &reporter->log, &reporter->checks.verdict, env, err);
+}
+
+static enum tfev_status read_log(struct reporter *reporter, struct tfev_error *err)
+{
+	const struct tfev_report_options *options = reporter->options;
+	bool has_checks = options->expressions.count || options->rule_files.count || options->baseline;
+	struct tfev_stage checking = tfev_stage(reporter->env, 0, 1, 3);
+	struct tfev_stage drawing = tfev_stage(reporter->env, has_checks, 2, 2U + has_checks);
+
+	checking.env.remark = NULL; /* The gallery makes the same remarks. */
+	TFEV_TRY(tfev_log_open(&reporter->log, &options->query, TFEV_LOG_REREAD, reporter->env, err));
+	if (has_checks)
+		TFEV_TRY(run_checks(reporter, &checking.env, err));
+	return tfev_gallery_fill(&reporter->gallery, &reporter->log, &options->query, &drawing.env, err);
 }
 
 static enum tfev_status report(struct reporter *reporter, struct tfev_sink *out, struct tfev_error *err)
@@ -156,9 +173,7 @@ static enum tfev_status report(struct reporter *reporter, struct tfev_sink *out,
 	uint64_t *failed = &reporter->checks.verdict.failed;
 
 	TFEV_TRY(tfev_check_document_path(options->path, err));
-	TFEV_TRY(tfev_log_open(&reporter->log, &options->query, TFEV_LOG_REREAD, reporter->env, err));
-	TFEV_TRY(run_checks(reporter, err));
-	TFEV_TRY(tfev_gallery_fill(&reporter->gallery, &reporter->log, &options->query, reporter->env, err));
+	TFEV_TRY(read_log(reporter, err));
 
 	add_head(reporter);
 	add_overview(reporter);

@@ -10,13 +10,15 @@
 #define LONGEST_TEXT (64 * TFEV_KIB)
 
 struct group {
+	size_t with_prefix; /* Charts whose tags start so. One alone joins those that have no prefix. */
 	TFEV_VEC(const struct tfev_chart *) charts;
 };
 
 static void add_chart(struct tfev_buf *page, const struct tfev_chart *chart, bool as_bars, size_t spots)
 {
-	tfev_buf_printf(page, "<svg viewBox=\"0 0 %d %zu\" role=\"img\" aria-label=\"", TFEV_SVG_WIDTH,
-	                tfev_svg_height(chart));
+	tfev_buf_printf(page,
+	                "<svg viewBox=\"0 0 %d %zu\" preserveAspectRatio=\"xMidYMin\" role=\"img\" aria-label=\"",
+	                TFEV_SVG_WIDTH, tfev_svg_height(chart));
 	tfev_escape_xml(page, chart->tag);
 	tfev_buf_text(page, "\">\n");
 	tfev_svg_draw(chart, as_bars, spots, page);
@@ -25,6 +27,8 @@ static void add_chart(struct tfev_buf *page, const struct tfev_chart *chart, boo
 
 static void add_group(struct tfev_buf *page, struct tfev_str name, const struct group *group, size_t spots)
 {
+	if (group->charts.count == 0)
+		return;
 	if (name.size) {
 		tfev_buf_text(page, "<details open><summary>");
 		tfev_escape_xml(page, name);
@@ -37,29 +41,40 @@ static void add_group(struct tfev_buf *page, struct tfev_str name, const struct 
 		if (chart->kind == TFEV_SCALAR || chart->x.low < chart->x.high)
 			add_chart(page, chart, false, spots);
 		if (chart->kind == TFEV_HISTOGRAM)
-			add_chart(page, chart, true, spots >= 20);
+			add_chart(page, chart, true, spots);
 	}
 	tfev_buf_text(page, name.size ? "</div></details>\n" : "</div>\n");
+}
+
+static struct tfev_str prefix_of(struct tfev_str tag)
+{
+	struct tfev_str prefix = TFEV_STR("");
+
+	if (tfev_str_has(tag, '/'))
+		(void)tfev_str_split(&tag, '/', &prefix);
+	return prefix;
 }
 
 static enum tfev_status sort_into_groups(const struct tfev_gallery *gallery, enum tfev_kind kind,
                                          struct tfev_map *groups, struct tfev_error *err)
 {
+	struct group *others = tfev_map_put(groups, TFEV_STR(""), sizeof *others);
+
 	for (size_t i = 0; i < gallery->charts.count; i++) {
 		const struct tfev_chart *chart = gallery->charts.items[i].value;
-		struct tfev_str rest = chart->tag;
-		struct tfev_str prefix = TFEV_STR("");
+		struct group *group = tfev_map_put(groups, prefix_of(chart->tag), sizeof *group);
 
-		if (chart->kind != kind)
-			continue;
-		if (tfev_str_has(rest, '/'))
-			(void)tfev_str_split(&rest, '/', &prefix);
-
-		struct group *group = tfev_map_put(groups, prefix, sizeof *group);
-
-		if (!group)
+		if (!group || !others)
 			return tfev_no_memory(err);
-		TFEV_TRY(TFEV_APPEND(group->charts, chart, err));
+		group->with_prefix += chart->kind == kind;
+	}
+	for (size_t i = 0; i < gallery->charts.count; i++) {
+		const struct tfev_chart *chart = gallery->charts.items[i].value;
+		struct group *own = tfev_map_find(groups, prefix_of(chart->tag));
+		struct group *group = own->with_prefix > 1 ? own : others;
+
+		if (chart->kind == kind)
+			TFEV_TRY(TFEV_APPEND(group->charts, chart, err));
 	}
 	tfev_map_sort(groups);
 	return TFEV_OK;

@@ -8,7 +8,8 @@
 #include "view/grid.h"
 #include "view/report_parts.h"
 
-#define MOST_ROWS 500 /* Of failures, and of passes. */
+#define MOST_ROWS 500  /* Of failures, and of passes. */
+#define FEW_HPARAMS 18 /* More would push the charts down, so they start folded. */
 
 static void add_cell(struct tfev_buf *out, const char *element, struct tfev_str text)
 {
@@ -50,23 +51,33 @@ void tfev_report_checks_start(struct tfev_report_checks *checks)
 	*checks = (struct tfev_report_checks){.verdict.take = take_finding};
 }
 
+static void add_findings(struct tfev_buf *page, const struct tfev_buf *rows, uint64_t count)
+{
+	tfev_buf_text(page, "<div class=\"table\"><table>\n"
+	                    "<tr><th>result</th><th>run</th><th>rule</th><th>details</th></tr>\n");
+	tfev_buf_join(page, rows);
+	tfev_buf_text(page, "</table></div>\n");
+	if (count > MOST_ROWS)
+		tfev_buf_printf(page, "<p>These are the first %d; tfev check lists all.</p>\n", MOST_ROWS);
+}
+
 void tfev_report_add_checks(struct tfev_buf *page, const struct tfev_report_checks *checks)
 {
 	uint64_t failed = checks->verdict.failed;
-	uint64_t total = failed + checks->verdict.passed;
+	uint64_t passed = checks->verdict.passed;
 
-	if (total == 0)
+	if (failed + passed == 0)
 		return;
 	tfev_buf_printf(
-		page,
-		"<h2 id=\"checks\">Checks <span class=\"%s\">%" PRIu64 " of %" PRIu64 " %s</span></h2>\n"
-		"<div class=\"table\"><table>\n<tr><th>result</th><th>run</th><th>rule</th><th>details</th></tr>\n",
-		failed ? "bad" : "c2", failed ? failed : total, total, failed ? "failed" : "passed");
-	tfev_buf_join(page, &checks->failures);
-	tfev_buf_join(page, &checks->passes);
-	tfev_buf_text(page, "</table></div>\n");
-	if (failed > MOST_ROWS || checks->verdict.passed > MOST_ROWS)
-		tfev_buf_printf(page, "<p>At most %d failures and as many passes are listed.</p>\n", MOST_ROWS);
+		page, "<h2 id=\"checks\">Checks <span class=\"%s\">%" PRIu64 " of %" PRIu64 " %s</span></h2>\n",
+		failed ? "bad" : "c2", failed ? failed : passed, failed + passed, failed ? "failed" : "passed");
+	if (failed)
+		add_findings(page, &checks->failures, failed);
+	if (passed) {
+		tfev_buf_printf(page, "<details><summary>Passed <span>%" PRIu64 "</span></summary>\n", passed);
+		add_findings(page, &checks->passes, passed);
+		tfev_buf_text(page, "</details>\n");
+	}
 }
 
 struct run_table {
@@ -129,16 +140,21 @@ static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *gr
 	struct tfev_buf value = {0};
 	size_t count = 0;
 
+	for (size_t i = 0; i < grid->columns.count; i++)
+		count += !((const struct tfev_grid_column *)grid->columns.items[i].value)->is_shown;
+	if (count == 0)
+		return;
+	while (run->hparams.count == 0)
+		run++;
+
+	tfev_buf_printf(page, "<details%s><summary>Hyperparameters%s <span>%zu</span></summary><dl>\n",
+	                count <= FEW_HPARAMS ? " open" : "", gallery->runs.count > 1 ? " that do not differ" : "",
+	                count);
 	for (size_t i = 0; i < grid->columns.count; i++) {
 		const struct tfev_grid_column *column = grid->columns.items[i].value;
 
 		if (column->is_shown)
 			continue;
-		while (run->hparams.count == 0)
-			run++;
-		if (count++ == 0)
-			tfev_buf_printf(page, "<details open><summary>Hyperparameters%s</summary><dl>\n",
-			                gallery->runs.count > 1 ? " that do not differ" : "");
 		value.size = 0;
 		tfev_hparam_print(&value, tfev_map_find(&run->hparams, column->name));
 		tfev_buf_text(page, "<div>");
@@ -146,7 +162,7 @@ static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *gr
 		add_cell(page, "dd", tfev_buf_str(&value));
 		tfev_buf_text(page, "</div>\n");
 	}
-	tfev_buf_text(page, count ? "</dl></details>\n" : "");
+	tfev_buf_text(page, "</dl></details>\n");
 	page->failed |= value.failed;
 	tfev_buf_free(&value);
 }
