@@ -144,9 +144,9 @@ TEST(json_loses_nothing_either_way)
 		"\"step\":1,\"summary\":{\"value\":[{\"simple_value\":\"NaN:7fffffff\"}]}",
 		"\"step\":1,\"summary\":{\"value\":[{\"histo\":{\"min\":\"NaN\",\"max\":\"NaN:fff0000000000001\"}}]}",
 		"\"step\":1,\"summary\":{\"value\":[{\"tag\":\"a\\u0000b\",\"simple_value\":\"-NaN\"}]}",
-		"\"step\":0,\"summary\":{\"value\":[{\"tensor\":{\"tensor_content\":{\"base64\":\"YWJj\"},"
-		"\"float_val\":[-0.0,0.1,\"-Infinity\"],\"int_val\":[-1],\"bool_val\":[true,false],"
-		"\"uint32_val\":[4294967295],\"uint64_val\":[\"18446744073709551615\"]}}]}",
+		("\"step\":0,\"summary\":{\"value\":[{\"tensor\":{\"tensor_content\":{\"base64\":\"YWJj\"},"
+	     "\"float_val\":[-0.0,0.1,\"-Infinity\"],\"int_val\":[-1],\"bool_val\":[true,false],"
+	     "\"uint32_val\":[4294967295],\"uint64_val\":[\"18446744073709551615\"]}}]}"),
 	};
 
 	EACH (i, events) {
