@@ -101,46 +101,20 @@ static TFEV_INLINE enum tfev_status end_record(struct tfev_engine *engine, const
 	return write_record(engine, engine->splice_part, record, err);
 }
 
-static void swap_held(struct tfev_held *a, struct tfev_held *b)
-{
-	struct tfev_held kept = *a;
-
-	*a = *b;
-	*b = kept;
-}
-
-static struct tfev_held take_lowest(struct tfev_track *track)
-{
-	struct tfev_held *heap = track->held.items;
-	size_t count = --track->held.count;
-
-	swap_held(&heap[0], &heap[count]);
-	for (size_t at = 0, child; (child = 2 * at + 1) < count; at = child) {
-		child += child + 1 < count && heap[child + 1].step < heap[child].step;
-		if (heap[at].step <= heap[child].step)
-			break;
-		swap_held(&heap[at], &heap[child]);
-	}
-	return heap[count];
-}
-
 /* Writes the track's held points up to a step. */
 static enum tfev_status release_held(struct tfev_engine *engine, struct tfev_track *track, int64_t step,
                                      struct tfev_error *err)
 {
 	struct tfev_part *part;
+	enum tfev_status status;
 
-	while (track->held.count && track->held.items[0].step <= step) {
+	while ((status = tfev_backlog_take(&track->held, &engine->depot, step, &engine->held_record, err)) ==
+	       TFEV_OK) {
 		TFEV_TRY(find_part(engine, track, track->kind, &part, err));
 		mark_changed(part);
-
-		struct tfev_held held = take_lowest(track);
-		enum tfev_status status = write_record(engine, part, tfev_buf_str(&held.record), err);
-
-		tfev_buf_free(&held.record);
-		TFEV_TRY(status);
+		TFEV_TRY(write_record(engine, part, tfev_buf_str(&engine->held_record), err));
 	}
-	return TFEV_OK;
+	return tfev_end_is_ok(status);
 }
 
 enum tfev_status tfev_emit_point(struct tfev_engine *engine, const struct tfev_point *point,
@@ -186,23 +160,19 @@ enum tfev_status tfev_emit_later(struct tfev_engine *engine, const struct tfev_p
 {
 	const struct tfev_item *item = point->item;
 	struct tfev_track *track = route->track;
-	struct tfev_held held = {.step = step};
+	struct tfev_buf *record = &engine->held_record;
 
 	/* A copy: until a point is written, any held one may turn out first, so each carries the metadata. */
 	struct tfev_heirloom heirloom = track->heirloom;
 
-	TFEV_TRY(TFEV_APPEND(track->held, held, err));
-	engine->scratch.size = 0;
+	engine->scratch.size = record->size = 0;
 	tfev_encode_changed_value(&engine->scratch, item->content, route->new_tag,
 	                          tfev_heirloom_take(&heirloom, item->has_metadata));
-	tfev_encode_changed_record(&TFEV_LAST(track->held).record, item->record, step,
-	                           wall_time_for(engine, item), tfev_buf_str(&engine->scratch));
+	tfev_encode_changed_record(record, item->record, step, wall_time_for(engine, item),
+	                           tfev_buf_str(&engine->scratch));
 	TFEV_TRY(tfev_buf_status(&engine->scratch, err));
-	TFEV_TRY(tfev_buf_status(&TFEV_LAST(track->held).record, err));
-
-	for (size_t at = track->held.count - 1; at > 0 && track->held.items[(at - 1) / 2].step > step;
-	     at = (at - 1) / 2)
-		swap_held(&track->held.items[at], &track->held.items[(at - 1) / 2]);
+	TFEV_TRY(tfev_buf_status(record, err));
+	TFEV_TRY(tfev_backlog_add(&track->held, &engine->depot, step, tfev_buf_str(record), err));
 	return tfev_emit_nothing(engine, point, route, step, err);
 }
 

@@ -5,6 +5,7 @@
 
 #include "log/scan.h"
 #include "log/splice.h"
+#include "rewrite/backlog.h"
 #include "rewrite/file_names.h"
 #include "rewrite/in_place.h"
 #include "rewrite/rename.h"
@@ -28,12 +29,6 @@ struct tfev_part {
 	bool has_version;
 };
 
-/* Under TFEV_OVERLAP_LAST, a point that waits for lower steps to pass. */
-struct tfev_held {
-	int64_t step;
-	struct tfev_buf record;
-};
-
 /* A series of the result; under concat, one input's share of it, since inputs then cannot overlap. */
 struct tfev_track {
 	struct tfev_str tag;
@@ -47,7 +42,7 @@ struct tfev_track {
 	uint64_t offered; /* For `every`. */
 	struct tfev_thinning thinning;
 	struct tfev_heirloom heirloom;
-	TFEV_VEC(struct tfev_held) held; /* A heap, lowest step first. */
+	struct tfev_backlog held; /* Under TFEV_OVERLAP_LAST, the points that wait for lower steps to pass. */
 };
 
 /* The state of an input series. */
@@ -72,7 +67,8 @@ struct tfev_engine {
 	struct tfev_in_place in_place;
 	struct tfev_file_names part_names;
 	struct tfev_splice splice;
-	struct tfev_buf scratch;
+	struct tfev_depot depot;
+	struct tfev_buf scratch, held_record;
 	struct tfev_tallies tallies;
 	enum tfev_overlap rule;
 	bool changes_steps, counts_hidden;

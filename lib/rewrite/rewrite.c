@@ -32,8 +32,7 @@ static enum tfev_status end_input(void *context, const struct tfev_run *run,
 {
 	struct tfev_engine *engine = context;
 
-	return engine->options->concat && engine->rule == TFEV_OVERLAP_LAST ? tfev_emit_all_held(engine, err)
-	                                                                    : TFEV_OK;
+	return engine->options->concat && engine->depot.waiting ? tfev_emit_all_held(engine, err) : TFEV_OK;
 }
 
 static enum tfev_status rewind_track(struct tfev_engine *engine, struct tfev_track *track,
@@ -259,7 +258,9 @@ enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct
 	tfev_renames_free(&engine.renames);
 	tfev_file_names_free(&engine.part_names);
 	tfev_splice_free(&engine.splice);
+	tfev_depot_close(&engine.depot);
 	tfev_buf_free(&engine.scratch);
+	tfev_buf_free(&engine.held_record);
 	free(engine.scan.hints);
 	tfev_log_free(&log);
 	return status;

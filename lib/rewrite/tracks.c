@@ -97,9 +97,7 @@ enum tfev_status tfev_tracks_each(struct tfev_engine *engine, tfev_track_fn *eac
 static enum tfev_status free_track(struct tfev_engine *engine, struct tfev_track *track,
                                    struct tfev_error *err)
 {
-	for (size_t i = 0; i < track->held.count; i++)
-		tfev_buf_free(&track->held.items[i].record);
-	free(track->held.items);
+	tfev_backlog_free(&track->held);
 	tfev_overlap_free(&track->plan);
 	tfev_thinning_free(&track->thinning);
 	tfev_buf_free(&track->heirloom.metadata);

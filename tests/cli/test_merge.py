@@ -123,6 +123,15 @@ def test_an_edit_in_place_follows_the_same_rules(tfev, random_runs, rule):
         assert ev.scalars(f"in0/{run}") == survivors(inputs[0], rule)
 
 
+def test_last_sorts_more_points_than_it_keeps_in_memory(tfev):
+    rng = random.Random(0)
+    stretches = [range(rng.randrange(2000), rng.randrange(6000), rng.randrange(1, 9)) for _ in range(12)]
+    writes = [(step, serial) for serial, steps in enumerate(stretches) for step in steps]
+    ev.write("log", *(ev.scalar("x", serial, step) for step, serial in writes))
+    merged = tfev("merge", "log", "-o", "-", "--overlap", "last").data
+    assert ev.scalars(merged) == {"x": sorted(dict(writes).items())}
+
+
 def test_the_error_rule(tfev):
     ev.write("a", *ev.series("x", [1, 2, 3]))
     ev.write("b", ev.scalar("x", 9, step=2, time=ev.T0 + 9))

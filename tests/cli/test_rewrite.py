@@ -125,9 +125,12 @@ def test_wrong_usage(tfev, command, words):
 
 
 @pytest.mark.memory
-@pytest.mark.parametrize("command", ["merge log log", "edit log --split-by tag"])
-def test_memory_does_not_follow_the_size_of_the_log(tfev, command):
-    with open("log/large.tfevents", "wb") as out:
-        for tag in range(300):
-            out.write(ev.frame(ev.event(ev.text(str(tag), "." * 10_000))) * 15)
-    assert tfev.peak_megabytes(*command.split(), "-o", "out", "--no-sync") < 32
+def test_memory_does_not_follow_the_size_of_the_log(tfev):
+    """Each tag's last point is at its lowest step, so that the rule `last` holds all others back."""
+    for tag in range(300):
+        value = ev.text(str(tag), "." * 10_000)
+        ev.append("log/large.tfevents", ev.frame(*(ev.event(value, step=s) for s in [*range(1, 15), 0])))
+    for number, command in enumerate(
+        ["merge log log --dry-run", "edit log --overlap last --dry-run", "edit log --split-by tag"]
+    ):
+        assert tfev.peak_megabytes(*command.split(), "-o", number, "--no-sync") < 32, command
