@@ -15,6 +15,7 @@ struct evaluator {
 	const struct tfev_binding *binding;
 	const struct tfev_curves *curves; /* The run's or the baseline's. */
 	struct tfev_error *err;
+	bool is_lenient;
 	bool is_negated; /* Within an odd number of "not"s. */
 };
 
@@ -318,7 +319,7 @@ static enum tfev_status evaluate_junction(const struct evaluator *evaluator, con
 	bool right_decides = right.number.type && right.number.integer == decisive;
 	struct tfev_number truth =
 		left_decides || (!right_decides && !result->number.type) ? result->number : right.number;
-	bool ignores_problems = (left_decides || right_decides) && evaluator->binding->scope->is_lenient;
+	bool ignores_problems = (left_decides || right_decides) && evaluator->is_lenient;
 
 	if ((result->has_problem || right.has_problem) && !ignores_problems) {
 		if (importance(node->right, &right) > importance(node->left, result))
@@ -369,5 +370,16 @@ static enum tfev_status evaluate(const struct evaluator *evaluator, const struct
 enum tfev_status tfev_evaluate(const struct tfev_binding *binding, const struct tfev_node *node,
                                struct tfev_result *result, struct tfev_error *err)
 {
-	return evaluate(&(struct evaluator){binding, binding->scope->curves, err, false}, node, result);
+	struct evaluator evaluator = {.binding = binding, .curves = binding->scope->curves, .err = err};
+
+	return evaluate(&evaluator, node, result);
+}
+
+enum tfev_status tfev_evaluate_leniently(const struct tfev_binding *binding, struct tfev_result *result,
+                                         struct tfev_error *err)
+{
+	struct evaluator evaluator = {
+		.binding = binding, .curves = binding->scope->curves, .err = err, .is_lenient = true};
+
+	return evaluate(&evaluator, binding->expr->root, result);
 }

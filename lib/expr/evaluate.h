@@ -11,7 +11,6 @@ struct tfev_scope {
 	const struct tfev_curves *baseline; /* NULL if the baseline has no such run. */
 	double now;
 	bool names_may_be_hparams; /* A bare name that is no tag. */
-	bool is_lenient;           /* A side of "and" or "or" that decides it hides a problem on the other. */
 };
 
 /* An expression with a tag for each pattern. A glob that matches nothing stands for itself, and is then a
@@ -55,6 +54,11 @@ struct tfev_result {
 /* The node is the expression's root, or a part of it. */
 TFEV_MUST_USE enum tfev_status tfev_evaluate(const struct tfev_binding *binding, const struct tfev_node *node,
                                              struct tfev_result *result, struct tfev_error *err);
+
+/* For a caller that is no gate: a side that decides an "and" or an "or" hides a problem on the other, so the
+ * result tells of the point that decided it. */
+TFEV_MUST_USE enum tfev_status tfev_evaluate_leniently(const struct tfev_binding *binding,
+                                                       struct tfev_result *result, struct tfev_error *err);
 
 static inline bool tfev_result_is_true(const struct tfev_result *result)
 {

@@ -46,7 +46,7 @@ static enum tfev_status test_binding(void *context, const struct tfev_binding *b
 	struct watcher *watcher = context;
 	struct tfev_result result;
 
-	TFEV_TRY(tfev_evaluate(binding, binding->expr->root, &result, err));
+	TFEV_TRY(tfev_evaluate_leniently(binding, &result, err));
 	if (!result.number.type && watcher->is_mid_look && watcher->minds_the_clock)
 		return TFEV_OK;
 
@@ -80,8 +80,7 @@ static enum tfev_status test_binding(void *context, const struct tfev_binding *b
 static enum tfev_status test_run(struct watcher *watcher, struct watched_run *run, struct tfev_error *err)
 {
 	/* Newer points may be waiting to be read, so an age is known only at the end of a look. */
-	struct tfev_scope scope = {
-		.curves = &run->curves, .now = watcher->is_mid_look ? NAN : tfev_now(), .is_lenient = true};
+	struct tfev_scope scope = {.curves = &run->curves, .now = watcher->is_mid_look ? NAN : tfev_now()};
 	uint64_t displaced = 0;
 
 	run->has_news = watcher->is_mid_look;

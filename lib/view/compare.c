@@ -32,7 +32,7 @@ static enum tfev_status evaluate(struct comparer *comparer, const struct tfev_bi
 {
 	struct fortune *fortune = &comparer->fortunes[binding->expr - comparer->exprs.items];
 
-	TFEV_TRY(tfev_evaluate(binding, binding->expr->root, result, err));
+	TFEV_TRY(tfev_evaluate_leniently(binding, result, err));
 	fortune->has_value |= result->number.type || result->text.data;
 	if (!fortune->first_problem.has_problem)
 		fortune->first_problem = *result;
@@ -101,8 +101,7 @@ static enum tfev_status add_run(void *context, const struct tfev_run *run, struc
 	struct tfev_scope scope = {.curves = curves,
 	                           .baseline = tfev_baseline_for(&comparer->baseline, &comparer->log, run),
 	                           .now = tfev_now(),
-	                           .names_may_be_hparams = true,
-	                           .is_lenient = true};
+	                           .names_may_be_hparams = true};
 	size_t conditions = comparer->options->conditions.count;
 
 	comparer->run_is_wanted = true;
