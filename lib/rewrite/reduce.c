@@ -166,8 +166,9 @@ static size_t line_up(struct reducer *reducer, struct group *group, struct tfev_
 	for (size_t i = 0; i < group->members.count; i++) {
 		const struct tfev_curve *curve = tfev_map_find(&group->members.items[i].curves.tags, tag);
 
-		reducer->cursors[i] = (struct tfev_cursor){.curve = curve && curve->count ? curve : NULL};
-		if (reducer->cursors[i].curve) {
+		reducer->cursors[i] = (struct tfev_cursor){0};
+		if (curve && curve->count) {
+			reducer->cursors[i].curve = curve;
 			last = TFEV_MAX(last, TFEV_LAST(*curve).step);
 			count++;
 		}
