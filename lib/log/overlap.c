@@ -20,12 +20,28 @@ enum tfev_status tfev_overlap_refuse(int64_t step, int64_t previous, struct tfev
 	                 step, previous);
 }
 
+static enum tfev_status mark_repeated(struct tfev_overlap_plan *plan, uint64_t position,
+                                      struct tfev_error *err)
+{
+	while (plan->repeated.count <= position / 8)
+		TFEV_TRY(TFEV_APPEND(plan->repeated, (uint8_t)0, err));
+	plan->repeated.items[position / 8] |= (uint8_t)(1U << position % 8);
+	return TFEV_OK;
+}
+
+static bool is_repeated(const struct tfev_overlap_plan *plan, uint64_t position)
+{
+	return position / 8 < plan->repeated.count && (plan->repeated.items[position / 8] >> position % 8 & 1);
+}
+
 enum tfev_status tfev_overlap_add(struct tfev_overlap_plan *plan, enum tfev_overlap rule, int64_t step,
                                   struct tfev_error *err)
 {
 	if (plan->position && step <= plan->last_step) {
 		if (rule == TFEV_OVERLAP_ERROR)
 			return tfev_overlap_refuse(step, plan->last_step, err);
+		if (step == plan->last_step)
+			return mark_repeated(plan, plan->position++ - 1, err);
 		TFEV_TRY(tfev_overlap_cut(plan, step, err));
 	}
 	plan->position++;
@@ -61,7 +77,7 @@ static enum tfev_status mark_overwritten(struct tfev_overlap_plan *plan, struct 
 enum tfev_status tfev_overlap_rewind(struct tfev_overlap_plan *plan, struct tfev_error *err)
 {
 	plan->position = 0;
-	plan->next_cut = 0;
+	plan->next_cut = plan->next_step = 0;
 	return plan->steps.count && plan->cuts.count && !plan->overwritten ? mark_overwritten(plan, err)
 	                                                                   : TFEV_OK;
 }
@@ -77,14 +93,17 @@ bool tfev_overlap_keeps(struct tfev_overlap_plan *plan, int64_t step)
 
 	while (plan->next_cut < plan->cuts.count && plan->cuts.items[plan->next_cut].position <= position)
 		plan->next_cut++;
+	if (is_repeated(plan, position))
+		return false;
 	if (plan->overwritten)
-		return position >= plan->steps.count || !plan->overwritten[position];
+		return plan->next_step == plan->steps.count || !plan->overwritten[plan->next_step++];
 	return !tfev_overlap_is_early(plan, step);
 }
 
 void tfev_overlap_free(struct tfev_overlap_plan *plan)
 {
 	free(plan->cuts.items);
+	free(plan->repeated.items);
 	free(plan->steps.items);
 	free(plan->overwritten);
 	*plan = (struct tfev_overlap_plan){0};

@@ -37,15 +37,23 @@ struct tfev_cut {
 	int64_t step;
 };
 
-/* For one series. It grows with the number of jumps back; only TFEV_OVERLAP_LAST needs every step. */
+/* For one series. It grows with the number of jumps back, and by a bit a point if steps are written twice in
+ * a row, as when two copies of a log are merged. Only TFEV_OVERLAP_LAST needs every step. */
 struct tfev_overlap_plan {
 	uint64_t position; /* Points so far, in this pass. */
 	int64_t last_step;
 	TFEV_VEC(struct tfev_cut) cuts;
 	size_t next_cut;
-	TFEV_VEC(int64_t) steps;
-	bool *overwritten;
+	TFEV_VEC(uint8_t) repeated; /* A bit for each point: whether the next has the same step. */
+	TFEV_VEC(int64_t) steps;    /* Of the other points. */
+	bool *overwritten;          /* For each of those. */
+	size_t next_step;
 };
+
+static inline bool tfev_overlap_was_found(const struct tfev_overlap_plan *plan)
+{
+	return plan->cuts.count || plan->repeated.count;
+}
 
 /* Under TFEV_OVERLAP_ERROR an overlap gives TFEV_INVALID; the caller adds the place to the message. */
 TFEV_MUST_USE enum tfev_status tfev_overlap_add(struct tfev_overlap_plan *plan, enum tfev_overlap rule,

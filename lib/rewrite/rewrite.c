@@ -38,7 +38,7 @@ static enum tfev_status end_input(void *context, const struct tfev_run *run,
 static enum tfev_status rewind_track(struct tfev_engine *engine, struct tfev_track *track,
                                      struct tfev_error *err)
 {
-	engine->has_cuts |= track->plan.cuts.count > 0;
+	engine->has_cuts |= tfev_overlap_was_found(&track->plan);
 	track->offered = 0;
 	tfev_thinning_rewind(&track->thinning);
 	return tfev_overlap_rewind(&track->plan, err);
