@@ -96,6 +96,27 @@ TEST(the_table_places_values_as_a_binary_search_does)
 	}
 }
 
+TEST(values_in_blocks_are_counted_as_they_are_one_by_one)
+{
+	static double values[2600];
+	struct tfev_counter singly = {0};
+
+	assert_ok(use_rule(NULL));
+	assert_ok(tfev_counter_start(&counter, &rule, NULL, &failure));
+	assert_ok(tfev_counter_start(&singly, &rule, NULL, &failure));
+	for (int round = 0; round < 100; round++) {
+		size_t count = random_below(TFEV_COUNT(values));
+
+		for (size_t i = 0; i < count; i++) {
+			values[i] = one_in(50) ? NAN : random_share() - 0.5;
+			tfev_counter_add(&singly, &values[i], 1);
+		}
+		tfev_counter_add(&counter, values, count);
+		assert_memory_equal(counter.counts.items, singly.counts.items, LIMITS * sizeof(uint64_t));
+	}
+	tfev_counter_free(&singly);
+}
+
 TEST(any_number_of_given_edges_is_searched_rightly)
 {
 	for (size_t edges = 2; edges < 40; edges++) {
@@ -132,5 +153,6 @@ TEST(a_wrong_rule_is_a_usage_error)
 }
 
 RUN_TESTS(CASE(the_default_rule_is_tensorflows), CASE(the_table_places_values_as_a_binary_search_does),
+          CASE(values_in_blocks_are_counted_as_they_are_one_by_one),
           CASE(any_number_of_given_edges_is_searched_rightly), CASE(equal_buckets_are_numpys),
           CASE(a_wrong_rule_is_a_usage_error))
