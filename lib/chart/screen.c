@@ -8,6 +8,7 @@
 #define FRAME 2        /* A space, and the vertical axis. */
 #define GAP 2
 #define NARROWEST_NAME 8
+#define FEWEST_COLUMNS 6
 #define BLANK_BRAILLE 0x2800
 #define BOLD 1
 
@@ -28,6 +29,12 @@ size_t tfev_screen_columns(const struct tfev_screen_style *style)
 static uint32_t either(const struct screen *screen, uint32_t unicode, char ascii)
 {
 	return screen->style->unicode ? unicode : (uint32_t)ascii;
+}
+
+/* A legend starts below the frame, unless long labels have pushed that far to the right. */
+static size_t indent_of(const struct screen *screen)
+{
+	return TFEV_MIN(screen->margin + FRAME, screen->style->width / 2);
 }
 
 static void set_color(const struct screen *screen, unsigned code)
@@ -122,7 +129,7 @@ static void print_remark(struct screen *screen, size_t column, size_t gap)
 			tfev_buf_byte(screen->out, '\n');
 			phrase = tfev_str_skip(phrase, phrase.data[0] == ' ');
 			phrase.size = TFEV_MIN(phrase.size, screen->style->width - comma);
-			gap = TFEV_MIN(screen->margin + FRAME + GAP, screen->style->width - phrase.size - comma);
+			gap = TFEV_MIN(indent_of(screen) + GAP, screen->style->width - phrase.size - comma);
 			column = 0;
 		}
 		tfev_buf_printf(screen->out, "%*s%.*s%s", (int)gap, "", (int)phrase.size, phrase.data,
@@ -148,7 +155,7 @@ static void print_title(struct screen *screen, bool as_bars)
 /* As wide as the widest name, but leaving room for the remarks if a name can still be read then. */
 static size_t width_of_names(struct screen *screen, size_t listed)
 {
-	size_t room = screen->canvas.columns - TFEV_MIN(screen->canvas.columns, 2 * (size_t)GAP);
+	size_t room = screen->style->width - indent_of(screen) - 2 * (size_t)GAP;
 	size_t names = 0;
 	size_t remarks = 0;
 
@@ -169,7 +176,7 @@ static void print_legend_line(struct screen *screen, size_t index, size_t name_w
 	const struct tfev_chart *chart = screen->chart;
 	const struct tfev_trace *trace = chart->traces.items[index];
 	char mark = tfev_canvas_mark(&screen->canvas, chart, index);
-	size_t column = screen->margin + FRAME;
+	size_t column = indent_of(screen);
 	size_t gap = 0;
 
 	tfev_buf_repeat(screen->out, ' ', column);
@@ -202,7 +209,7 @@ static void print_legend(struct screen *screen)
 	for (size_t i = 0; i < listed; i++)
 		print_legend_line(screen, i, name_width);
 	if (listed < count)
-		tfev_buf_printf(screen->out, "%*sand %zu more\n", (int)(screen->margin + FRAME), "", count - listed);
+		tfev_buf_printf(screen->out, "%*sand %zu more\n", (int)indent_of(screen), "", count - listed);
 }
 
 static size_t margin_for(const struct tfev_axis *axis, size_t width)
@@ -211,7 +218,7 @@ static size_t margin_for(const struct tfev_axis *axis, size_t width)
 
 	for (size_t i = 0; i < axis->tick_count; i++)
 		margin = TFEV_MAX(margin, strlen(axis->ticks[i].label.text));
-	return TFEV_MIN(margin, width / 2);
+	return TFEV_MIN(margin, width - FRAME - FEWEST_COLUMNS);
 }
 
 /* The vertical axis comes first, since its labels decide how many columns are left. */

@@ -78,7 +78,7 @@ static void draw_title(const struct tfev_drawing *drawing, bool as_bars)
 	tfev_buf_printf(out, "<text class=\"tag\" x=\"%d\" y=\"19\"><title>", EDGE);
 	tfev_escape_xml(out, drawing->chart->tag);
 	tfev_buf_text(out, "</title>");
-	(void)add_name(out, drawing->chart->tag, 0, LINE_LETTERS * 7 / 8);
+	(void)add_name(out, drawing->chart->tag, 0, LINE_LETTERS * 4 / 5);
 	tfev_buf_printf(out, "</text><text x=\"%d\" y=\"35\">", EDGE);
 	tfev_chart_describe(drawing->chart, as_bars, out);
 	tfev_buf_text(out, "</text>\n");

@@ -67,6 +67,11 @@ static bool has_kind(const struct tfev_gallery *gallery, enum tfev_kind kind)
 	return false;
 }
 
+static const char *exhibits_called(uint64_t count)
+{
+	return count == 1 ? "image or text" : "images or texts";
+}
+
 static void add_title(struct reporter *reporter)
 {
 	const struct tfev_words *logs = &reporter->options->query.logs;
@@ -109,8 +114,8 @@ static void add_overview(struct reporter *reporter)
 			page,
 			"<p class=\"bad\">The log is damaged, so points may be missing; tfev verify says where.</p>\n");
 	if (gallery->exhibits_left_out)
-		tfev_buf_printf(page, "<p>To keep the page small, %" PRIu64 " images or texts are left out.</p>\n",
-		                gallery->exhibits_left_out);
+		tfev_buf_printf(page, "<p>To keep it small, the page leaves out %" PRIu64 " %s.</p>\n",
+		                gallery->exhibits_left_out, exhibits_called(gallery->exhibits_left_out));
 
 	tfev_buf_printf(page, "<nav>%s<a href=\"#runs\">Runs</a>",
 	                reporter->checks.verdict.passed + reporter->checks.verdict.failed
@@ -170,7 +175,6 @@ static enum tfev_status read_log(struct reporter *reporter, struct tfev_error *e
 static enum tfev_status report(struct reporter *reporter, struct tfev_sink *out, struct tfev_error *err)
 {
 	const struct tfev_report_options *options = reporter->options;
-	uint64_t *failed = &reporter->checks.verdict.failed;
 
 	TFEV_TRY(tfev_check_document_path(options->path, err));
 	TFEV_TRY(read_log(reporter, err));
@@ -181,17 +185,21 @@ static enum tfev_status report(struct reporter *reporter, struct tfev_sink *out,
 	TFEV_TRY(tfev_report_add_runs(&reporter->page, &reporter->gallery, err));
 	TFEV_TRY(add_sections(reporter, err));
 	tfev_buf_text(&reporter->page, "</body>\n</html>\n");
-	TFEV_TRY(tfev_save_document(options->path, &reporter->page, out, err));
+	return tfev_save_document(options->path, &reporter->page, out, err);
+}
 
-	if (*failed)
+static void add_notes(const struct reporter *reporter)
+{
+	uint64_t failed = reporter->checks.verdict.failed;
+	uint64_t left_out = reporter->gallery.exhibits_left_out;
+
+	if (failed)
 		tfev_note(reporter->env,
 		          "the page lists %" PRIu64 " failed check%s; `tfev check` gives an exit status for that",
-		          *failed, tfev_plural(*failed));
-	if (reporter->gallery.exhibits_left_out)
-		tfev_note(reporter->env,
-		          "left out %" PRIu64 " images or texts to keep the page small; pick some with --tag",
-		          reporter->gallery.exhibits_left_out);
-	return TFEV_OK;
+		          failed, tfev_plural(failed));
+	if (left_out)
+		tfev_note(reporter->env, "left out %" PRIu64 " %s to keep the page small; pick some with --tag",
+		          left_out, exhibits_called(left_out));
 }
 
 enum tfev_status tfev_report(const struct tfev_report_options *options, struct tfev_sink *out,
@@ -209,6 +217,8 @@ enum tfev_status tfev_report(const struct tfev_report_options *options, struct t
 
 	enum tfev_status status = report(&reporter, out, err);
 
+	if (status == TFEV_OK)
+		add_notes(&reporter);
 	tfev_gallery_free(&reporter.gallery);
 	tfev_log_free(&reporter.log);
 	tfev_buf_free(&reporter.checks.failures);

@@ -117,10 +117,20 @@ static void add_images(struct tfev_buf *page, const struct tfev_exhibit *exhibit
 	}
 }
 
+/* It ends between characters: bytes of the form 10xxxxxx continue one. */
+static struct tfev_str start_of(struct tfev_str text)
+{
+	size_t size = TFEV_MIN(text.size, LONGEST_TEXT);
+
+	while (size < text.size && size > LONGEST_TEXT - 3 && (text.data[size] & 0xC0) == 0x80)
+		size--;
+	return tfev_str_head(text, size);
+}
+
 /* As it was written, and not as the HTML that its Markdown might hold. */
 static void add_text(struct tfev_buf *page, struct tfev_str text)
 {
-	struct tfev_str rest = tfev_str_head(text, TFEV_MIN(text.size, LONGEST_TEXT));
+	struct tfev_str rest = start_of(text);
 	struct tfev_str line;
 	struct tfev_str piece;
 
