@@ -47,7 +47,7 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	struct tfev_findings findings;
 	struct tfev_writer writer;
 	enum tfev_status status = cli_open_writer(cli, &args->write, &writer, err);
-	bool stdout_is_taken = args->write.path && strcmp(args->write.path, "-") == 0;
+	bool stdout_is_taken = tfev_is_dash(args->write.path);
 
 	tfev_findings_start(&findings, TFEV_OF_CHECK, stdout_is_taken ? &messages : &cli->out,
 	                    (struct tfev_sheet_options){0});

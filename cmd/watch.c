@@ -49,7 +49,7 @@ static enum tfev_status react(void *context, const struct tfev_trigger *trigger,
 	TFEV_TRY(set_variable("TFEV_EVENT_VALUE", tfev_str(tfev_show(trigger->value).text), err));
 
 	enum tfev_status status =
-		cli_run_program(action->words, strcmp(action->cli->operands.items[0], "-") != 0, err);
+		cli_run_program(action->words, !tfev_is_dash(action->cli->operands.items[0]), err);
 
 	if (is_last)
 		return status == TFEV_OK ? TFEV_END : status;

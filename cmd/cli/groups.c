@@ -52,7 +52,7 @@ enum tfev_status cli_conclude(struct cli *cli, struct tfev_findings *findings, e
 
 enum tfev_status cli_check_binary_output(const struct cli *cli, const char *path, struct tfev_error *err)
 {
-	if (path && strcmp(path, "-") == 0 && cli->out.terminal)
+	if (tfev_is_dash(path) && cli->out.terminal)
 		return tfev_fail(err, TFEV_USAGE, "an event file is binary; redirect stdout, or give -o a directory");
 	return TFEV_OK;
 }

@@ -1,12 +1,11 @@
 #include "cli/values.h"
 
+#include "array/stats.h"
 #include "base/clock.h"
 #include "base/match.h"
 #include "base/parse.h"
 #include "log/writer.h"
 #include "view/sheet.h"
-
-#define USUAL_DECAY 0.95
 
 enum tfev_status cli_flag(const struct cli_option *option, const char *text, void *field,
                           struct tfev_error *err)
@@ -93,7 +92,7 @@ enum tfev_status cli_decay(const struct cli_option *option, const char *text, vo
 {
 	struct tfev_optional_number *decay = field;
 
-	*decay = (struct tfev_optional_number){true, USUAL_DECAY};
+	*decay = (struct tfev_optional_number){true, TFEV_USUAL_DECAY};
 	if (text && !(tfev_parse_double(tfev_str(text), &decay->value) && decay->value >= 0 && decay->value < 1))
 		return tfev_fail(err, TFEV_USAGE, "\"%s\" is not a number from 0 up to, but not including, 1", text);
 	return TFEV_OK;

@@ -71,7 +71,7 @@ static uint8_t level_of(const struct tfev_tone *tone, double value)
 		value = tone->in_float32 ? (float)value * (float)tone->scale : value * tone->scale;
 	else if (tone->rule == TFEV_TONE_NORMALIZE)
 		value = fmaf((float)value, (float)tone->scale, (float)tone->low);
-	return value > 0 ? (uint8_t)TFEV_MIN(value, 255) : 0;
+	return (uint8_t)(value > 0 ? TFEV_MIN(value, 255) : 0);
 }
 
 static void look_up_color(const uint32_t *stops, uint8_t level, uint8_t *out)

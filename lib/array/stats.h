@@ -33,6 +33,8 @@ struct tfev_ema {
 	double weight; /* 1 - decay^t after t values. */
 };
 
+#define TFEV_USUAL_DECAY 0.95
+
 /* The state after `count` values whose average was `average`. */
 struct tfev_ema tfev_ema_resume(double decay, uint64_t count, double average);
 

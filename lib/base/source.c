@@ -31,7 +31,7 @@ static enum tfev_status open_path(struct tfev_source *source, struct tfev_error 
 
 enum tfev_status tfev_source_open(struct tfev_source *source, const char *path, struct tfev_error *err)
 {
-	bool is_stdin = strcmp(path, "-") == 0;
+	bool is_stdin = tfev_is_dash(path);
 	struct stat info;
 
 	*source = (struct tfev_source){.path = path, .name = is_stdin ? "stdin" : path, .fd = STDIN_FILENO};
@@ -247,13 +247,25 @@ void tfev_source_seek(struct tfev_source *source, uint64_t offset)
 	}
 }
 
-static enum tfev_status copy_to_scratch(struct tfev_source *source, int scratch, struct tfev_error *err)
+static enum tfev_status copy_to_scratch(struct tfev_source *source, int scratch, struct tfev_env *env,
+                                        struct tfev_error *err)
 {
-	TFEV_TRY(tfev_write_all(scratch, bytes_ahead(source), "temporary file", err));
-	return tfev_copy_fd(source->fd, source->name, scratch, "temporary file", err);
+	struct tfev_buf block = {0};
+	enum tfev_status status = TFEV_OK;
+
+	for (uint64_t done = 0; status == TFEV_OK; block.size = 0) {
+		status = tfev_source_append(source, &block, 128 * TFEV_KIB, err);
+		if (status == TFEV_OK)
+			status = tfev_write_all(scratch, tfev_buf_str(&block), "temporary file", err);
+		done += block.size;
+		if (env)
+			tfev_progress(env, done, 0);
+	}
+	tfev_buf_free(&block);
+	return tfev_end_is_ok(status);
 }
 
-enum tfev_status tfev_source_spool(struct tfev_source *source, struct tfev_error *err)
+enum tfev_status tfev_source_spool(struct tfev_source *source, struct tfev_env *env, struct tfev_error *err)
 {
 	int scratch;
 
@@ -261,7 +273,7 @@ enum tfev_status tfev_source_spool(struct tfev_source *source, struct tfev_error
 		return TFEV_OK;
 	TFEV_TRY(tfev_open_scratch(&scratch, err));
 
-	enum tfev_status status = copy_to_scratch(source, scratch, err);
+	enum tfev_status status = copy_to_scratch(source, scratch, env, err);
 
 	if (source->owns_fd)
 		close(source->fd);

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/buf.h"
+#include "base/env.h"
 
 struct tfev_source {
 	const char *path;
@@ -65,8 +66,10 @@ bool tfev_source_ready(struct tfev_source *source, double seconds);
 /* Moves a seekable source. An inflating one can only go to 0. */
 void tfev_source_seek(struct tfev_source *source, uint64_t offset);
 
-/* Makes a pipe seekable by copying the rest of it to a temporary file. Call it before anything is read. */
-TFEV_MUST_USE enum tfev_status tfev_source_spool(struct tfev_source *source, struct tfev_error *err);
+/* Makes a pipe seekable by copying the rest of it to a temporary file. Call it before anything is read. env,
+ * which hears of the progress, may be NULL. */
+TFEV_MUST_USE enum tfev_status tfev_source_spool(struct tfev_source *source, struct tfev_env *env,
+                                                 struct tfev_error *err);
 
 /* Gives up the descriptor of a seekable file until the next read, for callers with very many sources. */
 void tfev_source_park(struct tfev_source *source);

@@ -58,6 +58,13 @@ struct tfev_str tfev_str_trim(struct tfev_str text)
 	return text;
 }
 
+struct tfev_str tfev_str_whole_lines(struct tfev_str text)
+{
+	while (text.size && text.data[text.size - 1] != '\n')
+		text.size--;
+	return text;
+}
+
 int tfev_str_index(struct tfev_str text, const char *const *words)
 {
 	for (int i = 0; words[i]; i++)

@@ -77,6 +77,12 @@ static inline char tfev_lower(char c)
 	return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
 }
 
+/* Whether a path, which may be NULL, stands for stdin or stdout. */
+static inline bool tfev_is_dash(const char *path)
+{
+	return path && strcmp(path, "-") == 0;
+}
+
 int tfev_str_compare(struct tfev_str a, struct tfev_str b); /* Bytewise, whatever the locale. */
 bool tfev_str_is(struct tfev_str text, const char *word);
 bool tfev_str_is_caseless(struct tfev_str text, const char *word);
@@ -85,6 +91,9 @@ bool tfev_str_ends(struct tfev_str text, const char *suffix);
 bool tfev_str_has(struct tfev_str text, char byte);
 size_t tfev_str_count(struct tfev_str text, char byte);
 struct tfev_str tfev_str_trim(struct tfev_str text);
+
+/* The start of text, up to and including its last newline. */
+struct tfev_str tfev_str_whole_lines(struct tfev_str text);
 
 /* The position of text in a NULL-terminated list of words, ignoring ASCII case, or -1. */
 int tfev_str_index(struct tfev_str text, const char *const *words);

@@ -1,6 +1,6 @@
 #include "chart/gallery.h"
 
-#include "base/stage.h"
+#include "base/phase.h"
 #include "base/utf8.h"
 
 #define FEWEST_BINS 8
@@ -287,14 +287,14 @@ static enum tfev_status fill(struct gatherer *gatherer, const struct tfev_query 
                              struct tfev_error *err)
 {
 	struct tfev_gallery *gallery = gatherer->gallery;
-	struct tfev_stage stage = tfev_stage(gatherer->env, 0, 1, 2);
+	struct tfev_phase phase = tfev_phase(gatherer->env, 0, 1, 2);
 	struct tfev_visitor visitor = {.point = measure_point, .state_size = sizeof(struct series_state)};
 	struct tfev_scan scan = {.query = query,
 	                         .kinds = gallery->kinds,
 	                         .overlap = tfev_query_overlap(query, TFEV_OVERLAP_RESUME),
 	                         .visitor = &visitor,
 	                         .context = gatherer,
-	                         .env = &stage.env,
+	                         .env = &phase.env,
 	                         .quiet = true};
 
 	for (size_t i = 0; i < gatherer->log->runs.count; i++) {
@@ -305,7 +305,7 @@ static enum tfev_status fill(struct gatherer *gatherer, const struct tfev_query 
 	TFEV_TRY(tfev_scan_log(&scan, gatherer->log, err));
 
 	TFEV_TRY(make_bins(gallery, err));
-	stage.first++;
+	phase.first++;
 	visitor.point = draw_point;
 	scan.quiet = false;
 	TFEV_TRY(tfev_scan_log(&scan, gatherer->log, err));

@@ -1,6 +1,7 @@
 #include "expr/arguments.h"
 
-#define USUAL_DECAY 0.95
+#include "array/stats.h"
+
 #define EXACT_INTEGERS 0x1p53
 
 enum argument {
@@ -111,7 +112,7 @@ enum tfev_status tfev_parse_arguments(struct tfev_lexer *lexer, struct tfev_node
 
 	TFEV_TRY(tfev_lexer_name(lexer, true, "a tag", &node->name));
 	if (node->function == TFEV_FN_EMA)
-		node->number = tfev_double(USUAL_DECAY);
+		node->number = tfev_double(TFEV_USUAL_DECAY);
 	while (tfev_lexer_sign(lexer, ","))
 		TFEV_TRY(parse_argument(lexer, node, &seen));
 

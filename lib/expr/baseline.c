@@ -117,7 +117,7 @@ static enum tfev_status load_file(struct loader *loader, const char *path, struc
 	bool is_copy = status == TFEV_OK && !source.seekable;
 
 	if (is_copy)
-		status = tfev_source_spool(&source, err);
+		status = tfev_source_spool(&source, loader->env, err);
 	(void)snprintf(reopened, sizeof reopened, "/dev/fd/%d", source.fd);
 	if (status == TFEV_OK)
 		status = tfev_text_adopt(text, &source, err);

@@ -97,7 +97,7 @@ static enum tfev_status write_lines(struct tfev_writer *writer, struct tfev_erro
 enum tfev_status tfev_write_scalars(struct tfev_writer *writer, const struct tfev_words *arguments,
                                     struct tfev_error *err)
 {
-	if (arguments->count == 1 && strcmp(arguments->items[0], "-") == 0)
+	if (arguments->count == 1 && tfev_is_dash(arguments->items[0]))
 		return write_lines(writer, err);
 
 	struct assignment *assignments = tfev_calloc(arguments->count, sizeof *assignments);

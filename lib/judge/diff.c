@@ -5,6 +5,7 @@
 
 #include "base/match.h"
 #include "base/parse.h"
+#include "base/phase.h"
 #include "expr/baseline.h"
 #include "judge/rules.h"
 #include "judge/trend.h"
@@ -312,17 +313,19 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 	const struct tfev_diff_options *options = differ->options;
 	const struct tfev_shard *shard = &options->query.shard;
 	struct tfev_query unsharded = options->query;
+	struct tfev_phase phase = tfev_phase(env, 0, 1, 2);
 
 	TFEV_TRY(check_settings(&options->rtol, "--rtol", true, err));
 	TFEV_TRY(check_settings(&options->atol, "--atol", true, err));
 	TFEV_TRY(check_settings(&options->worse, "--worse", false, err));
-	if (strcmp(options->baseline, "-") == 0 && strcmp(options->query.logs.items[0], "-") == 0)
+	if (tfev_is_dash(options->baseline) && tfev_is_dash(options->query.logs.items[0]))
 		return tfev_fail(err, TFEV_USAGE, "only one of the two can be stdin");
 
 	/* Only the whole list of runs tells which are missing, and the first shard is the one to say so. */
 	unsharded.shard = (struct tfev_shard){0};
 	TFEV_TRY(tfev_log_open(&differ->log, &unsharded, 0, env, err));
-	TFEV_TRY(tfev_baseline_load(&differ->baseline, options->baseline, &options->query, NULL, env, err));
+	TFEV_TRY(
+		tfev_baseline_load(&differ->baseline, options->baseline, &options->query, NULL, &phase.env, err));
 	if (shard->index == 0) {
 		TFEV_TRY(tfev_require_runs(&unsharded, &differ->log, differ->verdict, err));
 		TFEV_TRY(require_tags(differ, err));
@@ -334,7 +337,8 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 	for (size_t i = shard->index; i < differ->log.runs.count; i += TFEV_MAX(shard->count, 1))
 		differ->log.runs.items[kept++] = differ->log.runs.items[i];
 	differ->log.runs.count = kept;
-	TFEV_TRY(tfev_curves_load(&differ->log, &options->query, diff_run, differ, env, err));
+	phase.first++;
+	TFEV_TRY(tfev_curves_load(&differ->log, &options->query, diff_run, differ, &phase.env, err));
 
 	if (differ->common || differ->verdict->failed || (kept == 0 && differ->log.runs_matched))
 		return TFEV_OK;

@@ -74,7 +74,7 @@ static enum tfev_status lint_scalar_tensor(struct tfev_lint *lint, struct tfev_l
 	                    "store the scalars as float32 with `tfev dump LOG | tfev import - -o NEW`"),
 		err,
 		"the scalar is a tensor of %s with shape %s, for which TensorBoard's default reader draws an empty "
-	    "chart",
+		"chart",
 		tfev_dtype_name(array->dtype), tfev_show_shape(&array->shape).text);
 }
 

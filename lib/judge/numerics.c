@@ -39,7 +39,7 @@ bool tfev_is_array_file(const char *path)
 	struct stat info;
 	bool holds = false;
 
-	if (strcmp(path, "-") == 0 || stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+	if (tfev_is_dash(path) || stat(path, &info) != 0 || !S_ISREG(info.st_mode))
 		return false;
 	holds = tfev_source_open(&source, path, &ignored) == TFEV_OK &&
 	        tfev_source_holds_arrays(&source, &holds, &ignored) == TFEV_OK && holds;

@@ -204,7 +204,7 @@ static enum tfev_status watch(struct watcher *watcher, struct tfev_error *err)
 	}
 
 	/* All that comes down a pipe is new, and the first of it may be long in coming. */
-	watcher->is_caught_up = strcmp(options->query.logs.items[0], "-") == 0;
+	watcher->is_caught_up = tfev_is_dash(options->query.logs.items[0]);
 	if (watcher->is_caught_up && options->before)
 		TFEV_TRY(watcher->each(watcher->context, &(struct tfev_trigger){.reason = "before"}, err));
 	return tfev_follow(&scan, options->interval.value, end_look, err);

@@ -186,14 +186,14 @@ static enum tfev_status add_pipe(struct search *search, const char *path, struct
 
 	if (!pipe)
 		return tfev_no_memory(err);
-	for (size_t i = 0; i < search->input && strcmp(path, "-") == 0; i++)
-		if (strcmp(search->query->logs.items[i], "-") == 0)
+	for (size_t i = 0; i < search->input && tfev_is_dash(path); i++)
+		if (tfev_is_dash(search->query->logs.items[i]))
 			return tfev_fail(err, TFEV_USAGE, "stdin can be read only once");
 
 	TFEV_TRY(TFEV_APPEND(log->pipes, pipe, err));
 	TFEV_TRY(tfev_source_open(pipe, path, err));
 	if (search->flags & TFEV_LOG_REREAD)
-		TFEV_TRY(tfev_source_spool(pipe, err));
+		TFEV_TRY(tfev_source_spool(pipe, search->env, err));
 
 	struct tfev_file file = {.path = pipe->name, .size = pipe->size, .named = true, .pipe = pipe};
 
@@ -207,7 +207,7 @@ static enum tfev_status search_input(struct search *search, const char *path, st
 	struct stat info;
 
 	search->root = tfev_path_trim(tfev_str(path));
-	if (strcmp(path, "-") == 0)
+	if (tfev_is_dash(path))
 		return add_pipe(search, path, err);
 	if (stat(path, &info) != 0)
 		return errno == ENOENT && (search->flags & TFEV_LOG_MAY_BE_ABSENT) ? TFEV_OK

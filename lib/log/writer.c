@@ -14,7 +14,7 @@
 
 static bool writes_to_stream(const struct tfev_writer *writer)
 {
-	return writer->options->path && strcmp(writer->options->path, "-") == 0;
+	return tfev_is_dash(writer->options->path);
 }
 
 static bool writes_to_directory(const struct tfev_writer *writer)

@@ -266,7 +266,7 @@ static enum tfev_status extract(struct extractor *extractor, struct tfev_error *
 	if (scan.kinds == 0)
 		return tfev_fail(err, TFEV_USAGE,
 		                 "scalars and hparams are not saved as files; `tfev dump` prints them");
-	if (options->output.path && strcmp(options->output.path, "-") == 0)
+	if (tfev_is_dash(options->output.path))
 		return tfev_fail(err, TFEV_USAGE, "extract writes a directory, and cannot write to stdout");
 	if (options->name_template)
 		TFEV_TRY(tfev_template_fill(options->name_template, &(struct tfev_template_fields){0},

@@ -15,7 +15,7 @@
 
 static bool is_stream(const struct tfev_output *output)
 {
-	return output->options->path && strcmp(output->options->path, "-") == 0;
+	return tfev_is_dash(output->options->path);
 }
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
@@ -52,7 +52,7 @@ static enum tfev_status check_outside(struct tfev_output *output, const char *in
 	struct tfev_str rest = tfev_buf_str(&output->destination);
 	struct stat info;
 
-	if (stat(input, &info) != 0 || !S_ISDIR(info.st_mode) || strcmp(input, "-") == 0)
+	if (stat(input, &info) != 0 || !S_ISDIR(info.st_mode) || tfev_is_dash(input))
 		return TFEV_OK;
 	TFEV_TRY(resolve(tfev_str(input), &output->path, err));
 	if (tfev_str_take(&rest, tfev_buf_cstr(&output->path)) &&

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/match.h"
+#include "base/phase.h"
 #include "base/regex.h"
 #include "tensor/measure.h"
 
@@ -32,6 +33,8 @@ struct reducer {
 	tfev_reduced_fn *each;
 	void *context;
 	struct tfev_env *env;
+	struct tfev_phase phase;
+	size_t groups_done;
 	struct tfev_regex regex;
 	struct tfev_map groups;
 	struct tfev_cursor *cursors;
@@ -226,7 +229,10 @@ static enum tfev_status reduce_group(struct reducer *reducer, struct tfev_str na
 			TFEV_TRY(reduce_step(reducer, group, &row, needed, err));
 		if (with_tag && reducer->totals.rows == rows_before)
 			fall_short(&lost, row.tag, 0, 0);
+		tfev_progress(&reducer->phase.env, reducer->groups_done * group->tags.count + i + 1,
+		              reducer->groups.count * group->tags.count);
 	}
+	reducer->groups_done++;
 	if (lost.count)
 		tfev_remark(reducer->env, TFEV_WARNING,
 		            "left out %" PRIu64 " tag%s with no step in enough runs, first \"%.*s\"%s%.*s",
@@ -241,10 +247,12 @@ static enum tfev_status reduce(struct reducer *reducer, struct tfev_log *log, st
 {
 	const struct tfev_reduce_options *options = reducer->options;
 
+	reducer->phase = tfev_phase(reducer->env, 0, 1, 2);
 	if (options->group_by)
 		TFEV_TRY(tfev_regex_compile(&reducer->regex, tfev_str(options->group_by), err));
 	TFEV_TRY(tfev_log_open(log, &options->query, 0, reducer->env, err));
-	TFEV_TRY(tfev_curves_load(log, &options->query, take_run, reducer, reducer->env, err));
+	TFEV_TRY(tfev_curves_load(log, &options->query, take_run, reducer, &reducer->phase.env, err));
+	reducer->phase.first++;
 
 	reducer->cursors = tfev_calloc(log->runs.count, sizeof *reducer->cursors);
 	reducer->values = tfev_calloc(log->runs.count, sizeof *reducer->values);

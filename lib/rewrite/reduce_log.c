@@ -68,8 +68,7 @@ static enum tfev_status record(struct recorder *recorder, const struct tfev_redu
 	struct tfev_reduce_totals totals;
 
 	TFEV_TRY(tfev_reductions_parse(&options->reductions, &recorder->reductions, err));
-	if (output->path && strcmp(output->path, "-") == 0 &&
-	    (recorder->reductions.count > 1 || options->group_by))
+	if (tfev_is_dash(output->path) && (recorder->reductions.count > 1 || options->group_by))
 		return tfev_fail(err, TFEV_USAGE,
 		                 "stdout can take only one run, so give one --op and no --group-by; or use --format");
 	TFEV_TRY(tfev_output_open(&recorder->output, output, &options->query.logs, err));

@@ -140,7 +140,7 @@ static enum tfev_status rewrite_runs(struct tfev_engine *engine, struct tfev_log
 
 	if (options->job == TFEV_MERGE)
 		TFEV_SORT(log->runs, options->flatten ? compare_inputs : compare_local_names);
-	if (options->output.path && strcmp(options->output.path, "-") == 0 && log->runs.count &&
+	if (tfev_is_dash(options->output.path) && log->runs.count &&
 	    (options->split ||
 	     !tfev_str_equal(name_in_result(engine, runs), name_in_result(engine, &TFEV_LAST(log->runs)))))
 		return tfev_refuse_runs_on_stdout(err);

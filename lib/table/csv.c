@@ -112,8 +112,7 @@ static bool is_left_out(const struct tfev_dialect *dialect, const char *at, cons
 
 size_t tfev_csv_whole_rows(const struct tfev_dialect *dialect, struct tfev_str text)
 {
-	while (text.size && text.data[text.size - 1] != '\n')
-		text.size--;
+	text = tfev_str_whole_lines(text);
 	if (!tfev_str_has(text, '"'))
 		return text.size;
 

@@ -30,9 +30,7 @@ static struct tfev_str whole_lines(const struct tfev_table *table)
 	struct tfev_str sample = tfev_buf_str(&table->text.buf);
 	bool is_complete = table->text.ended && !table->options->may_grow;
 
-	while (!is_complete && sample.size && sample.data[sample.size - 1] != '\n')
-		sample.size--;
-	return sample;
+	return is_complete ? sample : tfev_str_whole_lines(sample);
 }
 
 /* Whether the last line could be data: it has a number that is not part of a name. */

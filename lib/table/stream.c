@@ -25,13 +25,6 @@ struct stream {
 	} place;
 };
 
-static size_t whole_lines(struct tfev_str text)
-{
-	while (text.size && text.data[text.size - 1] != '\n')
-		text.size--;
-	return text.size;
-}
-
 /* Returns false if the byte is no punctuation of the outermost list. */
 static bool pass_punctuation(struct stream *stream, char c)
 {
@@ -98,7 +91,7 @@ static size_t take_rows(struct stream *stream, struct block *block)
 
 	if (!ended)
 		rest.size = table->form == TFEV_DELIMITED ? tfev_csv_whole_rows(&table->head.dialect, rest)
-		                                          : whole_lines(rest);
+		                                          : tfev_str_whole_lines(rest).size;
 	tfev_buf_add(&block->text, rest);
 	return rest.size;
 }

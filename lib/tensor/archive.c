@@ -139,7 +139,7 @@ enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_sou
 	TFEV_TRY(tfev_source_peek(&archive->source, 4, &start, err));
 	archive->is_npz = tfev_is_zip(start);
 	if (!archive->source.seekable)
-		TFEV_TRY(tfev_source_spool(&archive->source, err));
+		TFEV_TRY(tfev_source_spool(&archive->source, NULL, err));
 	if (!archive->is_npz)
 		return add_stored(archive,
 		                  (struct tfev_zip_member){.name = TFEV_STR(""),

@@ -172,7 +172,7 @@ static enum tfev_status open_input(struct tfev_snapshot *snapshot, const struct 
 
 static struct tfev_str stem_of(const char *path)
 {
-	return strcmp(path, "-") == 0 ? TFEV_STR("stdin") : tfev_path_stem(tfev_str(path));
+	return tfev_is_dash(path) ? TFEV_STR("stdin") : tfev_path_stem(tfev_str(path));
 }
 
 enum tfev_status tfev_snapshot_open(struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
@@ -223,7 +223,7 @@ static enum tfev_status look_for_step(const struct tfev_series_reader *reader, s
 	struct stat info;
 	enum tfev_status status = TFEV_OK;
 
-	if (strcmp(input->path, "-") != 0 && stat(input->path, &info) == 0 && S_ISREG(info.st_mode))
+	if (!tfev_is_dash(input->path) && stat(input->path, &info) == 0 && S_ISREG(info.st_mode))
 		status = open_archive(&snapshot.archive, reader, input->path, false, err);
 	if (status == TFEV_OK && snapshot.archive.is_npz)
 		status = read_steps(&snapshot, reader, input, err);

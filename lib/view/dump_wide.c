@@ -1,4 +1,5 @@
 /* A row for each run and step, and a column for each tag. */
+#include "base/phase.h"
 #include "log/curve.h"
 #include "view/dump.h"
 
@@ -94,11 +95,12 @@ static enum tfev_status dump(struct dumper *dumper, struct tfev_log *log, struct
 {
 	static const struct tfev_visitor visitor = {.end_run = collect_tags};
 	const struct tfev_query *query = &dumper->options->query;
+	struct tfev_phase phase = tfev_phase(env, 0, 1, 8); /* Printing takes far longer than finding the tags. */
 	struct tfev_scan scan = {.query = query,
 	                         .kinds = TFEV_KIND(TFEV_SCALAR),
 	                         .visitor = &visitor,
 	                         .context = dumper,
-	                         .env = env,
+	                         .env = &phase.env,
 	                         .quiet = true};
 
 	TFEV_TRY(tfev_log_open(log, query, TFEV_LOG_REREAD, env, err));
@@ -108,7 +110,8 @@ static enum tfev_status dump(struct dumper *dumper, struct tfev_log *log, struct
 	dumper->cursors = tfev_calloc(dumper->tags.count, sizeof *dumper->cursors);
 	if (!dumper->cursors)
 		return tfev_no_memory(err);
-	return tfev_curves_load(log, query, write_run, dumper, env, err);
+	phase = tfev_phase(env, 1, 7, 8);
+	return tfev_curves_load(log, query, write_run, dumper, &phase.env, err);
 }
 
 enum tfev_status tfev_dump_wide(const struct tfev_dump_options *options, struct tfev_sink *out,

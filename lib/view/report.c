@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
-#include "base/stage.h"
+#include "base/phase.h"
 #include "chart/svg.h"
 #include "judge/check.h"
 #include "view/report_parts.h"
@@ -162,8 +162,8 @@ static enum tfev_status read_log(struct reporter *reporter, struct tfev_error *e
 {
 	const struct tfev_report_options *options = reporter->options;
 	bool has_checks = options->expressions.count || options->rule_files.count || options->baseline;
-	struct tfev_stage checking = tfev_stage(reporter->env, 0, 1, 3);
-	struct tfev_stage drawing = tfev_stage(reporter->env, has_checks, 2, 2U + has_checks);
+	struct tfev_phase checking = tfev_phase(reporter->env, 0, 1, 3);
+	struct tfev_phase drawing = tfev_phase(reporter->env, has_checks, 2, 2U + has_checks);
 
 	checking.env.remark = NULL; /* The gallery makes the same remarks. */
 	TFEV_TRY(tfev_log_open(&reporter->log, &options->query, TFEV_LOG_REREAD, reporter->env, err));

@@ -55,7 +55,7 @@ enum tfev_status tfev_save_document(const char *path, const struct tfev_buf *doc
 	struct stat info;
 
 	TFEV_TRY(tfev_buf_status(document, err));
-	if (strcmp(path, "-") == 0)
+	if (tfev_is_dash(path))
 		return tfev_sink_write(out, tfev_buf_str(document), err);
 	if (lstat(path, &info) == 0 && !S_ISREG(info.st_mode))
 		return write_file(path, O_CREAT | O_TRUNC, path, tfev_buf_str(document), err);

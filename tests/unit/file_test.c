@@ -114,7 +114,7 @@ TEST(a_pipe_can_be_peeked_at_and_then_spooled)
 	assert_ok(tfev_write_all(ends[1], TFEV_STR("def"), "pipe", &failure));
 	close(ends[1]);
 
-	assert_ok(tfev_source_spool(&source, &failure));
+	assert_ok(tfev_source_spool(&source, NULL, &failure));
 	assert_ok(drain(&source, 4));
 	tfev_source_seek(&source, 4);
 	assert_ok(drain(&source, 4));

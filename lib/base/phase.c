@@ -1,0 +1,23 @@
+#include "base/phase.h"
+
+static void pass_remark(struct tfev_env *env, enum tfev_remark level, const char *message)
+{
+	tfev_remark(((struct tfev_phase *)env)->outer, level, "%s", message);
+}
+
+static void pass_progress(struct tfev_env *env, uint64_t done, uint64_t total)
+{
+	const struct tfev_phase *phase = (struct tfev_phase *)env;
+
+	if (total == 0)
+		tfev_progress(phase->outer, done, 0);
+	else
+		tfev_progress(phase->outer, phase->first * total + phase->count * done, phase->total * total);
+}
+
+struct tfev_phase tfev_phase(struct tfev_env *outer, unsigned first, unsigned count, unsigned total)
+{
+	struct tfev_env env = {.threads = outer->threads, .remark = pass_remark, .progress = pass_progress};
+
+	return (struct tfev_phase){env, outer, first, count, total};
+}
