@@ -7,7 +7,7 @@ PYTEST = TFEV=$(abspath $(BUILD)/tfev) $(PYTHON) -m pytest -q -n auto --dist wor
 
 C_FILES = $(shell find cmd lib tests -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^(.!/bin/sh|.!/usr/bin/env bash|. shellcheck shell=)' .ci scripts tests)
-TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(wildcard lib/*/*.c cmd/*.c cmd/*/*.c))
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 # Sanitizers reserve terabytes of address space, so tests that limit or measure memory cannot run under them.
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -63,7 +63,7 @@ lint-man:
 lint-python: pyenv
 	$(PYTHON) -m ruff check scripts tests
 	$(PYTHON) -m ruff format --check scripts tests
-	$(PYTHON) -m mypy scripts tests/cli/support
+	$(PYTHON) -m mypy scripts tests/cli/support tests/fuzz/seeds.py tests/faults/trial.py tests/faults/scenarios.py
 
 lint-tidy: $(TIDY_STAMPS)
 
