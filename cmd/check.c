@@ -58,6 +58,7 @@ const struct cli_command cmd_check = {
 	.least_operands = 1,
 	.examples = "tfev check runs/exp1 --finite --max-age 10m -e 'mean(loss, last=100) < 0.3'\n"
 				"tfev check runs --rules gate.rules --baseline golden.csv -f junit > tests.xml\n",
+	.if_missing = "a condition needs -e before it",
 	.options = options,
 	.args_size = sizeof(ARGS),
 	.run = run,

@@ -24,6 +24,7 @@ const struct cli_command cmd_get = {
 	.least_operands = 2,
 	.examples = "best=$(tfev get runs/a 'max(val/acc)')\n"
 				"tfev get runs/a loss 'mean(loss, last=100)' 'argmin(val/loss)'\n",
+	.if_missing = "the LOG comes before the expressions",
 	.options = options,
 	.args_size = sizeof(ARGS),
 	.run = run,

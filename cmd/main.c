@@ -1,5 +1,6 @@
 /* Picks the command, runs it, and turns its outcome into a message and an exit status. lib/README.md has the
  * map of everything below. */
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -20,6 +21,20 @@ static bool is(const char *word, const char *name)
 	return strcmp(word, name) == 0;
 }
 
+static void add_hint_if_missing(const struct cli *cli, const struct cli_command *command,
+                                struct tfev_error *err)
+{
+	struct tfev_error cause = *err;
+
+	for (size_t i = 0; i < cli->operands.count && command->if_missing; i++) {
+		struct tfev_str rest = tfev_str(cause.message);
+
+		if (tfev_str_take(&rest, cli->operands.items[i]) && tfev_str_take(&rest, ": ") &&
+		    tfev_str_is(rest, strerror(ENOENT)) && (i > 0 || strpbrk(cli->operands.items[i], "(<>")))
+			tfev_error_set(err, "%s; %s", cause.message, command->if_missing);
+	}
+}
+
 static enum tfev_status run_command(struct cli *cli, const struct cli_command *command, char **words,
                                     struct tfev_error *err)
 {
@@ -34,6 +49,8 @@ static enum tfev_status run_command(struct cli *cli, const struct cli_command *c
 		cli_help_command(&cli->out.buf, &parser);
 	else if (status == TFEV_OK)
 		status = command->run(cli, parser.args, err);
+	if (status == TFEV_IO)
+		add_hint_if_missing(cli, command, err);
 	cli_parser_free(&parser);
 	return status;
 }

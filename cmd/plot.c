@@ -19,6 +19,7 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	ARGS *args = parsed;
 
 	args->query.logs = cli->operands;
+	cli_warn_of_axis_as_exclude(cli, &args->query);
 	return tfev_plot(args, &cli->out, &cli->env, err);
 }
 
@@ -29,6 +30,7 @@ const struct cli_command cmd_plot = {
 	.least_operands = 1,
 	.examples = "tfev plot runs --tag loss --smooth --log\n"
 				"tfev plot runs --tag 'val/*' -o val.svg\n",
+	.if_missing = "a tag needs --tag before it",
 	.options = options,
 	.args_size = sizeof(ARGS),
 	.run = run,

@@ -20,6 +20,7 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	ARGS *args = parsed;
 
 	args->query.logs = cli->operands;
+	cli_warn_of_axis_as_exclude(cli, &args->query);
 	return tfev_report(args, &cli->out, &cli->env, err);
 }
 

@@ -9,6 +9,7 @@ struct args {
 #define ARGS struct args
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
+	CLI_DRY_RUN(write.dry_run),
 	CLI_FLAG(0, "code", code, "show the text as it is, in a code block, and not as Markdown"),
 	{0},
 };
@@ -33,6 +34,7 @@ const struct cli_command cmd_text = {
 	.most_operands = 2,
 	.examples = "tfev text notes NOTES.md -o runs/exp1\n"
 				"git diff | tfev text source/diff --code -o runs/exp1\n",
+	.if_missing = "the text comes from a FILE or from stdin",
 	.options = options,
 	.args_size = sizeof(ARGS),
 	.run = run,

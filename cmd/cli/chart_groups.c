@@ -12,6 +12,13 @@ static enum tfev_status parse_smoothing(const struct cli_option *option, const c
 	return cli_decay(option, text ? text : USUAL_SMOOTHING, field, err);
 }
 
+void cli_warn_of_axis_as_exclude(struct cli *cli, const struct tfev_query *query)
+{
+	for (size_t i = 0; i < query->excludes.count; i++)
+		if (tfev_str_index(tfev_str(query->excludes.items[i]), x_axes) >= 0)
+			tfev_note(&cli->env, "-x excludes a tag; for the axis, write --x %s", query->excludes.items[i]);
+}
+
 #define ARGS struct tfev_chart_options
 const struct cli_option cli_chart_options[] = {
 	CLI_VALUE(0, "smooth", "WEIGHT", parse_smoothing, smoothing,

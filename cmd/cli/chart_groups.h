@@ -6,4 +6,7 @@
 
 extern const struct cli_option cli_chart_options[]; /* struct tfev_chart_options */
 
+/* "-x time" is easily typed for "--x time". */
+void cli_warn_of_axis_as_exclude(struct cli *cli, const struct tfev_query *query);
+
 #endif

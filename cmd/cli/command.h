@@ -67,6 +67,7 @@ struct cli_command {
 	const char *operands;                 /* As the usage line shows them. */
 	size_t least_operands, most_operands; /* A most of 0 is no limit. */
 	const char *examples;                 /* Lines, each ending in a newline. */
+	const char *if_missing; /* A hint for an operand that names no file, and may have been meant otherwise. */
 	const struct cli_option *options;
 
 	/* `args` is args_size bytes, zeroed and then filled in from the options. */

@@ -61,6 +61,9 @@ static enum tfev_status unknown_option(const struct cli_parser *parser, struct t
 		(void)snprintf(name, sizeof name, "--%s", parser->slots[i].option->name);
 		tfev_nearest_offer(&nearest, tfev_str(name));
 	}
+	if (tfev_str_is(word, "-o") || tfev_str_is(word, "--output"))
+		return tfev_fail(err, TFEV_USAGE, "unknown option %.*s; %s prints to stdout, so write > FILE",
+		                 TFEV_FMT(word), parser->command->name);
 	return tfev_fail(err, TFEV_USAGE, "unknown option %.*s%s", TFEV_FMT(word), nearest.hint);
 }
 

@@ -1,5 +1,10 @@
 #include "base/str.h"
 
+bool tfev_is_dash(const char *path)
+{
+	return path && strcmp(path, "-") == 0;
+}
+
 int tfev_str_compare(struct tfev_str a, struct tfev_str b)
 {
 	size_t shared = TFEV_MIN(a.size, b.size);

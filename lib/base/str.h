@@ -78,10 +78,7 @@ static inline char tfev_lower(char c)
 }
 
 /* Whether a path, which may be NULL, stands for stdin or stdout. */
-static inline bool tfev_is_dash(const char *path)
-{
-	return path && strcmp(path, "-") == 0;
-}
+bool tfev_is_dash(const char *path);
 
 int tfev_str_compare(struct tfev_str a, struct tfev_str b); /* Bytewise, whatever the locale. */
 bool tfev_str_is(struct tfev_str text, const char *word);

@@ -1,7 +1,7 @@
 #include "chart/screen.h"
 
 #include "base/utf8.h"
-#include "chart/canvas.h"
+#include "chart/cells.h"
 #include "chart/labels.h"
 
 #define USUAL_MARGIN 6 /* For the labels at the left. Few are wider, so most charts line up. */
@@ -15,7 +15,7 @@
 struct screen {
 	const struct tfev_chart *chart;
 	const struct tfev_screen_style *style;
-	struct tfev_canvas canvas;
+	struct tfev_cells grid;
 	size_t margin;
 	struct tfev_buf *out;
 	struct tfev_buf text;
@@ -43,14 +43,14 @@ static void set_color(const struct screen *screen, unsigned code)
 		tfev_buf_printf(screen->out, "\033[%um", code);
 }
 
-static void print_cells(const struct screen *screen, const struct tfev_canvas_cell *cells)
+static void print_cells(const struct screen *screen, const struct tfev_character *cells)
 {
-	size_t end = screen->canvas.columns;
+	size_t end = screen->grid.columns;
 	uint8_t color = 0;
 
 	while (end > 0 && !cells[end - 1].glyph && !cells[end - 1].dots)
 		end--;
-	for (const struct tfev_canvas_cell *cell = cells; cell < cells + end; cell++) {
+	for (const struct tfev_character *cell = cells; cell < cells + end; cell++) {
 		uint32_t dots = cell->dots ? BLANK_BRAILLE + (uint32_t)cell->dots : ' ';
 
 		if (cell->color != color && (cell->glyph || cell->dots))
@@ -64,36 +64,35 @@ static void print_cells(const struct screen *screen, const struct tfev_canvas_ce
 
 static const char *label_of_row(const struct screen *screen, size_t row)
 {
-	const struct tfev_axis *axis = &screen->canvas.y;
+	const struct tfev_axis *axis = &screen->grid.y;
 
 	for (const struct tfev_tick *tick = axis->ticks; tick < axis->ticks + axis->tick_count; tick++)
-		if (tfev_canvas_row(&screen->canvas, tick->share) == row &&
-		    strlen(tick->label.text) <= screen->margin)
+		if (tfev_cells_row(&screen->grid, tick->share) == row && strlen(tick->label.text) <= screen->margin)
 			return tick->label.text;
 	return "";
 }
 
 static void print_rows(const struct screen *screen)
 {
-	for (size_t row = 0; row < screen->canvas.rows; row++) {
+	for (size_t row = 0; row < screen->grid.rows; row++) {
 		const char *label = label_of_row(screen, row);
 
 		tfev_buf_printf(screen->out, "%*s ", (int)screen->margin, label);
 		tfev_utf8_add(screen->out, *label ? either(screen, U'┤', '+') : either(screen, U'│', '|'));
-		print_cells(screen, screen->canvas.cells + row * screen->canvas.columns);
+		print_cells(screen, screen->grid.cells + row * screen->grid.columns);
 	}
 }
 
 static void print_x_axis(struct screen *screen)
 {
-	const struct tfev_canvas *canvas = &screen->canvas;
-	struct tfev_canvas_cell *line = canvas->cells + canvas->rows * canvas->columns;
+	const struct tfev_cells *grid = &screen->grid;
+	struct tfev_character *line = grid->cells + grid->rows * grid->columns;
 	struct tfev_buf *labels = &screen->text;
 
 	labels->size = 0;
-	for (size_t i = 0; i < canvas->x.tick_count; i++) {
-		const char *label = canvas->x.ticks[i].label.text;
-		size_t column = tfev_canvas_column(canvas, canvas->x.ticks[i].share);
+	for (size_t i = 0; i < grid->x.tick_count; i++) {
+		const char *label = grid->x.ticks[i].label.text;
+		size_t column = tfev_cells_column(grid, grid->x.ticks[i].share);
 		size_t middle = screen->margin + FRAME + column;
 		size_t start =
 			TFEV_MIN(middle - TFEV_MIN(middle, strlen(label) / 2), screen->style->width - strlen(label));
@@ -104,7 +103,7 @@ static void print_x_axis(struct screen *screen)
 		if (!line[column].glyph)
 			line[column].glyph = either(screen, U'┬', '+');
 	}
-	for (size_t i = 0; i < canvas->columns; i++)
+	for (size_t i = 0; i < grid->columns; i++)
 		if (!line[i].glyph)
 			line[i].glyph = either(screen, U'─', '-');
 
@@ -175,13 +174,13 @@ static void print_legend_line(struct screen *screen, size_t index, size_t name_w
 {
 	const struct tfev_chart *chart = screen->chart;
 	const struct tfev_trace *trace = chart->traces.items[index];
-	char mark = tfev_canvas_mark(&screen->canvas, chart, index);
+	char mark = tfev_cells_mark(&screen->grid, chart, index);
 	size_t column = indent_of(screen);
 	size_t gap = 0;
 
 	tfev_buf_repeat(screen->out, ' ', column);
 	if (chart->traces.count > 1 || !tfev_str_is(trace->run, ".")) {
-		set_color(screen, tfev_canvas_color(trace));
+		set_color(screen, tfev_cells_color(trace));
 		if (chart->traces.count > 1) {
 			tfev_utf8_add(screen->out, mark ? (uint32_t)mark : U'━');
 			tfev_buf_byte(screen->out, ' ');
@@ -225,23 +224,23 @@ static size_t margin_for(const struct tfev_axis *axis, size_t width)
 static enum tfev_status paint(struct screen *screen, bool as_bars, struct tfev_error *err)
 {
 	const struct tfev_chart *chart = screen->chart;
-	struct tfev_canvas *canvas = &screen->canvas;
+	struct tfev_cells *grid = &screen->grid;
 	struct tfev_bars bars = tfev_bars_make(&chart->latest, screen->style->width / 2 - FRAME);
-	size_t parts = canvas->rows / 2;
+	size_t parts = grid->rows / 2;
 
-	canvas->y = as_bars ? tfev_bars_upward(&bars, parts) : tfev_axis_upward(chart, parts);
-	screen->margin = margin_for(&canvas->y, screen->style->width);
-	canvas->columns = screen->style->width - screen->margin - FRAME;
-	canvas->cells = tfev_calloc(canvas->columns * (canvas->rows + 1), sizeof *canvas->cells);
-	if (!canvas->cells)
+	grid->y = as_bars ? tfev_bars_upward(&bars, parts) : tfev_axis_upward(chart, parts);
+	screen->margin = margin_for(&grid->y, screen->style->width);
+	grid->columns = screen->style->width - screen->margin - FRAME;
+	grid->cells = tfev_calloc(grid->columns * (grid->rows + 1), sizeof *grid->cells);
+	if (!grid->cells)
 		return tfev_no_memory(err);
 
 	if (as_bars) {
-		canvas->x = tfev_axis_within(TFEV_AXIS_LINEAR, bars.bounds, canvas->columns / 10);
-		tfev_canvas_paint_bars(canvas, &bars, tfev_canvas_color(chart->traces.items[0]));
+		grid->x = tfev_axis_within(TFEV_AXIS_LINEAR, bars.bounds, grid->columns / 10);
+		tfev_cells_paint_bars(grid, &bars, tfev_cells_color(chart->traces.items[0]));
 	} else {
-		canvas->x = tfev_axis_across(chart, canvas->columns / (chart->x_axis == TFEV_X_TIME ? 14 : 8));
-		tfev_canvas_paint_traces(canvas, chart);
+		grid->x = tfev_axis_across(chart, grid->columns / (chart->x_axis == TFEV_X_TIME ? 14 : 8));
+		tfev_cells_paint_traces(grid, chart);
 	}
 	return TFEV_OK;
 }
@@ -251,7 +250,7 @@ enum tfev_status tfev_screen_draw(const struct tfev_chart *chart, bool as_bars,
                                   struct tfev_error *err)
 {
 	struct screen screen = {
-		.chart = chart, .style = style, .canvas = {.style = style, .rows = style->height}, .out = out};
+		.chart = chart, .style = style, .grid = {.style = style, .rows = style->height}, .out = out};
 
 	TFEV_TRY(paint(&screen, as_bars, err));
 	print_title(&screen, as_bars);
@@ -260,7 +259,7 @@ enum tfev_status tfev_screen_draw(const struct tfev_chart *chart, bool as_bars,
 	print_legend(&screen);
 
 	out->failed |= screen.text.failed;
-	free(screen.canvas.cells);
+	free(screen.grid.cells);
 	tfev_buf_free(&screen.text);
 	return tfev_buf_status(out, err);
 }

@@ -16,6 +16,7 @@ struct imager {
 	struct tfev_writer *writer;
 	struct tfev_picture_style style;
 	int png_level;
+	bool changes_arrays;
 	struct tfev_notes notes;
 	struct tfev_claims claims;
 	struct tfev_buf tag;
@@ -169,7 +170,13 @@ static enum tfev_status plan_snapshot(struct imager *imager, const struct tfev_s
 
 static enum tfev_status write_file(struct imager *imager, struct tfev_str file, struct tfev_error *err)
 {
+	const struct tfev_picture_style *style = &imager->style;
 	struct tfev_media media = tfev_media_identify(file);
+
+	if (imager->changes_arrays || style->montage || style->zoom || style->tone.rule || style->tone.colormap)
+		tfev_note(&imager->notes.env,
+		          "%s: a picture file is stored as it is; the options for arrays do not apply to it",
+		          imager->snapshot->archive.name);
 
 	return write_image(imager, (struct tfev_image){media.width, media.height, media.channels, file}, err);
 }
@@ -251,6 +258,8 @@ enum tfev_status tfev_write_images(struct tfev_writer *writer, const struct tfev
 {
 	struct imager imager = {.writer = writer,
 	                        .style = options->style,
+	                        .changes_arrays = options->arrays.gray || options->arrays.slice ||
+	                                          options->arrays.split || options->arrays.rescale,
 	                        .png_level =
 	                            options->png_level.given ? (int)options->png_level.value : TFEV_PNG_AUTOMATIC,
 	                        .claims.writer = writer};

@@ -5,6 +5,7 @@
 #include "base/match.h"
 #include "ingest/live.h"
 #include "log/channel.h"
+#include "log/hints.h"
 #include "table/observation.h"
 #include "table/plan.h"
 #include "tensor/archive.h"
@@ -129,6 +130,23 @@ static enum tfev_status refuse_nothing(const struct importer *importer, struct t
 	                 nearest.hint);
 }
 
+/* Where the columns are the tags. */
+static enum tfev_status warn_of_unmatched_keys(const struct tfev_table *table, struct tfev_error *err)
+{
+	if (table->tag || table->form == TFEV_JSON_DOCUMENT || table->holds_events || table->options->may_grow)
+		return TFEV_OK;
+
+	struct tfev_tag_hints *hints = tfev_tag_hints_new(&table->options->keys, &table->options->excludes);
+
+	if (!hints)
+		return tfev_no_memory(err);
+	for (size_t i = 0; i < table->headings.count; i++)
+		tfev_tag_hints_see(hints, tfev_heading_at(table, i)->name, TFEV_SCALAR, true);
+	tfev_tag_hints_report(hints, table->env);
+	free(hints);
+	return TFEV_OK;
+}
+
 static enum tfev_status import_table(struct importer *importer, const struct tfev_import_options *options,
                                      struct tfev_error *err)
 {
@@ -164,7 +182,7 @@ static enum tfev_status import_table(struct importer *importer, const struct tfe
 		tfev_plan_describe(table, options->plan);
 	if (status == TFEV_OK && !table->holds_events && writer->written + writer->skipped == before)
 		return refuse_nothing(importer, err);
-	return status;
+	return status == TFEV_OK ? warn_of_unmatched_keys(table, err) : status;
 }
 
 static enum tfev_status import_text(struct tfev_writer *writer, struct tfev_source *source,

@@ -207,6 +207,8 @@ static enum tfev_status search_input(struct search *search, const char *path, st
 	struct stat info;
 
 	search->root = tfev_path_trim(tfev_str(path));
+	if (!*path)
+		return tfev_fail(err, TFEV_USAGE, "the name of a LOG is empty");
 	if (tfev_is_dash(path))
 		return add_pipe(search, path, err);
 	if (stat(path, &info) != 0)

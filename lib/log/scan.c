@@ -274,7 +274,7 @@ enum tfev_status tfev_scan_log(struct tfev_scan *scan, const struct tfev_log *lo
 	     pass = tfev_next_pass(scan, pass))
 		scan->bytes_total += log->bytes;
 
-	scan->hints = tfev_tag_hints_new(&scan->query->tags);
+	scan->hints = tfev_tag_hints_new(&scan->query->tags, &scan->query->excludes);
 
 	enum tfev_status status =
 		scan->hints ? tfev_scan_runs(scan, log->runs.items, log->runs.count, err) : tfev_no_memory(err);

@@ -34,6 +34,9 @@ struct tfev_track {
 	struct tfev_str tag;
 	enum tfev_kind kind;
 	bool is_renamed;
+	uint64_t first_tag_hash; /* Of the tag that it had in the input, to notice a second. */
+
+	const struct tfev_run *latest; /* The input of its last point so far. */
 	const struct tfev_run *source; /* The input that had it first. */
 	struct tfev_track *sibling;    /* Of another kind or source. */
 	struct tfev_part *part;        /* If the run is split. */
@@ -71,7 +74,7 @@ struct tfev_engine {
 	struct tfev_buf scratch, held_record;
 	struct tfev_tallies tallies;
 	enum tfev_overlap rule;
-	bool changes_steps, counts_hidden;
+	bool changes_steps, counts_hidden, warned_of_order;
 	size_t root_size; /* Of the start of every run's name that flatten leaves out. */
 
 	/* For one run of the result. */

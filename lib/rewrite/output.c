@@ -108,7 +108,9 @@ static enum tfev_status make_staging(struct tfev_output *output, struct tfev_err
 	const char *path = tfev_buf_cstr(staging);
 
 	TFEV_TRY(tfev_buf_status(staging, err));
-	TFEV_TRY(tfev_lock_take(&output->lock, path, output->spool.sync, err));
+	enum tfev_status status = tfev_lock_take(&output->lock, path, output->spool.sync, err);
+
+	TFEV_TRY(tfev_locate(err, status, "%s: cannot write", output->options->path));
 	TFEV_TRY(tfev_remove_entries(path, err));
 	return check_empty(output, err);
 }

@@ -208,11 +208,15 @@ static enum tfev_status rewrite(struct tfev_engine *engine, struct tfev_log *log
 		TFEV_TRY(tfev_in_place_begin(&engine->in_place, log, err));
 
 	engine->scan.bytes_total = log->bytes * count_passes(engine);
-	engine->scan.hints = tfev_tag_hints_new(&options->query.tags);
+	engine->scan.hints = tfev_tag_hints_new(&options->query.tags, &options->query.excludes);
 	if (!engine->scan.hints)
 		return tfev_no_memory(err);
 	TFEV_TRY(rewrite_runs(engine, log, err));
-	tfev_tag_hints_report(engine->scan.hints, engine->env);
+	if (!tfev_tag_hints_report(engine->scan.hints, engine->env) && options->in_place)
+		return tfev_fail(err, TFEV_INVALID, "a --tag matches nothing, so no file was changed");
+	if (options->concat && engine->tallies.runs == log->runs.count)
+		tfev_note(engine->env, "--concat joined nothing: merge joins the runs that have one path below "
+		                       "different LOGs, so name each run as a LOG");
 	tfev_renames_remark(&engine->renames, engine->env);
 
 	TFEV_TRY(options->in_place ? tfev_in_place_commit(&engine->in_place, engine->env, err)

@@ -152,6 +152,23 @@ static enum tfev_status watch_overlap(struct tfev_engine *engine, struct tfev_tr
 	return TFEV_OK;
 }
 
+/* People name the crashed job first and the resumed one second, and expect the second to win. */
+static enum tfev_status plan_overlap(struct tfev_engine *engine, const struct tfev_point *point,
+                                     struct tfev_track *track, int64_t step, struct tfev_error *err)
+{
+	if (track->latest && point->run < track->latest && step <= track->plan.last_step &&
+	    !engine->warned_of_order && engine->rule != TFEV_OVERLAP_ERROR) {
+		tfev_remark(engine->env, TFEV_WARNING,
+		            "%s displaces points of %s, which is named after it: inputs are joined in order of wall "
+		            "time, first in \"%.*s\" at step %" PRId64
+		            "; `tfev edit --shift-time` can change that order",
+		            point->run->name.data, track->latest->name.data, TFEV_FMT(track->tag), step);
+		engine->warned_of_order = true;
+	}
+	track->latest = point->run;
+	return tfev_point_locate(point, tfev_overlap_add(&track->plan, engine->rule, step, err), err);
+}
+
 static enum tfev_status sift_value(struct tfev_engine *engine, const struct tfev_point *point,
                                    const struct tfev_route *route, int64_t step, struct tfev_error *err)
 {
@@ -161,7 +178,7 @@ static enum tfev_status sift_value(struct tfev_engine *engine, const struct tfev
 	bool keeps;
 
 	if (engine->pass == TFEV_PLAN_OVERLAP)
-		return tfev_point_locate(point, tfev_overlap_add(&track->plan, engine->rule, step, err), err);
+		return plan_overlap(engine, point, track, step, err);
 	if (has_plan && !tfev_overlap_keeps(&track->plan, step))
 		return drop(engine, point, route, step, &tallies->displaced, err);
 	if (!tfev_query_in_range(&engine->options->query, point->item))

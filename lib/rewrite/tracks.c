@@ -49,6 +49,26 @@ static enum tfev_status refuse_two_kinds(const struct tfev_point *point, const s
 		err);
 }
 
+static void remark_on_joining(const struct tfev_engine *engine, const struct tfev_point *point,
+                              const struct tfev_track *track)
+{
+	const struct tfev_series *series = point->series;
+
+	if (track->first_tag_hash != tfev_hash(series->tag, 0))
+		tfev_remark(engine->env, TFEV_WARNING,
+		            "run %s: more than one tag becomes \"%.*s\", so their points are now one series",
+		            point->run->name.data, TFEV_FMT(track->tag));
+	if (!tfev_str_is(series->tag, TFEV_HPARAMS_TAG))
+		return;
+	if (engine->options->flatten && !tfev_str_equal(track->tag, series->tag))
+		tfev_note(engine->env,
+		          "run %s: its hparams are kept under the prefix, where TensorBoard does not show them",
+		          point->run->name.data);
+	else if (track->source != point->run)
+		tfev_note(engine->env, "run %s has hparams too; only those of %s, which come first, are shown",
+		          point->run->name.data, track->source->name.data);
+}
+
 enum tfev_status tfev_route_find(struct tfev_engine *engine, const struct tfev_point *point,
                                  struct tfev_route *route, struct tfev_error *err)
 {
@@ -77,8 +97,13 @@ enum tfev_status tfev_route_find(struct tfev_engine *engine, const struct tfev_p
 		*slot = tfev_arena_alloc(&engine->tracks.arena, 1, sizeof **slot);
 		if (!*slot)
 			return tfev_no_memory(err);
-		**slot = (struct tfev_track){.tag = tag, .kind = series->kind, .source = point->run};
+		**slot = (struct tfev_track){.tag = tag,
+		                             .kind = series->kind,
+		                             .first_tag_hash = tfev_hash(series->tag, 0),
+		                             .source = point->run};
 	}
+	if (engine->pass == TFEV_WRITE)
+		remark_on_joining(engine, point, *slot);
 	route->track = *slot;
 	route->track->is_renamed |= is_renamed;
 	route->new_tag = is_renamed ? route->track->tag : (struct tfev_str){0};

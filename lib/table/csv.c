@@ -76,7 +76,14 @@ static bool is_comment(const struct tfev_dialect *dialect, struct tfev_str line)
 	for (size_t i = 0; i < TFEV_COUNT(errors); i++)
 		if (tfev_str_starts(line, errors[i]))
 			return false;
-	return dialect->has_comments && tfev_str_starts(line, dialect->hash_may_be_data ? "# " : "#");
+	if (!dialect->has_comments || !tfev_str_starts(line, "#"))
+		return false;
+
+	struct tfev_str first;
+
+	return !dialect->hash_may_be_data || tfev_str_starts(line, "# ") ||
+	       (tfev_str_split(&line, '\n', &first) && !tfev_dialect_is_aligned(dialect) &&
+	        !tfev_str_has(first, dialect->delimiter));
 }
 
 static const char *line_end(const char *at, const char *end)

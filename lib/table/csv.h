@@ -12,7 +12,7 @@
 struct tfev_dialect {
 	char delimiter;
 	bool has_comments;     /* Lines that start with #. */
-	bool hash_may_be_data; /* Only those with a space after it. */
+	bool hash_may_be_data; /* Only those with a space after it, or without a delimiter. */
 	bool is_dump;          /* tfev's own: cells are not trimmed, and lose their guard or their TSV escapes. */
 };
 

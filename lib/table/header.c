@@ -6,7 +6,7 @@
 #include "table/sample.h"
 
 /* The first row from this one on that has a value. */
-static size_t next_data(const struct tfev_sample *sample, size_t index)
+static size_t next_data(const struct tfev_table_sample *sample, size_t index)
 {
 	while (index < sample->rows.rows.count && tfev_sample_census(sample, index).values == 0)
 		index++;
@@ -14,7 +14,7 @@ static size_t next_data(const struct tfev_sample *sample, size_t index)
 }
 
 /* Whether the row names a step, time or value column, and the data has a value under that name. */
-static bool names_known_column(const struct tfev_sample *sample, size_t index, size_t data)
+static bool names_known_column(const struct tfev_table_sample *sample, size_t index, size_t data)
 {
 	for (size_t i = 0; i < tfev_sample_row(sample, index)->count && i < tfev_sample_row(sample, data)->count;
 	     i++) {
@@ -29,7 +29,7 @@ static bool names_known_column(const struct tfev_sample *sample, size_t index, s
 }
 
 /* The header that pandas writes for a table without names: ",0,1,2". */
-static bool counts_columns(const struct tfev_sample *sample)
+static bool counts_columns(const struct tfev_table_sample *sample)
 {
 	const struct tfev_entry *cells = tfev_sample_cells(sample, 0);
 	size_t count = tfev_sample_row(sample, 0)->count;
@@ -41,7 +41,7 @@ static bool counts_columns(const struct tfev_sample *sample)
 }
 
 /* Whether the row fills too little of the table's width to be its header, as a title does. */
-static bool is_thin(const struct tfev_sample *sample, size_t index, struct tfev_census census)
+static bool is_thin(const struct tfev_table_sample *sample, size_t index, struct tfev_census census)
 {
 	size_t width = sample->head->width;
 	size_t filled = census.values + census.words;
@@ -51,7 +51,7 @@ static bool is_thin(const struct tfev_sample *sample, size_t index, struct tfev_
 }
 
 /* Of a row of words as the header; 0 if it cannot be one. */
-static size_t merit_of(const struct tfev_sample *sample, size_t index, struct tfev_census census)
+static size_t merit_of(const struct tfev_table_sample *sample, size_t index, struct tfev_census census)
 {
 	size_t width = sample->head->width;
 	size_t count = tfev_sample_row(sample, index)->count;
@@ -63,7 +63,7 @@ static size_t merit_of(const struct tfev_sample *sample, size_t index, struct tf
 
 /* Of two rows of equal merit, the upper is the header. But a title splits at spaces as well as a header does,
  * and fills a single column. */
-static bool may_be_title(const struct tfev_sample *sample, size_t index)
+static bool may_be_title(const struct tfev_table_sample *sample, size_t index)
 {
 	struct tfev_str text = tfev_str_trim(tfev_sample_row(sample, index)->source);
 
@@ -72,7 +72,7 @@ static bool may_be_title(const struct tfev_sample *sample, size_t index)
 }
 
 /* Such a header may have numbers among its names, if it has the table's width. */
-static bool is_sure_header(const struct tfev_sample *sample, size_t index, size_t data,
+static bool is_sure_header(const struct tfev_table_sample *sample, size_t index, size_t data,
                            struct tfev_census census)
 {
 	size_t count = tfev_sample_row(sample, index)->count;
@@ -85,7 +85,7 @@ static bool is_sure_header(const struct tfev_sample *sample, size_t index, size_
 }
 
 /* The fullest row of names before the first full row of data; first of all, one that names a known column. */
-static size_t find_header(const struct tfev_sample *sample)
+static size_t find_header(const struct tfev_table_sample *sample)
 {
 	size_t header = TFEV_NO_ROW;
 	size_t best = 0;
@@ -119,7 +119,7 @@ static size_t find_header(const struct tfev_sample *sample)
 
 /* As numpy.savetxt writes it: a comment, just above the data, with a name for each column. A comment with
  * units may come between. */
-static enum tfev_status try_commented_header(struct tfev_sample *sample, struct tfev_error *err)
+static enum tfev_status try_commented_header(struct tfev_table_sample *sample, struct tfev_error *err)
 {
 	struct tfev_csv_head *head = sample->head;
 	struct tfev_str above = tfev_str_trim(tfev_str_head(sample->text, head->size));
@@ -147,7 +147,7 @@ static enum tfev_status try_commented_header(struct tfev_sample *sample, struct 
 	return TFEV_OK;
 }
 
-static enum tfev_status take_no_header(struct tfev_sample *sample, struct tfev_error *err)
+static enum tfev_status take_no_header(struct tfev_table_sample *sample, struct tfev_error *err)
 {
 	struct tfev_csv_head *head = sample->head;
 	size_t data = next_data(sample, 0);
@@ -162,7 +162,8 @@ static enum tfev_status take_no_header(struct tfev_sample *sample, struct tfev_e
 	return try_commented_header(sample, err);
 }
 
-static enum tfev_status take_given_header(struct tfev_sample *sample, int64_t line, struct tfev_error *err)
+static enum tfev_status take_given_header(struct tfev_table_sample *sample, int64_t line,
+                                          struct tfev_error *err)
 {
 	for (size_t i = 0; i < sample->rows.rows.count; i++)
 		if (tfev_sample_row(sample, i)->line == (uint64_t)line)
@@ -171,7 +172,7 @@ static enum tfev_status take_given_header(struct tfev_sample *sample, int64_t li
 	                 line, TFEV_SAMPLE_ROWS);
 }
 
-enum tfev_status tfev_sample_find_header(struct tfev_sample *sample, struct tfev_optional_integer line,
+enum tfev_status tfev_sample_find_header(struct tfev_table_sample *sample, struct tfev_optional_integer line,
                                          struct tfev_error *err)
 {
 	if (line.given)

@@ -12,14 +12,14 @@ static enum tfev_status add_name(struct tfev_csv_head *head, struct tfev_str nam
 	return TFEV_APPEND(head->names.entries, (struct tfev_entry){.text = name}, err);
 }
 
-static enum tfev_status add_names(struct tfev_sample *sample, size_t index, struct tfev_error *err)
+static enum tfev_status add_names(struct tfev_table_sample *sample, size_t index, struct tfev_error *err)
 {
 	for (size_t i = 0; i < tfev_sample_row(sample, index)->count; i++)
 		TFEV_TRY(add_name(sample->head, tfev_sample_cells(sample, index)[i].text, err));
 	return TFEV_OK;
 }
 
-static enum tfev_status find_repeats(const struct tfev_sample *sample, size_t index, bool *repeats,
+static enum tfev_status find_repeats(const struct tfev_table_sample *sample, size_t index, bool *repeats,
                                      struct tfev_error *err)
 {
 	struct tfev_map seen = {0};
@@ -38,7 +38,8 @@ static enum tfev_status find_repeats(const struct tfev_sample *sample, size_t in
 }
 
 /* Two rows make names such as "val/loss". An empty cell in the upper one continues the cell to its left. */
-static enum tfev_status add_joined_names(struct tfev_sample *sample, size_t upper, struct tfev_error *err)
+static enum tfev_status add_joined_names(struct tfev_table_sample *sample, size_t upper,
+                                         struct tfev_error *err)
 {
 	struct tfev_str group = {0};
 	struct tfev_buf name = {0};
@@ -59,7 +60,7 @@ static enum tfev_status add_joined_names(struct tfev_sample *sample, size_t uppe
 	return status;
 }
 
-static bool are_two_levels(const struct tfev_sample *sample, size_t upper)
+static bool are_two_levels(const struct tfev_table_sample *sample, size_t upper)
 {
 	if (upper >= sample->rows.rows.count - 1 ||
 	    tfev_sample_row(sample, upper)->count != tfev_sample_row(sample, upper + 1)->count)
@@ -73,7 +74,7 @@ static bool are_two_levels(const struct tfev_sample *sample, size_t upper)
 }
 
 /* The offset at which a cell ends in its line, which must have no quotes. */
-static size_t edge_of(const struct tfev_sample *sample, size_t index, size_t column)
+static size_t edge_of(const struct tfev_table_sample *sample, size_t index, size_t column)
 {
 	struct tfev_str cell = tfev_sample_cells(sample, index)[column].text;
 
@@ -81,7 +82,7 @@ static size_t edge_of(const struct tfev_sample *sample, size_t index, size_t col
 }
 
 /* Whether a name ends above the end of each cell from `first` on. Names may then hold single spaces. */
-static bool is_flush_right(const struct tfev_sample *sample, size_t header, size_t data, size_t first)
+static bool is_flush_right(const struct tfev_table_sample *sample, size_t header, size_t data, size_t first)
 {
 	struct tfev_str line = tfev_sample_row(sample, header)->source;
 	size_t edge = 0;
@@ -98,7 +99,7 @@ static bool is_flush_right(const struct tfev_sample *sample, size_t header, size
 }
 
 /* pandas and R print the names of the rows first, with no name above them. R quotes them. */
-static enum tfev_status add_printed_names(struct tfev_sample *sample, size_t header, size_t data,
+static enum tfev_status add_printed_names(struct tfev_table_sample *sample, size_t header, size_t data,
                                           struct tfev_error *err)
 {
 	struct tfev_str line = tfev_sample_row(sample, header)->source;
@@ -124,8 +125,8 @@ static enum tfev_status add_printed_names(struct tfev_sample *sample, size_t hea
 }
 
 /* Names that repeat are the sign of a header in two rows. *last is the last row that is taken. */
-static enum tfev_status name_columns(struct tfev_sample *sample, size_t header, size_t data, size_t *last,
-                                     struct tfev_error *err)
+static enum tfev_status name_columns(struct tfev_table_sample *sample, size_t header, size_t data,
+                                     size_t *last, struct tfev_error *err)
 {
 	bool has_lower_level = are_two_levels(sample, header);
 	bool repeats;
@@ -147,7 +148,7 @@ static enum tfev_status name_columns(struct tfev_sample *sample, size_t header, 
 }
 
 /* Between the header and the data may come units, or the name that pandas has for the first column. */
-static enum tfev_status pass_subheaders(struct tfev_sample *sample, size_t data, size_t *last,
+static enum tfev_status pass_subheaders(struct tfev_table_sample *sample, size_t data, size_t *last,
                                         struct tfev_error *err)
 {
 	struct tfev_csv_head *head = sample->head;
@@ -171,7 +172,7 @@ static enum tfev_status pass_subheaders(struct tfev_sample *sample, size_t data,
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_sample_take_header(struct tfev_sample *sample, size_t header, size_t data,
+enum tfev_status tfev_sample_take_header(struct tfev_table_sample *sample, size_t header, size_t data,
                                          struct tfev_error *err)
 {
 	struct tfev_csv_head *head = sample->head;
@@ -188,7 +189,9 @@ enum tfev_status tfev_sample_take_header(struct tfev_sample *sample, size_t head
 	row = tfev_sample_row(sample, last);
 	head->size = (size_t)(row->source.data + row->source.size - sample->text.data);
 
-	/* A tag may start with #. */
-	head->dialect.hash_may_be_data = tfev_tag_rank(head->names.entries.items->text) < TFEV_NO_RANK;
+	/* Text in the first column, such as a tag or a colour, may start with #. */
+	head->dialect.hash_may_be_data =
+		tfev_tag_rank(head->names.entries.items->text) < TFEV_NO_RANK ||
+		(data != TFEV_NO_ROW && tfev_sample_is_word(sample, tfev_sample_cells(sample, data)));
 	return tfev_arena_keep(&head->names.arena, &head->header, err);
 }

@@ -126,9 +126,30 @@ static enum tfev_status check_list_lengths(const struct tfev_table *table, struc
 	return TFEV_OK;
 }
 
+/* Its columns describe histograms, pictures and the like, and as series they would mean nothing. */
+static bool is_dump_of_other_kinds(const struct tfev_table *table)
+{
+	static const char *const start[] = {"run", "tag", "step", "wall_time"};
+	static const char *const details[] = {"kind", "buckets", "format", "text", "name", "threshold", "plugin"};
+	bool has_details = false;
+
+	for (size_t i = 0; i < TFEV_COUNT(start); i++)
+		if (i >= table->headings.count || !tfev_str_is(tfev_heading_at(table, i)->name, start[i]))
+			return false;
+	for (size_t i = 0; i < TFEV_COUNT(details); i++)
+		has_details |= tfev_map_find(&table->headings, tfev_str(details[i])) != NULL;
+	return has_details &&
+	       !(table->headings.count > 4 && tfev_str_is(tfev_heading_at(table, 4)->name, "value"));
+}
+
 enum tfev_status tfev_table_plan(struct tfev_table *table, unsigned flags, struct tfev_error *err)
 {
 	TFEV_TRY(tfev_survey(table, err));
+	if (is_dump_of_other_kinds(table))
+		return tfev_fail(err, TFEV_INVALID,
+		                 "%s: this is a dump of other kinds than scalars; only `tfev dump --format events` "
+		                 "keeps all that those hold",
+		                 table->name);
 	table->usual_decimal = usual_decimal(table);
 	TFEV_TRY(tfev_roles_claim(table, flags, err));
 	table->is_premature = table->options->may_grow && table->text.ended && tfev_roles_are_premature(table);

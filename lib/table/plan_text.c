@@ -1,5 +1,6 @@
 /* The plan in words. */
 #include "base/escape.h"
+#include "table/names.h"
 #include "table/plan.h"
 
 #define MOST_NAMES 8 /* In a note. */
@@ -69,6 +70,11 @@ static void add_summary(const struct tfev_table *table, struct tfev_buf *out)
 		tfev_buf_printf(out, "steps from \"%.*s\"", TFEV_FMT(table->step->name));
 	else
 		tfev_buf_text(out, "steps count the rows");
+	for (size_t i = 0; i < table->headings.count && !table->step && !table->options->step_column; i++)
+		if (tfev_is_surely_step(tfev_heading_at(table, i)->name) &&
+		    tfev_heading_at(table, i)->role == TFEV_ROLE_SERIES)
+			tfev_buf_printf(out, " from --step, so \"%.*s\" is a tag",
+			                TFEV_FMT(tfev_heading_at(table, i)->name));
 	if (table->time)
 		tfev_buf_printf(out, ", times from \"%.*s\"", TFEV_FMT(table->time->name));
 	if (table->counts_days)

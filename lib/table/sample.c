@@ -3,7 +3,7 @@
 #include "base/date.h"
 #include "table/figure.h"
 
-bool tfev_sample_is_value(const struct tfev_sample *sample, const struct tfev_entry *cell)
+bool tfev_sample_is_value(const struct tfev_table_sample *sample, const struct tfev_entry *cell)
 {
 	struct tfev_date date;
 	double time;
@@ -19,12 +19,13 @@ bool tfev_sample_is_value(const struct tfev_sample *sample, const struct tfev_en
 	return tfev_date_parse(cell->text, &date) || tfev_parse_time_of_day(cell->text, &time);
 }
 
-bool tfev_sample_is_word(const struct tfev_sample *sample, const struct tfev_entry *cell)
+bool tfev_sample_is_word(const struct tfev_table_sample *sample, const struct tfev_entry *cell)
 {
 	return !tfev_sample_is_value(sample, cell) && !tfev_figure_read(cell->text).is_missing;
 }
 
-struct tfev_census tfev_sample_census_of_first(const struct tfev_sample *sample, size_t index, size_t most)
+struct tfev_census tfev_sample_census_of_first(const struct tfev_table_sample *sample, size_t index,
+                                               size_t most)
 {
 	const struct tfev_entry *cells = tfev_sample_cells(sample, index);
 	struct tfev_census census = {0};
@@ -41,7 +42,7 @@ struct tfev_census tfev_sample_census_of_first(const struct tfev_sample *sample,
 	return census;
 }
 
-bool tfev_sample_holds_units(const struct tfev_sample *sample, size_t index)
+bool tfev_sample_holds_units(const struct tfev_table_sample *sample, size_t index)
 {
 	size_t units = 0;
 
@@ -50,7 +51,7 @@ bool tfev_sample_holds_units(const struct tfev_sample *sample, size_t index)
 	return 2 * units > tfev_sample_census(sample, index).words;
 }
 
-size_t tfev_sample_words_above_words(const struct tfev_sample *sample, size_t index, size_t data)
+size_t tfev_sample_words_above_words(const struct tfev_table_sample *sample, size_t index, size_t data)
 {
 	size_t count = 0;
 
@@ -61,7 +62,7 @@ size_t tfev_sample_words_above_words(const struct tfev_sample *sample, size_t in
 	return count;
 }
 
-bool tfev_sample_is_like_data(const struct tfev_sample *sample, size_t index, size_t data)
+bool tfev_sample_is_like_data(const struct tfev_table_sample *sample, size_t index, size_t data)
 {
 	return data != TFEV_NO_ROW &&
 	       tfev_sample_row(sample, index)->count == tfev_sample_row(sample, data)->count &&

@@ -25,7 +25,7 @@ static size_t usual_width(const struct tfev_rows *rows)
 	return width;
 }
 
-static enum tfev_status split_sample(struct tfev_sample *sample, char delimiter, struct tfev_error *err)
+static enum tfev_status split_sample(struct tfev_table_sample *sample, char delimiter, struct tfev_error *err)
 {
 	sample->head->dialect.delimiter = delimiter;
 	tfev_rows_clear(&sample->rows);
@@ -35,7 +35,7 @@ static enum tfev_status split_sample(struct tfev_sample *sample, char delimiter,
 }
 
 /* Spaces turn up anywhere, but another delimiter is proven by a name above each cell of the first data. */
-static bool is_proven(const struct tfev_sample *sample)
+static bool is_proven(const struct tfev_table_sample *sample)
 {
 	size_t width = sample->head->width;
 
@@ -51,7 +51,7 @@ static bool is_proven(const struct tfev_sample *sample)
 
 /* The right delimiter gives cells that are values, in rows of one width. Going by their bytes, nothing is
  * gained by cutting a date in two. */
-static double score_split(const struct tfev_sample *sample)
+static double score_split(const struct tfev_table_sample *sample)
 {
 	const struct tfev_csv_head *head = sample->head;
 	double score = is_proven(sample) ? (double)sample->rows.rows.count : 0;
@@ -69,7 +69,8 @@ static double score_split(const struct tfev_sample *sample)
 	return score;
 }
 
-static enum tfev_status choose_delimiter(struct tfev_sample *sample, char *delimiter, struct tfev_error *err)
+static enum tfev_status choose_delimiter(struct tfev_table_sample *sample, char *delimiter,
+                                         struct tfev_error *err)
 {
 	static const char candidates[] = {'\t', ';', ',', '|', TFEV_GAPS, TFEV_SPACES, TFEV_NO_DELIMITER};
 	double best = -1;
@@ -88,7 +89,7 @@ static enum tfev_status choose_delimiter(struct tfev_sample *sample, char *delim
 }
 
 /* Whether most lines have numbers with their own names, and no fewer of them than a table would find. */
-static bool is_labelled(const struct tfev_sample *sample)
+static bool is_labelled(const struct tfev_table_sample *sample)
 {
 	size_t lines = 0;
 	size_t pairs = 0;
@@ -135,7 +136,7 @@ static char dump_delimiter(struct tfev_str text)
 	return 0;
 }
 
-static enum tfev_status sniff(struct tfev_sample *sample, char delimiter,
+static enum tfev_status sniff(struct tfev_table_sample *sample, char delimiter,
                               struct tfev_optional_integer header_line, struct tfev_error *err)
 {
 	struct tfev_csv_head *head = sample->head;
@@ -162,7 +163,7 @@ enum tfev_status tfev_csv_sniff(struct tfev_str text, char delimiter,
                                 struct tfev_optional_integer header_line, struct tfev_csv_head *head,
                                 struct tfev_error *err)
 {
-	struct tfev_sample sample = {.text = text, .head = head};
+	struct tfev_table_sample sample = {.text = text, .head = head};
 
 	*head = (struct tfev_csv_head){0};
 

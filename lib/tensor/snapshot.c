@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/match.h"
+#include "log/hints.h"
 #include "table/names.h"
 #include "tensor/from_text.h"
 #include "tensor/groups.h"
@@ -119,6 +120,23 @@ static enum tfev_status refuse_no_subject(const struct tfev_archive *archive, co
 	                 nearest.hint);
 }
 
+static enum tfev_status warn_of_unmatched_keys(const struct tfev_archive *archive,
+                                               const struct tfev_selector *selector, struct tfev_error *err)
+{
+	const struct tfev_table_options *options = &selector->options->table;
+	struct tfev_tag_hints *hints = tfev_tag_hints_new(&options->keys, &options->excludes);
+
+	if (!hints)
+		return tfev_no_memory(err);
+	for (size_t i = 0; i < archive->members.count; i++) {
+		tfev_tag_hints_see(hints, tfev_key_name(archive->members.items[i].key), TFEV_TENSOR, true);
+		tfev_tag_hints_see(hints, archive->members.items[i].key, TFEV_TENSOR, true);
+	}
+	tfev_tag_hints_report(archive->is_npz ? hints : NULL, selector->env);
+	free(hints);
+	return TFEV_OK;
+}
+
 static enum tfev_status select_members(struct tfev_snapshot *snapshot, const struct tfev_selector *selector,
                                        struct tfev_error *err)
 {
@@ -142,7 +160,8 @@ static enum tfev_status select_members(struct tfev_snapshot *snapshot, const str
 		                     member->key.size && !options->name ? tfev_key_name(member->key) : snapshot->name,
 		                     &snapshot->subjects, archive, err));
 	}
-	return count || archive->picture.size ? TFEV_OK : refuse_no_subject(archive, &options->keys, err);
+	return count || archive->picture.size ? warn_of_unmatched_keys(archive, selector, err)
+	                                      : refuse_no_subject(archive, &options->keys, err);
 }
 
 static enum tfev_status name_snapshot(struct tfev_snapshot *snapshot, const char *given,

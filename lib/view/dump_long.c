@@ -20,6 +20,7 @@ struct dumper {
 	struct tfev_details details;
 	int64_t step; /* The next row usually repeats it. */
 	struct text step_text;
+	bool passed_over_kinds;
 };
 
 enum {
@@ -112,6 +113,17 @@ static enum tfev_status write_scalar(void *context, const struct tfev_point *poi
 	return tfev_sheet_end_row(sheet, err);
 }
 
+static enum tfev_status look_for_other_kinds(void *context, const struct tfev_run *run,
+                                             const struct tfev_series_list *series, struct tfev_error *err)
+{
+	struct dumper *dumper = context;
+
+	for (size_t i = 0; i < series->count; i++)
+		dumper->passed_over_kinds |=
+			series->items[i]->kind != TFEV_SCALAR && (TFEV_KIND(series->items[i]->kind) & TFEV_SUMMARY_KINDS);
+	return TFEV_OK;
+}
+
 static void release_row_start(void *state)
 {
 	tfev_buf_free(state);
@@ -129,8 +141,10 @@ enum tfev_status tfev_dump_long(const struct tfev_dump_options *options, struct 
                                 struct tfev_env *env, struct tfev_error *err)
 {
 	struct dumper dumper = {0};
-	struct tfev_visitor visitor = {
-		.point = write_any_point, .state_size = sizeof(struct tfev_buf), .release = release_row_start};
+	struct tfev_visitor visitor = {.point = write_any_point,
+	                               .end_run = look_for_other_kinds,
+	                               .state_size = sizeof(struct tfev_buf),
+	                               .release = release_row_start};
 	struct tfev_scan scan = {.kinds = tfev_query_kinds(&options->query, TFEV_KIND(TFEV_SCALAR)),
 	                         .visitor = &visitor,
 	                         .context = &dumper,
@@ -146,8 +160,12 @@ enum tfev_status tfev_dump_long(const struct tfev_dump_options *options, struct 
 		visitor.prepared_size = sizeof(struct texts);
 	}
 
-	enum tfev_status status =
-		tfev_sheet_finish(&dumper.sheet, tfev_dump_scan(options, &scan, show_rows_so_far, err), err);
+	enum tfev_status status = tfev_dump_scan(options, &scan, show_rows_so_far, err);
+
+	if (status == TFEV_OK && dumper.sheet.rows == 0 && dumper.passed_over_kinds && !options->query.kinds &&
+	    !options->query.tags.count)
+		tfev_note(env, "no scalar is selected, but the log has other kinds, which --kind dumps");
+	status = tfev_sheet_finish(&dumper.sheet, status, err);
 
 	tfev_details_free(&dumper.details);
 	return status;

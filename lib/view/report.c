@@ -172,11 +172,25 @@ static enum tfev_status read_log(struct reporter *reporter, struct tfev_error *e
 	return tfev_gallery_fill(&reporter->gallery, &reporter->log, &options->query, &drawing.env, err);
 }
 
+/* A slip of the hand should not replace a rules file or a table with a page. */
+static enum tfev_status check_path(const char *path, struct tfev_error *err)
+{
+	struct stat info;
+
+	TFEV_TRY(tfev_check_document_path(path, err));
+	if (tfev_is_dash(path) || tfev_str_ends(tfev_str(path), ".html") ||
+	    tfev_str_ends(tfev_str(path), ".htm") || lstat(path, &info) != 0 || !S_ISREG(info.st_mode) ||
+	    info.st_size == 0)
+		return TFEV_OK;
+	return tfev_fail(err, TFEV_USAGE,
+	                 "%s: the file exists, and report replaces only one whose name ends in .html", path);
+}
+
 static enum tfev_status report(struct reporter *reporter, struct tfev_sink *out, struct tfev_error *err)
 {
 	const struct tfev_report_options *options = reporter->options;
 
-	TFEV_TRY(tfev_check_document_path(options->path, err));
+	TFEV_TRY(check_path(options->path, err));
 	TFEV_TRY(read_log(reporter, err));
 
 	add_head(reporter);
