@@ -189,6 +189,13 @@ enum tfev_status tfev_open_scratch(int *fd, struct tfev_error *err)
 	return TFEV_OK;
 }
 
+bool tfev_is_regular_file(const char *path)
+{
+	struct stat info;
+
+	return !tfev_is_dash(path) && stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
 void tfev_path_add(struct tfev_buf *path, struct tfev_str component)
 {
 	if (path->size && component.size && path->data[path->size - 1] != '/')

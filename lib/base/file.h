@@ -40,6 +40,9 @@ void tfev_remove_tree(const char *path);
 /* A file in $TMPDIR that has no name, and so goes away with its descriptor. */
 TFEV_MUST_USE enum tfev_status tfev_open_scratch(int *fd, struct tfev_error *err);
 
+/* Whether an input can be opened and read a second time, unlike "-" or a pipe. */
+bool tfev_is_regular_file(const char *path);
+
 /* Adds a component to the path in buf, with a slash between them if one is needed. */
 void tfev_path_add(struct tfev_buf *path, struct tfev_str component);
 

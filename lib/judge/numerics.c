@@ -36,10 +36,9 @@ bool tfev_is_array_file(const char *path)
 {
 	struct tfev_source source = {0};
 	struct tfev_error ignored; /* Whoever reads the path as a log will report the failure. */
-	struct stat info;
 	bool holds = false;
 
-	if (tfev_is_dash(path) || stat(path, &info) != 0 || !S_ISREG(info.st_mode))
+	if (!tfev_is_regular_file(path))
 		return false;
 	holds = tfev_source_open(&source, path, &ignored) == TFEV_OK &&
 	        tfev_source_holds_arrays(&source, &holds, &ignored) == TFEV_OK && holds;

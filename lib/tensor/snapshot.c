@@ -1,7 +1,6 @@
 #include "tensor/snapshot.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/match.h"
@@ -239,10 +238,9 @@ static enum tfev_status look_for_step(const struct tfev_series_reader *reader, s
                                       struct tfev_error *err)
 {
 	struct tfev_snapshot snapshot = {.step = input->name->step};
-	struct stat info;
 	enum tfev_status status = TFEV_OK;
 
-	if (!tfev_is_dash(input->path) && stat(input->path, &info) == 0 && S_ISREG(info.st_mode))
+	if (tfev_is_regular_file(input->path))
 		status = open_archive(&snapshot.archive, reader, input->path, false, err);
 	if (status == TFEV_OK && snapshot.archive.is_npz)
 		status = read_steps(&snapshot, reader, input, err);

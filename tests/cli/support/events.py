@@ -30,7 +30,8 @@ Where = Union[str, Path]
 
 def f32(number: float | str) -> float:
     """The number as a float32 stores it."""
-    return float(np.float32(number))
+    with np.errstate(over="ignore"):
+        return float(np.float32(number))
 
 
 # Building
