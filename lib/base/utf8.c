@@ -100,7 +100,10 @@ size_t tfev_utf8_width(struct tfev_str text)
 {
 	size_t width = 0;
 
-	while (text.size)
+	/* Nearly every cell of a table is all ASCII. */
+	while (width < text.size && (uint8_t)text.data[width] < 0x80)
+		width++;
+	for (text = tfev_str_skip(text, width); text.size;)
 		width += take_width(&text);
 	return width;
 }

@@ -225,9 +225,63 @@ static TFEV_INLINE bool read_event(struct tfev_batch *batch, struct tfev_str rec
 	return true;
 }
 
+/* Most logs are nothing but events of one simple value. All the lengths in such an event follow from the size
+ * of its tag, so the six bytes that lead up to the tag can be checked at once. */
+static TFEV_INLINE bool read_lone_scalar(struct tfev_item *item, struct tfev_str record)
+{
+	const uint64_t keys = TFEV_EVENT_SUMMARY | TFEV_SUMMARY_VALUE << 16 | (uint64_t)TFEV_VALUE_TAG << 32;
+	const uint64_t lengths_without_tag = 9 << 8 | 7 << 24;
+	const uint64_t each_length = 1 << 8 | 1 << 24 | UINT64_C(1) << 40;
+	struct tfev_str rest = tfev_frame_payload(record);
+	const char *wall_time;
+	uint64_t step;
+
+	if (!take_fixed(&rest, TFEV_EVENT_WALL_TIME, 8, &wall_time) ||
+	    !take_varint(&rest, TFEV_EVENT_STEP, &step))
+		return false;
+
+	/* Before the tag lie those six bytes, and after it a key and a float. Each length must fit one byte. */
+	size_t tag_size = rest.size - 6 - 5;
+
+	if (tag_size > 127 - 9 || rest.data[6 + tag_size] != TFEV_VALUE_SIMPLE ||
+	    (tfev_load64(rest.data) ^ (keys + lengths_without_tag + tag_size * each_length)) << 16)
+		return false;
+
+	/* Field by field, since gcc would first clear a compound literal, which takes as long as all the rest. */
+	item->step = (int64_t)step;
+	item->wall_time = tfev_double_from_bits(tfev_load64(wall_time));
+	item->number = tfev_float(tfev_float_from_bits(tfev_load32(rest.data + rest.size - 4)));
+	item->tag = (struct tfev_str){rest.data + 6, tag_size};
+	item->plugin = (struct tfev_str){0};
+	item->content = (struct tfev_str){rest.data + 4, rest.size - 4};
+	item->record = record;
+	item->bytes = (uint32_t)record.size;
+	item->form = TFEV_FORM_SIMPLE;
+	item->has_metadata = false;
+	item->ends_record = true;
+	return true;
+}
+
+/* Reads them for as long as they come and fit, and returns the rest. */
+static struct tfev_str read_lone_scalars(struct tfev_batch *batch, struct tfev_str records)
+{
+	struct tfev_item *item = batch->items + batch->count;
+	const struct tfev_item *end = batch->items + batch->capacity;
+
+	for (; records.size && item < end; item++) {
+		size_t size = tfev_frame_size(records.data);
+
+		if (!read_lone_scalar(item, tfev_str_head(records, size)))
+			break;
+		records = (struct tfev_str){records.data + size, records.size - size};
+	}
+	batch->count = (size_t)(item - batch->items);
+	return records;
+}
+
 bool tfev_decode_quickly(struct tfev_batch *batch, struct tfev_str record)
 {
-	return read_event(batch, record);
+	return (batch->capacity && read_lone_scalars(batch, record).size == 0) || read_event(batch, record);
 }
 
 enum tfev_status tfev_batch_decode(struct tfev_batch *batch, struct tfev_str records, struct tfev_error *err)
@@ -243,6 +297,8 @@ enum tfev_status tfev_batch_decode(struct tfev_batch *batch, struct tfev_str rec
 		if (!read_event(batch, record))
 			TFEV_TRY(tfev_decode_plainly(batch, record, err));
 		records = tfev_str_skip(records, record.size);
+		if (TFEV_LAST(*batch).form == TFEV_FORM_SIMPLE)
+			records = read_lone_scalars(batch, records);
 	}
 	return TFEV_OK;
 }

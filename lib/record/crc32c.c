@@ -41,9 +41,23 @@ static bool processor_has_crc(void)
 #endif
 }
 
+uint32_t tfev_crc_lead_ins[8];
+
+/* Runs the shift register backwards. */
+static uint32_t before_zero_byte(uint32_t state)
+{
+	for (int bit = 0; bit < 8; bit++)
+		state = state >> 31 ? (state ^ POLYNOMIAL) << 1 | 1 : state << 1;
+	return state;
+}
+
 TFEV_AT_STARTUP static void prepare(void)
 {
 	tfev_crc_in_hardware = processor_has_crc();
+
+	tfev_crc_lead_ins[0] = UINT32_MAX;
+	for (size_t n = 1; n < TFEV_COUNT(tfev_crc_lead_ins); n++)
+		tfev_crc_lead_ins[n] = before_zero_byte(tfev_crc_lead_ins[n - 1]);
 
 	for (uint32_t byte = 0; byte < 256; byte++)
 		byte_tables[0][byte] = multiply(X_TO_THE_8, byte);

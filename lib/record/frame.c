@@ -3,10 +3,33 @@
 #include <unistd.h>
 
 #define PROBE_SIZE 2048
+#define SHORT_RECORD 256
+
+/* Goes on from `done` through the short, intact records, with nothing in the loop that they do not need. */
+static size_t check_short_records(struct tfev_str bytes, size_t limit, size_t done)
+{
+#ifdef TFEV_CRC_64
+	size_t end = bytes.size - TFEV_MIN(bytes.size, SHORT_RECORD + TFEV_FRAME_OVERHEAD);
+
+	for (end = tfev_crc_in_hardware ? TFEV_MIN(end, limit) : 0; done < end;) {
+		const char *header = bytes.data + done;
+		uint64_t size = tfev_load64(header);
+		uint32_t state = UINT32_MAX;
+
+		TFEV_CRC_64(state, size);
+		if (size > SHORT_RECORD || tfev_crc_mask(~state) != tfev_load32(header + 8) ||
+		    tfev_crc_mask(tfev_crc32c_padded((struct tfev_str){header + TFEV_FRAME_HEADER, (size_t)size})) !=
+		        tfev_load32(header + TFEV_FRAME_HEADER + size))
+			break;
+		done += (size_t)size + TFEV_FRAME_OVERHEAD;
+	}
+#endif
+	return done;
+}
 
 size_t tfev_frame_check(struct tfev_str bytes, size_t limit)
 {
-	size_t done = 0;
+	size_t done = check_short_records(bytes, limit, 0);
 
 	while (done < limit && bytes.size - done >= TFEV_FRAME_OVERHEAD) {
 		struct tfev_str record = {bytes.data + done, tfev_frame_size(bytes.data + done)};
@@ -15,7 +38,7 @@ size_t tfev_frame_check(struct tfev_str bytes, size_t limit)
 		    tfev_crc_mask(tfev_crc32c(tfev_frame_payload(record))) !=
 		        tfev_load32(record.data + record.size - 4))
 			break;
-		done += record.size;
+		done = check_short_records(bytes, limit, done + record.size);
 	}
 	return done;
 }

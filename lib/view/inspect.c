@@ -157,17 +157,25 @@ static int compare_rows(const void *left, const void *right)
 	return order ? order : TFEV_ORDER(a->position, b->position);
 }
 
+static enum tfev_status tally_point(void *context, const struct tfev_point *point, struct tfev_error *err)
+{
+	struct series_state *state = point->series->state;
+
+	tfev_tally_add(&state->tally, point->item);
+	if (point->series->kind == TFEV_SCALAR)
+		tfev_tally_add_number(&state->tally, point->item->number);
+	return TFEV_OK;
+}
+
+/* For trends and for totals by file, which need more than the tally. */
 static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
 {
 	struct inspection *inspection = context;
 	struct series_state *state = point->series->state;
 
-	tfev_tally_add(&state->tally, point->item);
-	if (point->series->kind == TFEV_SCALAR) {
-		tfev_tally_add_number(&state->tally, point->item->number);
-		if (inspection->shows_trends)
-			tfev_sparkline_add(&state->sparkline, tfev_number_real(point->item->number));
-	}
+	TFEV_TRY(tally_point(context, point, err));
+	if (point->series->kind == TFEV_SCALAR && inspection->shows_trends)
+		tfev_sparkline_add(&state->sparkline, tfev_number_real(point->item->number));
 	if (state->tally.count == 1 && inspection->options->by == TFEV_BY_FILE)
 		return TFEV_APPEND(inspection->in_file, point->series, err);
 	return TFEV_OK;
@@ -277,7 +285,7 @@ static enum tfev_status inspect(struct inspection *inspection, struct tfev_log *
 {
 	const struct tfev_inspect_options *options = inspection->options;
 	struct tfev_visitor visitor = {
-		.point = see_point,
+		.point = inspection->shows_trends || options->by == TFEV_BY_FILE ? see_point : tally_point,
 		.end_file = end_file,
 		.end_run = end_run,
 		.state_size =
