@@ -1,7 +1,7 @@
 #include <zlib.h>
 
 #include "format/crc32.h"
-#include "record/crc32c.h"
+#include "record/frame.h"
 #include "support/check.h"
 
 /* Checks with the processor's instruction, where there is one, and without. */
@@ -51,7 +51,34 @@ TEST(every_short_size_and_alignment_matches_the_plain_crc)
 	}
 }
 
-TEST(so_do_the_sizes_at_which_streams_are_split)
+/* Far enough from the end of a span, short records are checked by a loop of their own. */
+TEST(a_span_is_checked_up_to_the_first_flipped_byte_whatever_the_size_of_its_records)
+{
+	struct tfev_buf span = {0};
+
+	for (size_t size = 0; size <= 300; size++) {
+		span.size = 0;
+		add_record(&span, noise(random_below(40)));
+
+		size_t begin = span.size;
+
+		add_record(&span, noise(size));
+
+		size_t end = span.size;
+
+		add_record(&span, noise(400));
+		assert_int_equal(tfev_frame_check(tfev_buf_str(&span), SIZE_MAX), span.size);
+		assert_int_equal(tfev_frame_check(tfev_buf_str(&span), begin + 1), end);
+		for (size_t at = begin; at < end; at++) {
+			span.data[at] ^= 1;
+			assert_int_equal(tfev_frame_check(tfev_buf_str(&span), SIZE_MAX), begin);
+			span.data[at] ^= 1;
+		}
+	}
+	tfev_buf_free(&span);
+}
+
+TEST(long_ones_match_the_plain_crc_at_the_sizes_where_streams_are_split)
 {
 	static const size_t sizes[] = {TFEV_CRC_LONG, 3 << 12, 3 << 13, (3 << 13) + TFEV_CRC_LONG,
 	                               3 << 15,       190000};
@@ -80,4 +107,6 @@ TEST(skipping_zeros_is_the_same_as_reading_them)
 }
 
 RUN_TESTS(CASE(the_vectors_hold), CASE(every_short_size_and_alignment_matches_the_plain_crc),
-          CASE(so_do_the_sizes_at_which_streams_are_split), CASE(skipping_zeros_is_the_same_as_reading_them))
+          CASE(a_span_is_checked_up_to_the_first_flipped_byte_whatever_the_size_of_its_records),
+          CASE(long_ones_match_the_plain_crc_at_the_sizes_where_streams_are_split),
+          CASE(skipping_zeros_is_the_same_as_reading_them))

@@ -178,6 +178,37 @@ TEST(a_tensorflow_2_scalar_goes_the_quick_way)
 	assert_text(item.plugin, "scalars");
 }
 
+static void wrap_built(uint8_t key, struct tfev_str before, struct tfev_str after)
+{
+	struct tfev_buf message = {0};
+
+	tfev_buf_add(&message, before);
+	tfev_buf_byte(&message, (char)key);
+	tfev_wire_add_varint(&message, built.size);
+	tfev_buf_add(&message, take_built());
+	tfev_buf_add(&message, after);
+	tfev_buf_join(&built, &message);
+	tfev_buf_free(&message);
+}
+
+/* From a tag of 119 bytes on, the lengths before it outgrow one byte, each in turn. */
+TEST(so_does_a_simple_value_with_a_tag_of_any_size)
+{
+	struct tfev_buf payload = {0};
+
+	for (size_t size = 0; size < 300; size++) {
+		add_random_text(&built, size, "ab\x15");
+		wrap_built(TFEV_VALUE_TAG, TFEV_STR(""), TFEV_STR("\x15\0\0\0\x3F"));
+		wrap_built(TFEV_SUMMARY_VALUE, TFEV_STR(""), TFEV_STR(""));
+		wrap_built(TFEV_EVENT_SUMMARY, TFEV_STR("\x09wall_tim\x10\x07"), TFEV_STR(""));
+		payload.size = 0;
+		tfev_buf_add(&payload, take_built());
+		assert_true(check_payload(tfev_buf_str(&payload)));
+		check_mutations(tfev_buf_str(&payload), 100);
+	}
+	tfev_buf_free(&payload);
+}
+
 TEST(so_do_graphs_which_protobuf_c_would_copy)
 {
 	static const struct tfev_str graphs[] = {BYTES("\x09wall_tim\x22\x03xyz"),
@@ -239,7 +270,7 @@ TEST(an_event_cannot_have_more_values_than_the_limit)
 
 RUN_TESTS(CASE(the_decoders_agree_on_generated_events),
           CASE(they_agree_on_real_logs_whose_legacy_values_all_go_the_quick_way),
-          CASE(a_tensorflow_2_scalar_goes_the_quick_way), CASE(so_do_graphs_which_protobuf_c_would_copy),
-          CASE(other_events_are_named_by_their_field),
+          CASE(a_tensorflow_2_scalar_goes_the_quick_way), CASE(so_does_a_simple_value_with_a_tag_of_any_size),
+          CASE(so_do_graphs_which_protobuf_c_would_copy), CASE(other_events_are_named_by_their_field),
           CASE(a_summary_given_again_is_merged_but_not_without_end),
           CASE(an_event_cannot_have_more_values_than_the_limit))
