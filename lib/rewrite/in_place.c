@@ -86,9 +86,9 @@ static void let_files_settle(const struct tfev_log *log)
 {
 	double newest = 0;
 
-	for (const struct tfev_run *run = log->runs.items; run < log->runs.items + log->runs.count; run++)
-		for (size_t i = 0; i < run->file_count; i++)
-			newest = fmax(newest, run->files[i].changed);
+	for (size_t run = 0; run < log->runs.count; run++)
+		for (size_t file = 0; file < log->runs.items[run].file_count; file++)
+			newest = fmax(newest, log->runs.items[run].files[file].changed);
 
 	double wait = newest + SETTLING_TIME - tfev_now();
 
@@ -128,7 +128,9 @@ enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struc
 	const char *directory;
 
 	let_files_settle(log);
-	for (const struct tfev_run *run = log->runs.items; run < log->runs.items + log->runs.count; run++) {
+	for (size_t index = 0; index < log->runs.count; index++) {
+		const struct tfev_run *run = &log->runs.items[index];
+
 		for (size_t i = 0; i < run->file_count; i++)
 			TFEV_TRY(check_file(&run->files[i], err));
 		TFEV_TRY(directory_of(in_place, run->files, &directory, err));

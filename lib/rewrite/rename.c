@@ -77,7 +77,9 @@ enum tfev_status tfev_renames_apply(struct tfev_renames *renames, struct tfev_st
 	struct tfev_str groups[TFEV_REGEX_GROUPS];
 	size_t start = out->size;
 
-	for (struct tfev_rename *rule = renames->items; rule < renames->items + renames->count; rule++) {
+	for (size_t i = 0; i < renames->count; i++) {
+		struct tfev_rename *rule = &renames->items[i];
+
 		if (rule->is_regex) {
 			/* The hparams plugin knows its tags by name, so only an exact rule touches those. */
 			TFEV_TRY(tfev_regex_search(&rule->regex, tag, groups, err));

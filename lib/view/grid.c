@@ -162,7 +162,9 @@ enum tfev_status tfev_grid_walk(struct tfev_grid *grid, tfev_grid_fn *header, tf
 	cells[0] = tfev_text_cell(TFEV_STR("run"));
 	TFEV_TRY(header(context, cells, count + 1, err));
 
-	for (const struct tfev_grid_row *at = grid->rows.items; at < grid->rows.items + grid->rows.count; at++) {
+	for (size_t index = 0; index < grid->rows.count; index++) {
+		const struct tfev_grid_row *at = &grid->rows.items[index];
+
 		memset(cells, 0, (count + 1) * sizeof *cells);
 		for (size_t i = at->first; i < at->first + at->count; i++)
 			cells[places[grid->cells.items[i].column]] = grid->cells.items[i].cell;

@@ -118,8 +118,9 @@ static enum tfev_status add_row(void *context, const struct tfev_cell *cells, si
 static enum tfev_status fill_grid(struct tfev_grid *grid, const struct tfev_gallery *gallery,
                                   struct tfev_error *err)
 {
-	for (const struct tfev_run_summary *run = gallery->runs.items;
-	     run < gallery->runs.items + gallery->runs.count; run++) {
+	for (size_t i = 0; i < gallery->runs.count; i++) {
+		const struct tfev_run_summary *run = &gallery->runs.items[i];
+
 		TFEV_TRY(tfev_grid_add_row(grid, run->name, err));
 		TFEV_TRY(tfev_grid_add_hparams(grid, &run->hparams, err));
 		TFEV_TRY(tfev_grid_add(grid, 1, TFEV_STR("points"), tfev_count_cell(run->points), err));
