@@ -86,14 +86,14 @@ static bool is_shown(const struct inspection *inspection, enum column column)
 	       (column != TREND || inspection->shows_trends);
 }
 
-static struct tfev_cell cell_of(const struct row *row, enum column column)
+struct cells {
+	struct tfev_cell of[COLUMN_COUNT];
+};
+
+static struct cells cells_of(const struct row *row)
 {
 	const struct tfev_tally *tally = &row->tally;
-
-	if (tally->count == 0 && column >= FIRST_STEP && column <= LAST)
-		return (struct tfev_cell){0};
-
-	const struct tfev_cell cells[COLUMN_COUNT] = {
+	struct cells cells = {{
 		[RUN] = tfev_text_cell(row->run),
 		[FILE_NAME] = tfev_text_cell(row->name),
 		[TAG] = tfev_text_cell(row->name),
@@ -110,17 +110,21 @@ static struct tfev_cell cell_of(const struct row *row, enum column column)
 		[NONFINITE] = row->kind == TFEV_SCALAR ? tfev_count_cell(tally->nonfinite) : (struct tfev_cell){0},
 		[BYTES] = tfev_bytes_cell(tally->bytes),
 		[TREND] = tfev_text_cell(row->trend),
-	};
+	}};
 
-	return cells[column];
+	for (enum column column = FIRST_STEP; tally->count == 0 && column <= LAST; column++)
+		cells.of[column] = (struct tfev_cell){0};
+	return cells;
 }
 
 static enum tfev_status write_row(struct inspection *inspection, const struct row *row,
                                   struct tfev_error *err)
 {
+	struct cells cells = cells_of(row);
+
 	for (enum column column = 0; column < COLUMN_COUNT; column++)
 		if (is_shown(inspection, column))
-			tfev_sheet_add(&inspection->sheet, cell_of(row, column));
+			tfev_sheet_add(&inspection->sheet, cells.of[column]);
 	return tfev_sheet_end_row(&inspection->sheet, err);
 }
 
@@ -131,7 +135,7 @@ static enum tfev_status add_row(struct inspection *inspection, struct row row, s
 
 	TFEV_TRY(tfev_arena_keep(&inspection->arena, &row.name, err));
 	TFEV_TRY(tfev_arena_keep(&inspection->arena, &row.trend, err));
-	row.key = cell_of(&row, (enum column)inspection->sort_column);
+	row.key = cells_of(&row).of[inspection->sort_column];
 	row.position = inspection->held.count;
 	row.reverse = inspection->options->reverse;
 	return TFEV_APPEND(inspection->held, row, err);
@@ -163,7 +167,7 @@ static enum tfev_status tally_point(void *context, const struct tfev_point *poin
 
 	tfev_tally_add(&state->tally, point->item);
 	if (point->series->kind == TFEV_SCALAR)
-		tfev_tally_add_number(&state->tally, point->item->number);
+		tfev_tally_add_number(&state->tally, &point->item->number);
 	return TFEV_OK;
 }
 

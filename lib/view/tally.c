@@ -1,6 +1,6 @@
 #include "view/tally.h"
 
-void tfev_tally_add_extreme(struct tfev_tally *tally, struct tfev_number number)
+void tfev_tally_add_unusual(struct tfev_tally *tally, struct tfev_number number)
 {
 	double value = tfev_number_real(number);
 

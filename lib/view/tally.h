@@ -27,16 +27,15 @@ static inline void tfev_tally_add(struct tfev_tally *tally, const struct tfev_it
 	tally->bytes += item->bytes;
 }
 
-void tfev_tally_add_extreme(struct tfev_tally *tally, struct tfev_number number);
+/* For any number but a float32 that lies between the extremes so far. */
+void tfev_tally_add_unusual(struct tfev_tally *tally, struct tfev_number number);
 
 /* After tfev_tally_add, for a scalar. */
-static inline void tfev_tally_add_number(struct tfev_tally *tally, struct tfev_number number)
+static inline void tfev_tally_add_number(struct tfev_tally *tally, const struct tfev_number *number)
 {
-	double value = tfev_number_real(number);
-
-	tally->last = number;
-	if (!(value > tally->lowest && value < tally->highest))
-		tfev_tally_add_extreme(tally, number);
+	tally->last = *number;
+	if (!(number->type == TFEV_FLOAT && number->real > tally->lowest && number->real < tally->highest))
+		tfev_tally_add_unusual(tally, *number);
 }
 
 /* In a total, first and last mean the lowest and highest of the parts', and there are no numbers. */
