@@ -2,52 +2,10 @@
 
 #include <float.h>
 #include <math.h>
-#include <pthread.h>
 
+#include "array/tf_buckets.h"
 #include "base/limits.h"
 #include "base/parse.h"
-
-#define POSITIVE_LIMITS 774
-#define LIMITS (2 * POSITIVE_LIMITS + 3)
-#define BATCH 1024
-#define CELL_SHIFT 48 /* Leaves the sign, the exponent and four bits, a range too narrow for two limits. */
-
-/* TensorFlow's limits, and for each value of a double's top bits the first bucket that it can fall in. */
-static struct {
-	double limits[LIMITS];
-	double thresholds[LIMITS + 1];                 /* The same, but no value passes the last two. */
-	uint16_t first_bucket[1 << (64 - CELL_SHIFT)]; /* LIMITS for what is not finite. */
-} tensorflow;
-
-static void make_tables(void)
-{
-	double limit = 1e-12;
-	size_t above = 1 + POSITIVE_LIMITS;
-	size_t below = above;
-
-	/* By repeated multiplication, as TensorFlow does it; pow gives other bits. */
-	for (size_t i = 1; i <= POSITIVE_LIMITS; i++) {
-		tensorflow.limits[above + i] = limit;
-		tensorflow.limits[above - i] = -limit;
-		limit *= 1.1;
-	}
-	tensorflow.limits[0] = -DBL_MAX;
-	tensorflow.limits[LIMITS - 1] = DBL_MAX;
-	memcpy(tensorflow.thresholds, tensorflow.limits, sizeof tensorflow.limits);
-	tensorflow.thresholds[LIMITS - 1] = tensorflow.thresholds[LIMITS] = NAN;
-
-	for (uint64_t cell = 0, sign = TFEV_COUNT(tensorflow.first_bucket) / 2; cell < sign; cell++) {
-		double smallest = tfev_double_from_bits(cell << CELL_SHIFT);
-		double largest = tfev_double_from_bits(((cell + 1) << CELL_SHIFT) - 1);
-
-		while (smallest >= tensorflow.thresholds[above])
-			above++;
-		while (-largest < tensorflow.limits[below - 1])
-			below--;
-		tensorflow.first_bucket[cell] = (uint16_t)(isfinite(smallest) ? above : LIMITS);
-		tensorflow.first_bucket[sign + cell] = (uint16_t)(isfinite(smallest) ? below : LIMITS);
-	}
-}
 
 enum tfev_status tfev_bucket_rule_parse(const char *text, struct tfev_bucket_rule *rule,
                                         struct tfev_error *err)
@@ -104,18 +62,14 @@ static enum tfev_status make_equal_edges(struct tfev_counter *counter, const str
 enum tfev_status tfev_counter_start(struct tfev_counter *counter, const struct tfev_bucket_rule *rule,
                                     const struct tfev_stats *range, struct tfev_error *err)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
 	counter->rule = rule;
 	counter->edges.count = 0;
-	if (is_tensorflow(rule))
-		(void)pthread_once(&once, make_tables);
 	if (rule->equal)
 		TFEV_TRY(make_equal_edges(counter, range, err));
 	for (size_t i = 0; i < rule->edges.count; i++)
 		TFEV_TRY(TFEV_APPEND(counter->edges, rule->edges.items[i], err));
 
-	size_t count = (is_tensorflow(rule) ? LIMITS : counter->edges.count) + 1;
+	size_t count = is_tensorflow(rule) ? TFEV_TF_SLOTS : counter->edges.count + 1;
 
 	TFEV_TRY(TFEV_RESERVE(counter->counts, count, err));
 	counter->counts.count = count;
@@ -133,35 +87,12 @@ static size_t bucket_between_edges(const double *edges, size_t count, double val
 	return (size_t)(low - edges) + (*low <= value) - (value == edges[count - 1]);
 }
 
-/* Finds all the buckets first, and fetches them four at a time: a load may have to wait until the address of
- * each earlier store is known. */
-static void add_to_tensorflow_buckets(uint64_t *counts, const double *values, size_t count)
-{
-	uint16_t buckets[BATCH];
-
-	for (size_t i = 0; i < count; i++) {
-		size_t bucket = tensorflow.first_bucket[tfev_double_bits(values[i]) >> CELL_SHIFT];
-
-		buckets[i] = (uint16_t)(bucket + (values[i] >= tensorflow.thresholds[bucket]));
-	}
-	for (size_t i = count; i % 4; i++)
-		buckets[i] = LIMITS;
-	for (size_t i = 0; i < count; i += 4) {
-		uint64_t four;
-
-		memcpy(&four, &buckets[i], sizeof four);
-		for (unsigned shift = 0; shift < 64; shift += 16)
-			counts[four >> shift & UINT16_MAX]++;
-	}
-}
-
 void tfev_counter_add(struct tfev_counter *counter, const double *values, size_t count)
 {
 	uint64_t *counts = counter->counts.items;
 
 	if (is_tensorflow(counter->rule)) {
-		for (size_t done = 0; done < count; done += BATCH)
-			add_to_tensorflow_buckets(counts, values + done, TFEV_MIN(count - done, BATCH));
+		tfev_tf_slots_add(counts, values, count);
 		return;
 	}
 	for (size_t i = 0; i < count; i++)
@@ -183,11 +114,14 @@ static void add_bucket(struct tfev_histogram *histogram, double limit, uint64_t 
 
 /* Each stretch of empty buckets becomes one. The very first can hold nothing, and its limit would blank the
  * chart. */
-static void list_tensorflow_buckets(const uint64_t *counts, struct tfev_histogram *histogram)
+static void list_tensorflow_buckets(const uint64_t *slots, struct tfev_histogram *histogram)
 {
-	for (size_t i = 1; i < LIMITS; i++)
-		if (counts[i] || i + 1 == LIMITS || counts[i + 1])
-			add_bucket(histogram, tensorflow.limits[i], counts[i]);
+	uint64_t counts[TFEV_TF_BUCKETS];
+	const double *limits = tfev_tf_buckets_of(slots, counts);
+
+	for (size_t i = 1; i < TFEV_TF_BUCKETS; i++)
+		if (counts[i] || i + 1 == TFEV_TF_BUCKETS || counts[i + 1])
+			add_bucket(histogram, limits[i], counts[i]);
 }
 
 /* Without the empty buckets at either end, which TensorBoard's default reader would draw backwards. */

@@ -1,42 +1,11 @@
 #include "array/stats.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "base/vec.h"
+#include "array/sums.h"
+#include "base/compiler.h"
 
-#define BLOCK 1024 /* Values; a block is still in the first-level cache when it is read a second time. */
-
-/* Two doubles, which every 64-bit processor handles at once. A comparison gives -1 or 0 in each lane. */
-typedef double pair __attribute__((vector_size(16)));
-typedef int64_t pair_mask __attribute__((vector_size(16)));
-
-static pair load_pair(const double *values)
-{
-	pair loaded;
-
-	memcpy(&loaded, values, sizeof loaded);
-	return loaded;
-}
-
-/* The smaller and the larger in each lane; b if either is NaN. */
-static pair lower(pair a, pair b)
-{
-#ifdef __SSE2__
-	return __builtin_ia32_minpd(a, b);
-#else
-	return (pair)(((a < b) & (pair_mask)a) | (~(a < b) & (pair_mask)b));
-#endif
-}
-
-static pair higher(pair a, pair b)
-{
-#ifdef __SSE2__
-	return __builtin_ia32_maxpd(a, b);
-#else
-	return (pair)(((a > b) & (pair_mask)a) | (~(a > b) & (pair_mask)b));
-#endif
-}
+#define BLOCK 1024 /* Values. It bounds the rounding error of each sum. */
 
 static struct tfev_stats of_one(double value)
 {
@@ -51,47 +20,39 @@ static struct tfev_stats of_one(double value)
 	                           .negative_sum = fmin(value, 0)};
 }
 
-/* For an even count. If any value is not finite, neither is the sum. */
-static struct tfev_stats of_pairs(const double *values, size_t count)
+static double total(const double lanes[TFEV_LANES])
 {
-	const pair zero = {0, 0};
-	pair min = load_pair(values);
-	pair max = min;
-	pair above = zero;
-	pair below = zero;
-	pair squares = zero;
-	pair deviations = zero;
-	pair_mask zeros = {0, 0};
-	pair_mask positives = {0, 0};
+	return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
+}
 
-	for (size_t i = 0; i < count; i += 2) {
-		pair x = load_pair(values + i);
-		min = lower(x, min);
-		max = higher(x, max);
-		above += higher(zero, x);
-		below += lower(zero, x);
-		squares += x * x;
-		zeros -= x == zero;
-		positives -= x > zero;
-	}
+/* The offsets are from one of the values, so the difference cancels no more bits than the count has. */
+static double deviations_of(const struct tfev_sums *sums, size_t count)
+{
+	double offsets = total(sums->offsets);
+	double squares = total(sums->offset_squares);
 
+	return isinf(squares) ? squares : fmax(squares - offsets * (offsets / (double)count), 0);
+}
+
+/* For a multiple of TFEV_LANES. If any value is not finite, neither is the sum. */
+static struct tfev_stats of_block(const double *values, size_t count)
+{
+	struct tfev_sums sums = tfev_sums_of(values, count);
 	struct tfev_stats stats = {.count = count,
-	                           .zeros = (uint64_t)(zeros[0] + zeros[1]),
-	                           .positives = (uint64_t)(positives[0] + positives[1]),
-	                           .min = fmin(min[0], min[1]),
-	                           .max = fmax(max[0], max[1]),
-	                           .sum = (above[0] + below[0]) + (above[1] + below[1]),
-	                           .sum_squares = squares[0] + squares[1],
-	                           .positive_sum = above[0] + above[1],
-	                           .negative_sum = below[0] + below[1]};
-	double mean = stats.sum / (double)count;
+	                           .min = values[0],
+	                           .max = values[0],
+	                           .sum = total(sums.positive) + total(sums.other),
+	                           .sum_squares = total(sums.squares),
+	                           .positive_sum = total(sums.positive),
+	                           .negative_sum = total(sums.other),
+	                           .deviations = deviations_of(&sums, count)};
 
-	for (size_t i = 0; i < count; i += 2) {
-		pair distance = load_pair(values + i) - mean;
-
-		deviations += distance * distance;
+	for (size_t lane = 0; lane < TFEV_LANES; lane++) {
+		stats.zeros += (uint64_t)sums.zero_count[lane];
+		stats.positives += (uint64_t)sums.positive_count[lane];
+		stats.min = TFEV_MIN(sums.min[lane], stats.min);
+		stats.max = TFEV_MAX(sums.max[lane], stats.max);
 	}
-	stats.deviations = stats.min == stats.max ? 0 : deviations[0] + deviations[1];
 	return stats;
 }
 
@@ -133,9 +94,9 @@ static void add_one(struct tfev_stats *stats, double value)
 
 void tfev_stats_add(struct tfev_stats *stats, const double *values, size_t count)
 {
-	while (count >= 2) {
-		size_t size = TFEV_MIN(count - count % 2, BLOCK);
-		struct tfev_stats block = of_pairs(values, size);
+	while (count >= TFEV_LANES) {
+		size_t size = TFEV_MIN(count - count % TFEV_LANES, BLOCK);
+		struct tfev_stats block = of_block(values, size);
 
 		if (isfinite(block.sum))
 			join(stats, block);
@@ -145,8 +106,8 @@ void tfev_stats_add(struct tfev_stats *stats, const double *values, size_t count
 		values += size;
 		count -= size;
 	}
-	if (count)
-		add_one(stats, *values);
+	for (size_t i = 0; i < count; i++)
+		add_one(stats, values[i]);
 }
 
 struct tfev_ema tfev_ema_resume(double decay, uint64_t count, double average)

@@ -4,6 +4,7 @@
 
 #include <float.h>
 
+#include "array/tf_buckets.h"
 #include "support/check.h"
 
 #define LIMITS 1551
@@ -66,11 +67,14 @@ static void check_placement(const double limits[LIMITS], double value)
 			low = middle + 1;
 	}
 
-	uint64_t before = counter.counts.items[low];
+	uint64_t slots[TFEV_TF_SLOTS] = {0};
+	uint64_t found[LIMITS];
+	uint64_t wanted[LIMITS] = {0};
 
-	tfev_counter_add(&counter, &value, 1);
-	assert_for(tfev_show(tfev_double(value)).text,
-	           counter.counts.items[low] == before + (isfinite(value) != 0));
+	wanted[low] = isfinite(value) != 0;
+	tfev_tf_slots_add(slots, &value, 1);
+	tfev_tf_buckets_of(slots, found);
+	assert_for(tfev_show(tfev_double(value)).text, memcmp(found, wanted, sizeof found) == 0);
 }
 
 TEST(the_table_places_values_as_a_binary_search_does)
@@ -82,8 +86,6 @@ TEST(the_table_places_values_as_a_binary_search_does)
 		limits[LIMITS - 1 - i] = -limits[i];
 	}
 	assert_exactly(limits[LIMITS - 2], 9.920775621859783e19);
-	assert_ok(use_rule(NULL));
-	assert_ok(tfev_counter_start(&counter, &rule, NULL, &failure));
 
 	EACH (i, limits) {
 		check_placement(limits, nextafter(limits[i], -INFINITY));
@@ -100,6 +102,7 @@ TEST(values_in_blocks_are_counted_as_they_are_one_by_one)
 {
 	static double values[2600];
 	struct tfev_counter singly = {0};
+	uint64_t found[LIMITS], wanted[LIMITS];
 
 	assert_ok(use_rule(NULL));
 	assert_ok(tfev_counter_start(&counter, &rule, NULL, &failure));
@@ -112,7 +115,9 @@ TEST(values_in_blocks_are_counted_as_they_are_one_by_one)
 			tfev_counter_add(&singly, &values[i], 1);
 		}
 		tfev_counter_add(&counter, values, count);
-		assert_memory_equal(counter.counts.items, singly.counts.items, LIMITS * sizeof(uint64_t));
+		tfev_tf_buckets_of(counter.counts.items, found);
+		tfev_tf_buckets_of(singly.counts.items, wanted);
+		assert_memory_equal(found, wanted, sizeof found);
 	}
 	tfev_counter_free(&singly);
 }

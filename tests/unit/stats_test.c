@@ -2,6 +2,7 @@
 #include "array/stats.h"
 
 #include "array/array.h"
+#include "array/sums.h"
 #include "support/check.h"
 
 #define MOST 5000
@@ -109,6 +110,43 @@ TEST(blocks_of_any_size_give_the_plain_statistics)
 	}
 }
 
+TEST(vector_instructions_give_the_same_bits)
+{
+	static const double specials[] = {0, -0.0, 1e-320, 1e200, -1e200};
+
+	for (int round = 0; round < 300; round++) {
+		size_t count = TFEV_LANES * (1 + random_below(one_in(2) ? 3 : 300));
+
+		for (size_t i = 0; i < count; i++)
+			values[i] = one_in(round % 2 ? 2 : 500) ? RANDOM_OF(specials) : random_share() - 0.5;
+
+		struct tfev_sums found = tfev_sums_of(values, count);
+		struct tfev_sums wanted = tfev_sums_plainly(values, count);
+
+		assert_memory_equal(&found, &wanted, sizeof found);
+	}
+}
+
+/* n - 1 values that lie d from the first have the deviations d * d * (n - 1) / n. */
+TEST(an_outlier_in_first_place_costs_little_precision)
+{
+	struct tfev_stats stats = {0};
+
+	EACH (i, values)
+		values[i] = i ? 0.1 : 1e9 + 0.1;
+	tfev_stats_add(&stats, values, 1000);
+	assert_near(stats.deviations, 0.999e18, 1e-10 * 1e18);
+}
+
+TEST(deviations_too_large_for_a_double_are_infinite)
+{
+	static const double huge[] = {1e200, -1e200, 1, 2};
+	struct tfev_stats stats = {0};
+
+	tfev_stats_add(&stats, huge, TFEV_COUNT(huge));
+	assert_exactly(stats.deviations, INFINITY);
+}
+
 TEST(equal_values_do_not_deviate)
 {
 	struct tfev_stats stats = {0};
@@ -159,6 +197,8 @@ TEST(a_quantile_by_selection_is_the_one_by_sorting)
 }
 
 RUN_TESTS(CASE(every_half_has_the_value_of_its_fields), CASE(widening_a_block_is_reading_each_element),
-          CASE(blocks_of_any_size_give_the_plain_statistics), CASE(equal_values_do_not_deviate),
+          CASE(blocks_of_any_size_give_the_plain_statistics), CASE(vector_instructions_give_the_same_bits),
+          CASE(an_outlier_in_first_place_costs_little_precision),
+          CASE(deviations_too_large_for_a_double_are_infinite), CASE(equal_values_do_not_deviate),
           CASE(the_moving_average_is_debiased_and_can_be_resumed),
           CASE(a_quantile_by_selection_is_the_one_by_sorting))
