@@ -12,7 +12,7 @@
 #define FORMAT 1
 
 /* Reading a run of this size takes a small part of the time that starting a process does. */
-#define WORTH_KEEPING (256 * TFEV_KIB)
+#define WORTH_KEEPING (16 * TFEV_KIB)
 
 enum {
 	FORMAT_WORD,

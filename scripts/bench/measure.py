@@ -8,8 +8,8 @@ import os
 import platform
 import shlex
 import shutil
-import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -69,24 +69,34 @@ class Bench:
         )
 
 
-def run(command: Sequence[str]) -> str:
-    """Returns its stderr. A command that fails has no time worth showing, so that ends the benchmark."""
-    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    if done.returncode:
-        sys.exit(f"{shlex.join(command)} gave status {done.returncode}:\n{done.stderr}")
-    return done.stderr
+def run(command: Sequence[str]) -> tuple[float, str]:
+    """Returns the seconds of the whole process, and its stderr.
+
+    The subprocess module is not used, since its own work is a quarter of the time of a single append.
+    """
+    environment = dict(os.environb)
+    with open(os.devnull, "w") as stdout, tempfile.TemporaryFile("w+") as stderr:
+        streams = [(os.POSIX_SPAWN_DUP2, stdout.fileno(), 1), (os.POSIX_SPAWN_DUP2, stderr.fileno(), 2)]
+        start = time.perf_counter()
+        child = os.posix_spawnp(command[0], list(command), environment, file_actions=streams)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        duration = time.perf_counter() - start
+        stderr.seek(0)
+        messages = stderr.read()
+
+    # A command that fails has no time worth showing.
+    if status:
+        sys.exit(f"{shlex.join(command)} gave status {status}:\n{messages}")
+    return duration, messages
 
 
 def seconds(command: Sequence[str]) -> float:
-    """Of the whole process."""
-    start = time.perf_counter()
-    run(command)
-    return time.perf_counter() - start
+    return run(command)[0]
 
 
 def peak_megabytes(command: Sequence[str]) -> float:
     """Through GNU time, since a direct child would report the peak of this process."""
-    return int(run(["time", "-f", "%M", *command]).split()[-1]) / 1024
+    return int(run(["time", "-f", "%M", *command])[1].split()[-1]) / 1024
 
 
 def show_time(duration: float) -> str:
