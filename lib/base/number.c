@@ -188,6 +188,27 @@ static TFEV_INLINE char *print_decimal(char *out, struct digits digits)
 	return out + (point >= digits.count ? point : lead + digits.count + 1);
 }
 
+/* The same text by a shorter way, for the wall times of the years 2004 to 2106, which are half of a dump's
+ * numbers. Such doubles lie between 10^-7 and 10^-6 apart, so seven decimals always read back, and of six at
+ * most one choice does. */
+static char *print_wall_time(char *out, double value)
+{
+	uint64_t fixed = (uint64_t)(int64_t)(value * 0x1p22);
+	uint64_t fraction = fixed % (1 << 22);
+	uint64_t half_gap = value < 0x1p31 ? 500000 : 1000000; /* In 2^-22 millionths. */
+	uint64_t six = (fraction * 1000000 + half_gap) >> 22;
+	bool six_suffice = (fraction * 1000000 + half_gap) % (1 << 22) < 2 * half_gap;
+	uint64_t exact = fraction * 10000000;
+	uint64_t seven = (exact + (1 << 21) - 1 + (exact >> 22 & 1)) >> 22; /* A tie goes to the even one. */
+	uint64_t decimals = spread_digits(seven + ((10 * six - seven) & -(uint64_t)six_suffice));
+
+	/* The seconds have ten digits. The first of the eight decimals is 0, and gives way to the point. */
+	print_eight(out, (fixed >> 22) / 100);
+	out = print_eight(out + 2, (fixed >> 22) % E8);
+	tfev_store64(out, (decimals | ZEROS) - ('0' - '.'));
+	return decimals ? out + 8 - __builtin_clzll(decimals) / 8 : out;
+}
+
 static char *print_zero_or_nonfinite(char *out, double value)
 {
 	if (signbit(value) && !isnan(value))
@@ -213,6 +234,8 @@ char *tfev_print_double(char *out, double value)
 {
 	uint64_t bits = tfev_double_bits(fabs(value));
 
+	if (value >= 0x1p30 && value < 0x1p32)
+		return print_wall_time(out, value);
 	if (value == 0 || !isfinite(value))
 		return print_zero_or_nonfinite(out, value);
 	*out = '-';

@@ -90,6 +90,20 @@ TEST(of_the_shortest_texts_the_nearest_is_chosen)
 	}
 }
 
+/* A negative one goes the general way. Fractions of few bits have ties, and those of few digits end early. */
+TEST(wall_times_have_the_text_of_the_general_way)
+{
+	static const double seconds[] = {0x1p30 - 1, 0x1p30, 1700000000, 0x1p31 - 1, 0x1p31, 0x1p32 - 1, 0x1p32};
+
+	for (int i = 0; i < 200000; i++) {
+		double parts = one_in(2) ? exp2((double)random_below(23)) : pow(10, (double)random_below(8));
+		double whole = one_in(2) ? RANDOM_OF(seconds) : (double)(random_bits() >> 32);
+		double time = whole + floor(random_share() * parts) / parts;
+
+		assert_string_equal(tfev_show(tfev_double(time)).text, tfev_show(tfev_double(-time)).text + 1);
+	}
+}
+
 TEST(integers_match_printf)
 {
 	for (int i = 0; i < 40000; i++) {
@@ -122,5 +136,6 @@ TEST(sizes_are_shown_in_three_digits)
 RUN_TESTS(CASE(notation_is_pythons), CASE(random_numbers_are_shortest_and_read_back),
           CASE(so_are_the_neighbours_of_every_power),
           CASE(the_float_that_double_rounding_would_spoil_reads_back),
-          CASE(of_the_shortest_texts_the_nearest_is_chosen), CASE(integers_match_printf),
+          CASE(of_the_shortest_texts_the_nearest_is_chosen),
+          CASE(wall_times_have_the_text_of_the_general_way), CASE(integers_match_printf),
           CASE(large_integers_compare_exactly), CASE(sizes_are_shown_in_three_digits))
