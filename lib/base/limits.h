@@ -20,6 +20,9 @@
 #define TFEV_MAX_BUCKETS 100000
 #define TFEV_MAX_SPLAT ((size_t)1 << 24) /* Elements that a tensor may claim beyond those it stores. */
 #define TFEV_MAX_DEFLATE_RATIO 1032      /* No deflate stream expands further. */
+#define TFEV_MAX_PARTS 64                /* Of a split. */
+#define TFEV_MAX_NODES 2000       /* Of an expression. A chain of operators is as deep as it is long. */
+#define TFEV_MAX_BINDINGS 1000000 /* Ways for an expression's globs to match. */
 #define TFEV_MAX_THREADS 64
 
 #endif

@@ -2,8 +2,6 @@
 #include "base/match.h"
 #include "expr/evaluate.h"
 
-#define MOST_BINDINGS 1000000
-
 struct binder {
 	struct tfev_binding binding;
 	const struct tfev_node *part;
@@ -63,9 +61,9 @@ static enum tfev_status bind_from(struct binder *binder, size_t index, struct tf
 	uint64_t before = binder->count;
 
 	if (index == expr->pattern_count) {
-		if (++binder->count > MOST_BINDINGS)
+		if (++binder->count > TFEV_MAX_BINDINGS)
 			return tfev_fail(err, TFEV_INVALID, "%.*s: its globs match in more than %d ways",
-			                 TFEV_FMT(expr->name), MOST_BINDINGS);
+			                 TFEV_FMT(expr->name), TFEV_MAX_BINDINGS);
 		return binder->each(binder->context, &binder->binding, err);
 	}
 

@@ -3,8 +3,6 @@
 #include "base/match.h"
 #include "expr/arguments.h"
 
-#define MOST_NODES 2000 /* A chain of operators is as deep as it is long. */
-
 const char *const tfev_comparison_signs[] = {"<=", ">=", "==", "!=", "<", ">", NULL};
 
 /* In the order of enum tfev_function, and then the three that take no tag. */
@@ -29,9 +27,9 @@ static enum tfev_status make_node(struct parser *parser, enum tfev_operation ope
 {
 	struct tfev_lexer *lexer = &parser->lexer;
 
-	if (++parser->nodes > MOST_NODES)
+	if (++parser->nodes > TFEV_MAX_NODES)
 		return tfev_syntax_error(lexer, lexer->rest.data, "past the limit of %d parts in an expression",
-		                         MOST_NODES);
+		                         TFEV_MAX_NODES);
 	*node = tfev_arena_alloc(lexer->arena, 1, sizeof **node);
 	if (!*node)
 		return tfev_no_memory(lexer->err);

@@ -12,8 +12,6 @@ struct tfev_array_options {
 	int dtype; /* Not 0 if void arrays are bfloat16. */
 };
 
-#define TFEV_MAX_PARTS 64
-
 /* The options, parsed. */
 struct tfev_selector {
 	const struct tfev_array_options *options;

@@ -34,8 +34,8 @@ LIMITS = {
     "Side of a picture": "TFEV_MAX_IMAGE_SIDE",
     "Buckets asked for by number": "TFEV_MAX_BUCKETS",
     "Parts of a split": "TFEV_MAX_PARTS",
-    "Parts of an expression": "MOST_NODES",
-    "Ways for an expression's globs to match": "MOST_BINDINGS",
+    "Parts of an expression": "TFEV_MAX_NODES",
+    "Ways for an expression's globs to match": "TFEV_MAX_BINDINGS",
     "Threads": "TFEV_MAX_THREADS",
 }
 UNITS = {"KiB": 2**10, "MiB": 2**20}
@@ -84,7 +84,7 @@ class TestOptions:
 
 class TestFacts:
     def test_the_table_has_every_limit_with_its_value(self):
-        code = "".join(path.read_text() for path in (ROOT / "lib").glob("*/*.[ch]"))
+        code = (ROOT / "lib/base/limits.h").read_text()
         rows = re.findall(r"^(.+)\|([\d,]+) ?(\w*)", manual.section("tfev.1", "LIMITS"), re.M)
 
         def value_of(macro):
@@ -97,9 +97,7 @@ class TestFacts:
 
         shown = {what: int(number.replace(",", "")) * UNITS.get(unit, 1) for what, number, unit in rows}
         assert shown == {what: value_of(macro) for what, macro in LIMITS.items()}
-        assert set(re.findall(r"TFEV_MAX_\w+", (ROOT / "lib/base/limits.h").read_text())) <= {
-            *LIMITS.values()
-        }
+        assert set(re.findall(r"TFEV_MAX_\w+", code)) == set(LIMITS.values())
 
     def test_every_function_of_the_language_is_described(self):
         table = re.search(r"function_names\[\] = \{(.*?)\}", (ROOT / "lib/expr/parse.c").read_text(), re.S)
