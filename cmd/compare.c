@@ -30,6 +30,7 @@ const struct cli_command cmd_compare = {
 	.summary = "rank the runs of a sweep, with the hparams that differ",
 	.operands = "LOG...",
 	.least_operands = 1,
+	.if_missing = "an expression needs -e before it",
 	.examples = "tfev compare sweep --sort 'min(val/loss)' --top 5\n"
 				"tfev compare sweep -e 'max(val/acc)' --where 'hparam(lr) < 0.01' -f markdown\n",
 	.options = options,

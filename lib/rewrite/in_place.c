@@ -186,11 +186,14 @@ static enum tfev_status copy_file(const char *from, const char *to, bool sync, s
 {
 	struct tfev_source source;
 	struct tfev_sink sink;
+	struct stat info;
 	enum tfev_status status = tfev_source_open(&source, from, err);
 
 	if (status == TFEV_OK)
 		status = tfev_sink_create(&sink, to, err);
 	if (status == TFEV_OK) {
+		if (fstat(source.fd, &info) == 0)
+			(void)fchmod(sink.fd, info.st_mode & 0777); /* Some of those file systems have no modes either. */
 		status = tfev_sink_finish(&sink, tfev_copy_fd(source.fd, from, sink.fd, to, err), sync, err);
 		if (status != TFEV_OK)
 			(void)unlink(to);
@@ -208,7 +211,7 @@ static enum tfev_status make_backup(struct tfev_in_place *in_place, const char *
 		TFEV_TRY(tfev_buf_status(&in_place->path, err));
 		if (link(original, backup) == 0)
 			return TFEV_OK;
-		if (errno == EPERM || errno == ENOTSUP || errno == EMLINK)
+		if (errno == EPERM || errno == ENOTSUP || errno == ENOSYS || errno == EMLINK)
 			return copy_file(original, backup, in_place->spool.sync, err);
 		if (errno != EEXIST || number == MOST_BACKUPS)
 			return tfev_fail_errno(err, "%s: cannot make the backup", backup);

@@ -9,18 +9,13 @@ from pathlib import Path
 import pytest
 
 from support import events as ev
-from support.binary import as_ordinary_user, file_size_limit, wait_until
+from support.binary import as_ordinary_user, file_size_limit, strace, wait_until
 
 LONG_AGO = (ev.T0, ev.T0)
 
 
 def add(tfev, value, *options, run="log", **how):
     return tfev("scalar", "-o", run, f"x={value}", *options, **how)
-
-
-def strace(need, *options):
-    """Options that run tfev under strace, where LeakSanitizer cannot work."""
-    return {"under": [need("strace"), "-o", "trace", *options], "env": {"ASAN_OPTIONS": "detect_leaks=0"}}
 
 
 def stored(run="log"):

@@ -190,3 +190,13 @@ def test_split_by_tag_gives_every_tag_a_directory_of_its_own(tfev):
     assert sorted((tag, len(part)) for part in parts for tag in {point.tag for point in part}) == expected
     assert len({run.lower() for run in ev.runs("out")}) == len(expected)
     assert f"in {len(expected)} runs" in result.err
+
+
+def test_a_split_that_outgrows_its_buffers_keeps_every_point_in_order(tfev):
+    """No tag has enough to be written for its own sake, but together they pass 8 MiB."""
+    tags = [f"t{i}" for i in range(100)]
+    events = [ev.event(ev.text(tag, f"{tag} " * 2500), step=step) for step in range(12) for tag in tags]
+    ev.write("log", *events)
+    tfev("edit", "log", "-o", "new", "--split-by", "tag", "--no-sync")
+    for i, tag in enumerate(tags):
+        assert [event for event in ev.read(f"new/{tag}") if event.HasField("summary")] == events[i::100]

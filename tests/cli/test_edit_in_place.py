@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from support import events as ev
-from support.binary import file_size_limit, wait_until
+from support.binary import file_size_limit, strace, wait_until
 
 RENAME = ["edit", "log", "--in-place", "--rename", "a=b"]
 
@@ -45,6 +45,17 @@ def test_only_the_files_that_change_are_replaced_and_they_keep_their_mode(tfev):
     assert "replaced 1 file," in tfev(*RENAME).err
     assert sorted(os.listdir("log")) == ["a.tfev-backup", "a.tfevents", "c.tfevents"]
     assert (same.stat().st_ino, changed.stat().st_mode & 0o777) == (inode, 0o640)
+
+
+@pytest.mark.parametrize("error", ["EPERM", "ENOSYS"])
+def test_without_hard_links_the_backup_is_a_copy_with_the_same_mode(tfev, need, error):
+    path = finished("log", ev.scalar("a", 1))
+    path.chmod(0o600)
+    original = path.read_bytes()
+    tfev(*RENAME, **strace(need, "-e", f"inject=?link,linkat:error={error}"))
+    assert "INJECTED" in Path("trace").read_text()
+    assert (ev.scalars("log"), backups("log")) == ({"b": [(0, 1)]}, [original])
+    assert {file.stat().st_mode & 0o777 for file in Path("log").iterdir()} == {0o600}
 
 
 def test_a_second_edit_keeps_the_first_backup(tfev):

@@ -78,3 +78,12 @@ def test_stdin(tfev):
 )
 def test_refusals(tfev, data, message):
     assert message in refused(tfev, data)
+
+
+@pytest.mark.parametrize("option", ["--step-col", "--time-col"])
+def test_a_named_axis_must_be_there(tfev, option):
+    assert 'no 1-d array "t"' in refused(tfev, npz(x=[1, 2]), option, "t")
+
+
+def test_two_arrays_cannot_share_a_tag(tfev):
+    assert 'the tag "x" too' in refused(tfev, npz(**{"x": [1], "x:0": [2]}))

@@ -155,3 +155,9 @@ def test_input_past_a_limit_is_refused(tfev, table, limit):
 
 def test_a_cut_gzip_is_refused(tfev):
     assert "cut short" in refused(tfev, gzip.compress(long_table("csv", 1000).encode())[:-20])
+
+
+def test_a_step_that_first_appears_far_into_a_file_is_the_step_from_there_on(tfev):
+    rows = '{"x": 0.5}\n' * 200_000 + '{"step": 700000, "x": 1}\n'
+    found = imported(tfev, rows, note='from line 200001 on, "step" is the step')
+    assert found["x"][-2:] == [(199_999, 0.5), (700_000, 1)]

@@ -24,6 +24,8 @@ def inputs(tfev):
     [
         ("get min(loss) log", 3, "the LOG comes before the expressions"),
         ("check log loss<1", 3, "needs -e"),
+        ("compare log min(loss)", 3, "needs -e"),
+        ("check arrays.npz -e bias<1", 2, "only --finite applies"),
         ("plot log loss", 3, "needs --tag"),
         ("text note hello -o new", 3, "from a FILE or from stdin"),
         ("plot log -x time", 0, "write --x time"),
@@ -68,6 +70,16 @@ def test_a_dump_of_histograms_is_not_imported_as_scalars(tfev, form):
     Path("dump").write_bytes(tfev("dump", "weights", "-k", "histogram", "-f", form).data)
     assert "--format events" in tfev("import", "dump", "-o", "new", status=3).err
     assert not Path("new").exists()
+
+
+def test_numbers_in_a_column_of_text_are_not_dropped_silently(tfev):
+    Path("notes.csv").write_text("step,a,note\n1,2,x\n2,3,y\n3,4,5\n4,5,z\n")
+    assert '"note" is mostly text, so its 1 number' in tfev("import", "notes.csv", "-o", "new").err
+
+
+def test_a_file_without_arrays_of_numbers_does_not_pass_as_finite(tfev):
+    np.savez("names.npz", names=np.array(["a"]))
+    assert "no array of numbers" in tfev("check", "names.npz", "--finite", status=1).out
 
 
 def test_a_row_of_text_that_starts_with_a_hash_is_no_comment(tfev):

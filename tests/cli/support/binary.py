@@ -240,6 +240,11 @@ def without_colour(text: str) -> str:
     return re.sub(r"\x1b\[[0-9;]*m", "", text)
 
 
+def strace(need: Callable[[str], str], *options: str) -> dict[str, Any]:
+    """Options that run tfev under strace, where LeakSanitizer cannot work."""
+    return {"under": [need("strace"), "-o", "trace", *options], "env": {"ASAN_OPTIONS": "detect_leaks=0"}}
+
+
 def as_ordinary_user() -> list[str]:
     """For `under`: file permissions bind the command even if the tests run as root."""
     powers = "-dac_override,-dac_read_search"
