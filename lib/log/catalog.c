@@ -258,8 +258,7 @@ static void select_runs(struct tfev_log *log, const struct tfev_query *query)
 		if (log->runs_matched++ % TFEV_MAX(query->shard.count, 1) != query->shard.index)
 			continue;
 		log->runs.items[log->runs.count++] = run;
-		for (size_t file = 0; file < run.file_count; file++)
-			log->bytes += run.files[file].size;
+		log->bytes += tfev_run_bytes(&run);
 	}
 }
 
@@ -297,6 +296,15 @@ void tfev_log_free(struct tfev_log *log)
 	free(log->runs.items);
 	tfev_arena_free(&log->arena);
 	*log = (struct tfev_log){0};
+}
+
+uint64_t tfev_run_bytes(const struct tfev_run *run)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < run->file_count; i++)
+		bytes += run->files[i].size;
+	return bytes;
 }
 
 enum tfev_status tfev_file_open(const struct tfev_file *file, struct tfev_source *source,

@@ -53,6 +53,8 @@ TFEV_MUST_USE enum tfev_status tfev_log_open_path(struct tfev_log *log, const ch
 
 void tfev_log_free(struct tfev_log *log);
 
+uint64_t tfev_run_bytes(const struct tfev_run *run);
+
 /* TensorBoard's rule: any name with "tfevents" in it. */
 bool tfev_is_event_file_name(struct tfev_str name);
 

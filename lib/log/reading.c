@@ -3,6 +3,9 @@
 #include "base/file.h"
 #include "log/hints.h"
 
+#define BYTES_PER_THREAD (512 * TFEV_KIB)
+#define MOST_THREADS 8 /* By then the ordered stage is the limit. */
+
 enum tfev_pass tfev_first_pass(const struct tfev_scan *scan)
 {
 	return tfev_overlap_needs_plan(scan->overlap) ? TFEV_PASS_PLAN : tfev_next_pass(scan, TFEV_PASS_PLAN);
@@ -11,6 +14,17 @@ enum tfev_pass tfev_first_pass(const struct tfev_scan *scan)
 enum tfev_pass tfev_next_pass(const struct tfev_scan *scan, enum tfev_pass pass)
 {
 	return pass == TFEV_PASS_PLAN && !scan->last ? TFEV_PASS_VISIT : pass + 1;
+}
+
+size_t tfev_scan_threads(const struct tfev_scan *scan, uint64_t bytes)
+{
+	return (size_t)TFEV_MIN(TFEV_MIN(scan->env->threads, MOST_THREADS), bytes / BYTES_PER_THREAD);
+}
+
+void tfev_series_hint(const struct tfev_scan *scan, const struct tfev_series *series)
+{
+	if (TFEV_KIND(series->kind) & TFEV_SUMMARY_KINDS)
+		tfev_tag_hints_see(scan->hints, series->tag, series->kind, scan->kinds & TFEV_KIND(series->kind));
 }
 
 void tfev_reading_start(struct tfev_reading *reading, struct tfev_scan *scan, const struct tfev_run *run)
@@ -37,8 +51,7 @@ static enum tfev_status start_series(struct tfev_reading *reading, struct tfev_s
 		.selected = kind_selected && tfev_query_has_tag(scan->query, tag, kind),
 		.state = state,
 	};
-	if (TFEV_KIND(kind) & TFEV_SUMMARY_KINDS)
-		tfev_tag_hints_see(scan->hints, tag, kind, kind_selected);
+	tfev_series_hint(scan, series);
 	*slot = series;
 	return TFEV_APPEND(reading->series, series, err);
 }

@@ -1,6 +1,6 @@
 /* The state of reading one run: it sorts items into series, applies the selectors and the overlap rule, and
- * calls the visitor. The three ways to come by items (scan.c, interleave.c, follow.c) all deliver them here.
- * Private to lib/log. */
+ * calls the visitor. The ways to come by items (scan.c, abreast.c, interleave.c, follow.c) all deliver them
+ * here. Private to lib/log. */
 #ifndef TFEV_LOG_READING_H
 #define TFEV_LOG_READING_H
 
@@ -37,6 +37,12 @@ struct tfev_feed {
 
 enum tfev_pass tfev_first_pass(const struct tfev_scan *scan);
 enum tfev_pass tfev_next_pass(const struct tfev_scan *scan, enum tfev_pass pass);
+
+/* How many threads are worth starting for so much input. */
+size_t tfev_scan_threads(const struct tfev_scan *scan, uint64_t bytes);
+
+/* Shows a new series to the scan's hints. */
+void tfev_series_hint(const struct tfev_scan *scan, const struct tfev_series *series);
 
 void tfev_reading_start(struct tfev_reading *reading, struct tfev_scan *scan, const struct tfev_run *run);
 

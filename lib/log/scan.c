@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/pipeline.h"
+#include "log/abreast.h"
 #include "log/hints.h"
 #include "log/reading.h"
 #include "record/frame.h"
@@ -13,8 +14,6 @@
 /* With its decoded items, a piece of this size stays in a core's own cache. */
 #define PIECE_SIZE (192 * TFEV_KIB)
 #define LARGEST_PIECE (4 * TFEV_MIB)
-#define BYTES_PER_THREAD (512 * TFEV_KIB)
-#define MOST_THREADS 8 /* By then the ordered stage is the limit. */
 
 struct place {
 	size_t run, file;
@@ -247,15 +246,14 @@ enum tfev_status tfev_scan_runs(struct tfev_scan *scan, const struct tfev_run *r
 	uint64_t bytes = 0;
 
 	for (size_t run = 0; run < count; run++)
-		for (size_t file = 0; file < runs[run].file_count; file++)
-			bytes += runs[run].files[file].size;
+		bytes += tfev_run_bytes(&runs[run]);
 
 	struct tfev_pipeline pipeline = {
 		.stages = {{cut_piece, .ordered = true},
 	               {decode_piece, .ordered = false},
 	               {deliver_piece, .ordered = true}},
 		.shared = &scanner,
-		.threads = (size_t)TFEV_MIN(TFEV_MIN(scan->env->threads, MOST_THREADS), bytes / BYTES_PER_THREAD),
+		.threads = tfev_scan_threads(scan, bytes),
 		.job_size = sizeof(struct piece),
 		.release = release_piece,
 	};
@@ -275,9 +273,12 @@ enum tfev_status tfev_scan_log(struct tfev_scan *scan, const struct tfev_log *lo
 		scan->bytes_total += log->bytes;
 
 	scan->hints = tfev_tag_hints_new(&scan->query->tags, &scan->query->excludes);
+	if (!scan->hints)
+		return tfev_no_memory(err);
 
-	enum tfev_status status =
-		scan->hints ? tfev_scan_runs(scan, log->runs.items, log->runs.count, err) : tfev_no_memory(err);
+	enum tfev_status status = tfev_suits_abreast(scan, log)
+	                              ? tfev_scan_abreast(scan, log, err)
+	                              : tfev_scan_runs(scan, log->runs.items, log->runs.count, err);
 
 	if (status == TFEV_OK && !scan->quiet && log->runs.count) {
 		tfev_tag_hints_report(scan->hints, scan->env);

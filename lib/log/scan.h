@@ -1,6 +1,6 @@
 /* The one loop through which every command reads a log. It hands a visitor each point in a fixed order: runs
- * sorted, files by name, then file order. Threads read, check and decode ahead, but the visitor is called for
- * one thing at a time, and sees the same with any number of them. */
+ * sorted, files by name, then file order. Threads read, check and decode ahead, but unless it allows more,
+ * the visitor is called for one thing at a time. It sees the same with any number of them. */
 #ifndef TFEV_LOG_SCAN_H
 #define TFEV_LOG_SCAN_H
 
@@ -67,6 +67,10 @@ struct tfev_visitor {
 	size_t state_size;
 	void (*release)(void *state);
 	bool sees_unselected; /* Also gets the points that the query does not select. */
+
+	/* `point` changes nothing but its series' state, and there is no `end_file` or `damage`. Threads may then
+	 * call it for several runs at once, and again with fresh series. */
+	bool keeps_to_series;
 };
 
 struct tfev_scan {

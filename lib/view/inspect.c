@@ -207,8 +207,6 @@ static enum tfev_status end_file(void *context, const struct tfev_run *run, cons
 	struct inspection *inspection = context;
 	struct row total = {.run = run->name, .name = tfev_path_base(tfev_str(file->path))};
 
-	if (inspection->options->by != TFEV_BY_FILE)
-		return TFEV_OK;
 	for (size_t i = 0; i < inspection->in_file.count; i++) {
 		struct series_state *state = inspection->in_file.items[i]->state;
 
@@ -290,10 +288,11 @@ static enum tfev_status inspect(struct inspection *inspection, struct tfev_log *
 	const struct tfev_inspect_options *options = inspection->options;
 	struct tfev_visitor visitor = {
 		.point = inspection->shows_trends || options->by == TFEV_BY_FILE ? see_point : tally_point,
-		.end_file = end_file,
+		.end_file = options->by == TFEV_BY_FILE ? end_file : NULL,
 		.end_run = end_run,
 		.state_size =
 			inspection->shows_trends ? sizeof(struct series_state) : offsetof(struct series_state, sparkline),
+		.keeps_to_series = options->by != TFEV_BY_FILE,
 	};
 	struct tfev_scan scan = {
 		.query = &options->query,

@@ -1,5 +1,6 @@
 """Logs large enough for threads and for memory to matter."""
 
+import csv
 import gzip
 import hashlib
 import random
@@ -9,6 +10,7 @@ import pytest
 from support import events as ev
 
 STEPS = 12_000
+SWEEP_STEPS = 3000
 TAGS = ["a", "b", "c", "d"]
 
 
@@ -62,6 +64,59 @@ def test_threads_give_every_row_in_order(tfev, logs):
 def test_an_error_stops_the_threads(tfev, logs):
     result = tfev("inspect", logs / "restarted", "--overlap", "error", "-j", 4, status=3)
     assert f"step {STEPS // 2} follows step {STEPS - 1}" in result.err
+
+
+@pytest.fixture(scope="module")
+def sweep(tmp_path_factory):
+    """Runs of one size, so that each thread takes whole ones, with every reason to read one again."""
+    top = tmp_path_factory.mktemp("sweep")
+    records = [ev.frame(ev.scalar(tag, step, step)) for step in range(SWEEP_STEPS) for tag in TAGS]
+    whole = b"".join(records)
+    half = b"".join(records[: len(records) // 2])
+    runs = {
+        "damaged": ev.flip(whole, len(half) + 20),
+        "gzip": gzip.compress(whole, 0),
+        "restarted": half + half,
+        "tags": ev.frame(*(ev.scalar(f"t{number}", 1) for number in range(10_000))),
+        "torn": whole[:-5],
+    }
+    for number, (name, data) in enumerate(runs.items()):
+        ev.write_bytes(top / f"{number}-{name}", data)
+        ev.write_bytes(top / f"{number}-two-files", half, "1.tfevents")
+        ev.write_bytes(top / f"{number}-two-files", whole[len(half) :], "2.tfevents")
+    return top
+
+
+@pytest.mark.threads
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--by run",
+        "--by kind",
+        "--overlap resume",
+        "--overlap error",
+        "--tag aa",
+        "--steps 5:9 --exclude t*",
+    ],
+)
+def test_a_sweep_is_inspected_alike_by_any_threads(tfev, sweep, options):
+    results = [tfev("inspect", sweep, *options.split(), "-j", threads, status=None) for threads in (1, 2, 5)]
+    assert results[0].status in (3, 4)
+    assert len({(r.status, r.data, r.err) for r in results}) == 1
+
+
+@pytest.mark.threads
+def test_a_sweep_has_each_point_counted_once(tfev, sweep):
+    result = tfev("inspect", sweep, "--by", "run", "--overlap", "resume", "-f", "csv", "-j", 2, status=4)
+    whole = SWEEP_STEPS * len(TAGS)
+    assert {row["run"]: int(row["count"]) for row in csv.DictReader(result.lines)} == {
+        "0-damaged": whole - 1,
+        "1-gzip": whole,
+        "2-restarted": whole // 2,
+        "3-tags": 10_000,
+        "4-torn": whole - 1,
+    } | {f"{number}-two-files": whole for number in range(5)}
 
 
 @pytest.fixture(scope="module")
