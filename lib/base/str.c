@@ -63,6 +63,15 @@ struct tfev_str tfev_str_trim(struct tfev_str text)
 	return text;
 }
 
+struct tfev_str tfev_str_common_start(struct tfev_str a, struct tfev_str b)
+{
+	size_t size = 0;
+
+	while (size < a.size && size < b.size && a.data[size] == b.data[size])
+		size++;
+	return tfev_str_head(a, size);
+}
+
 struct tfev_str tfev_str_whole_lines(struct tfev_str text)
 {
 	while (text.size && text.data[text.size - 1] != '\n')

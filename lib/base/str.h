@@ -89,6 +89,9 @@ bool tfev_str_has(struct tfev_str text, char byte);
 size_t tfev_str_count(struct tfev_str text, char byte);
 struct tfev_str tfev_str_trim(struct tfev_str text);
 
+/* The longest start of a that b has too. */
+struct tfev_str tfev_str_common_start(struct tfev_str a, struct tfev_str b);
+
 /* The start of text, up to and including its last newline. */
 struct tfev_str tfev_str_whole_lines(struct tfev_str text);
 

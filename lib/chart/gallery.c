@@ -44,11 +44,9 @@ static size_t dull_start(const struct tfev_log *log)
 
 	for (size_t i = 0; i < log->runs.count; i++) {
 		struct tfev_str name = log->runs.items[i].name;
-		size_t size = 0;
 
-		while (size < common.size && size + 1 < name.size && name.data[size] == common.data[size])
-			size++;
-		common.size = size;
+		/* No name may go whole. */
+		common = tfev_str_common_start(common, tfev_str_head(name, name.size - (name.size > 0)));
 		widest = TFEV_MAX(widest, tfev_utf8_width(name));
 	}
 	while (common.size && !tfev_str_has(TFEV_STR("/_-, "), common.data[common.size - 1]))
@@ -202,20 +200,6 @@ static enum tfev_status keep_exhibit(struct gatherer *gatherer, const struct tfe
 	return tfev_point_content(point, &exhibit->content, gatherer->env, err);
 }
 
-static enum tfev_status keep_hparams(struct gatherer *gatherer, const struct tfev_point *point,
-                                     struct tfev_error *err)
-{
-	struct tfev_map *hparams = &gatherer->gallery->runs.items[place_of(gatherer, point->run)].hparams;
-
-	TFEV_TRY(tfev_point_content(point, &gatherer->content, gatherer->env, err));
-	if (hparams->count == 0) {
-		tfev_map_free(hparams);
-		*hparams = gatherer->content.hparams;
-		gatherer->content.hparams = (struct tfev_map){0};
-	}
-	return TFEV_OK;
-}
-
 static enum tfev_status make_bins(struct tfev_gallery *gallery, struct tfev_error *err)
 {
 	size_t count = TFEV_MIN(gallery->columns,
@@ -263,7 +247,9 @@ static enum tfev_status draw_point(void *context, const struct tfev_point *point
 	bool is_last = ++state->seen == record->trace.count;
 
 	if (kind == TFEV_HPARAMS)
-		return tfev_end_is_ok(keep_hparams(gatherer, point, err));
+		return tfev_point_hparams(point,
+		                          &gatherer->gallery->runs.items[place_of(gatherer, point->run)].hparams,
+		                          gatherer->env, err);
 	if (!record->chart)
 		return is_last && (kind == TFEV_IMAGE || kind == TFEV_TEXT)
 		           ? tfev_end_is_ok(keep_exhibit(gatherer, point, err))

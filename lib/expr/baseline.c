@@ -58,7 +58,7 @@ static enum tfev_status take_row(void *context, const struct tfev_observation *r
 
 	for (size_t i = 0; i < row->values.count; i++) {
 		const struct tfev_measurement *value = &row->values.items[i];
-		struct tfev_str tag = value->tag.data ? value->tag : tfev_heading_tag(&loader->table, value->heading);
+		struct tfev_str tag = tfev_measurement_tag(&loader->table, value);
 
 		if (!tfev_query_has_tag(query, tag, TFEV_SCALAR))
 			continue;

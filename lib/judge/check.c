@@ -228,7 +228,7 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 	const struct tfev_query *query = &checker->options->query;
 	const struct tfev_log *log = checker->log;
 	struct tfev_scan scan = {.query = query,
-	                         .kinds = tfev_query_kinds(query, TFEV_SUMMARY_KINDS) & TFEV_SUMMARY_KINDS,
+	                         .kinds = tfev_query_kinds_among(query, TFEV_SUMMARY_KINDS),
 	                         .overlap = query->overlap,
 	                         .visitor = &visitor,
 	                         .context = checker,
@@ -251,9 +251,8 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 	return TFEV_OK;
 }
 
-/* Opens the query's LOGs unless `log` is given, and only once the rules have been found to be sound. */
-static enum tfev_status check(const struct tfev_check_options *options, const struct tfev_log *log,
-                              struct tfev_verdict *verdict, struct tfev_env *env, struct tfev_error *err)
+enum tfev_status tfev_check_log(const struct tfev_check_options *options, const struct tfev_log *log,
+                                struct tfev_verdict *verdict, struct tfev_env *env, struct tfev_error *err)
 {
 	struct tfev_log opened = {0};
 	struct checker checker = {.options = options,
@@ -277,12 +276,6 @@ static enum tfev_status check(const struct tfev_check_options *options, const st
 	tfev_baseline_free(&checker.baseline);
 	tfev_exprs_free(&checker.rules);
 	return status;
-}
-
-enum tfev_status tfev_check_log(const struct tfev_check_options *options, const struct tfev_log *log,
-                                struct tfev_verdict *verdict, struct tfev_env *env, struct tfev_error *err)
-{
-	return check(options, log, verdict, env, err);
 }
 
 /* Checks the files of arrays, and lists the other LOGs. */
@@ -313,7 +306,7 @@ enum tfev_status tfev_check(const struct tfev_check_options *options, struct tfe
 	enum tfev_status status = check_array_files(options, &of_logs.query.logs, verdict, env, err);
 
 	if (status == TFEV_OK && of_logs.query.logs.count)
-		status = check(&of_logs, NULL, verdict, env, err);
+		status = tfev_check_log(&of_logs, NULL, verdict, env, err);
 	free(of_logs.query.logs.items);
 	return status;
 }

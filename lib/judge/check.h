@@ -19,7 +19,8 @@ TFEV_MUST_USE enum tfev_status tfev_check(const struct tfev_check_options *optio
                                           struct tfev_verdict *verdict, struct tfev_env *env,
                                           struct tfev_error *err);
 
-/* The same for a log that is open already. The query's LOGs are not used. */
+/* The same for event files alone: a log that is open already or, for NULL, the query's LOGs, which are opened
+ * only once the rules have been found to be sound. */
 TFEV_MUST_USE enum tfev_status tfev_check_log(const struct tfev_check_options *options,
                                               const struct tfev_log *log, struct tfev_verdict *verdict,
                                               struct tfev_env *env, struct tfev_error *err);

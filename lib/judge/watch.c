@@ -190,8 +190,7 @@ static enum tfev_status watch(struct watcher *watcher, struct tfev_error *err)
 		.point = see_point, .state_size = sizeof(struct series_state), .sees_unselected = true};
 	const struct tfev_watch_options *options = watcher->options;
 	struct tfev_scan scan = {.query = &options->query,
-	                         .kinds =
-	                             tfev_query_kinds(&options->query, TFEV_SUMMARY_KINDS) & TFEV_SUMMARY_KINDS,
+	                         .kinds = tfev_query_kinds_among(&options->query, TFEV_SUMMARY_KINDS),
 	                         .visitor = &visitor,
 	                         .context = watcher,
 	                         .env = watcher->env};

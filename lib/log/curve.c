@@ -104,21 +104,6 @@ enum tfev_status tfev_curves_admit(struct tfev_curves *curves, const struct tfev
 	return TFEV_OK;
 }
 
-/* As in TensorBoard, only a run's first set counts. */
-static enum tfev_status take_hparams(struct tfev_curves *curves, const struct tfev_point *point,
-                                     struct tfev_env *env, struct tfev_error *err)
-{
-	struct tfev_content content = {0};
-	enum tfev_status status = tfev_point_content(point, &content, env, err);
-
-	if (status == TFEV_OK && content.hparams.count) {
-		curves->hparams = content.hparams;
-		content.hparams = (struct tfev_map){0};
-	}
-	tfev_content_free(&content);
-	return tfev_end_is_ok(status);
-}
-
 enum tfev_status tfev_curves_take(struct tfev_curves *curves, struct tfev_curve *curve,
                                   const struct tfev_point *point, struct tfev_env *env,
                                   struct tfev_error *err)
@@ -126,7 +111,7 @@ enum tfev_status tfev_curves_take(struct tfev_curves *curves, struct tfev_curve 
 	const struct tfev_item *item = point->item;
 
 	if (point->series->kind == TFEV_HPARAMS && curves->hparams.count == 0)
-		TFEV_TRY(take_hparams(curves, point, env, err));
+		TFEV_TRY(tfev_point_hparams(point, &curves->hparams, env, err));
 	if (curves->rule == TFEV_OVERLAP_PURGE && tfev_item_is_start(item) && item->step > 0)
 		for (size_t i = 0; i < curves->tags.count; i++)
 			tfev_curve_cut(curves->tags.items[i].value, item->step);
@@ -221,12 +206,12 @@ enum tfev_status tfev_curves_load_some(const struct tfev_log *log, const struct 
 	                        .each = each,
 	                        .context = context,
 	                        .env = env};
-	struct tfev_scan scan = {.query = query,
-	                         .kinds = tfev_query_kinds(query, TFEV_ALL_KINDS) &
-	                                  (kept ? TFEV_SUMMARY_KINDS : TFEV_KIND(TFEV_SCALAR)),
-	                         .visitor = &visitor,
-	                         .context = &loader,
-	                         .env = env};
+	struct tfev_scan scan = {
+		.query = query,
+		.kinds = tfev_query_kinds_among(query, kept ? TFEV_SUMMARY_KINDS : TFEV_KIND(TFEV_SCALAR)),
+		.visitor = &visitor,
+		.context = &loader,
+		.env = env};
 	enum tfev_status status = tfev_scan_log(&scan, log, err);
 
 	if (status == TFEV_OK)

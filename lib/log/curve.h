@@ -38,8 +38,7 @@ size_t tfev_curve_search(const struct tfev_curve *curve, int64_t step);
 /* The curves and hparams of one run. Set `rule`; the rest starts zeroed. */
 struct tfev_curves {
 	enum tfev_overlap rule;
-	struct tfev_map
-		tags; /* To struct tfev_curve. A tag with two kinds has its scalars, or else its first kind. */
+	struct tfev_map tags;    /* To struct tfev_curve. Of two kinds, the scalars or else the first. */
 	struct tfev_map hparams; /* To struct tfev_hparam. */
 };
 

@@ -45,3 +45,17 @@ enum tfev_status tfev_point_content(const struct tfev_point *point, struct tfev_
 	tfev_remark(env, TFEV_DAMAGE, "%s; skipped", err->message);
 	return TFEV_END;
 }
+
+enum tfev_status tfev_point_hparams(const struct tfev_point *point, struct tfev_map *hparams,
+                                    struct tfev_env *env, struct tfev_error *err)
+{
+	struct tfev_content content = {0};
+	enum tfev_status status = tfev_point_content(point, &content, env, err);
+
+	if (status == TFEV_OK && content.hparams.count && hparams->count == 0) {
+		*hparams = content.hparams;
+		content.hparams = (struct tfev_map){0};
+	}
+	tfev_content_free(&content);
+	return tfev_end_is_ok(status);
+}

@@ -47,6 +47,12 @@ static inline unsigned tfev_query_kinds(const struct tfev_query *query, unsigned
 	return query->kinds ? query->kinds : usual;
 }
 
+/* For a command that can use only some kinds, and takes all of those by default. */
+static inline unsigned tfev_query_kinds_among(const struct tfev_query *query, unsigned usable)
+{
+	return tfev_query_kinds(query, usable) & usable;
+}
+
 static inline enum tfev_overlap tfev_query_overlap(const struct tfev_query *query, enum tfev_overlap usual)
 {
 	return query->overlap == TFEV_OVERLAP_UNSET ? usual : query->overlap;

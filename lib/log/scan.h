@@ -122,4 +122,9 @@ TFEV_MUST_USE enum tfev_status tfev_point_content(const struct tfev_point *point
                                                   struct tfev_content *content, struct tfev_env *env,
                                                   struct tfev_error *err);
 
+/* Fills a run's map from a point of hparams, if it is still empty: as in TensorBoard, only the first set
+ * counts. */
+TFEV_MUST_USE enum tfev_status tfev_point_hparams(const struct tfev_point *point, struct tfev_map *hparams,
+                                                  struct tfev_env *env, struct tfev_error *err);
+
 #endif

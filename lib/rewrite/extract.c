@@ -256,7 +256,7 @@ static enum tfev_status extract(struct extractor *extractor, struct tfev_error *
 	static const struct tfev_visitor visitor = {.point = extract_point, .end_run = end_run};
 	const struct tfev_extract_options *options = extractor->options;
 	struct tfev_scan scan = {.query = &options->query,
-	                         .kinds = tfev_query_kinds(&options->query, EXTRACTABLE) & EXTRACTABLE,
+	                         .kinds = tfev_query_kinds_among(&options->query, EXTRACTABLE),
 	                         .overlap = options->query.overlap,
 	                         .last = options->last,
 	                         .visitor = &visitor,

@@ -163,20 +163,15 @@ static enum tfev_status rewrite_runs(struct tfev_engine *engine, struct tfev_log
 /* The size of the directories that lead to all LOGs, if those are absolute paths. */
 static size_t shared_root_size(const struct tfev_words *logs)
 {
-	struct tfev_str first = tfev_path_trim(tfev_str(logs->items[0]));
-	size_t size = logs->count > 1 && tfev_str_starts(first, "/") ? first.size : 0;
+	struct tfev_str root = tfev_path_trim(tfev_str(logs->items[0]));
 
-	for (size_t i = 1; i < logs->count; i++) {
-		struct tfev_str other = tfev_path_trim(tfev_str(logs->items[i]));
-		size_t same = 0;
-
-		while (same < size && same < other.size && first.data[same] == other.data[same])
-			same++;
-		size = same;
-	}
-	while (size && first.data[size - 1] != '/')
-		size--;
-	return size;
+	if (logs->count == 1 || !tfev_str_starts(root, "/"))
+		return 0;
+	for (size_t i = 1; i < logs->count; i++)
+		root = tfev_str_common_start(root, tfev_path_trim(tfev_str(logs->items[i])));
+	while (root.size && !tfev_str_ends(root, "/"))
+		root.size--;
+	return root.size;
 }
 
 static enum tfev_status check_options(const struct tfev_rewrite_options *options, struct tfev_error *err)

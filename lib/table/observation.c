@@ -365,6 +365,11 @@ static void remark_on_skipped(const struct reader *reader)
 	}
 }
 
+struct tfev_str tfev_measurement_tag(const struct tfev_table *table, const struct tfev_measurement *value)
+{
+	return value->tag.data ? value->tag : tfev_heading_tag(table, value->heading);
+}
+
 enum tfev_status tfev_table_read(struct tfev_table *table, tfev_observation_fn *each, void *context,
                                  struct tfev_error *err)
 {

@@ -10,6 +10,8 @@ struct tfev_measurement {
 	double value;
 };
 
+struct tfev_str tfev_measurement_tag(const struct tfev_table *table, const struct tfev_measurement *value);
+
 /* One row, all of which is valid. It lasts until the call that receives it returns. */
 struct tfev_observation {
 	uint64_t line;

@@ -82,8 +82,8 @@ struct tfev_heading {
 	const struct tfev_unit *unit; /* The first that it had. */
 
 	uint64_t points, ignored_numbers;
-	uint64_t last_hash, changes,
-		setbacks; /* Of text: how often it changed, and with a step that did not rise. */
+	uint64_t last_hash, changes; /* Of text. */
+	uint64_t setbacks;           /* The changes that came with a step that did not rise. */
 	int64_t last_step;
 	void *state; /* The reader's. */
 

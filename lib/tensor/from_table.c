@@ -82,8 +82,7 @@ static enum tfev_status add_to_columns(void *context, const struct tfev_observat
 		return tfev_fail(err, TFEV_INVALID, "the row has values but no step");
 	for (size_t i = 0; i < row->values.count; i++) {
 		const struct tfev_measurement *value = &row->values.items[i];
-		struct tfev_str name =
-			value->tag.data ? value->tag : tfev_heading_tag(&loader->table, value->heading);
+		struct tfev_str name = tfev_measurement_tag(&loader->table, value);
 		struct column *column = tfev_map_put(&loader->columns, name, sizeof *column);
 
 		if (!column)

@@ -119,15 +119,9 @@ static size_t first_difference_of(const struct tfev_numbered *names, size_t coun
 {
 	size_t difference = SIZE_MAX;
 
-	for (size_t i = 1; i < count; i++) {
-		size_t most = TFEV_MIN(names->stem.size, names[i].stem.size);
-		size_t at = 0;
-
-		while (at < most && names->stem.data[at] == names[i].stem.data[at])
-			at++;
+	for (size_t i = 1; i < count; i++)
 		if (!tfev_str_equal(names->stem, names[i].stem))
-			difference = TFEV_MIN(difference, at);
-	}
+			difference = TFEV_MIN(difference, tfev_str_common_start(names->stem, names[i].stem).size);
 	return difference;
 }
 

@@ -101,7 +101,7 @@ static enum tfev_status check_options(const struct tfev_plot_options *options, s
 	    (options->height && (options->height < LOWEST || options->height > WIDEST)))
 		return tfev_fail(err, TFEV_USAGE, "--width is from %d and --height from %d, both up to %d", NARROWEST,
 		                 LOWEST, WIDEST);
-	if (options->path && !tfev_str_is(path, "-") &&
+	if (options->path && !tfev_is_dash(options->path) &&
 	    !(path.size >= 4 && tfev_str_is_caseless(tfev_str_skip(path, path.size - 4), ".svg")))
 		return tfev_fail(err, TFEV_USAGE, "%s: plot writes SVG, so the name must end in .svg", options->path);
 	return options->path ? tfev_check_document_path(options->path, err) : TFEV_OK;
@@ -137,7 +137,7 @@ enum tfev_status tfev_plot(const struct tfev_plot_options *options, struct tfev_
 {
 	unsigned drawable = TFEV_KIND(TFEV_SCALAR) | TFEV_KIND(TFEV_HISTOGRAM);
 	struct tfev_gallery gallery = {.options = &options->chart,
-	                               .kinds = tfev_query_kinds(&options->query, drawable) & drawable,
+	                               .kinds = tfev_query_kinds_among(&options->query, drawable),
 	                               .most_bins = MOST_BINS};
 	struct tfev_log log = {0};
 	enum tfev_status status = plot(options, &log, &gallery, out, env, err);

@@ -223,7 +223,7 @@ enum tfev_status tfev_report(const struct tfev_report_options *options, struct t
 		.options = options,
 		.env = env,
 		.gallery = {.options = &options->chart,
-	                .kinds = tfev_query_kinds(&options->query, TFEV_SUMMARY_KINDS) & TFEV_SUMMARY_KINDS,
+	                .kinds = tfev_query_kinds_among(&options->query, TFEV_SUMMARY_KINDS),
 	                .columns = TFEV_SVG_COLUMNS,
 	                .most_bins = MOST_BINS}};
 

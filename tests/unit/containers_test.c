@@ -29,6 +29,14 @@ TEST(order_is_bytewise)
 	assert_false(tfev_str_is_caseless(TFEV_STR("a\0"), "A"));
 }
 
+TEST(a_common_start_ends_at_a_difference_or_an_end)
+{
+	assert_int_equal(tfev_str_common_start(TFEV_STR("a\0bc"), TFEV_STR("a\0bd")).size, 3);
+	assert_int_equal(tfev_str_common_start(TFEV_STR("ab"), TFEV_STR("abc")).size, 2);
+	assert_int_equal(tfev_str_common_start(TFEV_STR("abc"), TFEV_STR("ab")).size, 2);
+	assert_int_equal(tfev_str_common_start(TFEV_STR("a"), (struct tfev_str){0}).size, 0);
+}
+
 TEST(splitting_keeps_empty_fields)
 {
 	struct tfev_str rest = TFEV_STR(" a ,,b,");
@@ -113,6 +121,6 @@ TEST(a_long_place_cannot_push_out_the_cause)
 }
 
 RUN_TESTS(CASE(equality_sees_a_difference_at_any_place), CASE(order_is_bytewise),
-          CASE(splitting_keeps_empty_fields), CASE(a_buffer_remembers_a_failure_and_passes_it_on),
-          CASE(arena_memory_is_zeroed_aligned_and_apart), CASE(a_map_keeps_order_and_addresses_as_it_grows),
-          CASE(a_long_place_cannot_push_out_the_cause))
+          CASE(a_common_start_ends_at_a_difference_or_an_end), CASE(splitting_keeps_empty_fields),
+          CASE(a_buffer_remembers_a_failure_and_passes_it_on), CASE(arena_memory_is_zeroed_aligned_and_apart),
+          CASE(a_map_keeps_order_and_addresses_as_it_grows), CASE(a_long_place_cannot_push_out_the_cause))
