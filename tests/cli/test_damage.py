@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from support import events as ev
+from support.binary import SMALL_MACHINE
 
 RECORDS = [ev.frame(event) for event in ev.series("x", range(1, 7), first_step=1)]
 SIZE = len(RECORDS[0])
@@ -152,7 +153,7 @@ def test_resynchronising_among_false_headers_is_not_quadratic(tfev):
 def test_a_claimed_length_is_not_allocated(tfev, log):
     data = BEFORE + ev.header(2**31 - 1) + AFTER
     ev.write_bytes("log", data)
-    result = tfev("dump", log, stdin=data, status=4, under=["prlimit", f"--as={200 << 20}"])
+    result = tfev("dump", log, stdin=data, status=4, under=SMALL_MACHINE)
     assert values(result) == [1, 2, 4, 5, 6]
 
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from support import events
-from support.binary import wait_until
+from support.binary import SMALL_MACHINE, wait_until
 from support.tables import LOSS, all_scalars, imported, refused, save
 
 MIB = 2**20
@@ -135,7 +135,7 @@ class TestLongInput:
         assert tfev("inspect", "log", "-f", "csv").column("count") == [str(72 * (MIB // len(row)))] * 2
 
 
-@pytest.mark.parametrize(
+PAST_A_LIMIT = pytest.mark.parametrize(
     ("table", "limit"),
     [
         (lambda: "x\n" + "1" * 20 * MIB, "16 MiB for a line"),
@@ -149,8 +149,17 @@ class TestLongInput:
     ],
     ids=["line", "quote", "json line", "columns", "keys", "objects", "lists", "tag"],
 )
+
+
+@PAST_A_LIMIT
 def test_input_past_a_limit_is_refused(tfev, table, limit):
     assert limit in refused(tfev, table())
+
+
+@pytest.mark.memory
+@PAST_A_LIMIT
+def test_a_refusal_needs_little_address_space(tfev, table, limit):
+    assert limit in tfev("import", save(table()), "-o", "log", status=3, under=SMALL_MACHINE).err
 
 
 def test_a_cut_gzip_is_refused(tfev):

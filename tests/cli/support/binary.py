@@ -28,6 +28,9 @@ BINARY = Path(os.environ.get("TFEV", ROOT / "build" / "tfev")).resolve()
 # Only there to catch a hang.
 TIMEOUT = 120
 
+# For `under`, as `ulimit -v` of 200 MB. Mark the test `memory`.
+SMALL_MACHINE = ["prlimit", f"--as={200 << 20}"]
+
 SANITIZER_REPORT = re.compile(r"(Address|Leak|Thread|UndefinedBehavior)Sanitizer|: runtime error: ")
 CRASHES = {-signal.SIGSEGV, -signal.SIGBUS, -signal.SIGABRT, -signal.SIGFPE, -signal.SIGILL, -signal.SIGTRAP}
 INHERITED = re.compile(r"HOME|TMPDIR|GCOV_.*|[A-Z]+SAN_.*")
