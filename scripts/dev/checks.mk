@@ -13,11 +13,17 @@ TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 TESTS_TO_RUN =
 
-.PHONY: test cli-test sanitize tsan coverage bench bench-scale pyenv
+.PHONY: test cli-test sanitize tsan coverage bench bench-scale pyenv released
 .PHONY: lint lint-format lint-tidy lint-layers lint-shell lint-man lint-python
 
 pyenv:
 	@scripts/dev/python-env $(PYENV)
+
+# The release that tests/cli/test_release.py holds the binary to.
+RELEASED_COMMIT = 4438e6f
+
+released:
+	@scripts/dev/build-release $(RELEASED_COMMIT) build/released
 
 # One after the other, so that their reports do not mix, and all of them even if one fails.
 test: $(BUILD)/tfev
@@ -25,7 +31,7 @@ test: $(BUILD)/tfev
 		$(MAKE) $$suite || failed=1; \
 	done; exit $$failed
 
-cli-test: $(BUILD)/tfev pyenv
+cli-test: $(BUILD)/tfev pyenv released
 	$(PYTEST) -m '$(TESTS_TO_RUN)' $(PYTEST_FLAGS)
 
 sanitize:

@@ -1,12 +1,13 @@
 """Fixtures of the command-line tests. Every test runs in an empty directory of its own.
 
 tfev           runs the binary that $TFEV names (support/binary.py)
+released       the same for the released binary; skips without the git history
 board          board("log") opens real TensorBoard on a directory; the test runs once for each reader
 corpus_log     the test runs once for each log from a real writer, the public ones included
 public_corpus  the directory of the public corpus; skips if that is absent
 need           need("jq") gives the program's path; skips if it is absent
 
-When CI is set, the only test that may be skipped is one that needs the public corpus.
+When CI is set, a test may be skipped only for lack of the public corpus or of the git history.
 """
 
 import os
@@ -18,7 +19,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
 
-from support import binary, corpus
+from support import binary, corpus, release
 
 
 def pytest_sessionstart():
@@ -34,7 +35,8 @@ def pytest_collection_modifyitems(items):
 
 
 def forbid_skip_in_ci(report):
-    if os.environ.get("CI") and report.skipped and corpus.PUBLIC_IS_MISSING not in str(report.longrepr):
+    excuses = (corpus.PUBLIC_IS_MISSING, release.IS_MISSING)
+    if os.environ.get("CI") and report.skipped and not any(text in str(report.longrepr) for text in excuses):
         report.outcome = "failed"
         report.longrepr = f"CI allows no skipped test: {report.longrepr}"
     return report
@@ -58,6 +60,15 @@ def own_directory(tmp_path, monkeypatch):
 @pytest.fixture
 def tfev(tmp_path):
     runner = binary.Tfev(tmp_path)
+    yield runner
+    runner.close()
+
+
+@pytest.fixture
+def released(tmp_path):
+    if not release.BINARY.is_file():
+        pytest.skip(release.IS_MISSING)
+    runner = binary.Tfev(tmp_path, release.BINARY)
     yield runner
     runner.close()
 

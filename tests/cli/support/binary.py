@@ -154,8 +154,9 @@ class Tfev:
     `under`, a command to put in front, such as ["prlimit", "--fsize=100"].
     """
 
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, directory: Path, binary: Path = BINARY) -> None:
         self.directory = directory
+        self.binary = binary
         self._jobs: list[Job] = []
 
     def __call__(self, *args: object, stdin: str | bytes = b"", status: int | None = 0, **how: Any) -> Result:
@@ -210,7 +211,7 @@ class Tfev:
     ) -> tuple[list[str], dict[str, Any]]:
         variables = {
             **{name: value for name, value in os.environ.items() if INHERITED.fullmatch(name)},
-            "PATH": f"{BINARY.parent}{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{self.binary.parent}{os.pathsep}{os.environ['PATH']}",
             "LANG": "C.UTF-8",
             "TERM": "xterm-256color",
             "TZ": "UTC",
@@ -218,7 +219,7 @@ class Tfev:
         }
         options["env"] = {name: str(value) for name, value in variables.items() if value is not None}
         words = [os.fsdecode(arg) if isinstance(arg, bytes) else str(arg) for arg in args]
-        return [*under, str(BINARY), *words], {"cwd": self.directory, **options}
+        return [*under, str(self.binary), *words], {"cwd": self.directory, **options}
 
     @staticmethod
     def _run(command: Sequence[str], options: Mapping[str, Any], stdin: str | bytes) -> Result:
