@@ -1,6 +1,6 @@
 #include "cli/chart_groups.h"
 
-#include "chart/gallery.h"
+#include "chart/chart_set.h"
 
 #define USUAL_SMOOTHING "0.6" /* That of TensorBoard's slider. */
 

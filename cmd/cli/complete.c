@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/utf8.h"
 #include "cli/parser.h"
-#include "log/scan.h"
+#include "read/scan.h"
 
 #define PATIENCE 0.5 /* Seconds to spend looking for tags. */
 

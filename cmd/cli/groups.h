@@ -5,8 +5,8 @@
 
 #include "cli/command.h"
 #include "cli/values.h"
-#include "log/writer.h"
 #include "view/findings.h"
+#include "write/writer.h"
 
 extern const struct cli_option cli_query_options[]; /* struct tfev_query */
 extern const struct cli_option cli_sheet_options[]; /* struct tfev_sheet_options, but for the format */

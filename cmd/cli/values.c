@@ -1,11 +1,11 @@
 #include "cli/values.h"
 
-#include "array/stats.h"
+#include "array/moments.h"
 #include "base/clock.h"
 #include "base/match.h"
 #include "base/parse.h"
-#include "log/writer.h"
 #include "view/sheet.h"
+#include "write/writer.h"
 
 enum tfev_status cli_flag(const struct cli_option *option, const char *text, void *field,
                           struct tfev_error *err)

@@ -43,7 +43,7 @@ static bool is_tensorflow(const struct tfev_bucket_rule *rule)
 }
 
 /* As numpy.linspace places them. */
-static enum tfev_status make_equal_edges(struct tfev_counter *counter, const struct tfev_stats *range,
+static enum tfev_status make_equal_edges(struct tfev_counter *counter, const struct tfev_moments *range,
                                          struct tfev_error *err)
 {
 	size_t count = range->min < range->max ? counter->rule->equal : 1;
@@ -60,7 +60,7 @@ static enum tfev_status make_equal_edges(struct tfev_counter *counter, const str
 }
 
 enum tfev_status tfev_counter_start(struct tfev_counter *counter, const struct tfev_bucket_rule *rule,
-                                    const struct tfev_stats *range, struct tfev_error *err)
+                                    const struct tfev_moments *range, struct tfev_error *err)
 {
 	counter->rule = rule;
 	counter->edges.count = 0;
@@ -139,7 +139,7 @@ static void list_other_buckets(const struct tfev_counter *counter, struct tfev_h
 		           counter->counts.items[i]);
 }
 
-enum tfev_status tfev_counter_finish(struct tfev_counter *counter, const struct tfev_stats *stats,
+enum tfev_status tfev_counter_finish(struct tfev_counter *counter, const struct tfev_moments *stats,
                                      struct tfev_histogram *histogram, struct tfev_error *err)
 {
 	TFEV_TRY(TFEV_RESERVE(counter->result, 2 * counter->counts.count, err));

@@ -2,7 +2,7 @@
 #ifndef TFEV_ARRAY_HISTOGRAM_H
 #define TFEV_ARRAY_HISTOGRAM_H
 
-#include "array/stats.h"
+#include "array/moments.h"
 #include "base/vec.h"
 
 /* As a legacy summary stores it. Bucket i reaches from the limit before it up to limits[i]. */
@@ -34,14 +34,14 @@ struct tfev_counter {
  */
 TFEV_MUST_USE enum tfev_status tfev_counter_start(struct tfev_counter *counter,
                                                   const struct tfev_bucket_rule *rule,
-                                                  const struct tfev_stats *range, struct tfev_error *err);
+                                                  const struct tfev_moments *range, struct tfev_error *err);
 
 /* NaN and infinity are left out. */
 void tfev_counter_add(struct tfev_counter *counter, const double *values, size_t count);
 
 /* `stats` describes the same values, of which at least one is finite. The result borrows from the counter. */
 TFEV_MUST_USE enum tfev_status tfev_counter_finish(struct tfev_counter *counter,
-                                                   const struct tfev_stats *stats,
+                                                   const struct tfev_moments *stats,
                                                    struct tfev_histogram *histogram, struct tfev_error *err);
 
 void tfev_counter_free(struct tfev_counter *counter);

@@ -20,7 +20,7 @@ static const uint32_t colormaps[][STOPS] = {
 	[TFEV_JET] = {0x000080, 0x0000FF, 0x0080FF, 0x00FFFF, 0x80FF80, 0xFFFF00, 0xFF8000, 0xFF0000, 0x800000},
 };
 
-void tfev_tone_fit(struct tfev_tone *tone, const struct tfev_stats *stats)
+void tfev_tone_fit(struct tfev_tone *tone, const struct tfev_moments *stats)
 {
 	bool is_unit = stats->min >= -1 && stats->max <= 1;
 	bool is_bytes = !tone->colormap && stats->min >= 0 && stats->max >= DARKEST_BYTES && stats->max <= 255;

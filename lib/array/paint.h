@@ -2,7 +2,7 @@
 #ifndef TFEV_ARRAY_PAINT_H
 #define TFEV_ARRAY_PAINT_H
 
-#include "array/stats.h"
+#include "array/moments.h"
 #include "base/buf.h"
 
 enum tfev_colormap {
@@ -31,7 +31,7 @@ struct tfev_tone {
 
 /* Sets the range to the first of 0:1, -1:1 and 0:255 that suits the values, or else to theirs. What gets a
  * colormap is a measurement, and never 0:255. */
-void tfev_tone_fit(struct tfev_tone *tone, const struct tfev_stats *stats);
+void tfev_tone_fit(struct tfev_tone *tone, const struct tfev_moments *stats);
 
 size_t tfev_tone_channels(const struct tfev_tone *tone, size_t channels);
 

@@ -21,8 +21,8 @@ struct tfev_bin {
 /* One run's series. */
 struct tfev_trace {
 	struct tfev_str run;
-	size_t dull;  /* So many bytes start the name of every run, and a legend leaves them out. */
-	size_t color; /* The run's place in the log. */
+	size_t shared_prefix; /* So many bytes start the name of every run, and a legend leaves them out. */
+	size_t color;         /* The run's place in the log. */
 	uint64_t count, nonfinite, off_scale; /* The last is of values that a logarithmic axis cannot show. */
 	struct tfev_number last; /* Not smoothed. Of a histogram the median, or none if it is empty. */
 	int64_t last_step;

@@ -60,15 +60,16 @@ void tfev_trace_describe(const struct tfev_chart *chart, const struct tfev_trace
 		tfev_buf_printf(out, ", %" PRIu64 " not above 0", trace->off_scale);
 }
 
-size_t tfev_add_name(struct tfev_buf *out, struct tfev_str name, size_t dull, size_t width, bool unicode)
+size_t tfev_add_name(struct tfev_buf *out, struct tfev_str name, size_t shared_prefix, size_t width,
+                     bool unicode)
 {
 	struct tfev_str ellipsis = tfev_str(unicode ? "…" : "~");
 	struct tfev_buf safe = {0};
 	size_t start = out->size;
 
-	if (dull)
+	if (shared_prefix)
 		tfev_buf_add(&safe, ellipsis);
-	tfev_escape_terminal(&safe, tfev_str_skip(name, dull));
+	tfev_escape_terminal(&safe, tfev_str_skip(name, shared_prefix));
 
 	struct tfev_str text = tfev_buf_str(&safe);
 

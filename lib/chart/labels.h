@@ -18,7 +18,8 @@ void tfev_trace_describe(const struct tfev_chart *chart, const struct tfev_trace
                          struct tfev_buf *out);
 
 /* Adds a name from a log, fit for a terminal but not yet for XML, in at most `width` columns, and returns how
- * many it takes. An ellipsis replaces its first `dull` bytes, and its middle if it is too wide. */
-size_t tfev_add_name(struct tfev_buf *out, struct tfev_str name, size_t dull, size_t width, bool unicode);
+ * many it takes. An ellipsis replaces its first `shared_prefix` bytes, and its middle if it is too wide. */
+size_t tfev_add_name(struct tfev_buf *out, struct tfev_str name, size_t shared_prefix, size_t width,
+                     bool unicode);
 
 #endif

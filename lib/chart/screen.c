@@ -160,7 +160,8 @@ static size_t width_of_names(struct screen *screen, size_t listed)
 
 	for (size_t i = 0; i < listed; i++) {
 		const struct tfev_trace *trace = screen->chart->traces.items[i];
-		size_t name = tfev_add_name(&screen->text, trace->run, trace->dull, room, screen->style->unicode);
+		size_t name =
+			tfev_add_name(&screen->text, trace->run, trace->shared_prefix, room, screen->style->unicode);
 
 		screen->text.size = 0;
 		tfev_trace_describe(screen->chart, trace, &screen->text);
@@ -188,7 +189,7 @@ static void print_legend_line(struct screen *screen, size_t index, size_t name_w
 		}
 
 		size_t width =
-			tfev_add_name(screen->out, trace->run, trace->dull, name_width, screen->style->unicode);
+			tfev_add_name(screen->out, trace->run, trace->shared_prefix, name_width, screen->style->unicode);
 
 		set_color(screen, 0);
 		column += width;

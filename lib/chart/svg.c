@@ -52,10 +52,10 @@ struct tfev_vertex tfev_svg_place(const struct tfev_drawing *drawing, struct tfe
 	                            tfev_svg_down(tfev_axis_share(&drawing->y, vertex.y))};
 }
 
-static size_t add_name(struct tfev_buf *out, struct tfev_str name, size_t dull, size_t letters)
+static size_t add_name(struct tfev_buf *out, struct tfev_str name, size_t shared_prefix, size_t letters)
 {
 	struct tfev_buf shown = {0};
-	size_t width = tfev_add_name(&shown, name, dull, letters, true);
+	size_t width = tfev_add_name(&shown, name, shared_prefix, letters, true);
 
 	tfev_escape_xml(out, tfev_buf_str(&shown));
 	out->failed |= shown.failed;
@@ -66,7 +66,7 @@ static size_t add_name(struct tfev_buf *out, struct tfev_str name, size_t dull, 
 size_t tfev_svg_add_run(struct tfev_buf *out, const struct tfev_trace *trace, size_t letters)
 {
 	tfev_buf_printf(out, "<tspan class=\"run c%zu\">", trace->color % TFEV_SVG_COLORS);
-	letters = add_name(out, trace->run, trace->dull, letters);
+	letters = add_name(out, trace->run, trace->shared_prefix, letters);
 	tfev_buf_text(out, "</tspan> ");
 	return letters + letters / 6 + 1;
 }

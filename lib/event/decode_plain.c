@@ -90,7 +90,7 @@ static void describe_other_event(const Tfev__Event *event, struct tfev_item *ite
 }
 
 /* `blank` has what the values of the event share. */
-static enum tfev_status add_values(struct tfev_batch *batch, const Tfev__Summary *summary,
+static enum tfev_status add_values(struct tfev_items *list, const Tfev__Summary *summary,
                                    const struct tfev_item *blank, struct tfev_error *err)
 {
 	struct value_cursor cursor = {.event = tfev_frame_payload(blank->record)};
@@ -104,20 +104,20 @@ static enum tfev_status add_values(struct tfev_batch *batch, const Tfev__Summary
 		item.ends_record = i + 1 == summary->n_value;
 		item.bytes = (uint32_t)(item.ends_record ? unshared : item.content.size);
 		unshared -= item.content.size;
-		TFEV_TRY(TFEV_APPEND(*batch, item, err));
+		TFEV_TRY(TFEV_APPEND(*list, item, err));
 	}
 	return TFEV_OK;
 }
 
-static enum tfev_status add_invalid(struct tfev_batch *batch, struct tfev_item item, const char *why,
+static enum tfev_status add_invalid(struct tfev_items *list, struct tfev_item item, const char *why,
                                     struct tfev_error *err)
 {
 	item.form = TFEV_FORM_INVALID;
 	item.tag = tfev_str(why);
-	return TFEV_APPEND(*batch, item, err);
+	return TFEV_APPEND(*list, item, err);
 }
 
-enum tfev_status tfev_decode_plainly(struct tfev_batch *batch, struct tfev_str record, struct tfev_error *err)
+enum tfev_status tfev_decode_plainly(struct tfev_items *list, struct tfev_str record, struct tfev_error *err)
 {
 	struct tfev_item item = {.record = record, .bytes = (uint32_t)record.size, .ends_record = true};
 	struct value_cursor cursor = {.event = tfev_frame_payload(record)};
@@ -126,19 +126,19 @@ enum tfev_status tfev_decode_plainly(struct tfev_batch *batch, struct tfev_str r
 
 	for (struct tfev_str value; next_value(&cursor, &value);)
 		if (++values > TFEV_MAX_EVENT_VALUES)
-			return add_invalid(batch, item, "an event with more values than the limit", err);
+			return add_invalid(list, item, "an event with more values than the limit", err);
 
 	enum tfev_status status =
-		tfev_message_unpack(&tfev__event__descriptor, tfev_frame_payload(record), &batch->arena, &event, err);
+		tfev_message_unpack(&tfev__event__descriptor, tfev_frame_payload(record), &list->arena, &event, err);
 
 	if (status == TFEV_INVALID)
-		return add_invalid(batch, item, "the checksums match, but it is not an Event message", err);
+		return add_invalid(list, item, "the checksums match, but it is not an Event message", err);
 	TFEV_TRY(status);
 
 	item.step = event->step;
 	item.wall_time = event->wall_time;
 	if (event->summary && event->summary->n_value)
-		return add_values(batch, event->summary, &item, err);
+		return add_values(list, event->summary, &item, err);
 	describe_other_event(event, &item);
-	return TFEV_APPEND(*batch, item, err);
+	return TFEV_APPEND(*list, item, err);
 }

@@ -164,16 +164,16 @@ static TFEV_INLINE bool read_value(struct tfev_str rest, struct tfev_item *item)
 }
 
 /* Graphs are rare, but one can be most of a log, and protobuf-c would copy it. */
-static bool read_graph(struct tfev_batch *batch, struct tfev_str record, struct tfev_str rest, uint64_t step,
+static bool read_graph(struct tfev_items *list, struct tfev_str record, struct tfev_str rest, uint64_t step,
                        const char *wall_time)
 {
 	struct tfev_str graph;
 	bool is_meta = take_bytes(&rest, TFEV_KEY(9, TFEV_WIRE_BYTES), &graph);
 
 	if (!(is_meta || take_bytes(&rest, TFEV_KEY(4, TFEV_WIRE_BYTES), &graph)) || rest.size ||
-	    batch->count == batch->capacity)
+	    list->count == list->capacity)
 		return false;
-	batch->items[batch->count++] = (struct tfev_item){
+	list->items[list->count++] = (struct tfev_item){
 		.step = (int64_t)step,
 		.wall_time = tfev_double_from_bits(tfev_load64(wall_time)),
 		.tag = is_meta ? TFEV_STR("meta_graph_def") : TFEV_STR("graph_def"),
@@ -186,28 +186,28 @@ static bool read_graph(struct tfev_batch *batch, struct tfev_str record, struct 
 	return true;
 }
 
-static TFEV_INLINE bool read_event(struct tfev_batch *batch, struct tfev_str record)
+static TFEV_INLINE bool read_event(struct tfev_items *list, struct tfev_str record)
 {
 	struct tfev_str rest = tfev_frame_payload(record);
 	struct tfev_str summary, value;
 	const char *wall_time;
 	uint64_t step = 0;
-	size_t count = batch->count;
+	size_t count = list->count;
 	size_t unshared = record.size;
 
 	if (!take_fixed(&rest, TFEV_EVENT_WALL_TIME, 8, &wall_time))
 		return false;
 	take_varint(&rest, TFEV_EVENT_STEP, &step);
 	if (!take_bytes(&rest, TFEV_EVENT_SUMMARY, &summary))
-		return read_graph(batch, record, rest, step, wall_time);
+		return read_graph(list, record, rest, step, wall_time);
 	if (rest.size)
 		return false;
 
 	do {
-		if (count == batch->capacity || !take_bytes(&summary, TFEV_SUMMARY_VALUE, &value))
+		if (count == list->capacity || !take_bytes(&summary, TFEV_SUMMARY_VALUE, &value))
 			return false;
 
-		struct tfev_item *item = &batch->items[count++];
+		struct tfev_item *item = &list->items[count++];
 
 		if (!read_value(value, item))
 			return false;
@@ -219,9 +219,9 @@ static TFEV_INLINE bool read_event(struct tfev_batch *batch, struct tfev_str rec
 		unshared -= value.size;
 	} while (summary.size);
 
-	if (count - batch->count > TFEV_MAX_EVENT_VALUES)
+	if (count - list->count > TFEV_MAX_EVENT_VALUES)
 		return false;
-	batch->count = count;
+	list->count = count;
 	return true;
 }
 
@@ -263,10 +263,10 @@ static TFEV_INLINE bool read_lone_scalar(struct tfev_item *item, struct tfev_str
 }
 
 /* Reads them for as long as they come and fit, and returns the rest. */
-static struct tfev_str read_lone_scalars(struct tfev_batch *batch, struct tfev_str records)
+static struct tfev_str read_lone_scalars(struct tfev_items *list, struct tfev_str records)
 {
-	struct tfev_item *item = batch->items + batch->count;
-	const struct tfev_item *end = batch->items + batch->capacity;
+	struct tfev_item *item = list->items + list->count;
+	const struct tfev_item *end = list->items + list->capacity;
 
 	for (; records.size && item < end; item++) {
 		size_t size = tfev_frame_size(records.data);
@@ -275,37 +275,37 @@ static struct tfev_str read_lone_scalars(struct tfev_batch *batch, struct tfev_s
 			break;
 		records = (struct tfev_str){records.data + size, records.size - size};
 	}
-	batch->count = (size_t)(item - batch->items);
+	list->count = (size_t)(item - list->items);
 	return records;
 }
 
-bool tfev_decode_quickly(struct tfev_batch *batch, struct tfev_str record)
+bool tfev_decode_quickly(struct tfev_items *list, struct tfev_str record)
 {
-	return (batch->capacity && read_lone_scalars(batch, record).size == 0) || read_event(batch, record);
+	return (list->capacity && read_lone_scalars(list, record).size == 0) || read_event(list, record);
 }
 
-enum tfev_status tfev_batch_decode(struct tfev_batch *batch, struct tfev_str records, struct tfev_error *err)
+enum tfev_status tfev_items_decode(struct tfev_items *list, struct tfev_str records, struct tfev_error *err)
 {
-	batch->count = 0;
-	tfev_arena_free(&batch->arena);
-	TFEV_TRY(TFEV_RESERVE(*batch, 1, err));
+	list->count = 0;
+	tfev_arena_free(&list->arena);
+	TFEV_TRY(TFEV_RESERVE(*list, 1, err));
 
 	while (records.size) {
 		struct tfev_str record = tfev_str_head(records, tfev_frame_size(records.data));
 
-		/* A full batch also makes the quick decoder decline. The plain one enlarges it. */
-		if (!read_event(batch, record))
-			TFEV_TRY(tfev_decode_plainly(batch, record, err));
+		/* A full list also makes the quick decoder decline. The plain one enlarges it. */
+		if (!read_event(list, record))
+			TFEV_TRY(tfev_decode_plainly(list, record, err));
 		records = tfev_str_skip(records, record.size);
-		if (TFEV_LAST(*batch).form == TFEV_FORM_SIMPLE)
-			records = read_lone_scalars(batch, records);
+		if (TFEV_LAST(*list).form == TFEV_FORM_SIMPLE)
+			records = read_lone_scalars(list, records);
 	}
 	return TFEV_OK;
 }
 
-void tfev_batch_free(struct tfev_batch *batch)
+void tfev_items_free(struct tfev_items *list)
 {
-	free(batch->items);
-	tfev_arena_free(&batch->arena);
-	*batch = (struct tfev_batch){0};
+	free(list->items);
+	tfev_arena_free(&list->arena);
+	*list = (struct tfev_items){0};
 }

@@ -188,12 +188,12 @@ static enum tfev_status add_message(struct tfev_buf *out, const ProtobufCMessage
 /* The bytes under "unknown" could be anything, and one bad record stops TensorBoard from loading any run. */
 static enum tfev_status check_record(struct tfev_str record, struct tfev_error *err)
 {
-	struct tfev_batch batch = {0};
-	enum tfev_status status = tfev_batch_decode(&batch, record, err);
+	struct tfev_items batch = {0};
+	enum tfev_status status = tfev_items_decode(&batch, record, err);
 
 	if (status == TFEV_OK && batch.items[0].form == TFEV_FORM_INVALID)
 		status = tfev_fail(err, TFEV_INVALID, "the event has too many values, or \"unknown\" is malformed");
-	tfev_batch_free(&batch);
+	tfev_items_free(&batch);
 	return status;
 }
 

@@ -53,24 +53,24 @@ static inline bool tfev_item_is_start(const struct tfev_item *item)
 	return item->form == TFEV_FORM_SESSION_LOG && item->number.integer == 1;
 }
 
-/* Items borrow from the records they came from, and from the batch. A zeroed batch is empty. */
-struct tfev_batch {
+/* Items borrow from the records they came from, and from the list. A zeroed list is empty. */
+struct tfev_items {
 	struct tfev_item *items;
 	size_t count, capacity;
 	struct tfev_arena arena;
 };
 
-/* Replaces the batch's items by those of the given intact records. Fails only for lack of memory. */
-TFEV_MUST_USE enum tfev_status tfev_batch_decode(struct tfev_batch *batch, struct tfev_str records,
+/* Replaces the list's items by those of the given intact records. Fails only for lack of memory. */
+TFEV_MUST_USE enum tfev_status tfev_items_decode(struct tfev_items *list, struct tfev_str records,
                                                  struct tfev_error *err);
 
-void tfev_batch_free(struct tfev_batch *batch);
+void tfev_items_free(struct tfev_items *list);
 
-/* The two decoders behind tfev_batch_decode, which add one record's items. The quick one knows only summaries
+/* The two decoders behind tfev_items_decode, which add one record's items. The quick one knows only summaries
  * and graphs laid out as the common writers do, and declines anything else by returning false; the plain one
  * uses protobuf-c. */
-bool tfev_decode_quickly(struct tfev_batch *batch, struct tfev_str record);
-TFEV_MUST_USE enum tfev_status tfev_decode_plainly(struct tfev_batch *batch, struct tfev_str record,
+bool tfev_decode_quickly(struct tfev_items *list, struct tfev_str record);
+TFEV_MUST_USE enum tfev_status tfev_decode_plainly(struct tfev_items *list, struct tfev_str record,
                                                    struct tfev_error *err);
 
 #endif

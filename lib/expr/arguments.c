@@ -1,6 +1,6 @@
 #include "expr/arguments.h"
 
-#include "array/stats.h"
+#include "array/moments.h"
 
 #define EXACT_INTEGERS 0x1p53
 

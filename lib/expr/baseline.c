@@ -111,17 +111,17 @@ static bool starts_a_log(struct tfev_str start, const char *path)
 static enum tfev_status load_file(struct loader *loader, const char *path, struct tfev_text *text,
                                   struct tfev_error *err)
 {
-	struct tfev_source source;
+	struct tfev_stream source;
 	char reopened[32];
-	enum tfev_status status = tfev_source_open(&source, path, err);
+	enum tfev_status status = tfev_stream_open(&source, path, err);
 	bool is_copy = status == TFEV_OK && !source.seekable;
 
 	if (is_copy)
-		status = tfev_source_spool(&source, loader->env, err);
+		status = tfev_stream_spool(&source, loader->env, err);
 	(void)snprintf(reopened, sizeof reopened, "/dev/fd/%d", source.fd);
 	if (status == TFEV_OK)
 		status = tfev_text_adopt(text, &source, err);
-	tfev_source_close(&source);
+	tfev_stream_close(&source);
 	TFEV_TRY(status);
 	while (!text->ended && tfev_text_rest(text).size < TFEV_FRAME_HEADER)
 		TFEV_TRY(tfev_text_fill(text, err));

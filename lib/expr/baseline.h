@@ -3,7 +3,7 @@
 #define TFEV_EXPR_BASELINE_H
 
 #include "expr/expr.h"
-#include "log/curve.h"
+#include "read/curve.h"
 
 /* Zeroed, it has no runs. */
 struct tfev_baseline {

@@ -4,7 +4,7 @@
 
 #include "event/hparams.h"
 #include "expr/expr.h"
-#include "log/curve.h"
+#include "read/curve.h"
 
 struct tfev_scope {
 	const struct tfev_curves *curves;

@@ -1,6 +1,6 @@
 #include "expr/statistic.h"
 
-#include "tensor/measure.h"
+#include "array/statistic.h"
 
 /* Points side by side: a part of the curve, or a copy if it is out of order and steps select from it. */
 struct points {
@@ -100,13 +100,13 @@ static double moving_average(const double *values, size_t count, double decay)
 
 static double summarize(const struct tfev_node *node, double *values, size_t count)
 {
-	struct tfev_stats stats = {0};
+	struct tfev_moments stats = {0};
 	double parameter = tfev_number_real(node->number);
 
 	if (node->function == TFEV_FN_MEDIAN || node->function == TFEV_FN_QUANTILE)
 		return tfev_quantile(values, count, node->function == TFEV_FN_MEDIAN ? 0.5 : parameter);
 
-	tfev_stats_add(&stats, values, count);
+	tfev_moments_add(&stats, values, count);
 	if (node->function == TFEV_FN_STD)
 		return tfev_statistic_of(&stats, TFEV_STAT_STD);
 
@@ -114,7 +114,7 @@ static double summarize(const struct tfev_node *node, double *values, size_t cou
 	                                               : tfev_statistic_of(&stats, TFEV_STAT_MEAN);
 
 	/* With an infinity among the values, their sum is the same as their mean. */
-	if (tfev_stats_nonfinite(&stats))
+	if (tfev_moments_nonfinite(&stats))
 		return average;
 
 	/* Rounding must not take the average of a constant beyond that constant. */

@@ -3,7 +3,7 @@
 #define TFEV_EXPR_STATISTIC_H
 
 #include "expr/expr.h"
-#include "log/curve.h"
+#include "read/curve.h"
 
 /* The value is TFEV_NO_NUMBER if the window is empty. `step` is that of the point which decided it, if one
  * did: the last, the largest, the first NaN. */

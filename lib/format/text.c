@@ -7,28 +7,28 @@
 
 #define READ_SIZE (128 * TFEV_KIB)
 
-enum tfev_status tfev_text_adopt(struct tfev_text *text, struct tfev_source *source, struct tfev_error *err)
+enum tfev_status tfev_text_adopt(struct tfev_text *text, struct tfev_stream *stream, struct tfev_error *err)
 {
 	struct tfev_str start;
 
-	*text = (struct tfev_text){.source = *source, .line = 1};
-	*source = (struct tfev_source){0};
+	*text = (struct tfev_text){.stream = *stream, .line = 1};
+	*stream = (struct tfev_stream){0};
 
 	/* A pipe's first line may be shorter than any signature, and must not be kept waiting. */
-	TFEV_TRY(tfev_source_peek(&text->source, 1, &start, err));
+	TFEV_TRY(tfev_stream_peek(&text->stream, 1, &start, err));
 	if (!tfev_str_starts(start, "\x1F"))
 		return TFEV_OK;
-	TFEV_TRY(tfev_source_peek(&text->source, 3, &start, err));
-	return tfev_is_gzip(start) ? tfev_source_inflate(&text->source, TFEV_GZIP, err) : TFEV_OK;
+	TFEV_TRY(tfev_stream_peek(&text->stream, 3, &start, err));
+	return tfev_is_gzip(start) ? tfev_stream_inflate(&text->stream, TFEV_GZIP, err) : TFEV_OK;
 }
 
 enum tfev_status tfev_text_open(struct tfev_text *text, const char *path, struct tfev_error *err)
 {
-	struct tfev_source source;
-	enum tfev_status status = tfev_source_open(&source, path, err);
+	struct tfev_stream stream;
+	enum tfev_status status = tfev_stream_open(&stream, path, err);
 
-	*text = (struct tfev_text){.source = source};
-	return status == TFEV_OK ? tfev_text_adopt(text, &source, err) : status;
+	*text = (struct tfev_text){.stream = stream};
+	return status == TFEV_OK ? tfev_text_adopt(text, &stream, err) : status;
 }
 
 static void sniff_encoding(struct tfev_text *text)
@@ -91,8 +91,8 @@ static void settle_line_ends(struct tfev_text *text, size_t from)
 
 static enum tfev_status read_and_decode(struct tfev_text *text, struct tfev_error *err)
 {
-	enum tfev_status status = tfev_source_append(
-		&text->source, text->encoding == TFEV_BYTES ? &text->buf : &text->raw, READ_SIZE, err);
+	enum tfev_status status = tfev_stream_append(
+		&text->stream, text->encoding == TFEV_BYTES ? &text->buf : &text->raw, READ_SIZE, err);
 
 	text->ended = status == TFEV_END;
 	TFEV_TRY(tfev_end_is_ok(status));
@@ -134,7 +134,7 @@ enum tfev_status tfev_text_double(struct tfev_text *text, struct tfev_error *err
 	do
 		TFEV_TRY(tfev_text_fill(text, err));
 	while (!text->ended && tfev_text_rest(text).size < wanted &&
-	       tfev_source_ready(&text->source, size > READ_SIZE ? 0.05 : 0));
+	       tfev_stream_ready(&text->stream, size > READ_SIZE ? 0.05 : 0));
 	return TFEV_OK;
 }
 
@@ -144,7 +144,7 @@ enum tfev_status tfev_text_fill_all(struct tfev_text *text, struct tfev_error *e
 		if (text->buf.size > TFEV_MAX_DOCUMENT)
 			return tfev_fail(err, TFEV_INVALID,
 			                 "%s: past the limit of %zu MiB for text that must be read whole",
-			                 text->source.name, TFEV_MAX_DOCUMENT / TFEV_MIB);
+			                 text->stream.name, TFEV_MAX_DOCUMENT / TFEV_MIB);
 		TFEV_TRY(tfev_text_fill(text, err));
 	}
 	return TFEV_OK;
@@ -160,7 +160,7 @@ enum tfev_status tfev_text_refuse_long_line(const struct tfev_text *text, struct
 {
 	return tfev_fail(err, TFEV_INVALID,
 	                 "%s: line %" PRIu64 ": past the limit of %zu MiB for a line, or a quote is never closed",
-	                 text->source.name, text->line, TFEV_MAX_LINE / TFEV_MIB);
+	                 text->stream.name, text->line, TFEV_MAX_LINE / TFEV_MIB);
 }
 
 enum tfev_status tfev_text_line(struct tfev_text *text, struct tfev_str *line, uint64_t *number,
@@ -199,7 +199,7 @@ enum tfev_status tfev_text_each_line(struct tfev_text *text, tfev_line_fn *each,
 		if (status == TFEV_OK && clean.size && clean.data[0] != '#')
 			status = each(context, tfev_buf_str(&clean), err);
 		if (status == TFEV_INVALID || status == TFEV_USAGE)
-			tfev_error_locate(err, status, "%s: line %" PRIu64, text->source.name, number);
+			tfev_error_locate(err, status, "%s: line %" PRIu64, text->stream.name, number);
 		if (status != TFEV_OK)
 			break;
 	}
@@ -222,7 +222,7 @@ enum tfev_status tfev_file_each_line(const char *path, tfev_line_fn *each, void 
 void tfev_text_rewind(struct tfev_text *text)
 {
 	if (text->dropped_some) {
-		tfev_source_seek(&text->source, 0);
+		tfev_stream_seek(&text->stream, 0);
 		text->buf.size = text->raw.size = 0;
 		text->encoding = TFEV_UNSNIFFED;
 		text->ended = text->dropped_some = false;
@@ -234,7 +234,7 @@ void tfev_text_rewind(struct tfev_text *text)
 
 void tfev_text_close(struct tfev_text *text)
 {
-	tfev_source_close(&text->source);
+	tfev_stream_close(&text->stream);
 	tfev_buf_free(&text->buf);
 	tfev_buf_free(&text->raw);
 }

@@ -4,10 +4,10 @@
 #ifndef TFEV_FORMAT_TEXT_H
 #define TFEV_FORMAT_TEXT_H
 
-#include "base/source.h"
+#include "base/stream.h"
 
 struct tfev_text {
-	struct tfev_source source;
+	struct tfev_stream stream;
 	struct tfev_buf buf;
 	size_t used;   /* Of buf. */
 	uint64_t line; /* The number of the line that starts there. */
@@ -38,8 +38,8 @@ struct tfev_text {
 TFEV_MUST_USE enum tfev_status tfev_text_open(struct tfev_text *text, const char *path,
                                               struct tfev_error *err);
 
-/* Takes over an open source from which nothing has been read, and zeroes it. */
-TFEV_MUST_USE enum tfev_status tfev_text_adopt(struct tfev_text *text, struct tfev_source *source,
+/* Takes over an open stream from which nothing has been read, and zeroes it. */
+TFEV_MUST_USE enum tfev_status tfev_text_adopt(struct tfev_text *text, struct tfev_stream *stream,
                                                struct tfev_error *err);
 
 /* What has been read and not yet used. Valid until the next fill. */

@@ -19,50 +19,50 @@
 #define VERSION_ZIP64 45
 #define DATE_1980 0x21
 
-static enum tfev_status broken(const struct tfev_source *source, uint64_t offset, const char *cause,
+static enum tfev_status broken(const struct tfev_stream *stream, uint64_t offset, const char *cause,
                                struct tfev_error *err)
 {
-	return tfev_fail(err, TFEV_INVALID, "%s: byte %" PRIu64 ": %s", source->name, offset, cause);
+	return tfev_fail(err, TFEV_INVALID, "%s: byte %" PRIu64 ": %s", stream->name, offset, cause);
 }
 
 /* Replaces the buffer's content by a part of the file that starts with the signature. */
-static enum tfev_status read_part(const struct tfev_source *source, uint64_t offset, uint64_t size,
+static enum tfev_status read_part(const struct tfev_stream *stream, uint64_t offset, uint64_t size,
                                   const char *signature, struct tfev_buf *buf, struct tfev_error *err)
 {
-	if (offset > source->size || size > source->size - offset || size > TFEV_MAX_DOCUMENT)
-		return broken(source, offset, "the zip directory points outside the file", err);
+	if (offset > stream->size || size > stream->size - offset || size > TFEV_MAX_DOCUMENT)
+		return broken(stream, offset, "the zip directory points outside the file", err);
 
 	buf->size = 0;
 	if (!tfev_buf_room(buf, (size_t)size))
 		return tfev_no_memory(err);
-	TFEV_TRY(tfev_read_at(source->fd, buf->data, (size_t)size, source->start + offset, &buf->size,
-	                      source->name, err));
+	TFEV_TRY(tfev_read_at(stream->fd, buf->data, (size_t)size, stream->start + offset, &buf->size,
+	                      stream->name, err));
 	if (buf->size < size || (size && !tfev_str_starts(tfev_buf_str(buf), signature)))
-		return broken(source, offset, "a zip header is damaged", err);
+		return broken(stream, offset, "a zip header is damaged", err);
 	return TFEV_OK;
 }
 
-static enum tfev_status read_directory(struct tfev_buf *buf, const struct tfev_source *source,
+static enum tfev_status read_directory(struct tfev_buf *buf, const struct tfev_stream *stream,
                                        uint64_t *count, struct tfev_error *err)
 {
-	uint64_t tail = TFEV_MIN(source->size, LOCATOR_SIZE + END_SIZE + UINT16_MAX);
+	uint64_t tail = TFEV_MIN(stream->size, LOCATOR_SIZE + END_SIZE + UINT16_MAX);
 	const char *end = NULL;
 
-	TFEV_TRY(read_part(source, source->size - tail, tail, "", buf, err));
+	TFEV_TRY(read_part(stream, stream->size - tail, tail, "", buf, err));
 	for (size_t back = END_SIZE; back <= buf->size && !end; back++)
 		if (memcmp(buf->data + buf->size - back, "PK\5\6", 4) == 0)
 			end = buf->data + buf->size - back;
 	if (!end)
-		return broken(source, source->size,
+		return broken(stream, stream->size,
 		              "the zip directory is missing: the file is cut short, or still being written", err);
 
 	*count = tfev_load16(end + 10);
 	if (end - buf->data < LOCATOR_SIZE || memcmp(end - LOCATOR_SIZE, "PK\6\7", 4) != 0)
-		return read_part(source, tfev_load32(end + 16), tfev_load32(end + 12), "PK\1\2", buf, err);
+		return read_part(stream, tfev_load32(end + 16), tfev_load32(end + 12), "PK\1\2", buf, err);
 
-	TFEV_TRY(read_part(source, tfev_load64(end - LOCATOR_SIZE + 8), END64_SIZE, "PK\6\6", buf, err));
+	TFEV_TRY(read_part(stream, tfev_load64(end - LOCATOR_SIZE + 8), END64_SIZE, "PK\6\6", buf, err));
 	*count = tfev_load64(buf->data + 32);
-	return read_part(source, tfev_load64(buf->data + 48), tfev_load64(buf->data + 40), "PK\1\2", buf, err);
+	return read_part(stream, tfev_load64(buf->data + 48), tfev_load64(buf->data + 40), "PK\1\2", buf, err);
 }
 
 static void read_zip64_extra(struct tfev_str extras, struct tfev_zip_member *member)
@@ -119,47 +119,47 @@ static enum tfev_status take_entry(struct tfev_str *rest, struct tfev_zip_member
 }
 
 /* The local header's lengths may differ from the directory's, and only they tell where the data begins. */
-static enum tfev_status find_data(const struct tfev_source *source, struct tfev_zip_member *member,
+static enum tfev_status find_data(const struct tfev_stream *stream, struct tfev_zip_member *member,
                                   struct tfev_buf *local, struct tfev_error *err)
 {
-	TFEV_TRY(read_part(source, member->offset, LOCAL_SIZE + member->name.size, "PK\3\4", local, err));
+	TFEV_TRY(read_part(stream, member->offset, LOCAL_SIZE + member->name.size, "PK\3\4", local, err));
 	if (!tfev_str_equal(member->name, tfev_str_skip(tfev_buf_str(local), LOCAL_SIZE)))
-		return broken(source, member->offset, "a member's name differs from the one in the zip directory",
+		return broken(stream, member->offset, "a member's name differs from the one in the zip directory",
 		              err);
 	member->offset += (uint64_t)LOCAL_SIZE + tfev_load16(local->data + 26) + tfev_load16(local->data + 28);
-	if (member->offset > source->size || member->stored_size > source->size - member->offset)
-		return broken(source, member->offset, "a member claims more bytes than the file holds", err);
+	if (member->offset > stream->size || member->stored_size > stream->size - member->offset)
+		return broken(stream, member->offset, "a member claims more bytes than the file holds", err);
 	return TFEV_OK;
 }
 
-static enum tfev_status read_members(struct tfev_zip *zip, const struct tfev_source *source,
+static enum tfev_status read_members(struct tfev_zip *zip, const struct tfev_stream *stream,
                                      struct tfev_buf *local, struct tfev_error *err)
 {
 	uint64_t count;
 	uint64_t stored = 0;
 
-	TFEV_TRY(read_directory(&zip->directory, source, &count, err));
+	TFEV_TRY(read_directory(&zip->directory, stream, &count, err));
 	for (struct tfev_str rest = tfev_buf_str(&zip->directory); rest.size;) {
 		struct tfev_zip_member member;
 		enum tfev_status status = take_entry(&rest, &member, err);
 
-		TFEV_TRY(tfev_locate(err, status, "%s", source->name));
-		TFEV_TRY(find_data(source, &member, local, err));
+		TFEV_TRY(tfev_locate(err, status, "%s", stream->name));
+		TFEV_TRY(find_data(stream, &member, local, err));
 		TFEV_TRY(TFEV_APPEND(zip->members, member, err));
 		stored += member.stored_size;
-		if (stored > source->size)
-			return broken(source, member.offset, "the members overlap", err);
+		if (stored > stream->size)
+			return broken(stream, member.offset, "the members overlap", err);
 	}
 	if (count != zip->members.count && count != UINT16_MAX)
-		return broken(source, source->size, "the zip directory does not have as many members as it says",
+		return broken(stream, stream->size, "the zip directory does not have as many members as it says",
 		              err);
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_zip_read(struct tfev_zip *zip, const struct tfev_source *source, struct tfev_error *err)
+enum tfev_status tfev_zip_read(struct tfev_zip *zip, const struct tfev_stream *stream, struct tfev_error *err)
 {
 	struct tfev_buf local = {0};
-	enum tfev_status status = read_members(zip, source, &local, err);
+	enum tfev_status status = read_members(zip, stream, &local, err);
 
 	tfev_buf_free(&local);
 	return status;

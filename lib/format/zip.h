@@ -3,7 +3,7 @@
 #define TFEV_FORMAT_ZIP_H
 
 #include "base/arena.h"
-#include "base/source.h"
+#include "base/stream.h"
 #include "base/vec.h"
 
 struct tfev_zip_member {
@@ -25,8 +25,8 @@ static inline bool tfev_is_zip(struct tfev_str start)
 	return tfev_str_starts(start, "PK\3\4") || tfev_str_starts(start, "PK\5\6");
 }
 
-/* Lists the members of a seekable source. Each lies within the file, and claims no impossible size. */
-TFEV_MUST_USE enum tfev_status tfev_zip_read(struct tfev_zip *zip, const struct tfev_source *source,
+/* Lists the members of a seekable stream. Each lies within the file, and claims no impossible size. */
+TFEV_MUST_USE enum tfev_status tfev_zip_read(struct tfev_zip *zip, const struct tfev_stream *stream,
                                              struct tfev_error *err);
 void tfev_zip_free(struct tfev_zip *zip);
 

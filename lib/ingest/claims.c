@@ -30,7 +30,7 @@ static bool clashes(const struct claim *claim, const struct tfev_claims *claims)
 }
 
 enum tfev_status tfev_claim(struct tfev_claims *claims, struct tfev_str key, const struct tfev_buf *tag,
-                            enum tfev_kind kind, struct tfev_channel **channel, struct tfev_error *err)
+                            enum tfev_kind kind, struct tfev_tag_writer **tag_writer, struct tfev_error *err)
 {
 	const struct tfev_snapshot *snapshot = claims->snapshot;
 	const char *file = snapshot->archive.name;
@@ -52,10 +52,11 @@ enum tfev_status tfev_claim(struct tfev_claims *claims, struct tfev_str key, con
 		.number = claims->number, .count = claim->count + 1, .step = snapshot->step, .file = file};
 	(void)snprintf(claim->key, sizeof claim->key, "%.*s", TFEV_FMT(key));
 
-	enum tfev_status status = tfev_channel_open_top(claims->writer, tfev_buf_str(tag), kind, channel, err);
+	enum tfev_status status =
+		tfev_tag_writer_open_top(claims->writer, tfev_buf_str(tag), kind, tag_writer, err);
 
 	if (status == TFEV_OK)
-		tfev_step_follow(&claims->finder, *channel);
+		tfev_step_follow(&claims->finder, *tag_writer);
 	return status == TFEV_INVALID ? tfev_locate(err, status, "%s", file) : status;
 }
 
@@ -67,22 +68,22 @@ enum tfev_status tfev_claims_step(const struct tfev_claims *claims, int64_t *ste
 }
 
 /* Beyond as many points as the run holds, even an earlier step may be new. */
-static bool is_surely_old(const struct tfev_channel *channel, int64_t step)
+static bool is_surely_old(const struct tfev_tag_writer *tag_writer, int64_t step)
 {
-	return channel->target->writer->options->new_only && channel->offered < channel->before.count &&
-	       step <= channel->before.last_step;
+	return tag_writer->target->writer->options->new_only && tag_writer->offered < tag_writer->before.count &&
+	       step <= tag_writer->before.last_step;
 }
 
-enum tfev_status tfev_skip_if_old(struct tfev_channel *const *channels, size_t count, int64_t step,
+enum tfev_status tfev_skip_if_old(struct tfev_tag_writer *const *tag_writers, size_t count, int64_t step,
                                   bool *is_old, struct tfev_error *err)
 {
 	struct tfev_buf *none;
 
 	*is_old = true;
 	for (size_t i = 0; i < count; i++)
-		*is_old &= !channels[i] || is_surely_old(channels[i], step);
+		*is_old &= !tag_writers[i] || is_surely_old(tag_writers[i], step);
 	for (size_t i = 0; i < count && *is_old; i++)
-		if (channels[i])
-			TFEV_TRY(tfev_channel_value(channels[i], step, 0, &none, err));
+		if (tag_writers[i])
+			TFEV_TRY(tfev_tag_writer_value(tag_writers[i], step, 0, &none, err));
 	return TFEV_OK;
 }

@@ -8,8 +8,8 @@
 #include "event/hparams.h"
 #include "format/json.h"
 #include "format/text.h"
-#include "log/channel.h"
-#include "log/curve.h"
+#include "read/curve.h"
+#include "write/tag_writer.h"
 
 struct collector {
 	struct tfev_writer *writer;
@@ -101,7 +101,7 @@ static enum tfev_status add_file(struct collector *collector, const char *path, 
 	if (status == TFEV_OK)
 		status = tfev_text_fill_all(&text, err);
 	if (status == TFEV_OK)
-		status = add_json(collector, tfev_text_rest(&text), text.source.name, err);
+		status = add_json(collector, tfev_text_rest(&text), text.stream.name, err);
 	tfev_text_close(&text);
 	return status;
 }
@@ -164,22 +164,22 @@ static enum tfev_status write_collected(struct collector *collector, struct tfev
 {
 	struct tfev_writer *writer = collector->writer;
 	double time = tfev_writer_time(writer);
-	struct tfev_channel *channel;
+	struct tfev_tag_writer *tag_writer;
 	struct tfev_buf *values;
 	int64_t step;
 
 	if (collector->hparams.count == 0)
 		return tfev_fail(err, TFEV_INVALID, "there are no hparams in the input");
-	TFEV_TRY(tfev_channel_open_top(writer, TFEV_STR(TFEV_HPARAMS_TAG), TFEV_HPARAMS, &channel, err));
-	if (channel->before.count)
-		return check_same_as_stored(collector, channel->target->path, err);
+	TFEV_TRY(tfev_tag_writer_open_top(writer, TFEV_STR(TFEV_HPARAMS_TAG), TFEV_HPARAMS, &tag_writer, err));
+	if (tag_writer->before.count)
+		return check_same_as_stored(collector, tag_writer->target->path, err);
 
 	collector->text.size = 0;
 	TFEV_TRY(tfev_hparams_pack(&collector->hparams, time, &collector->text, err));
-	TFEV_TRY(tfev_channel_next_step(channel, &step, err));
-	TFEV_TRY(tfev_channel_value(channel, step, time, &values, err));
+	TFEV_TRY(tfev_tag_writer_next_step(tag_writer, &step, err));
+	TFEV_TRY(tfev_tag_writer_value(tag_writer, step, time, &values, err));
 	if (values)
-		tfev_encode_plugin_data(values, channel->tag, TFEV_HPARAMS_PLUGIN, tfev_buf_str(&collector->text));
+		tfev_encode_plugin_data(values, tag_writer->tag, TFEV_HPARAMS_PLUGIN, tfev_buf_str(&collector->text));
 	return TFEV_OK;
 }
 

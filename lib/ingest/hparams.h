@@ -2,7 +2,7 @@
 #ifndef TFEV_INGEST_HPARAMS_H
 #define TFEV_INGEST_HPARAMS_H
 
-#include "log/writer.h"
+#include "write/writer.h"
 
 /* Each argument is KEY=VALUE, a JSON object, or a file that holds one; later ones override earlier ones. The
  * writer's prefix goes before the keys. TensorBoard reads only a run's first set, so a second is an error

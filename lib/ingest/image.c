@@ -23,7 +23,7 @@ struct imager {
 
 	/* For one snapshot. */
 	const struct tfev_snapshot *snapshot;
-	TFEV_VEC(struct tfev_channel *) channels;
+	TFEV_VEC(struct tfev_tag_writer *) tag_writers;
 	size_t next_subject, painted, written;
 	struct tfev_painter painter;
 	int64_t step;
@@ -42,12 +42,12 @@ static bool is_picture(const struct tfev_subject *subject)
 
 static enum tfev_status write_image(struct imager *imager, struct tfev_image image, struct tfev_error *err)
 {
-	struct tfev_channel *channel = imager->channels.items[imager->written++];
+	struct tfev_tag_writer *tag_writer = imager->tag_writers.items[imager->written++];
 	struct tfev_buf *values;
 
-	TFEV_TRY(tfev_channel_value(channel, imager->step, imager->time, &values, err));
+	TFEV_TRY(tfev_tag_writer_value(tag_writer, imager->step, imager->time, &values, err));
 	if (values)
-		tfev_encode_image(values, channel->tag, &image);
+		tfev_encode_image(values, tag_writer->tag, &image);
 	return TFEV_OK;
 }
 
@@ -66,7 +66,7 @@ static enum tfev_status paint_next(void *shared, void *job, struct tfev_error *e
 		if (is_picture(subject))
 			TFEV_TRY(tfev_painter_open(&imager->painter, subject, &imager->style, &imager->notes.env, err));
 	}
-	tfev_progress(imager->writer->env, imager->painted++, imager->channels.count);
+	tfev_progress(imager->writer->env, imager->painted++, imager->tag_writers.count);
 	return tfev_painter_next(&imager->painter, &((struct job *)job)->canvas, err);
 }
 
@@ -97,15 +97,15 @@ static void release_job(void *job)
 static enum tfev_status claim_tags(struct imager *imager, struct tfev_str name, size_t count, bool is_batch,
                                    struct tfev_error *err)
 {
-	struct tfev_channel *channel;
+	struct tfev_tag_writer *tag_writer;
 
 	for (size_t i = 0; i < count; i++) {
 		imager->tag.size = 0;
 		tfev_buf_add(&imager->tag, name);
 		if (is_batch)
 			tfev_buf_printf(&imager->tag, "/%zu", i);
-		TFEV_TRY(tfev_claim(&imager->claims, name, &imager->tag, TFEV_IMAGE, &channel, err));
-		TFEV_TRY(TFEV_APPEND(imager->channels, channel, err));
+		TFEV_TRY(tfev_claim(&imager->claims, name, &imager->tag, TFEV_IMAGE, &tag_writer, err));
+		TFEV_TRY(TFEV_APPEND(imager->tag_writers, tag_writer, err));
 	}
 	return TFEV_OK;
 }
@@ -154,14 +154,14 @@ static enum tfev_status plan_snapshot(struct imager *imager, const struct tfev_s
                                       struct tfev_error *err)
 {
 	imager->snapshot = snapshot;
-	imager->channels.count = imager->next_subject = imager->painted = imager->written = 0;
+	imager->tag_writers.count = imager->next_subject = imager->painted = imager->written = 0;
 	imager->time = tfev_writer_time(imager->writer);
 	tfev_claims_begin(&imager->claims, snapshot);
 	if (snapshot->archive.picture.size)
 		TFEV_TRY(claim_tags(imager, snapshot->name, 1, false, err));
 	for (size_t i = 0; i < snapshot->subjects.count; i++)
 		TFEV_TRY(plan_subject(imager, &snapshot->subjects.items[i], err));
-	if (imager->channels.count == 0)
+	if (imager->tag_writers.count == 0)
 		return tfev_fail(err, TFEV_INVALID,
 		                 "%s: no array is a picture or a batch of them; --slice can pick a part of one",
 		                 snapshot->archive.name);
@@ -188,7 +188,7 @@ static enum tfev_status write_arrays(struct imager *imager, struct tfev_error *e
 	               {compress, .ordered = false},
 	               {write_painted, .ordered = true}},
 		.shared = imager,
-		.threads = TFEV_MIN(imager->writer->env->threads, imager->channels.count),
+		.threads = TFEV_MIN(imager->writer->env->threads, imager->tag_writers.count),
 		.job_size = sizeof(struct job),
 		.release = release_job,
 	};
@@ -206,7 +206,8 @@ static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot
 	bool is_old;
 
 	TFEV_TRY(plan_snapshot(imager, snapshot, err));
-	TFEV_TRY(tfev_skip_if_old(imager->channels.items, imager->channels.count, imager->step, &is_old, err));
+	TFEV_TRY(
+		tfev_skip_if_old(imager->tag_writers.items, imager->tag_writers.count, imager->step, &is_old, err));
 	if (is_old)
 		return TFEV_OK;
 	return file.size ? write_file(imager, file, err) : write_arrays(imager, err);
@@ -274,6 +275,6 @@ enum tfev_status tfev_write_images(struct tfev_writer *writer, const struct tfev
 	tfev_notes_free(&imager.notes);
 	tfev_map_free(&imager.claims.tags);
 	tfev_buf_free(&imager.tag);
-	free(imager.channels.items);
+	free(imager.tag_writers.items);
 	return status;
 }

@@ -2,8 +2,8 @@
 #ifndef TFEV_INGEST_IMAGE_H
 #define TFEV_INGEST_IMAGE_H
 
-#include "log/writer.h"
 #include "tensor/painter.h"
+#include "write/writer.h"
 
 struct tfev_image_options {
 	struct tfev_array_options arrays;

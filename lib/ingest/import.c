@@ -4,11 +4,11 @@
 
 #include "base/match.h"
 #include "ingest/live.h"
-#include "log/channel.h"
-#include "log/hints.h"
+#include "summary/hints.h"
 #include "table/observation.h"
 #include "table/plan.h"
 #include "tensor/archive.h"
+#include "write/tag_writer.h"
 
 struct first_step {
 	bool known;
@@ -24,7 +24,7 @@ struct importer {
 	struct tfev_buf run;         /* Its name, as the table has it. */
 	struct tfev_map first_steps; /* By run, for rows that have no step. */
 	struct first_step *first_step;
-	TFEV_VEC(struct tfev_channel *) channels; /* For the current row's values. */
+	TFEV_VEC(struct tfev_tag_writer *) tag_writers; /* For the current row's values. */
 };
 
 static enum tfev_status find_target(struct importer *importer, struct tfev_str run, struct tfev_error *err)
@@ -39,15 +39,17 @@ static enum tfev_status find_target(struct importer *importer, struct tfev_str r
 	return tfev_writer_target(importer->writer, run, &importer->target, err);
 }
 
-static TFEV_INLINE enum tfev_status channel_of_column(struct importer *importer, struct tfev_heading *heading,
-                                                      struct tfev_channel **channel, struct tfev_error *err)
+static TFEV_INLINE enum tfev_status tag_writer_of_column(struct importer *importer,
+                                                         struct tfev_heading *heading,
+                                                         struct tfev_tag_writer **tag_writer,
+                                                         struct tfev_error *err)
 {
-	*channel = heading->state;
-	if (*channel && (*channel)->target == importer->target)
+	*tag_writer = heading->state;
+	if (*tag_writer && (*tag_writer)->target == importer->target)
 		return TFEV_OK;
-	TFEV_TRY(tfev_channel_open(importer->target, tfev_heading_tag(&importer->table, heading), TFEV_SCALAR,
-	                           channel, err));
-	heading->state = *channel;
+	TFEV_TRY(tfev_tag_writer_open(importer->target, tfev_heading_tag(&importer->table, heading), TFEV_SCALAR,
+	                              tag_writer, err));
+	heading->state = *tag_writer;
 	return TFEV_OK;
 }
 
@@ -56,14 +58,14 @@ static enum tfev_status find_first_step(struct importer *importer, struct tfev_e
 {
 	const struct tfev_table *table = &importer->table;
 	struct tfev_step_finder finder = {0};
-	struct tfev_channel *channel;
+	struct tfev_tag_writer *tag_writer;
 
-	for (size_t i = 0; i < importer->channels.count; i++)
-		tfev_step_follow(&finder, importer->channels.items[i]);
+	for (size_t i = 0; i < importer->tag_writers.count; i++)
+		tfev_step_follow(&finder, importer->tag_writers.items[i]);
 	for (size_t i = 0; i < table->headings.count && table->form != TFEV_JSON_DOCUMENT; i++) {
 		if (tfev_heading_at(table, i)->role == TFEV_ROLE_SERIES) {
-			TFEV_TRY(channel_of_column(importer, tfev_heading_at(table, i), &channel, err));
-			tfev_step_follow(&finder, channel);
+			TFEV_TRY(tag_writer_of_column(importer, tfev_heading_at(table, i), &tag_writer, err));
+			tfev_step_follow(&finder, tag_writer);
 		}
 	}
 	importer->first_step->known = true;
@@ -71,19 +73,20 @@ static enum tfev_status find_first_step(struct importer *importer, struct tfev_e
 }
 
 /* All before any is written, so that a pipe leaves no half of a bad row. */
-static enum tfev_status open_channels(struct importer *importer, const struct tfev_observation *row,
-                                      struct tfev_error *err)
+static enum tfev_status open_tag_writers(struct importer *importer, const struct tfev_observation *row,
+                                         struct tfev_error *err)
 {
 	TFEV_TRY(find_target(importer, row->run, err));
-	TFEV_TRY(TFEV_RESERVE(importer->channels, row->values.count, err));
-	importer->channels.count = row->values.count;
+	TFEV_TRY(TFEV_RESERVE(importer->tag_writers, row->values.count, err));
+	importer->tag_writers.count = row->values.count;
 
 	for (size_t i = 0; i < row->values.count; i++) {
 		const struct tfev_measurement *value = &row->values.items[i];
-		struct tfev_channel **channel = &importer->channels.items[i];
+		struct tfev_tag_writer **tag_writer = &importer->tag_writers.items[i];
 
-		TFEV_TRY(value->tag.data ? tfev_channel_open(importer->target, value->tag, TFEV_SCALAR, channel, err)
-		                         : channel_of_column(importer, value->heading, channel, err));
+		TFEV_TRY(value->tag.data
+		             ? tfev_tag_writer_open(importer->target, value->tag, TFEV_SCALAR, tag_writer, err)
+		             : tag_writer_of_column(importer, value->heading, tag_writer, err));
 	}
 	return TFEV_OK;
 }
@@ -91,20 +94,20 @@ static enum tfev_status open_channels(struct importer *importer, const struct tf
 static enum tfev_status write_row(void *context, const struct tfev_observation *row, struct tfev_error *err)
 {
 	struct importer *importer = context;
-	double time = importer->table.text.source.seekable ? importer->time : tfev_writer_time(importer->writer);
+	double time = importer->table.text.stream.seekable ? importer->time : tfev_writer_time(importer->writer);
 	int64_t step = row->step.value;
 
-	TFEV_TRY(open_channels(importer, row, err));
+	TFEV_TRY(open_tag_writers(importer, row, err));
 	if (!row->step.given && importer->table.tag) {
-		TFEV_TRY(tfev_channel_next_step(importer->channels.items[0], &step, err));
+		TFEV_TRY(tfev_tag_writer_next_step(importer->tag_writers.items[0], &step, err));
 	} else if (!row->step.given) {
 		if (!importer->first_step->known)
 			TFEV_TRY(find_first_step(importer, err));
 		TFEV_TRY(tfev_step_advance(importer->first_step->step, row->index, &step, err));
 	}
 	for (size_t i = 0; i < row->values.count; i++)
-		TFEV_TRY(tfev_channel_scalar(importer->channels.items[i], step, tfev_number_or(row->time, time),
-		                             row->values.items[i].value, err));
+		TFEV_TRY(tfev_tag_writer_scalar(importer->tag_writers.items[i], step, tfev_number_or(row->time, time),
+		                                row->values.items[i].value, err));
 	return TFEV_OK;
 }
 
@@ -152,7 +155,7 @@ static enum tfev_status import_table(struct importer *importer, const struct tfe
 {
 	struct tfev_writer *writer = importer->writer;
 	struct tfev_table *table = &importer->table;
-	struct tfev_live live = {.writer = writer, .source = &table->text.source};
+	struct tfev_live live = {.writer = writer, .source = &table->text.stream};
 	uint64_t before = writer->written + writer->skipped;
 
 	if (!table->holds_events) {
@@ -185,7 +188,7 @@ static enum tfev_status import_table(struct importer *importer, const struct tfe
 	return status == TFEV_OK ? warn_of_unmatched_keys(table, err) : status;
 }
 
-static enum tfev_status import_text(struct tfev_writer *writer, struct tfev_source *source,
+static enum tfev_status import_text(struct tfev_writer *writer, struct tfev_stream *source,
                                     const struct tfev_import_options *options, struct tfev_error *err)
 {
 	struct importer importer = {.writer = writer, .time = tfev_writer_time(writer)};
@@ -200,7 +203,7 @@ static enum tfev_status import_text(struct tfev_writer *writer, struct tfev_sour
 	tfev_table_close(&importer.table);
 	tfev_buf_free(&importer.run);
 	tfev_map_free(&importer.first_steps);
-	free(importer.channels.items);
+	free(importer.tag_writers.items);
 	return status;
 }
 
@@ -208,16 +211,16 @@ static enum tfev_status import_file(struct tfev_writer *writer, const char *path
                                     const struct tfev_import_options *options, struct tfev_error *err)
 {
 	enum tfev_input_format format = options->table.format;
-	struct tfev_source source;
+	struct tfev_stream source;
 	bool is_binary = format == TFEV_INPUT_NPZ;
-	enum tfev_status status = tfev_source_open(&source, path, err);
+	enum tfev_status status = tfev_stream_open(&source, path, err);
 
 	if (status == TFEV_OK && format == TFEV_INPUT_ANY)
-		status = tfev_source_holds_arrays(&source, &is_binary, err);
+		status = tfev_stream_holds_arrays(&source, &is_binary, err);
 	if (status == TFEV_OK)
 		status = is_binary ? tfev_import_arrays(writer, &source, &options->table, err)
 		                   : import_text(writer, &source, options, err);
-	tfev_source_close(&source);
+	tfev_stream_close(&source);
 	return status;
 }
 

@@ -2,8 +2,8 @@
 #ifndef TFEV_INGEST_IMPORT_H
 #define TFEV_INGEST_IMPORT_H
 
-#include "log/writer.h"
 #include "table/table.h"
+#include "write/writer.h"
 
 struct tfev_import_options {
 	struct tfev_table_options table;
@@ -15,7 +15,7 @@ TFEV_MUST_USE enum tfev_status tfev_import(struct tfev_writer *writer, const str
 
 /* Two of the formats behind that. The first takes over an npz or npy source, and zeroes it; the second reads
  * a table that holds events. */
-TFEV_MUST_USE enum tfev_status tfev_import_arrays(struct tfev_writer *writer, struct tfev_source *source,
+TFEV_MUST_USE enum tfev_status tfev_import_arrays(struct tfev_writer *writer, struct tfev_stream *source,
                                                   const struct tfev_table_options *options,
                                                   struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_import_events(struct tfev_writer *writer, struct tfev_table *table,

@@ -5,10 +5,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "ingest/import.h"
-#include "log/channel.h"
 #include "table/names.h"
 #include "tensor/measure.h"
 #include "tensor/select.h"
+#include "write/tag_writer.h"
 
 /* The steps and times of the arrays below one path. */
 struct axis {
@@ -22,7 +22,7 @@ struct axis {
 struct series {
 	const struct tfev_member *member;
 	const struct axis *axis; /* NULL if its rows are counted. */
-	struct tfev_channel *scalar, *histogram;
+	struct tfev_tag_writer *scalar, *histogram;
 };
 
 struct importer {
@@ -167,20 +167,20 @@ static enum tfev_status find_axes(struct importer *importer, struct tfev_error *
 	return TFEV_OK;
 }
 
-static enum tfev_status open_channel(struct importer *importer, struct tfev_str name, const char *ending,
-                                     enum tfev_kind kind, struct tfev_channel **channel,
-                                     struct tfev_error *err)
+static enum tfev_status open_tag_writer(struct importer *importer, struct tfev_str name, const char *ending,
+                                        enum tfev_kind kind, struct tfev_tag_writer **tag_writer,
+                                        struct tfev_error *err)
 {
 	importer->tag.size = 0;
 	tfev_buf_add(&importer->tag, name);
 	tfev_buf_text(&importer->tag, ending);
 	TFEV_TRY(tfev_buf_status(&importer->tag, err));
-	TFEV_TRY(tfev_channel_open_top(importer->writer, tfev_buf_str(&importer->tag), kind, channel, err));
-	if ((*channel)->owner == &importer->archive)
+	TFEV_TRY(tfev_tag_writer_open_top(importer->writer, tfev_buf_str(&importer->tag), kind, tag_writer, err));
+	if ((*tag_writer)->owner == &importer->archive)
 		return tfev_fail(err, TFEV_INVALID, "another array has the tag \"%.*s\" too",
-		                 TFEV_FMT((*channel)->tag));
-	(*channel)->owner = &importer->archive;
-	tfev_step_follow(&importer->finder, *channel);
+		                 TFEV_FMT((*tag_writer)->tag));
+	(*tag_writer)->owner = &importer->archive;
+	tfev_step_follow(&importer->finder, *tag_writer);
 	return TFEV_OK;
 }
 
@@ -221,9 +221,10 @@ static enum tfev_status plan_series(struct importer *importer, const struct tfev
 			importer->archive.name);
 
 	name = importer->options->name ? tfev_str(importer->options->name) : name;
-	TFEV_TRY(open_channel(importer, name, shape->rank == 2 ? "/mean" : "", TFEV_SCALAR, &series.scalar, err));
+	TFEV_TRY(
+		open_tag_writer(importer, name, shape->rank == 2 ? "/mean" : "", TFEV_SCALAR, &series.scalar, err));
 	if (shape->rank == 2)
-		TFEV_TRY(open_channel(importer, name, "", TFEV_HISTOGRAM, &series.histogram, err));
+		TFEV_TRY(open_tag_writer(importer, name, "", TFEV_HISTOGRAM, &series.histogram, err));
 	return TFEV_APPEND(importer->series, series, err);
 }
 
@@ -233,7 +234,7 @@ static enum tfev_status write_distribution(struct importer *importer, const stru
 {
 	static const struct tfev_bucket_rule usual = {0};
 	double block[TFEV_ELEMENT_BLOCK];
-	struct tfev_stats stats = {0};
+	struct tfev_moments stats = {0};
 	struct tfev_histogram histogram;
 	struct tfev_buf *values;
 
@@ -242,17 +243,18 @@ static enum tfev_status write_distribution(struct importer *importer, const stru
 		size_t count = (size_t)TFEV_MIN(left, TFEV_ELEMENT_BLOCK);
 
 		TFEV_TRY(tfev_elements_read(elements, block, count, err));
-		tfev_stats_add(&stats, block, count);
+		tfev_moments_add(&stats, block, count);
 		tfev_counter_add(&importer->counter, block, count);
 		left -= count;
 	}
-	importer->nonfinite += tfev_stats_nonfinite(&stats);
-	TFEV_TRY(tfev_channel_scalar(series->scalar, step, time, tfev_statistic_of(&stats, TFEV_STAT_MEAN), err));
+	importer->nonfinite += tfev_moments_nonfinite(&stats);
+	TFEV_TRY(
+		tfev_tag_writer_scalar(series->scalar, step, time, tfev_statistic_of(&stats, TFEV_STAT_MEAN), err));
 	if (stats.count == 0)
 		return TFEV_OK;
 
 	TFEV_TRY(tfev_counter_finish(&importer->counter, &stats, &histogram, err));
-	TFEV_TRY(tfev_channel_value(series->histogram, step, time, &values, err));
+	TFEV_TRY(tfev_tag_writer_value(series->histogram, step, time, &values, err));
 	if (values)
 		tfev_encode_histogram(values, series->histogram->tag, &histogram);
 	return TFEV_OK;
@@ -281,7 +283,7 @@ static enum tfev_status write_rows(struct importer *importer, const struct serie
 			TFEV_TRY(write_distribution(importer, series, elements, step, time, err));
 		} else {
 			TFEV_TRY(tfev_elements_read(elements, &value, 1, err));
-			TFEV_TRY(tfev_channel_scalar(series->scalar, step, time, value, err));
+			TFEV_TRY(tfev_tag_writer_scalar(series->scalar, step, time, value, err));
 		}
 	}
 	return TFEV_OK;
@@ -308,7 +310,7 @@ static enum tfev_status write_series(struct importer *importer, const struct ser
 	return status;
 }
 
-static enum tfev_status import(struct importer *importer, struct tfev_source *source, struct tfev_error *err)
+static enum tfev_status import(struct importer *importer, struct tfev_stream *source, struct tfev_error *err)
 {
 	const struct tfev_archive *archive = &importer->archive;
 
@@ -330,7 +332,7 @@ static enum tfev_status import(struct importer *importer, struct tfev_source *so
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_import_arrays(struct tfev_writer *writer, struct tfev_source *source,
+enum tfev_status tfev_import_arrays(struct tfev_writer *writer, struct tfev_stream *source,
                                     const struct tfev_table_options *options, struct tfev_error *err)
 {
 	struct importer importer = {.writer = writer, .options = options, .time = tfev_writer_time(writer)};

@@ -1,15 +1,15 @@
 /* Reads back what `dump --format events` wrote. */
 #include "event/json.h"
 #include "ingest/import.h"
-#include "log/channel.h"
-#include "log/splice.h"
 #include "table/observation.h"
+#include "write/splice.h"
+#include "write/tag_writer.h"
 
 struct importer {
 	struct tfev_writer *writer;
 	struct tfev_table *table;
 	struct tfev_buf run, record;
-	struct tfev_batch batch;
+	struct tfev_items batch;
 	struct tfev_splice splice;
 };
 
@@ -23,9 +23,9 @@ static enum tfev_kind kind_of(struct importer *importer, const struct tfev_targe
 	tfev_buf_text(tag, importer->writer->options->prefix);
 	tfev_buf_add(tag, item->tag);
 
-	const struct tfev_channel *channel = tfev_map_find(&target->channels, tfev_buf_str(tag));
+	const struct tfev_tag_writer *tag_writer = tfev_map_find(&target->tag_writers, tfev_buf_str(tag));
 	const struct tfev_tag_history *known =
-		channel ? &channel->before : tfev_map_find(&target->ledger.tags, tfev_buf_str(tag));
+		tag_writer ? &tag_writer->before : tfev_map_find(&target->index.tags, tfev_buf_str(tag));
 
 	return tfev_kind_of(item, known ? known->kind : TFEV_TENSOR);
 }
@@ -34,21 +34,21 @@ static enum tfev_status account_for(struct importer *importer, struct tfev_targe
                                     const struct tfev_item *item, struct tfev_error *err)
 {
 	struct tfev_str same = {0};
-	struct tfev_channel *channel = NULL;
+	struct tfev_tag_writer *tag_writer = NULL;
 	struct tfev_buf *is_new = NULL;
 
 	if (item->form == TFEV_FORM_INVALID)
 		return tfev_fail(err, TFEV_INVALID, "%.*s", TFEV_FMT(item->tag));
 	if (tfev_item_is_value(item) && tfev_table_wants(importer->table->options, item->tag)) {
-		TFEV_TRY(tfev_channel_open(target, item->tag, kind_of(importer, target, item), &channel, err));
-		TFEV_TRY(tfev_channel_value(channel, item->step, item->wall_time, &is_new, err));
+		TFEV_TRY(tfev_tag_writer_open(target, item->tag, kind_of(importer, target, item), &tag_writer, err));
+		TFEV_TRY(tfev_tag_writer_value(tag_writer, item->step, item->wall_time, &is_new, err));
 	}
 
 	/* Other events have no step to go by, so under new_only just an empty run takes them. */
 	if (is_new)
-		tfev_splice_keep(&importer->splice, item, channel->tag.size == item->tag.size ? same : channel->tag,
-		                 same);
-	else if (!tfev_item_is_value(item) && !(importer->writer->options->new_only && target->ledger.tags.count))
+		tfev_splice_keep(&importer->splice, item,
+		                 tag_writer->tag.size == item->tag.size ? same : tag_writer->tag, same);
+	else if (!tfev_item_is_value(item) && !(importer->writer->options->new_only && target->index.tags.count))
 		tfev_splice_keep(&importer->splice, item, same, same);
 	else
 		tfev_splice_drop(&importer->splice, item);
@@ -58,7 +58,7 @@ static enum tfev_status account_for(struct importer *importer, struct tfev_targe
 static enum tfev_status write_event(struct importer *importer, const cJSON *event, struct tfev_error *err)
 {
 	const cJSON *run = cJSON_GetObjectItemCaseSensitive(event, "run");
-	struct tfev_batch *batch = &importer->batch;
+	struct tfev_items *batch = &importer->batch;
 	struct tfev_target *target;
 	struct tfev_str record;
 
@@ -66,7 +66,7 @@ static enum tfev_status write_event(struct importer *importer, const cJSON *even
 	if (tfev_json_is_string(run))
 		tfev_json_add_string(&importer->run, run->valuestring);
 	TFEV_TRY(tfev_event_from_json(&importer->record, event, err));
-	TFEV_TRY(tfev_batch_decode(batch, tfev_buf_str(&importer->record), err));
+	TFEV_TRY(tfev_items_decode(batch, tfev_buf_str(&importer->record), err));
 	TFEV_TRY(tfev_writer_target(importer->writer, tfev_buf_str(&importer->run), &target, err));
 
 	for (size_t i = 0; i < batch->count; i++)
@@ -112,7 +112,7 @@ enum tfev_status tfev_import_events(struct tfev_writer *writer, struct tfev_tabl
 
 	tfev_buf_free(&importer.run);
 	tfev_buf_free(&importer.record);
-	tfev_batch_free(&importer.batch);
+	tfev_items_free(&importer.batch);
 	tfev_splice_free(&importer.splice);
 	return status;
 }

@@ -9,7 +9,7 @@ enum tfev_status tfev_live_pause(void *live_state, struct tfev_error *err)
 {
 	struct tfev_live *live = live_state;
 	if (live->source->seekable || (tfev_monotonic() < live->published + LONGEST_DELAY &&
-	                               tfev_source_ready(live->source, SHORTEST_PAUSE)))
+	                               tfev_stream_ready(live->source, SHORTEST_PAUSE)))
 		return TFEV_OK;
 	live->published = tfev_monotonic();
 	return tfev_writer_publish(live->writer, err);

@@ -3,13 +3,13 @@
 #ifndef TFEV_INGEST_LIVE_H
 #define TFEV_INGEST_LIVE_H
 
-#include "base/source.h"
-#include "log/writer.h"
+#include "base/stream.h"
+#include "write/writer.h"
 
 /* Set the first two members. For a source that is a file, nothing happens. */
 struct tfev_live {
 	struct tfev_writer *writer;
-	struct tfev_source *source;
+	struct tfev_stream *source;
 	double published; /* When, by the monotonic clock. */
 };
 

@@ -7,9 +7,9 @@ struct sampler {
 	struct tfev_summarizer *summarizer;
 	struct tfev_snapshot *snapshots;
 	size_t count;
-	struct tfev_channel **channels; /* For each task's variance, and then for their mean. */
+	struct tfev_tag_writer **tag_writers; /* For each task's variance, and then for their mean. */
 	struct tfev_spread spread;
-	struct tfev_stats stats;
+	struct tfev_moments stats;
 	struct tfev_measures measures;
 };
 
@@ -59,7 +59,7 @@ static enum tfev_status open_samples(struct sampler *sampler, const struct tfev_
 			                 "%s: --across-files writes one step, but --step-col gives several",
 			                 snapshot->archive.name);
 		if (snapshot->archive.source.seekable)
-			tfev_source_park(&snapshot->archive.source);
+			tfev_stream_park(&snapshot->archive.source);
 
 		TFEV_TRY(check_same_arrays(sampler->snapshots, snapshot, err));
 		TFEV_TRY(check_same_arrays(snapshot, sampler->snapshots, err));
@@ -72,8 +72,8 @@ static enum tfev_status claim_variances(struct sampler *sampler, struct tfev_err
 	struct tfev_summarizer *summarizer = sampler->summarizer;
 	size_t count = summarizer->tasks.count;
 
-	sampler->channels = tfev_calloc(count + 1, sizeof(struct tfev_channel *));
-	if (!sampler->channels)
+	sampler->tag_writers = tfev_calloc(count + 1, sizeof(struct tfev_tag_writer *));
+	if (!sampler->tag_writers)
 		return tfev_no_memory(err);
 	for (size_t i = 0; i < count; i++) {
 		const struct tfev_task *task = &summarizer->tasks.items[i];
@@ -83,12 +83,12 @@ static enum tfev_status claim_variances(struct sampler *sampler, struct tfev_err
 		tfev_recipe_tag(&summarizer->recipe, task->subject->name, &task->order, ~0U, VARIANCE,
 		                &summarizer->tag);
 		TFEV_TRY(tfev_claim(&summarizer->claims, task->subject->name, &summarizer->tag, TFEV_SCALAR,
-		                    &sampler->channels[i], err));
+		                    &sampler->tag_writers[i], err));
 	}
 	summarizer->tag.size = 0;
 	tfev_buf_text(&summarizer->tag, VARIANCE);
 	return tfev_claim(&summarizer->claims, TFEV_STR("the mean variance"), &summarizer->tag, TFEV_SCALAR,
-	                  &sampler->channels[count], err);
+	                  &sampler->tag_writers[count], err);
 }
 
 static void see_block(void *context, const double *values, size_t count)
@@ -97,7 +97,7 @@ static void see_block(void *context, const double *values, size_t count)
 
 	tfev_spread_add(&sampler->spread, values, count);
 	if (sampler->summarizer->options->inspector)
-		tfev_stats_add(&sampler->stats, values, count);
+		tfev_moments_add(&sampler->stats, values, count);
 }
 
 static enum tfev_status summarize_mean(struct sampler *sampler, const struct tfev_task *task,
@@ -110,7 +110,7 @@ static enum tfev_status summarize_mean(struct sampler *sampler, const struct tfe
 
 	TFEV_TRY(tfev_spread_start(&sampler->spread, tfev_view_count(&first->view), err));
 	for (size_t i = 0; i < sampler->count; i++) {
-		sampler->stats = (struct tfev_stats){0};
+		sampler->stats = (struct tfev_moments){0};
 		TFEV_TRY(find_twin(&sampler->snapshots[i], first,
 		                   (size_t)(first - sampler->snapshots->subjects.items), &twin, err));
 		TFEV_TRY(tfev_elements_each(twin, &twin->view, see_block, sampler, err));
@@ -144,18 +144,18 @@ static enum tfev_status summarize_all(struct sampler *sampler, const struct tfev
 
 	for (size_t i = 0; i < count; i++) {
 		TFEV_TRY(summarize_mean(sampler, &summarizer->tasks.items[i], err));
-		if (!sampler->channels[i]) /* It is only there for the inspector. */
+		if (!sampler->tag_writers[i]) /* It is only there for the inspector. */
 			continue;
 
 		double variance = tfev_spread_mean_variance(&sampler->spread);
 
 		sum += variance;
 		summed++;
-		TFEV_TRY(
-			tfev_channel_scalar(sampler->channels[i], summarizer->step, summarizer->time, variance, err));
+		TFEV_TRY(tfev_tag_writer_scalar(sampler->tag_writers[i], summarizer->step, summarizer->time, variance,
+		                                err));
 	}
-	return summed ? tfev_channel_scalar(sampler->channels[count], summarizer->step, summarizer->time,
-	                                    sum / (double)summed, err)
+	return summed ? tfev_tag_writer_scalar(sampler->tag_writers[count], summarizer->step, summarizer->time,
+	                                       sum / (double)summed, err)
 	              : TFEV_OK;
 }
 
@@ -169,7 +169,7 @@ enum tfev_status tfev_summarize_samples(struct tfev_summarizer *summarizer, cons
 	for (size_t i = 0; i < sampler.count; i++)
 		tfev_snapshot_close(&sampler.snapshots[i]);
 	free(sampler.snapshots);
-	free(sampler.channels);
+	free(sampler.tag_writers);
 	tfev_spread_free(&sampler.spread);
 	tfev_measures_free(&sampler.measures);
 	return status;

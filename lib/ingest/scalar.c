@@ -3,10 +3,10 @@
 #include "base/parse.h"
 #include "format/text.h"
 #include "ingest/live.h"
-#include "log/channel.h"
+#include "write/tag_writer.h"
 
 struct assignment {
-	struct tfev_channel *channel;
+	struct tfev_tag_writer *tag_writer;
 	double value;
 };
 
@@ -20,7 +20,7 @@ static enum tfev_status open_assignment(struct tfev_writer *writer, struct tfev_
 	if (!tfev_parse_double(value, &assignment->value))
 		return tfev_fail(err, TFEV_INVALID, "the value of \"%.*s\" is not a number: \"%.*s\"", TFEV_FMT(tag),
 		                 TFEV_FMT(value));
-	return tfev_channel_open_top(writer, tag, TFEV_SCALAR, &assignment->channel, err);
+	return tfev_tag_writer_open_top(writer, tag, TFEV_SCALAR, &assignment->tag_writer, err);
 }
 
 static enum tfev_status write_arguments(struct tfev_writer *writer, const struct tfev_words *arguments,
@@ -35,19 +35,19 @@ static enum tfev_status write_arguments(struct tfev_writer *writer, const struct
 		if (!tfev_str_split_last(tfev_str(arguments->items[i]), '=', &tag, &value))
 			return tfev_fail(err, TFEV_USAGE, "\"%s\" is not TAG=VALUE", arguments->items[i]);
 		TFEV_TRY(open_assignment(writer, tag, value, &assignments[i], err));
-		if (assignments[i].channel->owner)
+		if (assignments[i].tag_writer->owner)
 			return tfev_fail(err, TFEV_USAGE,
 			                 "the tag \"%.*s\" is given twice, but a step shows only one value",
 			                 TFEV_FMT(tag));
-		assignments[i].channel->owner = &assignments[i];
-		tfev_step_follow(&finder, assignments[i].channel);
+		assignments[i].tag_writer->owner = &assignments[i];
+		tfev_step_follow(&finder, assignments[i].tag_writer);
 	}
 	TFEV_TRY(tfev_step_choose(writer, &finder, &step, err));
 
 	double time = tfev_writer_time(writer);
 
 	for (size_t i = 0; i < arguments->count; i++)
-		TFEV_TRY(tfev_channel_scalar(assignments[i].channel, step, time, assignments[i].value, err));
+		TFEV_TRY(tfev_tag_writer_scalar(assignments[i].tag_writer, step, time, assignments[i].value, err));
 	return TFEV_OK;
 }
 
@@ -74,14 +74,15 @@ static enum tfev_status write_line(void *context, struct tfev_str line, struct t
 
 	tag.size -= tfev_str_ends(tag, "=");
 	TFEV_TRY(open_assignment(writer, tfev_str_trim(tag), tfev_str_skip(line, split), &assignment, err));
-	TFEV_TRY(tfev_channel_next_step(assignment.channel, &step, err));
-	TFEV_TRY(tfev_channel_scalar(assignment.channel, step, tfev_writer_time(writer), assignment.value, err));
+	TFEV_TRY(tfev_tag_writer_next_step(assignment.tag_writer, &step, err));
+	TFEV_TRY(
+		tfev_tag_writer_scalar(assignment.tag_writer, step, tfev_writer_time(writer), assignment.value, err));
 	return TFEV_OK;
 }
 
 static enum tfev_status write_lines(struct tfev_writer *writer, struct tfev_error *err)
 {
-	struct line_reader reader = {.live = {.writer = writer, .source = &reader.text.source}};
+	struct line_reader reader = {.live = {.writer = writer, .source = &reader.text.stream}};
 	enum tfev_status status = tfev_text_open(&reader.text, "-", err);
 
 	reader.text.before_read = tfev_live_pause;

@@ -2,7 +2,7 @@
 #ifndef TFEV_INGEST_SCALAR_H
 #define TFEV_INGEST_SCALAR_H
 
-#include "log/writer.h"
+#include "write/writer.h"
 
 /* The arguments share a step and a time. The one argument "-" reads TAG VALUE or TAG=VALUE lines from stdin
  * instead, where each tag counts its own steps. */

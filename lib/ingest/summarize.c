@@ -32,7 +32,7 @@ static enum tfev_status plan_task(struct tfev_summarizer *summarizer, const stru
 			tfev_recipe_tag(&summarizer->recipe, subject->name, &task.order, 1U << statistic,
 			                tfev_statistic_names[statistic], &summarizer->tag);
 			TFEV_TRY(tfev_claim(&summarizer->claims, key, &summarizer->tag, kind_of(statistic),
-			                    &task.channels[statistic], err));
+			                    &task.tag_writers[statistic], err));
 		}
 	}
 	if (!task.order.statistics && !(summarizer->options->inspector && tfev_view_count(&subject->view)))
@@ -53,27 +53,27 @@ enum tfev_status tfev_summarizer_plan(struct tfev_summarizer *summarizer,
 	return TFEV_OK;
 }
 
-static enum tfev_status write_statistic(struct tfev_summarizer *summarizer, struct tfev_channel *channel,
-                                        enum tfev_statistic statistic, const struct tfev_measures *measures,
-                                        struct tfev_error *err)
+static enum tfev_status write_statistic(struct tfev_summarizer *summarizer,
+                                        struct tfev_tag_writer *tag_writer, enum tfev_statistic statistic,
+                                        const struct tfev_measures *measures, struct tfev_error *err)
 {
 	const struct tfev_canvas *montage = &measures->montage;
 	struct tfev_buf *values;
 
 	if (kind_of(statistic) == TFEV_SCALAR)
-		return tfev_channel_scalar(channel, summarizer->step, summarizer->time,
-		                           statistic == TFEV_STAT_BATCH_VAR
-		                               ? measures->batch_variance
-		                               : tfev_statistic_of(&measures->stats, statistic),
-		                           err);
+		return tfev_tag_writer_scalar(tag_writer, summarizer->step, summarizer->time,
+		                              statistic == TFEV_STAT_BATCH_VAR
+		                                  ? measures->batch_variance
+		                                  : tfev_statistic_of(&measures->stats, statistic),
+		                              err);
 	if (statistic == TFEV_STAT_HISTOGRAM && measures->stats.count == 0)
 		return TFEV_OK;
 
-	TFEV_TRY(tfev_channel_value(channel, summarizer->step, summarizer->time, &values, err));
+	TFEV_TRY(tfev_tag_writer_value(tag_writer, summarizer->step, summarizer->time, &values, err));
 	if (values && statistic == TFEV_STAT_HISTOGRAM)
-		tfev_encode_histogram(values, channel->tag, &measures->histogram);
+		tfev_encode_histogram(values, tag_writer->tag, &measures->histogram);
 	else if (values)
-		tfev_encode_image(values, channel->tag,
+		tfev_encode_image(values, tag_writer->tag,
 		                  &(struct tfev_image){(int64_t)montage->width, (int64_t)montage->height,
 		                                       (int64_t)montage->channels, tfev_buf_str(&measures->png)});
 	return TFEV_OK;
@@ -83,16 +83,16 @@ enum tfev_status tfev_summarizer_write(struct tfev_summarizer *summarizer, const
                                        const struct tfev_measures *measures, struct tfev_error *err)
 {
 	const struct tfev_subject *subject = task->subject;
-	uint64_t nonfinite = tfev_stats_nonfinite(&measures->stats);
+	uint64_t nonfinite = tfev_moments_nonfinite(&measures->stats);
 
-	if (task->channels[TFEV_STAT_HISTOGRAM] && nonfinite && !summarizer->options->inspector)
+	if (task->tag_writers[TFEV_STAT_HISTOGRAM] && nonfinite && !summarizer->options->inspector)
 		tfev_note(summarizer->writer->env,
 		          "%s: \"%.*s\": %" PRIu64 " NaN or infinite value%s left out of the histogram%s",
 		          subject->member->archive->name, TFEV_FMT(subject->name), nonfinite, tfev_plural(nonfinite),
 		          measures->stats.count ? "" : ", which leaves none to write");
 	for (enum tfev_statistic statistic = 0; statistic < TFEV_STATISTIC_COUNT; statistic++)
-		if (task->channels[statistic])
-			TFEV_TRY(write_statistic(summarizer, task->channels[statistic], statistic, measures, err));
+		if (task->tag_writers[statistic])
+			TFEV_TRY(write_statistic(summarizer, task->tag_writers[statistic], statistic, measures, err));
 
 	summarizer->elements_done += tfev_view_count(&subject->view);
 	tfev_progress(summarizer->writer->env, summarizer->elements_done, summarizer->elements);
@@ -142,7 +142,7 @@ static enum tfev_status drop_old_tasks(struct tfev_summarizer *summarizer, struc
 		const struct tfev_task *task = &summarizer->tasks.items[i];
 		bool is_old;
 
-		TFEV_TRY(tfev_skip_if_old(task->channels, TFEV_STATISTIC_COUNT, summarizer->step, &is_old, err));
+		TFEV_TRY(tfev_skip_if_old(task->tag_writers, TFEV_STATISTIC_COUNT, summarizer->step, &is_old, err));
 		if (is_old)
 			summarizer->elements -= tfev_view_count(&task->subject->view);
 		else

@@ -3,12 +3,12 @@
 #define TFEV_INGEST_SUMMARIZE_H
 
 #include "ingest/recipe.h"
-#include "log/writer.h"
 #include "tensor/select.h"
+#include "write/writer.h"
 
 /* Sees each array's statistics, with first_nonfinite counted in row-major order. */
 typedef enum tfev_status tfev_inspector_fn(void *context, const struct tfev_subject *subject,
-                                           const struct tfev_stats *stats, struct tfev_error *err);
+                                           const struct tfev_moments *stats, struct tfev_error *err);
 
 struct tfev_summarize_options {
 	struct tfev_array_options arrays;

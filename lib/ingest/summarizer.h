@@ -9,7 +9,7 @@
 struct tfev_task {
 	const struct tfev_subject *subject;
 	struct tfev_order order;
-	struct tfev_channel *channels[TFEV_STATISTIC_COUNT];
+	struct tfev_tag_writer *tag_writers[TFEV_STATISTIC_COUNT];
 };
 
 struct tfev_summarizer {

@@ -2,7 +2,7 @@
 
 #include "event/encode.h"
 #include "format/text.h"
-#include "log/channel.h"
+#include "write/tag_writer.h"
 
 static enum tfev_status read_markdown(struct tfev_text *text, bool as_code, struct tfev_buf *markdown,
                                       struct tfev_error *err)
@@ -14,7 +14,7 @@ static enum tfev_status read_markdown(struct tfev_text *text, bool as_code, stru
 
 	if (tfev_str_has(rest, '\0'))
 		return tfev_fail(err, TFEV_INVALID, "%s: byte %zu: a zero byte, so this is not text",
-		                 text->source.name, strlen(rest.data));
+		                 text->stream.name, strlen(rest.data));
 	while (tfev_str_split(&rest, '\n', &line)) {
 		tfev_buf_text(markdown, as_code && line.size ? "    " : "");
 		tfev_text_add_utf8(markdown, line);
@@ -26,15 +26,15 @@ static enum tfev_status read_markdown(struct tfev_text *text, bool as_code, stru
 static enum tfev_status write_markdown(struct tfev_writer *writer, const char *tag, struct tfev_str markdown,
                                        struct tfev_error *err)
 {
-	struct tfev_channel *channel;
+	struct tfev_tag_writer *tag_writer;
 	struct tfev_buf *values;
 	int64_t step;
 
-	TFEV_TRY(tfev_channel_open_top(writer, tfev_str(tag), TFEV_TEXT, &channel, err));
-	TFEV_TRY(tfev_channel_next_step(channel, &step, err));
-	TFEV_TRY(tfev_channel_value(channel, step, tfev_writer_time(writer), &values, err));
+	TFEV_TRY(tfev_tag_writer_open_top(writer, tfev_str(tag), TFEV_TEXT, &tag_writer, err));
+	TFEV_TRY(tfev_tag_writer_next_step(tag_writer, &step, err));
+	TFEV_TRY(tfev_tag_writer_value(tag_writer, step, tfev_writer_time(writer), &values, err));
 	if (values)
-		tfev_encode_text(values, channel->tag, markdown);
+		tfev_encode_text(values, tag_writer->tag, markdown);
 	return TFEV_OK;
 }
 

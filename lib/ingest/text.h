@@ -2,7 +2,7 @@
 #ifndef TFEV_INGEST_TEXT_H
 #define TFEV_INGEST_TEXT_H
 
-#include "log/writer.h"
+#include "write/writer.h"
 
 /* With `as_code`, the text is indented, which Markdown shows verbatim. */
 TFEV_MUST_USE enum tfev_status tfev_write_text(struct tfev_writer *writer, const char *tag, const char *path,

@@ -149,13 +149,13 @@ static bool looks_like_backup(struct tfev_str name)
 
 static bool is_gzip(const struct tfev_file *file)
 {
-	struct tfev_source source = {0};
+	struct tfev_stream stream = {0};
 	struct tfev_error ignored; /* The scan has just read the file, and reported any failure. */
 	struct tfev_str start;
-	bool gzip = !file->pipe && tfev_file_open(file, &source, &ignored) == TFEV_OK &&
-	            tfev_source_peek(&source, 12, &start, &ignored) == TFEV_OK && tfev_records_are_gzip(start);
+	bool gzip = !file->pipe && tfev_file_open(file, &stream, &ignored) == TFEV_OK &&
+	            tfev_stream_peek(&stream, 12, &start, &ignored) == TFEV_OK && tfev_records_are_gzip(start);
 
-	tfev_source_close(&source);
+	tfev_stream_close(&stream);
 	return gzip;
 }
 

@@ -14,9 +14,9 @@ static struct tfev_shape index_of(const struct tfev_shape *shape, uint64_t posit
 }
 
 enum tfev_status tfev_judge_numerics(void *context, const struct tfev_subject *subject,
-                                     const struct tfev_stats *stats, struct tfev_error *err)
+                                     const struct tfev_moments *stats, struct tfev_error *err)
 {
-	uint64_t nonfinite = tfev_stats_nonfinite(stats);
+	uint64_t nonfinite = tfev_moments_nonfinite(stats);
 	struct tfev_shape index = index_of(&subject->view.shape, stats->first_nonfinite);
 	struct tfev_finding finding = {.run = tfev_str(subject->member->archive->name),
 	                               .rule = TFEV_STR("finite"),
@@ -34,15 +34,15 @@ enum tfev_status tfev_judge_numerics(void *context, const struct tfev_subject *s
 
 bool tfev_is_array_file(const char *path)
 {
-	struct tfev_source source = {0};
+	struct tfev_stream stream = {0};
 	struct tfev_error ignored; /* Whoever reads the path as a log will report the failure. */
 	bool holds = false;
 
 	if (!tfev_is_regular_file(path))
 		return false;
-	holds = tfev_source_open(&source, path, &ignored) == TFEV_OK &&
-	        tfev_source_holds_arrays(&source, &holds, &ignored) == TFEV_OK && holds;
-	tfev_source_close(&source);
+	holds = tfev_stream_open(&stream, path, &ignored) == TFEV_OK &&
+	        tfev_stream_holds_arrays(&stream, &holds, &ignored) == TFEV_OK && holds;
+	tfev_stream_close(&stream);
 	return holds;
 }
 
@@ -80,11 +80,11 @@ enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query
 {
 	uint64_t before = verdict->passed + verdict->failed;
 	struct tfev_archive archive = {0};
-	struct tfev_source source;
-	enum tfev_status status = tfev_source_open(&source, path, err);
+	struct tfev_stream stream;
+	enum tfev_status status = tfev_stream_open(&stream, path, err);
 
 	if (status == TFEV_OK)
-		status = tfev_archive_open(&archive, &source, err);
+		status = tfev_archive_open(&archive, &stream, err);
 	for (size_t i = 0; status == TFEV_OK && i < archive.members.count; i++)
 		if (!archive.is_npz ||
 		    tfev_query_has_tag(query, tfev_key_name(archive.members.items[i].key), TFEV_TENSOR))
@@ -93,7 +93,7 @@ enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query
 		status = tfev_verdict_fail(verdict,
 		                           (struct tfev_finding){.run = tfev_str(path), .rule = TFEV_STR("finite")},
 		                           err, "there is no array of numbers to check");
-	tfev_source_close(&source);
+	tfev_stream_close(&stream);
 	tfev_archive_close(&archive);
 	return status;
 }

@@ -3,7 +3,7 @@
 #define TFEV_JUDGE_TREND_H
 
 #include "judge/verdict.h"
-#include "log/curve.h"
+#include "read/curve.h"
 
 enum tfev_worse {
 	TFEV_WORSE_UNSET,

@@ -3,7 +3,7 @@
 #define TFEV_JUDGE_VERDICT_H
 
 #include "base/number.h"
-#include "log/scan.h"
+#include "read/scan.h"
 
 /* Valid only during the call that receives it. Members that do not apply are zeroed. */
 struct tfev_finding {

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "expr/evaluate.h"
-#include "log/follow.h"
+#include "read/follow.h"
 
 /* The condition is evaluated after each new point, so that a moment's truth is not missed. After a flood of
  * points that would take too long, and it waits for the end of the look. */

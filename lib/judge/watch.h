@@ -4,7 +4,7 @@
 
 #include "base/env.h"
 #include "base/number.h"
-#include "log/query.h"
+#include "read/query.h"
 
 struct tfev_watch_options {
 	struct tfev_query query;

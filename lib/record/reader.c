@@ -23,14 +23,14 @@ bool tfev_records_are_gzip(struct tfev_str start)
 	return tfev_is_gzip(start) && !(start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data));
 }
 
-enum tfev_status tfev_reader_start(struct tfev_reader *reader, struct tfev_source *source, size_t block,
+enum tfev_status tfev_reader_start(struct tfev_reader *reader, struct tfev_stream *stream, size_t block,
                                    struct tfev_error *err)
 {
 	struct tfev_str start;
 
-	*reader = (struct tfev_reader){.source = source, .block = block};
-	TFEV_TRY(tfev_source_peek(source, TFEV_FRAME_HEADER, &start, err));
-	return tfev_records_are_gzip(start) ? tfev_source_inflate(source, TFEV_GZIP, err) : TFEV_OK;
+	*reader = (struct tfev_reader){.stream = stream, .block = block};
+	TFEV_TRY(tfev_stream_peek(stream, TFEV_FRAME_HEADER, &start, err));
+	return tfev_records_are_gzip(start) ? tfev_stream_inflate(stream, TFEV_GZIP, err) : TFEV_OK;
 }
 
 static uint64_t window_end(const struct tfev_reader *reader)
@@ -45,13 +45,13 @@ static struct tfev_str bytes_from(const struct tfev_reader *reader, uint64_t off
 
 static bool size_is_known(const struct tfev_reader *reader)
 {
-	return reader->source->seekable && !reader->source->inflater;
+	return reader->stream->seekable && !reader->stream->inflater;
 }
 
 void tfev_reader_skip_to(struct tfev_reader *reader, uint64_t position)
 {
 	if (position > window_end(reader)) {
-		tfev_source_seek(reader->source, position);
+		tfev_stream_seek(reader->stream, position);
 		reader->window.size = reader->checkpoints.count = 0;
 		reader->window_offset = position;
 	}
@@ -80,9 +80,9 @@ static enum tfev_status fill(struct tfev_reader *reader, uint64_t end, struct tf
 			return TFEV_END;
 		drop_spent_bytes(reader);
 		if (size_is_known(reader))
-			size = (size_t)TFEV_MAX(size, TFEV_MIN(end - window_end(reader), reader->source->size));
+			size = (size_t)TFEV_MAX(size, TFEV_MIN(end - window_end(reader), reader->stream->size));
 
-		enum tfev_status status = tfev_source_append(reader->source, &reader->window, size, err);
+		enum tfev_status status = tfev_stream_append(reader->stream, &reader->window, size, err);
 
 		reader->compression_broken = status == TFEV_CORRUPT;
 		reader->exhausted = status == TFEV_END || status == TFEV_CORRUPT;
@@ -140,7 +140,7 @@ static enum tfev_status examine(struct tfev_reader *reader, enum finding *findin
 	}
 
 	*end = begin + tfev_frame_size(bytes_from(reader, begin).data);
-	status = size_is_known(reader) && *end > reader->source->size ? TFEV_END : fill(reader, *end, err);
+	status = size_is_known(reader) && *end > reader->stream->size ? TFEV_END : fill(reader, *end, err);
 	if (status != TFEV_OK)
 		return tfev_end_is_ok(status);
 

@@ -1,9 +1,9 @@
-/* Streams checksummed records from a source, and finds its way past damage in time linear in the input.
+/* Streams checksummed records from a stream, and finds its way past damage in time linear in the input.
  * Memory follows the bytes read, never a claimed length. */
 #ifndef TFEV_RECORD_READER_H
 #define TFEV_RECORD_READER_H
 
-#include "base/source.h"
+#include "base/stream.h"
 #include "base/vec.h"
 
 /* Whole records, one after another, whose checksums all match. */
@@ -20,7 +20,7 @@ struct tfev_damage {
 };
 
 struct tfev_reader {
-	struct tfev_source *source;
+	struct tfev_stream *stream;
 	size_t block;              /* How much to read at a time. */
 	uint64_t position;         /* Where the next record should begin. */
 	struct tfev_damage damage; /* After TFEV_CORRUPT or TFEV_TRUNCATED. */
@@ -35,11 +35,11 @@ struct tfev_reader {
 	TFEV_VEC(uint32_t) checkpoints;
 };
 
-/* Starts at the beginning of a source, which is borrowed, and inflates it if it is gzip. */
-TFEV_MUST_USE enum tfev_status tfev_reader_start(struct tfev_reader *reader, struct tfev_source *source,
+/* Starts at the beginning of a stream, which is borrowed, and inflates it if it is gzip. */
+TFEV_MUST_USE enum tfev_status tfev_reader_start(struct tfev_reader *reader, struct tfev_stream *stream,
                                                  size_t block, struct tfev_error *err);
 
-/* Goes on from a later record boundary. Only for plain, seekable sources. */
+/* Goes on from a later record boundary. Only for plain, seekable streams. */
 void tfev_reader_skip_to(struct tfev_reader *reader, uint64_t position);
 
 /* TFEV_OK         *span has at least one record, and no more that begin at or after `limit`. Its bytes are
@@ -51,7 +51,7 @@ void tfev_reader_skip_to(struct tfev_reader *reader, uint64_t position);
 TFEV_MUST_USE enum tfev_status tfev_reader_next(struct tfev_reader *reader, uint64_t limit,
                                                 struct tfev_span *span, struct tfev_error *err);
 
-/* Whether bytes that were read from the source are still waiting to be looked at. */
+/* Whether bytes that were read from the stream are still waiting to be looked at. */
 bool tfev_reader_has_more(const struct tfev_reader *reader);
 
 /* After TFEV_CORRUPT: whether the input neither starts with a header nor holds any intact record. */

@@ -91,7 +91,7 @@ static TFEV_INLINE enum tfev_status end_record(struct tfev_engine *engine, const
 	double wall_time = wall_time_for(engine, item);
 	struct tfev_str record;
 
-	engine->tallies.times_mended += item->ends_record && !isfinite(item->wall_time) && isfinite(wall_time);
+	engine->counts.times_mended += item->ends_record && !isfinite(item->wall_time) && isfinite(wall_time);
 	TFEV_TRY(tfev_splice_end(&engine->splice, item, step, wall_time, &record, err));
 	if (record.data != item->record.data || record.size == 0)
 		mark_changed(engine->part);
@@ -139,7 +139,7 @@ enum tfev_status tfev_emit_point(struct tfev_engine *engine, const struct tfev_p
 	if (track && track->held.count)
 		TFEV_TRY(release_held(engine, track, step, err));
 	if (track)
-		metadata = tfev_heirloom_take(&track->heirloom, item->has_metadata);
+		metadata = tfev_saved_metadata_take(&track->saved, item->has_metadata);
 	tfev_splice_keep(&engine->splice, item, route->new_tag, metadata);
 	return item->ends_record ? end_record(engine, item, step, err) : TFEV_OK;
 }
@@ -148,8 +148,8 @@ enum tfev_status tfev_emit_nothing(struct tfev_engine *engine, const struct tfev
                                    const struct tfev_route *route, int64_t step, struct tfev_error *err)
 {
 	if (route->track) {
-		tfev_heirloom_save(&route->track->heirloom, point->item);
-		TFEV_TRY(tfev_buf_status(&route->track->heirloom.metadata, err));
+		tfev_saved_metadata_save(&route->track->saved, point->item);
+		TFEV_TRY(tfev_buf_status(&route->track->saved.metadata, err));
 	}
 	tfev_splice_drop(&engine->splice, point->item);
 	return point->item->ends_record ? end_record(engine, point->item, step, err) : TFEV_OK;
@@ -163,11 +163,11 @@ enum tfev_status tfev_emit_later(struct tfev_engine *engine, const struct tfev_p
 	struct tfev_buf *record = &engine->held_record;
 
 	/* A copy: until a point is written, any held one may turn out first, so each carries the metadata. */
-	struct tfev_heirloom heirloom = track->heirloom;
+	struct tfev_saved_metadata saved = track->saved;
 
 	engine->scratch.size = record->size = 0;
 	tfev_encode_changed_value(&engine->scratch, item->content, route->new_tag,
-	                          tfev_heirloom_take(&heirloom, item->has_metadata));
+	                          tfev_saved_metadata_take(&saved, item->has_metadata));
 	tfev_encode_changed_record(record, item->record, step, wall_time_for(engine, item),
 	                           tfev_buf_str(&engine->scratch));
 	TFEV_TRY(tfev_buf_status(&engine->scratch, err));
@@ -222,7 +222,7 @@ enum tfev_status tfev_emit_end_run(struct tfev_engine *engine, struct tfev_error
 			TFEV_TRY(write_version(engine, part, err));
 		if (!part->replacement || part->replacement->differs)
 			TFEV_TRY(tfev_spool_finish(spool_of(engine), part->file, err));
-		engine->tallies.bytes_written += part->file->size;
+		engine->counts.bytes_written += part->file->size;
 	}
 	return TFEV_OK;
 }

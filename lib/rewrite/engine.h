@@ -3,15 +3,15 @@
 #ifndef TFEV_REWRITE_ENGINE_H
 #define TFEV_REWRITE_ENGINE_H
 
-#include "log/scan.h"
-#include "log/splice.h"
+#include "read/scan.h"
 #include "rewrite/backlog.h"
+#include "rewrite/counts.h"
 #include "rewrite/file_names.h"
 #include "rewrite/in_place.h"
 #include "rewrite/rename.h"
 #include "rewrite/rewrite.h"
-#include "rewrite/tallies.h"
 #include "rewrite/thinning.h"
+#include "write/splice.h"
 
 enum tfev_rewrite_pass {
 	TFEV_FIND_EXTENTS, /* For concat. */
@@ -44,7 +44,7 @@ struct tfev_track {
 	struct tfev_overlap_plan plan;
 	uint64_t offered; /* For `every`. */
 	struct tfev_thinning thinning;
-	struct tfev_heirloom heirloom;
+	struct tfev_saved_metadata saved;
 	struct tfev_backlog held; /* Under TFEV_OVERLAP_LAST, the points that wait for lower steps to pass. */
 };
 
@@ -72,7 +72,7 @@ struct tfev_engine {
 	struct tfev_splice splice;
 	struct tfev_depot depot;
 	struct tfev_buf scratch, held_record;
-	struct tfev_tallies tallies;
+	struct tfev_rewrite_counts counts;
 	enum tfev_overlap rule;
 	bool changes_steps, counts_hidden, warned_of_order;
 	size_t root_size; /* Of the start of every run's name that flatten leaves out. */

@@ -8,7 +8,7 @@
 #include "format/media.h"
 #include "format/npy.h"
 #include "format/npz_writer.h"
-#include "log/scan.h"
+#include "read/scan.h"
 #include "rewrite/file_names.h"
 #include "rewrite/template.h"
 

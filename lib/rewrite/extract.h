@@ -2,7 +2,7 @@
 #ifndef TFEV_REWRITE_EXTRACT_H
 #define TFEV_REWRITE_EXTRACT_H
 
-#include "log/query.h"
+#include "read/query.h"
 #include "rewrite/output.h"
 
 struct tfev_extract_options {

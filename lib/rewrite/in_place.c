@@ -11,9 +11,9 @@
 #include "base/directory.h"
 #include "base/file.h"
 #include "base/parse.h"
-#include "log/lock.h"
 #include "record/frame.h"
 #include "record/reader.h"
+#include "write/lock.h"
 
 #ifdef __linux__
 #include <sys/vfs.h>
@@ -42,7 +42,7 @@ static bool is_open_for_writing(int fd)
 #endif
 }
 
-static enum tfev_status check_source(const struct tfev_file *file, struct tfev_source *source,
+static enum tfev_status check_source(const struct tfev_file *file, struct tfev_stream *source,
                                      struct tfev_error *err)
 {
 	struct tfev_file now = *file;
@@ -51,8 +51,8 @@ static enum tfev_status check_source(const struct tfev_file *file, struct tfev_s
 
 	if (file->pipe)
 		return tfev_fail(err, TFEV_USAGE, "%s: a pipe cannot be edited in place", file->path);
-	TFEV_TRY(tfev_source_open(source, file->path, err));
-	TFEV_TRY(tfev_source_peek(source, TFEV_FRAME_HEADER, &start, err));
+	TFEV_TRY(tfev_stream_open(source, file->path, err));
+	TFEV_TRY(tfev_stream_peek(source, TFEV_FRAME_HEADER, &start, err));
 	if (tfev_records_are_gzip(start))
 		return tfev_fail(err, TFEV_INVALID,
 		                 "%s: a compressed file cannot be edited in place; gunzip it, or use -o", file->path);
@@ -75,10 +75,10 @@ static enum tfev_status check_source(const struct tfev_file *file, struct tfev_s
 
 static enum tfev_status check_file(const struct tfev_file *file, struct tfev_error *err)
 {
-	struct tfev_source source = {0};
+	struct tfev_stream source = {0};
 	enum tfev_status status = check_source(file, &source, err);
 
-	tfev_source_close(&source);
+	tfev_stream_close(&source);
 	return status;
 }
 
@@ -184,10 +184,10 @@ static const char *backup_path(struct tfev_in_place *in_place, const char *origi
 /* For file systems without hard links. */
 static enum tfev_status copy_file(const char *from, const char *to, bool sync, struct tfev_error *err)
 {
-	struct tfev_source source;
+	struct tfev_stream source;
 	struct tfev_sink sink;
 	struct stat info;
-	enum tfev_status status = tfev_source_open(&source, from, err);
+	enum tfev_status status = tfev_stream_open(&source, from, err);
 
 	if (status == TFEV_OK)
 		status = tfev_sink_create(&sink, to, err);
@@ -198,7 +198,7 @@ static enum tfev_status copy_file(const char *from, const char *to, bool sync, s
 		if (status != TFEV_OK)
 			(void)unlink(to);
 	}
-	tfev_source_close(&source);
+	tfev_stream_close(&source);
 	return status;
 }
 

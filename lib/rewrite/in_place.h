@@ -6,7 +6,7 @@
 #define TFEV_REWRITE_IN_PLACE_H
 
 #include "base/map.h"
-#include "log/catalog.h"
+#include "read/catalog.h"
 #include "rewrite/spool.h"
 
 struct tfev_replacement {

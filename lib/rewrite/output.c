@@ -8,7 +8,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
-#include "log/names.h"
+#include "write/names.h"
 
 #define STAGING_PREFIX ".tfev-partial-"
 #define STAGED_RUN ".tfev-run"

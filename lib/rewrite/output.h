@@ -5,8 +5,8 @@
 
 #include "base/env.h"
 #include "base/map.h"
-#include "log/lock.h"
 #include "rewrite/spool.h"
+#include "write/lock.h"
 
 struct tfev_output_options {
 	const char *path; /* Or "-" for `stream`. NULL is allowed in a dry run. */

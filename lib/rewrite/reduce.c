@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "array/statistic.h"
 #include "base/match.h"
 #include "base/phase.h"
 #include "base/regex.h"
-#include "tensor/measure.h"
 
 const char *const tfev_reduction_names[TFEV_REDUCTION_COUNT + 1] = {"mean",   "std", "min", "max",
                                                                     "median", "n",   NULL};
@@ -122,9 +122,9 @@ static bool sample_at(const struct reducer *reducer, const struct tfev_cursor *c
 
 static void compute(double *values, size_t count, struct tfev_reduced *row)
 {
-	struct tfev_stats stats = {0};
+	struct tfev_moments stats = {0};
 
-	tfev_stats_add(&stats, values, count);
+	tfev_moments_add(&stats, values, count);
 	row->values[TFEV_REDUCE_MEAN] = tfev_double(tfev_statistic_of(&stats, TFEV_STAT_MEAN));
 	row->values[TFEV_REDUCE_STD] = tfev_double(tfev_statistic_of(&stats, TFEV_STAT_STD));
 	row->values[TFEV_REDUCE_MIN] = tfev_double(tfev_statistic_of(&stats, TFEV_STAT_MIN));

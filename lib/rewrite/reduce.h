@@ -3,7 +3,7 @@
 #ifndef TFEV_REWRITE_REDUCE_H
 #define TFEV_REWRITE_REDUCE_H
 
-#include "log/curve.h"
+#include "read/curve.h"
 #include "rewrite/output.h"
 
 enum tfev_reduction {

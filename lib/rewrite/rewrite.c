@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "base/file.h"
-#include "log/hints.h"
 #include "rewrite/engine.h"
+#include "summary/hints.h"
 
 static enum tfev_status see_damage(void *context, const struct tfev_run *run, const struct tfev_file *file,
                                    const struct tfev_damage *damage, struct tfev_error *err)
@@ -21,7 +21,7 @@ static enum tfev_status see_damage(void *context, const struct tfev_run *run, co
 	}
 	if (engine->options->job == TFEV_REPAIR && lost.unfinished)
 		lost = (struct tfev_damage){.begin = lost.begin, .end = lost.end, .cause = "unfinished last record"};
-	engine->tallies.bytes_lost += lost.end - lost.begin;
+	engine->counts.bytes_lost += lost.end - lost.begin;
 	tfev_remark_damage(engine->env, file, &lost);
 	return TFEV_OK;
 }
@@ -154,7 +154,7 @@ static enum tfev_status rewrite_runs(struct tfev_engine *engine, struct tfev_log
 		engine->input_count = end - first;
 		TFEV_TRY(rewrite_run(engine, err));
 		tfev_tracks_free(engine);
-		engine->tallies.runs += options->split ? engine->parts.count : 1;
+		engine->counts.runs += options->split ? engine->parts.count : 1;
 		tfev_map_free(&engine->parts);
 	}
 	return TFEV_OK;
@@ -209,14 +209,14 @@ static enum tfev_status rewrite(struct tfev_engine *engine, struct tfev_log *log
 	TFEV_TRY(rewrite_runs(engine, log, err));
 	if (!tfev_tag_hints_report(engine->scan.hints, engine->env) && options->in_place)
 		return tfev_fail(err, TFEV_INVALID, "a --tag matches nothing, so no file was changed");
-	if (options->concat && engine->tallies.runs == log->runs.count)
+	if (options->concat && engine->counts.runs == log->runs.count)
 		tfev_note(engine->env, "--concat joined nothing: merge joins the runs that have one path below "
 		                       "different LOGs, so name each run as a LOG");
 	tfev_renames_remark(&engine->renames, engine->env);
 
 	TFEV_TRY(options->in_place ? tfev_in_place_commit(&engine->in_place, engine->env, err)
 	                           : tfev_output_commit(&engine->output, err));
-	tfev_tallies_remark(&engine->tallies, options->output.dry_run, engine->env);
+	tfev_rewrite_counts_remark(&engine->counts, options->output.dry_run, engine->env);
 	return TFEV_OK;
 }
 

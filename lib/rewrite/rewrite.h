@@ -6,7 +6,7 @@
 #ifndef TFEV_REWRITE_REWRITE_H
 #define TFEV_REWRITE_REWRITE_H
 
-#include "log/query.h"
+#include "read/query.h"
 #include "rewrite/output.h"
 
 enum tfev_rewrite_job {

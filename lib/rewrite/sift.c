@@ -87,13 +87,13 @@ static bool keeps_event(struct tfev_engine *engine, const struct tfev_point *poi
 		bool keeps = in_range && engine->input_count == 1 && engine->rule == TFEV_OVERLAP_ALL &&
 		             !options->split && !(options->dropped_kinds & TFEV_KIND(TFEV_OTHER));
 
-		engine->tallies.starts_dropped += !keeps;
+		engine->counts.starts_dropped += !keeps;
 		return keeps;
 	}
 
 	bool keeps = in_range && point->series->selected;
 
-	*(keeps ? &engine->tallies.other_kept : &engine->tallies.other_dropped) += 1;
+	*(keeps ? &engine->counts.other_kept : &engine->counts.other_dropped) += 1;
 	return keeps;
 }
 
@@ -148,7 +148,7 @@ static enum tfev_status watch_overlap(struct tfev_engine *engine, struct tfev_tr
 {
 	if (engine->pass == TFEV_WRITE)
 		return tfev_overlap_add(&track->plan, TFEV_OVERLAP_RESUME, step, err);
-	engine->tallies.hidden += !tfev_overlap_keeps(&track->plan, step);
+	engine->counts.hidden += !tfev_overlap_keeps(&track->plan, step);
 	return TFEV_OK;
 }
 
@@ -173,25 +173,25 @@ static enum tfev_status sift_value(struct tfev_engine *engine, const struct tfev
                                    const struct tfev_route *route, int64_t step, struct tfev_error *err)
 {
 	struct tfev_track *track = route->track;
-	struct tfev_tallies *tallies = &engine->tallies;
+	struct tfev_rewrite_counts *counts = &engine->counts;
 	bool has_plan = tfev_overlap_needs_plan(engine->rule);
 	bool keeps;
 
 	if (engine->pass == TFEV_PLAN_OVERLAP)
 		return plan_overlap(engine, point, track, step, err);
 	if (has_plan && !tfev_overlap_keeps(&track->plan, step))
-		return drop(engine, point, route, step, &tallies->displaced, err);
+		return drop(engine, point, route, step, &counts->displaced, err);
 	if (!tfev_query_in_range(&engine->options->query, point->item))
-		return drop(engine, point, route, step, &tallies->unselected, err);
+		return drop(engine, point, route, step, &counts->unselected, err);
 	TFEV_TRY(thin(engine, point, track, &keeps, err));
 	if (!keeps)
-		return drop(engine, point, route, step, &tallies->thinned, err);
+		return drop(engine, point, route, step, &counts->thinned, err);
 
 	if (engine->pass >= TFEV_WRITE && engine->counts_hidden)
 		TFEV_TRY(watch_overlap(engine, track, step, err));
 	if (engine->pass != TFEV_WRITE)
 		return TFEV_OK;
-	tallies->kept++;
+	counts->kept++;
 	if (engine->rule == TFEV_OVERLAP_LAST && tfev_overlap_is_early(&track->plan, step))
 		return tfev_emit_later(engine, point, route, step, err);
 	return tfev_emit_point(engine, point, route, step, err);
@@ -217,9 +217,9 @@ enum tfev_status tfev_sift_point(void *context, const struct tfev_point *point, 
 	if (!tfev_item_is_value(point->item))
 		return sift_event(engine, point, route, step, err);
 	if (!route->track)
-		return drop(engine, point, route, step, &engine->tallies.unselected, err);
+		return drop(engine, point, route, step, &engine->counts.unselected, err);
 	if (route->track->kind != TFEV_HPARAMS)
 		return sift_value(engine, point, route, step, err);
-	engine->tallies.kept += engine->pass == TFEV_WRITE;
+	engine->counts.kept += engine->pass == TFEV_WRITE;
 	return engine->pass == TFEV_WRITE ? tfev_emit_point(engine, point, route, step, err) : TFEV_OK;
 }

@@ -24,7 +24,7 @@ static enum tfev_status make_tag(struct tfev_engine *engine, const struct tfev_p
 
 	tag->size = 0;
 	if (engine->options->job == TFEV_REPAIR) {
-		engine->tallies.tags_mended += engine->pass == TFEV_WRITE && !tfev_utf8_valid(series->tag);
+		engine->counts.tags_mended += engine->pass == TFEV_WRITE && !tfev_utf8_valid(series->tag);
 		tfev_text_add_utf8(tag, series->tag);
 		return tfev_buf_status(tag, err);
 	}
@@ -125,7 +125,7 @@ static enum tfev_status free_track(struct tfev_engine *engine, struct tfev_track
 	tfev_backlog_free(&track->held);
 	tfev_overlap_free(&track->plan);
 	tfev_thinning_free(&track->thinning);
-	tfev_buf_free(&track->heirloom.metadata);
+	tfev_buf_free(&track->saved.metadata);
 	return TFEV_OK;
 }
 

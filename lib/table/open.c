@@ -15,14 +15,14 @@
 
 bool tfev_table_is_impatient(struct tfev_table *table)
 {
-	if (table->text.source.seekable)
+	if (table->text.stream.seekable)
 		return false;
 	if (table->patience_ends == 0)
 		table->patience_ends = tfev_monotonic() + PATIENCE;
 
 	double left = table->patience_ends - tfev_monotonic();
 
-	return table->text.buf.size > MOST_RETAINED || left <= 0 || !tfev_source_ready(&table->text.source, left);
+	return table->text.buf.size > MOST_RETAINED || left <= 0 || !tfev_stream_ready(&table->text.stream, left);
 }
 
 static struct tfev_str whole_lines(const struct tfev_table *table)
@@ -262,11 +262,11 @@ enum tfev_status tfev_table_open(struct tfev_table *table, struct tfev_text *tex
 {
 	*table = (struct tfev_table){.options = options,
 	                             .env = env,
-	                             .name = text->source.name,
+	                             .name = text->stream.name,
 	                             .text = *text,
 	                             .holds_events = options->format == TFEV_INPUT_EVENTS};
 	*text = (struct tfev_text){0};
-	table->text.retains = !table->text.source.seekable;
+	table->text.retains = !table->text.stream.seekable;
 
 	TFEV_TRY(gather_sample(table, err));
 	TFEV_TRY(check_is_text(table, err));

@@ -104,7 +104,7 @@ static enum tfev_status name_lone_series(struct tfev_table *table, struct tfev_e
 	if (table->options->name)
 		table->lone_tag = tfev_str(table->options->name);
 	else if (count == 1 && lone == table->value && is_anonymous(table) &&
-	         !tfev_is_dash(table->text.source.path))
+	         !tfev_is_dash(table->text.stream.path))
 		table->lone_tag = tfev_path_stem(tfev_str(table->name));
 	table->lone = count == 1 ? lone : NULL;
 	return TFEV_OK;

@@ -6,14 +6,14 @@
 
 #define READ_SIZE (256 * TFEV_KIB)
 
-enum tfev_status tfev_source_holds_arrays(struct tfev_source *source, bool *holds, struct tfev_error *err)
+enum tfev_status tfev_stream_holds_arrays(struct tfev_stream *source, bool *holds, struct tfev_error *err)
 {
 	struct tfev_str start;
 
 	/* A pipe's first line may be shorter than either signature, and must not be kept waiting. */
-	TFEV_TRY(tfev_source_peek(source, 1, &start, err));
+	TFEV_TRY(tfev_stream_peek(source, 1, &start, err));
 	if (tfev_str_starts(start, "\x93") || (tfev_str_starts(start, "P") && !tfev_str_has(start, '\n')))
-		TFEV_TRY(tfev_source_peek(source, strlen(TFEV_NPY_MAGIC), &start, err));
+		TFEV_TRY(tfev_stream_peek(source, strlen(TFEV_NPY_MAGIC), &start, err));
 	*holds = tfev_is_zip(start) || tfev_str_starts(start, TFEV_NPY_MAGIC);
 	return TFEV_OK;
 }
@@ -31,16 +31,16 @@ enum tfev_status tfev_member_locate(const struct tfev_member *member, enum tfev_
 enum tfev_status tfev_member_open(struct tfev_member_stream *stream, const struct tfev_member *member,
                                   struct tfev_error *err)
 {
-	const struct tfev_source *file = &member->archive->source;
+	const struct tfev_stream *file = &member->archive->source;
 
 	*stream = (struct tfev_member_stream){.member = member};
 	if (file->fd < 0) {
-		TFEV_TRY(tfev_source_open(&stream->reopened, file->path, err));
+		TFEV_TRY(tfev_stream_open(&stream->reopened, file->path, err));
 		file = &stream->reopened;
 	}
-	tfev_source_borrow(&stream->source, file->fd, file->start + member->stored.offset,
+	tfev_stream_borrow(&stream->source, file->fd, file->start + member->stored.offset,
 	                   member->stored.stored_size, member->archive->name);
-	return member->stored.deflated ? tfev_source_inflate(&stream->source, TFEV_DEFLATE, err) : TFEV_OK;
+	return member->stored.deflated ? tfev_stream_inflate(&stream->source, TFEV_DEFLATE, err) : TFEV_OK;
 }
 
 enum tfev_status tfev_member_read(struct tfev_member_stream *stream, struct tfev_buf *buf, size_t size,
@@ -51,7 +51,7 @@ enum tfev_status tfev_member_read(struct tfev_member_stream *stream, struct tfev
 	/* In pieces, so that memory follows the bytes that are really there. */
 	while (size) {
 		size_t before = buf->size;
-		enum tfev_status status = tfev_source_append(&stream->source, buf, TFEV_MIN(size, READ_SIZE), err);
+		enum tfev_status status = tfev_stream_append(&stream->source, buf, TFEV_MIN(size, READ_SIZE), err);
 		struct tfev_str fresh = tfev_str_skip(tfev_buf_str(buf), before);
 
 		if (status == TFEV_END || status == TFEV_CORRUPT)
@@ -70,8 +70,8 @@ enum tfev_status tfev_member_read(struct tfev_member_stream *stream, struct tfev
 
 void tfev_member_close(struct tfev_member_stream *stream)
 {
-	tfev_source_close(&stream->source);
-	tfev_source_close(&stream->reopened);
+	tfev_stream_close(&stream->source);
+	tfev_stream_close(&stream->reopened);
 }
 
 static enum tfev_status parse_header(struct tfev_member_stream *stream, struct tfev_member *member,
@@ -128,18 +128,18 @@ static enum tfev_status add_stored(struct tfev_archive *archive, struct tfev_zip
 	return TFEV_APPEND(archive->members, member, err);
 }
 
-enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_source *source,
+enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_stream *source,
                                    struct tfev_error *err)
 {
 	struct tfev_zip zip = {0};
 	struct tfev_str start;
 
 	*archive = (struct tfev_archive){.name = source->name, .source = *source};
-	*source = (struct tfev_source){0};
-	TFEV_TRY(tfev_source_peek(&archive->source, 4, &start, err));
+	*source = (struct tfev_stream){0};
+	TFEV_TRY(tfev_stream_peek(&archive->source, 4, &start, err));
 	archive->is_npz = tfev_is_zip(start);
 	if (!archive->source.seekable)
-		TFEV_TRY(tfev_source_spool(&archive->source, NULL, err));
+		TFEV_TRY(tfev_stream_spool(&archive->source, NULL, err));
 	if (!archive->is_npz)
 		return add_stored(archive,
 		                  (struct tfev_zip_member){.name = TFEV_STR(""),
@@ -203,7 +203,7 @@ enum tfev_status tfev_archive_join(struct tfev_archive *archive, struct tfev_str
 
 void tfev_archive_close(struct tfev_archive *archive)
 {
-	tfev_source_close(&archive->source);
+	tfev_stream_close(&archive->source);
 	free(archive->members.items);
 	tfev_arena_free(&archive->arena);
 	*archive = (struct tfev_archive){0};

@@ -22,7 +22,7 @@ struct tfev_member {
 /* Zeroed, it can be closed. It must not move while it is open. */
 struct tfev_archive {
 	const char *name; /* For messages. */
-	struct tfev_source source;
+	struct tfev_stream source;
 	bool is_npz;
 	bool is_table; /* Its members are the columns that the options picked, without the step. */
 	TFEV_VEC(struct tfev_member) members;
@@ -31,11 +31,11 @@ struct tfev_archive {
 };
 
 /* Whether a source from which nothing has been read is npz or npy. */
-TFEV_MUST_USE enum tfev_status tfev_source_holds_arrays(struct tfev_source *source, bool *holds,
+TFEV_MUST_USE enum tfev_status tfev_stream_holds_arrays(struct tfev_stream *source, bool *holds,
                                                         struct tfev_error *err);
 
 /* Takes over such a source, and zeroes it. Close the archive even after a failure. */
-TFEV_MUST_USE enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_source *source,
+TFEV_MUST_USE enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_stream *source,
                                                  struct tfev_error *err);
 
 /* Adds an array of doubles, which are copied. */
@@ -71,8 +71,8 @@ void tfev_archive_close(struct tfev_archive *archive);
 /* A member's bytes, header and all, from first to last. Zeroed, it can be closed. */
 struct tfev_member_stream {
 	const struct tfev_member *member;
-	struct tfev_source source;
-	struct tfev_source reopened; /* If the archive's own source is parked. */
+	struct tfev_stream source;
+	struct tfev_stream reopened; /* If the archive's own source is parked. */
 	uint64_t position;
 	uint32_t crc;
 };

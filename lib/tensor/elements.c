@@ -259,11 +259,11 @@ enum tfev_status tfev_elements_each(const struct tfev_subject *subject, const st
 
 static void add_to_stats(void *stats, const double *values, size_t count)
 {
-	tfev_stats_add(stats, values, count);
+	tfev_moments_add(stats, values, count);
 }
 
 enum tfev_status tfev_elements_measure(const struct tfev_subject *subject, const struct tfev_view *view,
-                                       struct tfev_stats *stats, struct tfev_error *err)
+                                       struct tfev_moments *stats, struct tfev_error *err)
 {
 	return tfev_elements_each(subject, view, add_to_stats, stats, err);
 }

@@ -4,7 +4,7 @@
 #define TFEV_TENSOR_ELEMENTS_H
 
 #include "array/layout.h"
-#include "array/stats.h"
+#include "array/moments.h"
 #include "tensor/archive.h"
 
 /* A member as the array options make it look. */
@@ -61,7 +61,7 @@ TFEV_MUST_USE enum tfev_status tfev_elements_each(const struct tfev_subject *sub
 
 /* Adds them to the statistics. */
 TFEV_MUST_USE enum tfev_status tfev_elements_measure(const struct tfev_subject *subject,
-                                                     const struct tfev_view *view, struct tfev_stats *stats,
+                                                     const struct tfev_view *view, struct tfev_moments *stats,
                                                      struct tfev_error *err);
 
 /* Reads a whole member as exact steps, into memory that the caller frees, also after a failure. Gives

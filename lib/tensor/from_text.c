@@ -120,11 +120,11 @@ static enum tfev_status load_text(struct tfev_archive *archive, struct tfev_text
 	return tfev_archive_add_table(archive, text, options, as_picture, env, err);
 }
 
-static enum tfev_status load_picture(struct tfev_archive *archive, struct tfev_source *source,
+static enum tfev_status load_picture(struct tfev_archive *archive, struct tfev_stream *source,
                                      struct tfev_error *err)
 {
 	struct tfev_buf bytes = {0};
-	enum tfev_status status = tfev_source_read_all(source, &bytes, err);
+	enum tfev_status status = tfev_stream_read_all(source, &bytes, err);
 
 	archive->picture = tfev_buf_str(&bytes);
 	if (status == TFEV_OK)
@@ -143,13 +143,13 @@ static bool is_other_picture(struct tfev_str start)
 	       tfev_str_starts(start, "<svg") || strcmp(tfev_media_identify(start).extension, "webp") == 0;
 }
 
-static enum tfev_status load(struct tfev_archive *archive, struct tfev_source *source, struct tfev_text *text,
+static enum tfev_status load(struct tfev_archive *archive, struct tfev_stream *source, struct tfev_text *text,
                              const struct tfev_table_options *options, bool as_picture, struct tfev_env *env,
                              struct tfev_error *err)
 {
 	struct tfev_str start;
 
-	TFEV_TRY(tfev_source_peek(source, 12, &start, err));
+	TFEV_TRY(tfev_stream_peek(source, 12, &start, err));
 	if (tfev_str_starts(start, "\x89PNG") || tfev_str_starts(start, "\xFF\xD8\xFF") ||
 	    tfev_str_starts(start, "GIF8"))
 		return as_picture ? load_picture(archive, source, err)
@@ -162,7 +162,7 @@ static enum tfev_status load(struct tfev_archive *archive, struct tfev_source *s
 	return load_text(archive, text, options, as_picture, env, err);
 }
 
-enum tfev_status tfev_archive_from_text(struct tfev_archive *archive, struct tfev_source *source,
+enum tfev_status tfev_archive_from_text(struct tfev_archive *archive, struct tfev_stream *source,
                                         const struct tfev_table_options *options, bool as_picture,
                                         struct tfev_env *env, struct tfev_error *err)
 {
@@ -172,7 +172,7 @@ enum tfev_status tfev_archive_from_text(struct tfev_archive *archive, struct tfe
 
 	enum tfev_status status = load(archive, source, &text, options, as_picture, env, err);
 
-	tfev_source_close(source);
+	tfev_stream_close(source);
 	tfev_text_close(&text);
 	return status;
 }

@@ -9,7 +9,7 @@
  * matrix, and a PNG, JPEG or GIF file is accepted too. If the options name a step column, each column's
  * member has steps. Close the archive even after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_archive_from_text(struct tfev_archive *archive,
-                                                      struct tfev_source *source,
+                                                      struct tfev_stream *source,
                                                       const struct tfev_table_options *options,
                                                       bool as_picture, struct tfev_env *env,
                                                       struct tfev_error *err);

@@ -1,65 +1,7 @@
 #include "tensor/measure.h"
 
-#include "base/match.h"
 #include "format/png.h"
 #include "tensor/painter.h"
-
-const char *const tfev_statistic_names[TFEV_STATISTIC_COUNT + 1] = {
-	"scalar", "histogram", "mean",      "rms",      "sparsity", "min",       "max",     "std",
-	"var",    "norm",      "nonfinite", "pos_mean", "neg_mean", "batch_var", "montage", NULL};
-
-enum tfev_status tfev_statistics_parse(struct tfev_str list, unsigned *statistics, struct tfev_error *err)
-{
-	struct tfev_str name;
-	int index;
-
-	while (tfev_str_split(&list, ',', &name)) {
-		TFEV_TRY(tfev_choose(tfev_str_trim(name), tfev_statistic_names, "statistic", &index, err));
-		*statistics |= 1U << index;
-	}
-	return TFEV_OK;
-}
-
-static double mean_or_zero(double sum, uint64_t count)
-{
-	return count ? sum / (double)count : 0;
-}
-
-double tfev_statistic_of(const struct tfev_stats *stats, enum tfev_statistic statistic)
-{
-	uint64_t nonfinite = tfev_stats_nonfinite(stats);
-	double count = (double)(stats->count + nonfinite);
-	double nan = stats->nans ? NAN : 0;
-	double above = stats->infinities ? INFINITY : 0;
-	double below = stats->negative_infinities ? -INFINITY : 0;
-	double squares = stats->sum_squares + nan + above - below;
-	double variance = nonfinite ? NAN : stats->deviations / count;
-
-	switch (statistic) {
-	case TFEV_STAT_RMS:
-		return sqrt(squares / count);
-	case TFEV_STAT_NORM:
-		return sqrt(squares);
-	case TFEV_STAT_SPARSITY:
-		return (double)stats->zeros / count;
-	case TFEV_STAT_MIN:
-		return stats->nans ? nan : below < 0 ? below : stats->count ? stats->min : above;
-	case TFEV_STAT_MAX:
-		return stats->nans ? nan : above > 0 ? above : stats->count ? stats->max : below;
-	case TFEV_STAT_STD:
-		return sqrt(variance);
-	case TFEV_STAT_VAR:
-		return variance;
-	case TFEV_STAT_NONFINITE:
-		return (double)nonfinite;
-	case TFEV_STAT_POS_MEAN:
-		return mean_or_zero(stats->positive_sum, stats->positives) + above;
-	case TFEV_STAT_NEG_MEAN:
-		return mean_or_zero(stats->negative_sum, stats->count - stats->positives) + below;
-	default:
-		return nonfinite ? nan + above + below : stats->sum / count;
-	}
-}
 
 enum tfev_status tfev_spread_start(struct tfev_spread *spread, uint64_t size, struct tfev_error *err)
 {
@@ -106,7 +48,7 @@ static void see_block(void *context, const double *values, size_t count)
 {
 	struct tfev_measures *result = context;
 
-	tfev_stats_add(&result->stats, values, count);
+	tfev_moments_add(&result->stats, values, count);
 	if (result->statistics & TFEV_STAT(HISTOGRAM))
 		tfev_counter_add(&result->counter, values, count);
 	if (result->statistics & TFEV_STAT(BATCH_VAR))
@@ -129,10 +71,10 @@ static enum tfev_status make_montage(const struct tfev_subject *subject, struct 
 }
 
 /* A pass of its own, since the order of the indices may take far more memory than that of the file. */
-static enum tfev_status find_first_nonfinite(const struct tfev_subject *subject, struct tfev_stats *stats,
+static enum tfev_status find_first_nonfinite(const struct tfev_subject *subject, struct tfev_moments *stats,
                                              struct tfev_error *err)
 {
-	struct tfev_stats ordered = {0};
+	struct tfev_moments ordered = {0};
 
 	TFEV_TRY(tfev_elements_measure(subject, &subject->view, &ordered, err));
 	stats->first_nonfinite = ordered.first_nonfinite;
@@ -144,7 +86,7 @@ enum tfev_status tfev_measure(const struct tfev_subject *subject, unsigned stati
                               struct tfev_measures *result, struct tfev_error *err)
 {
 	struct tfev_view view = subject->view;
-	struct tfev_stats range = {0};
+	struct tfev_moments range = {0};
 	bool counts = statistics & TFEV_STAT(HISTOGRAM);
 
 	result->statistics = statistics;
@@ -159,7 +101,7 @@ enum tfev_status tfev_measure(const struct tfev_subject *subject, unsigned stati
 		TFEV_TRY(tfev_counter_start(&result->counter, buckets, &range, err));
 
 	TFEV_TRY(tfev_elements_each(subject, &view, see_block, result, err));
-	if (in_order && tfev_stats_nonfinite(&result->stats))
+	if (in_order && tfev_moments_nonfinite(&result->stats))
 		TFEV_TRY(find_first_nonfinite(subject, &result->stats, err));
 	if (statistics & TFEV_STAT(BATCH_VAR))
 		result->batch_variance = tfev_spread_mean_variance(&result->spread);

@@ -41,7 +41,7 @@ static enum tfev_status choose_tone(struct tfev_painter *painter, const struct t
 	const char *file = subject->member->archive->name;
 	struct tfev_tone *tone = &painter->tone;
 	struct tfev_view stored = painter->view;
-	struct tfev_stats stats = {0};
+	struct tfev_moments stats = {0};
 
 	if (subject->dtype == TFEV_UINT8 && !painter->style->tiles_are_channels) {
 		if (tone->rule == TFEV_TONE_RANGE || tone->rule == TFEV_TONE_SCALE)
@@ -56,7 +56,7 @@ static enum tfev_status choose_tone(struct tfev_painter *painter, const struct t
 	tone->in_float32 = subject->dtype == TFEV_FLOAT32;
 
 	/* TensorFlow keeps a gray picture gray, and has none with alpha. */
-	tone->needs_color = tfev_stats_nonfinite(&stats) &&
+	tone->needs_color = tfev_moments_nonfinite(&stats) &&
 	                    (tone->rule != TFEV_TONE_NORMALIZE || painter->view.shape.sizes[CHANNELS] == 2);
 	if (painter->style->tiles_are_channels) {
 		*tone = (struct tfev_tone){
@@ -67,11 +67,12 @@ static enum tfev_status choose_tone(struct tfev_painter *painter, const struct t
 		          TFEV_FMT(subject->name), show_value(subject, tone->low).text,
 		          show_value(subject, tone->high).text);
 	}
-	if (tfev_stats_nonfinite(&stats))
-		tfev_note(
-			env, "%s: \"%.*s\" has %" PRIu64 " NaN or infinite value%s, marked in %s", file,
-			TFEV_FMT(subject->name), tfev_stats_nonfinite(&stats), tfev_plural(tfev_stats_nonfinite(&stats)),
-			tfev_tone_channels(tone, (size_t)painter->view.shape.sizes[CHANNELS]) < 3 ? "white" : "red");
+	if (tfev_moments_nonfinite(&stats))
+		tfev_note(env, "%s: \"%.*s\" has %" PRIu64 " NaN or infinite value%s, marked in %s", file,
+		          TFEV_FMT(subject->name), tfev_moments_nonfinite(&stats),
+		          tfev_plural(tfev_moments_nonfinite(&stats)),
+		          tfev_tone_channels(tone, (size_t)painter->view.shape.sizes[CHANNELS]) < 3 ? "white"
+		                                                                                    : "red");
 	return TFEV_OK;
 }
 

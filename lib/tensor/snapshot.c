@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/match.h"
-#include "log/hints.h"
+#include "summary/hints.h"
 #include "table/names.h"
 #include "tensor/from_text.h"
 #include "tensor/groups.h"
@@ -21,18 +21,18 @@ static enum tfev_status open_archive(struct tfev_archive *archive, const struct 
                                      const char *path, bool text_too, struct tfev_error *err)
 {
 	const struct tfev_selector *selector = &reader->selector;
-	struct tfev_source source;
+	struct tfev_stream source;
 	bool is_binary = false;
-	enum tfev_status status = tfev_source_open(&source, path, err);
+	enum tfev_status status = tfev_stream_open(&source, path, err);
 
 	if (status == TFEV_OK)
-		status = tfev_source_holds_arrays(&source, &is_binary, err);
+		status = tfev_stream_holds_arrays(&source, &is_binary, err);
 	if (status == TFEV_OK && is_binary)
 		status = tfev_archive_open(archive, &source, err);
 	else if (status == TFEV_OK && text_too)
 		status = tfev_archive_from_text(archive, &source, &selector->options->table, reader->as_pictures,
 		                                selector->env, err);
-	tfev_source_close(&source);
+	tfev_stream_close(&source);
 	return status;
 }
 

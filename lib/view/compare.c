@@ -7,7 +7,7 @@
 #include "view/grid.h"
 
 /* For a warning about an expression that has a value in no run. */
-struct fortune {
+struct outcome {
 	bool has_value;
 	struct tfev_result first_problem;
 };
@@ -22,7 +22,7 @@ struct comparer {
 
 	/* The conditions, then the columns, and last of those the one to sort by. */
 	struct tfev_exprs exprs;
-	struct fortune *fortunes;
+	struct outcome *outcomes;
 	bool sorts_by_expr, run_is_wanted;
 	size_t bindings;
 };
@@ -30,12 +30,12 @@ struct comparer {
 static enum tfev_status evaluate(struct comparer *comparer, const struct tfev_binding *binding,
                                  struct tfev_result *result, struct tfev_error *err)
 {
-	struct fortune *fortune = &comparer->fortunes[binding->expr - comparer->exprs.items];
+	struct outcome *outcome = &comparer->outcomes[binding->expr - comparer->exprs.items];
 
 	TFEV_TRY(tfev_evaluate_leniently(binding, result, err));
-	fortune->has_value |= result->number.type || result->text.data;
-	if (!fortune->first_problem.has_problem)
-		fortune->first_problem = *result;
+	outcome->has_value |= result->number.type || result->text.data;
+	if (!outcome->first_problem.has_problem)
+		outcome->first_problem = *result;
 	return TFEV_OK;
 }
 
@@ -149,9 +149,9 @@ static enum tfev_status parse_expressions(struct comparer *comparer, struct tfev
 	if (comparer->sorts_by_expr)
 		TFEV_TRY(tfev_exprs_add(&comparer->exprs, sort, flags, err));
 
-	comparer->fortunes =
-		tfev_arena_alloc(&comparer->exprs.arena, comparer->exprs.count, sizeof *comparer->fortunes);
-	return comparer->fortunes ? TFEV_OK : tfev_no_memory(err);
+	comparer->outcomes =
+		tfev_arena_alloc(&comparer->exprs.arena, comparer->exprs.count, sizeof *comparer->outcomes);
+	return comparer->outcomes ? TFEV_OK : tfev_no_memory(err);
 }
 
 static enum tfev_status write_header(void *context, const struct tfev_cell *cells, size_t count,
@@ -172,13 +172,13 @@ static enum tfev_status report_valueless(const struct comparer *comparer, struct
                                          struct tfev_error *err)
 {
 	for (size_t i = 0; i < comparer->exprs.count; i++) {
-		const struct fortune *fortune = &comparer->fortunes[i];
+		const struct outcome *outcome = &comparer->outcomes[i];
 		bool is_key = comparer->sorts_by_expr && i + 1 == comparer->exprs.count;
 
-		if (fortune->has_value || !fortune->first_problem.has_problem)
+		if (outcome->has_value || !outcome->first_problem.has_problem)
 			continue;
 		tfev_error_set(err, "%.*s has a value in no run: %s", TFEV_FMT(comparer->exprs.items[i].source),
-		               fortune->first_problem.message);
+		               outcome->first_problem.message);
 
 		/* The best runs by a key that none has would be just any. */
 		if (is_key && comparer->options->top)

@@ -3,7 +3,7 @@
 #ifndef TFEV_VIEW_COMPARE_H
 #define TFEV_VIEW_COMPARE_H
 
-#include "log/scan.h"
+#include "read/scan.h"
 #include "view/sheet.h"
 
 struct tfev_compare_options {

@@ -2,7 +2,7 @@
 #ifndef TFEV_VIEW_DETAILS_H
 #define TFEV_VIEW_DETAILS_H
 
-#include "log/scan.h"
+#include "read/scan.h"
 #include "view/sheet.h"
 
 struct tfev_details {

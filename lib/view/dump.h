@@ -2,7 +2,7 @@
 #ifndef TFEV_VIEW_DUMP_H
 #define TFEV_VIEW_DUMP_H
 
-#include "log/follow.h"
+#include "read/follow.h"
 #include "view/sheet.h"
 
 struct tfev_dump_options {

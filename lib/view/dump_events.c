@@ -1,7 +1,7 @@
 /* A JSON object for each event, less the values that are not selected. */
 #include "event/json.h"
-#include "log/splice.h"
 #include "view/dump.h"
+#include "write/splice.h"
 
 struct dumper {
 	struct tfev_sink *out;
@@ -11,18 +11,18 @@ struct dumper {
 static enum tfev_status write_point(void *context, const struct tfev_point *point, struct tfev_error *err)
 {
 	struct dumper *dumper = context;
-	struct tfev_heirloom *heirloom = point->series->state;
+	struct tfev_saved_metadata *saved = point->series->state;
 	const struct tfev_item *item = point->item;
 	struct tfev_str record;
 
 	if (point->selected) {
 		tfev_splice_keep(&dumper->splice, item, (struct tfev_str){0},
-		                 tfev_heirloom_take(heirloom, item->has_metadata));
+		                 tfev_saved_metadata_take(saved, item->has_metadata));
 	} else {
-		tfev_heirloom_save(heirloom, item);
+		tfev_saved_metadata_save(saved, item);
 		tfev_splice_drop(&dumper->splice, item);
 	}
-	TFEV_TRY(tfev_buf_status(&heirloom->metadata, err));
+	TFEV_TRY(tfev_buf_status(&saved->metadata, err));
 	if (!item->ends_record)
 		return TFEV_OK;
 
@@ -35,9 +35,9 @@ static enum tfev_status write_point(void *context, const struct tfev_point *poin
 	return tfev_sink_drain(dumper->out, err);
 }
 
-static void release_heirloom(void *state)
+static void release_saved_metadata(void *state)
 {
-	tfev_buf_free(&((struct tfev_heirloom *)state)->metadata);
+	tfev_buf_free(&((struct tfev_saved_metadata *)state)->metadata);
 }
 
 static enum tfev_status show_events_so_far(void *context, struct tfev_error *err)
@@ -52,8 +52,8 @@ enum tfev_status tfev_dump_events(const struct tfev_dump_options *options, struc
                                   struct tfev_env *env, struct tfev_error *err)
 {
 	static const struct tfev_visitor visitor = {.point = write_point,
-	                                            .state_size = sizeof(struct tfev_heirloom),
-	                                            .release = release_heirloom,
+	                                            .state_size = sizeof(struct tfev_saved_metadata),
+	                                            .release = release_saved_metadata,
 	                                            .sees_unselected = true};
 	struct dumper dumper = {.out = out};
 	struct tfev_scan scan = {.kinds = tfev_query_kinds(&options->query, TFEV_ALL_KINDS),

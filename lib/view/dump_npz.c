@@ -1,7 +1,7 @@
 /* Three arrays for each series of scalars: [RUN/]TAG/step, .../wall_time and .../value. */
 #include "format/npy.h"
 #include "format/npz_writer.h"
-#include "log/curve.h"
+#include "read/curve.h"
 #include "view/dump.h"
 
 enum field {

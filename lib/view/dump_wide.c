@@ -1,6 +1,6 @@
 /* A row for each run and step, and a column for each tag. */
 #include "base/phase.h"
-#include "log/curve.h"
+#include "read/curve.h"
 #include "view/dump.h"
 
 struct dumper {

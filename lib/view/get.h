@@ -3,7 +3,7 @@
 #define TFEV_VIEW_GET_H
 
 #include "base/sink.h"
-#include "log/scan.h"
+#include "read/scan.h"
 
 struct tfev_get_options {
 	struct tfev_query query;

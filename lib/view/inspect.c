@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/match.h"
+#include "view/series_totals.h"
 #include "view/sparkline.h"
-#include "view/tally.h"
 
 enum column {
 	RUN,
@@ -56,7 +56,7 @@ struct row {
 	struct tfev_str run, name, trend; /* The name is a tag or a file. */
 	enum tfev_kind kind;
 	uint64_t tags;
-	struct tfev_tally tally;
+	struct tfev_series_totals totals;
 
 	struct tfev_cell key; /* For sorting. */
 	size_t position;
@@ -64,7 +64,7 @@ struct row {
 };
 
 struct series_state {
-	struct tfev_tally tally;
+	struct tfev_series_totals totals;
 	struct tfev_sparkline sparkline; /* Allocated only if trends are shown. */
 };
 
@@ -92,27 +92,27 @@ struct cells {
 
 static struct cells cells_of(const struct row *row)
 {
-	const struct tfev_tally *tally = &row->tally;
+	const struct tfev_series_totals *totals = &row->totals;
 	struct cells cells = {{
 		[RUN] = tfev_text_cell(row->run),
 		[FILE_NAME] = tfev_text_cell(row->name),
 		[TAG] = tfev_text_cell(row->name),
 		[KIND] = tfev_text_cell(tfev_str(tfev_kind_names[row->kind])),
 		[TAGS] = tfev_count_cell(row->tags),
-		[COUNT] = tfev_count_cell(tally->count),
-		[FIRST_STEP] = tfev_number_cell(tfev_integer(tally->first_step)),
-		[LAST_STEP] = tfev_number_cell(tfev_integer(tally->last_step)),
-		[FIRST_TIME] = tfev_time_cell(tally->first_time),
-		[LAST_TIME] = tfev_time_cell(tally->last_time),
-		[MIN] = tfev_number_cell(tally->min),
-		[MAX] = tfev_number_cell(tally->max),
-		[LAST] = tfev_number_cell(tally->last),
-		[NONFINITE] = row->kind == TFEV_SCALAR ? tfev_count_cell(tally->nonfinite) : (struct tfev_cell){0},
-		[BYTES] = tfev_bytes_cell(tally->bytes),
+		[COUNT] = tfev_count_cell(totals->count),
+		[FIRST_STEP] = tfev_number_cell(tfev_integer(totals->first_step)),
+		[LAST_STEP] = tfev_number_cell(tfev_integer(totals->last_step)),
+		[FIRST_TIME] = tfev_time_cell(totals->first_time),
+		[LAST_TIME] = tfev_time_cell(totals->last_time),
+		[MIN] = tfev_number_cell(totals->min),
+		[MAX] = tfev_number_cell(totals->max),
+		[LAST] = tfev_number_cell(totals->last),
+		[NONFINITE] = row->kind == TFEV_SCALAR ? tfev_count_cell(totals->nonfinite) : (struct tfev_cell){0},
+		[BYTES] = tfev_bytes_cell(totals->bytes),
 		[TREND] = tfev_text_cell(row->trend),
 	}};
 
-	for (enum column column = FIRST_STEP; tally->count == 0 && column <= LAST; column++)
+	for (enum column column = FIRST_STEP; totals->count == 0 && column <= LAST; column++)
 		cells.of[column] = (struct tfev_cell){0};
 	return cells;
 }
@@ -161,26 +161,26 @@ static int compare_rows(const void *left, const void *right)
 	return order ? order : TFEV_ORDER(a->position, b->position);
 }
 
-static enum tfev_status tally_point(void *context, const struct tfev_point *point, struct tfev_error *err)
+static enum tfev_status count_point(void *context, const struct tfev_point *point, struct tfev_error *err)
 {
 	struct series_state *state = point->series->state;
 
-	tfev_tally_add(&state->tally, point->item);
+	tfev_series_totals_add(&state->totals, point->item);
 	if (point->series->kind == TFEV_SCALAR)
-		tfev_tally_add_number(&state->tally, &point->item->number);
+		tfev_series_totals_add_number(&state->totals, &point->item->number);
 	return TFEV_OK;
 }
 
-/* For trends and for totals by file, which need more than the tally. */
+/* For trends and for totals by file, which need more than the totals. */
 static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
 {
 	struct inspection *inspection = context;
 	struct series_state *state = point->series->state;
 
-	TFEV_TRY(tally_point(context, point, err));
+	TFEV_TRY(count_point(context, point, err));
 	if (point->series->kind == TFEV_SCALAR && inspection->shows_trends)
 		tfev_sparkline_add(&state->sparkline, tfev_number_real(point->item->number));
-	if (state->tally.count == 1 && inspection->options->by == TFEV_BY_FILE)
+	if (state->totals.count == 1 && inspection->options->by == TFEV_BY_FILE)
 		return TFEV_APPEND(inspection->in_file, point->series, err);
 	return TFEV_OK;
 }
@@ -194,10 +194,10 @@ static void add_to_total(const struct inspection *inspection, struct row *total,
 
 	if ((TFEV_KIND(series->kind) & TFEV_SUMMARY_KINDS) || options->query.kinds ||
 	    options->by == TFEV_BY_KIND) {
-		total->tags += state->tally.count > 0;
-		tfev_tally_join(&total->tally, &state->tally);
+		total->tags += state->totals.count > 0;
+		tfev_series_totals_join(&total->totals, &state->totals);
 	} else {
-		total->tally.bytes += state->tally.bytes;
+		total->totals.bytes += state->totals.bytes;
 	}
 }
 
@@ -211,7 +211,7 @@ static enum tfev_status end_file(void *context, const struct tfev_run *run, cons
 		struct series_state *state = inspection->in_file.items[i]->state;
 
 		add_to_total(inspection, &total, inspection->in_file.items[i]);
-		state->tally = (struct tfev_tally){0};
+		state->totals = (struct tfev_series_totals){0};
 	}
 	inspection->in_file.count = 0;
 	return add_row(inspection, total, err);
@@ -222,7 +222,7 @@ static enum tfev_status add_tag_row(struct inspection *inspection, const struct 
 {
 	const struct series_state *state = series->state;
 
-	if (state->tally.count == 0)
+	if (state->totals.count == 0)
 		return TFEV_OK;
 
 	inspection->trend.size = 0;
@@ -234,7 +234,7 @@ static enum tfev_status add_tag_row(struct inspection *inspection, const struct 
 	                            .name = series->tag,
 	                            .trend = tfev_buf_str(&inspection->trend),
 	                            .kind = series->kind,
-	                            .tally = state->tally},
+	                            .totals = state->totals},
 	               err);
 }
 
@@ -287,7 +287,7 @@ static enum tfev_status inspect(struct inspection *inspection, struct tfev_log *
 {
 	const struct tfev_inspect_options *options = inspection->options;
 	struct tfev_visitor visitor = {
-		.point = inspection->shows_trends || options->by == TFEV_BY_FILE ? see_point : tally_point,
+		.point = inspection->shows_trends || options->by == TFEV_BY_FILE ? see_point : count_point,
 		.end_file = options->by == TFEV_BY_FILE ? end_file : NULL,
 		.end_run = end_run,
 		.state_size =
@@ -310,7 +310,7 @@ static enum tfev_status inspect(struct inspection *inspection, struct tfev_log *
 
 	for (enum tfev_kind kind = 0; kind < TFEV_KIND_COUNT; kind++) {
 		inspection->kinds[kind].kind = kind;
-		if (inspection->kinds[kind].tally.count)
+		if (inspection->kinds[kind].totals.count)
 			TFEV_TRY(add_row(inspection, inspection->kinds[kind], err));
 	}
 	TFEV_SORT(inspection->held, compare_rows);

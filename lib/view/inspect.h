@@ -2,7 +2,7 @@
 #ifndef TFEV_VIEW_INSPECT_H
 #define TFEV_VIEW_INSPECT_H
 
-#include "log/scan.h"
+#include "read/scan.h"
 #include "view/sheet.h"
 
 enum tfev_inspect_by {

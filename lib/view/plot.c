@@ -20,22 +20,22 @@ static bool shows_bars(const struct tfev_plot_options *options, const struct tfe
 	return chart->kind == TFEV_HISTOGRAM && (options->bars || chart->x.low == chart->x.high);
 }
 
-static size_t longest_legend(const struct tfev_gallery *gallery)
+static size_t longest_legend(const struct tfev_chart_set *set)
 {
 	size_t lines = 0;
 
-	for (size_t i = 0; i < gallery->charts.count; i++)
-		lines = TFEV_MAX(lines, ((const struct tfev_chart *)gallery->charts.items[i].value)->traces.count);
+	for (size_t i = 0; i < set->charts.count; i++)
+		lines = TFEV_MAX(lines, ((const struct tfev_chart *)set->charts.items[i].value)->traces.count);
 	return TFEV_MIN(lines, TFEV_SCREEN_LISTED + 1);
 }
 
 /* The charts share the window, as long as each can still be read. */
 static size_t height_for(const struct tfev_plot_options *options, const struct tfev_sink *out,
-                         const struct tfev_gallery *gallery)
+                         const struct tfev_chart_set *set)
 {
-	size_t around = ROWS_AROUND + longest_legend(gallery);
+	size_t around = ROWS_AROUND + longest_legend(set);
 	size_t alone = out->rows - TFEV_MIN(out->rows, around);
-	size_t shared = out->rows / gallery->charts.count;
+	size_t shared = out->rows / set->charts.count;
 
 	if (options->height || out->rows == 0)
 		return options->height ? options->height : USUAL_HEIGHT;
@@ -44,12 +44,11 @@ static size_t height_for(const struct tfev_plot_options *options, const struct t
 }
 
 static enum tfev_status print_charts(const struct tfev_plot_options *options,
-                                     const struct tfev_gallery *gallery,
-                                     const struct tfev_screen_style *style, struct tfev_sink *out,
-                                     struct tfev_error *err)
+                                     const struct tfev_chart_set *set, const struct tfev_screen_style *style,
+                                     struct tfev_sink *out, struct tfev_error *err)
 {
-	for (size_t i = 0; i < gallery->charts.count; i++) {
-		const struct tfev_chart *chart = gallery->charts.items[i].value;
+	for (size_t i = 0; i < set->charts.count; i++) {
+		const struct tfev_chart *chart = set->charts.items[i].value;
 
 		tfev_buf_text(&out->buf, i ? "\n" : "");
 		TFEV_TRY(tfev_screen_draw(chart, shows_bars(options, chart), style, &out->buf, err));
@@ -58,17 +57,17 @@ static enum tfev_status print_charts(const struct tfev_plot_options *options,
 	return TFEV_OK;
 }
 
-static enum tfev_status save_svg(const struct tfev_plot_options *options, const struct tfev_gallery *gallery,
+static enum tfev_status save_svg(const struct tfev_plot_options *options, const struct tfev_chart_set *set,
                                  struct tfev_sink *out, struct tfev_error *err)
 {
-	size_t count = gallery->charts.count;
+	size_t count = set->charts.count;
 	size_t across = count <= 4 ? TFEV_MIN(count, 2) : 3;
-	size_t spots = tfev_svg_spots(&gallery->charts);
+	size_t spots = tfev_svg_spots(&set->charts);
 	size_t height = 0;
 	struct tfev_buf svg = {0};
 
 	for (size_t i = 0; i < count; i++)
-		height = TFEV_MAX(height, tfev_svg_height(gallery->charts.items[i].value) + SVG_GAP);
+		height = TFEV_MAX(height, tfev_svg_height(set->charts.items[i].value) + SVG_GAP);
 
 	size_t total_height = height * ((count + across - 1) / across);
 
@@ -78,7 +77,7 @@ static enum tfev_status save_svg(const struct tfev_plot_options *options, const 
 		"<style>\n%s</style>\n<rect width=\"100%%\" height=\"100%%\" style=\"fill:var(--page)\"/>\n",
 		across * TFEV_SVG_WIDTH, total_height, across * TFEV_SVG_WIDTH, total_height, tfev_svg_css);
 	for (size_t i = 0; i < count; i++) {
-		const struct tfev_chart *chart = gallery->charts.items[i].value;
+		const struct tfev_chart *chart = set->charts.items[i].value;
 
 		tfev_buf_printf(&svg, "<g transform=\"translate(%zu %zu)\">\n", i % across * TFEV_SVG_WIDTH,
 		                i / across * height + SVG_GAP / 2);
@@ -108,7 +107,7 @@ static enum tfev_status check_options(const struct tfev_plot_options *options, s
 }
 
 static enum tfev_status plot(const struct tfev_plot_options *options, struct tfev_log *log,
-                             struct tfev_gallery *gallery, struct tfev_sink *out, struct tfev_env *env,
+                             struct tfev_chart_set *set, struct tfev_sink *out, struct tfev_env *env,
                              struct tfev_error *err)
 {
 	size_t width = options->width ? options->width : out->columns ? out->columns : USUAL_WIDTH;
@@ -117,32 +116,31 @@ static enum tfev_status plot(const struct tfev_plot_options *options, struct tfe
 	                                  .color = out->color};
 
 	TFEV_TRY(check_options(options, err));
-	if (gallery->kinds == 0)
+	if (set->kinds == 0)
 		return tfev_fail(err, TFEV_USAGE,
 		                 "plot draws scalars and histograms; `tfev report` also shows images and text");
-	gallery->columns = options->path ? TFEV_SVG_COLUMNS : tfev_screen_columns(&style);
+	set->columns = options->path ? TFEV_SVG_COLUMNS : tfev_screen_columns(&style);
 	TFEV_TRY(tfev_log_open(log, &options->query, TFEV_LOG_REREAD, env, err));
-	TFEV_TRY(tfev_gallery_fill(gallery, log, &options->query, env, err));
-	if (gallery->charts.count == 0)
+	TFEV_TRY(tfev_chart_set_fill(set, log, &options->query, env, err));
+	if (set->charts.count == 0)
 		return tfev_fail(err, TFEV_INVALID,
 		                 "there is no scalar or histogram to plot; `tfev inspect` lists the tags");
 
-	style.height = height_for(options, out, gallery);
-	return options->path ? save_svg(options, gallery, out, err)
-	                     : print_charts(options, gallery, &style, out, err);
+	style.height = height_for(options, out, set);
+	return options->path ? save_svg(options, set, out, err) : print_charts(options, set, &style, out, err);
 }
 
 enum tfev_status tfev_plot(const struct tfev_plot_options *options, struct tfev_sink *out,
                            struct tfev_env *env, struct tfev_error *err)
 {
 	unsigned drawable = TFEV_KIND(TFEV_SCALAR) | TFEV_KIND(TFEV_HISTOGRAM);
-	struct tfev_gallery gallery = {.options = &options->chart,
-	                               .kinds = tfev_query_kinds_among(&options->query, drawable),
-	                               .most_bins = MOST_BINS};
+	struct tfev_chart_set set = {.options = &options->chart,
+	                             .kinds = tfev_query_kinds_among(&options->query, drawable),
+	                             .most_bins = MOST_BINS};
 	struct tfev_log log = {0};
-	enum tfev_status status = plot(options, &log, &gallery, out, env, err);
+	enum tfev_status status = plot(options, &log, &set, out, env, err);
 
-	tfev_gallery_free(&gallery);
+	tfev_chart_set_free(&set);
 	tfev_log_free(&log);
 	return status;
 }

@@ -3,7 +3,7 @@
 #define TFEV_VIEW_PLOT_H
 
 #include "base/sink.h"
-#include "chart/gallery.h"
+#include "chart/chart_set.h"
 
 struct tfev_plot_options {
 	struct tfev_query query;

@@ -51,18 +51,18 @@ struct reporter {
 	const struct tfev_report_options *options;
 	struct tfev_env *env;
 	struct tfev_log log;
-	struct tfev_gallery gallery;
+	struct tfev_chart_set set;
 	struct tfev_report_checks checks;
 	struct tfev_buf page;
 };
 
-static bool has_kind(const struct tfev_gallery *gallery, enum tfev_kind kind)
+static bool has_kind(const struct tfev_chart_set *set, enum tfev_kind kind)
 {
-	for (size_t i = 0; i < gallery->charts.count; i++)
-		if (((const struct tfev_chart *)gallery->charts.items[i].value)->kind == kind)
+	for (size_t i = 0; i < set->charts.count; i++)
+		if (((const struct tfev_chart *)set->charts.items[i].value)->kind == kind)
 			return true;
-	for (size_t i = 0; i < gallery->exhibits.count; i++)
-		if (gallery->exhibits.items[i]->kind == kind)
+	for (size_t i = 0; i < set->exhibits.count; i++)
+		if (set->exhibits.items[i]->kind == kind)
 			return true;
 	return false;
 }
@@ -100,29 +100,29 @@ static void add_head(struct reporter *reporter)
 
 static void add_overview(struct reporter *reporter)
 {
-	const struct tfev_gallery *gallery = &reporter->gallery;
+	const struct tfev_chart_set *set = &reporter->set;
 	struct tfev_buf *page = &reporter->page;
 	uint64_t points = 0;
 
-	for (size_t i = 0; i < gallery->runs.count; i++)
-		points += gallery->runs.items[i].points;
+	for (size_t i = 0; i < set->runs.count; i++)
+		points += set->runs.items[i].points;
 	tfev_buf_printf(page, "<p>%zu run%s, %" PRIu64 " point%s, %s. Made by tfev " TFEV_VERSION " on %s.</p>\n",
-	                gallery->runs.count, tfev_plural(gallery->runs.count), points, tfev_plural(points),
+	                set->runs.count, tfev_plural(set->runs.count), points, tfev_plural(points),
 	                tfev_show_bytes(reporter->log.bytes).text, tfev_show_time(tfev_now()).text);
 	if (reporter->env->damaged)
 		tfev_buf_text(
 			page,
 			"<p class=\"bad\">The log is damaged, so points may be missing; tfev verify says where.</p>\n");
-	if (gallery->exhibits_left_out)
+	if (set->exhibits_left_out)
 		tfev_buf_printf(page, "<p>To keep it small, the page leaves out %" PRIu64 " %s.</p>\n",
-		                gallery->exhibits_left_out, exhibits_called(gallery->exhibits_left_out));
+		                set->exhibits_left_out, exhibits_called(set->exhibits_left_out));
 
 	tfev_buf_printf(page, "<nav>%s<a href=\"#runs\">Runs</a>",
 	                reporter->checks.verdict.passed + reporter->checks.verdict.failed
 	                    ? "<a href=\"#checks\">Checks</a>"
 	                    : "");
 	for (size_t i = 0; i < TFEV_COUNT(sections); i++)
-		if (has_kind(gallery, sections[i].kind))
+		if (has_kind(set, sections[i].kind))
 			tfev_buf_printf(page, "<a href=\"#%s\">%s</a>", tfev_kind_names[sections[i].kind],
 			                sections[i].title);
 	tfev_buf_text(page, "</nav>\n");
@@ -133,13 +133,13 @@ static enum tfev_status add_sections(struct reporter *reporter, struct tfev_erro
 	for (size_t i = 0; i < TFEV_COUNT(sections); i++) {
 		enum tfev_kind kind = sections[i].kind;
 
-		if (!has_kind(&reporter->gallery, kind))
+		if (!has_kind(&reporter->set, kind))
 			continue;
 		tfev_buf_printf(&reporter->page, "<h2 id=\"%s\">%s</h2>\n", tfev_kind_names[kind], sections[i].title);
 		if (kind == TFEV_IMAGE || kind == TFEV_TEXT)
-			tfev_report_add_exhibits(&reporter->page, &reporter->gallery, kind);
+			tfev_report_add_exhibits(&reporter->page, &reporter->set, kind);
 		else
-			TFEV_TRY(tfev_report_add_charts(&reporter->page, &reporter->gallery, kind, err));
+			TFEV_TRY(tfev_report_add_charts(&reporter->page, &reporter->set, kind, err));
 	}
 	return TFEV_OK;
 }
@@ -165,11 +165,11 @@ static enum tfev_status read_log(struct reporter *reporter, struct tfev_error *e
 	struct tfev_phase checking = tfev_phase(reporter->env, 0, 1, 3);
 	struct tfev_phase drawing = tfev_phase(reporter->env, has_checks, 2, 2U + has_checks);
 
-	checking.env.remark = NULL; /* The gallery makes the same remarks. */
+	checking.env.remark = NULL; /* The chart set makes the same remarks. */
 	TFEV_TRY(tfev_log_open(&reporter->log, &options->query, TFEV_LOG_REREAD, reporter->env, err));
 	if (has_checks)
 		TFEV_TRY(run_checks(reporter, &checking.env, err));
-	return tfev_gallery_fill(&reporter->gallery, &reporter->log, &options->query, &drawing.env, err);
+	return tfev_chart_set_fill(&reporter->set, &reporter->log, &options->query, &drawing.env, err);
 }
 
 /* A slip of the hand should not replace a rules file or a table with a page. */
@@ -196,7 +196,7 @@ static enum tfev_status report(struct reporter *reporter, struct tfev_sink *out,
 	add_head(reporter);
 	add_overview(reporter);
 	tfev_report_add_checks(&reporter->page, &reporter->checks);
-	TFEV_TRY(tfev_report_add_runs(&reporter->page, &reporter->gallery, err));
+	TFEV_TRY(tfev_report_add_runs(&reporter->page, &reporter->set, err));
 	TFEV_TRY(add_sections(reporter, err));
 	tfev_buf_text(&reporter->page, "</body>\n</html>\n");
 	return tfev_save_document(options->path, &reporter->page, out, err);
@@ -205,7 +205,7 @@ static enum tfev_status report(struct reporter *reporter, struct tfev_sink *out,
 static void add_notes(const struct reporter *reporter)
 {
 	uint64_t failed = reporter->checks.verdict.failed;
-	uint64_t left_out = reporter->gallery.exhibits_left_out;
+	uint64_t left_out = reporter->set.exhibits_left_out;
 
 	if (failed)
 		tfev_note(reporter->env,
@@ -219,13 +219,12 @@ static void add_notes(const struct reporter *reporter)
 enum tfev_status tfev_report(const struct tfev_report_options *options, struct tfev_sink *out,
                              struct tfev_env *env, struct tfev_error *err)
 {
-	struct reporter reporter = {
-		.options = options,
-		.env = env,
-		.gallery = {.options = &options->chart,
-	                .kinds = tfev_query_kinds_among(&options->query, TFEV_SUMMARY_KINDS),
-	                .columns = TFEV_SVG_COLUMNS,
-	                .most_bins = MOST_BINS}};
+	struct reporter reporter = {.options = options,
+	                            .env = env,
+	                            .set = {.options = &options->chart,
+	                                    .kinds = tfev_query_kinds_among(&options->query, TFEV_SUMMARY_KINDS),
+	                                    .columns = TFEV_SVG_COLUMNS,
+	                                    .most_bins = MOST_BINS}};
 
 	tfev_report_checks_start(&reporter.checks);
 
@@ -233,7 +232,7 @@ enum tfev_status tfev_report(const struct tfev_report_options *options, struct t
 
 	if (status == TFEV_OK)
 		add_notes(&reporter);
-	tfev_gallery_free(&reporter.gallery);
+	tfev_chart_set_free(&reporter.set);
 	tfev_log_free(&reporter.log);
 	tfev_buf_free(&reporter.checks.failures);
 	tfev_buf_free(&reporter.checks.passes);

@@ -3,7 +3,7 @@
 #define TFEV_VIEW_REPORT_H
 
 #include "base/sink.h"
-#include "chart/gallery.h"
+#include "chart/chart_set.h"
 
 struct tfev_report_options {
 	struct tfev_query query;

@@ -55,21 +55,21 @@ static struct tfev_str prefix_of(struct tfev_str tag)
 	return prefix;
 }
 
-static enum tfev_status sort_into_groups(const struct tfev_gallery *gallery, enum tfev_kind kind,
+static enum tfev_status sort_into_groups(const struct tfev_chart_set *set, enum tfev_kind kind,
                                          struct tfev_map *groups, struct tfev_error *err)
 {
 	struct group *others = tfev_map_put(groups, TFEV_STR(""), sizeof *others);
 
-	for (size_t i = 0; i < gallery->charts.count; i++) {
-		const struct tfev_chart *chart = gallery->charts.items[i].value;
+	for (size_t i = 0; i < set->charts.count; i++) {
+		const struct tfev_chart *chart = set->charts.items[i].value;
 		struct group *group = tfev_map_put(groups, prefix_of(chart->tag), sizeof *group);
 
 		if (!group || !others)
 			return tfev_no_memory(err);
 		group->with_prefix += chart->kind == kind;
 	}
-	for (size_t i = 0; i < gallery->charts.count; i++) {
-		const struct tfev_chart *chart = gallery->charts.items[i].value;
+	for (size_t i = 0; i < set->charts.count; i++) {
+		const struct tfev_chart *chart = set->charts.items[i].value;
 		struct group *own = tfev_map_find(groups, prefix_of(chart->tag));
 		struct group *group = own->with_prefix > 1 ? own : others;
 
@@ -80,12 +80,12 @@ static enum tfev_status sort_into_groups(const struct tfev_gallery *gallery, enu
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_report_add_charts(struct tfev_buf *page, const struct tfev_gallery *gallery,
+enum tfev_status tfev_report_add_charts(struct tfev_buf *page, const struct tfev_chart_set *set,
                                         enum tfev_kind kind, struct tfev_error *err)
 {
-	size_t spots = tfev_svg_spots(&gallery->charts);
+	size_t spots = tfev_svg_spots(&set->charts);
 	struct tfev_map groups = {0};
-	enum tfev_status status = sort_into_groups(gallery, kind, &groups, err);
+	enum tfev_status status = sort_into_groups(set, kind, &groups, err);
 
 	for (size_t i = 0; i < groups.count; i++) {
 		struct group *group = groups.items[i].value;
@@ -148,11 +148,11 @@ static void add_text(struct tfev_buf *page, struct tfev_str text)
 		                tfev_show_bytes(text.size).text);
 }
 
-void tfev_report_add_exhibits(struct tfev_buf *page, const struct tfev_gallery *gallery, enum tfev_kind kind)
+void tfev_report_add_exhibits(struct tfev_buf *page, const struct tfev_chart_set *set, enum tfev_kind kind)
 {
 	tfev_buf_printf(page, "<div class=\"cards %s\">\n", tfev_kind_names[kind]);
-	for (size_t i = 0; i < gallery->exhibits.count; i++) {
-		const struct tfev_exhibit *exhibit = gallery->exhibits.items[i];
+	for (size_t i = 0; i < set->exhibits.count; i++) {
+		const struct tfev_exhibit *exhibit = set->exhibits.items[i];
 
 		if (exhibit->kind != kind)
 			continue;

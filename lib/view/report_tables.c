@@ -115,11 +115,11 @@ static enum tfev_status add_row(void *context, const struct tfev_cell *cells, si
 	return TFEV_OK;
 }
 
-static enum tfev_status fill_grid(struct tfev_grid *grid, const struct tfev_gallery *gallery,
+static enum tfev_status fill_grid(struct tfev_grid *grid, const struct tfev_chart_set *set,
                                   struct tfev_error *err)
 {
-	for (size_t i = 0; i < gallery->runs.count; i++) {
-		const struct tfev_run_summary *run = &gallery->runs.items[i];
+	for (size_t i = 0; i < set->runs.count; i++) {
+		const struct tfev_run_summary *run = &set->runs.items[i];
 
 		TFEV_TRY(tfev_grid_add_row(grid, run->name, err));
 		TFEV_TRY(tfev_grid_add_hparams(grid, &run->hparams, err));
@@ -135,9 +135,9 @@ static enum tfev_status fill_grid(struct tfev_grid *grid, const struct tfev_gall
 
 /* Those that the table leaves out, since all runs with hparams agree on them. */
 static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *grid,
-                               const struct tfev_gallery *gallery)
+                               const struct tfev_chart_set *set)
 {
-	const struct tfev_run_summary *run = gallery->runs.items;
+	const struct tfev_run_summary *run = set->runs.items;
 	struct tfev_buf value = {0};
 	size_t count = 0;
 
@@ -149,7 +149,7 @@ static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *gr
 		run++;
 
 	tfev_buf_printf(page, "<details%s><summary>Hyperparameters%s <span>%zu</span></summary><dl>\n",
-	                count <= FEW_HPARAMS ? " open" : "", gallery->runs.count > 1 ? " that do not differ" : "",
+	                count <= FEW_HPARAMS ? " open" : "", set->runs.count > 1 ? " that do not differ" : "",
 	                count);
 	for (size_t i = 0; i < grid->columns.count; i++) {
 		const struct tfev_grid_column *column = grid->columns.items[i].value;
@@ -168,19 +168,19 @@ static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *gr
 	tfev_buf_free(&value);
 }
 
-enum tfev_status tfev_report_add_runs(struct tfev_buf *page, const struct tfev_gallery *gallery,
+enum tfev_status tfev_report_add_runs(struct tfev_buf *page, const struct tfev_chart_set *set,
                                       struct tfev_error *err)
 {
 	struct run_table table = {.page = page};
 	struct tfev_grid grid = {0};
-	enum tfev_status status = fill_grid(&grid, gallery, err);
+	enum tfev_status status = fill_grid(&grid, set, err);
 
 	tfev_buf_text(page, "<h2 id=\"runs\">Runs</h2>\n<div class=\"table\"><table>\n");
 	if (status == TFEV_OK)
 		status = tfev_grid_walk(&grid, add_header, add_row, &table, err);
 	tfev_buf_text(page, "</table></div>\n");
 	if (status == TFEV_OK)
-		add_common_hparams(page, &grid, gallery);
+		add_common_hparams(page, &grid, set);
 	tfev_grid_free(&grid);
 	return status;
 }

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "log/catalog.h"
+#include "read/catalog.h"
 
 enum tfev_status tfev_check_document_path(const char *path, struct tfev_error *err)
 {

@@ -1,16 +1,16 @@
 #include "view/written.h"
 
-#include "log/channel.h"
 #include "view/sheet.h"
+#include "write/tag_writer.h"
 
 static enum tfev_status add_rows(struct tfev_sheet *sheet, const struct tfev_target *target,
                                  struct tfev_error *err)
 {
-	for (size_t i = 0; i < target->channels.count; i++) {
-		const struct tfev_channel *channel = target->channels.items[i].value;
-		const struct tfev_tag_history *added = &channel->added;
+	for (size_t i = 0; i < target->tag_writers.count; i++) {
+		const struct tfev_tag_writer *tag_writer = target->tag_writers.items[i].value;
+		const struct tfev_tag_history *added = &tag_writer->added;
 		const struct tfev_cell cells[] = {tfev_text_cell(target->name.size ? target->name : TFEV_STR(".")),
-		                                  tfev_text_cell(channel->tag),
+		                                  tfev_text_cell(tag_writer->tag),
 		                                  tfev_text_cell(tfev_str(tfev_kind_names[added->kind])),
 		                                  tfev_count_cell(added->count),
 		                                  tfev_number_cell(tfev_integer(added->first_step)),

@@ -20,7 +20,7 @@ static enum tfev_status measure_all(void *context, const struct tfev_snapshot *s
 		if (count == 0)
 			continue;
 		status = tfev_measure(subject, TFEV_STAT(HISTOGRAM), &buckets, i % 2, &measures, err);
-		REQUIRE(status != TFEV_OK || measures.stats.count + tfev_stats_nonfinite(&measures.stats) == count);
+		REQUIRE(status != TFEV_OK || measures.stats.count + tfev_moments_nonfinite(&measures.stats) == count);
 	}
 	tfev_measures_free(&measures);
 	return status;

@@ -25,15 +25,15 @@ static void print_twice(const cJSON *root)
 static void make_event(const cJSON *root)
 {
 	struct tfev_buf record = {0};
-	struct tfev_batch batch = {0};
+	struct tfev_items batch = {0};
 	struct tfev_error err;
 
 	(void)tfev_json_is_event(root);
 	if (accepted(tfev_event_from_json(&record, root, &err), &err)) {
-		REQUIRE(tfev_batch_decode(&batch, tfev_buf_str(&record), &err) == TFEV_OK);
+		REQUIRE(tfev_items_decode(&batch, tfev_buf_str(&record), &err) == TFEV_OK);
 		REQUIRE(batch.items[0].form != TFEV_FORM_INVALID);
 	}
-	tfev_batch_free(&batch);
+	tfev_items_free(&batch);
 	tfev_buf_free(&record);
 }
 

@@ -23,18 +23,18 @@ static void read_content(const struct tfev_item *item, enum tfev_kind kind)
 }
 
 /* Renaming every value and moving the event must change nothing else. */
-static void rewrite(const struct tfev_batch *batch)
+static void rewrite(const struct tfev_items *batch)
 {
 	struct tfev_buf values = {0};
 	struct tfev_buf record = {0};
-	struct tfev_batch again = {0};
+	struct tfev_items again = {0};
 	struct tfev_error err;
 
 	for (size_t i = 0; i < batch->count; i++)
 		tfev_encode_changed_value(&values, batch->items[i].content, TFEV_STR("new"), (struct tfev_str){0});
 	tfev_encode_changed_record(&record, batch->items[0].record, -7, 1.5, tfev_buf_str(&values));
 
-	REQUIRE(tfev_batch_decode(&again, tfev_buf_str(&record), &err) == TFEV_OK && again.count == batch->count);
+	REQUIRE(tfev_items_decode(&again, tfev_buf_str(&record), &err) == TFEV_OK && again.count == batch->count);
 	for (size_t i = 0; i < again.count; i++) {
 		const struct tfev_item *before = &batch->items[i];
 		const struct tfev_item *after = &again.items[i];
@@ -43,7 +43,7 @@ static void rewrite(const struct tfev_batch *batch)
 		REQUIRE(after->form == before->form && same_number(after->number, before->number));
 		REQUIRE(tfev_str_equal(after->plugin, before->plugin));
 	}
-	tfev_batch_free(&again);
+	tfev_items_free(&again);
 	tfev_buf_free(&record);
 	tfev_buf_free(&values);
 }
@@ -70,13 +70,13 @@ static void pass_through_json(struct tfev_str record)
 void fuzz(struct tfev_str input)
 {
 	struct tfev_buf record = {0};
-	struct tfev_batch batch = {0};
+	struct tfev_items batch = {0};
 	struct tfev_error err;
 	bool taken;
 
 	add_record(&record, input);
 	require_no(decoder_fault(tfev_buf_str(&record), &taken));
-	REQUIRE(tfev_batch_decode(&batch, tfev_buf_str(&record), &err) == TFEV_OK && batch.count > 0);
+	REQUIRE(tfev_items_decode(&batch, tfev_buf_str(&record), &err) == TFEV_OK && batch.count > 0);
 
 	/* A tensor without metadata has the kind of its tag's first value, which could be any. */
 	for (size_t i = 0; i < batch.count; i++)
@@ -87,6 +87,6 @@ void fuzz(struct tfev_str input)
 		rewrite(&batch);
 	if (batch.items[0].form != TFEV_FORM_INVALID)
 		pass_through_json(tfev_buf_str(&record));
-	tfev_batch_free(&batch);
+	tfev_items_free(&batch);
 	tfev_buf_free(&record);
 }

@@ -24,27 +24,27 @@ static void mend_checksums(struct tfev_buf *log)
 static struct stretches read_log(const char *path, struct tfev_str content, size_t block, bool as_pipe)
 {
 	struct stretches found = {0};
-	struct tfev_source source;
+	struct tfev_stream stream;
 	struct tfev_error err;
 
-	REQUIRE(tfev_source_open(&source, path, &err) == TFEV_OK);
-	source.seekable &= !as_pipe;
-	require_no(reader_fault(&source, block, content, &found));
-	tfev_source_close(&source);
+	REQUIRE(tfev_stream_open(&stream, path, &err) == TFEV_OK);
+	stream.seekable &= !as_pipe;
+	require_no(reader_fault(&stream, block, content, &found));
+	tfev_stream_close(&stream);
 	return found;
 }
 
 /* As far as it goes. */
 static void inflate_log(const char *path, struct tfev_buf *log)
 {
-	struct tfev_source source;
+	struct tfev_stream stream;
 	struct tfev_error err;
 
 	log->size = 0;
-	REQUIRE(tfev_source_open(&source, path, &err) == TFEV_OK);
-	REQUIRE(tfev_source_inflate(&source, TFEV_GZIP, &err) == TFEV_OK);
-	(void)accepted(tfev_source_read_all(&source, log, &err), &err);
-	tfev_source_close(&source);
+	REQUIRE(tfev_stream_open(&stream, path, &err) == TFEV_OK);
+	REQUIRE(tfev_stream_inflate(&stream, TFEV_GZIP, &err) == TFEV_OK);
+	(void)accepted(tfev_stream_read_all(&stream, log, &err), &err);
+	tfev_stream_close(&stream);
 }
 
 void fuzz(struct tfev_str input)

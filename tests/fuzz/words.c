@@ -4,7 +4,7 @@
 #include "base/date.h"
 #include "base/match.h"
 #include "base/parse.h"
-#include "log/query.h"
+#include "read/query.h"
 #include "support/fuzz.h"
 
 static void read_numbers(struct tfev_str text)

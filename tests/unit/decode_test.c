@@ -116,14 +116,14 @@ TEST(the_decoders_agree_on_generated_events)
 
 static void check_log(const char *path)
 {
-	struct tfev_source source;
+	struct tfev_stream source;
 	struct tfev_buf log = {0};
-	struct tfev_batch batch = {0};
+	struct tfev_items batch = {0};
 
-	assert_ok(tfev_source_open(&source, path, &failure));
-	assert_ok(tfev_source_read_all(&source, &log, &failure));
+	assert_ok(tfev_stream_open(&source, path, &failure));
+	assert_ok(tfev_stream_read_all(&source, &log, &failure));
 	assert_int_equal(tfev_frame_check(tfev_buf_str(&log), SIZE_MAX), log.size);
-	assert_ok(tfev_batch_decode(&batch, tfev_buf_str(&log), &failure));
+	assert_ok(tfev_items_decode(&batch, tfev_buf_str(&log), &failure));
 	for (size_t i = 0; i < batch.count; i++) {
 		const struct tfev_item *item = &batch.items[i];
 		struct tfev_str payload = tfev_frame_payload(item->record);
@@ -134,9 +134,9 @@ static void check_log(const char *path)
 		assert_for(path, taken || !alone || item->form > TFEV_FORM_AUDIO || item->tag.size == 0);
 		check_mutations(payload, payload.size < 300 ? 30 : 2);
 	}
-	tfev_batch_free(&batch);
+	tfev_items_free(&batch);
 	tfev_buf_free(&log);
-	tfev_source_close(&source);
+	tfev_stream_close(&source);
 }
 
 TEST(they_agree_on_real_logs_whose_legacy_values_all_go_the_quick_way)
@@ -153,11 +153,11 @@ TEST(they_agree_on_real_logs_whose_legacy_values_all_go_the_quick_way)
 static struct tfev_item first_item_of_built(size_t count)
 {
 	static struct tfev_buf record;
-	static struct tfev_batch batch;
+	static struct tfev_items batch;
 
 	record.size = 0;
 	add_record(&record, take_built());
-	assert_ok(tfev_batch_decode(&batch, tfev_buf_str(&record), &failure));
+	assert_ok(tfev_items_decode(&batch, tfev_buf_str(&record), &failure));
 	assert_int_equal(batch.count, count);
 	return batch.items[0];
 }

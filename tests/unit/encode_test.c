@@ -52,7 +52,7 @@ static int64_t random_step(void)
 
 TEST(scalars_and_their_changed_copies_are_what_protobuf_c_packs)
 {
-	struct tfev_batch batch = {0};
+	struct tfev_items batch = {0};
 	struct tfev_buf changed = {0};
 
 	for (int i = 0; i < 3000; i++) {
@@ -65,7 +65,7 @@ TEST(scalars_and_their_changed_copies_are_what_protobuf_c_packs)
 		tfev_encode_summary_record(&record, step, i, tfev_buf_str(&values));
 		assert_bytes(payload_of(&record), packed_scalar(tag, number, step, i));
 
-		assert_ok(tfev_batch_decode(&batch, tfev_buf_str(&record), &failure));
+		assert_ok(tfev_items_decode(&batch, tfev_buf_str(&record), &failure));
 		tag = random_tag();
 		step = random_step();
 		values.size = 0;
@@ -73,7 +73,7 @@ TEST(scalars_and_their_changed_copies_are_what_protobuf_c_packs)
 		tfev_encode_changed_record(&changed, tfev_buf_str(&record), step, -i, tfev_buf_str(&values));
 		assert_bytes(payload_of(&changed), packed_scalar(tag, number, step, -i));
 	}
-	tfev_batch_free(&batch);
+	tfev_items_free(&batch);
 	tfev_buf_free(&changed);
 }
 

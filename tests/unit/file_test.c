@@ -7,25 +7,25 @@
 #include "support/check.h"
 
 /* Adds to `built`, in reads of the given size. */
-static enum tfev_status drain(struct tfev_source *source, size_t size)
+static enum tfev_status drain(struct tfev_stream *stream, size_t size)
 {
 	enum tfev_status status = TFEV_OK;
 
 	while (status == TFEV_OK)
-		status = tfev_source_append(source, &built, size, &failure);
+		status = tfev_stream_append(stream, &built, size, &failure);
 	return tfev_end_is_ok(status);
 }
 
 static enum tfev_status inflate_all(struct tfev_str stored, enum tfev_compression compression, size_t size)
 {
-	struct tfev_source source;
+	struct tfev_stream stream;
 
-	open_bytes(&source, stored, false);
-	assert_ok(tfev_source_inflate(&source, compression, &failure));
+	open_bytes(&stream, stored, false);
+	assert_ok(tfev_stream_inflate(&stream, compression, &failure));
 
-	enum tfev_status status = drain(&source, size);
+	enum tfev_status status = drain(&stream, size);
 
-	tfev_source_close(&source);
+	tfev_stream_close(&stream);
 	return status;
 }
 
@@ -80,7 +80,7 @@ TEST(a_sink_keeps_small_and_large_writes_in_order)
 	const char *path = scratch_path("sink");
 	struct tfev_buf all = {0};
 	struct tfev_sink sink;
-	struct tfev_source source;
+	struct tfev_stream stream;
 
 	assert_ok(tfev_sink_create(&sink, path, &failure));
 	for (size_t i = 0; i < 20; i++) {
@@ -91,53 +91,53 @@ TEST(a_sink_keeps_small_and_large_writes_in_order)
 	assert_ok(tfev_sink_finish(&sink, TFEV_OK, false, &failure));
 	assert_fails(tfev_sink_create(&sink, path, &failure), TFEV_IO, "cannot create");
 
-	assert_ok(tfev_source_open(&source, path, &failure));
-	assert_ok(tfev_source_read_all(&source, &built, &failure));
+	assert_ok(tfev_stream_open(&stream, path, &failure));
+	assert_ok(tfev_stream_read_all(&stream, &built, &failure));
 	assert_bytes(take_built(), tfev_buf_str(&all));
-	tfev_source_close(&source);
+	tfev_stream_close(&stream);
 	tfev_buf_free(&all);
 }
 
 TEST(a_pipe_can_be_peeked_at_and_then_spooled)
 {
-	struct tfev_source source;
+	struct tfev_stream stream;
 	struct tfev_str start;
 	int ends[2];
 
 	assert_int_equal(pipe(ends), 0);
-	source = (struct tfev_source){.name = "pipe", .fd = ends[0], .owns_fd = true};
-	assert_false(tfev_source_ready(&source, 0));
+	stream = (struct tfev_stream){.name = "pipe", .fd = ends[0], .owns_fd = true};
+	assert_false(tfev_stream_ready(&stream, 0));
 	assert_ok(tfev_write_all(ends[1], TFEV_STR("abc"), "pipe", &failure));
-	assert_true(tfev_source_ready(&source, 0));
-	assert_ok(tfev_source_peek(&source, 2, &start, &failure));
+	assert_true(tfev_stream_ready(&stream, 0));
+	assert_ok(tfev_stream_peek(&stream, 2, &start, &failure));
 	assert_text(start, "abc");
 	assert_ok(tfev_write_all(ends[1], TFEV_STR("def"), "pipe", &failure));
 	close(ends[1]);
 
-	assert_ok(tfev_source_spool(&source, NULL, &failure));
-	assert_ok(drain(&source, 4));
-	tfev_source_seek(&source, 4);
-	assert_ok(drain(&source, 4));
+	assert_ok(tfev_stream_spool(&stream, NULL, &failure));
+	assert_ok(drain(&stream, 4));
+	tfev_stream_seek(&stream, 4);
+	assert_ok(drain(&stream, 4));
 	assert_built("abcdefef");
-	tfev_source_close(&source);
+	tfev_stream_close(&stream);
 }
 
 TEST(a_file_that_grows_is_read_to_its_old_size_and_one_that_shrinks_ends_early)
 {
-	struct tfev_source source;
+	struct tfev_stream stream;
 
-	open_bytes(&source, TFEV_STR("abcdef"), false);
-	assert_ok(tfev_source_append(&source, &built, 2, &failure));
-	tfev_source_park(&source);
+	open_bytes(&stream, TFEV_STR("abcdef"), false);
+	assert_ok(tfev_stream_append(&stream, &built, 2, &failure));
+	tfev_stream_park(&stream);
 	scratch_file("input", TFEV_STR("abcdefghi"));
-	assert_ok(drain(&source, 100));
+	assert_ok(drain(&stream, 100));
 	assert_built("abcdef");
 
-	tfev_source_seek(&source, 0);
+	tfev_stream_seek(&stream, 0);
 	scratch_file("input", TFEV_STR("abc"));
-	assert_ok(drain(&source, 100));
+	assert_ok(drain(&stream, 100));
 	assert_built("abc");
-	tfev_source_close(&source);
+	tfev_stream_close(&stream);
 }
 
 TEST(gzip_members_are_joined_and_a_raw_stream_ends_by_itself)

@@ -14,10 +14,10 @@ static struct tfev_counter counter;
 
 static struct tfev_histogram histogram_of(const double *values, size_t count)
 {
-	struct tfev_stats stats = {0};
+	struct tfev_moments stats = {0};
 	struct tfev_histogram histogram;
 
-	tfev_stats_add(&stats, values, count);
+	tfev_moments_add(&stats, values, count);
 	assert_ok(tfev_counter_start(&counter, &rule, &stats, &failure));
 	tfev_counter_add(&counter, values, count);
 	assert_ok(tfev_counter_finish(&counter, &stats, &histogram, &failure));

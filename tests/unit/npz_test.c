@@ -86,26 +86,26 @@ TEST(an_array_is_written_as_numpy_saves_it)
 /* Adds "NAME=CONTENT;" to `built` for each member. */
 static enum tfev_status list_members(struct tfev_str file)
 {
-	struct tfev_source source, part;
+	struct tfev_stream stream, part;
 	struct tfev_zip zip = {0};
 
-	open_bytes(&source, file, false);
+	open_bytes(&stream, file, false);
 
-	enum tfev_status status = tfev_zip_read(&zip, &source, &failure);
+	enum tfev_status status = tfev_zip_read(&zip, &stream, &failure);
 
 	for (size_t i = 0; status == TFEV_OK && i < zip.members.count; i++) {
 		const struct tfev_zip_member *member = &zip.members.items[i];
 
-		tfev_source_borrow(&part, source.fd, member->offset, member->stored_size, "member");
+		tfev_stream_borrow(&part, stream.fd, member->offset, member->stored_size, "member");
 		if (member->deflated)
-			assert_ok(tfev_source_inflate(&part, TFEV_DEFLATE, &failure));
+			assert_ok(tfev_stream_inflate(&part, TFEV_DEFLATE, &failure));
 		tfev_buf_printf(&built, "%.*s=", TFEV_FMT(member->name));
-		status = tfev_source_read_all(&part, &built, &failure);
+		status = tfev_stream_read_all(&part, &built, &failure);
 		tfev_buf_byte(&built, ';');
-		tfev_source_close(&part);
+		tfev_stream_close(&part);
 	}
 	tfev_zip_free(&zip);
-	tfev_source_close(&source);
+	tfev_stream_close(&stream);
 	return status;
 }
 

@@ -1,5 +1,5 @@
 /* The two-pass plan and the curve in memory, both held to the rules as the manual words them. */
-#include "log/curve.h"
+#include "read/curve.h"
 #include "support/check.h"
 
 #define LONGEST 24

@@ -37,11 +37,11 @@ static size_t record_at(size_t offset)
 
 static void read_stored(struct tfev_str stored, struct tfev_str content, size_t block, bool as_pipe)
 {
-	struct tfev_source source;
+	struct tfev_stream stream;
 
-	open_bytes(&source, stored, as_pipe);
-	assert_no_fault(reader_fault(&source, block, content, &found), content);
-	tfev_source_close(&source);
+	open_bytes(&stream, stored, as_pipe);
+	assert_no_fault(reader_fault(&stream, block, content, &found), content);
+	tfev_stream_close(&stream);
 }
 
 static void assert_found(const struct stretch *wanted, size_t count)
@@ -185,18 +185,18 @@ TEST(many_headers_that_claim_much_do_not_hang)
 
 TEST(memory_does_not_follow_a_claimed_length)
 {
-	struct tfev_source source;
+	struct tfev_stream stream;
 	struct tfev_reader reader;
 	struct tfev_span span;
 
 	for (int as_pipe = 0; as_pipe < 2; as_pipe++) {
 		add_header(&built, TFEV_MAX_RECORD);
-		open_bytes(&source, take_built(), as_pipe);
-		assert_ok(tfev_reader_start(&reader, &source, 1000, &failure));
+		open_bytes(&stream, take_built(), as_pipe);
+		assert_ok(tfev_reader_start(&reader, &stream, 1000, &failure));
 		assert_int_equal(tfev_reader_next(&reader, UINT64_MAX, &span, &failure), TFEV_TRUNCATED);
 		assert_true(reader.window.capacity < 5000);
 		tfev_reader_free(&reader);
-		tfev_source_close(&source);
+		tfev_stream_close(&stream);
 	}
 }
 
@@ -225,36 +225,36 @@ TEST(gzip_cut_at_any_byte_is_damage_and_never_a_wrong_record)
 
 TEST(a_span_stops_at_the_limit_and_reading_can_skip_ahead)
 {
-	struct tfev_source source;
+	struct tfev_stream stream;
 	struct tfev_reader reader;
 	struct tfev_span span;
 
 	make_log();
-	open_bytes(&source, tfev_buf_str(&whole), false);
-	assert_ok(tfev_reader_start(&reader, &source, 200, &failure));
+	open_bytes(&stream, tfev_buf_str(&whole), false);
+	assert_ok(tfev_reader_start(&reader, &stream, 200, &failure));
 	assert_ok(tfev_reader_next(&reader, starts[2], &span, &failure));
 	assert_bytes(span.bytes, part(0, starts[2]));
 	tfev_reader_skip_to(&reader, starts[6]);
 	assert_ok(tfev_reader_next(&reader, starts[6] + 1, &span, &failure));
 	assert_bytes(span.bytes, part(starts[6], starts[7]));
 	tfev_reader_free(&reader);
-	tfev_source_close(&source);
+	tfev_stream_close(&stream);
 }
 
 TEST(in_an_intact_file_the_guessed_boundary_is_the_next_one)
 {
-	struct tfev_source source;
+	struct tfev_stream stream;
 
 	make_log();
 	tfev_buf_repeat(&built, 'x', 5000);
 	add_record(&whole, take_built());
-	open_bytes(&source, tfev_buf_str(&whole), false);
+	open_bytes(&stream, tfev_buf_str(&whole), false);
 	for (size_t wanted = 1; wanted <= whole.size; wanted++) {
 		size_t next = wanted > starts[RECORDS] ? whole.size : starts[record_at(wanted - 1) + 1];
 
-		assert_int_equal(tfev_frame_guess_boundary(source.fd, 0, wanted), next);
+		assert_int_equal(tfev_frame_guess_boundary(stream.fd, 0, wanted), next);
 	}
-	tfev_source_close(&source);
+	tfev_stream_close(&stream);
 }
 
 RUN_TESTS(CASE(a_record_is_framed_as_tensorflow_does_it), CASE(a_log_cut_at_any_byte_keeps_its_whole_records),

@@ -1,6 +1,6 @@
 /* The scan cuts files into pieces for threads. Whatever the damage, it must find what one plain reader does.
  */
-#include "log/scan.h"
+#include "read/scan.h"
 
 #include "event/encode.h"
 #include "support/check.h"
@@ -87,7 +87,7 @@ static void assert_scan_finds(const char *path, size_t threads, const struct str
 TEST(pieces_give_what_the_plain_reader_gives)
 {
 	struct stretches wanted = {0};
-	struct tfev_source source;
+	struct tfev_stream stream;
 
 	for (int round = 0; round < 60; round++) {
 		make_log();
@@ -97,10 +97,10 @@ TEST(pieces_give_what_the_plain_reader_gives)
 
 		const char *path = scratch_file("tfevents", tfev_buf_str(&whole));
 
-		assert_ok(tfev_source_open(&source, path, &failure));
-		assert_no_fault(reader_fault(&source, 64 * TFEV_KIB, tfev_buf_str(&whole), &wanted),
+		assert_ok(tfev_stream_open(&stream, path, &failure));
+		assert_no_fault(reader_fault(&stream, 64 * TFEV_KIB, tfev_buf_str(&whole), &wanted),
 		                TFEV_STR("a log"));
-		tfev_source_close(&source);
+		tfev_stream_close(&stream);
 		assert_scan_finds(path, 1 + random_below(2), &wanted);
 	}
 	free(wanted.items);

@@ -1,5 +1,5 @@
 /* Element types, and statistics held to plain sums in long double. */
-#include "array/stats.h"
+#include "array/moments.h"
 
 #include "array/array.h"
 #include "array/sums.h"
@@ -38,9 +38,9 @@ TEST(widening_a_block_is_reading_each_element)
 	}
 }
 
-static struct tfev_stats plain_stats(size_t count)
+static struct tfev_moments plain_stats(size_t count)
 {
-	struct tfev_stats stats = {.min = INFINITY, .max = -INFINITY};
+	struct tfev_moments stats = {.min = INFINITY, .max = -INFINITY};
 	long double sum = 0;
 	long double deviations = 0;
 
@@ -48,7 +48,7 @@ static struct tfev_stats plain_stats(size_t count)
 		double x = values[i];
 
 		if (!isfinite(x)) {
-			stats.first_nonfinite = tfev_stats_nonfinite(&stats) ? stats.first_nonfinite : i;
+			stats.first_nonfinite = tfev_moments_nonfinite(&stats) ? stats.first_nonfinite : i;
 			++*(isnan(x) ? &stats.nans : x > 0 ? &stats.infinities : &stats.negative_infinities);
 			continue;
 		}
@@ -69,7 +69,7 @@ static struct tfev_stats plain_stats(size_t count)
 	return stats;
 }
 
-static void assert_same_stats(const struct tfev_stats *found, const struct tfev_stats *wanted)
+static void assert_same_stats(const struct tfev_moments *found, const struct tfev_moments *wanted)
 {
 	double scale = wanted->positive_sum - wanted->negative_sum;
 
@@ -95,16 +95,16 @@ TEST(blocks_of_any_size_give_the_plain_statistics)
 		size_t count = random_below(one_in(2) ? 20 : MOST);
 		double centre = one_in(2) ? 0 : 1e7;
 		size_t rarity = one_in(2) ? 8 : 4000;
-		struct tfev_stats stats = {0};
+		struct tfev_moments stats = {0};
 
 		for (size_t i = 0; i < count; i++)
 			values[i] = one_in(rarity) ? RANDOM_OF(specials) : centre + random_share() - 0.5;
 		for (size_t done = 0, size; done < count; done += size) {
 			size = 1 + random_below(count - done);
-			tfev_stats_add(&stats, values + done, size);
+			tfev_moments_add(&stats, values + done, size);
 		}
 
-		struct tfev_stats wanted = plain_stats(count);
+		struct tfev_moments wanted = plain_stats(count);
 
 		assert_same_stats(&stats, &wanted);
 	}
@@ -130,30 +130,30 @@ TEST(vector_instructions_give_the_same_bits)
 /* n - 1 values that lie d from the first have the deviations d * d * (n - 1) / n. */
 TEST(an_outlier_in_first_place_costs_little_precision)
 {
-	struct tfev_stats stats = {0};
+	struct tfev_moments stats = {0};
 
 	EACH (i, values)
 		values[i] = i ? 0.1 : 1e9 + 0.1;
-	tfev_stats_add(&stats, values, 1000);
+	tfev_moments_add(&stats, values, 1000);
 	assert_near(stats.deviations, 0.999e18, 1e-10 * 1e18);
 }
 
 TEST(deviations_too_large_for_a_double_are_infinite)
 {
 	static const double huge[] = {1e200, -1e200, 1, 2};
-	struct tfev_stats stats = {0};
+	struct tfev_moments stats = {0};
 
-	tfev_stats_add(&stats, huge, TFEV_COUNT(huge));
+	tfev_moments_add(&stats, huge, TFEV_COUNT(huge));
 	assert_exactly(stats.deviations, INFINITY);
 }
 
 TEST(equal_values_do_not_deviate)
 {
-	struct tfev_stats stats = {0};
+	struct tfev_moments stats = {0};
 
 	EACH (i, values)
 		values[i] = 0.1;
-	tfev_stats_add(&stats, values, MOST - 1);
+	tfev_moments_add(&stats, values, MOST - 1);
 	assert_exactly(stats.deviations, 0);
 }
 

@@ -10,7 +10,7 @@
 #define MATRIX(rows, columns) "'tensor_shape':{'dim':[{'size':" #rows "},{'size':" #columns "}]}"
 
 static struct tfev_buf record;
-static struct tfev_batch batch;
+static struct tfev_items batch;
 static struct tfev_content content;
 
 /* The fields of a Value as JSON, with single quotes for double ones. */
@@ -25,7 +25,7 @@ static const struct tfev_item *item_for(const char *fields)
 	assert_ok(tfev_json_parse(take_built(), 1, &object, &failure));
 	assert_ok(tfev_event_from_json(&record, object, &failure));
 	cJSON_Delete(object);
-	assert_ok(tfev_batch_decode(&batch, tfev_buf_str(&record), &failure));
+	assert_ok(tfev_items_decode(&batch, tfev_buf_str(&record), &failure));
 	return &batch.items[0];
 }
 

@@ -58,7 +58,7 @@ static void open_counting_array(struct tfev_archive *archive, const struct tfev_
 {
 	bool big_endian = one_in(3);
 	size_t size = (size_t)1 << random_below(4);
-	struct tfev_source source;
+	struct tfev_stream source;
 
 	tfev_buf_add(&built, TFEV_STR(TFEV_NPY_MAGIC "\1\0\x76\0"));
 	tfev_buf_printf(&built, "{'descr': '%cu%zu', 'fortran_order': %-5s, 'shape': %-66s}\n",

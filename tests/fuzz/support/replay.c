@@ -6,14 +6,14 @@
 
 static void replay(const char *path)
 {
-	struct tfev_source source;
+	struct tfev_stream source;
 	struct tfev_buf content = {0};
 	struct tfev_error err;
 
-	if (tfev_source_open(&source, path, &err) != TFEV_OK ||
-	    tfev_source_read_all(&source, &content, &err) != TFEV_OK)
+	if (tfev_stream_open(&source, path, &err) != TFEV_OK ||
+	    tfev_stream_read_all(&source, &content, &err) != TFEV_OK)
 		give_up(err.message);
-	tfev_source_close(&source);
+	tfev_stream_close(&source);
 
 	/* With no room to spare, a sanitizer sees any read past the end. */
 	char *exact = tfev_calloc(content.size, 1);

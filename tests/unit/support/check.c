@@ -112,9 +112,9 @@ const char *scratch_file(const char *name, struct tfev_str content)
 	return path;
 }
 
-void open_bytes(struct tfev_source *source, struct tfev_str content, bool as_pipe)
+void open_bytes(struct tfev_stream *source, struct tfev_str content, bool as_pipe)
 {
-	assert_ok(tfev_source_open(source, scratch_file("input", content), &failure));
+	assert_ok(tfev_stream_open(source, scratch_file("input", content), &failure));
 	if (as_pipe) {
 		source->seekable = false;
 		source->size = 0;

@@ -72,7 +72,7 @@ const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, struct tfev_str content);
 
 /* Opens a file with this content. With `as_pipe`, the source does not know its size and cannot seek. */
-void open_bytes(struct tfev_source *source, struct tfev_str content, bool as_pipe);
+void open_bytes(struct tfev_stream *source, struct tfev_str content, bool as_pipe);
 
 /* Adds one gzip member or one raw stream, made by zlib. */
 void add_compressed(struct tfev_buf *out, struct tfev_str content, enum tfev_compression compression);

@@ -123,7 +123,7 @@ static bool same_item(const struct tfev_item *a, const struct tfev_item *b)
 	       a->has_metadata == b->has_metadata && a->ends_record == b->ends_record;
 }
 
-static const char *compare_decoders(struct tfev_batch *quick, struct tfev_batch *plain,
+static const char *compare_decoders(struct tfev_items *quick, struct tfev_items *plain,
                                     struct tfev_str record, bool *taken)
 {
 	struct tfev_error err;
@@ -149,12 +149,12 @@ static const char *compare_decoders(struct tfev_batch *quick, struct tfev_batch 
 
 const char *decoder_fault(struct tfev_str record, bool *taken)
 {
-	struct tfev_batch quick = {0};
-	struct tfev_batch plain = {0};
+	struct tfev_items quick = {0};
+	struct tfev_items plain = {0};
 	const char *fault = compare_decoders(&quick, &plain, record, taken);
 
-	tfev_batch_free(&quick);
-	tfev_batch_free(&plain);
+	tfev_items_free(&quick);
+	tfev_items_free(&plain);
 	return fault;
 }
 
@@ -200,12 +200,12 @@ static const char *follow_reader(struct tfev_reader *reader, struct tfev_str byt
 		else if (TFEV_APPEND(*found, next, &err) != TFEV_OK)
 			return "out of memory";
 	}
-	if (covered < bytes.size && !reader->source->inflater)
+	if (covered < bytes.size && !reader->stream->inflater)
 		return "the reader stops before the end";
 	return NULL;
 }
 
-const char *reader_fault(struct tfev_source *source, size_t block, struct tfev_str bytes,
+const char *reader_fault(struct tfev_stream *stream, size_t block, struct tfev_str bytes,
                          struct stretches *found)
 {
 	struct tfev_reader reader;
@@ -213,7 +213,7 @@ const char *reader_fault(struct tfev_source *source, size_t block, struct tfev_s
 	const char *fault = "the reader does not start";
 
 	found->count = 0;
-	if (tfev_reader_start(&reader, source, block, &err) == TFEV_OK)
+	if (tfev_reader_start(&reader, stream, block, &err) == TFEV_OK)
 		fault = follow_reader(&reader, bytes, found);
 	tfev_reader_free(&reader);
 	return fault;

@@ -35,9 +35,9 @@ struct stretches {
 	size_t count, capacity;
 };
 
-/* Reads a source whose inflated content is `bytes`. Spans must be intact records from the place they name,
+/* Reads a stream whose inflated content is `bytes`. Spans must be intact records from the place they name,
  * and together with the damage must cover what was read without a gap. */
-const char *reader_fault(struct tfev_source *source, size_t block, struct tfev_str bytes,
+const char *reader_fault(struct tfev_stream *stream, size_t block, struct tfev_str bytes,
                          struct stretches *found);
 
 #endif

@@ -1,0 +1,47 @@
+/* Statistics of any number of values that arrive in blocks, all from one pass and accumulated in double. */
+#ifndef TFEV_ARRAY_MOMENTS_H
+#define TFEV_ARRAY_MOMENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A zeroed struct has seen nothing. All but the counts of what is not finite describe the finite values. */
+struct tfev_moments {
+	uint64_t count; /* Finite values. */
+	uint64_t zeros, positives;
+	double min, max;
+	double sum, sum_squares;
+	double positive_sum, negative_sum;
+	double deviations; /* The sum of squared distances from the mean. */
+
+	uint64_t nans, infinities, negative_infinities;
+	uint64_t first_nonfinite; /* Its position among all values. */
+};
+
+void tfev_moments_add(struct tfev_moments *stats, const double *values, size_t count);
+
+static inline uint64_t tfev_moments_nonfinite(const struct tfev_moments *stats)
+{
+	return stats->nans + stats->infinities + stats->negative_infinities;
+}
+
+/* Zero-debiased exponential moving average, as tensorpack and TensorBoard's smoothing slider compute it. */
+struct tfev_ema {
+	double decay;
+	double biased;
+	double weight; /* 1 - decay^t after t values. */
+};
+
+#define TFEV_USUAL_DECAY 0.95
+
+/* The state after `count` values whose average was `average`. */
+struct tfev_ema tfev_ema_resume(double decay, uint64_t count, double average);
+
+/* Returns the new average. */
+double tfev_ema_add(struct tfev_ema *ema, double value);
+
+/* Reorders the values, none of which may be NaN, and interpolates as NumPy does by default. count > 0. */
+double tfev_quantile(double *values, size_t count, double share);
+
+#endif

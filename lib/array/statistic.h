@@ -1,0 +1,40 @@
+/* The statistics of an array that users can ask for by name. */
+#ifndef TFEV_ARRAY_STATISTIC_H
+#define TFEV_ARRAY_STATISTIC_H
+
+#include "array/moments.h"
+#include "base/error.h"
+#include "base/str.h"
+
+enum tfev_statistic {
+	TFEV_STAT_SCALAR,
+	TFEV_STAT_HISTOGRAM,
+	TFEV_STAT_MEAN,
+	TFEV_STAT_RMS,
+	TFEV_STAT_SPARSITY,
+	TFEV_STAT_MIN,
+	TFEV_STAT_MAX,
+	TFEV_STAT_STD,
+	TFEV_STAT_VAR,
+	TFEV_STAT_NORM,
+	TFEV_STAT_NONFINITE,
+	TFEV_STAT_POS_MEAN,
+	TFEV_STAT_NEG_MEAN,
+	TFEV_STAT_BATCH_VAR,
+	TFEV_STAT_MONTAGE,
+	TFEV_STATISTIC_COUNT,
+};
+
+/* Sets of statistics are bit masks. */
+#define TFEV_STAT(name) (1U << TFEV_STAT_##name)
+
+extern const char *const tfev_statistic_names[TFEV_STATISTIC_COUNT + 1];
+
+/* Adds a comma-separated list of names to *statistics. */
+TFEV_MUST_USE enum tfev_status tfev_statistics_parse(struct tfev_str list, unsigned *statistics,
+                                                     struct tfev_error *err);
+
+/* What NumPy gives for the values, NaN and infinity included. For those up to TFEV_STAT_NEG_MEAN. */
+double tfev_statistic_of(const struct tfev_moments *stats, enum tfev_statistic statistic);
+
+#endif

@@ -1,0 +1,68 @@
+/* Finds the runs and event files of the LOGs that a query names. Each file is later read only as far as it
+ * reached when it was found, so that every pass over a live log sees the same points. */
+#ifndef TFEV_READ_CATALOG_H
+#define TFEV_READ_CATALOG_H
+
+#include <sys/stat.h>
+
+#include "base/env.h"
+#include "base/stream.h"
+#include "read/query.h"
+
+struct tfev_file {
+	const char *path; /* "stdin" for that. */
+	uint64_t size;
+	uint64_t device, inode;
+	double changed;           /* Its modification time. */
+	bool named;               /* Given as a LOG itself, not found in a directory. */
+	struct tfev_stream *pipe; /* Set for what cannot be opened a second time. */
+};
+
+struct tfev_run {
+	struct tfev_str name;       /* As users see it. It ends in a NUL. */
+	struct tfev_str local_name; /* Its path below its LOG, or ".". */
+	size_t input;               /* Which LOG that is. */
+	struct tfev_file *files;    /* In bytewise order of their names. */
+	size_t file_count;
+};
+
+struct tfev_log {
+	TFEV_VEC(struct tfev_run) runs; /* Those selected, sorted by name. */
+	size_t runs_found;              /* Before --run and --shard. */
+	size_t runs_matched;            /* Before --shard. */
+	uint64_t bytes;
+
+	TFEV_VEC(struct tfev_stream *) pipes;
+	struct tfev_arena arena;
+};
+
+enum tfev_log_flags {
+	TFEV_LOG_REREAD = 1,       /* There will be several passes, so copy pipes to temporary files. */
+	TFEV_LOG_MAY_BE_EMPTY = 2, /* A directory without event files is no error. */
+	TFEV_LOG_MAY_BE_ABSENT = 4,
+	TFEV_LOG_TOP_ONLY = 8, /* Do not look into subdirectories. */
+};
+
+/* Free the log even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *query,
+                                             unsigned flags, struct tfev_env *env, struct tfev_error *err);
+
+/* The same for one LOG, with no selectors. */
+TFEV_MUST_USE enum tfev_status tfev_log_open_path(struct tfev_log *log, const char *path, unsigned flags,
+                                                  struct tfev_env *env, struct tfev_error *err);
+
+void tfev_log_free(struct tfev_log *log);
+
+uint64_t tfev_run_bytes(const struct tfev_run *run);
+
+/* TensorBoard's rule: any name with "tfevents" in it. */
+bool tfev_is_event_file_name(struct tfev_str name);
+
+/* Takes the size, identity and time from `info`. */
+void tfev_file_describe(struct tfev_file *file, const struct stat *info);
+
+/* Opens a file for one pass; close the stream afterwards. Gives TFEV_END if the file no longer exists. */
+TFEV_MUST_USE enum tfev_status tfev_file_open(const struct tfev_file *file, struct tfev_stream *stream,
+                                              struct tfev_error *err);
+
+#endif

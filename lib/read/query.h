@@ -1,0 +1,69 @@
+/* Which logs to read, and which of their points: the selectors that all reading commands share. */
+#ifndef TFEV_READ_QUERY_H
+#define TFEV_READ_QUERY_H
+
+#include "base/optional.h"
+#include "base/vec.h"
+#include "read/overlap.h"
+#include "summary/kind.h"
+
+struct tfev_step_range {
+	bool given;
+	int64_t first, last; /* Both included. */
+};
+
+struct tfev_shard {
+	size_t index, count; /* Every count-th run, from the one at index. A count of 0 is every run. */
+};
+
+/* Zeroed, it selects everything. */
+struct tfev_query {
+	struct tfev_words logs;
+	struct tfev_words runs, tags, excludes; /* Globs. */
+	unsigned kinds;                         /* 0 leaves the choice to the command. */
+	struct tfev_step_range steps;
+	struct tfev_optional_number since, until;
+	struct tfev_shard shard;
+	enum tfev_overlap overlap;
+};
+
+/* Whether the tag globs select a series. Events that are not summaries have no tag, so --tag drops them. */
+bool tfev_query_has_tag(const struct tfev_query *query, struct tfev_str tag, enum tfev_kind kind);
+
+static inline bool tfev_query_has_range(const struct tfev_query *query)
+{
+	return query->steps.given || query->since.given || query->until.given;
+}
+
+static inline bool tfev_query_in_range(const struct tfev_query *query, const struct tfev_item *item)
+{
+	return (!query->steps.given || (item->step >= query->steps.first && item->step <= query->steps.last)) &&
+	       (!query->since.given || item->wall_time >= query->since.value) &&
+	       (!query->until.given || item->wall_time <= query->until.value);
+}
+
+static inline unsigned tfev_query_kinds(const struct tfev_query *query, unsigned usual)
+{
+	return query->kinds ? query->kinds : usual;
+}
+
+/* For a command that can use only some kinds, and takes all of those by default. */
+static inline unsigned tfev_query_kinds_among(const struct tfev_query *query, unsigned usable)
+{
+	return tfev_query_kinds(query, usable) & usable;
+}
+
+static inline enum tfev_overlap tfev_query_overlap(const struct tfev_query *query, enum tfev_overlap usual)
+{
+	return query->overlap == TFEV_OVERLAP_UNSET ? usual : query->overlap;
+}
+
+/* "A:B", with either end left out, or one step. */
+TFEV_MUST_USE enum tfev_status tfev_steps_parse(const char *text, struct tfev_step_range *range,
+                                                struct tfev_error *err);
+
+/* "I/N", with I from 1 to N. */
+TFEV_MUST_USE enum tfev_status tfev_shard_parse(const char *text, struct tfev_shard *shard,
+                                                struct tfev_error *err);
+
+#endif

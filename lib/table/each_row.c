@@ -1,0 +1,276 @@
+/* Cuts the text into blocks of whole rows, which threads parse at once, and delivers the rows in order. */
+#include "base/limits.h"
+#include "base/pipeline.h"
+#include "table/headings.h"
+#include "table/labelled.h"
+
+struct block {
+	struct tfev_buf text;
+	uint64_t line;
+	struct tfev_rows rows;
+	const char *ending_problem; /* What is wrong with the JSON after the block. */
+	bool is_cut;                /* Only that it ends too soon. */
+};
+
+struct stream {
+	struct tfev_table *table;
+	tfev_row_fn *each;
+	void *context;
+	enum {
+		OUTSIDE_LIST,
+		AT_FIRST_ELEMENT,
+		AFTER_ELEMENT,
+		AFTER_COMMA,
+		BROKEN
+	} place;
+};
+
+/* Returns false if the byte is no punctuation of the outermost list. */
+static bool pass_punctuation(struct stream *stream, char c)
+{
+	if (stream->place == OUTSIDE_LIST && c == '[')
+		stream->place = AT_FIRST_ELEMENT;
+	else if (stream->place != OUTSIDE_LIST && c == ']')
+		stream->place = OUTSIDE_LIST;
+	else if (stream->place == AFTER_ELEMENT && c == ',')
+		stream->place = AFTER_COMMA;
+	else
+		return tfev_is_space(c) || (stream->place == OUTSIDE_LIST && c == ',');
+	return true;
+}
+
+/* Copies whole values into the block, with spaces in place of the punctuation of a list around them. */
+static size_t take_values(struct stream *stream, struct tfev_str text, struct block *block)
+{
+	size_t at = 0;
+
+	while (at < text.size) {
+		char c = text.data[at];
+
+		if (pass_punctuation(stream, c)) {
+			tfev_buf_byte(&block->text, c == '\n' ? '\n' : ' ');
+			at++;
+			continue;
+		}
+		if (stream->place == AFTER_ELEMENT || (stream->place == OUTSIDE_LIST && c != '{')) {
+			block->ending_problem = stream->place == AFTER_ELEMENT
+			                            ? "not valid JSON: a comma is missing"
+			                            : "not valid JSON: there is text after the end";
+			stream->place = BROKEN;
+			break;
+		}
+
+		size_t size = tfev_json_value_size(tfev_str_skip(text, at));
+
+		if (size == 0)
+			break;
+		tfev_buf_add(&block->text, (struct tfev_str){text.data + at, size});
+		at += size;
+		stream->place = stream->place == OUTSIDE_LIST ? OUTSIDE_LIST : AFTER_ELEMENT;
+	}
+	return at;
+}
+
+/* Moves what it can from the text to the block, and returns its size. */
+static size_t take_rows(struct stream *stream, struct block *block)
+{
+	const struct tfev_table *table = stream->table;
+	struct tfev_str rest = tfev_text_rest(&table->text);
+	bool ended = table->text.ended;
+
+	if (table->form == TFEV_JSON_VALUES) {
+		size_t size = take_values(stream, rest, block);
+
+		if (ended && stream->place != BROKEN && (size < rest.size || stream->place != OUTSIDE_LIST)) {
+			block->ending_problem = "the JSON ends too soon";
+			block->is_cut = true;
+			stream->place = BROKEN;
+		}
+		return size;
+	}
+
+	if (!ended)
+		rest.size = table->form == TFEV_DELIMITED ? tfev_csv_whole_rows(&table->head.dialect, rest)
+		                                          : tfev_str_whole_lines(rest).size;
+	tfev_buf_add(&block->text, rest);
+	return rest.size;
+}
+
+static enum tfev_status cut_block(void *shared, void *job, struct tfev_error *err)
+{
+	struct stream *stream = shared;
+	struct block *block = job;
+	struct tfev_text *text = &stream->table->text;
+
+	block->text.size = 0;
+	block->line = text->line;
+	block->ending_problem = NULL;
+	block->is_cut = false;
+	while (stream->place != BROKEN) {
+		size_t size = take_rows(stream, block);
+
+		tfev_text_use(text, size);
+		if (size || block->ending_problem)
+			return tfev_buf_status(&block->text, err);
+		if (text->ended)
+			break;
+		if (tfev_text_rest(text).size > (stream->table->holds_events ? TFEV_MAX_DOCUMENT : TFEV_MAX_LINE))
+			return tfev_text_refuse_long_line(text, err);
+		TFEV_TRY(tfev_text_double(text, err));
+	}
+	return TFEV_END;
+}
+
+static enum tfev_status add_json_row(const struct tfev_table *table, struct tfev_rows *rows,
+                                     struct tfev_str source, uint64_t line, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_rows_begin(rows, source, line, err));
+	return table->holds_events ? TFEV_OK : tfev_json_parse_row(rows, err);
+}
+
+/* Lines without a number are no rows. */
+static enum tfev_status add_labelled_row(struct tfev_rows *rows, struct tfev_str source, uint64_t line,
+                                         bool ends_input, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_rows_begin(rows, source, line, err));
+	TFEV_TRY(tfev_labelled_parse_row(rows, err));
+	TFEV_LAST(rows->rows).unterminated = ends_input;
+	rows->rows.count -= TFEV_LAST(rows->rows).count == 0 && !TFEV_LAST(rows->rows).problem;
+	return TFEV_OK;
+}
+
+static enum tfev_status parse_lines(const struct tfev_table *table, struct block *block,
+                                    struct tfev_error *err)
+{
+	struct tfev_str rest = tfev_buf_str(&block->text);
+	struct tfev_str source;
+
+	for (uint64_t line = block->line; tfev_str_split(&rest, '\n', &source); line++) {
+		(void)tfev_str_take(&source, "\xEF\xBB\xBF");
+		source = tfev_str_trim(source);
+		source.size -= tfev_str_ends(source, ",");
+		if (source.size == 0 || tfev_json_is_comment(source))
+			continue;
+		if (table->form == TFEV_LABELLED_LINES) {
+			TFEV_TRY(add_labelled_row(&block->rows, source, line, !rest.data, err));
+			continue;
+		}
+		TFEV_TRY(add_json_row(table, &block->rows, source, line, err));
+		TFEV_LAST(block->rows.rows).unterminated = !rest.data && tfev_json_value_size(source) == 0;
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status parse_values(const struct tfev_table *table, struct block *block,
+                                     struct tfev_error *err)
+{
+	struct tfev_str rest = tfev_buf_str(&block->text);
+	uint64_t line = block->line;
+
+	while (rest.size) {
+		size_t size = tfev_is_space(rest.data[0]) ? 1 : tfev_json_value_size(rest);
+		struct tfev_str source = tfev_str_head(rest, size ? size : rest.size);
+
+		if (!tfev_is_space(rest.data[0]))
+			TFEV_TRY(add_json_row(table, &block->rows, source, line, err));
+		line += tfev_str_count(source, '\n');
+		rest = tfev_str_skip(rest, source.size);
+	}
+	if (block->ending_problem) {
+		TFEV_TRY(tfev_rows_begin(&block->rows, TFEV_STR(""), line, err));
+		TFEV_LAST(block->rows.rows).problem = block->ending_problem;
+		TFEV_LAST(block->rows.rows).ends_reading = true;
+		TFEV_LAST(block->rows.rows).unterminated = block->is_cut && table->options->may_grow;
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status parse_block(void *shared, void *job, struct tfev_error *err)
+{
+	const struct tfev_table *table = ((struct stream *)shared)->table;
+	struct block *block = job;
+
+	tfev_rows_clear(&block->rows);
+	if (table->form == TFEV_DELIMITED)
+		return tfev_csv_parse(&table->head.dialect, tfev_buf_str(&block->text), block->line, SIZE_MAX,
+		                      &block->rows, err);
+	return table->form == TFEV_JSON_VALUES ? parse_values(table, block, err) : parse_lines(table, block, err);
+}
+
+static enum tfev_status deliver_rows(void *shared, struct tfev_rows *rows, struct tfev_error *err)
+{
+	struct stream *stream = shared;
+
+	for (size_t i = 0; i < rows->rows.count; i++) {
+		struct tfev_row *row = &rows->rows.items[i];
+		enum tfev_status status = tfev_headings_bind(stream->table, rows, row, err);
+
+		if (status == TFEV_END)
+			continue;
+		TFEV_TRY(status);
+		TFEV_TRY(stream->each(stream->context, row, tfev_row_entries(rows, row), err));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status deliver_block(void *shared, void *job, struct tfev_error *err)
+{
+	struct tfev_table *table = ((struct stream *)shared)->table;
+	struct block *block = job;
+
+	table->bytes_done += block->text.size;
+	tfev_progress(table->env, table->bytes_done,
+	              table->text.stream.seekable && !table->text.stream.inflater ? table->text.stream.size : 0);
+	return deliver_rows(shared, &block->rows, err);
+}
+
+static void release_block(void *job)
+{
+	struct block *block = job;
+
+	tfev_buf_free(&block->text);
+	tfev_rows_free(&block->rows);
+}
+
+/* The text before the data was seen whole when the table was opened. */
+static enum tfev_status go_to_first_row(struct tfev_table *table, struct tfev_error *err)
+{
+	tfev_text_rewind(&table->text);
+	while (table->text.buf.size < table->head.size && !table->text.ended)
+		TFEV_TRY(tfev_text_fill(&table->text, err));
+	tfev_text_use(&table->text, TFEV_MIN(table->head.size, table->text.buf.size));
+	table->bytes_done = 0;
+	return TFEV_OK;
+}
+
+/* A pipe's rows must not wait behind a read, a small file is done before a thread has started, and each
+ * thread would hold its own copies of huge rows. */
+static size_t useful_threads(const struct tfev_table *table, size_t threads)
+{
+	const struct tfev_stream *source = &table->text.stream;
+
+	if (!source->seekable || table->holds_events || table->text.buf.capacity > 2 * TFEV_MIB)
+		return 1;
+	return (size_t)TFEV_MIN(TFEV_MIN(threads, 4), source->size / (256 * TFEV_KIB));
+}
+
+enum tfev_status tfev_table_each_row(struct tfev_table *table, tfev_row_fn *each, void *context,
+                                     size_t threads, struct tfev_error *err)
+{
+	struct stream stream = {.table = table, .each = each, .context = context};
+	struct tfev_pipeline pipeline = {
+		.stages = {{cut_block, .ordered = true},
+	               {parse_block, .ordered = false},
+	               {deliver_block, .ordered = true}},
+		.shared = &stream,
+		.threads = useful_threads(table, threads),
+		.job_size = sizeof(struct block),
+		.release = release_block,
+	};
+
+	TFEV_TRY(tfev_headings_start(table, err));
+	if (table->form == TFEV_JSON_DOCUMENT)
+		return tfev_document_each_row(&table->document, deliver_rows, &stream, err);
+	TFEV_TRY(go_to_first_row(table, err));
+	return tfev_pipeline_run(&pipeline, err);
+}

@@ -1,0 +1,80 @@
+#include "write/lock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define ATTEMPTS 100
+
+static bool is_directory_at(int fd, const char *path)
+{
+	struct stat held, named;
+
+	return fstat(fd, &held) == 0 && stat(path, &named) == 0 && held.st_dev == named.st_dev &&
+	       held.st_ino == named.st_ino;
+}
+
+bool tfev_lock_covers(const struct tfev_lock *lock, const char *directory)
+{
+	return lock->held && is_directory_at(lock->fd, directory);
+}
+
+/* Gives TFEV_END if the directory is gone by the time the lock is ours: a writer that fails removes the one
+ * it made. */
+static enum tfev_status wait_for_lock(int fd, const char *directory, struct tfev_error *err)
+{
+
+	while (flock(fd, LOCK_EX) != 0) {
+		/* Some cluster file systems have no locks. Refusing to log there would be worse. */
+		if (errno == ENOSYS || errno == EOPNOTSUPP)
+			break;
+		if (errno != EINTR)
+			return tfev_fail_errno(err, "%s: cannot lock", directory);
+	}
+	return is_directory_at(fd, directory) ? TFEV_OK : TFEV_END;
+}
+
+static enum tfev_status try_lock(struct tfev_lock *lock, const char *directory, bool sync,
+                                 struct tfev_error *err)
+{
+	errno = 0;
+
+	enum tfev_status status = tfev_make_directories(directory, sync, &lock->made, err);
+
+	if (status != TFEV_OK)
+		return errno == ENOENT ? TFEV_END : status;
+
+	lock->fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (lock->fd < 0)
+		return errno == ENOENT ? TFEV_END : tfev_fail_errno(err, "%s", directory);
+
+	status = wait_for_lock(lock->fd, directory, err);
+	lock->held = status == TFEV_OK;
+	if (!lock->held)
+		close(lock->fd);
+	return status;
+}
+
+enum tfev_status tfev_lock_take(struct tfev_lock *lock, const char *directory, bool sync,
+                                struct tfev_error *err)
+{
+	enum tfev_status status = lock->held ? TFEV_OK : TFEV_END;
+
+	for (int i = 0; i < ATTEMPTS && status == TFEV_END; i++)
+		status = try_lock(lock, directory, sync, err);
+	if (status == TFEV_END)
+		return tfev_fail(err, TFEV_IO, "%s: cannot create the directory", directory);
+	return status;
+}
+
+void tfev_lock_release(struct tfev_lock *lock, const char *directory)
+{
+	tfev_unmake_directories(directory, lock->made);
+	if (lock->held)
+		close(lock->fd);
+	*lock = (struct tfev_lock){0};
+}

@@ -1,0 +1,103 @@
+#include "write/names.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/parse.h"
+#include "read/catalog.h"
+
+#define PREFIX "events.out.tfevents."
+#define SUFFIX ".tfev"
+#define STAMP_DIGITS 10
+#define LAST_STAMP INT64_C(9999999999)
+
+static void add_usual_name(struct tfev_buf *name, int64_t stamp)
+{
+	char host[64] = "";
+
+	gethostname(host, sizeof host - 1);
+	tfev_buf_printf(name, PREFIX "%010" PRId64 ".", stamp);
+	for (const char *at = host; *at; at++)
+		tfev_buf_byte(name, (char)(tfev_is_letter(*at) || tfev_is_digit(*at) ? *at : '-'));
+	tfev_buf_printf(name, ".%ld" SUFFIX, (long)getpid());
+}
+
+/* The number in the first digits of text, if there is one that can still be raised. */
+static bool read_stamp(struct tfev_str text, int64_t *stamp)
+{
+	if (text.size < STAMP_DIGITS)
+		return false;
+	for (size_t i = 0; i < STAMP_DIGITS; i++)
+		if (!tfev_is_digit(text.data[i]))
+			return false;
+	return tfev_parse_integer(tfev_str_head(text, STAMP_DIGITS), stamp) && *stamp < LAST_STAMP;
+}
+
+/* For a last file with an unusual name: that name and a count, which rises from then on. */
+static void add_counted_name(struct tfev_buf *name, struct tfev_str last)
+{
+	size_t tail = 1 + STAMP_DIGITS + strlen(SUFFIX);
+	int64_t count = 0;
+
+	if (last.size > tail && tfev_is_own_file_name(last) && last.data[last.size - tail] == '.' &&
+	    read_stamp(tfev_str_skip(last, last.size - tail + 1), &count))
+		last.size -= tail;
+	else
+		count = 0;
+	tfev_buf_add(name, last);
+	tfev_buf_printf(name, ".%010" PRId64 SUFFIX, count + 1);
+}
+
+void tfev_name_event_file(struct tfev_buf *name, struct tfev_str last)
+{
+	size_t start = name->size;
+	struct tfev_str rest = last;
+	int64_t stamp = (int64_t)tfev_now();
+	int64_t last_stamp;
+
+	if (tfev_str_take(&rest, PREFIX) && read_stamp(rest, &last_stamp))
+		stamp = TFEV_MAX(stamp, last_stamp + 1);
+	add_usual_name(name, stamp);
+
+	if (!name->failed && tfev_str_compare(tfev_str_skip(tfev_buf_str(name), start), last) <= 0) {
+		name->size = start;
+		add_counted_name(name, last);
+	}
+}
+
+bool tfev_is_own_file_name(struct tfev_str name)
+{
+	return tfev_str_ends(name, SUFFIX);
+}
+
+void tfev_path_add_run(struct tfev_buf *path, struct tfev_str run)
+{
+	for (struct tfev_str part; tfev_str_split(&run, '/', &part);) {
+		if (part.size == 0 || tfev_str_is(part, "."))
+			continue;
+		if (path->size && path->data[path->size - 1] != '/')
+			tfev_buf_byte(path, '/');
+		if (tfev_str_is(part, ".."))
+			part = TFEV_STR("__");
+
+		for (; part.size; part = tfev_str_skip(part, 1)) {
+			if (tfev_str_starts(part, "tfevents") && tfev_str_take(&part, "tf"))
+				tfev_buf_text(path, "tf-");
+			tfev_buf_byte(path, (char)(part.data[0] ? part.data[0] : '_'));
+		}
+	}
+}
+
+enum tfev_status tfev_check_run_path(const char *path, struct tfev_error *err)
+{
+	if (!*path)
+		return tfev_fail(err, TFEV_USAGE, "the output directory's name is empty");
+	if (tfev_is_event_file_name(tfev_path_base(tfev_str(path))))
+		return tfev_fail(
+			err, TFEV_USAGE,
+			"%s: the output is a directory, and TensorBoard fails on one with \"tfevents\" in its name",
+			path);
+	return TFEV_OK;
+}

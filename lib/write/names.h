@@ -1,0 +1,20 @@
+/* The names of the event files and run directories that tfev makes. */
+#ifndef TFEV_WRITE_NAMES_H
+#define TFEV_WRITE_NAMES_H
+
+#include "base/buf.h"
+
+/* Adds a name for a new event file that sorts after `last`, which may be empty. */
+void tfev_name_event_file(struct tfev_buf *name, struct tfev_str last);
+
+/* Whether tfev_name_event_file could have made the name. */
+bool tfev_is_own_file_name(struct tfev_str name);
+
+/* Adds a run's name to a path so that it stays below that path: "." and empty components are dropped, and
+ * ".." becomes "__". "tfevents" becomes "tf-events", since TensorBoard takes such a directory for a file. */
+void tfev_path_add_run(struct tfev_buf *path, struct tfev_str run);
+
+/* Fails with TFEV_USAGE if TensorBoard could not read a run at this path. */
+TFEV_MUST_USE enum tfev_status tfev_check_run_path(const char *path, struct tfev_error *err);
+
+#endif

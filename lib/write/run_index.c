@@ -1,0 +1,179 @@
+#include "write/run_index.h"
+
+#include "base/file.h"
+#include "event/encode.h"
+#include "read/scan.h"
+#include "write/names.h"
+
+struct survey {
+	struct tfev_run_index *index;
+	bool file_is_ours;
+	uint64_t file_bytes;
+};
+
+void tfev_history_join(struct tfev_tag_history *history, const struct tfev_tag_history *later)
+{
+	struct tfev_tag_history joined = *later;
+
+	if (history->count) {
+		joined.count += history->count;
+		joined.first_step = history->first_step;
+		joined.highest_step = TFEV_MAX(history->highest_step, later->highest_step);
+	}
+	if (later->count)
+		*history = joined;
+}
+
+static struct tfev_str name_of(const struct tfev_file *file)
+{
+	return tfev_path_base(tfev_str(file->path));
+}
+
+static uint64_t fingerprint_of(const struct tfev_file *file)
+{
+	uint64_t facts[] = {file->size, file->inode, tfev_double_bits(file->changed)};
+
+	return tfev_hash(name_of(file), tfev_hash((struct tfev_str){(const char *)facts, sizeof facts}, 0));
+}
+
+static void set_last_file(struct tfev_run_index *index, const struct tfev_file *file)
+{
+	index->last_name.size = 0;
+	tfev_buf_add(&index->last_name, name_of(file));
+	index->last_fingerprint = fingerprint_of(file);
+	index->last_size = file->size;
+}
+
+static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
+{
+	struct survey *survey = context;
+	const struct tfev_item *item = point->item;
+
+	if (item->form == TFEV_FORM_VERSION && survey->file_bytes == 0)
+		survey->file_is_ours = tfev_str_is(tfev_item_writer(item), TFEV_WRITER_NAME);
+	survey->file_bytes += item->bytes;
+	tfev_history_add(point->series->state, item->step, tfev_number_real(item->number));
+	return TFEV_OK;
+}
+
+static enum tfev_status end_file(void *context, const struct tfev_run *run, const struct tfev_file *file,
+                                 struct tfev_error *err)
+{
+	struct survey *survey = context;
+	struct tfev_run_index *index = survey->index;
+
+	(void)run;
+
+	/* The sizes differ for a damaged file, after which TensorBoard reads nothing, and for a compressed one.
+	 */
+	index->can_append = survey->file_is_ours && survey->file_bytes == file->size;
+	if (!survey->file_is_ours && !tfev_is_own_file_name(name_of(file)))
+		index->foreign_change = fmax(index->foreign_change, file->changed);
+	*survey = (struct survey){.index = index};
+	return TFEV_OK;
+}
+
+static enum tfev_status end_run(void *context, const struct tfev_run *run,
+                                const struct tfev_series_list *list, struct tfev_error *err)
+{
+	struct survey *survey = context;
+
+	(void)run;
+	for (size_t i = 0; i < list->count; i++) {
+		const struct tfev_series *series = list->items[i];
+
+		if (series->kind != series->first_kind || !(TFEV_KIND(series->kind) & TFEV_SUMMARY_KINDS))
+			continue;
+
+		struct tfev_tag_history *history = tfev_map_put(&survey->index->tags, series->tag, sizeof *history);
+
+		if (!history)
+			return tfev_no_memory(err);
+		*history = *(struct tfev_tag_history *)series->state;
+		history->kind = series->kind;
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status read_run(struct tfev_run_index *index, const struct tfev_run *run,
+                                 struct tfev_env *env, struct tfev_error *err)
+{
+	static const struct tfev_visitor visitor = {
+		.point = see_point,
+		.end_file = end_file,
+		.end_run = end_run,
+		.state_size = sizeof(struct tfev_tag_history),
+	};
+	struct survey survey = {.index = index};
+	struct tfev_query everything = {0};
+	struct tfev_scan scan = {.query = &everything,
+	                         .kinds = TFEV_ALL_KINDS,
+	                         .visitor = &visitor,
+	                         .context = &survey,
+	                         .env = env,
+	                         .quiet = true};
+
+	return tfev_scan_runs(&scan, run, 1, err);
+}
+
+static enum tfev_status refresh(struct tfev_run_index *index, const struct tfev_log *log,
+                                const char *directory, struct tfev_env *env, struct tfev_error *err)
+{
+	const struct tfev_run *run = log->runs.count ? &log->runs.items[0] : NULL;
+	uint64_t fingerprint = 0;
+
+	/* A sum, so that a writer can put in its own change without looking at the other files again. */
+	for (size_t i = 0; run && i < run->file_count; i++)
+		fingerprint += fingerprint_of(&run->files[i]);
+	if (fingerprint == index->fingerprint)
+		return TFEV_OK;
+
+	tfev_run_index_free(index);
+	if (!run)
+		return TFEV_OK;
+	if (!tfev_run_index_restore(index, directory, fingerprint))
+		TFEV_TRY(read_run(index, run, env, err));
+	index->fingerprint = fingerprint;
+	index->bytes = log->bytes;
+	set_last_file(index, &run->files[run->file_count - 1]);
+	return tfev_buf_status(&index->last_name, err);
+}
+
+enum tfev_status tfev_run_index_refresh(struct tfev_run_index *index, const char *directory,
+                                        struct tfev_env *env, struct tfev_error *err)
+{
+	struct tfev_log log;
+	struct tfev_env silent = {0};
+	enum tfev_status status = tfev_log_open_path(
+		&log, directory, TFEV_LOG_TOP_ONLY | TFEV_LOG_MAY_BE_EMPTY | TFEV_LOG_MAY_BE_ABSENT, &silent, err);
+
+	if (status == TFEV_OK)
+		status = refresh(index, &log, directory, env, err);
+	tfev_log_free(&log);
+	return status;
+}
+
+enum tfev_status tfev_run_index_wrote(struct tfev_run_index *index, const char *path, bool is_new,
+                                      struct tfev_error *err)
+{
+	struct tfev_file file = {.path = path};
+	struct stat info;
+
+	if (stat(path, &info) != 0)
+		return tfev_fail_errno(err, "%s", path);
+	tfev_file_describe(&file, &info);
+
+	index->fingerprint += fingerprint_of(&file) - (is_new ? 0 : index->last_fingerprint);
+	index->bytes += file.size - (is_new ? 0 : index->last_size);
+	index->can_append = true;
+	index->saved = false;
+	set_last_file(index, &file);
+	return tfev_buf_status(&index->last_name, err);
+}
+
+void tfev_run_index_free(struct tfev_run_index *index)
+{
+	tfev_map_free(&index->tags);
+	tfev_buf_free(&index->last_name);
+	*index = (struct tfev_run_index){0};
+}

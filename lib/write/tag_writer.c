@@ -1,0 +1,301 @@
+#include "write/tag_writer.h"
+
+#include <float.h>
+#include <inttypes.h>
+
+#include "base/utf8.h"
+
+#define EVENT_SIZE (32 * TFEV_KIB) /* An event takes no further values once it is this large. */
+#define EXACT_IN_FLOAT 16777216.0
+
+static enum tfev_status check_kind(const struct tfev_tag_writer *tag_writer,
+                                   const struct tfev_tag_history *known, enum tfev_kind kind,
+                                   struct tfev_error *err)
+{
+	if (!known || known->kind == kind)
+		return TFEV_OK;
+	return tfev_fail(err, TFEV_INVALID,
+	                 "the tag \"%.*s\" is already of kind %s%s%s, and TensorBoard cannot show the kind %s "
+	                 "under it too; choose another tag, or use --prefix",
+	                 TFEV_FMT(tag_writer->tag), tfev_kind_names[known->kind],
+	                 tag_writer->target->path ? " in " : "",
+	                 tag_writer->target->path ? tag_writer->target->path : "", tfev_kind_names[kind]);
+}
+
+static enum tfev_status open_exactly(struct tfev_target *target, const struct tfev_buf *name,
+                                     enum tfev_kind kind, struct tfev_tag_writer **opened,
+                                     struct tfev_error *err)
+{
+	struct tfev_str tag = tfev_buf_str(name);
+
+	TFEV_TRY(tfev_buf_status(name, err));
+	if (tag.size > TFEV_MAX_TAG)
+		return tfev_fail(err, TFEV_INVALID, "the tag \"%.40s...\" is past the limit of %zu bytes", tag.data,
+		                 TFEV_MAX_TAG);
+	if (!tfev_utf8_valid(tag))
+		return tfev_fail(err, TFEV_INVALID,
+		                 "the tag \"%.*s\" is not UTF-8, and would stop TensorBoard from loading",
+		                 TFEV_FMT(tag));
+
+	struct tfev_tag_writer *tag_writer = *opened =
+		tfev_map_put(&target->tag_writers, tag, sizeof *tag_writer);
+
+	if (!tag_writer)
+		return tfev_no_memory(err);
+	if (!tag_writer->target) {
+		const struct tfev_tag_history *known = tfev_map_find(&target->index.tags, tag);
+
+		tag_writer->target = target;
+		tag_writer->tag = TFEV_LAST(target->tag_writers).key;
+		tag_writer->before = known ? *known : (struct tfev_tag_history){.kind = kind};
+		tag_writer->added.kind = tag_writer->pending.kind = kind;
+	}
+	return check_kind(tag_writer, &tag_writer->before, kind, err);
+}
+
+static enum tfev_status average_clash(const struct tfev_tag_writer *average, struct tfev_error *err)
+{
+	return tfev_fail(err, TFEV_INVALID, "the tag \"%.*s\" is in the input, and --ema would write it too",
+	                 TFEV_FMT(average->tag));
+}
+
+static enum tfev_status open_average(struct tfev_tag_writer *tag_writer, struct tfev_error *err)
+{
+	struct tfev_target *target = tag_writer->target;
+	struct tfev_buf *name = &target->writer->scratch;
+	size_t known = target->tag_writers.count;
+	struct tfev_tag_writer *average;
+
+	tfev_buf_text(name, "/ema");
+	TFEV_TRY(open_exactly(target, name, TFEV_SCALAR, &average, err));
+	if (target->tag_writers.count == known)
+		return average_clash(average, err);
+
+	average->is_average = true;
+	tag_writer->average = average;
+	tag_writer->ema = tfev_ema_resume(target->writer->options->ema.value, average->before.count,
+	                                  average->before.last_value);
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_tag_writer_open(struct tfev_target *target, struct tfev_str tag, enum tfev_kind kind,
+                                      struct tfev_tag_writer **tag_writer, struct tfev_error *err)
+{
+	const struct tfev_write_options *options = target->writer->options;
+	struct tfev_buf *name = &target->writer->scratch;
+
+	if (tag.size == 0)
+		return tfev_fail(err, TFEV_INVALID, "a tag cannot be empty");
+
+	name->size = 0;
+	if (kind != TFEV_HPARAMS) /* The plugin knows its tags by name. */
+		tfev_buf_text(name, options->prefix);
+	tfev_buf_add(name, tag);
+	TFEV_TRY(open_exactly(target, name, kind, tag_writer, err));
+
+	if ((*tag_writer)->is_average)
+		return average_clash(*tag_writer, err);
+	return options->ema.given && kind == TFEV_SCALAR && !(*tag_writer)->average
+	           ? open_average(*tag_writer, err)
+	           : TFEV_OK;
+}
+
+enum tfev_status tfev_tag_writer_open_top(struct tfev_writer *writer, struct tfev_str tag,
+                                          enum tfev_kind kind, struct tfev_tag_writer **tag_writer,
+                                          struct tfev_error *err)
+{
+	struct tfev_target *target;
+
+	TFEV_TRY(tfev_writer_target(writer, TFEV_STR(""), &target, err));
+	return tfev_tag_writer_open(target, tag, kind, tag_writer, err);
+}
+
+void tfev_step_follow(struct tfev_step_finder *finder, const struct tfev_tag_writer *tag_writer)
+{
+	const struct tfev_tag_history *history =
+		tag_writer->pending.count ? &tag_writer->pending
+								  : tfev_map_find(&tag_writer->target->index.tags, tag_writer->tag);
+
+	if (!history)
+		history = &tag_writer->added;
+	if (history->count && (!finder->last.given || history->last_step > finder->last.value))
+		finder->last = (struct tfev_optional_integer){true, history->last_step};
+	finder->points = TFEV_MAX(finder->points, TFEV_MAX(tag_writer->offered, tag_writer->added.count));
+}
+
+enum tfev_status tfev_step_choose(const struct tfev_writer *writer, const struct tfev_step_finder *finder,
+                                  int64_t *step, struct tfev_error *err)
+{
+	if (writer->options->step.given || writer->options->new_only)
+		return tfev_step_advance(writer->options->step.value, finder->points, step, err);
+	return tfev_step_advance(finder->last.value, finder->last.given, step, err);
+}
+
+enum tfev_status tfev_step_advance(int64_t first, uint64_t count, int64_t *step, struct tfev_error *err)
+{
+	if (__builtin_add_overflow(first, count, step))
+		return tfev_fail(err, TFEV_INVALID, "the step would pass the largest there is; give a lower --step");
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_tag_writer_next_step(const struct tfev_tag_writer *tag_writer, int64_t *step,
+                                           struct tfev_error *err)
+{
+	struct tfev_step_finder finder = {0};
+
+	TFEV_TRY(tfev_target_resume(tag_writer->target, err));
+	tfev_step_follow(&finder, tag_writer);
+	return tfev_step_choose(tag_writer->target->writer, &finder, step, err);
+}
+
+/* A point is new if it lies beyond the tag's last step. But a logger that was restarted repeats steps, so
+ * when the input retraces what the run holds, from its first step to its last in as many points, it is a
+ * longer version of the same series, and all that follows is new whatever its step. */
+static bool is_new(struct tfev_tag_writer *tag_writer, int64_t step)
+{
+	const struct tfev_tag_history *before = &tag_writer->before;
+	uint64_t number = ++tag_writer->offered;
+
+	if (before->count == 0)
+		return true;
+	if (number == 1)
+		tag_writer->retracing = step == before->first_step;
+	if ((number <= before->count && step > before->highest_step) ||
+	    (number == before->count && step != before->last_step))
+		tag_writer->retracing = false;
+	return tag_writer->retracing ? number > before->count : step > before->last_step;
+}
+
+static void count_incident(struct tfev_incident *incident, const struct tfev_tag_writer *tag_writer,
+                           double value)
+{
+	if (incident->count++ == 0) {
+		incident->tag = tag_writer->tag;
+		incident->value = value;
+	}
+}
+
+static TFEV_INLINE enum tfev_status begin_value(struct tfev_tag_writer *tag_writer, int64_t step,
+                                                double wall_time, double value, struct tfev_error *err)
+{
+	struct tfev_target *target = tag_writer->target;
+	const struct tfev_tag_history *latest =
+		tag_writer->added.count ? &tag_writer->added : &tag_writer->before;
+
+	if (step != target->step || wall_time != target->wall_time || target->values.size >= EVENT_SIZE) {
+		TFEV_TRY(tfev_target_end_event(target, err));
+		target->step = step;
+		target->wall_time = wall_time;
+	}
+	if (latest->count && step <= latest->last_step && !tag_writer->is_average)
+		count_incident(&target->writer->stepped_back, tag_writer, 0);
+	tfev_history_add(&tag_writer->added, step, value);
+	tfev_history_add(&tag_writer->pending, step, value);
+	target->writer->written++;
+	return TFEV_OK;
+}
+
+static TFEV_INLINE bool skips(struct tfev_tag_writer *tag_writer, int64_t step)
+{
+	struct tfev_writer *writer = tag_writer->target->writer;
+	bool skip = writer->options->new_only && !is_new(tag_writer, step);
+
+	writer->skipped += skip;
+	return skip;
+}
+
+static TFEV_INLINE enum tfev_status add_scalar(struct tfev_tag_writer *tag_writer, int64_t step,
+                                               double wall_time, float value, struct tfev_error *err)
+{
+	TFEV_TRY(begin_value(tag_writer, step, wall_time, value, err));
+	tfev_encode_scalar(&tag_writer->target->values, tag_writer->tag, value);
+	return TFEV_OK;
+}
+
+static void check_narrowing(struct tfev_tag_writer *tag_writer, double value, float stored)
+{
+	struct tfev_writer *writer = tag_writer->target->writer;
+
+	if ((isinf(stored) && isfinite(value)) || (stored == 0 && value != 0))
+		count_incident(&writer->out_of_range, tag_writer, value);
+	else if (stored != value && value == floor(value) && fabs(value) <= 0x1p64)
+		count_incident(&writer->rounded, tag_writer, value);
+}
+
+enum tfev_status tfev_tag_writer_scalar(struct tfev_tag_writer *tag_writer, int64_t step, double wall_time,
+                                        double value, struct tfev_error *err)
+{
+	if (skips(tag_writer, step))
+		return TFEV_OK;
+	if (fabs(value) > EXACT_IN_FLOAT || fabs(value) < FLT_MIN)
+		check_narrowing(tag_writer, value, (float)value);
+
+	TFEV_TRY(add_scalar(tag_writer, step, wall_time, (float)value, err));
+	if (!tag_writer->average)
+		return TFEV_OK;
+
+	/* One NaN would otherwise spoil the average for as long as the run lasts. */
+	if (!isfinite((float)value)) {
+		count_incident(&tag_writer->target->writer->not_averaged, tag_writer, value);
+		return TFEV_OK;
+	}
+	return add_scalar(tag_writer->average, step, wall_time, (float)tfev_ema_add(&tag_writer->ema, value),
+	                  err);
+}
+
+enum tfev_status tfev_tag_writer_value(struct tfev_tag_writer *tag_writer, int64_t step, double wall_time,
+                                       struct tfev_buf **values, struct tfev_error *err)
+{
+	*values = skips(tag_writer, step) ? NULL : &tag_writer->target->values;
+	return *values ? begin_value(tag_writer, step, wall_time, NAN, err) : TFEV_OK;
+}
+
+enum tfev_status tfev_tag_writers_enter(struct tfev_target *target, struct tfev_error *err)
+{
+	for (size_t i = 0; i < target->tag_writers.count; i++) {
+		struct tfev_tag_writer *tag_writer = target->tag_writers.items[i].value;
+
+		if (tag_writer->pending.count == 0)
+			continue;
+
+		struct tfev_tag_history *known = tfev_map_put(&target->index.tags, tag_writer->tag, sizeof *known);
+
+		if (!known)
+			return tfev_no_memory(err);
+		if (known->count)
+			TFEV_TRY(check_kind(tag_writer, known, tag_writer->pending.kind, err));
+		tfev_history_join(known, &tag_writer->pending);
+		tag_writer->pending.count = 0;
+	}
+	return TFEV_OK;
+}
+
+void tfev_tag_writers_remark(const struct tfev_writer *writer)
+{
+	const struct tfev_incident *rounded = &writer->rounded;
+	const struct tfev_incident *outside = &writer->out_of_range;
+	const struct tfev_incident *back = &writer->stepped_back;
+
+	if (rounded->count)
+		tfev_note(writer->env,
+		          "%" PRIu64
+		          " integer%s lost digits, since scalars are float32: %.0f in \"%.*s\" is stored as %.0f",
+		          rounded->count, tfev_plural(rounded->count), rounded->value, TFEV_FMT(rounded->tag),
+		          (double)(float)rounded->value);
+	if (outside->count)
+		tfev_remark(writer->env, TFEV_WARNING,
+		            "%" PRIu64 " value%s did not fit the range of float32: %s in \"%.*s\" is stored as %s",
+		            outside->count, tfev_plural(outside->count), tfev_show(tfev_double(outside->value)).text,
+		            TFEV_FMT(outside->tag), tfev_show(tfev_float((float)outside->value)).text);
+	if (writer->not_averaged.count)
+		tfev_note(writer->env,
+		          "%" PRIu64 " NaN or infinite value%s left out of the moving averages, first in \"%.*s\"",
+		          writer->not_averaged.count, tfev_plural(writer->not_averaged.count),
+		          TFEV_FMT(writer->not_averaged.tag));
+	if (back->count)
+		tfev_note(
+			writer->env,
+			"steps repeat or go back %" PRIu64
+			" time%s, first in \"%.*s\"; every point is stored, but TensorBoard shows only the later ones",
+			back->count, tfev_plural(back->count), TFEV_FMT(back->tag));
+}

@@ -1,0 +1,265 @@
+#include "write/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "event/encode.h"
+#include "write/names.h"
+#include "write/tag_writer.h"
+
+#define STAGED_IN_MEMORY (512 * TFEV_KIB)
+#define RECENTLY 600 /* Seconds. Common writers flush every two minutes. */
+
+static bool writes_to_stream(const struct tfev_writer *writer)
+{
+	return tfev_is_dash(writer->options->path);
+}
+
+static bool writes_to_directory(const struct tfev_writer *writer)
+{
+	return !writer->options->dry_run && !writes_to_stream(writer);
+}
+
+enum tfev_status tfev_writer_open(struct tfev_writer *writer, const struct tfev_write_options *options,
+                                  struct tfev_env *env, struct tfev_error *err)
+{
+	*writer = (struct tfev_writer){.options = options, .env = env};
+	return options->path ? tfev_check_run_path(options->path, err) : TFEV_OK;
+}
+
+double tfev_writer_time(const struct tfev_writer *writer)
+{
+	return writer->options->time.given ? writer->options->time.value : tfev_now();
+}
+
+/* The top directory's lock also covers the waiting files of every target, which all lie there. */
+static enum tfev_status lock_top(struct tfev_writer *writer, struct tfev_error *err)
+{
+	if (writer->lock.held || !writes_to_directory(writer))
+		return TFEV_OK;
+	TFEV_TRY(tfev_lock_take(&writer->lock, writer->options->path, !writer->options->no_sync, err));
+	tfev_stage_sweep(writer->lock.fd);
+	return TFEV_OK;
+}
+
+static enum tfev_status start_target(struct tfev_writer *writer, struct tfev_target *target,
+                                     struct tfev_error *err)
+{
+	const char *top = writer->options->path;
+
+	target->writer = writer;
+	target->name = TFEV_LAST(writer->targets).key;
+	target->stage = (struct tfev_stage){.directory = writes_to_directory(writer) ? top : NULL,
+	                                    .number = writer->targets.count};
+	if (writes_to_stream(writer) && writer->targets.count > 1)
+		return tfev_fail(err, TFEV_INVALID,
+		                 "the input has several runs, but stdout can take only one; write to a directory");
+	if (!top || writes_to_stream(writer))
+		return TFEV_OK;
+
+	writer->scratch.size = 0;
+	tfev_buf_add(&writer->scratch, tfev_path_trim(tfev_str(top)));
+	tfev_path_add(&writer->scratch, target->name);
+	target->path = tfev_arena_copy(&writer->targets.arena, tfev_buf_str(&writer->scratch));
+	if (!target->path || writer->scratch.failed)
+		return tfev_no_memory(err);
+
+	TFEV_TRY(lock_top(writer, err));
+	return tfev_run_index_refresh(&target->index, target->path, writer->env, err);
+}
+
+enum tfev_status tfev_writer_target(struct tfev_writer *writer, struct tfev_str run,
+                                    struct tfev_target **target, struct tfev_error *err)
+{
+	writer->scratch.size = 0;
+	tfev_path_add_run(&writer->scratch, run);
+	TFEV_TRY(tfev_buf_status(&writer->scratch, err));
+
+	*target = tfev_map_put(&writer->targets, tfev_buf_str(&writer->scratch), sizeof **target);
+	if (!*target)
+		return tfev_no_memory(err);
+	return (*target)->writer ? TFEV_OK : start_target(writer, *target, err);
+}
+
+enum tfev_status tfev_target_resume(struct tfev_target *target, struct tfev_error *err)
+{
+	struct tfev_writer *writer = target->writer;
+
+	if (writer->lock.held || !writes_to_directory(writer))
+		return TFEV_OK;
+	TFEV_TRY(lock_top(writer, err));
+	return tfev_run_index_refresh(&target->index, target->path, writer->env, err);
+}
+
+static enum tfev_status spill_all(struct tfev_writer *writer, const struct tfev_target *current,
+                                  struct tfev_error *err)
+{
+	TFEV_TRY(lock_top(writer, err));
+	writer->staged = 0;
+
+	for (size_t i = 0; i < writer->targets.count; i++) {
+		struct tfev_target *target = writer->targets.items[i].value;
+
+		if (target->stage.records.size)
+			TFEV_TRY(tfev_stage_spill(&target->stage, err));
+		if (target != current)
+			tfev_buf_free(&target->stage.records);
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status count_staged(struct tfev_target *target, size_t size, struct tfev_error *err)
+{
+	struct tfev_writer *writer = target->writer;
+
+	TFEV_TRY(tfev_buf_status(&target->stage.records, err));
+	writer->staged += size;
+	return writer->staged > STAGED_IN_MEMORY ? spill_all(writer, target, err) : TFEV_OK;
+}
+
+enum tfev_status tfev_target_end_event(struct tfev_target *target, struct tfev_error *err)
+{
+	struct tfev_writer *writer = target->writer;
+	struct tfev_str values = tfev_buf_str(&target->values);
+
+	TFEV_TRY(tfev_buf_status(&target->values, err));
+	target->values.size = 0;
+	if (values.size == 0 || writer->options->dry_run)
+		return TFEV_OK;
+	if (values.size > TFEV_MAX_RECORD - 64)
+		return tfev_fail(err, TFEV_INVALID, "a summary of %zu bytes is past the limit of 2 GiB for a record",
+		                 values.size);
+
+	tfev_encode_summary_record(&target->stage.records, target->step, target->wall_time, values);
+	return count_staged(target, values.size, err);
+}
+
+enum tfev_status tfev_target_add_record(struct tfev_target *target, struct tfev_str record,
+                                        struct tfev_error *err)
+{
+	TFEV_TRY(tfev_target_end_event(target, err));
+	if (target->writer->options->dry_run)
+		return TFEV_OK;
+	tfev_buf_add(&target->stage.records, record);
+	return count_staged(target, record.size, err);
+}
+
+static enum tfev_status sync_last_file(struct tfev_target *target, struct tfev_error *err)
+{
+	struct tfev_buf *path = &target->writer->scratch;
+
+	path->size = 0;
+	tfev_buf_printf(path, "%s/%s", target->path, tfev_buf_cstr(&target->index.last_name));
+	TFEV_TRY(tfev_buf_status(path, err));
+
+	int fd = open(tfev_buf_cstr(path), O_RDONLY | O_CLOEXEC);
+
+	target->unsynced = false;
+	if (fd < 0)
+		return errno == ENOENT ? TFEV_OK : tfev_fail_errno(err, "%s: cannot sync", path->data);
+	TFEV_TRY(tfev_finish_file(fd, TFEV_OK, true, path->data, err));
+	return tfev_sync_directory(target->path, err);
+}
+
+static void warn_of_other_writer(struct tfev_target *target)
+{
+	double age = tfev_now() - target->index.foreign_change;
+
+	if (target->warned || age > RECENTLY)
+		return;
+	target->warned = true;
+	tfev_remark(target->writer->env, TFEV_WARNING,
+	            "%s: another program's event file here changed %s ago. If it is still writing, a running "
+	            "TensorBoard with the Python reader (--load_fast=false) will follow only the newer file and "
+	            "miss the rest of that one; give tfev a run directory of its own",
+	            target->path, tfev_show_duration(fmax(round(age), 0)).text);
+}
+
+static enum tfev_status land_locked(struct tfev_target *target, bool final, struct tfev_error *err)
+{
+	struct tfev_writer *writer = target->writer;
+	bool sync = final && !writer->options->no_sync;
+
+	/* Before the refresh, after which the last file may no longer be the one that was written to. */
+	if (target->unsynced && final)
+		TFEV_TRY(sync_last_file(target, err));
+	TFEV_TRY(tfev_run_index_refresh(&target->index, target->path, writer->env, err));
+
+	if (!tfev_stage_is_empty(&target->stage)) {
+		TFEV_TRY(tfev_tag_writers_enter(target, err));
+		warn_of_other_writer(target);
+		TFEV_TRY(tfev_stage_land(&target->stage, target->path, &target->index, sync, err));
+		target->unsynced = !final && !writer->options->no_sync;
+	}
+	if (final)
+		tfev_run_index_save(&target->index, target->path);
+	return TFEV_OK;
+}
+
+static enum tfev_status land(struct tfev_target *target, bool final, struct tfev_error *err)
+{
+	struct tfev_writer *writer = target->writer;
+	struct tfev_lock lock = {0};
+
+	if (writer->options->dry_run || (tfev_stage_is_empty(&target->stage) && !final))
+		return TFEV_OK;
+	if (writes_to_stream(writer))
+		return tfev_stage_send(&target->stage, writer->options->out, err);
+
+	/* Always the upper lock first, so that two writers cannot wait for each other. */
+	enum tfev_status status = lock_top(writer, err);
+
+	if (status == TFEV_OK && target->name.size && !tfev_lock_covers(&writer->lock, target->path))
+		status = tfev_lock_take(&lock, target->path, !writer->options->no_sync, err);
+	if (status == TFEV_OK)
+		status = land_locked(target, final, err);
+	tfev_lock_release(&lock, target->path);
+	return status;
+}
+
+static enum tfev_status land_all(struct tfev_writer *writer, bool final, struct tfev_error *err)
+{
+	if (writes_to_stream(writer) && !writer->stream_started && !writer->options->dry_run) {
+		tfev_encode_version_record(&writer->options->out->buf, tfev_now());
+		writer->stream_started = true;
+	}
+	for (size_t i = 0; i < writer->targets.count; i++)
+		TFEV_TRY(tfev_target_end_event(writer->targets.items[i].value, err));
+	for (size_t i = 0; i < writer->targets.count; i++)
+		TFEV_TRY(land(writer->targets.items[i].value, final, err));
+
+	writer->staged = 0;
+	tfev_lock_release(&writer->lock, writer->options->path);
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_writer_publish(struct tfev_writer *writer, struct tfev_error *err)
+{
+	return land_all(writer, false, err);
+}
+
+enum tfev_status tfev_writer_commit(struct tfev_writer *writer, struct tfev_error *err)
+{
+	TFEV_TRY(land_all(writer, true, err));
+	tfev_tag_writers_remark(writer);
+	return TFEV_OK;
+}
+
+void tfev_writer_close(struct tfev_writer *writer)
+{
+	for (size_t i = 0; i < writer->targets.count; i++) {
+		struct tfev_target *target = writer->targets.items[i].value;
+
+		tfev_stage_free(&target->stage);
+		tfev_run_index_free(&target->index);
+		tfev_map_free(&target->tag_writers);
+		tfev_buf_free(&target->values);
+	}
+	if (writer->options)
+		tfev_lock_release(&writer->lock, writer->options->path);
+	tfev_map_free(&writer->targets);
+	tfev_buf_free(&writer->scratch);
+	*writer = (struct tfev_writer){0};
+}

@@ -1,0 +1,92 @@
+/* Adds points to a run, and to runs below it, all or nothing.
+ *
+ * Open a writer, get a target for each run and a tag writer for each tag (write/tag_writer.h), write, and
+ * commit. Closing without a commit writes nothing. The run is locked from the first target until the commit,
+ * so steps that count up by themselves never collide. A writer fed by a pipe commits again and again, and
+ * others may write in between. */
+#ifndef TFEV_WRITE_WRITER_H
+#define TFEV_WRITE_WRITER_H
+
+#include "write/lock.h"
+#include "write/stage.h"
+
+struct tfev_write_options {
+	const char *path; /* The run directory, or "-" for `out`. NULL is allowed in a dry run. */
+	struct tfev_sink *out;
+	const char *prefix; /* Put before each tag; may be NULL. */
+	struct tfev_optional_integer step;
+	struct tfev_optional_number time;
+	struct tfev_optional_number ema; /* The decay of a moving average to write beside each scalar. */
+	bool new_only;
+	bool no_sync;
+	bool dry_run;
+};
+
+/* One run that is being written to. */
+struct tfev_target {
+	struct tfev_writer *writer;
+	struct tfev_str name; /* Below the writer's path; empty for the top. */
+	const char *path;     /* NULL if there is no directory. */
+	struct tfev_run_index index;
+	struct tfev_map tag_writers;
+	struct tfev_stage stage;
+	bool unsynced, warned;
+
+	/* Values that share a step and a time become one event. */
+	struct tfev_buf values;
+	int64_t step;
+	double wall_time;
+};
+
+/* Things worth one remark at the end, however often they happen. */
+struct tfev_incident {
+	uint64_t count;
+	struct tfev_str tag; /* Of the first. */
+	double value;
+};
+
+struct tfev_writer {
+	const struct tfev_write_options *options;
+	struct tfev_env *env;
+	struct tfev_map targets;
+	struct tfev_lock lock;
+	struct tfev_buf scratch;
+	size_t staged; /* Bytes in memory, over all targets. */
+	bool stream_started;
+
+	uint64_t written, skipped; /* Points; the second by new_only. */
+	struct tfev_incident rounded, out_of_range, stepped_back, not_averaged;
+};
+
+/* The options are borrowed. Close the writer even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_writer_open(struct tfev_writer *writer,
+                                                const struct tfev_write_options *options,
+                                                struct tfev_env *env, struct tfev_error *err);
+
+/* The run at a path below the writer's; "" and "." are the top. It lives as long as the writer. */
+TFEV_MUST_USE enum tfev_status tfev_writer_target(struct tfev_writer *writer, struct tfev_str run,
+                                                  struct tfev_target **target, struct tfev_error *err);
+
+/* Makes what was written so far visible, without waiting for the disk, and lets other writers in. */
+TFEV_MUST_USE enum tfev_status tfev_writer_publish(struct tfev_writer *writer, struct tfev_error *err);
+
+/* The same, and then syncs (unless no_sync) and remarks on what happened to the points. */
+TFEV_MUST_USE enum tfev_status tfev_writer_commit(struct tfev_writer *writer, struct tfev_error *err);
+
+void tfev_writer_close(struct tfev_writer *writer);
+
+/* The time for points that bring none: the `time` option, or now. */
+double tfev_writer_time(const struct tfev_writer *writer);
+
+/* Adds a framed record as it is. The caller accounts for its values with tfev_tag_writer_value, encoding
+ * nothing. */
+TFEV_MUST_USE enum tfev_status tfev_target_add_record(struct tfev_target *target, struct tfev_str record,
+                                                      struct tfev_error *err);
+
+/* For tag writers: after a publish, takes the lock again and learns what others wrote meanwhile. */
+TFEV_MUST_USE enum tfev_status tfev_target_resume(struct tfev_target *target, struct tfev_error *err);
+
+/* For tag writers: moves the target's pending values into its stage as one event. */
+TFEV_MUST_USE enum tfev_status tfev_target_end_event(struct tfev_target *target, struct tfev_error *err);
+
+#endif
