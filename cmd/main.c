@@ -21,18 +21,15 @@ static bool is(const char *word, const char *name)
 	return strcmp(word, name) == 0;
 }
 
+/* An operand that names no file may have been meant as something else: a later one, or an expression. */
 static void add_hint_if_missing(const struct cli *cli, const struct cli_command *command,
                                 struct tfev_error *err)
 {
-	struct tfev_error cause = *err;
-
-	for (size_t i = 0; i < cli->operands.count && command->if_missing; i++) {
-		struct tfev_str rest = tfev_str(cause.message);
-
-		if (tfev_str_take(&rest, cli->operands.items[i]) && tfev_str_take(&rest, ": ") &&
-		    tfev_str_is(rest, strerror(ENOENT)) && (i > 0 || strpbrk(cli->operands.items[i], "(<>")))
-			tfev_error_set(err, "%s; %s", cause.message, command->if_missing);
-	}
+	if (err->errno_value != ENOENT || !command->if_missing)
+		return;
+	for (size_t i = 0; i < cli->operands.count; i++)
+		if (is(err->place, cli->operands.items[i]) && (i > 0 || strpbrk(err->place, "(<>")))
+			tfev_error_hint(err, "%s", command->if_missing);
 }
 
 static enum tfev_status run_command(struct cli *cli, const struct cli_command *command, char **words,

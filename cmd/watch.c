@@ -54,7 +54,7 @@ static enum tfev_status react(void *context, const struct tfev_trigger *trigger,
 	if (is_last)
 		return status == TFEV_OK ? TFEV_END : status;
 	if (status != TFEV_OK)
-		tfev_remark(&action->cli->env, TFEV_WARNING, "%s", err->message);
+		tfev_remark_send(&action->cli->env, TFEV_WARNING, err);
 	return TFEV_OK;
 }
 

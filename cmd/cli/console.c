@@ -77,13 +77,13 @@ void cli_say(const char *label, const char *message)
 	tfev_buf_free(&line);
 }
 
-static void show_remark(struct tfev_env *env, enum tfev_remark level, const char *message)
+static void show_remark(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark)
 {
 	static const char *const labels[] = {
 		[TFEV_NOTE] = "note: ", [TFEV_WARNING] = "warning: ", [TFEV_REFUSAL] = "", [TFEV_DAMAGE] = ""};
 
 	if (level != TFEV_NOTE || !console.cli->quiet)
-		cli_say(labels[level], message);
+		cli_say(labels[level], remark->message);
 }
 
 static struct tfev_str variable(const char *name)

@@ -1,22 +1,22 @@
 #include "base/env.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+void tfev_remark_send(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark)
+{
+	if (level == TFEV_DAMAGE)
+		env->damaged = true;
+	if (env->remark)
+		env->remark(env, level, remark);
+}
 
 void tfev_remark(struct tfev_env *env, enum tfev_remark level, const char *format, ...)
 {
-	char message[2048];
+	struct tfev_error remark;
 	va_list args;
 
-	if (level == TFEV_DAMAGE)
-		env->damaged = true;
-	if (!env->remark)
-		return;
-
 	va_start(args, format);
-	vsnprintf(message, sizeof message, format, args);
+	tfev_error_vset(&remark, format, args);
 	va_end(args);
-	env->remark(env, level, message);
+	tfev_remark_send(env, level, &remark);
 }
 
 void tfev_progress(struct tfev_env *env, uint64_t done, uint64_t total)

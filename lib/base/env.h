@@ -17,13 +17,17 @@ enum tfev_remark {
 /* A zeroed env is valid: one thread, and silence. Callbacks may come from any thread, but one at a time. */
 struct tfev_env {
 	size_t threads;
-	void (*remark)(struct tfev_env *env, enum tfev_remark level, const char *message);
+	void (*remark)(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark);
 	void (*progress)(struct tfev_env *env, uint64_t done, uint64_t total); /* A total of 0 is unknown. */
 	bool damaged; /* Set by the first TFEV_DAMAGE remark. */
 };
 
+/* As for an error, a format that begins with "%s: " takes its first argument as the place. */
 TFEV_PRINTF(3, 4) void tfev_remark(struct tfev_env *env, enum tfev_remark level, const char *format, ...);
 #define tfev_note(env, ...) tfev_remark(env, TFEV_NOTE, __VA_ARGS__)
+
+/* For a remark with a code or a hint, one that is passed on, or an error that the work can survive. */
+void tfev_remark_send(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark);
 
 void tfev_progress(struct tfev_env *env, uint64_t done, uint64_t total);
 

@@ -1,8 +1,8 @@
 #include "base/phase.h"
 
-static void pass_remark(struct tfev_env *env, enum tfev_remark level, const char *message)
+static void pass_remark(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark)
 {
-	tfev_remark(((struct tfev_phase *)env)->outer, level, "%s", message);
+	tfev_remark_send(((struct tfev_phase *)env)->outer, level, remark);
 }
 
 static void pass_progress(struct tfev_env *env, uint64_t done, uint64_t total)

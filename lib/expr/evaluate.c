@@ -47,6 +47,8 @@ static enum tfev_status report_missing(const struct evaluator *evaluator, const 
 
 	for (size_t i = 0; i < names->count; i++)
 		tfev_nearest_offer(&nearest, names->items[i].key);
+	result->is_missing = true;
+	result->unusable = name;
 	return leave_open(result, "the %s has no %s \"%.*s\"%s", owner_of(evaluator), what, SHORT(name),
 	                  nearest.hint);
 }
@@ -83,12 +85,15 @@ static enum tfev_status evaluate_statistic(const struct evaluator *evaluator, co
 		                      tag, result);
 	if (!curve)
 		return report_missing(evaluator, &evaluator->curves->tags, "tag", tag, result);
-	if (curve->kind != TFEV_SCALAR && node->function < TFEV_FN_COUNT)
+	if (curve->kind != TFEV_SCALAR && node->function < TFEV_FN_COUNT) {
+		result->unusable = tag;
 		return leave_open(result, "the tag is of kind %s, and has no scalars", tfev_kind_names[curve->kind]);
+	}
 
 	TFEV_TRY(tfev_statistic_compute(node, curve, scope->now, &result->number, &result->step, evaluator->err));
 	if (result->number.type)
 		return TFEV_OK;
+	result->unusable = curve->count ? node->source : tag;
 	if (curve->count == 0)
 		return leave_open(result, "the %s has no point of the tag in the selected range",
 		                  owner_of(evaluator));

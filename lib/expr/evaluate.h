@@ -43,8 +43,10 @@ struct tfev_result {
 
 	/* Something was missing, or a comparison met a NaN. A gate fails then, whatever the number. */
 	bool has_problem;
-	bool only_met_nan; /* That was the only kind of problem. */
-	char message[512]; /* The problem; or, for a condition, the comparison that decided it. */
+	bool only_met_nan;        /* That was the only kind of problem. */
+	bool is_missing;          /* The problem is that there is no such tag or hparam. The message names it. */
+	struct tfev_str unusable; /* The tag, hparam or window that gave no value, if that is the problem. */
+	char message[512];        /* The problem; or, for a condition, the comparison that decided it. */
 
 	/* Of what the message is about, as far as they are known. */
 	struct tfev_str tag;

@@ -31,9 +31,11 @@ enum tfev_status tfev_rules_load(struct tfev_exprs *rules, const struct tfev_wor
 	return TFEV_OK;
 }
 
+/* A missing tag would come up once for each part of the rule that uses it, and for each match of a glob. */
 static bool is_repeat(const struct tfev_result *result, const struct tfev_result *before)
 {
-	return tfev_str_equal(result->tag, before->tag) && strcmp(result->message, before->message) == 0;
+	return result->has_problem && result->unusable.size &&
+	       tfev_str_equal(result->unusable, before->unusable) && tfev_str_equal(result->tag, before->tag);
 }
 
 static enum tfev_status judge_binding(void *context, const struct tfev_binding *binding,
@@ -49,12 +51,12 @@ static enum tfev_status judge_binding(void *context, const struct tfev_binding *
 	                               .tag = result.tag,
 	                               .step = result.step,
 	                               .value = result.value,
-	                               .limit = result.limit};
+	                               .limit = result.limit,
+	                               .message_names_tag = result.is_missing};
 
 	if (!result.has_problem && tfev_result_is_true(&result))
 		return judge->part == binding->expr->root ? tfev_verdict_pass(judge->verdict, finding, err) : TFEV_OK;
 
-	/* A missing tag beside a glob would come up once for each match. */
 	if (is_repeat(&result, &judge->last_failure))
 		return TFEV_OK;
 	judge->last_failure = result;

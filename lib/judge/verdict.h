@@ -14,6 +14,7 @@ struct tfev_finding {
 	struct tfev_number largest, largest_step; /* Of diff's differences. */
 	struct tfev_number begin, end;            /* Bytes of the file. */
 	const char *message;
+	bool message_names_tag; /* As in: the run has no tag "loss". A description need not repeat the tag. */
 	const char *fix;
 };
 

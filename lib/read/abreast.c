@@ -51,7 +51,7 @@ bool tfev_suits_abreast(const struct tfev_scan *scan, const struct tfev_log *log
 	return 3 * longest_path < 2 * log->bytes;
 }
 
-static void note_remark(struct tfev_env *env, enum tfev_remark level, const char *message)
+static void note_remark(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark)
 {
 	((struct job *)env)->has_remarks = true;
 }

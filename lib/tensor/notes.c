@@ -1,17 +1,16 @@
 #include "tensor/notes.h"
 
-static void pass_remark(struct tfev_env *env, enum tfev_remark level, const char *message)
+static void pass_remark(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark)
 {
 	struct tfev_notes *notes = (struct tfev_notes *)env;
-	const char *after_file = strstr(message, ": ");
 
 	/* Without memory for it, a note is merely repeated. */
-	bool *given = level == TFEV_NOTE && after_file
-	                  ? tfev_map_put(&notes->given, tfev_str(after_file), sizeof *given)
+	bool *given = level == TFEV_NOTE && remark->place[0]
+	                  ? tfev_map_put(&notes->given, tfev_str(remark->cause), sizeof *given)
 	                  : NULL;
 
 	if (!given || !*given)
-		tfev_remark(notes->outer, level, "%s", message);
+		tfev_remark_send(notes->outer, level, remark);
 	if (given)
 		*given = true;
 }

@@ -12,16 +12,6 @@ static const struct {
 	[TFEV_OF_DIFF] = {"tfev diff", "status run rule tag step value baseline largest largest_step message"},
 };
 
-/* Whether the first thing that the message quotes is the tag, as in: the run has no tag "loss". */
-static bool names_its_tag(const struct tfev_finding *finding)
-{
-	struct tfev_str rest = tfev_str(strchr(finding->message, '"'));
-	size_t size = finding->tag.size;
-
-	return !finding->step.type && tfev_str_take(&rest, "\"") && rest.size > size && rest.data[size] == '"' &&
-	       tfev_str_equal(tfev_str_head(rest, size), finding->tag);
-}
-
 void tfev_finding_describe(struct tfev_buf *out, const struct tfev_finding *finding)
 {
 	size_t start = out->size;
@@ -34,7 +24,7 @@ void tfev_finding_describe(struct tfev_buf *out, const struct tfev_finding *find
 	if (finding->begin.type)
 		tfev_buf_printf(out, "byte %" PRIu64 " to %" PRIu64 ", ", finding->begin.natural,
 		                finding->end.natural);
-	if (finding->tag.size && !names_its_tag(finding)) {
+	if (finding->tag.size && !finding->message_names_tag) {
 		tfev_buf_text(out, "tag \"");
 		tfev_buf_add(out, finding->tag);
 		tfev_buf_text(out, "\", ");
