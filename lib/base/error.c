@@ -80,8 +80,9 @@ void tfev_error_locate(struct tfev_error *err, enum tfev_status status, const ch
 	if (status == TFEV_OK || status == TFEV_END)
 		return;
 
+	/* Half of the room, so that a very long outer place cannot push out the inner one. */
 	va_start(args, format);
-	(void)vsnprintf(place, sizeof place, format, args);
+	(void)vsnprintf(place, sizeof place / 2, format, args);
 	va_end(args);
 	join(place, sizeof place, ": ", err->place);
 	memcpy(err->place, place, strlen(place) + 1);
