@@ -70,7 +70,7 @@ enum tfev_status tfev_claims_step(const struct tfev_claims *claims, int64_t *ste
 /* Beyond as many points as the run holds, even an earlier step may be new. */
 static bool is_surely_old(const struct tfev_tag_writer *tag_writer, int64_t step)
 {
-	return tag_writer->target->writer->options->new_only && tag_writer->offered < tag_writer->before.count &&
+	return tag_writer->run->writer->options->new_only && tag_writer->offered < tag_writer->before.count &&
 	       step <= tag_writer->before.last_step;
 }
 

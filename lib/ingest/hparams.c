@@ -172,7 +172,7 @@ static enum tfev_status write_collected(struct collector *collector, struct tfev
 		return tfev_fail(err, TFEV_INVALID, "there are no hparams in the input");
 	TFEV_TRY(tfev_tag_writer_open_top(writer, TFEV_STR(TFEV_HPARAMS_TAG), TFEV_HPARAMS, &tag_writer, err));
 	if (tag_writer->before.count)
-		return check_same_as_stored(collector, tag_writer->target->path, err);
+		return check_same_as_stored(collector, tag_writer->run->path, err);
 
 	collector->text.size = 0;
 	TFEV_TRY(tfev_hparams_pack(&collector->hparams, time, &collector->text, err));

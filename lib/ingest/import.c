@@ -20,23 +20,24 @@ struct importer {
 	struct tfev_table table;
 	double time; /* For rows that have none. */
 
-	struct tfev_target *target;
+	struct tfev_run_writer *run_writer;
 	struct tfev_buf run;         /* Its name, as the table has it. */
 	struct tfev_map first_steps; /* By run, for rows that have no step. */
 	struct first_step *first_step;
 	TFEV_VEC(struct tfev_tag_writer *) tag_writers; /* For the current row's values. */
 };
 
-static enum tfev_status find_target(struct importer *importer, struct tfev_str run, struct tfev_error *err)
+static enum tfev_status find_run_writer(struct importer *importer, struct tfev_str run,
+                                        struct tfev_error *err)
 {
-	if (importer->target && tfev_str_equal(run, tfev_buf_str(&importer->run)))
+	if (importer->run_writer && tfev_str_equal(run, tfev_buf_str(&importer->run)))
 		return TFEV_OK;
 	importer->run.size = 0;
 	tfev_buf_add(&importer->run, run);
 	importer->first_step = tfev_map_put(&importer->first_steps, run, sizeof *importer->first_step);
 	if (!importer->first_step || importer->run.failed)
 		return tfev_no_memory(err);
-	return tfev_writer_target(importer->writer, run, &importer->target, err);
+	return tfev_run_writer_open(importer->writer, run, &importer->run_writer, err);
 }
 
 static TFEV_INLINE enum tfev_status tag_writer_of_column(struct importer *importer,
@@ -45,10 +46,10 @@ static TFEV_INLINE enum tfev_status tag_writer_of_column(struct importer *import
                                                          struct tfev_error *err)
 {
 	*tag_writer = heading->state;
-	if (*tag_writer && (*tag_writer)->target == importer->target)
+	if (*tag_writer && (*tag_writer)->run == importer->run_writer)
 		return TFEV_OK;
-	TFEV_TRY(tfev_tag_writer_open(importer->target, tfev_heading_tag(&importer->table, heading), TFEV_SCALAR,
-	                              tag_writer, err));
+	TFEV_TRY(tfev_tag_writer_open(importer->run_writer, tfev_heading_tag(&importer->table, heading),
+	                              TFEV_SCALAR, tag_writer, err));
 	heading->state = *tag_writer;
 	return TFEV_OK;
 }
@@ -76,7 +77,7 @@ static enum tfev_status find_first_step(struct importer *importer, struct tfev_e
 static enum tfev_status open_tag_writers(struct importer *importer, const struct tfev_observation *row,
                                          struct tfev_error *err)
 {
-	TFEV_TRY(find_target(importer, row->run, err));
+	TFEV_TRY(find_run_writer(importer, row->run, err));
 	TFEV_TRY(TFEV_RESERVE(importer->tag_writers, row->values.count, err));
 	importer->tag_writers.count = row->values.count;
 
@@ -85,7 +86,7 @@ static enum tfev_status open_tag_writers(struct importer *importer, const struct
 		struct tfev_tag_writer **tag_writer = &importer->tag_writers.items[i];
 
 		TFEV_TRY(value->tag.data
-		             ? tfev_tag_writer_open(importer->target, value->tag, TFEV_SCALAR, tag_writer, err)
+		             ? tfev_tag_writer_open(importer->run_writer, value->tag, TFEV_SCALAR, tag_writer, err)
 		             : tag_writer_of_column(importer, value->heading, tag_writer, err));
 	}
 	return TFEV_OK;
@@ -156,7 +157,7 @@ static enum tfev_status import_table(struct importer *importer, const struct tfe
 	struct tfev_writer *writer = importer->writer;
 	struct tfev_table *table = &importer->table;
 	struct tfev_live live = {.writer = writer, .source = &table->text.stream};
-	uint64_t before = writer->written + writer->skipped;
+	uint64_t before = writer->points_written + writer->points_skipped;
 
 	if (!table->holds_events) {
 		TFEV_TRY(tfev_table_plan(table,
@@ -183,7 +184,8 @@ static enum tfev_status import_table(struct importer *importer, const struct tfe
 	table->text.context = NULL;
 	if (options->plan && !table->holds_events)
 		tfev_plan_describe(table, options->plan);
-	if (status == TFEV_OK && !table->holds_events && writer->written + writer->skipped == before)
+	if (status == TFEV_OK && !table->holds_events &&
+	    writer->points_written + writer->points_skipped == before)
 		return refuse_nothing(importer, err);
 	return status == TFEV_OK ? warn_of_unmatched_keys(table, err) : status;
 }
@@ -233,8 +235,8 @@ enum tfev_status tfev_import(struct tfev_writer *writer, const struct tfev_words
 		return tfev_fail(err, TFEV_USAGE, "give either --step or --step-col");
 	for (size_t i = 0; i < paths->count; i++)
 		TFEV_TRY(import_file(writer, paths->items[i], options, err));
-	if (writer->options->new_only && writer->skipped)
-		tfev_note(writer->env, "added %" PRIu64 " new point%s; %" PRIu64 " were not new", writer->written,
-		          tfev_plural(writer->written), writer->skipped);
+	if (writer->options->new_only && writer->points_skipped)
+		tfev_note(writer->env, "added %" PRIu64 " new point%s; %" PRIu64 " were not new",
+		          writer->points_written, tfev_plural(writer->points_written), writer->points_skipped);
 	return TFEV_OK;
 }

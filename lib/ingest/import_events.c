@@ -14,7 +14,7 @@ struct importer {
 };
 
 /* A tensor without metadata is of the kind that its tag began as. */
-static enum tfev_kind kind_of(struct importer *importer, const struct tfev_target *target,
+static enum tfev_kind kind_of(struct importer *importer, const struct tfev_run_writer *run_writer,
                               const struct tfev_item *item)
 {
 	struct tfev_buf *tag = &importer->run;
@@ -23,14 +23,14 @@ static enum tfev_kind kind_of(struct importer *importer, const struct tfev_targe
 	tfev_buf_text(tag, importer->writer->options->prefix);
 	tfev_buf_add(tag, item->tag);
 
-	const struct tfev_tag_writer *tag_writer = tfev_map_find(&target->tag_writers, tfev_buf_str(tag));
+	const struct tfev_tag_writer *tag_writer = tfev_map_find(&run_writer->tag_writers, tfev_buf_str(tag));
 	const struct tfev_tag_history *known =
-		tag_writer ? &tag_writer->before : tfev_map_find(&target->index.tags, tfev_buf_str(tag));
+		tag_writer ? &tag_writer->before : tfev_map_find(&run_writer->index.tags, tfev_buf_str(tag));
 
 	return tfev_kind_of(item, known ? known->kind : TFEV_TENSOR);
 }
 
-static enum tfev_status account_for(struct importer *importer, struct tfev_target *target,
+static enum tfev_status account_for(struct importer *importer, struct tfev_run_writer *run_writer,
                                     const struct tfev_item *item, struct tfev_error *err)
 {
 	struct tfev_str same = {0};
@@ -40,7 +40,8 @@ static enum tfev_status account_for(struct importer *importer, struct tfev_targe
 	if (item->form == TFEV_FORM_INVALID)
 		return tfev_fail(err, TFEV_INVALID, "%.*s", TFEV_FMT(item->tag));
 	if (tfev_item_is_value(item) && tfev_table_wants(importer->table->options, item->tag)) {
-		TFEV_TRY(tfev_tag_writer_open(target, item->tag, kind_of(importer, target, item), &tag_writer, err));
+		TFEV_TRY(tfev_tag_writer_open(run_writer, item->tag, kind_of(importer, run_writer, item), &tag_writer,
+		                              err));
 		TFEV_TRY(tfev_tag_writer_value(tag_writer, item->step, item->wall_time, &is_new, err));
 	}
 
@@ -48,7 +49,8 @@ static enum tfev_status account_for(struct importer *importer, struct tfev_targe
 	if (is_new)
 		tfev_splice_keep(&importer->splice, item,
 		                 tag_writer->tag.size == item->tag.size ? same : tag_writer->tag, same);
-	else if (!tfev_item_is_value(item) && !(importer->writer->options->new_only && target->index.tags.count))
+	else if (!tfev_item_is_value(item) &&
+	         !(importer->writer->options->new_only && run_writer->index.tags.count))
 		tfev_splice_keep(&importer->splice, item, same, same);
 	else
 		tfev_splice_drop(&importer->splice, item);
@@ -59,7 +61,7 @@ static enum tfev_status write_event(struct importer *importer, const cJSON *even
 {
 	const cJSON *run = cJSON_GetObjectItemCaseSensitive(event, "run");
 	struct tfev_items *batch = &importer->batch;
-	struct tfev_target *target;
+	struct tfev_run_writer *run_writer;
 	struct tfev_str record;
 
 	importer->run.size = importer->record.size = 0;
@@ -67,16 +69,16 @@ static enum tfev_status write_event(struct importer *importer, const cJSON *even
 		tfev_json_add_string(&importer->run, run->valuestring);
 	TFEV_TRY(tfev_event_from_json(&importer->record, event, err));
 	TFEV_TRY(tfev_items_decode(batch, tfev_buf_str(&importer->record), err));
-	TFEV_TRY(tfev_writer_target(importer->writer, tfev_buf_str(&importer->run), &target, err));
+	TFEV_TRY(tfev_run_writer_open(importer->writer, tfev_buf_str(&importer->run), &run_writer, err));
 
 	for (size_t i = 0; i < batch->count; i++)
-		TFEV_TRY(account_for(importer, target, &batch->items[i], err));
+		TFEV_TRY(account_for(importer, run_writer, &batch->items[i], err));
 	TFEV_TRY(tfev_buf_status(&importer->run, err));
 	TFEV_TRY(tfev_splice_end(&importer->splice, &TFEV_LAST(*batch), batch->items->step,
 	                         batch->items->wall_time, &record, err));
-	if (record.size && batch->items->form == TFEV_FORM_VERSION && tfev_stage_is_empty(&target->stage))
-		target->stage.brings_version = true;
-	return record.size ? tfev_target_add_record(target, record, err) : TFEV_OK;
+	if (record.size && batch->items->form == TFEV_FORM_VERSION && tfev_stage_is_empty(&run_writer->stage))
+		run_writer->stage.brings_version = true;
+	return record.size ? tfev_run_writer_add_record(run_writer, record, err) : TFEV_OK;
 }
 
 static enum tfev_status import_row(void *context, const struct tfev_row *row,

@@ -21,7 +21,7 @@ enum tfev_status tfev_live_end(struct tfev_live *live, enum tfev_status status)
 	struct tfev_error err;
 
 	if (live->source->seekable || (status != TFEV_INVALID && status != TFEV_CORRUPT) ||
-	    writer->written == 0 || writer->options->dry_run)
+	    writer->points_written == 0 || writer->options->dry_run)
 		return status;
 	if (tfev_writer_commit(writer, &err) == TFEV_OK)
 		tfev_note(writer->env, "the points from before the error below were written");

@@ -89,7 +89,7 @@ static enum tfev_status write_lines(struct tfev_writer *writer, struct tfev_erro
 	reader.text.context = &reader.live;
 	if (status == TFEV_OK)
 		status = tfev_live_end(&reader.live, tfev_text_each_line(&reader.text, write_line, &reader, err));
-	if (status == TFEV_OK && writer->written == 0)
+	if (status == TFEV_OK && writer->points_written == 0)
 		status = tfev_fail(err, TFEV_INVALID, "stdin: there is no line with a tag and a value");
 	tfev_text_close(&reader.text);
 	return status;

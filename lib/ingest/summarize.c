@@ -193,7 +193,7 @@ static enum tfev_status summarize(struct tfev_summarizer *summarizer, const stru
 	             ? tfev_summarize_samples(summarizer, paths, err)
 	             : tfev_snapshots_each(&summarizer->reader, paths, summarize_snapshot, summarizer, err));
 	tfev_recipe_remark(&summarizer->recipe);
-	if (writer->written + writer->skipped == 0)
+	if (writer->points_written + writer->points_skipped == 0)
 		tfev_remark(writer->env, TFEV_WARNING, "there was nothing to write");
 	return TFEV_OK;
 }

@@ -3,13 +3,13 @@
 #include "view/sheet.h"
 #include "write/tag_writer.h"
 
-static enum tfev_status add_rows(struct tfev_sheet *sheet, const struct tfev_target *target,
+static enum tfev_status add_rows(struct tfev_sheet *sheet, const struct tfev_run_writer *run,
                                  struct tfev_error *err)
 {
-	for (size_t i = 0; i < target->tag_writers.count; i++) {
-		const struct tfev_tag_writer *tag_writer = target->tag_writers.items[i].value;
+	for (size_t i = 0; i < run->tag_writers.count; i++) {
+		const struct tfev_tag_writer *tag_writer = run->tag_writers.items[i].value;
 		const struct tfev_tag_history *added = &tag_writer->added;
-		const struct tfev_cell cells[] = {tfev_text_cell(target->name.size ? target->name : TFEV_STR(".")),
+		const struct tfev_cell cells[] = {tfev_text_cell(run->name.size ? run->name : TFEV_STR(".")),
 		                                  tfev_text_cell(tag_writer->tag),
 		                                  tfev_text_cell(tfev_str(tfev_kind_names[added->kind])),
 		                                  tfev_count_cell(added->count),
@@ -30,7 +30,7 @@ enum tfev_status tfev_show_written(const struct tfev_writer *writer, struct tfev
 
 	tfev_sheet_start(&sheet, out, (struct tfev_sheet_options){0}, TFEV_FORMAT_TABLE);
 	tfev_sheet_columns(&sheet, "run tag kind count first_step last_step");
-	for (size_t i = 0; status == TFEV_OK && i < writer->targets.count; i++)
-		status = add_rows(&sheet, writer->targets.items[i].value, err);
+	for (size_t i = 0; status == TFEV_OK && i < writer->runs.count; i++)
+		status = add_rows(&sheet, writer->runs.items[i].value, err);
 	return tfev_sheet_finish(&sheet, status, err);
 }

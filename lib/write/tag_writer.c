@@ -18,11 +18,11 @@ static enum tfev_status check_kind(const struct tfev_tag_writer *tag_writer,
 	                 "the tag \"%.*s\" is already of kind %s%s%s, and TensorBoard cannot show the kind %s "
 	                 "under it too; choose another tag, or use --prefix",
 	                 TFEV_FMT(tag_writer->tag), tfev_kind_names[known->kind],
-	                 tag_writer->target->path ? " in " : "",
-	                 tag_writer->target->path ? tag_writer->target->path : "", tfev_kind_names[kind]);
+	                 tag_writer->run->path ? " in " : "", tag_writer->run->path ? tag_writer->run->path : "",
+	                 tfev_kind_names[kind]);
 }
 
-static enum tfev_status open_exactly(struct tfev_target *target, const struct tfev_buf *name,
+static enum tfev_status open_exactly(struct tfev_run_writer *run, const struct tfev_buf *name,
                                      enum tfev_kind kind, struct tfev_tag_writer **opened,
                                      struct tfev_error *err)
 {
@@ -37,16 +37,15 @@ static enum tfev_status open_exactly(struct tfev_target *target, const struct tf
 		                 "the tag \"%.*s\" is not UTF-8, and would stop TensorBoard from loading",
 		                 TFEV_FMT(tag));
 
-	struct tfev_tag_writer *tag_writer = *opened =
-		tfev_map_put(&target->tag_writers, tag, sizeof *tag_writer);
+	struct tfev_tag_writer *tag_writer = *opened = tfev_map_put(&run->tag_writers, tag, sizeof *tag_writer);
 
 	if (!tag_writer)
 		return tfev_no_memory(err);
-	if (!tag_writer->target) {
-		const struct tfev_tag_history *known = tfev_map_find(&target->index.tags, tag);
+	if (!tag_writer->run) {
+		const struct tfev_tag_history *known = tfev_map_find(&run->index.tags, tag);
 
-		tag_writer->target = target;
-		tag_writer->tag = TFEV_LAST(target->tag_writers).key;
+		tag_writer->run = run;
+		tag_writer->tag = TFEV_LAST(run->tag_writers).key;
 		tag_writer->before = known ? *known : (struct tfev_tag_history){.kind = kind};
 		tag_writer->added.kind = tag_writer->pending.kind = kind;
 	}
@@ -61,28 +60,28 @@ static enum tfev_status average_clash(const struct tfev_tag_writer *average, str
 
 static enum tfev_status open_average(struct tfev_tag_writer *tag_writer, struct tfev_error *err)
 {
-	struct tfev_target *target = tag_writer->target;
-	struct tfev_buf *name = &target->writer->scratch;
-	size_t known = target->tag_writers.count;
+	struct tfev_run_writer *run = tag_writer->run;
+	struct tfev_buf *name = &run->writer->scratch;
+	size_t known = run->tag_writers.count;
 	struct tfev_tag_writer *average;
 
 	tfev_buf_text(name, "/ema");
-	TFEV_TRY(open_exactly(target, name, TFEV_SCALAR, &average, err));
-	if (target->tag_writers.count == known)
+	TFEV_TRY(open_exactly(run, name, TFEV_SCALAR, &average, err));
+	if (run->tag_writers.count == known)
 		return average_clash(average, err);
 
 	average->is_average = true;
 	tag_writer->average = average;
-	tag_writer->ema = tfev_ema_resume(target->writer->options->ema.value, average->before.count,
-	                                  average->before.last_value);
+	tag_writer->ema =
+		tfev_ema_resume(run->writer->options->ema.value, average->before.count, average->before.last_value);
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_tag_writer_open(struct tfev_target *target, struct tfev_str tag, enum tfev_kind kind,
+enum tfev_status tfev_tag_writer_open(struct tfev_run_writer *run, struct tfev_str tag, enum tfev_kind kind,
                                       struct tfev_tag_writer **tag_writer, struct tfev_error *err)
 {
-	const struct tfev_write_options *options = target->writer->options;
-	struct tfev_buf *name = &target->writer->scratch;
+	const struct tfev_write_options *options = run->writer->options;
+	struct tfev_buf *name = &run->writer->scratch;
 
 	if (tag.size == 0)
 		return tfev_fail(err, TFEV_INVALID, "a tag cannot be empty");
@@ -91,7 +90,7 @@ enum tfev_status tfev_tag_writer_open(struct tfev_target *target, struct tfev_st
 	if (kind != TFEV_HPARAMS) /* The plugin knows its tags by name. */
 		tfev_buf_text(name, options->prefix);
 	tfev_buf_add(name, tag);
-	TFEV_TRY(open_exactly(target, name, kind, tag_writer, err));
+	TFEV_TRY(open_exactly(run, name, kind, tag_writer, err));
 
 	if ((*tag_writer)->is_average)
 		return average_clash(*tag_writer, err);
@@ -104,17 +103,17 @@ enum tfev_status tfev_tag_writer_open_top(struct tfev_writer *writer, struct tfe
                                           enum tfev_kind kind, struct tfev_tag_writer **tag_writer,
                                           struct tfev_error *err)
 {
-	struct tfev_target *target;
+	struct tfev_run_writer *run;
 
-	TFEV_TRY(tfev_writer_target(writer, TFEV_STR(""), &target, err));
-	return tfev_tag_writer_open(target, tag, kind, tag_writer, err);
+	TFEV_TRY(tfev_run_writer_open(writer, TFEV_STR(""), &run, err));
+	return tfev_tag_writer_open(run, tag, kind, tag_writer, err);
 }
 
 void tfev_step_follow(struct tfev_step_finder *finder, const struct tfev_tag_writer *tag_writer)
 {
 	const struct tfev_tag_history *history =
 		tag_writer->pending.count ? &tag_writer->pending
-								  : tfev_map_find(&tag_writer->target->index.tags, tag_writer->tag);
+								  : tfev_map_find(&tag_writer->run->index.tags, tag_writer->tag);
 
 	if (!history)
 		history = &tag_writer->added;
@@ -143,9 +142,9 @@ enum tfev_status tfev_tag_writer_next_step(const struct tfev_tag_writer *tag_wri
 {
 	struct tfev_step_finder finder = {0};
 
-	TFEV_TRY(tfev_target_resume(tag_writer->target, err));
+	TFEV_TRY(tfev_run_writer_resume(tag_writer->run, err));
 	tfev_step_follow(&finder, tag_writer);
-	return tfev_step_choose(tag_writer->target->writer, &finder, step, err);
+	return tfev_step_choose(tag_writer->run->writer, &finder, step, err);
 }
 
 /* A point is new if it lies beyond the tag's last step. But a logger that was restarted repeats steps, so
@@ -166,41 +165,41 @@ static bool is_new(struct tfev_tag_writer *tag_writer, int64_t step)
 	return tag_writer->retracing ? number > before->count : step > before->last_step;
 }
 
-static void count_incident(struct tfev_incident *incident, const struct tfev_tag_writer *tag_writer,
-                           double value)
+static void count_occurrence(struct tfev_occurrences *seen, const struct tfev_tag_writer *tag_writer,
+                             double value)
 {
-	if (incident->count++ == 0) {
-		incident->tag = tag_writer->tag;
-		incident->value = value;
+	if (seen->count++ == 0) {
+		seen->tag = tag_writer->tag;
+		seen->value = value;
 	}
 }
 
 static TFEV_INLINE enum tfev_status begin_value(struct tfev_tag_writer *tag_writer, int64_t step,
                                                 double wall_time, double value, struct tfev_error *err)
 {
-	struct tfev_target *target = tag_writer->target;
+	struct tfev_run_writer *run = tag_writer->run;
 	const struct tfev_tag_history *latest =
 		tag_writer->added.count ? &tag_writer->added : &tag_writer->before;
 
-	if (step != target->step || wall_time != target->wall_time || target->values.size >= EVENT_SIZE) {
-		TFEV_TRY(tfev_target_end_event(target, err));
-		target->step = step;
-		target->wall_time = wall_time;
+	if (step != run->step || wall_time != run->wall_time || run->values.size >= EVENT_SIZE) {
+		TFEV_TRY(tfev_run_writer_end_event(run, err));
+		run->step = step;
+		run->wall_time = wall_time;
 	}
 	if (latest->count && step <= latest->last_step && !tag_writer->is_average)
-		count_incident(&target->writer->stepped_back, tag_writer, 0);
+		count_occurrence(&run->writer->stepped_back, tag_writer, 0);
 	tfev_history_add(&tag_writer->added, step, value);
 	tfev_history_add(&tag_writer->pending, step, value);
-	target->writer->written++;
+	run->writer->points_written++;
 	return TFEV_OK;
 }
 
 static TFEV_INLINE bool skips(struct tfev_tag_writer *tag_writer, int64_t step)
 {
-	struct tfev_writer *writer = tag_writer->target->writer;
+	struct tfev_writer *writer = tag_writer->run->writer;
 	bool skip = writer->options->new_only && !is_new(tag_writer, step);
 
-	writer->skipped += skip;
+	writer->points_skipped += skip;
 	return skip;
 }
 
@@ -208,18 +207,18 @@ static TFEV_INLINE enum tfev_status add_scalar(struct tfev_tag_writer *tag_write
                                                double wall_time, float value, struct tfev_error *err)
 {
 	TFEV_TRY(begin_value(tag_writer, step, wall_time, value, err));
-	tfev_encode_scalar(&tag_writer->target->values, tag_writer->tag, value);
+	tfev_encode_scalar(&tag_writer->run->values, tag_writer->tag, value);
 	return TFEV_OK;
 }
 
 static void check_narrowing(struct tfev_tag_writer *tag_writer, double value, float stored)
 {
-	struct tfev_writer *writer = tag_writer->target->writer;
+	struct tfev_writer *writer = tag_writer->run->writer;
 
 	if ((isinf(stored) && isfinite(value)) || (stored == 0 && value != 0))
-		count_incident(&writer->out_of_range, tag_writer, value);
+		count_occurrence(&writer->out_of_range, tag_writer, value);
 	else if (stored != value && value == floor(value) && fabs(value) <= 0x1p64)
-		count_incident(&writer->rounded, tag_writer, value);
+		count_occurrence(&writer->rounded, tag_writer, value);
 }
 
 enum tfev_status tfev_tag_writer_scalar(struct tfev_tag_writer *tag_writer, int64_t step, double wall_time,
@@ -236,7 +235,7 @@ enum tfev_status tfev_tag_writer_scalar(struct tfev_tag_writer *tag_writer, int6
 
 	/* One NaN would otherwise spoil the average for as long as the run lasts. */
 	if (!isfinite((float)value)) {
-		count_incident(&tag_writer->target->writer->not_averaged, tag_writer, value);
+		count_occurrence(&tag_writer->run->writer->not_averaged, tag_writer, value);
 		return TFEV_OK;
 	}
 	return add_scalar(tag_writer->average, step, wall_time, (float)tfev_ema_add(&tag_writer->ema, value),
@@ -246,19 +245,19 @@ enum tfev_status tfev_tag_writer_scalar(struct tfev_tag_writer *tag_writer, int6
 enum tfev_status tfev_tag_writer_value(struct tfev_tag_writer *tag_writer, int64_t step, double wall_time,
                                        struct tfev_buf **values, struct tfev_error *err)
 {
-	*values = skips(tag_writer, step) ? NULL : &tag_writer->target->values;
+	*values = skips(tag_writer, step) ? NULL : &tag_writer->run->values;
 	return *values ? begin_value(tag_writer, step, wall_time, NAN, err) : TFEV_OK;
 }
 
-enum tfev_status tfev_tag_writers_enter(struct tfev_target *target, struct tfev_error *err)
+enum tfev_status tfev_tag_writers_enter(struct tfev_run_writer *run, struct tfev_error *err)
 {
-	for (size_t i = 0; i < target->tag_writers.count; i++) {
-		struct tfev_tag_writer *tag_writer = target->tag_writers.items[i].value;
+	for (size_t i = 0; i < run->tag_writers.count; i++) {
+		struct tfev_tag_writer *tag_writer = run->tag_writers.items[i].value;
 
 		if (tag_writer->pending.count == 0)
 			continue;
 
-		struct tfev_tag_history *known = tfev_map_put(&target->index.tags, tag_writer->tag, sizeof *known);
+		struct tfev_tag_history *known = tfev_map_put(&run->index.tags, tag_writer->tag, sizeof *known);
 
 		if (!known)
 			return tfev_no_memory(err);
@@ -272,9 +271,9 @@ enum tfev_status tfev_tag_writers_enter(struct tfev_target *target, struct tfev_
 
 void tfev_tag_writers_remark(const struct tfev_writer *writer)
 {
-	const struct tfev_incident *rounded = &writer->rounded;
-	const struct tfev_incident *outside = &writer->out_of_range;
-	const struct tfev_incident *back = &writer->stepped_back;
+	const struct tfev_occurrences *rounded = &writer->rounded;
+	const struct tfev_occurrences *outside = &writer->out_of_range;
+	const struct tfev_occurrences *back = &writer->stepped_back;
 
 	if (rounded->count)
 		tfev_note(writer->env,

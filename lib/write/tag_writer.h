@@ -7,7 +7,7 @@
 #include "write/writer.h"
 
 struct tfev_tag_writer {
-	struct tfev_target *target;
+	struct tfev_run_writer *run;
 	struct tfev_str tag; /* With the prefix. */
 
 	struct tfev_tag_history before;  /* In the run when the tag writer was opened. */
@@ -26,7 +26,7 @@ struct tfev_tag_writer {
 
 /* Finds or opens a tag writer, which lives as long as the writer. Gives TFEV_INVALID if the tag is empty, too
  * long or not UTF-8, or has another kind. */
-TFEV_MUST_USE enum tfev_status tfev_tag_writer_open(struct tfev_target *target, struct tfev_str tag,
+TFEV_MUST_USE enum tfev_status tfev_tag_writer_open(struct tfev_run_writer *run, struct tfev_str tag,
                                                     enum tfev_kind kind, struct tfev_tag_writer **tag_writer,
                                                     struct tfev_error *err);
 
@@ -67,8 +67,8 @@ TFEV_MUST_USE enum tfev_status tfev_tag_writer_value(struct tfev_tag_writer *tag
                                                      double wall_time, struct tfev_buf **values,
                                                      struct tfev_error *err);
 
-/* For the writer: enters the pending points in the target's fresh index; and makes the closing remarks. */
-TFEV_MUST_USE enum tfev_status tfev_tag_writers_enter(struct tfev_target *target, struct tfev_error *err);
+/* For the writer: enters the pending points in the run's fresh index; and makes the closing remarks. */
+TFEV_MUST_USE enum tfev_status tfev_tag_writers_enter(struct tfev_run_writer *run, struct tfev_error *err);
 void tfev_tag_writers_remark(const struct tfev_writer *writer);
 
 #endif

@@ -34,7 +34,7 @@ double tfev_writer_time(const struct tfev_writer *writer)
 	return writer->options->time.given ? writer->options->time.value : tfev_now();
 }
 
-/* The top directory's lock also covers the waiting files of every target, which all lie there. */
+/* The top directory's lock also covers the waiting files of every run, which all lie there. */
 static enum tfev_status lock_top(struct tfev_writer *writer, struct tfev_error *err)
 {
 	if (writer->lock.held || !writes_to_directory(writer))
@@ -44,16 +44,16 @@ static enum tfev_status lock_top(struct tfev_writer *writer, struct tfev_error *
 	return TFEV_OK;
 }
 
-static enum tfev_status start_target(struct tfev_writer *writer, struct tfev_target *target,
-                                     struct tfev_error *err)
+static enum tfev_status start_run(struct tfev_writer *writer, struct tfev_run_writer *run,
+                                  struct tfev_error *err)
 {
 	const char *top = writer->options->path;
 
-	target->writer = writer;
-	target->name = TFEV_LAST(writer->targets).key;
-	target->stage = (struct tfev_stage){.directory = writes_to_directory(writer) ? top : NULL,
-	                                    .number = writer->targets.count};
-	if (writes_to_stream(writer) && writer->targets.count > 1)
+	run->writer = writer;
+	run->name = TFEV_LAST(writer->runs).key;
+	run->stage = (struct tfev_stage){.directory = writes_to_directory(writer) ? top : NULL,
+	                                 .number = writer->runs.count};
+	if (writes_to_stream(writer) && writer->runs.count > 1)
 		return tfev_fail(err, TFEV_INVALID,
 		                 "the input has several runs, but stdout can take only one; write to a directory");
 	if (!top || writes_to_stream(writer))
@@ -61,161 +61,161 @@ static enum tfev_status start_target(struct tfev_writer *writer, struct tfev_tar
 
 	writer->scratch.size = 0;
 	tfev_buf_add(&writer->scratch, tfev_path_trim(tfev_str(top)));
-	tfev_path_add(&writer->scratch, target->name);
-	target->path = tfev_arena_copy(&writer->targets.arena, tfev_buf_str(&writer->scratch));
-	if (!target->path || writer->scratch.failed)
+	tfev_path_add(&writer->scratch, run->name);
+	run->path = tfev_arena_copy(&writer->runs.arena, tfev_buf_str(&writer->scratch));
+	if (!run->path || writer->scratch.failed)
 		return tfev_no_memory(err);
 
 	TFEV_TRY(lock_top(writer, err));
-	return tfev_run_index_refresh(&target->index, target->path, writer->env, err);
+	return tfev_run_index_refresh(&run->index, run->path, writer->env, err);
 }
 
-enum tfev_status tfev_writer_target(struct tfev_writer *writer, struct tfev_str run,
-                                    struct tfev_target **target, struct tfev_error *err)
+enum tfev_status tfev_run_writer_open(struct tfev_writer *writer, struct tfev_str name,
+                                      struct tfev_run_writer **run, struct tfev_error *err)
 {
 	writer->scratch.size = 0;
-	tfev_path_add_run(&writer->scratch, run);
+	tfev_path_add_run(&writer->scratch, name);
 	TFEV_TRY(tfev_buf_status(&writer->scratch, err));
 
-	*target = tfev_map_put(&writer->targets, tfev_buf_str(&writer->scratch), sizeof **target);
-	if (!*target)
+	*run = tfev_map_put(&writer->runs, tfev_buf_str(&writer->scratch), sizeof **run);
+	if (!*run)
 		return tfev_no_memory(err);
-	return (*target)->writer ? TFEV_OK : start_target(writer, *target, err);
+	return (*run)->writer ? TFEV_OK : start_run(writer, *run, err);
 }
 
-enum tfev_status tfev_target_resume(struct tfev_target *target, struct tfev_error *err)
+enum tfev_status tfev_run_writer_resume(struct tfev_run_writer *run, struct tfev_error *err)
 {
-	struct tfev_writer *writer = target->writer;
+	struct tfev_writer *writer = run->writer;
 
 	if (writer->lock.held || !writes_to_directory(writer))
 		return TFEV_OK;
 	TFEV_TRY(lock_top(writer, err));
-	return tfev_run_index_refresh(&target->index, target->path, writer->env, err);
+	return tfev_run_index_refresh(&run->index, run->path, writer->env, err);
 }
 
-static enum tfev_status spill_all(struct tfev_writer *writer, const struct tfev_target *current,
+static enum tfev_status spill_all(struct tfev_writer *writer, const struct tfev_run_writer *current,
                                   struct tfev_error *err)
 {
 	TFEV_TRY(lock_top(writer, err));
 	writer->staged = 0;
 
-	for (size_t i = 0; i < writer->targets.count; i++) {
-		struct tfev_target *target = writer->targets.items[i].value;
+	for (size_t i = 0; i < writer->runs.count; i++) {
+		struct tfev_run_writer *run = writer->runs.items[i].value;
 
-		if (target->stage.records.size)
-			TFEV_TRY(tfev_stage_spill(&target->stage, err));
-		if (target != current)
-			tfev_buf_free(&target->stage.records);
+		if (run->stage.records.size)
+			TFEV_TRY(tfev_stage_spill(&run->stage, err));
+		if (run != current)
+			tfev_buf_free(&run->stage.records);
 	}
 	return TFEV_OK;
 }
 
-static enum tfev_status count_staged(struct tfev_target *target, size_t size, struct tfev_error *err)
+static enum tfev_status count_staged(struct tfev_run_writer *run, size_t size, struct tfev_error *err)
 {
-	struct tfev_writer *writer = target->writer;
+	struct tfev_writer *writer = run->writer;
 
-	TFEV_TRY(tfev_buf_status(&target->stage.records, err));
+	TFEV_TRY(tfev_buf_status(&run->stage.records, err));
 	writer->staged += size;
-	return writer->staged > STAGED_IN_MEMORY ? spill_all(writer, target, err) : TFEV_OK;
+	return writer->staged > STAGED_IN_MEMORY ? spill_all(writer, run, err) : TFEV_OK;
 }
 
-enum tfev_status tfev_target_end_event(struct tfev_target *target, struct tfev_error *err)
+enum tfev_status tfev_run_writer_end_event(struct tfev_run_writer *run, struct tfev_error *err)
 {
-	struct tfev_writer *writer = target->writer;
-	struct tfev_str values = tfev_buf_str(&target->values);
+	struct tfev_writer *writer = run->writer;
+	struct tfev_str values = tfev_buf_str(&run->values);
 
-	TFEV_TRY(tfev_buf_status(&target->values, err));
-	target->values.size = 0;
+	TFEV_TRY(tfev_buf_status(&run->values, err));
+	run->values.size = 0;
 	if (values.size == 0 || writer->options->dry_run)
 		return TFEV_OK;
 	if (values.size > TFEV_MAX_RECORD - 64)
 		return tfev_fail(err, TFEV_INVALID, "a summary of %zu bytes is past the limit of 2 GiB for a record",
 		                 values.size);
 
-	tfev_encode_summary_record(&target->stage.records, target->step, target->wall_time, values);
-	return count_staged(target, values.size, err);
+	tfev_encode_summary_record(&run->stage.records, run->step, run->wall_time, values);
+	return count_staged(run, values.size, err);
 }
 
-enum tfev_status tfev_target_add_record(struct tfev_target *target, struct tfev_str record,
-                                        struct tfev_error *err)
+enum tfev_status tfev_run_writer_add_record(struct tfev_run_writer *run, struct tfev_str record,
+                                            struct tfev_error *err)
 {
-	TFEV_TRY(tfev_target_end_event(target, err));
-	if (target->writer->options->dry_run)
+	TFEV_TRY(tfev_run_writer_end_event(run, err));
+	if (run->writer->options->dry_run)
 		return TFEV_OK;
-	tfev_buf_add(&target->stage.records, record);
-	return count_staged(target, record.size, err);
+	tfev_buf_add(&run->stage.records, record);
+	return count_staged(run, record.size, err);
 }
 
-static enum tfev_status sync_last_file(struct tfev_target *target, struct tfev_error *err)
+static enum tfev_status sync_last_file(struct tfev_run_writer *run, struct tfev_error *err)
 {
-	struct tfev_buf *path = &target->writer->scratch;
+	struct tfev_buf *path = &run->writer->scratch;
 
 	path->size = 0;
-	tfev_buf_printf(path, "%s/%s", target->path, tfev_buf_cstr(&target->index.last_name));
+	tfev_buf_printf(path, "%s/%s", run->path, tfev_buf_cstr(&run->index.last_name));
 	TFEV_TRY(tfev_buf_status(path, err));
 
 	int fd = open(tfev_buf_cstr(path), O_RDONLY | O_CLOEXEC);
 
-	target->unsynced = false;
+	run->unsynced = false;
 	if (fd < 0)
 		return errno == ENOENT ? TFEV_OK : tfev_fail_errno(err, "%s: cannot sync", path->data);
 	TFEV_TRY(tfev_finish_file(fd, TFEV_OK, true, path->data, err));
-	return tfev_sync_directory(target->path, err);
+	return tfev_sync_directory(run->path, err);
 }
 
-static void warn_of_other_writer(struct tfev_target *target)
+static void warn_of_other_writer(struct tfev_run_writer *run)
 {
-	double age = tfev_now() - target->index.foreign_change;
+	double age = tfev_now() - run->index.foreign_change;
 
-	if (target->warned || age > RECENTLY)
+	if (run->warned || age > RECENTLY)
 		return;
-	target->warned = true;
-	tfev_remark(target->writer->env, TFEV_WARNING,
+	run->warned = true;
+	tfev_remark(run->writer->env, TFEV_WARNING,
 	            "%s: another program's event file here changed %s ago. If it is still writing, a running "
 	            "TensorBoard with the Python reader (--load_fast=false) will follow only the newer file and "
 	            "miss the rest of that one; give tfev a run directory of its own",
-	            target->path, tfev_show_duration(fmax(round(age), 0)).text);
+	            run->path, tfev_show_duration(fmax(round(age), 0)).text);
 }
 
-static enum tfev_status land_locked(struct tfev_target *target, bool final, struct tfev_error *err)
+static enum tfev_status land_locked(struct tfev_run_writer *run, bool final, struct tfev_error *err)
 {
-	struct tfev_writer *writer = target->writer;
+	struct tfev_writer *writer = run->writer;
 	bool sync = final && !writer->options->no_sync;
 
 	/* Before the refresh, after which the last file may no longer be the one that was written to. */
-	if (target->unsynced && final)
-		TFEV_TRY(sync_last_file(target, err));
-	TFEV_TRY(tfev_run_index_refresh(&target->index, target->path, writer->env, err));
+	if (run->unsynced && final)
+		TFEV_TRY(sync_last_file(run, err));
+	TFEV_TRY(tfev_run_index_refresh(&run->index, run->path, writer->env, err));
 
-	if (!tfev_stage_is_empty(&target->stage)) {
-		TFEV_TRY(tfev_tag_writers_enter(target, err));
-		warn_of_other_writer(target);
-		TFEV_TRY(tfev_stage_land(&target->stage, target->path, &target->index, sync, err));
-		target->unsynced = !final && !writer->options->no_sync;
+	if (!tfev_stage_is_empty(&run->stage)) {
+		TFEV_TRY(tfev_tag_writers_enter(run, err));
+		warn_of_other_writer(run);
+		TFEV_TRY(tfev_stage_land(&run->stage, run->path, &run->index, sync, err));
+		run->unsynced = !final && !writer->options->no_sync;
 	}
 	if (final)
-		tfev_run_index_save(&target->index, target->path);
+		tfev_run_index_save(&run->index, run->path);
 	return TFEV_OK;
 }
 
-static enum tfev_status land(struct tfev_target *target, bool final, struct tfev_error *err)
+static enum tfev_status land(struct tfev_run_writer *run, bool final, struct tfev_error *err)
 {
-	struct tfev_writer *writer = target->writer;
+	struct tfev_writer *writer = run->writer;
 	struct tfev_lock lock = {0};
 
-	if (writer->options->dry_run || (tfev_stage_is_empty(&target->stage) && !final))
+	if (writer->options->dry_run || (tfev_stage_is_empty(&run->stage) && !final))
 		return TFEV_OK;
 	if (writes_to_stream(writer))
-		return tfev_stage_send(&target->stage, writer->options->out, err);
+		return tfev_stage_send(&run->stage, writer->options->out, err);
 
 	/* Always the upper lock first, so that two writers cannot wait for each other. */
 	enum tfev_status status = lock_top(writer, err);
 
-	if (status == TFEV_OK && target->name.size && !tfev_lock_covers(&writer->lock, target->path))
-		status = tfev_lock_take(&lock, target->path, !writer->options->no_sync, err);
+	if (status == TFEV_OK && run->name.size && !tfev_lock_covers(&writer->lock, run->path))
+		status = tfev_lock_take(&lock, run->path, !writer->options->no_sync, err);
 	if (status == TFEV_OK)
-		status = land_locked(target, final, err);
-	tfev_lock_release(&lock, target->path);
+		status = land_locked(run, final, err);
+	tfev_lock_release(&lock, run->path);
 	return status;
 }
 
@@ -225,10 +225,10 @@ static enum tfev_status land_all(struct tfev_writer *writer, bool final, struct 
 		tfev_encode_version_record(&writer->options->out->buf, tfev_now());
 		writer->stream_started = true;
 	}
-	for (size_t i = 0; i < writer->targets.count; i++)
-		TFEV_TRY(tfev_target_end_event(writer->targets.items[i].value, err));
-	for (size_t i = 0; i < writer->targets.count; i++)
-		TFEV_TRY(land(writer->targets.items[i].value, final, err));
+	for (size_t i = 0; i < writer->runs.count; i++)
+		TFEV_TRY(tfev_run_writer_end_event(writer->runs.items[i].value, err));
+	for (size_t i = 0; i < writer->runs.count; i++)
+		TFEV_TRY(land(writer->runs.items[i].value, final, err));
 
 	writer->staged = 0;
 	tfev_lock_release(&writer->lock, writer->options->path);
@@ -249,17 +249,17 @@ enum tfev_status tfev_writer_commit(struct tfev_writer *writer, struct tfev_erro
 
 void tfev_writer_close(struct tfev_writer *writer)
 {
-	for (size_t i = 0; i < writer->targets.count; i++) {
-		struct tfev_target *target = writer->targets.items[i].value;
+	for (size_t i = 0; i < writer->runs.count; i++) {
+		struct tfev_run_writer *run = writer->runs.items[i].value;
 
-		tfev_stage_free(&target->stage);
-		tfev_run_index_free(&target->index);
-		tfev_map_free(&target->tag_writers);
-		tfev_buf_free(&target->values);
+		tfev_stage_free(&run->stage);
+		tfev_run_index_free(&run->index);
+		tfev_map_free(&run->tag_writers);
+		tfev_buf_free(&run->values);
 	}
 	if (writer->options)
 		tfev_lock_release(&writer->lock, writer->options->path);
-	tfev_map_free(&writer->targets);
+	tfev_map_free(&writer->runs);
 	tfev_buf_free(&writer->scratch);
 	*writer = (struct tfev_writer){0};
 }

@@ -1,7 +1,7 @@
 /* Adds points to a run, and to runs below it, all or nothing.
  *
- * Open a writer, get a target for each run and a tag writer for each tag (write/tag_writer.h), write, and
- * commit. Closing without a commit writes nothing. The run is locked from the first target until the commit,
+ * Open a writer, get a run for each run and a tag writer for each tag (write/tag_writer.h), write, and
+ * commit. Closing without a commit writes nothing. The run is locked from the first run until the commit,
  * so steps that count up by themselves never collide. A writer fed by a pipe commits again and again, and
  * others may write in between. */
 #ifndef TFEV_WRITE_WRITER_H
@@ -23,7 +23,7 @@ struct tfev_write_options {
 };
 
 /* One run that is being written to. */
-struct tfev_target {
+struct tfev_run_writer {
 	struct tfev_writer *writer;
 	struct tfev_str name; /* Below the writer's path; empty for the top. */
 	const char *path;     /* NULL if there is no directory. */
@@ -39,7 +39,7 @@ struct tfev_target {
 };
 
 /* Things worth one remark at the end, however often they happen. */
-struct tfev_incident {
+struct tfev_occurrences {
 	uint64_t count;
 	struct tfev_str tag; /* Of the first. */
 	double value;
@@ -48,14 +48,14 @@ struct tfev_incident {
 struct tfev_writer {
 	const struct tfev_write_options *options;
 	struct tfev_env *env;
-	struct tfev_map targets;
+	struct tfev_map runs;
 	struct tfev_lock lock;
 	struct tfev_buf scratch;
-	size_t staged; /* Bytes in memory, over all targets. */
+	size_t staged; /* Bytes in memory, over all runs. */
 	bool stream_started;
 
-	uint64_t written, skipped; /* Points; the second by new_only. */
-	struct tfev_incident rounded, out_of_range, stepped_back, not_averaged;
+	uint64_t points_written, points_skipped; /* Points; the second by new_only. */
+	struct tfev_occurrences rounded, out_of_range, stepped_back, not_averaged;
 };
 
 /* The options are borrowed. Close the writer even after a failure. */
@@ -64,8 +64,8 @@ TFEV_MUST_USE enum tfev_status tfev_writer_open(struct tfev_writer *writer,
                                                 struct tfev_env *env, struct tfev_error *err);
 
 /* The run at a path below the writer's; "" and "." are the top. It lives as long as the writer. */
-TFEV_MUST_USE enum tfev_status tfev_writer_target(struct tfev_writer *writer, struct tfev_str run,
-                                                  struct tfev_target **target, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_run_writer_open(struct tfev_writer *writer, struct tfev_str name,
+                                                    struct tfev_run_writer **run, struct tfev_error *err);
 
 /* Makes what was written so far visible, without waiting for the disk, and lets other writers in. */
 TFEV_MUST_USE enum tfev_status tfev_writer_publish(struct tfev_writer *writer, struct tfev_error *err);
@@ -80,13 +80,13 @@ double tfev_writer_time(const struct tfev_writer *writer);
 
 /* Adds a framed record as it is. The caller accounts for its values with tfev_tag_writer_value, encoding
  * nothing. */
-TFEV_MUST_USE enum tfev_status tfev_target_add_record(struct tfev_target *target, struct tfev_str record,
-                                                      struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_run_writer_add_record(struct tfev_run_writer *run, struct tfev_str record,
+                                                          struct tfev_error *err);
 
 /* For tag writers: after a publish, takes the lock again and learns what others wrote meanwhile. */
-TFEV_MUST_USE enum tfev_status tfev_target_resume(struct tfev_target *target, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_run_writer_resume(struct tfev_run_writer *run, struct tfev_error *err);
 
-/* For tag writers: moves the target's pending values into its stage as one event. */
-TFEV_MUST_USE enum tfev_status tfev_target_end_event(struct tfev_target *target, struct tfev_error *err);
+/* For tag writers: moves the run's pending values into its stage as one event. */
+TFEV_MUST_USE enum tfev_status tfev_run_writer_end_event(struct tfev_run_writer *run, struct tfev_error *err);
 
 #endif
