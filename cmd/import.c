@@ -3,7 +3,7 @@
 
 struct args {
 	struct tfev_write_options write;
-	struct tfev_import_options import;
+	struct tfev_source_options import;
 };
 
 static const char *const formats[] = {"csv", "tsv", "json", "jsonl", "events", "npz", NULL};
@@ -32,6 +32,8 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	enum tfev_status status = cli_open_writer(cli, &args->write, &writer, err);
 
 	args->import.table.may_grow = args->write.new_only;
+	args->import.table.step_is_given = args->write.step.given;
+	args->import.table.time_is_given = args->write.time.given;
 	args->import.plan = args->write.dry_run ? &cli->out.buf : NULL;
 	if (status == TFEV_OK)
 		status = tfev_import(&writer, &cli->operands, &args->import, err);

@@ -1,10 +1,12 @@
 #include "event/encode.h"
 
+#include "event/hparams.h"
 #include "event/message.h"
 #include "event/wire.h"
 #include "proto/event.pb-c.h"
 #include "record/frame.h"
 
+#define DTYPE_DOUBLE 2
 #define DTYPE_STRING 7
 
 void tfev_encode_scalar(struct tfev_buf *values, struct tfev_str tag, float value)
@@ -48,6 +50,26 @@ static void add_plugin_value(struct tfev_buf *values, struct tfev_str tag, Tfev_
 	metadata.plugin_data = &data;
 	value.metadata = &metadata;
 	add_value(values, tag, &value);
+}
+
+void tfev_encode_double_scalar(struct tfev_buf *values, struct tfev_str tag, double number,
+                               bool with_metadata)
+{
+	Tfev__Value value = TFEV__VALUE__INIT;
+	Tfev__Tensor tensor = TFEV__TENSOR__INIT;
+	char bytes[sizeof number];
+
+	tfev_store64(bytes, tfev_double_bits(number));
+	tensor.has_dtype = tensor.has_tensor_content = true;
+	tensor.dtype = DTYPE_DOUBLE;
+	tensor.tensor_content = tfev_to_proto((struct tfev_str){bytes, sizeof bytes});
+
+	value.payload_case = TFEV__VALUE__PAYLOAD_TENSOR;
+	value.tensor = &tensor;
+	if (with_metadata)
+		add_plugin_value(values, tag, value, "scalars", TFEV_STR(""));
+	else
+		add_value(values, tag, &value);
 }
 
 void tfev_encode_histogram(struct tfev_buf *values, struct tfev_str tag,
@@ -105,10 +127,17 @@ void tfev_encode_text(struct tfev_buf *values, struct tfev_str tag, struct tfev_
 	add_plugin_value(values, tag, value, "text", TFEV_STR(""));
 }
 
-void tfev_encode_plugin_data(struct tfev_buf *values, struct tfev_str tag, const char *plugin,
-                             struct tfev_str content)
+enum tfev_status tfev_encode_hparams(struct tfev_buf *values, const struct tfev_map *hparams,
+                                     double start_time, struct tfev_error *err)
 {
-	add_plugin_value(values, tag, (Tfev__Value)TFEV__VALUE__INIT, plugin, content);
+	struct tfev_buf content = {0};
+	enum tfev_status status = tfev_hparams_pack(hparams, start_time, &content, err);
+
+	if (status == TFEV_OK)
+		add_plugin_value(values, TFEV_STR(TFEV_HPARAMS_TAG), (Tfev__Value)TFEV__VALUE__INIT,
+		                 TFEV_HPARAMS_PLUGIN, tfev_buf_str(&content));
+	tfev_buf_free(&content);
+	return status;
 }
 
 /* Copies the fields of a message but for two keys; 0 is no key. Returns their size; `out` may be NULL. */

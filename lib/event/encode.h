@@ -1,8 +1,10 @@
 /* Makes events. Values are encoded first, each added to a buffer as one entry of a Summary; any number of
- * such entries then become one record. Only the legacy encodings are made, since every reader shows those. */
+ * such entries then become one record. What tfev stores has the legacy encodings, since every reader shows
+ * those. */
 #ifndef TFEV_EVENT_ENCODE_H
 #define TFEV_EVENT_ENCODE_H
 
+#include "base/map.h"
 #include "event/value.h"
 
 /* What tfev's own files name as their writer. */
@@ -11,14 +13,18 @@
 /* By hand, since an import makes millions of these; the tests hold it to protobuf-c. */
 void tfev_encode_scalar(struct tfev_buf *values, struct tfev_str tag, float value);
 
+/* A scalar as a float64 tensor. The first point of a series needs the metadata. */
+void tfev_encode_double_scalar(struct tfev_buf *values, struct tfev_str tag, double number,
+                               bool with_metadata);
+
 void tfev_encode_histogram(struct tfev_buf *values, struct tfev_str tag,
                            const struct tfev_histogram *histogram);
 void tfev_encode_image(struct tfev_buf *values, struct tfev_str tag, const struct tfev_image *image);
 void tfev_encode_text(struct tfev_buf *values, struct tfev_str tag, struct tfev_str text);
 
-/* A value that is nothing but data for a plugin. */
-void tfev_encode_plugin_data(struct tfev_buf *values, struct tfev_str tag, const char *plugin,
-                             struct tfev_str content);
+/* A run's hparams, from a map of names to struct tfev_hparam. */
+TFEV_MUST_USE enum tfev_status tfev_encode_hparams(struct tfev_buf *values, const struct tfev_map *hparams,
+                                                   double start_time, struct tfev_error *err);
 
 /* An existing value with every field as it was, but for a new tag or metadata (if their data is not NULL). */
 void tfev_encode_changed_value(struct tfev_buf *values, struct tfev_str original, struct tfev_str tag,

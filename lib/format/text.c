@@ -120,7 +120,7 @@ enum tfev_status tfev_text_fill(struct tfev_text *text, struct tfev_error *err)
 	size_t from = text->buf.size;
 
 	if (text->before_read)
-		TFEV_TRY(text->before_read(text->context, err));
+		TFEV_TRY(text->before_read(text->context, &text->stream, err));
 	TFEV_TRY(read_and_decode(text, err));
 	settle_line_ends(text, from);
 	return TFEV_OK;

@@ -15,7 +15,7 @@ struct tfev_text {
 	bool retains;  /* Keep used text, so that a pipe can be rewound. */
 
 	/* If set, called before each read, which may wait. */
-	enum tfev_status (*before_read)(void *context, struct tfev_error *err);
+	enum tfev_status (*before_read)(void *context, struct tfev_stream *stream, struct tfev_error *err);
 	void *context;
 
 	/* Private. */

@@ -2,7 +2,7 @@
 #ifndef TFEV_INGEST_CLAIMS_H
 #define TFEV_INGEST_CLAIMS_H
 
-#include "tensor/snapshot.h"
+#include "source/snapshot.h"
 #include "write/tag_writer.h"
 
 /* Set the writer; the rest starts zeroed. Free `tags` afterwards. */

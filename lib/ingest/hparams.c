@@ -125,14 +125,19 @@ static enum tfev_status add_argument(struct collector *collector, const char *ar
 	return add(collector, read_word(tfev_str(equals + 1)), err);
 }
 
+struct comparison {
+	const struct tfev_run_writer *run_writer;
+	const struct tfev_map *hparams;
+};
+
 static enum tfev_status compare_with_run(void *context, const struct tfev_run *run,
                                          struct tfev_curves *curves, struct tfev_error *err)
 {
-	const struct collector *collector = context;
-	bool same = curves->hparams.count == collector->hparams.count;
+	const struct comparison *comparison = context;
+	bool same = curves->hparams.count == comparison->hparams->count;
 
 	for (size_t i = 0; same && i < curves->hparams.count; i++) {
-		const struct tfev_hparam *ours = tfev_map_find(&collector->hparams, curves->hparams.items[i].key);
+		const struct tfev_hparam *ours = tfev_map_find(comparison->hparams, curves->hparams.items[i].key);
 
 		same = ours && tfev_hparam_equal(ours, curves->hparams.items[i].value);
 	}
@@ -141,46 +146,49 @@ static enum tfev_status compare_with_run(void *context, const struct tfev_run *r
 	return tfev_fail(err, TFEV_INVALID,
 	                 "%s: the run already has other hparams, and TensorBoard reads only the first set; use "
 	                 "another run, or drop them with `tfev edit --in-place --drop-kind hparams`",
-	                 collector->writer->options->path);
+	                 comparison->run_writer->path);
 }
 
-static enum tfev_status check_same_as_stored(struct collector *collector, const char *path,
-                                             struct tfev_error *err)
+static enum tfev_status check_same_as_stored(struct comparison comparison, struct tfev_error *err)
 {
+	const char *path = comparison.run_writer->path;
 	struct tfev_query query = {.kinds = TFEV_KIND(TFEV_HPARAMS)};
 	struct tfev_env silence = {0};
 	struct tfev_log log;
 	enum tfev_status status = tfev_log_open_path(&log, path, TFEV_LOG_TOP_ONLY, &silence, err);
 
 	if (status == TFEV_OK)
-		status = tfev_curves_load(&log, &query, compare_with_run, collector, &silence, err);
+		status = tfev_curves_load(&log, &query, compare_with_run, &comparison, &silence, err);
 	tfev_log_free(&log);
 	if (status == TFEV_OK)
-		tfev_note(collector->writer->env, "%s already has these hparams", path);
+		tfev_note(comparison.run_writer->writer->env, "%s already has these hparams", path);
 	return status;
 }
 
-static enum tfev_status write_collected(struct collector *collector, struct tfev_error *err)
+enum tfev_status tfev_run_writer_add_hparams(struct tfev_run_writer *run_writer,
+                                             const struct tfev_map *hparams, struct tfev_error *err)
 {
-	struct tfev_writer *writer = collector->writer;
-	double time = tfev_writer_time(writer);
+	double time = tfev_writer_time(run_writer->writer);
 	struct tfev_tag_writer *tag_writer;
 	struct tfev_buf *values;
 	int64_t step;
 
-	if (collector->hparams.count == 0)
-		return tfev_fail(err, TFEV_INVALID, "there are no hparams in the input");
-	TFEV_TRY(tfev_tag_writer_open_top(writer, TFEV_STR(TFEV_HPARAMS_TAG), TFEV_HPARAMS, &tag_writer, err));
+	TFEV_TRY(tfev_tag_writer_open(run_writer, TFEV_STR(TFEV_HPARAMS_TAG), TFEV_HPARAMS, &tag_writer, err));
 	if (tag_writer->before.count)
-		return check_same_as_stored(collector, tag_writer->run->path, err);
-
-	collector->text.size = 0;
-	TFEV_TRY(tfev_hparams_pack(&collector->hparams, time, &collector->text, err));
+		return check_same_as_stored((struct comparison){run_writer, hparams}, err);
 	TFEV_TRY(tfev_tag_writer_next_step(tag_writer, &step, err));
 	TFEV_TRY(tfev_tag_writer_value(tag_writer, step, time, &values, err));
-	if (values)
-		tfev_encode_plugin_data(values, tag_writer->tag, TFEV_HPARAMS_PLUGIN, tfev_buf_str(&collector->text));
-	return TFEV_OK;
+	return values ? tfev_encode_hparams(values, hparams, time, err) : TFEV_OK;
+}
+
+static enum tfev_status write_collected(struct collector *collector, struct tfev_error *err)
+{
+	struct tfev_run_writer *run_writer;
+
+	if (collector->hparams.count == 0)
+		return tfev_fail(err, TFEV_INVALID, "there are no hparams in the input");
+	TFEV_TRY(tfev_run_writer_open(collector->writer, TFEV_STR(""), &run_writer, err));
+	return tfev_run_writer_add_hparams(run_writer, &collector->hparams, err);
 }
 
 enum tfev_status tfev_write_hparams(struct tfev_writer *writer, const struct tfev_words *arguments,

@@ -10,4 +10,9 @@
 TFEV_MUST_USE enum tfev_status tfev_write_hparams(struct tfev_writer *writer,
                                                   const struct tfev_words *arguments, struct tfev_error *err);
 
+/* The same for a map from names to struct tfev_hparam, and any run. */
+TFEV_MUST_USE enum tfev_status tfev_run_writer_add_hparams(struct tfev_run_writer *run_writer,
+                                                           const struct tfev_map *hparams,
+                                                           struct tfev_error *err);
+
 #endif

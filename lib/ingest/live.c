@@ -5,23 +5,23 @@
 #define LONGEST_DELAY 0.25  /* Seconds. */
 #define SHORTEST_PAUSE 0.02 /* A producer that is merely busy should not cost a write for each row. */
 
-enum tfev_status tfev_live_pause(void *live_state, struct tfev_error *err)
+enum tfev_status tfev_live_pause(void *live_state, struct tfev_stream *stream, struct tfev_error *err)
 {
 	struct tfev_live *live = live_state;
-	if (live->source->seekable || (tfev_monotonic() < live->published + LONGEST_DELAY &&
-	                               tfev_stream_ready(live->source, SHORTEST_PAUSE)))
+
+	if (stream->seekable ||
+	    (tfev_monotonic() < live->published_at + LONGEST_DELAY && tfev_stream_ready(stream, SHORTEST_PAUSE)))
 		return TFEV_OK;
-	live->published = tfev_monotonic();
+	live->published_at = tfev_monotonic();
 	return tfev_writer_publish(live->writer, err);
 }
 
-enum tfev_status tfev_live_end(struct tfev_live *live, enum tfev_status status)
+enum tfev_status tfev_live_end(struct tfev_writer *writer, enum tfev_status status)
 {
-	struct tfev_writer *writer = live->writer;
 	struct tfev_error err;
 
-	if (live->source->seekable || (status != TFEV_INVALID && status != TFEV_CORRUPT) ||
-	    writer->points_written == 0 || writer->options->dry_run)
+	if ((status != TFEV_INVALID && status != TFEV_CORRUPT) || writer->points_written == 0 ||
+	    writer->options->dry_run)
 		return status;
 	if (tfev_writer_commit(writer, &err) == TFEV_OK)
 		tfev_note(writer->env, "the points from before the error below were written");

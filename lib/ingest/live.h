@@ -6,19 +6,19 @@
 #include "base/stream.h"
 #include "write/writer.h"
 
-/* Set the first two members. For a source that is a file, nothing happens. */
+/* Set the writer; the rest starts zeroed. */
 struct tfev_live {
 	struct tfev_writer *writer;
-	struct tfev_stream *source;
-	double published; /* When, by the monotonic clock. */
+	double published_at; /* By the monotonic clock. */
 };
 
-/* Call between whole rows, before reading more: it suits tfev_text.before_read. Publishes if that read would
- * wait, or if it is time to. */
-TFEV_MUST_USE enum tfev_status tfev_live_pause(void *live_state, struct tfev_error *err);
+/* Call between whole rows, before reading more, as tfev_text.before_read does. If the stream is a pipe,
+ * publishes when that read would wait, or when it is time to. */
+TFEV_MUST_USE enum tfev_status tfev_live_pause(void *live_state, struct tfev_stream *stream,
+                                               struct tfev_error *err);
 
-/* Call with the outcome of reading. If the input turned out bad, commits the rows before that. Returns
+/* Call with the outcome of reading a pipe. If the input turned out bad, commits the rows before that. Returns
  * status. */
-TFEV_MUST_USE enum tfev_status tfev_live_end(struct tfev_live *live, enum tfev_status status);
+TFEV_MUST_USE enum tfev_status tfev_live_end(struct tfev_writer *writer, enum tfev_status status);
 
 #endif

@@ -1,5 +1,7 @@
 #include "ingest/recipe.h"
 
+#include "format/text.h"
+
 #define USUAL (TFEV_STAT(HISTOGRAM) | TFEV_STAT(MEAN) | TFEV_STAT(RMS) | TFEV_STAT(SPARSITY))
 
 /* In a file, a comment may follow the list. */

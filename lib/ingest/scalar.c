@@ -51,16 +51,10 @@ static enum tfev_status write_arguments(struct tfev_writer *writer, const struct
 	return TFEV_OK;
 }
 
-struct line_reader {
-	struct tfev_text text;
-	struct tfev_live live;
-};
-
 /* The value is the last word, and an equals sign may come before it. */
 static enum tfev_status write_line(void *context, struct tfev_str line, struct tfev_error *err)
 {
-	struct line_reader *reader = context;
-	struct tfev_writer *writer = reader->live.writer;
+	struct tfev_writer *writer = context;
 	struct assignment assignment;
 	size_t split = line.size;
 	int64_t step;
@@ -82,16 +76,19 @@ static enum tfev_status write_line(void *context, struct tfev_str line, struct t
 
 static enum tfev_status write_lines(struct tfev_writer *writer, struct tfev_error *err)
 {
-	struct line_reader reader = {.live = {.writer = writer, .source = &reader.text.stream}};
-	enum tfev_status status = tfev_text_open(&reader.text, "-", err);
+	struct tfev_live live = {.writer = writer};
+	struct tfev_text text;
+	enum tfev_status status = tfev_text_open(&text, "-", err);
 
-	reader.text.before_read = tfev_live_pause;
-	reader.text.context = &reader.live;
+	text.before_read = tfev_live_pause;
+	text.context = &live;
 	if (status == TFEV_OK)
-		status = tfev_live_end(&reader.live, tfev_text_each_line(&reader.text, write_line, &reader, err));
+		status = tfev_text_each_line(&text, write_line, writer, err);
+	if (!text.stream.seekable)
+		status = tfev_live_end(writer, status);
 	if (status == TFEV_OK && writer->points_written == 0)
 		status = tfev_fail(err, TFEV_INVALID, "stdin: there is no line with a tag and a value");
-	tfev_text_close(&reader.text);
+	tfev_text_close(&text);
 	return status;
 }
 

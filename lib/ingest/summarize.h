@@ -15,7 +15,7 @@ struct tfev_summarize_options {
 	struct tfev_recipe_options recipe;
 	const char *buckets;
 	bool across_files;
-	bool numbers_any_file; /* As in tensor/snapshot.h. */
+	bool numbers_any_file; /* As in source/snapshot.h. */
 
 	tfev_inspector_fn *inspector; /* If set, every array is measured, whatever the recipe. */
 	void *inspector_context;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "source/source.h"
 
 static struct tfev_shape index_of(const struct tfev_shape *shape, uint64_t position)
 {
@@ -34,16 +35,15 @@ enum tfev_status tfev_judge_numerics(void *context, const struct tfev_subject *s
 
 bool tfev_is_array_file(const char *path)
 {
-	struct tfev_stream stream = {0};
-	struct tfev_error ignored; /* Whoever reads the path as a log will report the failure. */
-	bool holds = false;
+	static const struct tfev_source_options usual = {0};
+	struct tfev_source source = {0};
+	struct tfev_error ignored; /* Whoever goes on to read the path will report the failure. */
+	bool holds_arrays = tfev_is_regular_file(path) &&
+	                    tfev_source_open(&source, path, &usual, NULL, &ignored) == TFEV_OK &&
+	                    source.format->family == TFEV_FAMILY_ARRAYS;
 
-	if (!tfev_is_regular_file(path))
-		return false;
-	holds = tfev_stream_open(&stream, path, &ignored) == TFEV_OK &&
-	        tfev_stream_holds_arrays(&stream, &holds, &ignored) == TFEV_OK && holds;
-	tfev_stream_close(&stream);
-	return holds;
+	tfev_source_close(&source);
+	return holds_arrays;
 }
 
 /* A gate must not pass an array that it could not read, unless that cannot hold a NaN. */

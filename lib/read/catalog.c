@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/match.h"
+#include "source/convert.h"
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
@@ -30,12 +31,8 @@ struct search {
 	size_t input;
 	struct tfev_str root; /* The current LOG, without trailing slashes. */
 	struct tfev_buf scratch;
+	struct tfev_file converted; /* What the files made from the current LOG have in common. */
 };
-
-bool tfev_is_event_file_name(struct tfev_str name)
-{
-	return name.size && memmem(name.data, name.size, "tfevents", 8);
-}
 
 void tfev_file_describe(struct tfev_file *file, const struct stat *info)
 {
@@ -179,25 +176,81 @@ static enum tfev_status search_directory(struct search *search, const char *path
 	return status;
 }
 
+/* A zeroed stream that the log will close. */
+static enum tfev_status new_pipe(struct tfev_log *log, struct tfev_stream **pipe, struct tfev_error *err)
+{
+	*pipe = tfev_arena_alloc(&log->arena, 1, sizeof **pipe);
+	if (!*pipe)
+		return tfev_no_memory(err);
+	return TFEV_APPEND(log->pipes, *pipe, err);
+}
+
+static enum tfev_status add_converted_run(void *context, struct tfev_str name, struct tfev_extent extent,
+                                          struct tfev_error *err)
+{
+	struct search *search = context;
+	struct tfev_file file = search->converted;
+
+	file.start = extent.start;
+	file.size = extent.size;
+	TFEV_TRY(tfev_arena_keep(&search->log->arena, &name, err));
+	return add_run(search, tfev_str_is(name, ".") ? TFEV_STR("") : name, &file, 1, err);
+}
+
+static enum tfev_status convert(struct search *search, struct tfev_source *source, struct tfev_error *err)
+{
+	struct tfev_stream *scratch;
+	int fd;
+
+	TFEV_TRY(new_pipe(search->log, &scratch, err));
+	TFEV_TRY(tfev_open_scratch(&fd, err));
+	tfev_stream_borrow(scratch, fd, 0, 0, source->name);
+	scratch->owns_fd = true;
+	search->converted =
+		(struct tfev_file){.path = source->name, .named = true, .converted = true, .pipe = scratch};
+	return tfev_source_convert(source, fd, add_converted_run, search, err);
+}
+
+/* A file that is a LOG by itself. An empty one counts as an event file. */
+static enum tfev_status add_named_file(struct search *search, const char *path, const struct tfev_file *file,
+                                       struct tfev_error *err)
+{
+	static const struct tfev_source_options options = {.is_log = true};
+	struct tfev_source source = {0};
+	struct tfev_stream stream = {0};
+
+	if (!(search->flags & TFEV_LOG_ANY_SOURCE) || file->size == 0)
+		return add_run(search, TFEV_STR(""), file, 1, err);
+
+	enum tfev_status status = tfev_file_open(file, &stream, err);
+
+	stream.path = path;
+	if (status == TFEV_OK)
+		status = tfev_source_adopt(&source, &stream, &options, search->env, err);
+	if (status == TFEV_OK)
+		status = source.format->family == TFEV_FAMILY_EVENT_FILE ? add_run(search, TFEV_STR(""), file, 1, err)
+		                                                         : convert(search, &source, err);
+	tfev_stream_close(&stream);
+	tfev_source_close(&source);
+	return status == TFEV_END ? tfev_fail(err, TFEV_IO, "%s: %s", path, strerror(ENOENT)) : status;
+}
+
 static enum tfev_status add_pipe(struct search *search, const char *path, struct tfev_error *err)
 {
-	struct tfev_log *log = search->log;
-	struct tfev_stream *pipe = tfev_arena_alloc(&log->arena, 1, sizeof *pipe);
+	struct tfev_stream *pipe;
 
-	if (!pipe)
-		return tfev_no_memory(err);
 	for (size_t i = 0; i < search->input && tfev_is_dash(path); i++)
 		if (tfev_is_dash(search->query->logs.items[i]))
 			return tfev_fail(err, TFEV_USAGE, "stdin can be read only once");
 
-	TFEV_TRY(TFEV_APPEND(log->pipes, pipe, err));
+	TFEV_TRY(new_pipe(search->log, &pipe, err));
 	TFEV_TRY(tfev_stream_open(pipe, path, err));
-	if (search->flags & TFEV_LOG_REREAD)
+	if (search->flags & (TFEV_LOG_REREAD | TFEV_LOG_ANY_SOURCE))
 		TFEV_TRY(tfev_stream_spool(pipe, search->env, err));
 
 	struct tfev_file file = {.path = pipe->name, .size = pipe->size, .named = true, .pipe = pipe};
 
-	return add_run(search, TFEV_STR(""), &file, 1, err);
+	return add_named_file(search, path, &file, err);
 }
 
 static enum tfev_status search_input(struct search *search, const char *path, struct tfev_error *err)
@@ -216,7 +269,7 @@ static enum tfev_status search_input(struct search *search, const char *path, st
 		                                                                   : tfev_fail_errno(err, "%s", path);
 	if (S_ISREG(info.st_mode)) {
 		tfev_file_describe(&file, &info);
-		return add_run(search, TFEV_STR(""), &file, 1, err);
+		return add_named_file(search, path, &file, err);
 	}
 	if (!S_ISDIR(info.st_mode))
 		return add_pipe(search, path, err);
@@ -311,7 +364,7 @@ enum tfev_status tfev_file_open(const struct tfev_file *file, struct tfev_stream
                                 struct tfev_error *err)
 {
 	if (file->pipe) {
-		tfev_stream_borrow(stream, file->pipe->fd, file->pipe->start, file->size, file->path);
+		tfev_stream_borrow(stream, file->pipe->fd, file->pipe->start + file->start, file->size, file->path);
 		stream->seekable = file->pipe->seekable;
 		return TFEV_OK;
 	}

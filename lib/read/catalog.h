@@ -8,14 +8,17 @@
 #include "base/env.h"
 #include "base/stream.h"
 #include "read/query.h"
+#include "record/frame.h"
 
 struct tfev_file {
 	const char *path; /* "stdin" for that. */
 	uint64_t size;
 	uint64_t device, inode;
-	double changed;           /* Its modification time. */
-	bool named;               /* Given as a LOG itself, not found in a directory. */
-	struct tfev_stream *pipe; /* Set for what cannot be opened a second time. */
+	double changed; /* Its modification time. */
+	bool named;     /* Given as a LOG itself, not found in a directory. */
+	bool converted; /* Made from another format, so that its byte offsets mean nothing to the user. */
+	struct tfev_stream *pipe; /* Where the bytes are, for a file that cannot be opened by its path. */
+	uint64_t start;           /* Where the file begins in `pipe`. */
 };
 
 struct tfev_run {
@@ -41,6 +44,10 @@ enum tfev_log_flags {
 	TFEV_LOG_MAY_BE_EMPTY = 2, /* A directory without event files is no error. */
 	TFEV_LOG_MAY_BE_ABSENT = 4,
 	TFEV_LOG_TOP_ONLY = 8, /* Do not look into subdirectories. */
+
+	/* A LOG that is a file or a pipe may be in another format, such as a table (source/convert.h). Pipes are
+	 * copied, as for TFEV_LOG_REREAD. */
+	TFEV_LOG_ANY_SOURCE = 16,
 };
 
 /* Free the log even after a failure. */
@@ -54,9 +61,6 @@ TFEV_MUST_USE enum tfev_status tfev_log_open_path(struct tfev_log *log, const ch
 void tfev_log_free(struct tfev_log *log);
 
 uint64_t tfev_run_bytes(const struct tfev_run *run);
-
-/* TensorBoard's rule: any name with "tfevents" in it. */
-bool tfev_is_event_file_name(struct tfev_str name);
 
 /* Takes the size, identity and time from `info`. */
 void tfev_file_describe(struct tfev_file *file, const struct stat *info);

@@ -13,6 +13,12 @@
 #define TFEV_FRAME_HEADER 12
 #define TFEV_FRAME_OVERHEAD 16
 
+/* TensorBoard's rule: any name with "tfevents" in it. */
+static inline bool tfev_is_event_file_name(struct tfev_str name)
+{
+	return name.size && memmem(name.data, name.size, "tfevents", 8);
+}
+
 /* Whether the 12 bytes at `at` are a header: the checksum matches and the size is within the limit. */
 static TFEV_INLINE bool tfev_frame_is_header(const char *at)
 {

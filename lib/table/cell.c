@@ -20,9 +20,11 @@ static enum tfev_status spell_plainly(const struct tfev_entry *cell, struct tfev
 	if (!tfev_figure_is_number(figure))
 		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a number", TFEV_FMT(cell->text));
 	if (plain->size == 0 || (!heading->decimal && tfev_str_has(figure->digits, ',')))
-		return tfev_fail(err, TFEV_INVALID,
-		                 "\"%.*s\" does not have the decimal mark of the rest of the column (see --decimal)",
-		                 TFEV_FMT(cell->text));
+		return tfev_suggest_option(
+			err,
+			tfev_fail(err, TFEV_INVALID, "\"%.*s\" does not have the decimal mark of the rest of the column",
+		              TFEV_FMT(cell->text)),
+			"see --decimal");
 	return TFEV_OK;
 }
 
@@ -82,8 +84,11 @@ static enum tfev_status read_date(const struct tfev_entry *cell, const struct tf
 	if (clock && clock->text.size && !tfev_parse_time_of_day(clock->text, &date.time_of_day))
 		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a time of day", TFEV_FMT(clock->text));
 	if (!tfev_date_seconds(&date, cell->heading->date_order, time))
-		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" may have the day or the month first; give --date-order",
-		                 TFEV_FMT(cell->text));
+		return tfev_suggest_option(err,
+		                           tfev_fail(err, TFEV_INVALID,
+		                                     "\"%.*s\" may have the day or the month first",
+		                                     TFEV_FMT(cell->text)),
+		                           "give --date-order");
 	return TFEV_OK;
 }
 

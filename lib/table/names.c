@@ -60,11 +60,6 @@ bool tfev_is_surely_step(struct tfev_str name)
 	return position(name, sure_steps) < TFEV_NO_RANK;
 }
 
-bool tfev_is_like_counter(uint64_t count, uint64_t falls, bool all_equal)
-{
-	return 5 * falls < count && !(all_equal && count > 1);
-}
-
 int tfev_time_rank(struct tfev_str name)
 {
 	return TFEV_MIN(position_of_last_part(name, times), TFEV_NO_RANK);

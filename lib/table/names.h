@@ -18,10 +18,6 @@ int tfev_step_rank(struct tfev_str name);
 /* Whether the name is hardly ever anything but the step. "steps" may be an episode's length. */
 bool tfev_is_surely_step(struct tfev_str name);
 
-/* Whether, by their order alone, numbers could be steps: an episode's "steps" go up and down, and "batch" may
- * be a size. `falls` counts those that are lower than the one before. */
-bool tfev_is_like_counter(uint64_t count, uint64_t falls, bool all_equal);
-
 int tfev_time_rank(struct tfev_str name);
 
 /* Of the column that holds the tags of a long table. */

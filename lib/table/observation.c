@@ -46,9 +46,12 @@ static enum tfev_status tolerate(struct reader *reader, enum tfev_status status,
 		return TFEV_OK;
 	}
 
-	struct tfev_error cause = *err;
+	char advice[sizeof err->hint];
 
-	return tfev_fail(err, status, "%s; --skip-bad goes on without it", cause.message);
+	memcpy(advice, err->hint, sizeof advice);
+	err->code = TFEV_CODE_NEEDS_OPTION;
+	tfev_error_hint(err, "%s%s--skip-bad goes on without it", advice, *advice ? "; " : "");
+	return status;
 }
 
 static enum tfev_status add_value(struct reader *reader, const struct tfev_entry *entry,

@@ -2,9 +2,8 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "base/match.h"
+#include "base/limits.h"
 #include "event/json.h"
-#include "record/frame.h"
 #include "table/table.h"
 
 #define SAMPLE_LINES 200
@@ -99,25 +98,6 @@ static enum tfev_status gather_sample(struct tfev_table *table, struct tfev_erro
 			return tfev_text_refuse_long_line(text, err);
 		TFEV_TRY(tfev_text_double(text, err));
 	}
-	return TFEV_OK;
-}
-
-static enum tfev_status check_is_text(const struct tfev_table *table, struct tfev_error *err)
-{
-	struct tfev_str start = tfev_buf_str(&table->text.buf);
-
-	start.size = TFEV_MIN(start.size, 512);
-	if (tfev_str_starts(start, "version https://git-lfs"))
-		return tfev_fail(err, TFEV_INVALID,
-		                 "%s: this is a Git LFS pointer and not the data; fetch that with `git lfs pull`",
-		                 table->name);
-	if (start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data))
-		return tfev_fail(err, TFEV_INVALID, "%s: this is an event file already; `tfev merge` joins logs",
-		                 table->name);
-	if (tfev_str_has(start, '\0') && !tfev_str_starts(start, "run"))
-		return tfev_fail(err, TFEV_INVALID,
-		                 "%s: byte %zu: binary data, in no format that tfev reads (CSV, JSON, npy, npz)",
-		                 table->name, strlen(start.data));
 	return TFEV_OK;
 }
 
@@ -269,7 +249,6 @@ enum tfev_status tfev_table_open(struct tfev_table *table, struct tfev_text *tex
 	table->text.retains = !table->text.stream.seekable;
 
 	TFEV_TRY(gather_sample(table, err));
-	TFEV_TRY(check_is_text(table, err));
 	if (!is_json(table))
 		return open_delimited(table, err);
 	table->head.size = comments_size(tfev_buf_str(&table->text.buf));
@@ -288,12 +267,6 @@ enum tfev_status tfev_table_locate(const struct tfev_table *table, uint64_t line
 		return tfev_locate(err, status, "%s: %s %" PRIu64, table->name, unit, line);
 	return tfev_locate(err, status, "%s: %s %" PRIu64 ", column \"%.*s\"", table->name, unit, line,
 	                   TFEV_FMT(heading->name));
-}
-
-bool tfev_table_wants(const struct tfev_table_options *options, struct tfev_str name)
-{
-	return (options->keys.count == 0 || tfev_glob_match_any(&options->keys, name)) &&
-	       !tfev_glob_match_any(&options->excludes, name);
 }
 
 void tfev_table_close(struct tfev_table *table)

@@ -45,14 +45,17 @@ static enum tfev_status settle_spelling(const struct tfev_table *table, struct t
 	if (!evidence->doubt_line || (evidence->dates ? heading->date_order != TFEV_ORDER_UNKNOWN
 	                                              : heading->decimal != TFEV_DECIMAL_UNKNOWN))
 		return TFEV_OK;
-	tfev_error_set(
-		err,
-		evidence->dates
-			? "nothing in the column tells whether \"%s\" has the day or the month first; give --date-order"
-			: "nothing in the table tells whether the comma in \"%s\" marks decimals or thousands; give "
-			  "--decimal",
-		evidence->doubt);
-	return tfev_table_locate(table, evidence->doubt_line, heading, TFEV_INVALID, err);
+	if (evidence->dates)
+		tfev_error_set(err, "nothing in the column tells whether \"%s\" has the day or the month first",
+		               evidence->doubt);
+	else
+		tfev_error_set(err,
+		               "nothing in the table tells whether the comma in \"%s\" marks decimals or thousands",
+		               evidence->doubt);
+	return tfev_table_locate(
+		table, evidence->doubt_line, heading,
+		tfev_suggest_option(err, TFEV_INVALID, evidence->dates ? "give --date-order" : "give --decimal"),
+		err);
 }
 
 static enum tfev_status settle(const struct tfev_table *table, struct tfev_heading *heading,
@@ -117,11 +120,13 @@ static enum tfev_status check_list_lengths(const struct tfev_table *table, struc
 		const struct tfev_document_list *list = &table->document.lists.items[i];
 
 		if (list->steps && tfev_table_wants(table->options, list->path))
-			return tfev_fail(err, TFEV_INVALID,
-			                 "%s: \"%.*s\" has %d values but \"%.*s\" has %d, so their steps are unknown; "
-			                 "leave it out with --exclude, or count from 0 with --step-col none",
-			                 table->name, TFEV_FMT(list->path), list->length, TFEV_FMT(list->steps->path),
-			                 list->steps->length);
+			return tfev_suggest_option(
+				err,
+				tfev_fail(err, TFEV_INVALID,
+			              "%s: \"%.*s\" has %d values but \"%.*s\" has %d, so their steps are unknown",
+			              table->name, TFEV_FMT(list->path), list->length, TFEV_FMT(list->steps->path),
+			              list->steps->length),
+				"leave it out with --exclude, or count from 0 with --step-col none");
 	}
 	return TFEV_OK;
 }
@@ -142,7 +147,7 @@ static bool is_dump_of_other_kinds(const struct tfev_table *table)
 	       !(table->headings.count > 4 && tfev_str_is(tfev_heading_at(table, 4)->name, "value"));
 }
 
-enum tfev_status tfev_table_plan(struct tfev_table *table, unsigned flags, struct tfev_error *err)
+enum tfev_status tfev_table_plan(struct tfev_table *table, struct tfev_error *err)
 {
 	TFEV_TRY(tfev_survey(table, err));
 	if (is_dump_of_other_kinds(table))
@@ -151,7 +156,7 @@ enum tfev_status tfev_table_plan(struct tfev_table *table, unsigned flags, struc
 		                 "keeps all that those hold",
 		                 table->name);
 	table->usual_decimal = usual_decimal(table);
-	TFEV_TRY(tfev_roles_claim(table, flags, err));
+	TFEV_TRY(tfev_roles_claim(table, err));
 	table->is_premature = table->options->may_grow && table->text.ended && tfev_roles_are_premature(table);
 	for (size_t i = 0; i < table->headings.count && !table->is_premature; i++)
 		TFEV_TRY(settle(table, tfev_heading_at(table, i), err));

@@ -4,14 +4,7 @@
 
 #include "table/table.h"
 
-/* What the caller has a use for, or has from elsewhere. */
-enum tfev_plan_flags {
-	TFEV_PLAN_NO_STEP = 1, /* Use no step column that the options do not name. */
-	TFEV_PLAN_NO_TIME = 2, /* Likewise. */
-};
-
-TFEV_MUST_USE enum tfev_status tfev_table_plan(struct tfev_table *table, unsigned flags,
-                                               struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_table_plan(struct tfev_table *table, struct tfev_error *err);
 
 /* For a column that was empty or absent in the survey, at its first entry that is not missing. */
 TFEV_MUST_USE enum tfev_status tfev_plan_late_column(struct tfev_table *table, const struct tfev_entry *entry,

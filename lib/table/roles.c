@@ -5,6 +5,7 @@
 #include "base/match.h"
 #include "base/parse.h"
 #include "table/names.h"
+#include "table/steps.h"
 
 /* The years from 2001 to 2049, as Unix times and as a spreadsheet's days. Numbers must lie within them to be
  * taken for times on weak evidence. */
@@ -44,12 +45,19 @@ static bool holds_integers(const struct tfev_table *table, const struct tfev_evi
 	       !(table->usual_decimal == TFEV_DECIMAL_COMMA ? evidence->fractions : evidence->possible_fractions);
 }
 
-/* Beside epochs, it may start again and again. */
-static bool is_counter(const struct tfev_table *table, const struct tfev_evidence *evidence)
+/* Beside a column of epochs, a counter may start again and again. */
+static struct tfev_step_candidate as_step_candidate(const struct tfev_table *table,
+                                                    const struct tfev_heading *heading)
 {
-	return holds_integers(table, evidence) &&
-	       tfev_is_like_counter(evidence->numbers, evidence->falls - (table->epoch ? evidence->restarts : 0),
-	                            evidence->lowest == evidence->highest);
+	const struct tfev_evidence *evidence = &heading->evidence;
+
+	return (struct tfev_step_candidate){
+		.name = heading->name,
+		.is_whole = holds_integers(table, evidence),
+		.count = evidence->numbers,
+		.falls = evidence->falls - (table->epoch ? evidence->restarts : 0),
+		.all_equal = evidence->lowest == evidence->highest,
+	};
 }
 
 static bool is_about_gpus(const struct tfev_table *table)
@@ -70,17 +78,13 @@ static bool names_device(const struct tfev_table *table, const struct tfev_headi
 static int rank_as_step(const struct tfev_table *table, const struct tfev_heading *heading)
 {
 	const struct tfev_evidence *evidence = &heading->evidence;
-	int rank = tfev_step_rank(heading->name);
+	struct tfev_step_candidate candidate = as_step_candidate(table, heading);
 
-	/* A stray 2.5 under "step" is an error to report, and no reason to look elsewhere. */
-	if (tfev_is_surely_step(heading->name))
-		return evidence->numbers || !evidence->words ? rank : TFEV_NO_RANK;
-	if (heading == table->epoch)
-		return holds_integers(table, evidence) ? rank : TFEV_NO_RANK;
-	if (tfev_is_index(table, heading) ||
-	    (tfev_str_is(heading->name, "index") && evidence->numbers > 1 && !names_device(table, heading)))
-		rank = evidence->falls ? TFEV_NO_RANK : TFEV_NO_RANK - 1;
-	return is_counter(table, evidence) ? rank : TFEV_NO_RANK;
+	candidate.is_row_index =
+		!evidence->falls &&
+		(tfev_is_index(table, heading) ||
+	     (tfev_str_is(heading->name, "index") && evidence->numbers > 1 && !names_device(table, heading)));
+	return evidence->numbers || !evidence->words ? tfev_rank_as_step(&candidate) : TFEV_NO_RANK;
 }
 
 static bool lies_within(const struct tfev_evidence *evidence, double from, double to)
@@ -194,7 +198,7 @@ static enum tfev_status claim_named(struct tfev_table *table, const char *name, 
 	struct tfev_nearest nearest = {.typed = tfev_str(name)};
 	int64_t number;
 
-	if (!name || strcmp(name, "none") == 0 || table->headings.count == 0)
+	if (!tfev_names_column(name) || table->headings.count == 0)
 		return TFEV_OK;
 	for (size_t i = 0; i < table->headings.count; i++) {
 		struct tfev_heading *heading = tfev_heading_at(table, i);
@@ -236,9 +240,10 @@ static void claim_bare_point(struct tfev_table *table)
 		return;
 	for (size_t i = 0; i < table->headings.count; i++) {
 		struct tfev_heading *heading = tfev_heading_at(table, i);
+		struct tfev_step_candidate candidate = as_step_candidate(table, heading);
 
 		if (heading->role == TFEV_ROLE_OPEN && heading->is_nameless)
-			*(is_counter(table, &heading->evidence) ? &step : &value) = heading;
+			*(tfev_is_counter(&candidate) ? &step : &value) = heading;
 	}
 	if (step && value) {
 		step->role = TFEV_ROLE_STEP;
@@ -255,7 +260,7 @@ static const struct tfev_heading *find_epoch(const struct tfev_table *table)
 	return NULL;
 }
 
-enum tfev_status tfev_roles_claim(struct tfev_table *table, unsigned flags, struct tfev_error *err)
+enum tfev_status tfev_roles_claim(struct tfev_table *table, struct tfev_error *err)
 {
 	const struct tfev_table_options *options = table->options;
 
@@ -269,7 +274,7 @@ enum tfev_status tfev_roles_claim(struct tfev_table *table, unsigned flags, stru
 		table->value->role = TFEV_ROLE_VALUE;
 
 	table->epoch = find_epoch(table);
-	table->seeks_step = !options->step_column && !(flags & TFEV_PLAN_NO_STEP);
+	table->seeks_step = !options->step_column && !options->step_is_given;
 	if (table->seeks_step)
 		table->step = claim_best(table, rank_as_step, TFEV_ROLE_STEP);
 	if (!options->run_column)
@@ -278,7 +283,7 @@ enum tfev_status tfev_roles_claim(struct tfev_table *table, unsigned flags, stru
 		table->run = claim_best(table, rank_as_label, TFEV_ROLE_RUN);
 	if (!options->time_column)
 		table->time =
-			claim_best(table, rank_as_time, flags & TFEV_PLAN_NO_TIME ? TFEV_ROLE_UNWANTED : TFEV_ROLE_TIME);
+			claim_best(table, rank_as_time, options->time_is_given ? TFEV_ROLE_UNWANTED : TFEV_ROLE_TIME);
 	if (table->time && table->time->role != TFEV_ROLE_TIME)
 		table->time = NULL;
 	if (table->time && table->time->evidence.dates && !table->time->evidence.dates_have_times)

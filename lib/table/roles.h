@@ -5,9 +5,7 @@
 
 #include "table/plan.h"
 
-/* The flags are those of tfev_table_plan. */
-TFEV_MUST_USE enum tfev_status tfev_roles_claim(struct tfev_table *table, unsigned flags,
-                                                struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_roles_claim(struct tfev_table *table, struct tfev_error *err);
 
 /* Whether there is only one row, and a second could change the roles. */
 bool tfev_roles_are_premature(const struct tfev_table *table);

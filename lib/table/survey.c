@@ -122,7 +122,7 @@ static enum tfev_status survey_row(void *context, const struct tfev_row *row,
 	return TFEV_END;
 }
 
-static enum tfev_status stop_if_impatient(void *context, struct tfev_error *err)
+static enum tfev_status stop_if_impatient(void *context, struct tfev_stream *stream, struct tfev_error *err)
 {
 	struct survey *survey = context;
 	struct tfev_table *table = survey->table;

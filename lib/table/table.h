@@ -9,38 +9,12 @@
 #ifndef TFEV_TABLE_TABLE_H
 #define TFEV_TABLE_TABLE_H
 
-#include "base/date.h"
 #include "base/env.h"
 #include "base/map.h"
 #include "format/text.h"
 #include "table/document.h"
-#include "table/figure.h"
+#include "table/options.h"
 #include "table/sniff.h"
-
-enum tfev_input_format {
-	TFEV_INPUT_ANY,
-	TFEV_INPUT_CSV,
-	TFEV_INPUT_TSV,
-	TFEV_INPUT_JSON,
-	TFEV_INPUT_JSONL,
-	TFEV_INPUT_EVENTS,
-	TFEV_INPUT_NPZ,
-};
-
-/* Zeroed, everything is worked out from the content. */
-struct tfev_table_options {
-	enum tfev_input_format format;
-	const char *delimiter;
-	struct tfev_optional_integer header_line;
-	const char *columns;                                /* Names, separated by commas. */
-	const char *step_column, *time_column, *run_column; /* A name, a number from 1, or "none". */
-	struct tfev_words keys, excludes;                   /* Globs for the tags. */
-	const char *name;                                   /* The tag, for a table of one series. */
-	enum tfev_decimal decimal;
-	enum tfev_date_order date_order;
-	bool skip_bad;
-	bool may_grow; /* Leave a last line without a line end for the next time. */
-};
 
 enum tfev_role {
 	TFEV_ROLE_OPEN, /* It has had nothing in it yet. */
@@ -85,7 +59,8 @@ struct tfev_heading {
 	uint64_t last_hash, changes; /* Of text. */
 	uint64_t setbacks;           /* The changes that came with a step that did not rise. */
 	int64_t last_step;
-	void *state; /* The reader's. */
+	void *state;             /* Free for whoever reads the rows. */
+	const void *state_owner; /* Also free, to tell what `state` was set for. */
 
 	/* Private. */
 	struct tfev_heading *successor;
@@ -149,9 +124,6 @@ bool tfev_table_is_impatient(struct tfev_table *table);
 enum tfev_status tfev_table_locate(const struct tfev_table *table, uint64_t line,
                                    const struct tfev_heading *heading, enum tfev_status status,
                                    struct tfev_error *err);
-
-/* Whether --key and --exclude let a name through. */
-bool tfev_table_wants(const struct tfev_table_options *options, struct tfev_str name);
 
 static inline struct tfev_heading *tfev_heading_at(const struct tfev_table *table, size_t index)
 {

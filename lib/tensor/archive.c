@@ -6,18 +6,6 @@
 
 #define READ_SIZE (256 * TFEV_KIB)
 
-enum tfev_status tfev_stream_holds_arrays(struct tfev_stream *source, bool *holds, struct tfev_error *err)
-{
-	struct tfev_str start;
-
-	/* A pipe's first line may be shorter than either signature, and must not be kept waiting. */
-	TFEV_TRY(tfev_stream_peek(source, 1, &start, err));
-	if (tfev_str_starts(start, "\x93") || (tfev_str_starts(start, "P") && !tfev_str_has(start, '\n')))
-		TFEV_TRY(tfev_stream_peek(source, strlen(TFEV_NPY_MAGIC), &start, err));
-	*holds = tfev_is_zip(start) || tfev_str_starts(start, TFEV_NPY_MAGIC);
-	return TFEV_OK;
-}
-
 enum tfev_status tfev_member_locate(const struct tfev_member *member, enum tfev_status status,
                                     struct tfev_error *err)
 {

@@ -5,7 +5,7 @@
 
 #include "format/npy.h"
 #include "format/zip.h"
-#include "table/table.h"
+#include "table/options.h"
 
 struct tfev_member {
 	const struct tfev_archive *archive;
@@ -30,11 +30,8 @@ struct tfev_archive {
 	struct tfev_arena arena;
 };
 
-/* Whether a source from which nothing has been read is npz or npy. */
-TFEV_MUST_USE enum tfev_status tfev_stream_holds_arrays(struct tfev_stream *source, bool *holds,
-                                                        struct tfev_error *err);
-
-/* Takes over such a source, and zeroes it. Close the archive even after a failure. */
+/* Takes over a stream of npz or npy from which nothing has been read, and zeroes it. Close the archive even
+ * after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_stream *source,
                                                  struct tfev_error *err);
 
@@ -51,12 +48,6 @@ TFEV_MUST_USE enum tfev_status tfev_archive_add_list(struct tfev_archive *archiv
 TFEV_MUST_USE enum tfev_status tfev_archive_join(struct tfev_archive *archive, struct tfev_str first,
                                                  const char *glue, struct tfev_str second,
                                                  struct tfev_str *name, struct tfev_error *err);
-
-/* Whether --step-col names a column or an array. */
-static inline bool tfev_names_steps(const struct tfev_table_options *options)
-{
-	return options->step_column && strcmp(options->step_column, "none") != 0;
-}
 
 /* A member that borrows doubles in the machine's own byte order. */
 struct tfev_member tfev_member_in_memory(const struct tfev_archive *archive, struct tfev_str key,

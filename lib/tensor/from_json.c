@@ -1,6 +1,8 @@
 #include "tensor/from_json.h"
 
+#include "base/limits.h"
 #include "base/parse.h"
+#include "format/json.h"
 
 struct loader {
 	struct tfev_archive *archive;

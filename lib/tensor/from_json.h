@@ -2,6 +2,7 @@
 #ifndef TFEV_TENSOR_FROM_JSON_H
 #define TFEV_TENSOR_FROM_JSON_H
 
+#include "format/text.h"
 #include "tensor/archive.h"
 
 /* Gives TFEV_END, and uses up none of the text, if the JSON is rows and so a table. Lists of unequal lengths

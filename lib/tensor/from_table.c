@@ -76,7 +76,7 @@ static enum tfev_status add_to_columns(void *context, const struct tfev_observat
                                        struct tfev_error *err)
 {
 	struct loader *loader = context;
-	bool needs_step = tfev_names_steps(&loader->options);
+	bool needs_step = tfev_names_column(loader->options.step_column);
 
 	if (needs_step && !row->step.given)
 		return tfev_fail(err, TFEV_INVALID, "the row has values but no step");
@@ -126,7 +126,7 @@ static bool is_pool(const struct tfev_table *table, const struct tfev_table_opti
 	bool is_one_row = table->text.ended && !tfev_str_has(tfev_str_trim(tfev_buf_str(&table->text.buf)), '\n');
 
 	return table->form == TFEV_DELIMITED && !table->head.header.data && !options->columns &&
-	       !tfev_names_steps(options) && !options->keys.count &&
+	       !tfev_names_column(options->step_column) && !options->keys.count &&
 	       (options->name || is_one_row || table->head.width == 1);
 }
 
@@ -136,14 +136,14 @@ static enum tfev_status load(struct loader *loader, struct tfev_text *text,
 {
 	struct tfev_table *table = &loader->table;
 
-	if (as_picture && tfev_names_steps(options))
+	if (as_picture && tfev_names_column(options->step_column))
 		return tfev_fail(err, TFEV_USAGE, "%s: a table is one picture, so --step-col does not apply",
 		                 loader->archive->name);
 	TFEV_TRY(tfev_table_open(table, text, &loader->options, env, err));
 
 	bool pooled = is_pool(table, options);
 
-	TFEV_TRY(tfev_table_plan(table, 0, err));
+	TFEV_TRY(tfev_table_plan(table, err));
 	tfev_plan_remark_left_out(table, !options->step_column);
 
 	/* The tag would not show it if a garbled first number were taken for the column's name. */

@@ -2,6 +2,7 @@
 #ifndef TFEV_TENSOR_FROM_TABLE_H
 #define TFEV_TENSOR_FROM_TABLE_H
 
+#include "format/text.h"
 #include "tensor/archive.h"
 
 /* Takes over the text, and zeroes it. */

@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/limits.h"
 #include "base/parse.h"
-#include "format/media.h"
+#include "format/json.h"
 #include "tensor/from_json.h"
 #include "tensor/from_table.h"
 
@@ -98,14 +99,16 @@ static bool starts_with_plain_numbers(struct tfev_str text)
 
 static bool describes_a_table(const struct tfev_table_options *options)
 {
-	return tfev_names_steps(options) || options->columns || options->keys.count || options->excludes.count ||
-	       options->delimiter || options->header_line.given || options->decimal == TFEV_DECIMAL_COMMA;
+	return tfev_names_column(options->step_column) || options->columns || options->keys.count ||
+	       options->excludes.count || options->delimiter || options->header_line.given ||
+	       options->decimal == TFEV_DECIMAL_COMMA;
 }
 
-static enum tfev_status load_text(struct tfev_archive *archive, struct tfev_text *text,
-                                  const struct tfev_table_options *options, bool as_picture,
-                                  struct tfev_env *env, struct tfev_error *err)
+enum tfev_status tfev_archive_from_text(struct tfev_archive *archive, struct tfev_text *text,
+                                        const struct tfev_table_options *options, bool as_picture,
+                                        struct tfev_env *env, struct tfev_error *err)
 {
+	*archive = (struct tfev_archive){.name = text->stream.name};
 	while (!text->ended && text->buf.size < SAMPLE_SIZE)
 		TFEV_TRY(tfev_text_fill(text, err));
 	if (tfev_looks_like_json(tfev_text_rest(text))) {
@@ -118,61 +121,4 @@ static enum tfev_status load_text(struct tfev_archive *archive, struct tfev_text
 		return load_plain_numbers(archive, text, options->skip_bad, env, err);
 	}
 	return tfev_archive_add_table(archive, text, options, as_picture, env, err);
-}
-
-static enum tfev_status load_picture(struct tfev_archive *archive, struct tfev_stream *source,
-                                     struct tfev_error *err)
-{
-	struct tfev_buf bytes = {0};
-	enum tfev_status status = tfev_stream_read_all(source, &bytes, err);
-
-	archive->picture = tfev_buf_str(&bytes);
-	if (status == TFEV_OK)
-		status = tfev_arena_keep(&archive->arena, &archive->picture, err);
-	tfev_buf_free(&bytes);
-	if (status == TFEV_OK && !tfev_media_identify(archive->picture).complete)
-		return tfev_fail(err, TFEV_INVALID, "%s: byte %zu: the picture is cut short or damaged",
-		                 archive->name, archive->picture.size);
-	return status;
-}
-
-/* A text may well begin with "BM", but holds no NUL. */
-static bool is_other_picture(struct tfev_str start)
-{
-	return (tfev_str_starts(start, "BM") && tfev_str_has(start, '\0')) || tfev_str_starts(start, "II*") ||
-	       tfev_str_starts(start, "<svg") || strcmp(tfev_media_identify(start).extension, "webp") == 0;
-}
-
-static enum tfev_status load(struct tfev_archive *archive, struct tfev_stream *source, struct tfev_text *text,
-                             const struct tfev_table_options *options, bool as_picture, struct tfev_env *env,
-                             struct tfev_error *err)
-{
-	struct tfev_str start;
-
-	TFEV_TRY(tfev_stream_peek(source, 12, &start, err));
-	if (tfev_str_starts(start, "\x89PNG") || tfev_str_starts(start, "\xFF\xD8\xFF") ||
-	    tfev_str_starts(start, "GIF8"))
-		return as_picture ? load_picture(archive, source, err)
-		                  : tfev_fail(err, TFEV_INVALID, "%s: this is a picture; `tfev image` stores those",
-		                              archive->name);
-	if (as_picture && is_other_picture(start))
-		return tfev_fail(err, TFEV_INVALID, "%s: a picture file must be PNG, JPEG or GIF; convert it first",
-		                 archive->name);
-	TFEV_TRY(tfev_text_adopt(text, source, err));
-	return load_text(archive, text, options, as_picture, env, err);
-}
-
-enum tfev_status tfev_archive_from_text(struct tfev_archive *archive, struct tfev_stream *source,
-                                        const struct tfev_table_options *options, bool as_picture,
-                                        struct tfev_env *env, struct tfev_error *err)
-{
-	struct tfev_text text = {0};
-
-	*archive = (struct tfev_archive){.name = source->name};
-
-	enum tfev_status status = load(archive, source, &text, options, as_picture, env, err);
-
-	tfev_stream_close(source);
-	tfev_text_close(&text);
-	return status;
 }

@@ -3,13 +3,12 @@
 #ifndef TFEV_TENSOR_FROM_TEXT_H
 #define TFEV_TENSOR_FROM_TEXT_H
 
+#include "format/text.h"
 #include "tensor/archive.h"
 
-/* Takes over a source from which nothing has been read, and zeroes it. With `as_picture`, a table is one
- * matrix, and a PNG, JPEG or GIF file is accepted too. If the options name a step column, each column's
- * member has steps. Close the archive even after a failure. */
-TFEV_MUST_USE enum tfev_status tfev_archive_from_text(struct tfev_archive *archive,
-                                                      struct tfev_stream *source,
+/* None of the text may be used up yet. With `as_picture`, a table is one matrix. If the options name a step
+ * column, each column's member has steps. Close the archive even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_archive_from_text(struct tfev_archive *archive, struct tfev_text *text,
                                                       const struct tfev_table_options *options,
                                                       bool as_picture, struct tfev_env *env,
                                                       struct tfev_error *err);

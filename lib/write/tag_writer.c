@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/utf8.h"
+#include "table/steps.h"
 
 #define EVENT_SIZE (32 * TFEV_KIB) /* An event takes no further values once it is this large. */
 #define EXACT_IN_FLOAT 16777216.0
@@ -128,13 +129,6 @@ enum tfev_status tfev_step_choose(const struct tfev_writer *writer, const struct
 	if (writer->options->step.given || writer->options->new_only)
 		return tfev_step_advance(writer->options->step.value, finder->points, step, err);
 	return tfev_step_advance(finder->last.value, finder->last.given, step, err);
-}
-
-enum tfev_status tfev_step_advance(int64_t first, uint64_t count, int64_t *step, struct tfev_error *err)
-{
-	if (__builtin_add_overflow(first, count, step))
-		return tfev_fail(err, TFEV_INVALID, "the step would pass the largest there is; give a lower --step");
-	return TFEV_OK;
 }
 
 enum tfev_status tfev_tag_writer_next_step(const struct tfev_tag_writer *tag_writer, int64_t *step,

@@ -49,10 +49,6 @@ TFEV_MUST_USE enum tfev_status tfev_step_choose(const struct tfev_writer *writer
                                                 const struct tfev_step_finder *finder, int64_t *step,
                                                 struct tfev_error *err);
 
-/* The step `count` after the first, unless that overflows. */
-TFEV_MUST_USE enum tfev_status tfev_step_advance(int64_t first, uint64_t count, int64_t *step,
-                                                 struct tfev_error *err);
-
 /* The step for the next point of a tag writer that counts its own, by the same rule. */
 TFEV_MUST_USE enum tfev_status tfev_tag_writer_next_step(const struct tfev_tag_writer *tag_writer,
                                                          int64_t *step, struct tfev_error *err);

@@ -277,7 +277,8 @@ class TestPlan:
         ('{"step": [1, 2], "x": [1]}', '"x" has 1 values but "step" has 2'),
         ("", "no numbers to import"),
         ("step,loss\n", "no numbers to import"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "binary data"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "this is a picture"),
+        (b"\x89HDF\r\n\x1a\n\0\0", "byte 8: binary data"),
         (events.frame(events.version()), "an event file already"),
     ],
 )

@@ -1,8 +1,8 @@
 /* A whole file of arrays in any format, as `tfev summarize` and `tfev image` read it, down to every element.
  */
+#include "source/snapshot.h"
 #include "support/fuzz.h"
 #include "tensor/measure.h"
-#include "tensor/snapshot.h"
 
 static enum tfev_status measure_all(void *context, const struct tfev_snapshot *snapshot,
                                     struct tfev_error *err)

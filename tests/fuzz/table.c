@@ -22,7 +22,7 @@ static void read_table(struct tfev_table *table)
 	struct tfev_buf description = {0};
 	struct tfev_error err;
 
-	if (table->holds_events || !accepted(tfev_table_plan(table, 0, &err), &err))
+	if (table->holds_events || !accepted(tfev_table_plan(table, &err), &err))
 		return;
 	if (accepted(tfev_table_read(table, observe, table, &err), &err)) {
 		tfev_plan_remark(table);

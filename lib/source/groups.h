@@ -1,8 +1,8 @@
-/* Sorts the rows of arrays by their steps. Private to lib/tensor. */
-#ifndef TFEV_TENSOR_GROUPS_H
-#define TFEV_TENSOR_GROUPS_H
+/* Sorts the rows of arrays by their steps. Private to lib/source. */
+#ifndef TFEV_SOURCE_GROUPS_H
+#define TFEV_SOURCE_GROUPS_H
 
-#include "tensor/snapshot.h"
+#include "source/snapshot.h"
 
 /* Calls a function for each array and step, with a snapshot of those rows alone. Holds one array in memory.
  */

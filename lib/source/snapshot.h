@@ -1,6 +1,6 @@
 /* Files of arrays as a series: each file is a snapshot of some tensors at one step. */
-#ifndef TFEV_TENSOR_SNAPSHOT_H
-#define TFEV_TENSOR_SNAPSHOT_H
+#ifndef TFEV_SOURCE_SNAPSHOT_H
+#define TFEV_SOURCE_SNAPSHOT_H
 
 #include "tensor/select.h"
 

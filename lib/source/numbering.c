@@ -1,4 +1,4 @@
-#include "tensor/numbering.h"
+#include "source/numbering.h"
 
 #include "base/parse.h"
 #include "table/names.h"

@@ -1,14 +1,16 @@
-#include "tensor/snapshot.h"
+#include "source/snapshot.h"
 
 #include <inttypes.h>
 
 #include "base/file.h"
 #include "base/match.h"
+#include "format/media.h"
+#include "source/groups.h"
+#include "source/numbering.h"
+#include "source/source.h"
 #include "summary/hints.h"
-#include "table/names.h"
+#include "table/steps.h"
 #include "tensor/from_text.h"
-#include "tensor/groups.h"
-#include "tensor/numbering.h"
 
 struct input {
 	const char *path;
@@ -17,22 +19,46 @@ struct input {
 	struct tfev_optional_integer step; /* From its name or its step array, to put the files in order. */
 };
 
-static enum tfev_status open_archive(struct tfev_archive *archive, const struct tfev_series_reader *reader,
-                                     const char *path, bool text_too, struct tfev_error *err)
+static enum tfev_status load_picture(struct tfev_archive *archive, struct tfev_source *source,
+                                     struct tfev_error *err)
 {
-	const struct tfev_selector *selector = &reader->selector;
-	struct tfev_stream source;
-	bool is_binary = false;
-	enum tfev_status status = tfev_stream_open(&source, path, err);
+	struct tfev_buf bytes = {0};
+	enum tfev_status status = tfev_stream_read_all(&source->text.stream, &bytes, err);
 
+	*archive = (struct tfev_archive){.name = source->name, .picture = tfev_buf_str(&bytes)};
 	if (status == TFEV_OK)
-		status = tfev_stream_holds_arrays(&source, &is_binary, err);
-	if (status == TFEV_OK && is_binary)
-		status = tfev_archive_open(archive, &source, err);
-	else if (status == TFEV_OK && text_too)
-		status = tfev_archive_from_text(archive, &source, &selector->options->table, reader->as_pictures,
-		                                selector->env, err);
-	tfev_stream_close(&source);
+		status = tfev_arena_keep(&archive->arena, &archive->picture, err);
+	tfev_buf_free(&bytes);
+	if (status == TFEV_OK && !tfev_media_identify(archive->picture).complete)
+		return tfev_fail(err, TFEV_INVALID, "%s: byte %zu: the picture is cut short or damaged",
+		                 archive->name, archive->picture.size);
+	return status;
+}
+
+static enum tfev_status load_archive(struct tfev_archive *archive, struct tfev_source *source,
+                                     bool as_picture, struct tfev_error *err)
+{
+	enum tfev_format_family family = source->format->family;
+
+	if (family == TFEV_FAMILY_ARRAYS)
+		return tfev_archive_open(archive, &source->text.stream, err);
+	if (family == TFEV_FAMILY_TEXT)
+		return tfev_archive_from_text(archive, &source->text, &source->options->table, as_picture,
+		                              source->env, err);
+	return family == TFEV_FAMILY_PICTURE && as_picture ? load_picture(archive, source, err)
+	                                                   : tfev_source_refuse(source, err);
+}
+
+static enum tfev_status open_archive(struct tfev_archive *archive, const struct tfev_series_reader *reader,
+                                     const char *path, bool any_format, struct tfev_error *err)
+{
+	struct tfev_source_options options = {.table = reader->selector.options->table};
+	struct tfev_source source;
+	enum tfev_status status = tfev_source_open(&source, path, &options, reader->selector.env, err);
+
+	if (status == TFEV_OK && (any_format || source.format->family == TFEV_FAMILY_ARRAYS))
+		status = load_archive(archive, &source, reader->as_pictures, err);
+	tfev_source_close(&source);
 	return status;
 }
 
@@ -43,7 +69,7 @@ static uint64_t count_of(const struct tfev_member *member)
 	return tfev_view_count(&view);
 }
 
-/* An array with a name such as "epoch" or "batch" is the step only for want of any other. */
+/* Unless an option names it, a snapshot's step is a single number at the top of the file. */
 static int rank_as_step(const struct tfev_member *member, const char *named, bool has_other_step)
 {
 	struct tfev_str name = tfev_key_name(member->key);
@@ -52,9 +78,10 @@ static int rank_as_step(const struct tfev_member *member, const char *named, boo
 		return TFEV_NO_RANK;
 	if (named)
 		return tfev_str_is(name, named) || tfev_str_is(member->key, named) ? 0 : TFEV_NO_RANK;
-	if (tfev_str_has(name, '/') || count_of(member) != 1 || (has_other_step && !tfev_is_surely_step(name)))
+	if (tfev_str_has(name, '/') || count_of(member) != 1)
 		return TFEV_NO_RANK;
-	return tfev_step_rank(name);
+	return tfev_rank_as_step(&(struct tfev_step_candidate){
+		.name = name, .count = 1, .is_whole = true, .has_rival = has_other_step});
 }
 
 static const struct tfev_member *find_step_member(const struct tfev_archive *archive, const char *named,
@@ -82,7 +109,7 @@ static enum tfev_status read_steps(struct tfev_snapshot *snapshot, const struct 
 	const char *named = options->step_column;
 
 	snapshot->step = input->name->step;
-	if (archive->is_table || (named && !tfev_names_steps(options)))
+	if (archive->is_table || (named && !tfev_names_column(options->step_column)))
 		return TFEV_OK;
 
 	const struct tfev_member *member =
@@ -179,7 +206,7 @@ static enum tfev_status open_input(struct tfev_snapshot *snapshot, const struct 
 	const struct tfev_table_options *options = &reader->selector.options->table;
 
 	*snapshot = (struct tfev_snapshot){0};
-	if (reader->step_is_given && tfev_names_steps(options))
+	if (reader->step_is_given && tfev_names_column(options->step_column))
 		return tfev_fail(err, TFEV_USAGE, "give only one of --step and --step-col");
 	TFEV_TRY(open_archive(&snapshot->archive, reader, input->path, true, err));
 	TFEV_TRY(name_snapshot(snapshot, options->name, input->name, err));

@@ -1,4 +1,4 @@
-#include "tensor/groups.h"
+#include "source/groups.h"
 
 struct row {
 	int64_t step;

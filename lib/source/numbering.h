@@ -1,6 +1,6 @@
-/* Finds the step in a file's name, as in DumpTensor-120.npz. Private to lib/tensor. */
-#ifndef TFEV_TENSOR_NUMBERING_H
-#define TFEV_TENSOR_NUMBERING_H
+/* Finds the step in a file's name, as in DumpTensor-120.npz. Private to lib/source. */
+#ifndef TFEV_SOURCE_NUMBERING_H
+#define TFEV_SOURCE_NUMBERING_H
 
 #include "base/optional.h"
 #include "base/str.h"

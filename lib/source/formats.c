@@ -1,0 +1,145 @@
+/* The formats that tfev knows, and how each is recognised. */
+#include "base/file.h"
+#include "format/media.h"
+#include "format/npy.h"
+#include "record/frame.h"
+#include "source/source.h"
+
+#define START_SIZE 512 /* The most bytes that a test looks at. */
+
+/* The name counts only where the start is binary, as that of a damaged event file is. */
+static bool is_event_file(struct tfev_str start, const char *name)
+{
+	return (start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data)) ||
+	       (tfev_str_has(start, '\0') && tfev_is_event_file_name(tfev_path_base(tfev_str(name))));
+}
+
+/* BMP, TIFF, SVG or WebP. A text may well begin with "BM", but holds no NUL. */
+static bool is_other_picture(struct tfev_str start, const char *name)
+{
+	return (tfev_str_starts(start, "BM") && tfev_str_has(start, '\0')) || tfev_str_starts(start, "II*") ||
+	       tfev_str_starts(start, "<svg") || strcmp(tfev_media_identify(start).extension, "webp") == 0;
+}
+
+/* In tfev's own dumps, which begin with the column "run", a tag may hold a NUL. */
+static bool is_text(struct tfev_str start, const char *name)
+{
+	return !tfev_str_has(start, '\0') || tfev_str_starts(start, "run");
+}
+
+#define ARRAYS TFEV_FAMILY_ARRAYS, .read = tfev_read_arrays
+#define PICTURE TFEV_FAMILY_PICTURE, .refusal = "this is a picture; `tfev image` stores those"
+
+/* The first that fits is taken. Formats with a signature come before those with a test. */
+static const struct tfev_source_format formats[] = {
+	{ARRAYS, .signature = TFEV_NPY_MAGIC},
+	{ARRAYS, .signature = "PK\x03\x04"},
+	{ARRAYS, .signature = "PK\x05\x06"}, /* A zip file without members. */
+	{PICTURE, .signature = "\x89PNG"},
+	{PICTURE, .signature = "\xFF\xD8\xFF"},
+	{PICTURE, .signature = "GIF8"},
+	{TFEV_FAMILY_OTHER, .signature = "version https://git-lfs",
+     .refusal = "this is a Git LFS pointer and not the data; fetch that with `git lfs pull`"},
+	{TFEV_FAMILY_EVENT_FILE, .matches = is_event_file,
+     .refusal = "this is an event file already; `tfev merge` joins logs"},
+	{TFEV_FAMILY_OTHER, .matches = is_other_picture,
+     .refusal = "a picture file must be PNG, JPEG or GIF; convert it first, for `tfev image`"},
+	{TFEV_FAMILY_TEXT, .matches = is_text, .read = tfev_read_table},
+};
+
+static const struct tfev_source_format given_arrays = {ARRAYS};
+static const struct tfev_source_format unknown = {TFEV_FAMILY_OTHER};
+
+/* A pipe's first line may be shorter than a signature, so more is awaited only while the signature fits. */
+static enum tfev_status has_signature(struct tfev_stream *stream, const char *signature, bool *fits,
+                                      struct tfev_error *err)
+{
+	struct tfev_str start;
+
+	*fits = true;
+	for (size_t i = 0; *fits && signature[i]; i++) {
+		TFEV_TRY(tfev_stream_peek(stream, i + 1, &start, err));
+		*fits = start.size > i && start.data[i] == signature[i];
+	}
+	return TFEV_OK;
+}
+
+/* Binary data is known by a record's header. Of text, a test gets only what has arrived. */
+static bool needs_more(struct tfev_text *text)
+{
+	struct tfev_str start = tfev_text_rest(text);
+
+	if (text->ended || start.size >= START_SIZE)
+		return false;
+	if (tfev_str_has(start, '\0'))
+		return start.size < TFEV_FRAME_HEADER;
+	return start.size == 0 || tfev_stream_ready(&text->stream, 0);
+}
+
+static enum tfev_status has_format(struct tfev_source *source, const struct tfev_source_format *format,
+                                   bool *fits, struct tfev_error *err)
+{
+	if (format->signature)
+		return has_signature(&source->text.stream, format->signature, fits, err);
+	while (needs_more(&source->text))
+		TFEV_TRY(tfev_text_fill(&source->text, err));
+
+	struct tfev_str start = tfev_text_rest(&source->text);
+
+	*fits = format->matches(tfev_str_head(start, TFEV_MIN(start.size, START_SIZE)), source->name);
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_source_adopt(struct tfev_source *source, struct tfev_stream *stream,
+                                   const struct tfev_source_options *options, struct tfev_env *env,
+                                   struct tfev_error *err)
+{
+	enum tfev_input_format given = options->table.format;
+	bool fits = given == TFEV_INPUT_NPZ;
+
+	*source = (struct tfev_source){
+		.name = stream->name, .format = fits ? &given_arrays : &unknown, .options = options, .env = env};
+	TFEV_TRY(tfev_text_adopt(&source->text, stream, err));
+	for (size_t i = 0; !fits && i < TFEV_COUNT(formats); i++) {
+		if (given == TFEV_INPUT_ANY || formats[i].family != TFEV_FAMILY_ARRAYS)
+			TFEV_TRY(has_format(source, &formats[i], &fits, err));
+		if (fits)
+			source->format = &formats[i];
+	}
+	source->is_live = source->format->family == TFEV_FAMILY_TEXT && !source->text.stream.seekable;
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_source_open(struct tfev_source *source, const char *path,
+                                  const struct tfev_source_options *options, struct tfev_env *env,
+                                  struct tfev_error *err)
+{
+	struct tfev_stream stream;
+	enum tfev_status status = tfev_stream_open(&stream, path, err);
+
+	*source = (struct tfev_source){.text.stream = stream};
+	return status == TFEV_OK ? tfev_source_adopt(source, &stream, options, env, err) : status;
+}
+
+enum tfev_status tfev_source_refuse(const struct tfev_source *source, struct tfev_error *err)
+{
+	struct tfev_str start = tfev_text_rest(&source->text);
+
+	if (source->format->refusal)
+		return tfev_fail(err, TFEV_INVALID, "%s: %s", source->name, source->format->refusal);
+	return tfev_fail(err, TFEV_INVALID,
+	                 "%s: byte %zu: binary data, in no format that tfev reads (CSV, JSON, npy, npz)",
+	                 source->name, start.size ? strnlen(start.data, start.size) : 0);
+}
+
+enum tfev_status tfev_source_read(struct tfev_source *source, const struct tfev_consumer *consumer,
+                                  struct tfev_error *err)
+{
+	return source->format->read ? source->format->read(source, consumer, err)
+	                            : tfev_source_refuse(source, err);
+}
+
+void tfev_source_close(struct tfev_source *source)
+{
+	tfev_text_close(&source->text);
+}

@@ -1,0 +1,128 @@
+/* One shape for every input. tfev_source_open recognises the format by the table in source/formats.c, and
+ * tfev_source_read gives the input's runs, series, points and hparams to a consumer, in the input's order. */
+#ifndef TFEV_SOURCE_SOURCE_H
+#define TFEV_SOURCE_SOURCE_H
+
+#include "array/histogram.h"
+#include "base/map.h"
+#include "format/text.h"
+#include "summary/batch.h"
+#include "summary/kind.h"
+#include "table/options.h"
+
+/* Batches of scalars, for series of one run that share their steps and times. A row of a table is a block of
+ * many series and one row; an array is a block of one series and many rows. Points count as coming row by
+ * row.
+ */
+struct tfev_block {
+	void *const *series; /* Handles from open_series. */
+	size_t series_count;
+	struct tfev_batch rows; /* A time is NaN if the input has none. The values go on, series after series. */
+};
+
+/* The batch of one of the block's series. */
+static inline struct tfev_batch tfev_block_batch(const struct tfev_block *block, size_t series_index)
+{
+	struct tfev_batch batch = block->rows;
+
+	batch.values += series_index * batch.count;
+	return batch;
+}
+
+/* Receives what a source holds. Arguments last only for the call, and handles until the reading ends. The
+ * source puts the place in the input before the message of a TFEV_INVALID. */
+struct tfev_consumer {
+	void *context; /* The first argument of each function. */
+
+	/* These two give a handle, and the same one when asked again. The name of the top run is empty. */
+	enum tfev_status (*open_run)(void *context, struct tfev_str name, void **run, struct tfev_error *err);
+	enum tfev_status (*open_series)(void *context, void *run, struct tfev_str tag, enum tfev_kind kind,
+	                                void **series, struct tfev_error *err);
+
+	/* For series whose input has no steps: the step from which they are to be counted together. */
+	enum tfev_status (*next_step)(void *context, void *const *series, size_t count, int64_t *step,
+	                              struct tfev_error *err);
+
+	enum tfev_status (*add_block)(void *context, const struct tfev_block *block, struct tfev_error *err);
+	enum tfev_status (*add_histogram)(void *context, void *series, int64_t step, double time,
+	                                  const struct tfev_histogram *histogram, struct tfev_error *err);
+
+	/* The map is from names to struct tfev_hparam. */
+	enum tfev_status (*add_hparams)(void *context, void *run, const struct tfev_map *hparams,
+	                                struct tfev_error *err);
+
+	/* A framed record, from an input that holds whole events. */
+	enum tfev_status (*add_record)(void *context, void *run, struct tfev_str record, struct tfev_error *err);
+
+	/* Called between whole rows, before a read of a pipe that may wait. It may be NULL. */
+	enum tfev_status (*before_read)(void *context, struct tfev_stream *stream, struct tfev_error *err);
+};
+
+struct tfev_source_options {
+	struct tfev_table_options table;
+	struct tfev_buf *plan; /* If set, gets a description of the columns of each table. */
+
+	/* The input stands in for event files: what was guessed goes unmentioned, and it may hold no point. */
+	bool is_log;
+};
+
+struct tfev_source;
+
+typedef enum tfev_status tfev_source_read_fn(struct tfev_source *source, const struct tfev_consumer *consumer,
+                                             struct tfev_error *err);
+
+struct tfev_source_format {
+	enum tfev_format_family {
+		TFEV_FAMILY_OTHER,
+		TFEV_FAMILY_EVENT_FILE,
+		TFEV_FAMILY_ARRAYS, /* tensor/archive.h opens these. */
+		TFEV_FAMILY_PICTURE,
+		TFEV_FAMILY_TEXT,
+	} family;
+
+	/* A format is known by the first bytes as they are stored, or else by a test of the first bytes after
+	 * gzip and UTF-16 are undone. */
+	const char *signature;
+	bool (*matches)(struct tfev_str start, const char *name);
+
+	tfev_source_read_fn *read; /* NULL for a format that is recognised only to be refused. */
+	const char *refusal;       /* Tells a command that cannot use the format what it is. */
+};
+
+/* Zeroed, a source can be closed. */
+struct tfev_source {
+	const char *name; /* For messages: the path, or "stdin". */
+	const struct tfev_source_format *format;
+	const struct tfev_source_options *options;
+	struct tfev_env *env;
+
+	/* The input. For a format with a signature, nothing has been read of text.stream. A format's reader may
+	 * take either over. */
+	struct tfev_text text;
+	bool is_live; /* Text from a pipe, whose rows are given as they arrive. */
+};
+
+/* Opens a path, or stdin for "-", and recognises its format without keeping a pipe waiting. Options and env
+ * are borrowed. Close the source even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_source_open(struct tfev_source *source, const char *path,
+                                                const struct tfev_source_options *options,
+                                                struct tfev_env *env, struct tfev_error *err);
+
+/* The same for a stream from which nothing has been read. Takes the stream over, and zeroes it. */
+TFEV_MUST_USE enum tfev_status tfev_source_adopt(struct tfev_source *source, struct tfev_stream *stream,
+                                                 const struct tfev_source_options *options,
+                                                 struct tfev_env *env, struct tfev_error *err);
+
+/* Reads the whole source, once. */
+TFEV_MUST_USE enum tfev_status tfev_source_read(struct tfev_source *source,
+                                                const struct tfev_consumer *consumer, struct tfev_error *err);
+
+/* The failure for a source whose format the caller cannot use. */
+TFEV_MUST_USE enum tfev_status tfev_source_refuse(const struct tfev_source *source, struct tfev_error *err);
+
+void tfev_source_close(struct tfev_source *source);
+
+/* The readers in the table of formats, each in the file of its name. */
+tfev_source_read_fn tfev_read_arrays, tfev_read_table;
+
+#endif
