@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/match.h"
 #include "base/parse.h"
+#include "read/query.h"
 #include "view/sheet.h"
-#include "write/writer.h"
 
 enum tfev_status cli_flag(const struct cli_option *option, const char *text, void *field,
                           struct tfev_error *err)

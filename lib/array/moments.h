@@ -2,7 +2,6 @@
 #ifndef TFEV_ARRAY_MOMENTS_H
 #define TFEV_ARRAY_MOMENTS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

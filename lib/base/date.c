@@ -267,7 +267,7 @@ static long days_since_1970(int year, int month, int day)
 	return years * 365 + years / 4 - years / 100 + years / 400 + day_of_year - 719468;
 }
 
-static double local_zone_at(double seconds)
+double tfev_local_zone_at(double seconds)
 {
 	time_t time = (time_t)seconds;
 	struct tm fields;
@@ -285,7 +285,8 @@ bool tfev_date_seconds(const struct tfev_date *date, enum tfev_date_order order,
 	double as_utc = (double)days * 86400 + date->time_of_day;
 
 	/* mktime would do, but it looks at the zone file again on every call. */
-	*seconds = as_utc - (date->has_zone ? date->zone : local_zone_at(as_utc - local_zone_at(as_utc)));
+	*seconds =
+		as_utc - (date->has_zone ? date->zone : tfev_local_zone_at(as_utc - tfev_local_zone_at(as_utc)));
 	return true;
 }
 

@@ -33,6 +33,9 @@ TFEV_MUST_USE bool tfev_date_parse(struct tfev_str text, struct tfev_date *date)
 TFEV_MUST_USE bool tfev_date_seconds(const struct tfev_date *date, enum tfev_date_order order,
                                      double *seconds);
 
+/* How many seconds local time is ahead of UTC at a Unix time. */
+double tfev_local_zone_at(double seconds);
+
 /* The whole text as 14:05, 14:05:09.25 or 2:05 PM, in seconds since midnight. */
 TFEV_MUST_USE bool tfev_parse_time_of_day(struct tfev_str text, double *seconds);
 

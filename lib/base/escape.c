@@ -87,7 +87,6 @@ struct tfev_str tfev_unguard_csv(struct tfev_str text)
 
 static bool replace_for_tsv(struct tfev_buf *out, uint32_t code, char first_byte)
 {
-	(void)first_byte;
 	return replace_line_break_or_tab(out, code) || replace_with_backslash(out, code, "\\");
 }
 
@@ -114,7 +113,6 @@ void tfev_unescape_tsv(struct tfev_buf *out, struct tfev_str text)
 
 static bool replace_for_json(struct tfev_buf *out, uint32_t code, char first_byte)
 {
-	(void)first_byte;
 	if (replace_line_break_or_tab(out, code) || replace_with_backslash(out, code, "\\\""))
 		return true;
 	if (code != TFEV_BAD_UTF8 && !tfev_is_control(code))

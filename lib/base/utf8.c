@@ -124,3 +124,19 @@ struct tfev_str tfev_utf8_tail(struct tfev_str text, size_t width)
 		used -= take_width(&text);
 	return text;
 }
+
+size_t tfev_utf8_add_fitted(struct tfev_buf *out, struct tfev_str text, size_t width, const char *ellipsis)
+{
+	size_t used = 0;
+
+	if (tfev_utf8_width(text) > width) {
+		struct tfev_str head = tfev_utf8_head(text, (width - 1) / 2);
+
+		tfev_buf_add(out, head);
+		tfev_buf_text(out, ellipsis);
+		used = tfev_utf8_width(head) + 1;
+		text = tfev_utf8_tail(text, width - used);
+	}
+	tfev_buf_add(out, text);
+	return used + tfev_utf8_width(text);
+}

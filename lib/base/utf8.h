@@ -33,4 +33,8 @@ size_t tfev_utf8_width(struct tfev_str text);
 struct tfev_str tfev_utf8_head(struct tfev_str text, size_t width);
 struct tfev_str tfev_utf8_tail(struct tfev_str text, size_t width);
 
+/* Adds text in at most `width` columns, and returns how many it takes. Names tend to differ at both ends, so
+ * if the text is too wide, the ellipsis, which must take one column, replaces its middle. */
+size_t tfev_utf8_add_fitted(struct tfev_buf *out, struct tfev_str text, size_t width, const char *ellipsis);
+
 #endif

@@ -1,9 +1,9 @@
 #include "chart/axis.h"
 
 #include <stdio.h>
-#include <time.h>
 
 #include "base/clock.h"
+#include "base/date.h"
 #include "chart/labels.h"
 
 #define DAY 86400.0
@@ -88,18 +88,10 @@ static void add_tick(struct tfev_axis *axis, double position, struct tfev_shown 
 			(struct tfev_tick){tfev_bounds_share(axis->bounds, position), label};
 }
 
-/* So that ticks fall on round local times. */
-static double zone_offset(double time)
-{
-	time_t seconds = (time_t)time;
-	struct tm local;
-
-	return localtime_r(&seconds, &local) ? (double)local.tm_gmtoff : 0;
-}
-
 static void add_even_ticks(struct tfev_axis *axis, struct tfev_bounds bounds, double spacing, bool is_clock)
 {
-	double shift = is_clock && axis->type == TFEV_AXIS_TIME ? zone_offset(bounds.low) : 0;
+	/* The shift puts ticks on round local times. */
+	double shift = is_clock && axis->type == TFEV_AXIS_TIME ? tfev_local_zone_at(bounds.low) : 0;
 	double first = ceil((bounds.low + shift) / spacing - SLACK);
 	double previous = -INFINITY;
 

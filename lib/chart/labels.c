@@ -63,25 +63,13 @@ void tfev_trace_describe(const struct tfev_chart *chart, const struct tfev_trace
 size_t tfev_add_name(struct tfev_buf *out, struct tfev_str name, size_t shared_prefix, size_t width,
                      bool unicode)
 {
-	struct tfev_str ellipsis = tfev_str(unicode ? "…" : "~");
+	const char *ellipsis = unicode ? "…" : "~";
 	struct tfev_buf safe = {0};
-	size_t start = out->size;
 
-	if (shared_prefix)
-		tfev_buf_add(&safe, ellipsis);
+	tfev_buf_text(&safe, shared_prefix ? ellipsis : "");
 	tfev_escape_terminal(&safe, tfev_str_skip(name, shared_prefix));
-
-	struct tfev_str text = tfev_buf_str(&safe);
-
-	if (tfev_utf8_width(text) > width) {
-		struct tfev_str head = tfev_utf8_head(text, (width - 1) / 2);
-
-		tfev_buf_add(out, head);
-		tfev_buf_add(out, ellipsis);
-		text = tfev_utf8_tail(text, width - 1 - tfev_utf8_width(head));
-	}
-	tfev_buf_add(out, text);
+	width = tfev_utf8_add_fitted(out, tfev_buf_str(&safe), width, ellipsis);
 	out->failed |= safe.failed;
 	tfev_buf_free(&safe);
-	return tfev_utf8_width(tfev_str_skip(tfev_buf_str(out), start));
+	return width;
 }

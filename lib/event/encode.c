@@ -7,8 +7,6 @@
 #include "record/frame.h"
 
 #define DTYPE_DOUBLE 2
-#define DTYPE_STRING 7
-
 void tfev_encode_scalar(struct tfev_buf *values, struct tfev_str tag, float value)
 {
 	char *out = tfev_buf_room(values, tag.size + 2 * (size_t)TFEV_VARINT_ROOM + 7);
@@ -117,7 +115,7 @@ void tfev_encode_text(struct tfev_buf *values, struct tfev_str tag, struct tfev_
 	ProtobufCBinaryData string = tfev_to_proto(text);
 
 	tensor.has_dtype = true;
-	tensor.dtype = DTYPE_STRING;
+	tensor.dtype = TFEV_TENSOR_OF_STRINGS;
 	tensor.tensor_shape = &shape;
 	tensor.n_string_val = 1;
 	tensor.string_val = &string;

@@ -1,5 +1,6 @@
 /* Writes wire bytes straight from the JSON, taking the names and types from protobuf-c's descriptors. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/base64.h"
 #include "base/parse.h"
@@ -56,18 +57,11 @@ static bool parse_whole(ProtobufCType type, struct tfev_str text, uint64_t *bits
 /* "NaN:" and all the bits of a NaN of `size` bytes. */
 static bool parse_nan_bits(struct tfev_str text, size_t size, uint64_t *bits)
 {
-	static const char digits[] = "0123456789abcdef";
-
-	if (!tfev_str_take(&text, "NaN:") || text.size != 2 * size)
+	/* A JSON string has a NUL after it, at which strspn and strtoull stop. */
+	if (!tfev_str_take(&text, "NaN:") || text.size != 2 * size ||
+	    strspn(text.data, "0123456789abcdef") != text.size)
 		return false;
-	*bits = 0;
-	for (size_t i = 0; i < text.size; i++) {
-		const char *digit = strchr(digits, text.data[i]);
-
-		if (!digit || !*digit)
-			return false;
-		*bits = *bits << 4 | (uint64_t)(digit - digits);
-	}
+	*bits = strtoull(text.data, NULL, 16);
 	return isnan(size == 4 ? tfev_float_from_bits((uint32_t)*bits) : tfev_double_from_bits(*bits));
 }
 
@@ -188,12 +182,12 @@ static enum tfev_status add_message(struct tfev_buf *out, const ProtobufCMessage
 /* The bytes under "unknown" could be anything, and one bad record stops TensorBoard from loading any run. */
 static enum tfev_status check_record(struct tfev_str record, struct tfev_error *err)
 {
-	struct tfev_items batch = {0};
-	enum tfev_status status = tfev_items_decode(&batch, record, err);
+	struct tfev_items items = {0};
+	enum tfev_status status = tfev_items_decode(&items, record, err);
 
-	if (status == TFEV_OK && batch.items[0].form == TFEV_FORM_INVALID)
+	if (status == TFEV_OK && items.items[0].form == TFEV_FORM_INVALID)
 		status = tfev_fail(err, TFEV_INVALID, "the event has too many values, or \"unknown\" is malformed");
-	tfev_items_free(&batch);
+	tfev_items_free(&items);
 	return status;
 }
 

@@ -21,7 +21,7 @@ static enum tfev_status print_list(struct tfev_buf *out, struct tfev_str bytes, 
 		TFEV_TRY(print_setting(out, list->values[i], depth + 1, arena, err));
 	}
 	tfev_buf_byte(out, ']');
-	return TFEV_OK;
+	return tfev_buf_status(out, err);
 }
 
 static enum tfev_status print_struct(struct tfev_buf *out, struct tfev_str bytes, int depth,
@@ -38,7 +38,7 @@ static enum tfev_status print_struct(struct tfev_buf *out, struct tfev_str bytes
 		TFEV_TRY(print_setting(out, object->fields[i]->value, depth + 1, arena, err));
 	}
 	tfev_buf_byte(out, '}');
-	return TFEV_OK;
+	return tfev_buf_status(out, err);
 }
 
 static enum tfev_status print_setting(struct tfev_buf *out, const Tfev__Setting *setting, int depth,
@@ -83,17 +83,15 @@ static enum tfev_status convert_setting(const Tfev__Setting *setting, struct tfe
 		return TFEV_OK;
 	}
 
-	struct tfev_buf text = {0};
-	enum tfev_status status = print_setting(&text, setting, 0, arena, err);
-	struct tfev_str kept = tfev_buf_str(&text);
+	struct tfev_buf printed = {0};
+	enum tfev_status status = print_setting(&printed, setting, 0, arena, err);
+	struct tfev_str text = tfev_buf_str(&printed);
 
 	if (status == TFEV_OK)
-		status = tfev_buf_status(&text, err);
+		status = tfev_arena_keep(arena, &text, err);
 	if (status == TFEV_OK)
-		status = tfev_arena_keep(arena, &kept, err);
-	if (status == TFEV_OK)
-		*hparam = (struct tfev_hparam){.type = TFEV_HPARAM_TEXT, .text = kept};
-	tfev_buf_free(&text);
+		*hparam = (struct tfev_hparam){.type = TFEV_HPARAM_TEXT, .text = text};
+	tfev_buf_free(&printed);
 	return status;
 }
 
@@ -163,16 +161,6 @@ enum tfev_status tfev_hparams_pack(const struct tfev_map *hparams, double start_
 	free(entries);
 	free(packed);
 	return allocated ? tfev_buf_status(content, err) : tfev_no_memory(err);
-}
-
-void tfev_hparam_print(struct tfev_buf *out, const struct tfev_hparam *hparam)
-{
-	if (hparam->type == TFEV_HPARAM_NUMBER)
-		tfev_buf_number(out, tfev_double(hparam->number));
-	else if (hparam->type == TFEV_HPARAM_BOOL)
-		tfev_buf_text(out, hparam->number != 0 ? "true" : "false");
-	else
-		tfev_buf_add(out, hparam->text);
 }
 
 bool tfev_hparam_equal(const struct tfev_hparam *a, const struct tfev_hparam *b)

@@ -26,9 +26,6 @@ TFEV_MUST_USE enum tfev_status tfev_hparams_unpack(struct tfev_str content, stru
 TFEV_MUST_USE enum tfev_status tfev_hparams_pack(const struct tfev_map *hparams, double start_time,
                                                  struct tfev_buf *content, struct tfev_error *err);
 
-/* The value as a person would type it: 0.01, true, adam. */
-void tfev_hparam_print(struct tfev_buf *out, const struct tfev_hparam *hparam);
-
 bool tfev_hparam_equal(const struct tfev_hparam *a, const struct tfev_hparam *b);
 
 #endif

@@ -2,63 +2,43 @@
 
 #include "event/message.h"
 
-#define CODE_STRING 7
-
 /* One of the typed lists of a TensorProto. */
 struct list {
 	const void *items;
 	size_t count, item_size;
 };
 
-static const struct {
-	int code;
-	enum tfev_dtype dtype;
-} numeric_types[] = {
-	{1, TFEV_FLOAT32},  {2, TFEV_FLOAT64}, {3, TFEV_INT32},   {4, TFEV_UINT8},     {5, TFEV_INT16},
-	{6, TFEV_INT8},     {9, TFEV_INT64},   {10, TFEV_BOOL},   {14, TFEV_BFLOAT16}, {17, TFEV_UINT16},
-	{19, TFEV_FLOAT16}, {22, TFEV_UINT32}, {23, TFEV_UINT64},
-};
+#define LIST(proto, field) ((struct list){(proto)->field, (proto)->n_##field, sizeof *(proto)->field})
 
 /* Finds the element type and the list that holds it. Returns false if the tensor is not of real numbers. */
 static bool find_numbers(const Tfev__Tensor *proto, struct tfev_str plugin, enum tfev_dtype *dtype,
                          struct list *list)
 {
+	const struct {
+		int code; /* TensorFlow's DataType. */
+		enum tfev_dtype dtype;
+		struct list list;
+	} types[] = {
+		{1, TFEV_FLOAT32, LIST(proto, float_val)},  {2, TFEV_FLOAT64, LIST(proto, double_val)},
+		{3, TFEV_INT32, LIST(proto, int_val)},      {4, TFEV_UINT8, LIST(proto, int_val)},
+		{5, TFEV_INT16, LIST(proto, int_val)},      {6, TFEV_INT8, LIST(proto, int_val)},
+		{9, TFEV_INT64, LIST(proto, int64_val)},    {10, TFEV_BOOL, LIST(proto, bool_val)},
+		{14, TFEV_BFLOAT16, LIST(proto, half_val)}, {17, TFEV_UINT16, LIST(proto, int_val)},
+		{19, TFEV_FLOAT16, LIST(proto, half_val)},  {22, TFEV_UINT32, LIST(proto, uint32_val)},
+		{23, TFEV_UINT64, LIST(proto, uint64_val)},
+	};
 	size_t i = 0;
 
-	while (numeric_types[i].code != proto->dtype)
-		if (++i == TFEV_COUNT(numeric_types))
+	while (types[i].code != proto->dtype)
+		if (++i == TFEV_COUNT(types))
 			return false;
-	*dtype = numeric_types[i].dtype;
+	*dtype = types[i].dtype;
+	*list = types[i].list;
 
-	switch (*dtype) {
-	case TFEV_FLOAT32:
-		*list = (struct list){proto->float_val, proto->n_float_val, 4};
-		break;
-	case TFEV_FLOAT64:
-		*list = (struct list){proto->double_val, proto->n_double_val, 8};
-		break;
-	case TFEV_INT64:
-		*list = (struct list){proto->int64_val, proto->n_int64_val, 8};
-		break;
-	case TFEV_UINT32:
-		*list = (struct list){proto->uint32_val, proto->n_uint32_val, 4};
-		break;
-	case TFEV_UINT64:
-		*list = (struct list){proto->uint64_val, proto->n_uint64_val, 8};
-		break;
-	case TFEV_BOOL:
-		*list = (struct list){proto->bool_val, proto->n_bool_val, 4};
-		break;
-	case TFEV_FLOAT16:
-	case TFEV_BFLOAT16:
-		*list = (struct list){proto->half_val, proto->n_half_val, 4};
-		/* torch's add_tensor puts float32 bit patterns there. */
-		if (tfev_str_is(plugin, "tensor") && !proto->tensor_content.len)
-			*dtype = TFEV_FLOAT32;
-		break;
-	default:
-		*list = (struct list){proto->int_val, proto->n_int_val, 4};
-	}
+	/* torch's add_tensor puts the bits of float32s into half_val. */
+	if ((*dtype == TFEV_FLOAT16 || *dtype == TFEV_BFLOAT16) && tfev_str_is(plugin, "tensor") &&
+	    !proto->tensor_content.len)
+		*dtype = TFEV_FLOAT32;
 	return true;
 }
 
@@ -180,7 +160,7 @@ enum tfev_status tfev_tensor_convert(const Tfev__Tensor *proto, struct tfev_str 
 		                 TFEV_MAX_RANK);
 	tensor->array.count = (size_t)count;
 
-	if (proto->dtype == CODE_STRING)
+	if (proto->dtype == TFEV_TENSOR_OF_STRINGS)
 		return convert_strings(proto, arena, tensor, err);
 	if (find_numbers(proto, plugin, &tensor->array.dtype, &list))
 		return convert_numbers(proto, &list, arena, &tensor->array, err);

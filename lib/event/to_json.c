@@ -35,20 +35,13 @@ static void add_bytes(struct tfev_buf *out, const char *name, struct tfev_str by
 		add_base64(out, bytes);
 }
 
-static void add_number(struct tfev_buf *out, struct tfev_number number)
+static void add_integer(struct tfev_buf *out, struct tfev_number number)
 {
-	double real = tfev_number_real(number);
-	bool quoted = number.type >= TFEV_INTEGER && fabs(real) >= (double)EXACT_IN_JSON;
+	bool quoted = fabs(tfev_number_real(number)) >= (double)EXACT_IN_JSON;
 
-	if (isnan(real) && signbit(real)) {
-		tfev_buf_text(out, "\"-NaN\"");
-	} else if (real == 0 && signbit(real)) {
-		tfev_buf_text(out, "-0.0"); /* Some parsers take -0 for the integer 0. */
-	} else {
-		tfev_buf_text(out, quoted ? "\"" : "");
-		tfev_json_add_number(out, number);
-		tfev_buf_text(out, quoted ? "\"" : "");
-	}
+	tfev_buf_repeat(out, '"', quoted);
+	tfev_buf_number(out, number);
+	tfev_buf_repeat(out, '"', quoted);
 }
 
 /* A NaN can carry other bits than the usual ones, as those that CUDA makes do. */
@@ -59,8 +52,12 @@ static void add_real(struct tfev_buf *out, struct tfev_number number, uint64_t b
 
 	if (isnan(number.real) && bits != usual)
 		tfev_buf_printf(out, "\"NaN:%" PRIx64 "\"", bits);
+	else if (isnan(number.real) && signbit(number.real))
+		tfev_buf_text(out, "\"-NaN\"");
+	else if (number.real == 0 && signbit(number.real))
+		tfev_buf_text(out, "-0.0"); /* Some parsers take -0 for the integer 0. */
 	else
-		add_number(out, number);
+		tfev_json_add_number(out, number);
 }
 
 /* Adds the index-th of the values at `values`. */
@@ -88,16 +85,16 @@ static void add_value(struct tfev_buf *out, const ProtobufCFieldDescriptor *fiel
 		         tfev_double_bits(((const double *)values)[index]));
 		break;
 	case PROTOBUF_C_TYPE_INT32:
-		add_number(out, tfev_integer(((const int32_t *)values)[index]));
+		add_integer(out, tfev_integer(((const int32_t *)values)[index]));
 		break;
 	case PROTOBUF_C_TYPE_UINT32:
-		add_number(out, tfev_integer(((const uint32_t *)values)[index]));
+		add_integer(out, tfev_integer(((const uint32_t *)values)[index]));
 		break;
 	case PROTOBUF_C_TYPE_UINT64:
-		add_number(out, tfev_unsigned(((const uint64_t *)values)[index]));
+		add_integer(out, tfev_unsigned(((const uint64_t *)values)[index]));
 		break;
 	default:
-		add_number(out, tfev_integer(((const int64_t *)values)[index]));
+		add_integer(out, tfev_integer(((const int64_t *)values)[index]));
 	}
 }
 

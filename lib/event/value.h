@@ -17,6 +17,8 @@ struct tfev_audio {
 	struct tfev_str encoded;
 };
 
+#define TFEV_TENSOR_OF_STRINGS 7 /* As TensorFlow's DataType. */
+
 struct tfev_tensor {
 	int code;                /* TensorFlow's DataType. */
 	struct tfev_array array; /* Always has the shape and count; its data is NULL unless they are numbers. */

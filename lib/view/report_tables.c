@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "chart/svg.h"
+#include "view/details.h"
 #include "view/findings.h"
 #include "view/grid.h"
 #include "view/report_parts.h"
@@ -11,11 +12,19 @@
 #define MOST_ROWS 500  /* Of failures, and of passes. */
 #define FEW_HPARAMS 18 /* More would push the charts down, so they start folded. */
 
-static void add_cell(struct tfev_buf *out, const char *element, struct tfev_str text)
+static void add_element(struct tfev_buf *out, const char *element, struct tfev_str text)
 {
 	tfev_buf_printf(out, "<%s>", element);
 	tfev_escape_xml(out, text);
 	tfev_buf_printf(out, "</%.2s>", element);
+}
+
+static void add_cell(struct tfev_buf *out, const char *element, struct tfev_cell cell)
+{
+	struct tfev_shown number =
+		cell.type == TFEV_CELL_TIME ? tfev_show_time(cell.number.real) : tfev_show(cell.number);
+
+	add_element(out, element, cell.text.size ? cell.text : tfev_str(number.text));
 }
 
 static enum tfev_status take_finding(struct tfev_verdict *verdict, const struct tfev_finding *finding,
@@ -37,9 +46,9 @@ static enum tfev_status take_finding(struct tfev_verdict *verdict, const struct 
 
 	tfev_buf_text(rows,
 	              finding->passed ? "<tr><td class=\"c2\">pass</td>" : "<tr><td class=\"bad\">FAIL</td>");
-	add_cell(rows, "td", finding->run);
-	add_cell(rows, "td class=\"code\"", finding->rule);
-	add_cell(rows, "td class=\"wide\"", tfev_buf_str(&details));
+	add_element(rows, "td", finding->run);
+	add_element(rows, "td class=\"code\"", finding->rule);
+	add_element(rows, "td class=\"wide\"", tfev_buf_str(&details));
 	tfev_buf_text(rows, "</tr>\n");
 	rows->failed |= details.failed;
 	tfev_buf_free(&details);
@@ -92,7 +101,7 @@ static enum tfev_status add_header(void *context, const struct tfev_cell *cells,
 
 	tfev_buf_text(table->page, "<tr>");
 	for (size_t i = 0; i < count; i++)
-		add_cell(table->page, "th", cells[i].text);
+		add_element(table->page, "th", cells[i].text);
 	tfev_buf_text(table->page, "</tr>\n");
 	return TFEV_OK;
 }
@@ -105,12 +114,8 @@ static enum tfev_status add_row(void *context, const struct tfev_cell *cells, si
 	tfev_buf_printf(table->page, "<tr><td class=\"run c%zu\">", table->row++ % TFEV_SVG_COLORS);
 	tfev_escape_xml(table->page, cells[0].text);
 	tfev_buf_text(table->page, "</td>");
-	for (size_t i = 1; i < count; i++) {
-		struct tfev_shown number = cells[i].type == TFEV_CELL_TIME ? tfev_show_time(cells[i].number.real)
-		                                                           : tfev_show(cells[i].number);
-
-		add_cell(table->page, "td", cells[i].text.size ? cells[i].text : tfev_str(number.text));
-	}
+	for (size_t i = 1; i < count; i++)
+		add_cell(table->page, "td", cells[i]);
 	tfev_buf_text(table->page, "</tr>\n");
 	return TFEV_OK;
 }
@@ -138,7 +143,6 @@ static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *gr
                                const struct tfev_chart_set *set)
 {
 	const struct tfev_run_summary *run = set->runs.items;
-	struct tfev_buf value = {0};
 	size_t count = 0;
 
 	for (size_t i = 0; i < grid->columns.count; i++)
@@ -156,16 +160,12 @@ static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *gr
 
 		if (column->is_shown)
 			continue;
-		value.size = 0;
-		tfev_hparam_print(&value, tfev_map_find(&run->hparams, column->name));
 		tfev_buf_text(page, "<div>");
-		add_cell(page, "dt", column->name);
-		add_cell(page, "dd", tfev_buf_str(&value));
+		add_element(page, "dt", column->name);
+		add_cell(page, "dd", tfev_hparam_cell(tfev_map_find(&run->hparams, column->name)));
 		tfev_buf_text(page, "</div>\n");
 	}
 	tfev_buf_text(page, "</dl></details>\n");
-	page->failed |= value.failed;
-	tfev_buf_free(&value);
 }
 
 enum tfev_status tfev_report_add_runs(struct tfev_buf *page, const struct tfev_chart_set *set,

@@ -69,18 +69,6 @@ static void fit_window(struct tfev_sheet *sheet)
 			return;
 }
 
-/* Names tend to differ at both ends, so the middle is what goes. Returns the width used. */
-static size_t add_shortened(struct tfev_sink *out, struct tfev_str cell, size_t width)
-{
-	struct tfev_str head = tfev_utf8_head(cell, (width - 1) / 2);
-	struct tfev_str tail = tfev_utf8_tail(cell, width - 1 - tfev_utf8_width(head));
-
-	tfev_buf_add(&out->buf, head);
-	tfev_buf_text(&out->buf, out->unicode ? "…" : "~");
-	tfev_buf_add(&out->buf, tail);
-	return tfev_utf8_width(head) + 1 + tfev_utf8_width(tail);
-}
-
 /* Takes one row from *rest. Padding is owed, not written, so that no line ends in spaces. */
 static void write_row(struct tfev_sheet *sheet, struct tfev_str *rest)
 {
@@ -97,7 +85,8 @@ static void write_row(struct tfev_sheet *sheet, struct tfev_str *rest)
 			continue;
 		tfev_buf_repeat(&out->buf, ' ', cell.size ? owed + (column->numeric ? spare : 0) : 0);
 		if (out->columns && width > column->width)
-			spare = column->width - add_shortened(out, cell, column->width);
+			spare = column->width -
+			        tfev_utf8_add_fitted(&out->buf, cell, column->width, out->unicode ? "…" : "~");
 		else
 			tfev_buf_add(&out->buf, cell);
 		owed = GAP + (cell.size ? (column->numeric ? 0 : spare) : owed + spare);

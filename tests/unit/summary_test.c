@@ -159,12 +159,14 @@ TEST(hparams_come_back_sorted)
 	assert_ok(tfev_hparams_unpack(take_built(), &hparams, &failure));
 
 	for (size_t i = 0; i < hparams.count; i++) {
-		tfev_buf_printf(&built, " %s=", hparams.items[i].key.data);
-		tfev_hparam_print(&built, hparams.items[i].value);
+		const struct tfev_hparam *hparam = hparams.items[i].value;
+
+		tfev_buf_printf(&built, " %s=%g,%.*s", hparams.items[i].key.data, hparam->number,
+		                TFEV_FMT(hparam->text));
 		EACH (j, settings)
-			assert_int_equal(tfev_hparam_equal(hparams.items[i].value, &settings[j]), i + j == 2);
+			assert_int_equal(tfev_hparam_equal(hparam, &settings[j]), i + j == 2);
 	}
-	assert_built(" amp=true lr=0.01 optimizer=adam");
+	assert_built(" amp=1, lr=0.01, optimizer=0,adam");
 	tfev_map_free(&hparams);
 }
 
@@ -196,8 +198,7 @@ static enum tfev_status unpack_nested(int lists)
 TEST(nested_hparams_become_json_up_to_a_limit)
 {
 	assert_ok(unpack_nested(2));
-	tfev_hparam_print(&built, content.hparams.items[0].value);
-	assert_built("[[{\"k\": \"v\"}]]");
+	assert_text(((struct tfev_hparam *)content.hparams.items[0].value)->text, "[[{\"k\": \"v\"}]]");
 	assert_fails(unpack_nested(TFEV_MAX_NESTING), TFEV_INVALID, "nested past the limit");
 }
 
