@@ -16,12 +16,12 @@ static const struct cli_option options[] = {
 	CLI_DRY_RUN(write.dry_run),
 	CLI_VALUE('f', "format", "FORMAT", cli_choice, import.table.format,
               "the input format (default: from the content)", .choices = formats),
-	CLI_GROUP(cli_pick_options, import.table),
+	CLI_GROUP(cli_column_options, import.table),
 	CLI_VALUE(0, "time-col", "NAME", cli_text, import.table.time_column,
               "the column or array that has the times, or none"),
 	CLI_VALUE(0, "run-col", "NAME", cli_text, import.table.run_column,
               "the column that names sub-runs, or none"),
-	CLI_GROUP(cli_spelling_options, import.table),
+	CLI_GROUP(cli_dialect_options, import.table),
 	{0},
 };
 

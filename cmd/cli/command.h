@@ -14,7 +14,7 @@ struct cli {
 	struct tfev_env env;
 	struct tfev_sink out;
 	struct tfev_words operands;
-	size_t operands_before_dashes; /* All of them if there was no "--". */
+	size_t operands_before_dashes; /* How many operands precede "--"; all if there was none. */
 	bool quiet, help;
 	bool answer_is_no; /* Set by the command for exit status 1. */
 };
@@ -39,7 +39,7 @@ struct cli_option {
 	char letter;
 	const char *value; /* What help calls the value. NULL for a flag. */
 	cli_parse_fn *parse;
-	size_t offset;
+	size_t offset; /* Where the option's field lies in ARGS. */
 	const char *help;
 
 	const char *const *choices;
@@ -64,9 +64,9 @@ struct cli_option {
 struct cli_command {
 	const char *name;
 	const char *summary;
-	const char *operands;                 /* As the usage line shows them. */
-	size_t least_operands, most_operands; /* A most of 0 is no limit. */
-	const char *examples;                 /* Lines, each ending in a newline. */
+	const char *operands;                 /* The operands as the usage line shows them. */
+	size_t least_operands, most_operands; /* most_operands is 0 for no limit. */
+	const char *examples;                 /* Example command lines, each ending in a newline. */
 	const char *if_missing; /* A hint for an operand that names no file, and may have been meant otherwise. */
 	const struct cli_option *options;
 
@@ -77,7 +77,7 @@ struct cli_command {
 
 struct cli_section {
 	const char *title;
-	const struct cli_command *commands[8]; /* Ends with NULL. */
+	const struct cli_command *commands[8]; /* The list of commands ends with NULL. */
 };
 
 /* Every command, as `tfev help` lists them. Ends with a zeroed section. */

@@ -7,7 +7,7 @@ static const char *const date_orders[] = {"dmy", "mdy", NULL};
 static const char *const void_types[] = {"bfloat16", NULL};
 
 #define ARGS struct tfev_table_options
-const struct cli_option cli_pick_options[] = {
+const struct cli_option cli_column_options[] = {
 	CLI_VALUE(0, "key", "GLOB", cli_words, keys, "only these columns or arrays (repeatable)"),
 	CLI_VALUE('x', "exclude", "GLOB", cli_words, excludes, "not these columns or arrays (repeatable)"),
 	CLI_VALUE(0, "name", "TAG", cli_text, name, "the tag, if there is one column or array"),
@@ -16,7 +16,7 @@ const struct cli_option cli_pick_options[] = {
 	{0},
 };
 
-const struct cli_option cli_spelling_options[] = {
+const struct cli_option cli_dialect_options[] = {
 	CLI_VALUE(0, "columns", "LIST", cli_text, columns, "name the columns of a table, in place of its header"),
 	CLI_VALUE(0, "header", "LINE", cli_integer, header_line, "the line that has the header, or 0 for none"),
 	CLI_VALUE('d', "delimiter", "CHAR", cli_text, delimiter,
@@ -31,13 +31,13 @@ const struct cli_option cli_spelling_options[] = {
 
 #define ARGS struct tfev_array_options
 const struct cli_option cli_array_options[] = {
-	CLI_GROUP(cli_pick_options, table),
+	CLI_GROUP(cli_column_options, table),
 	CLI_VALUE(0, "layout", "AXES", cli_choice, layout, "the order of the axes", .choices = tfev_layout_names),
 	CLI_VALUE(0, "slice", "SLICE", cli_text, slice, "take a part, as NumPy writes it: 0,...,:3"),
 	CLI_VALUE(0, "split", "PARTS", cli_text, split, "split along the channels: rgb=0:3,depth=3:4"),
 	CLI_VALUE(0, "rescale", "A:B=C:D", cli_text, rescale, "map one range of values to another"),
 	CLI_FLAG(0, "gray", gray, "turn RGB into gray"),
 	CLI_VALUE(0, "dtype", "TYPE", cli_choice, dtype, "the type of void arrays", .choices = void_types),
-	CLI_GROUP(cli_spelling_options, table),
+	CLI_GROUP(cli_dialect_options, table),
 	{0},
 };

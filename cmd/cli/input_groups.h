@@ -4,10 +4,12 @@
 
 #include "cli/groups.h"
 
-extern const struct cli_option
-	cli_pick_options[]; /* struct tfev_table_options: which series, and their name */
-extern const struct cli_option cli_spelling_options[]; /* struct tfev_table_options: how a table is written */
-extern const struct cli_option cli_array_options[];    /* struct tfev_array_options, with both of the above */
+/* Both fill a struct tfev_table_options: which series to take and their name, and how a table is written. */
+extern const struct cli_option cli_column_options[];
+extern const struct cli_option cli_dialect_options[];
+
+/* Fills a struct tfev_array_options, and includes the column and the dialect options. */
+extern const struct cli_option cli_array_options[];
 
 #define CLI_BUCKETS(field)                           \
 	CLI_VALUE(0, "buckets", "RULE", cli_text, field, \

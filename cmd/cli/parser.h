@@ -17,7 +17,7 @@ struct cli_parser {
 	const struct cli_command *command;
 	struct cli *cli;
 	void *args;
-	struct cli_slot slots[CLI_MAX_OPTIONS]; /* The command's, then those that every command has. */
+	struct cli_slot slots[CLI_MAX_OPTIONS]; /* The command's options, then the common ones. */
 	size_t count;
 };
 

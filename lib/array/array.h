@@ -30,7 +30,7 @@ struct tfev_array {
 	enum tfev_dtype dtype;
 	struct tfev_shape shape;
 	size_t count;
-	const char *data; /* Borrowed. Little-endian, row-major and not necessarily aligned. */
+	const char *data; /* The borrowed elements: little-endian, row-major and perhaps unaligned. */
 };
 
 size_t tfev_dtype_size(enum tfev_dtype dtype);
@@ -42,6 +42,7 @@ char tfev_dtype_class(enum tfev_dtype dtype);
 /* One element, exactly. 16-bit floats come as the float32 of the same value. */
 struct tfev_number tfev_dtype_read(enum tfev_dtype dtype, const char *element);
 
+/* Converts `count` elements to doubles. */
 void tfev_dtype_widen(enum tfev_dtype dtype, const char *elements, size_t count, double *out);
 
 static inline struct tfev_number tfev_array_at(const struct tfev_array *array, size_t index)
@@ -49,12 +50,13 @@ static inline struct tfev_number tfev_array_at(const struct tfev_array *array, s
 	return tfev_dtype_read(array->dtype, array->data + index * tfev_dtype_size(array->dtype));
 }
 
-/* The number of elements. Fails if that many doubles could not be addressed, were no size 0. */
+/* The number of elements. Fails if that many doubles could not be addressed; for that test, an axis of size 0
+ * counts as 1. */
 TFEV_MUST_USE bool tfev_shape_count(const struct tfev_shape *shape, uint64_t *count);
 
 bool tfev_shape_equal(const struct tfev_shape *a, const struct tfev_shape *b);
 
-/* As Python writes a tuple: (), (3,) or (2, 3). */
+/* A shape as Python writes a tuple: (), (3,) or (2, 3). */
 struct tfev_shown_shape {
 	char text[TFEV_MAX_RANK * 22 + 4];
 };

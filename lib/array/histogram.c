@@ -42,7 +42,7 @@ static bool is_tensorflow(const struct tfev_bucket_rule *rule)
 	return rule->equal == 0 && rule->edges.count == 0;
 }
 
-/* As numpy.linspace places them. */
+/* Places the edges as numpy.linspace does. */
 static enum tfev_status make_equal_edges(struct tfev_counter *counter, const struct tfev_moments *range,
                                          struct tfev_error *err)
 {
@@ -139,15 +139,15 @@ static void list_other_buckets(const struct tfev_counter *counter, struct tfev_h
 		           counter->counts.items[i]);
 }
 
-enum tfev_status tfev_counter_finish(struct tfev_counter *counter, const struct tfev_moments *stats,
+enum tfev_status tfev_counter_finish(struct tfev_counter *counter, const struct tfev_moments *moments,
                                      struct tfev_histogram *histogram, struct tfev_error *err)
 {
 	TFEV_TRY(TFEV_RESERVE(counter->result, 2 * counter->counts.count, err));
-	*histogram = (struct tfev_histogram){.min = drawable(stats->min),
-	                                     .max = drawable(stats->max),
-	                                     .total = (double)stats->count,
-	                                     .sum = stats->sum,
-	                                     .sum_squares = stats->sum_squares,
+	*histogram = (struct tfev_histogram){.min = drawable(moments->min),
+	                                     .max = drawable(moments->max),
+	                                     .total = (double)moments->count,
+	                                     .sum = moments->sum,
+	                                     .sum_squares = moments->sum_squares,
 	                                     .limits = counter->result.items,
 	                                     .counts = counter->result.items + counter->counts.count};
 	if (is_tensorflow(counter->rule))

@@ -5,7 +5,7 @@
 #include "array/moments.h"
 #include "base/vec.h"
 
-/* As a legacy summary stores it. Bucket i reaches from the limit before it up to limits[i]. */
+/* A histogram as a legacy summary stores it. Bucket i reaches from the limit before it up to limits[i]. */
 struct tfev_histogram {
 	double min, max, total, sum, sum_squares;
 	size_t size;
@@ -14,8 +14,8 @@ struct tfev_histogram {
 
 /* Which buckets to use. Zeroed, it means TensorFlow 1's, which grow by a tenth from 1e-12 in both signs. */
 struct tfev_bucket_rule {
-	size_t equal;           /* So many of equal width, from the smallest value to the largest. */
-	TFEV_VEC(double) edges; /* Or these, rising. Values outside them get a bucket at either end. */
+	size_t equal;           /* The number of equal buckets from the smallest value to the largest, or 0. */
+	TFEV_VEC(double) edges; /* Rising edges, or none. Values outside them get a bucket at either end. */
 };
 
 /* "tensorflow", a count, or a comma-separated list of edges. Free rule->edges.items afterwards. */
@@ -27,11 +27,10 @@ struct tfev_counter {
 	const struct tfev_bucket_rule *rule;
 	TFEV_VEC(double) edges;
 	TFEV_VEC(uint64_t) counts;
-	TFEV_VEC(double) result;
+	TFEV_VEC(double) result; /* The limits and the counts that tfev_counter_finish lends out. */
 };
 
-/* Equal buckets need `range`, the statistics of an earlier pass over the values; the other rules ignore it.
- */
+/* Equal buckets need `range`, the moments of an earlier pass over the values; the other rules ignore it. */
 TFEV_MUST_USE enum tfev_status tfev_counter_start(struct tfev_counter *counter,
                                                   const struct tfev_bucket_rule *rule,
                                                   const struct tfev_moments *range, struct tfev_error *err);
@@ -39,9 +38,9 @@ TFEV_MUST_USE enum tfev_status tfev_counter_start(struct tfev_counter *counter,
 /* NaN and infinity are left out. */
 void tfev_counter_add(struct tfev_counter *counter, const double *values, size_t count);
 
-/* `stats` describes the same values, of which at least one is finite. The result borrows from the counter. */
+/* `moments` are of the counted values, of which one must be finite. The result borrows from the counter. */
 TFEV_MUST_USE enum tfev_status tfev_counter_finish(struct tfev_counter *counter,
-                                                   const struct tfev_moments *stats,
+                                                   const struct tfev_moments *moments,
                                                    struct tfev_histogram *histogram, struct tfev_error *err);
 
 void tfev_counter_free(struct tfev_counter *counter);

@@ -5,7 +5,7 @@
 #include "array/sums.h"
 #include "base/compiler.h"
 
-#define BLOCK 1024 /* Values. It bounds the rounding error of each sum. */
+#define BLOCK 1024 /* Values that are summed at a time, which bounds the rounding error of each sum. */
 
 static struct tfev_moments of_one(double value)
 {
@@ -20,7 +20,7 @@ static struct tfev_moments of_one(double value)
 	                             .negative_sum = fmin(value, 0)};
 }
 
-static double total(const double lanes[TFEV_LANES])
+static double add_lanes(const double lanes[TFEV_LANES])
 {
 	return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
 }
@@ -28,86 +28,86 @@ static double total(const double lanes[TFEV_LANES])
 /* The offsets are from one of the values, so the difference cancels no more bits than the count has. */
 static double deviations_of(const struct tfev_sums *sums, size_t count)
 {
-	double offsets = total(sums->offsets);
-	double squares = total(sums->offset_squares);
+	double offsets = add_lanes(sums->offsets);
+	double squares = add_lanes(sums->offset_squares);
 
 	return isinf(squares) ? squares : fmax(squares - offsets * (offsets / (double)count), 0);
 }
 
-/* For a multiple of TFEV_LANES. If any value is not finite, neither is the sum. */
+/* count is a multiple of TFEV_LANES. If any value is not finite, neither is the result's sum. */
 static struct tfev_moments of_block(const double *values, size_t count)
 {
 	struct tfev_sums sums = tfev_sums_of(values, count);
-	struct tfev_moments stats = {.count = count,
-	                             .min = values[0],
-	                             .max = values[0],
-	                             .sum = total(sums.positive) + total(sums.other),
-	                             .sum_squares = total(sums.squares),
-	                             .positive_sum = total(sums.positive),
-	                             .negative_sum = total(sums.other),
-	                             .deviations = deviations_of(&sums, count)};
+	struct tfev_moments moments = {.count = count,
+	                               .min = values[0],
+	                               .max = values[0],
+	                               .sum = add_lanes(sums.positive) + add_lanes(sums.other),
+	                               .sum_squares = add_lanes(sums.squares),
+	                               .positive_sum = add_lanes(sums.positive),
+	                               .negative_sum = add_lanes(sums.other),
+	                               .deviations = deviations_of(&sums, count)};
 
 	for (size_t lane = 0; lane < TFEV_LANES; lane++) {
-		stats.zeros += (uint64_t)sums.zero_count[lane];
-		stats.positives += (uint64_t)sums.positive_count[lane];
-		stats.min = TFEV_MIN(sums.min[lane], stats.min);
-		stats.max = TFEV_MAX(sums.max[lane], stats.max);
+		moments.zeros += (uint64_t)sums.zero_count[lane];
+		moments.positives += (uint64_t)sums.positive_count[lane];
+		moments.min = TFEV_MIN(sums.min[lane], moments.min);
+		moments.max = TFEV_MAX(sums.max[lane], moments.max);
 	}
-	return stats;
+	return moments;
 }
 
 /* The deviations are joined by Chan's formula, which unlike a difference of squares does not cancel. */
-static void join(struct tfev_moments *stats, struct tfev_moments part)
+static void join(struct tfev_moments *moments, struct tfev_moments part)
 {
-	double before = (double)stats->count;
+	double before = (double)moments->count;
 	double added = (double)part.count;
 
-	stats->min = stats->count ? fmin(stats->min, part.min) : part.min;
-	stats->max = stats->count ? fmax(stats->max, part.max) : part.max;
-	if (stats->count && stats->min != stats->max) {
-		double shift = part.sum / added - stats->sum / before;
+	moments->min = moments->count ? fmin(moments->min, part.min) : part.min;
+	moments->max = moments->count ? fmax(moments->max, part.max) : part.max;
+	if (moments->count && moments->min != moments->max) {
+		double shift = part.sum / added - moments->sum / before;
 
-		stats->deviations += shift * shift * before * added / (before + added);
+		moments->deviations += shift * shift * before * added / (before + added);
 	}
-	stats->deviations += part.deviations;
-	stats->count += part.count;
-	stats->zeros += part.zeros;
-	stats->positives += part.positives;
-	stats->sum += part.sum;
-	stats->sum_squares += part.sum_squares;
-	stats->positive_sum += part.positive_sum;
-	stats->negative_sum += part.negative_sum;
+	moments->deviations += part.deviations;
+	moments->count += part.count;
+	moments->zeros += part.zeros;
+	moments->positives += part.positives;
+	moments->sum += part.sum;
+	moments->sum_squares += part.sum_squares;
+	moments->positive_sum += part.positive_sum;
+	moments->negative_sum += part.negative_sum;
 }
 
-static void add_one(struct tfev_moments *stats, double value)
+static void add_one(struct tfev_moments *moments, double value)
 {
 	if (isfinite(value)) {
-		join(stats, of_one(value));
+		join(moments, of_one(value));
 		return;
 	}
-	if (tfev_moments_nonfinite(stats) == 0)
-		stats->first_nonfinite = stats->count;
-	stats->nans += isnan(value) != 0;
-	stats->infinities += value > 0;
-	stats->negative_infinities += value < 0;
+	if (tfev_moments_nonfinite(moments) == 0)
+		moments->first_nonfinite = moments->count;
+	moments->nans += isnan(value) != 0;
+	moments->infinities += value > 0;
+	moments->negative_infinities += value < 0;
 }
 
-void tfev_moments_add(struct tfev_moments *stats, const double *values, size_t count)
+void tfev_moments_add(struct tfev_moments *moments, const double *values, size_t count)
 {
 	while (count >= TFEV_LANES) {
 		size_t size = TFEV_MIN(count - count % TFEV_LANES, BLOCK);
 		struct tfev_moments block = of_block(values, size);
 
 		if (isfinite(block.sum))
-			join(stats, block);
+			join(moments, block);
 		else
 			for (size_t i = 0; i < size; i++)
-				add_one(stats, values[i]);
+				add_one(moments, values[i]);
 		values += size;
 		count -= size;
 	}
 	for (size_t i = 0; i < count; i++)
-		add_one(stats, values[i]);
+		add_one(moments, values[i]);
 }
 
 struct tfev_ema tfev_ema_resume(double decay, uint64_t count, double average)
@@ -127,12 +127,12 @@ double tfev_ema_add(struct tfev_ema *ema, double value)
 /* Quickselect: afterwards values[rank] is as if they were sorted, with nothing smaller after it. */
 static void select_rank(double *values, size_t count, size_t rank)
 {
-	uint64_t chance = count;
+	uint64_t random_state = count;
 
 	for (size_t low = 0, high = count; high - low > 1;) {
-		chance = chance * 6364136223846793005U + 1442695040888963407U;
+		random_state = random_state * 6364136223846793005U + 1442695040888963407U;
 
-		double pivot = values[low + (chance >> 24) % (high - low)];
+		double pivot = values[low + (random_state >> 24) % (high - low)];
 		size_t less = low;
 		size_t more = high;
 

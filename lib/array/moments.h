@@ -1,13 +1,14 @@
-/* Statistics of any number of values that arrive in blocks, all from one pass and accumulated in double. */
+/* Counts, sums and extremes of values that arrive in blocks, from one pass and accumulated in double; also
+ * moving averages and quantiles. */
 #ifndef TFEV_ARRAY_MOMENTS_H
 #define TFEV_ARRAY_MOMENTS_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* A zeroed struct has seen nothing. All but the counts of what is not finite describe the finite values. */
+/* A zeroed struct has seen nothing. The members above `nans` describe only the finite values. */
 struct tfev_moments {
-	uint64_t count; /* Finite values. */
+	uint64_t count;
 	uint64_t zeros, positives;
 	double min, max;
 	double sum, sum_squares;
@@ -15,20 +16,20 @@ struct tfev_moments {
 	double deviations; /* The sum of squared distances from the mean. */
 
 	uint64_t nans, infinities, negative_infinities;
-	uint64_t first_nonfinite; /* Its position among all values. */
+	uint64_t first_nonfinite; /* The position of the first NaN or infinity among all values. */
 };
 
-void tfev_moments_add(struct tfev_moments *stats, const double *values, size_t count);
+void tfev_moments_add(struct tfev_moments *moments, const double *values, size_t count);
 
-static inline uint64_t tfev_moments_nonfinite(const struct tfev_moments *stats)
+static inline uint64_t tfev_moments_nonfinite(const struct tfev_moments *moments)
 {
-	return stats->nans + stats->infinities + stats->negative_infinities;
+	return moments->nans + moments->infinities + moments->negative_infinities;
 }
 
 /* Zero-debiased exponential moving average, as tensorpack and TensorBoard's smoothing slider compute it. */
 struct tfev_ema {
 	double decay;
-	double biased;
+	double biased; /* The average before it is divided by the weight. */
 	double weight; /* 1 - decay^t after t values. */
 };
 
@@ -40,7 +41,7 @@ struct tfev_ema tfev_ema_resume(double decay, uint64_t count, double average);
 /* Returns the new average. */
 double tfev_ema_add(struct tfev_ema *ema, double value);
 
-/* Reorders the values, none of which may be NaN, and interpolates as NumPy does by default. count > 0. */
+/* Interpolates as NumPy does by default, and reorders the values. There must be some, and none may be NaN. */
 double tfev_quantile(double *values, size_t count, double share);
 
 #endif

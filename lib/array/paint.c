@@ -20,14 +20,15 @@ static const uint32_t colormaps[][STOPS] = {
 	[TFEV_JET] = {0x000080, 0x0000FF, 0x0080FF, 0x00FFFF, 0x80FF80, 0xFFFF00, 0xFF8000, 0xFF0000, 0x800000},
 };
 
-void tfev_tone_fit(struct tfev_tone *tone, const struct tfev_moments *stats)
+void tfev_tone_fit(struct tfev_tone *tone, const struct tfev_moments *moments)
 {
-	bool is_unit = stats->min >= -1 && stats->max <= 1;
-	bool is_bytes = !tone->colormap && stats->min >= 0 && stats->max >= DARKEST_BYTES && stats->max <= 255;
+	bool is_unit = moments->min >= -1 && moments->max <= 1;
+	bool is_bytes =
+		!tone->colormap && moments->min >= 0 && moments->max >= DARKEST_BYTES && moments->max <= 255;
 
 	tone->rule = TFEV_TONE_RANGE;
-	tone->low = is_unit ? (stats->min < 0 ? -1 : 0) : is_bytes ? 0 : stats->min;
-	tone->high = is_unit ? 1 : is_bytes ? 255 : stats->max;
+	tone->low = is_unit ? (moments->min < 0 ? -1 : 0) : is_bytes ? 0 : moments->min;
+	tone->high = is_unit ? 1 : is_bytes ? 255 : moments->max;
 }
 
 size_t tfev_tone_channels(const struct tfev_tone *tone, size_t channels)

@@ -25,15 +25,15 @@ static double mean_or_zero(double sum, uint64_t count)
 	return count ? sum / (double)count : 0;
 }
 
-double tfev_statistic_of(const struct tfev_moments *stats, enum tfev_statistic statistic)
+double tfev_statistic_of(const struct tfev_moments *moments, enum tfev_statistic statistic)
 {
-	uint64_t nonfinite = tfev_moments_nonfinite(stats);
-	double count = (double)(stats->count + nonfinite);
-	double nan = stats->nans ? NAN : 0;
-	double above = stats->infinities ? INFINITY : 0;
-	double below = stats->negative_infinities ? -INFINITY : 0;
-	double squares = stats->sum_squares + nan + above - below;
-	double variance = nonfinite ? NAN : stats->deviations / count;
+	uint64_t nonfinite = tfev_moments_nonfinite(moments);
+	double count = (double)(moments->count + nonfinite);
+	double nan = moments->nans ? NAN : 0;
+	double above = moments->infinities ? INFINITY : 0;
+	double below = moments->negative_infinities ? -INFINITY : 0;
+	double squares = moments->sum_squares + nan + above - below;
+	double variance = nonfinite ? NAN : moments->deviations / count;
 
 	switch (statistic) {
 	case TFEV_STAT_RMS:
@@ -41,11 +41,11 @@ double tfev_statistic_of(const struct tfev_moments *stats, enum tfev_statistic s
 	case TFEV_STAT_NORM:
 		return sqrt(squares);
 	case TFEV_STAT_SPARSITY:
-		return (double)stats->zeros / count;
+		return (double)moments->zeros / count;
 	case TFEV_STAT_MIN:
-		return stats->nans ? nan : below < 0 ? below : stats->count ? stats->min : above;
+		return moments->nans ? nan : below < 0 ? below : moments->count ? moments->min : above;
 	case TFEV_STAT_MAX:
-		return stats->nans ? nan : above > 0 ? above : stats->count ? stats->max : below;
+		return moments->nans ? nan : above > 0 ? above : moments->count ? moments->max : below;
 	case TFEV_STAT_STD:
 		return sqrt(variance);
 	case TFEV_STAT_VAR:
@@ -53,10 +53,10 @@ double tfev_statistic_of(const struct tfev_moments *stats, enum tfev_statistic s
 	case TFEV_STAT_NONFINITE:
 		return (double)nonfinite;
 	case TFEV_STAT_POS_MEAN:
-		return mean_or_zero(stats->positive_sum, stats->positives) + above;
+		return mean_or_zero(moments->positive_sum, moments->positives) + above;
 	case TFEV_STAT_NEG_MEAN:
-		return mean_or_zero(stats->negative_sum, stats->count - stats->positives) + below;
+		return mean_or_zero(moments->negative_sum, moments->count - moments->positives) + below;
 	default:
-		return nonfinite ? nan + above + below : stats->sum / count;
+		return nonfinite ? nan + above + below : moments->sum / count;
 	}
 }

@@ -34,7 +34,8 @@ extern const char *const tfev_statistic_names[TFEV_STATISTIC_COUNT + 1];
 TFEV_MUST_USE enum tfev_status tfev_statistics_parse(struct tfev_str list, unsigned *statistics,
                                                      struct tfev_error *err);
 
-/* What NumPy gives for the values, NaN and infinity included. For those up to TFEV_STAT_NEG_MEAN. */
-double tfev_statistic_of(const struct tfev_moments *stats, enum tfev_statistic statistic);
+/* What NumPy gives for the values, NaN and infinity included. The statistic is TFEV_STAT_NEG_MEAN or one
+ * before it; the later ones need more than moments. */
+double tfev_statistic_of(const struct tfev_moments *moments, enum tfev_statistic statistic);
 
 #endif

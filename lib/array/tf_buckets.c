@@ -83,7 +83,7 @@ static void add_batch(uint64_t *slots, const double *values, size_t count)
 		found[i] = (uint16_t)((bits + addends[bits >> CELL_SHIFT]) >> CELL_SHIFT);
 	}
 	for (size_t i = count; i % 4; i++)
-		found[i] = TFEV_TF_SLOTS - 1; /* Which belongs to no bucket. */
+		found[i] = TFEV_TF_SLOTS - 1; /* The last slot belongs to no bucket. */
 	for (size_t i = 0; i < count; i += 4) {
 		uint64_t four;
 

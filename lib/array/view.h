@@ -7,7 +7,7 @@
 
 struct tfev_view {
 	struct tfev_shape shape;
-	int64_t strides[TFEV_MAX_RANK]; /* In elements. */
+	int64_t strides[TFEV_MAX_RANK]; /* Strides and the offset count elements, not bytes. */
 	int64_t offset;
 };
 
@@ -44,11 +44,11 @@ struct tfev_slice {
 TFEV_MUST_USE bool tfev_range_parse(struct tfev_str text, struct tfev_range *range);
 TFEV_MUST_USE bool tfev_slice_parse(struct tfev_str text, struct tfev_slice *slice);
 
-/* Keeps the axis, also for an index. An index beyond it gives TFEV_INVALID. */
+/* Applies a range to one axis, which stays even for an index. An index beyond the axis gives TFEV_INVALID. */
 TFEV_MUST_USE enum tfev_status tfev_view_narrow(struct tfev_view *view, size_t axis,
                                                 const struct tfev_range *range, struct tfev_error *err);
 
-/* As NumPy does. Sets a bit in *dropped for each axis that an index removed. */
+/* Slices as NumPy does. Sets a bit in *dropped for each axis that an index removed. */
 TFEV_MUST_USE enum tfev_status tfev_view_slice(struct tfev_view *view, const struct tfev_slice *slice,
                                                uint32_t *dropped, struct tfev_error *err);
 

@@ -7,7 +7,7 @@
 
 struct tfev_arena {
 	struct tfev_arena_block *newest;
-	size_t used; /* Of the newest block. */
+	size_t used; /* Bytes of the newest block that are taken. */
 };
 
 /* Zeroed, aligned for any type, and never moved. NULL if memory ran out or count * size overflows. */

@@ -14,6 +14,7 @@ struct tfev_buf {
 	bool failed;
 };
 
+/* The slow path of tfev_buf_room. */
 TFEV_MUST_USE char *tfev_buf_grow(struct tfev_buf *buf, size_t extra);
 
 /* Room for `extra` bytes at the end, or NULL. The caller writes there and advances buf->size. */

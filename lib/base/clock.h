@@ -12,7 +12,7 @@ void tfev_sleep(double seconds); /* Returns early if a signal is caught. */
  * Returns where it stops, or NULL. */
 const char *tfev_scan_duration(const char *at, const char *end, double *seconds);
 
-/* The whole text as such a duration, or as a bare number of seconds. Never negative. */
+/* The whole text as a duration with units, or as a bare number of seconds. Never negative. */
 TFEV_MUST_USE bool tfev_parse_duration(struct tfev_str text, double *seconds);
 
 /* A Unix time in seconds, milliseconds, microseconds or nanoseconds, told apart by size, as seconds. */

@@ -184,7 +184,7 @@ static bool take_after_month_name(struct tfev_str *text, struct tfev_date *date)
 	return take_year(text, date);
 }
 
-static void settle_order(struct tfev_date *date, int first, int second, char separator)
+static void decide_order(struct tfev_date *date, int first, int second, char separator)
 {
 	bool day_first = first > 12 || separator == '.';
 
@@ -227,7 +227,7 @@ static bool take_calendar_day(struct tfev_str *text, struct tfev_date *date)
 	if (date->month)
 		date->day = first;
 	else
-		settle_order(date, first, second, separator[0]);
+		decide_order(date, first, second, separator[0]);
 	return take_year(text, date);
 }
 

@@ -17,14 +17,12 @@ enum tfev_date_order {
 
 struct tfev_date {
 	int year, month, day;
-	double time_of_day;
+	double time_of_day; /* Seconds since midnight. */
 	bool has_time, has_zone;
-	int zone; /* Seconds east of UTC. */
+	int zone; /* Seconds by which the zone is ahead of UTC. */
 
-	/* For 1/2/2026 and its like. Such a date is `ambiguous`, and stored as if the month were first, unless it
-	 * can only be read one way; then `order` says which, as evidence for its neighbours in a column. */
-	bool ambiguous;
-	enum tfev_date_order order;
+	bool ambiguous; /* Either number could be the day, as in 1/2/2026. The month is stored as the first. */
+	enum tfev_date_order order; /* What a date such as 31/1/2026 proves, for others in its column. */
 };
 
 TFEV_MUST_USE bool tfev_date_parse(struct tfev_str text, struct tfev_date *date);

@@ -10,7 +10,7 @@ void tfev_escape_terminal(struct tfev_buf *out, struct tfev_str text);
 /* One RFC 4180 cell. With `guard`, a ' goes before text that a spreadsheet would take for a formula. */
 void tfev_escape_csv(struct tfev_buf *out, struct tfev_str text, bool guard);
 
-/* The text without that guard. */
+/* The text without the ' that tfev_escape_csv put before it. */
 struct tfev_str tfev_unguard_csv(struct tfev_str text);
 
 /* One TSV cell, with \t, \n, \r and \\; and back again. */

@@ -7,21 +7,21 @@
 #define TFEV_KIB ((size_t)1 << 10)
 #define TFEV_MIB ((size_t)1 << 20)
 
-#define TFEV_MAX_RECORD ((uint64_t)INT32_MAX) /* Bytes; protobuf's own cap. */
+#define TFEV_MAX_RECORD ((uint64_t)INT32_MAX) /* Bytes in a record; protobuf's own cap. */
 #define TFEV_MAX_EVENT_VALUES 1000000
 #define TFEV_MAX_TAG (64 * TFEV_KIB)  /* Bytes in a tag that tfev writes. */
 #define TFEV_MAX_LINE (16 * TFEV_MIB) /* Bytes in a row of a table. */
 #define TFEV_MAX_COLUMNS 200000
-#define TFEV_MAX_NESTING 100               /* Of JSON and of expressions. */
+#define TFEV_MAX_NESTING 100               /* Levels of JSON, of hparams and of expressions. */
 #define TFEV_MAX_DOCUMENT (256 * TFEV_MIB) /* Text or a picture that must be read whole, after inflating. */
 #define TFEV_MAX_RANK 32
 #define TFEV_MAX_PIXELS ((size_t)1 << 28)
 #define TFEV_MAX_IMAGE_SIDE 1000000
 #define TFEV_MAX_BUCKETS 100000
-#define TFEV_MAX_SPLAT ((size_t)1 << 24) /* Elements that a tensor may claim beyond those it stores. */
-#define TFEV_MAX_DEFLATE_RATIO 1032      /* No deflate stream expands further. */
-#define TFEV_MAX_PARTS 64                /* Of a split. */
-#define TFEV_MAX_NODES 2000       /* Of an expression. A chain of operators is as deep as it is long. */
+#define TFEV_MAX_UNSTORED ((size_t)1 << 24) /* Elements that a tensor may claim beyond those it stores. */
+#define TFEV_MAX_DEFLATE_RATIO 1032         /* No deflate stream expands further. */
+#define TFEV_MAX_PARTS 64                   /* Parts that --split makes of an array. */
+#define TFEV_MAX_NODES 2000       /* Parts of an expression. A chain of operators is as deep as it is long. */
 #define TFEV_MAX_BINDINGS 1000000 /* Ways for an expression's globs to match. */
 #define TFEV_MAX_THREADS 64
 

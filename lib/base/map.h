@@ -9,14 +9,14 @@
 #include "base/vec.h"
 
 struct tfev_map_entry {
-	struct tfev_str key; /* Has a NUL after it. */
+	struct tfev_str key; /* The key has a NUL after it. */
 	void *value;
 };
 
 struct tfev_map {
 	struct tfev_map_entry *items;
 	size_t count, capacity;
-	uint32_t *slots; /* One more than an index into items; 0 is a free slot. */
+	uint32_t *slots; /* Each slot is 0 if free, or else one more than an index into items. */
 	size_t slot_count;
 	struct tfev_arena arena; /* Callers may keep here whatever should live as long as the map. */
 };

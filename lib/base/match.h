@@ -14,8 +14,8 @@ bool tfev_is_glob(struct tfev_str pattern);
 /* Start one as {.typed = name}, offer it every known name, then read `hint`. */
 struct tfev_nearest {
 	struct tfev_str typed;
-	size_t distance;
-	char hint[160]; /* `; did you mean "NAME"?`, or empty while nothing has come close. */
+	size_t distance; /* The edits between `typed` and the name in the hint. */
+	char hint[160];  /* `; did you mean "NAME"?`, or empty while nothing has come close. */
 };
 
 void tfev_nearest_offer(struct tfev_nearest *nearest, struct tfev_str name);

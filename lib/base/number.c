@@ -126,8 +126,8 @@ static char *print_exponent(char *out, int exponent)
 struct digits {
 	char first;
 	uint64_t middle, last;
-	int count; /* Without trailing zeros. */
-	int point; /* How many stand before the decimal point. */
+	int count; /* The number of digits, without trailing zeros. */
+	int point; /* How many digits stand before the decimal point. */
 };
 
 /* `most` is 9 for a float32, whose last word is then known to be empty, and 17 for a double. */
@@ -188,9 +188,9 @@ static TFEV_INLINE char *print_decimal(char *out, struct digits digits)
 	return out + (point >= digits.count ? point : lead + digits.count + 1);
 }
 
-/* The same text by a shorter way, for the wall times of the years 2004 to 2106, which are half of a dump's
- * numbers. Such doubles lie between 10^-7 and 10^-6 apart, so seven decimals always read back, and of six at
- * most one choice does. */
+/* The text of print_decimal by a shorter way, for the wall times of the years 2004 to 2106, which are half of
+ * a dump's numbers. Such doubles lie between 10^-7 and 10^-6 apart, so seven decimals always read back, and
+ * of six at most one choice does. */
 static char *print_wall_time(char *out, double value)
 {
 	uint64_t fixed = (uint64_t)(int64_t)(value * 0x1p22);

@@ -67,7 +67,7 @@ static inline int tfev_number_compare(struct tfev_number a, struct tfev_number b
 /* The value that the number's text reads as: float32 0.1 gives 0.1. */
 double tfev_number_shown(struct tfev_number number);
 
-/* The printers may scribble on this many bytes, though their text is shorter. */
+/* The printers may overwrite this many bytes, though their text is shorter. */
 #define TFEV_NUMBER_ROOM 48
 
 /* Write the shortest text that reads back to the value, in Python's notation less its ".0" (2, 0.1, 1e-05,

@@ -15,7 +15,7 @@ struct literal {
 	bool negative;
 	struct tfev_str whole, fraction;
 	uint64_t digits;
-	int64_t exponent; /* As written after the "e". */
+	int64_t exponent; /* The number that is written after the "e". */
 };
 
 static TFEV_INLINE bool are_eight_digits(uint64_t bytes)

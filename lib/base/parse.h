@@ -10,7 +10,7 @@
  * exponent. Returns where it stops, or NULL if there is no number. No hexadecimal, and no leading space. */
 const char *tfev_scan_double(const char *at, const char *end, double *value);
 
-/* The whole text as such a number, or as nan, inf or infinity in any case and with any sign. */
+/* The whole text as a decimal number, or as nan, inf or infinity in any case and with any sign. */
 TFEV_MUST_USE bool tfev_parse_double(struct tfev_str text, double *value);
 
 /* The whole text as an exact int64. "12.0" and "1e3" are integers; "1.5" and 2^63 are not. */

@@ -1,5 +1,4 @@
-/* POSIX extended regular expressions, with the spellings that Python users reach for: \d, \w, \s and (?:...).
- */
+/* POSIX extended regular expressions, which may also use Python's \d, \w, \s and (?:...). */
 #ifndef TFEV_BASE_REGEX_H
 #define TFEV_BASE_REGEX_H
 
@@ -13,8 +12,8 @@
 struct tfev_regex {
 	regex_t compiled;
 	bool is_compiled;
-	size_t group_count;                  /* Without the whole match. */
-	size_t positions[TFEV_REGEX_GROUPS]; /* Of the groups among all parentheses. */
+	size_t group_count;                  /* The groups that capture, not counting the whole match. */
+	size_t positions[TFEV_REGEX_GROUPS]; /* Each group's number among all parentheses, (?: included. */
 };
 
 /* A wrong pattern gives TFEV_USAGE. */

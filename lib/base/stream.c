@@ -19,7 +19,7 @@ struct tfev_inflater {
 	enum tfev_compression compression;
 	bool between_members;
 	bool output_pending; /* The last call filled its buffer, so zlib may hold more. */
-	const char *fault;   /* Held back until the bytes before it have been handed out. */
+	const char *fault;   /* What is wrong with the data; reported once the bytes before it are handed out. */
 };
 
 static enum tfev_status open_path(struct tfev_stream *stream, struct tfev_error *err)

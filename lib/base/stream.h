@@ -10,16 +10,16 @@
 
 struct tfev_stream {
 	const char *path;
-	const char *name; /* For messages: the path, or "stdin". */
+	const char *name; /* What messages call the input: the path, or "stdin". */
 	int fd;
 	bool owns_fd;
 	bool seekable;
-	uint64_t start;  /* Where the input begins; stdin may be partly read. */
-	uint64_t offset; /* In the stored bytes. */
+	uint64_t start;  /* Where in the file the input begins; stdin may be partly read. */
+	uint64_t offset; /* The stored bytes that have been read since `start`. */
 	uint64_t size; /* A seekable input is read this far: its size when opened, unless the caller lowers it. */
-	struct tfev_buf ahead; /* Stored bytes that were read but not yet handed out. */
-	size_t ahead_used;
-	struct tfev_inflater *inflater;
+	struct tfev_buf ahead;          /* Stored bytes that were read but not yet handed out. */
+	size_t ahead_used;              /* Bytes at the front of `ahead` that have been handed out since. */
+	struct tfev_inflater *inflater; /* NULL unless reads are inflated. */
 };
 
 /* Opens path, or stdin for "-". The path is borrowed. Close the stream even after a failure. */
@@ -52,7 +52,7 @@ TFEV_MUST_USE enum tfev_status tfev_stream_inflate(struct tfev_stream *stream,
 TFEV_MUST_USE enum tfev_status tfev_stream_read(struct tfev_stream *stream, void *into, size_t size,
                                                 size_t *got, struct tfev_error *err);
 
-/* The same, added to a buffer. Gives TFEV_END at the end. */
+/* As tfev_stream_read, but adds the bytes to a buffer. Gives TFEV_END at the end. */
 TFEV_MUST_USE enum tfev_status tfev_stream_append(struct tfev_stream *stream, struct tfev_buf *buf,
                                                   size_t size, struct tfev_error *err);
 

@@ -8,8 +8,8 @@
 
 #define DAY 86400.0
 #define LATEST_DATE 1e11
-#define SLACK 1e-3 /* The share of a part by which rounding may have moved a bound off its tick. */
-#define MOST_PARTS_AROUND 10
+#define TOLERANCE 1e-3 /* The share of a part by which rounding may have moved a bound off its tick. */
+#define MOST_WIDENED_PARTS 10
 
 static int exponent_of(double value)
 {
@@ -42,12 +42,12 @@ static double clock_spacing(double least)
 	return DAY * round_spacing(fmax(least / DAY, 1));
 }
 
-static int some_digits(int count)
+static int clamp_digits(int count)
 {
 	return TFEV_MIN(TFEV_MAX(count, 0), 16);
 }
 
-/* With just the digits that tell neighbouring ticks apart. `largest` sets the notation for the whole axis. */
+/* Has just the digits that tell neighbouring ticks apart. `largest` sets the notation for the whole axis. */
 static struct tfev_shown number_label(double value, double spacing, double largest)
 {
 	static const char *const prefixes[] = {"", "k", "M", "G", "T"};
@@ -59,10 +59,10 @@ static struct tfev_shown number_label(double value, double spacing, double large
 	if (fabs(value) <= spacing / 2)
 		return label;
 	if (top < -3 || top >= 15)
-		(void)snprintf(label.text, sizeof label.text, "%.*e", some_digits(exponent_of(value) - bottom),
+		(void)snprintf(label.text, sizeof label.text, "%.*e", clamp_digits(exponent_of(value) - bottom),
 		               value);
 	else
-		(void)snprintf(label.text, sizeof label.text, "%.*f%s", some_digits(3 * thousands - bottom),
+		(void)snprintf(label.text, sizeof label.text, "%.*f%s", clamp_digits(3 * thousands - bottom),
 		               value / pow(1000, thousands), prefixes[thousands]);
 	return label;
 }
@@ -92,14 +92,14 @@ static void add_even_ticks(struct tfev_axis *axis, struct tfev_bounds bounds, do
 {
 	/* The shift puts ticks on round local times. */
 	double shift = is_clock && axis->type == TFEV_AXIS_TIME ? tfev_local_zone_at(bounds.low) : 0;
-	double first = ceil((bounds.low + shift) / spacing - SLACK);
+	double first = ceil((bounds.low + shift) / spacing - TOLERANCE);
 	double previous = -INFINITY;
 
 	for (int i = 0; i < TFEV_MOST_TICKS && spacing > 0; i++) {
 		double value = (first + i) * spacing - shift;
 		struct tfev_shown label;
 
-		if (!(value > previous && value - bounds.high <= spacing * SLACK && isfinite(value)))
+		if (!(value > previous && value - bounds.high <= spacing * TOLERANCE && isfinite(value)))
 			break;
 		if (!is_clock)
 			label = number_label(value, spacing, fmax(fabs(bounds.low), fabs(bounds.high)));
@@ -120,7 +120,7 @@ static void ensure_a_tick(struct tfev_axis *axis, double value)
 		         axis->type == TFEV_AXIS_TIME ? tfev_show_time(value) : tfev_show_briefly(value));
 }
 
-struct tfev_axis tfev_axis_within(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts)
+struct tfev_axis tfev_axis_exact(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts)
 {
 	struct tfev_axis axis = {.type = type, .bounds = bounds};
 
@@ -151,8 +151,8 @@ static void widen_evenly(struct tfev_axis *axis, struct tfev_bounds bounds, size
 
 	for (size_t i = 0; i < TFEV_COUNT(factors) && power > 0; i++) {
 		double spacing = power * factors[i];
-		double first = floor(bounds.low / spacing + SLACK);
-		double last = ceil(bounds.high / spacing - SLACK);
+		double first = floor(bounds.low / spacing + TOLERANCE);
+		double last = ceil(bounds.high / spacing - TOLERANCE);
 
 		if (last - first > (double)parts || (is_whole && spacing != floor(spacing)))
 			continue;
@@ -166,73 +166,74 @@ static void widen_evenly(struct tfev_axis *axis, struct tfev_bounds bounds, size
 	}
 }
 
-/* The ticks of a logarithmic axis: some factors times every so many powers of ten, numbered from 1 at 0. */
-struct ladder {
+/* The ticks of a logarithmic axis, numbered so that tick 0 is at 1. The factors 1, 2, 5 give 1, 2, 5, 10, 20
+ * and so on; the factor 1 with `decades` of 2 gives 1, 100, 10000. */
+struct log_ticks {
 	int decades, count;
 	double factors[3];
 };
 
-static int power_of_rung(const struct ladder *ladder, int rung)
+static int power_of_tick(const struct log_ticks *ticks, int tick)
 {
-	return (int)floor((double)rung / ladder->count) * ladder->decades;
+	return (int)floor((double)tick / ticks->count) * ticks->decades;
 }
 
-static double factor_of_rung(const struct ladder *ladder, int rung)
+static double factor_of_tick(const struct log_ticks *ticks, int tick)
 {
-	return ladder->factors[(rung % ladder->count + ladder->count) % ladder->count];
+	return ticks->factors[(tick % ticks->count + ticks->count) % ticks->count];
 }
 
-static double height_of_rung(const struct ladder *ladder, int rung)
+static double log_of_tick(const struct log_ticks *ticks, int tick)
 {
-	return power_of_rung(ladder, rung) + log10(factor_of_rung(ladder, rung));
+	return power_of_tick(ticks, tick) + log10(factor_of_tick(ticks, tick));
 }
 
-static struct tfev_shown label_of_rung(const struct ladder *ladder, int rung)
+static struct tfev_shown label_of_tick(const struct log_ticks *ticks, int tick)
 {
-	int power = power_of_rung(ladder, rung);
-	double factor = factor_of_rung(ladder, rung);
+	int power = power_of_tick(ticks, tick);
+	double factor = factor_of_tick(ticks, tick);
 	struct tfev_shown label;
 
 	if (power >= -3 && power < 15)
 		return number_label(factor * pow(10, power), pow(10, power), pow(10, power));
 
-	/* The outermost can be beyond what a double holds. */
+	/* The outermost tick can be beyond what a double holds. */
 	(void)snprintf(label.text, sizeof label.text, "%.0fe%+03d", factor, power);
 	return label;
 }
 
-static bool widen_to_rungs(struct tfev_axis *axis, const struct ladder *ladder, size_t parts)
+static bool widen_to_log_ticks(struct tfev_axis *axis, const struct log_ticks *ticks, size_t parts)
 {
-	int first = ((int)floor(axis->bounds.low / ladder->decades) + 1) * ladder->count;
+	int first = ((int)floor(axis->bounds.low / ticks->decades) + 1) * ticks->count;
 
-	while (height_of_rung(ladder, first) > axis->bounds.low + SLACK)
+	while (log_of_tick(ticks, first) > axis->bounds.low + TOLERANCE)
 		first--;
 
 	int last = first;
 
-	while (height_of_rung(ladder, last) < axis->bounds.high - SLACK)
+	while (log_of_tick(ticks, last) < axis->bounds.high - TOLERANCE)
 		last++;
 	if (last - first > (int)parts)
 		return false;
 
-	axis->bounds = (struct tfev_bounds){height_of_rung(ladder, first), height_of_rung(ladder, last)};
-	for (int rung = first; rung <= last; rung++)
-		add_tick(axis, height_of_rung(ladder, rung), label_of_rung(ladder, rung));
+	axis->bounds = (struct tfev_bounds){log_of_tick(ticks, first), log_of_tick(ticks, last)};
+	for (int tick = first; tick <= last; tick++)
+		add_tick(axis, log_of_tick(ticks, tick), label_of_tick(ticks, tick));
 	return true;
 }
 
 static void widen_to_powers(struct tfev_axis *axis, size_t parts)
 {
-	struct ladder powers = {1, 1, {1}};
+	struct log_ticks powers = {1, 1, {1}};
 
-	if (widen_to_rungs(axis, &(struct ladder){1, 3, {1, 2, 5}}, parts) ||
-	    widen_to_rungs(axis, &(struct ladder){1, 2, {1, 3}}, parts))
+	if (widen_to_log_ticks(axis, &(struct log_ticks){1, 3, {1, 2, 5}}, parts) ||
+	    widen_to_log_ticks(axis, &(struct log_ticks){1, 2, {1, 3}}, parts))
 		return;
-	while (!widen_to_rungs(axis, &powers, parts))
+	while (!widen_to_log_ticks(axis, &powers, parts))
 		powers.decades++;
 }
 
-struct tfev_axis tfev_axis_around(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts)
+struct tfev_axis tfev_axis_widened(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts)
 {
 	struct tfev_axis axis = {.type = type, .bounds = bounds};
 
@@ -241,7 +242,7 @@ struct tfev_axis tfev_axis_around(enum tfev_axis_type type, struct tfev_bounds b
 	if (type == TFEV_AXIS_LOG)
 		axis.bounds = (struct tfev_bounds){log10(bounds.low), log10(bounds.high)};
 
-	parts = TFEV_MIN(TFEV_MAX(parts, 2), MOST_PARTS_AROUND);
+	parts = TFEV_MIN(TFEV_MAX(parts, 2), MOST_WIDENED_PARTS);
 	if (type == TFEV_AXIS_LOG && bounds.high / bounds.low >= 5)
 		widen_to_powers(&axis, parts);
 	else if (bounds.low < bounds.high)
@@ -250,17 +251,17 @@ struct tfev_axis tfev_axis_around(enum tfev_axis_type type, struct tfev_bounds b
 	return axis;
 }
 
-struct tfev_axis tfev_axis_across(const struct tfev_chart *chart, size_t parts)
+struct tfev_axis tfev_axis_horizontal(const struct tfev_chart *chart, size_t parts)
 {
-	return tfev_axis_within(chart->x_axis == TFEV_X_TIME       ? TFEV_AXIS_TIME
-	                        : chart->x_axis == TFEV_X_RELATIVE ? TFEV_AXIS_DURATION
-	                                                           : TFEV_AXIS_WHOLE,
-	                        chart->x, parts);
+	return tfev_axis_exact(chart->x_axis == TFEV_X_TIME       ? TFEV_AXIS_TIME
+	                       : chart->x_axis == TFEV_X_RELATIVE ? TFEV_AXIS_DURATION
+	                                                          : TFEV_AXIS_WHOLE,
+	                       chart->x, parts);
 }
 
-struct tfev_axis tfev_axis_upward(const struct tfev_chart *chart, size_t parts)
+struct tfev_axis tfev_axis_vertical(const struct tfev_chart *chart, size_t parts)
 {
-	return tfev_axis_around(chart->is_log ? TFEV_AXIS_LOG : TFEV_AXIS_LINEAR, chart->y, parts);
+	return tfev_axis_widened(chart->is_log ? TFEV_AXIS_LOG : TFEV_AXIS_LINEAR, chart->y, parts);
 }
 
 double tfev_axis_share(const struct tfev_axis *axis, double value)

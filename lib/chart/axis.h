@@ -14,25 +14,25 @@ struct tfev_axis {
 		TFEV_AXIS_TIME,
 		TFEV_AXIS_DURATION
 	} type;
-	struct tfev_bounds bounds; /* For TFEV_AXIS_LOG, of the logarithms. */
+	struct tfev_bounds bounds; /* The bounds of a TFEV_AXIS_LOG are logarithms. */
 	size_t tick_count;
 	struct tfev_tick {
-		double share;
+		double share; /* Where the tick lies along the axis, from 0 to 1. */
 		struct tfev_shown label;
 	} ticks[TFEV_MOST_TICKS];
 };
 
-/* An axis of exactly those bounds, cut into about so many parts. It cannot be logarithmic. */
-struct tfev_axis tfev_axis_within(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts);
+/* An axis of exactly these bounds, which ticks cut into about `parts` parts. It cannot be logarithmic. */
+struct tfev_axis tfev_axis_exact(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts);
 
-/* An axis of numbers that is widened until both ends are ticks, with at most so many parts. */
-struct tfev_axis tfev_axis_around(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts);
+/* An axis of numbers that is widened until both ends are ticks, with at most `parts` parts. */
+struct tfev_axis tfev_axis_widened(enum tfev_axis_type type, struct tfev_bounds bounds, size_t parts);
 
 /* A chart's two axes. */
-struct tfev_axis tfev_axis_across(const struct tfev_chart *chart, size_t parts);
-struct tfev_axis tfev_axis_upward(const struct tfev_chart *chart, size_t parts);
+struct tfev_axis tfev_axis_horizontal(const struct tfev_chart *chart, size_t parts);
+struct tfev_axis tfev_axis_vertical(const struct tfev_chart *chart, size_t parts);
 
-/* From 0 to 1. */
+/* Where a value lies along the axis, from 0 to 1. */
 double tfev_axis_share(const struct tfev_axis *axis, double value);
 
 #endif

@@ -8,7 +8,8 @@ static bool finite_edges(const struct tfev_bucket *bucket, struct tfev_bounds *e
 	return isfinite(edges->low) && bucket->count > 0 && isfinite(bucket->count);
 }
 
-/* In bars from the left. An edge that all but meets a bar's must not spill a sliver into the next. */
+/* Where an edge lies, in bars from the left. An edge very near a bar's edge is moved there, so that rounding
+ * gives the next bar no tiny share. */
 static double place_of(const struct tfev_bars *bars, double edge)
 {
 	double place = tfev_bounds_share(bars->bounds, edge) * (double)bars->count;
@@ -63,12 +64,12 @@ struct tfev_bars tfev_bars_make(const struct tfev_distribution *distribution, si
 	return bars;
 }
 
-struct tfev_axis tfev_bars_upward(const struct tfev_bars *bars, size_t parts)
+struct tfev_axis tfev_bars_axis(const struct tfev_bars *bars, size_t parts)
 {
 	double tallest = 0;
 
 	for (size_t i = 0; i < bars->count; i++)
 		tallest = fmax(tallest, bars->heights[i]);
-	return tfev_axis_around(tallest >= 1 ? TFEV_AXIS_WHOLE : TFEV_AXIS_LINEAR,
-	                        (struct tfev_bounds){0, tallest > 0 && isfinite(tallest) ? tallest : -1}, parts);
+	return tfev_axis_widened(tallest >= 1 ? TFEV_AXIS_WHOLE : TFEV_AXIS_LINEAR,
+	                         (struct tfev_bounds){0, tallest > 0 && isfinite(tallest) ? tallest : -1}, parts);
 }

@@ -13,10 +13,10 @@ struct tfev_bars {
 };
 
 /* A bar for each bucket, if they are even and no more than `most`. Otherwise each bucket is shared among the
- * bars that it overlaps. One that reaches to infinity counts at its other edge. */
+ * bars that it overlaps. A bucket that reaches to infinity counts at its other edge. */
 struct tfev_bars tfev_bars_make(const struct tfev_distribution *distribution, size_t most);
 
-/* The axis of their heights. */
-struct tfev_axis tfev_bars_upward(const struct tfev_bars *bars, size_t parts);
+/* The vertical axis, for the bars' heights. */
+struct tfev_axis tfev_bars_axis(const struct tfev_bars *bars, size_t parts);
 
 #endif

@@ -1,11 +1,11 @@
 #include "chart/screen.h"
 
 #include "base/utf8.h"
-#include "chart/cells.h"
 #include "chart/labels.h"
+#include "chart/plot_area.h"
 
-#define USUAL_MARGIN 6 /* For the labels at the left. Few are wider, so most charts line up. */
-#define FRAME 2        /* A space, and the vertical axis. */
+#define USUAL_MARGIN 6 /* Columns for the labels at the left. Few need more, so most charts line up. */
+#define FRAME 2        /* Columns for a space and the vertical axis. */
 #define GAP 2
 #define NARROWEST_NAME 8
 #define FEWEST_COLUMNS 6
@@ -15,10 +15,10 @@
 struct screen {
 	const struct tfev_chart *chart;
 	const struct tfev_screen_style *style;
-	struct tfev_cells grid;
-	size_t margin;
+	struct tfev_plot_area area;
+	size_t margin; /* Columns for the labels at the left. */
 	struct tfev_buf *out;
-	struct tfev_buf text;
+	struct tfev_buf text; /* Scratch room for text that is measured before it is printed. */
 };
 
 size_t tfev_screen_columns(const struct tfev_screen_style *style)
@@ -26,7 +26,7 @@ size_t tfev_screen_columns(const struct tfev_screen_style *style)
 	return (style->width - USUAL_MARGIN - FRAME) * (style->unicode ? 2 : 1);
 }
 
-static uint32_t either(const struct screen *screen, uint32_t unicode, char ascii)
+static uint32_t glyph_for(const struct screen *screen, uint32_t unicode, char ascii)
 {
 	return screen->style->unicode ? unicode : (uint32_t)ascii;
 }
@@ -45,7 +45,7 @@ static void set_color(const struct screen *screen, unsigned code)
 
 static void print_cells(const struct screen *screen, const struct tfev_character *cells)
 {
-	size_t end = screen->grid.columns;
+	size_t end = screen->area.columns;
 	uint8_t color = 0;
 
 	while (end > 0 && !cells[end - 1].glyph && !cells[end - 1].dots)
@@ -64,35 +64,35 @@ static void print_cells(const struct screen *screen, const struct tfev_character
 
 static const char *label_of_row(const struct screen *screen, size_t row)
 {
-	const struct tfev_axis *axis = &screen->grid.y;
+	const struct tfev_axis *axis = &screen->area.y;
 
 	for (const struct tfev_tick *tick = axis->ticks; tick < axis->ticks + axis->tick_count; tick++)
-		if (tfev_cells_row(&screen->grid, tick->share) == row && strlen(tick->label.text) <= screen->margin)
+		if (tfev_area_row(&screen->area, tick->share) == row && strlen(tick->label.text) <= screen->margin)
 			return tick->label.text;
 	return "";
 }
 
 static void print_rows(const struct screen *screen)
 {
-	for (size_t row = 0; row < screen->grid.rows; row++) {
+	for (size_t row = 0; row < screen->area.rows; row++) {
 		const char *label = label_of_row(screen, row);
 
 		tfev_buf_printf(screen->out, "%*s ", (int)screen->margin, label);
-		tfev_utf8_add(screen->out, *label ? either(screen, U'┤', '+') : either(screen, U'│', '|'));
-		print_cells(screen, screen->grid.cells + row * screen->grid.columns);
+		tfev_utf8_add(screen->out, *label ? glyph_for(screen, U'┤', '+') : glyph_for(screen, U'│', '|'));
+		print_cells(screen, screen->area.cells + row * screen->area.columns);
 	}
 }
 
 static void print_x_axis(struct screen *screen)
 {
-	const struct tfev_cells *grid = &screen->grid;
-	struct tfev_character *line = grid->cells + grid->rows * grid->columns;
+	const struct tfev_plot_area *area = &screen->area;
+	struct tfev_character *line = area->cells + area->rows * area->columns;
 	struct tfev_buf *labels = &screen->text;
 
 	labels->size = 0;
-	for (size_t i = 0; i < grid->x.tick_count; i++) {
-		const char *label = grid->x.ticks[i].label.text;
-		size_t column = tfev_cells_column(grid, grid->x.ticks[i].share);
+	for (size_t i = 0; i < area->x.tick_count; i++) {
+		const char *label = area->x.ticks[i].label.text;
+		size_t column = tfev_area_column(area, area->x.ticks[i].share);
 		size_t middle = screen->margin + FRAME + column;
 		size_t start =
 			TFEV_MIN(middle - TFEV_MIN(middle, strlen(label) / 2), screen->style->width - strlen(label));
@@ -101,22 +101,21 @@ static void print_x_axis(struct screen *screen)
 			continue;
 		tfev_buf_printf(labels, "%*s%s", (int)(start - labels->size), "", label);
 		if (!line[column].glyph)
-			line[column].glyph = either(screen, U'┬', '+');
+			line[column].glyph = glyph_for(screen, U'┬', '+');
 	}
-	for (size_t i = 0; i < grid->columns; i++)
+	for (size_t i = 0; i < area->columns; i++)
 		if (!line[i].glyph)
-			line[i].glyph = either(screen, U'─', '-');
+			line[i].glyph = glyph_for(screen, U'─', '-');
 
 	tfev_buf_repeat(screen->out, ' ', screen->margin + 1);
-	tfev_utf8_add(screen->out, either(screen, U'└', '+'));
+	tfev_utf8_add(screen->out, glyph_for(screen, U'└', '+'));
 	print_cells(screen, line);
 	tfev_buf_join(screen->out, labels);
 	tfev_buf_text(screen->out, labels->size ? "\n" : "");
 }
 
-/* Ends a line with screen->text, which is ASCII, from a column on. What does not fit goes on further lines.
- */
-static void print_remark(struct screen *screen, size_t column, size_t gap)
+/* Ends a line with screen->text, which is ASCII, from a column on. It wraps at commas if it does not fit. */
+static void print_wrapped(struct screen *screen, size_t column, size_t gap)
 {
 	struct tfev_str rest = tfev_buf_str(&screen->text);
 	struct tfev_str phrase;
@@ -148,10 +147,10 @@ static void print_title(struct screen *screen, bool as_bars)
 
 	set_color(screen, 0);
 	tfev_chart_describe(screen->chart, as_bars, &screen->text);
-	print_remark(screen, width, GAP);
+	print_wrapped(screen, width, GAP);
 }
 
-/* As wide as the widest name, but leaving room for the remarks if a name can still be read then. */
+/* The width of the widest name, less what the remarks need if a name can still be read then. */
 static size_t width_of_names(struct screen *screen, size_t listed)
 {
 	size_t room = screen->style->width - indent_of(screen) - 2 * (size_t)GAP;
@@ -175,13 +174,13 @@ static void print_legend_line(struct screen *screen, size_t index, size_t name_w
 {
 	const struct tfev_chart *chart = screen->chart;
 	const struct tfev_trace *trace = chart->traces.items[index];
-	char mark = tfev_cells_mark(&screen->grid, chart, index);
+	char mark = tfev_trace_mark(&screen->area, chart, index);
 	size_t column = indent_of(screen);
 	size_t gap = 0;
 
 	tfev_buf_repeat(screen->out, ' ', column);
 	if (chart->traces.count > 1 || !tfev_str_is(trace->run, ".")) {
-		set_color(screen, tfev_cells_color(trace));
+		set_color(screen, tfev_trace_color(trace));
 		if (chart->traces.count > 1) {
 			tfev_utf8_add(screen->out, mark ? (uint32_t)mark : U'━');
 			tfev_buf_byte(screen->out, ' ');
@@ -197,7 +196,7 @@ static void print_legend_line(struct screen *screen, size_t index, size_t name_w
 	}
 	screen->text.size = 0;
 	tfev_trace_describe(chart, trace, &screen->text);
-	print_remark(screen, column, gap);
+	print_wrapped(screen, column, gap);
 }
 
 static void print_legend(struct screen *screen)
@@ -225,23 +224,23 @@ static size_t margin_for(const struct tfev_axis *axis, size_t width)
 static enum tfev_status paint(struct screen *screen, bool as_bars, struct tfev_error *err)
 {
 	const struct tfev_chart *chart = screen->chart;
-	struct tfev_cells *grid = &screen->grid;
+	struct tfev_plot_area *area = &screen->area;
 	struct tfev_bars bars = tfev_bars_make(&chart->latest, screen->style->width / 2 - FRAME);
-	size_t parts = grid->rows / 2;
+	size_t parts = area->rows / 2;
 
-	grid->y = as_bars ? tfev_bars_upward(&bars, parts) : tfev_axis_upward(chart, parts);
-	screen->margin = margin_for(&grid->y, screen->style->width);
-	grid->columns = screen->style->width - screen->margin - FRAME;
-	grid->cells = tfev_calloc(grid->columns * (grid->rows + 1), sizeof *grid->cells);
-	if (!grid->cells)
+	area->y = as_bars ? tfev_bars_axis(&bars, parts) : tfev_axis_vertical(chart, parts);
+	screen->margin = margin_for(&area->y, screen->style->width);
+	area->columns = screen->style->width - screen->margin - FRAME;
+	area->cells = tfev_calloc(area->columns * (area->rows + 1), sizeof *area->cells);
+	if (!area->cells)
 		return tfev_no_memory(err);
 
 	if (as_bars) {
-		grid->x = tfev_axis_within(TFEV_AXIS_LINEAR, bars.bounds, grid->columns / 10);
-		tfev_cells_paint_bars(grid, &bars, tfev_cells_color(chart->traces.items[0]));
+		area->x = tfev_axis_exact(TFEV_AXIS_LINEAR, bars.bounds, area->columns / 10);
+		tfev_area_paint_bars(area, &bars, tfev_trace_color(chart->traces.items[0]));
 	} else {
-		grid->x = tfev_axis_across(chart, grid->columns / (chart->x_axis == TFEV_X_TIME ? 14 : 8));
-		tfev_cells_paint_traces(grid, chart);
+		area->x = tfev_axis_horizontal(chart, area->columns / (chart->x_axis == TFEV_X_TIME ? 14 : 8));
+		tfev_area_paint_traces(area, chart);
 	}
 	return TFEV_OK;
 }
@@ -251,7 +250,7 @@ enum tfev_status tfev_screen_draw(const struct tfev_chart *chart, bool as_bars,
                                   struct tfev_error *err)
 {
 	struct screen screen = {
-		.chart = chart, .style = style, .grid = {.style = style, .rows = style->height}, .out = out};
+		.chart = chart, .style = style, .area = {.style = style, .rows = style->height}, .out = out};
 
 	TFEV_TRY(paint(&screen, as_bars, err));
 	print_title(&screen, as_bars);
@@ -260,7 +259,7 @@ enum tfev_status tfev_screen_draw(const struct tfev_chart *chart, bool as_bars,
 	print_legend(&screen);
 
 	out->failed |= screen.text.failed;
-	free(screen.grid.cells);
+	free(screen.area.cells);
 	tfev_buf_free(&screen.text);
 	return tfev_buf_status(out, err);
 }

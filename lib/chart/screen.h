@@ -4,17 +4,19 @@
 
 #include "chart/chart.h"
 
-#define TFEV_SCREEN_LISTED 10 /* Runs in a legend. */
+#define TFEV_SCREEN_LISTED 10 /* The most runs that a legend names. */
 
 struct tfev_screen_style {
-	size_t width, height; /* Of a whole chart, and of the rows within its frame. */
+	size_t width;  /* The columns of a whole chart, labels included. */
+	size_t height; /* The rows within the frame. */
 	bool unicode, color;
 };
 
-/* The bins that a trace needs for that. */
+/* The bins that a trace needs in a chart of this style. */
 size_t tfev_screen_columns(const struct tfev_screen_style *style);
 
-/* Adds a title, the chart with its axes, and a legend. A histogram is its latest as bars, or else bands. */
+/* Adds a title, the chart with its axes, and a legend. `as_bars` draws the last step of a histogram as bars,
+ * in place of bands over all steps. */
 TFEV_MUST_USE enum tfev_status tfev_screen_draw(const struct tfev_chart *chart, bool as_bars,
                                                 const struct tfev_screen_style *style, struct tfev_buf *out,
                                                 struct tfev_error *err);

@@ -4,9 +4,9 @@
 #include "chart/labels.h"
 #include "chart/svg_parts.h"
 
-#define EDGE 10       /* Of the picture, to the title and the legend. */
-#define USUAL_LEFT 50 /* Few labels need more, so most charts line up. */
-#define INSET 6       /* Keeps the first and the last point off the frame. */
+#define EDGE 10       /* Pixels from the picture's edge to the title and the legend. */
+#define USUAL_LEFT 50 /* Pixels for the labels at the left. Few need more, so most charts line up. */
+#define INSET 6       /* Pixels that keep the first and the last point off the frame. */
 #define LEGEND_TOP (TFEV_SVG_BOTTOM + 38)
 #define LINE_LETTERS ((TFEV_SVG_WIDTH - 2 * EDGE) / TFEV_SVG_LETTER)
 #define SHORTEST_NAME 10
@@ -36,20 +36,20 @@ size_t tfev_svg_height(const struct tfev_chart *chart)
 	return LEGEND_TOP + TFEV_SVG_LINE_HEIGHT * TFEV_MIN(chart->traces.count, TFEV_SVG_LISTED + 1) - 6;
 }
 
-double tfev_svg_across(const struct tfev_drawing *drawing, double share)
+double tfev_svg_x(const struct tfev_drawing *drawing, double share)
 {
 	return drawing->left + INSET + share * (TFEV_SVG_RIGHT - drawing->left - 2 * INSET);
 }
 
-double tfev_svg_down(double share)
+double tfev_svg_y(double share)
 {
 	return TFEV_SVG_BOTTOM - share * (TFEV_SVG_BOTTOM - TFEV_SVG_TOP);
 }
 
 struct tfev_vertex tfev_svg_place(const struct tfev_drawing *drawing, struct tfev_vertex vertex)
 {
-	return (struct tfev_vertex){tfev_svg_across(drawing, tfev_axis_share(&drawing->x, vertex.x)),
-	                            tfev_svg_down(tfev_axis_share(&drawing->y, vertex.y))};
+	return (struct tfev_vertex){tfev_svg_x(drawing, tfev_axis_share(&drawing->x, vertex.x)),
+	                            tfev_svg_y(tfev_axis_share(&drawing->y, vertex.y))};
 }
 
 static size_t add_name(struct tfev_buf *out, struct tfev_str name, size_t shared_prefix, size_t letters)
@@ -90,12 +90,12 @@ static int width_of_label(const struct tfev_tick *tick)
 	return (int)strlen(tick->label.text) * (TFEV_SVG_LETTER + 1) - 2;
 }
 
-static int left_of_frame(const struct tfev_axis *upward)
+static int left_of_frame(const struct tfev_axis *vertical)
 {
 	int left = USUAL_LEFT;
 
-	for (size_t i = 0; i < upward->tick_count; i++)
-		left = TFEV_MAX(left, width_of_label(&upward->ticks[i]) + 8);
+	for (size_t i = 0; i < vertical->tick_count; i++)
+		left = TFEV_MAX(left, width_of_label(&vertical->ticks[i]) + 8);
 	return left;
 }
 
@@ -106,10 +106,10 @@ static void draw_grid(const struct tfev_drawing *drawing)
 	tfev_buf_printf(out, "<path class=\"grid\" d=\"M%d %dH%d", drawing->left, TFEV_SVG_BOTTOM,
 	                TFEV_SVG_RIGHT);
 	for (size_t i = 0; i < drawing->y.tick_count; i++)
-		tfev_buf_printf(out, "M%d %.1fH%d", drawing->left, tfev_svg_down(drawing->y.ticks[i].share),
+		tfev_buf_printf(out, "M%d %.1fH%d", drawing->left, tfev_svg_y(drawing->y.ticks[i].share),
 		                TFEV_SVG_RIGHT);
 	for (size_t i = 0; i < drawing->x.tick_count; i++)
-		tfev_buf_printf(out, "M%.1f %dV%d", tfev_svg_across(drawing, drawing->x.ticks[i].share), TFEV_SVG_TOP,
+		tfev_buf_printf(out, "M%.1f %dV%d", tfev_svg_x(drawing, drawing->x.ticks[i].share), TFEV_SVG_TOP,
 		                TFEV_SVG_BOTTOM + 4);
 	tfev_buf_text(out, "\"/>\n");
 }
@@ -120,11 +120,11 @@ static void draw_labels(const struct tfev_drawing *drawing)
 
 	for (size_t i = 0; i < drawing->y.tick_count; i++)
 		tfev_buf_printf(drawing->out, "<text class=\"y\" x=\"%d\" y=\"%.0f\">%s</text>", drawing->left - 5,
-		                tfev_svg_down(drawing->y.ticks[i].share) + 4, drawing->y.ticks[i].label.text);
+		                tfev_svg_y(drawing->y.ticks[i].share) + 4, drawing->y.ticks[i].label.text);
 	for (size_t i = 0; i < drawing->x.tick_count; i++) {
 		const struct tfev_tick *tick = &drawing->x.ticks[i];
 		double half = width_of_label(tick) / 2.0;
-		double middle = fmax(fmin(tfev_svg_across(drawing, tick->share), TFEV_SVG_WIDTH - half), half);
+		double middle = fmax(fmin(tfev_svg_x(drawing, tick->share), TFEV_SVG_WIDTH - half), half);
 
 		if (middle - half < taken)
 			continue;
@@ -174,7 +174,7 @@ static void draw_nonfinite(const struct tfev_drawing *drawing, const struct tfev
 
 	tfev_buf_text(drawing->out, "<path class=\"nan\" d=\"");
 	for (size_t i = 0; i < trace->bin_count; i++) {
-		double x = tfev_svg_across(drawing, tfev_bin_share(trace, i));
+		double x = tfev_svg_x(drawing, tfev_bin_share(trace, i));
 
 		if (trace->bins[i].has_nonfinite && x >= previous + 4) {
 			tfev_buf_printf(drawing->out, "M%.0f %dl6 6m0-6l-6 6", x - 3, TFEV_SVG_BOTTOM - 3);
@@ -218,12 +218,12 @@ static void draw_traces(const struct tfev_drawing *drawing)
 
 static void draw_bars(const struct tfev_drawing *drawing, const struct tfev_bars *bars)
 {
-	double left = tfev_svg_across(drawing, 0);
-	double width = (tfev_svg_across(drawing, 1) - left) / (double)bars->count;
+	double left = tfev_svg_x(drawing, 0);
+	double width = (tfev_svg_x(drawing, 1) - left) / (double)bars->count;
 
 	start_path(drawing, "bar", drawing->chart->traces.items[0]);
 	for (size_t i = 0; i < bars->count; i++) {
-		double top = tfev_svg_down(tfev_axis_share(&drawing->y, bars->heights[i]));
+		double top = tfev_svg_y(tfev_axis_share(&drawing->y, bars->heights[i]));
 
 		if (bars->heights[i] > 0)
 			tfev_buf_printf(drawing->out, "M%.1f %dV%.1fh%.1fV%dz", left + width * (double)i + 0.5,
@@ -267,9 +267,9 @@ void tfev_svg_draw(const struct tfev_chart *chart, bool as_bars, size_t spots, s
 	struct tfev_drawing drawing = {.chart = chart, .out = out};
 	struct tfev_bars bars = tfev_bars_make(&chart->latest, TFEV_SVG_BARS);
 
-	drawing.x = as_bars ? tfev_axis_within(TFEV_AXIS_LINEAR, bars.bounds, 6)
-	                    : tfev_axis_across(chart, chart->x_axis == TFEV_X_TIME ? 4 : 7);
-	drawing.y = as_bars ? tfev_bars_upward(&bars, 6) : tfev_axis_upward(chart, 6);
+	drawing.x = as_bars ? tfev_axis_exact(TFEV_AXIS_LINEAR, bars.bounds, 6)
+	                    : tfev_axis_horizontal(chart, chart->x_axis == TFEV_X_TIME ? 4 : 7);
+	drawing.y = as_bars ? tfev_bars_axis(&bars, 6) : tfev_axis_vertical(chart, 6);
 	drawing.left = left_of_frame(&drawing.y);
 
 	draw_title(&drawing, as_bars);

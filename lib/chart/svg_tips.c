@@ -3,20 +3,21 @@
 #include "chart/svg_parts.h"
 
 #define MOST_SPOTS 80
-#define MOST_TIP_LINES 8000 /* Of about 170 bytes. */
+#define MOST_TIP_LINES 8000 /* Lines in all the tips of a document; each takes about 170 bytes. */
 #define LONGEST_NAME 18
 #define PADDING 6
 
 struct tip {
 	struct tfev_buf dots, lines;
-	size_t line_count, letters;
-	double left, right; /* What it tells of, which the box must not cover. */
+	size_t line_count;
+	size_t letters;     /* The width of the longest line. */
+	double left, right; /* The pixels between which the tip's points lie; its box must not cover them. */
 };
 
-/* The points that a tip tells of. */
-struct picks {
+/* The points whose values a tip shows. */
+struct tip_points {
 	size_t count;
-	struct pick {
+	struct tip_point {
 		const struct tfev_trace *trace;
 		struct tfev_vertex vertex;
 	} items[TFEV_SVG_LISTED + 1];
@@ -47,7 +48,7 @@ static void end_line(struct tip *tip, size_t letters)
 	tip->line_count++;
 }
 
-/* Adds a spot with the tip, and frees that. The box goes on the side that has more room. */
+/* Adds a spot with the tip, and frees the tip. The box goes on the side that has more room. */
 static void add_spot(struct tfev_buf *out, double left, double right, struct tip *tip)
 {
 	double width = (double)(TFEV_SVG_LETTER * tip->letters + 2 * (size_t)PADDING);
@@ -68,7 +69,7 @@ static void add_spot(struct tfev_buf *out, double left, double right, struct tip
 }
 
 /* The point of a stretch of bins that lies furthest from their middle, which is the spike if there is one. */
-static bool pick_vertex(const struct tfev_bin *bins, size_t count, struct tfev_vertex *picked)
+static bool choose_vertex(const struct tfev_bin *bins, size_t count, struct tfev_vertex *chosen)
 {
 	double sum = 0;
 	size_t filled = 0;
@@ -87,7 +88,7 @@ static bool pick_vertex(const struct tfev_bin *bins, size_t count, struct tfev_v
 
 		if (bin->has_points && !(fabs(vertex.y - middle) < furthest)) {
 			furthest = fabs(vertex.y - middle);
-			*picked = vertex;
+			*chosen = vertex;
 		}
 	}
 	return filled > 0;
@@ -113,40 +114,40 @@ static void add_value(struct tip *tip, const struct tfev_drawing *drawing, const
 	end_line(tip, name + tip->lines.size - start);
 }
 
-/* Keeps the picks in falling order. Of too many, the middle one goes, so a run that stands out is named. */
-static void add_pick(struct picks *picks, struct pick pick)
+/* Keeps the points in falling order. Of too many, the middle one goes, so a run that stands out is named. */
+static void add_point(struct tip_points *points, struct tip_point point)
 {
-	size_t at = picks->count++;
+	size_t at = points->count++;
 
-	for (; at > 0 && picks->items[at - 1].vertex.y < pick.vertex.y; at--)
-		picks->items[at] = picks->items[at - 1];
-	picks->items[at] = pick;
-	if (picks->count <= TFEV_SVG_LISTED)
+	for (; at > 0 && points->items[at - 1].vertex.y < point.vertex.y; at--)
+		points->items[at] = points->items[at - 1];
+	points->items[at] = point;
+	if (points->count <= TFEV_SVG_LISTED)
 		return;
-	picks->count--;
-	for (at = TFEV_SVG_LISTED / 2; at < picks->count; at++)
-		picks->items[at] = picks->items[at + 1];
+	points->count--;
+	for (at = TFEV_SVG_LISTED / 2; at < points->count; at++)
+		points->items[at] = points->items[at + 1];
 }
 
-/* The tip of one of so many equal stretches of the bins. It has no lines if there is no point. */
+/* The tip of one of `count` equal stretches of the bins. It has no lines if there is no point. */
 static struct tip tip_of_stretch(const struct tfev_drawing *drawing, size_t stretch, size_t count)
 {
 	const struct tfev_chart *chart = drawing->chart;
 	size_t band = chart->kind == TFEV_HISTOGRAM ? TFEV_BAND_COUNT / 2 : 0;
 	struct tip tip = {.left = INFINITY, .right = -INFINITY};
-	struct picks picks = {0};
+	struct tip_points points = {0};
 
 	for (size_t i = 0; i < chart->traces.count; i++) {
-		struct pick pick = {.trace = chart->traces.items[i]};
-		size_t bins = pick.trace->bin_count;
+		struct tip_point point = {.trace = chart->traces.items[i]};
+		size_t bins = point.trace->bin_count;
 		size_t first = stretch * bins / count;
 		size_t end = (stretch + 1) * bins / count;
 
-		if (pick_vertex(pick.trace->bins + band * bins + first, end - first, &pick.vertex))
-			add_pick(&picks, pick);
+		if (choose_vertex(point.trace->bins + band * bins + first, end - first, &point.vertex))
+			add_point(&points, point);
 	}
-	for (size_t i = 0; i < picks.count; i++)
-		add_value(&tip, drawing, picks.items[i].trace, picks.items[i].vertex);
+	for (size_t i = 0; i < points.count; i++)
+		add_value(&tip, drawing, points.items[i].trace, points.items[i].vertex);
 	return tip;
 }
 
@@ -154,7 +155,7 @@ static struct tip tip_of_stretch(const struct tfev_drawing *drawing, size_t stre
 void tfev_svg_add_tips(const struct tfev_drawing *drawing, size_t spots)
 {
 	size_t count = TFEV_MIN(spots, drawing->chart->traces.items[0]->bin_count);
-	struct tip held = {0};
+	struct tip previous = {0};
 	double left = drawing->left;
 
 	for (size_t stretch = 0; stretch < count; stretch++) {
@@ -162,16 +163,16 @@ void tfev_svg_add_tips(const struct tfev_drawing *drawing, size_t spots)
 
 		if (next.line_count == 0)
 			continue;
-		if (held.line_count) {
-			double right = round(5 * (held.right + next.left)) / 10;
+		if (previous.line_count) {
+			double right = round(5 * (previous.right + next.left)) / 10;
 
-			add_spot(drawing->out, left, right, &held);
+			add_spot(drawing->out, left, right, &previous);
 			left = right;
 		}
-		held = next;
+		previous = next;
 	}
-	if (held.line_count)
-		add_spot(drawing->out, left, TFEV_SVG_RIGHT, &held);
+	if (previous.line_count)
+		add_spot(drawing->out, left, TFEV_SVG_RIGHT, &previous);
 }
 
 static struct tfev_shown edge_of_bar(const struct tfev_bars *bars, size_t bar)
@@ -184,8 +185,8 @@ static struct tfev_shown edge_of_bar(const struct tfev_bars *bars, size_t bar)
 void tfev_svg_add_bar_tips(const struct tfev_drawing *drawing, const struct tfev_bars *bars)
 {
 	for (size_t i = 0; i < bars->count; i++) {
-		struct tip tip = {.left = tfev_svg_across(drawing, (double)i / (double)bars->count),
-		                  .right = tfev_svg_across(drawing, (double)(i + 1) / (double)bars->count)};
+		struct tip tip = {.left = tfev_svg_x(drawing, (double)i / (double)bars->count),
+		                  .right = tfev_svg_x(drawing, (double)(i + 1) / (double)bars->count)};
 
 		if (bars->heights[i] == 0)
 			continue;

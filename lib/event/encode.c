@@ -6,7 +6,6 @@
 #include "proto/event.pb-c.h"
 #include "record/frame.h"
 
-#define DTYPE_DOUBLE 2
 void tfev_encode_scalar(struct tfev_buf *values, struct tfev_str tag, float value)
 {
 	char *out = tfev_buf_room(values, tag.size + 2 * (size_t)TFEV_VARINT_ROOM + 7);
@@ -59,7 +58,7 @@ void tfev_encode_double_scalar(struct tfev_buf *values, struct tfev_str tag, dou
 
 	tfev_store64(bytes, tfev_double_bits(number));
 	tensor.has_dtype = tensor.has_tensor_content = true;
-	tensor.dtype = DTYPE_DOUBLE;
+	tensor.dtype = TFEV_TENSOR_OF_DOUBLES;
 	tensor.tensor_content = tfev_to_proto((struct tfev_str){bytes, sizeof bytes});
 
 	value.payload_case = TFEV__VALUE__PAYLOAD_TENSOR;

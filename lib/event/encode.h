@@ -10,7 +10,7 @@
 /* What tfev's own files name as their writer. */
 #define TFEV_WRITER_NAME "tfev"
 
-/* By hand, since an import makes millions of these; the tests hold it to protobuf-c. */
+/* Encoded without protobuf-c, since an import makes millions of scalars; the tests compare the two. */
 void tfev_encode_scalar(struct tfev_buf *values, struct tfev_str tag, float value);
 
 /* A scalar as a float64 tensor. The first point of a series needs the metadata. */

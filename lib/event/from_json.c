@@ -40,7 +40,7 @@ static bool parse_unsigned(struct tfev_str text, uint64_t *value)
 	return text.size > 0;
 }
 
-static bool parse_whole(ProtobufCType type, struct tfev_str text, uint64_t *bits)
+static bool parse_integer_of_type(ProtobufCType type, struct tfev_str text, uint64_t *bits)
 {
 	int64_t value;
 
@@ -85,7 +85,7 @@ static enum tfev_status add_number(struct tfev_buf *out, const ProtobufCFieldDes
 	(void)tfev_json_number(item, &text); /* A string gives its text too. */
 	if (wire_type == TFEV_WIRE_VARINT) {
 		if (field->type == PROTOBUF_C_TYPE_BOOL ? !cJSON_IsBool(item)
-		                                        : !parse_whole(field->type, text, &bits))
+		                                        : !parse_integer_of_type(field->type, text, &bits))
 			return expected(field->name,
 			                field->type == PROTOBUF_C_TYPE_BOOL ? "true or false"
 			                                                    : "a whole number in its type's range",
@@ -152,7 +152,7 @@ static enum tfev_status add_field(struct tfev_buf *out, const ProtobufCFieldDesc
 }
 
 /* "run" is tfev's own, and writers leave step 0 off the wire. */
-static bool is_left_off(const cJSON *member)
+static bool is_omitted(const cJSON *member)
 {
 	struct tfev_str text;
 
@@ -167,7 +167,7 @@ static enum tfev_status add_message(struct tfev_buf *out, const ProtobufCMessage
 		const ProtobufCFieldDescriptor *field =
 			protobuf_c_message_descriptor_get_field_by_name(type, member->string);
 
-		if (cJSON_IsNull(member) || (type == &tfev__event__descriptor && is_left_off(member)))
+		if (cJSON_IsNull(member) || (type == &tfev__event__descriptor && is_omitted(member)))
 			continue;
 		if (field)
 			TFEV_TRY(add_field(out, field, member, err));

@@ -12,9 +12,9 @@ struct tfev_hparam {
 	enum {
 		TFEV_HPARAM_NUMBER,
 		TFEV_HPARAM_BOOL,
-		TFEV_HPARAM_TEXT, /* Also null, lists and structs, as JSON. */
+		TFEV_HPARAM_TEXT, /* A string; or null, a list or a struct, written as JSON. */
 	} type;
-	double number; /* 0 or 1 for a bool. */
+	double number; /* The value of a number, or 0 or 1 for a bool. */
 	struct tfev_str text;
 };
 
@@ -22,7 +22,7 @@ struct tfev_hparam {
 TFEV_MUST_USE enum tfev_status tfev_hparams_unpack(struct tfev_str content, struct tfev_map *hparams,
                                                    struct tfev_error *err);
 
-/* Adds the plugin content for such a map to a buffer. */
+/* Adds the plugin content for a map from names to struct tfev_hparam to a buffer. */
 TFEV_MUST_USE enum tfev_status tfev_hparams_pack(const struct tfev_map *hparams, double start_time,
                                                  struct tfev_buf *content, struct tfev_error *err);
 

@@ -2,33 +2,32 @@
 
 #include "event/wire.h"
 
-/* Two bytes on the wire can stand for a struct of a few hundred. Only merging needs more than this:
- * protobuf-c copies a list each time its message is given again, so 100 kB of repeats would take gigabytes.
- */
+/* Two bytes on the wire can stand for a struct of a few hundred. Only merging needs more: protobuf-c copies a
+ * list each time its message is given again, so 100 kB of repeats would take gigabytes. */
 #define MEMORY_PER_BYTE 256
 #define MEMORY_AT_LEAST 65536
 
-struct pool {
+struct budget {
 	struct tfev_arena *arena;
-	uint64_t allowance;
-	bool exhausted; /* protobuf-c gives no reason when it fails. */
+	uint64_t bytes_left;
+	bool out_of_memory; /* An allocation failed. protobuf-c itself gives no reason when it fails. */
 };
 
 static void *allocate(void *context, size_t size)
 {
-	struct pool *pool = context;
+	struct budget *budget = context;
 
-	if (size > pool->allowance)
+	if (size > budget->bytes_left)
 		return NULL;
-	pool->allowance -= size;
+	budget->bytes_left -= size;
 
-	void *memory = tfev_arena_alloc(pool->arena, size, 1);
+	void *memory = tfev_arena_alloc(budget->arena, size, 1);
 
-	pool->exhausted |= !memory;
+	budget->out_of_memory |= !memory;
 	return memory;
 }
 
-static void leave_to_arena(void *context, void *memory)
+static void free_nothing(void *context, void *memory)
 {
 }
 
@@ -52,13 +51,13 @@ static bool is_well_formed(const ProtobufCMessageDescriptor *descriptor, struct 
 enum tfev_status tfev_message_unpack(const ProtobufCMessageDescriptor *descriptor, struct tfev_str bytes,
                                      struct tfev_arena *arena, void *message, struct tfev_error *err)
 {
-	struct pool pool = {.arena = arena,
-	                    .allowance = MEMORY_AT_LEAST + MEMORY_PER_BYTE * (uint64_t)bytes.size};
-	ProtobufCAllocator allocator = {allocate, leave_to_arena, &pool};
+	struct budget budget = {.arena = arena,
+	                        .bytes_left = MEMORY_AT_LEAST + MEMORY_PER_BYTE * (uint64_t)bytes.size};
+	ProtobufCAllocator allocator = {allocate, free_nothing, &budget};
 	void *unpacked =
 		protobuf_c_message_unpack(descriptor, &allocator, bytes.size, (const uint8_t *)bytes.data);
 
-	if (pool.exhausted)
+	if (budget.out_of_memory)
 		return tfev_no_memory(err);
 	if (!unpacked || !is_well_formed(descriptor, bytes))
 		return tfev_fail(err, TFEV_INVALID, "not a valid %s message", descriptor->short_name);

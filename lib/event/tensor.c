@@ -93,11 +93,11 @@ static enum tfev_status check_list(const struct tfev_array *array, size_t stored
 	if (stored > array->count)
 		return tfev_fail(err, TFEV_INVALID, "a tensor of shape %s has %zu elements",
 		                 tfev_show_shape(&array->shape).text, stored);
-	if (array->count - stored > TFEV_MAX_SPLAT)
+	if (array->count - stored > TFEV_MAX_UNSTORED)
 		return tfev_fail(
 			err, TFEV_INVALID,
 			"a tensor of shape %s stores only %zu element%s; the limit for filling in the rest is %zu",
-			tfev_show_shape(&array->shape).text, stored, tfev_plural(stored), TFEV_MAX_SPLAT);
+			tfev_show_shape(&array->shape).text, stored, tfev_plural(stored), TFEV_MAX_UNSTORED);
 	return TFEV_OK;
 }
 

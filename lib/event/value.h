@@ -7,7 +7,7 @@
 #include "event/item.h"
 
 struct tfev_image {
-	int64_t width, height, channels; /* 0 if unknown. */
+	int64_t width, height, channels; /* Each size is 0 if unknown. */
 	struct tfev_str encoded;
 };
 
@@ -17,21 +17,23 @@ struct tfev_audio {
 	struct tfev_str encoded;
 };
 
-#define TFEV_TENSOR_OF_STRINGS 7 /* As TensorFlow's DataType. */
+/* Values of TensorFlow's DataType. */
+#define TFEV_TENSOR_OF_DOUBLES 2
+#define TFEV_TENSOR_OF_STRINGS 7
 
 struct tfev_tensor {
 	int code;                /* TensorFlow's DataType. */
-	struct tfev_array array; /* Always has the shape and count; its data is NULL unless they are numbers. */
-	const struct tfev_str *strings; /* NULL unless they are strings. */
+	struct tfev_array array; /* The shape and count of any tensor; its data is NULL except for numbers. */
+	const struct tfev_str *strings; /* The elements of a tensor of strings; otherwise NULL. */
 };
 
 struct tfev_value {
-	enum tfev_form form; /* Says which one of the next four is set. */
+	enum tfev_form form; /* The form says whether histogram, image, audio or tensor is set. */
 	struct tfev_histogram histogram;
 	struct tfev_image image;
 	struct tfev_audio audio;
 	struct tfev_tensor tensor;
-	struct tfev_str plugin_content;
+	struct tfev_str plugin_content; /* What the value's metadata holds for its plugin. */
 };
 
 /* The result lives as long as the arena. Gives TFEV_INVALID if the value contradicts itself. */

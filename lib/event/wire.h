@@ -27,8 +27,8 @@ enum {
 struct tfev_field {
 	uint64_t key;
 	uint64_t number;         /* A varint, or the bits of a fixed-size field. */
-	struct tfev_str content; /* Of a TFEV_WIRE_BYTES field. */
-	struct tfev_str whole;   /* Key and all. */
+	struct tfev_str content; /* The bytes of a TFEV_WIRE_BYTES field, after its length. */
+	struct tfev_str whole;   /* All the bytes of the field, from its key on. */
 };
 
 /* Each removes one thing from the front of *rest, and returns false if it is not there whole. */

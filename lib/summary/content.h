@@ -10,10 +10,11 @@ struct tfev_bucket {
 	double left, right, count;
 };
 
-/* As TensorBoard draws it: without empty buckets at the ends, and with the outer edges at min and max. */
+/* A histogram as TensorBoard draws it, unlike the stored struct tfev_histogram: without empty buckets at the
+ * ends, and with the outer edges at min and max. */
 struct tfev_distribution {
 	double min, max, total;
-	struct tfev_number sum, sum_squares; /* The tensor encoding has neither. */
+	struct tfev_number sum, sum_squares; /* The tensor encoding has no sums: TFEV_NO_NUMBER. */
 	size_t size;
 	struct tfev_bucket *buckets;
 };
@@ -21,7 +22,7 @@ struct tfev_distribution {
 /* A zeroed content is ready for use, and can be read into again and again. */
 struct tfev_content {
 	struct tfev_distribution distribution; /* TFEV_HISTOGRAM */
-	size_t count;              /* Of the images or the clips; one value can hold several, or none. */
+	size_t count;              /* The number of images or clips; one value can hold several, or none. */
 	struct tfev_image *images; /* TFEV_IMAGE */
 	struct tfev_audio *clips;  /* TFEV_AUDIO */
 	struct tfev_buf text;      /* TFEV_TEXT, as Markdown; a matrix of strings becomes a table. */

@@ -58,7 +58,7 @@ enum tfev_status tfev_grid_hide_common_hparams(struct tfev_grid *grid, struct tf
 		const struct tfev_cell *first;
 		size_t count;
 	} *agreements = tfev_calloc(grid->columns.count, sizeof *agreements);
-	size_t rows = 0; /* That have any hparams. */
+	size_t rows_with_hparams = 0;
 
 	if (!agreements)
 		return tfev_no_memory(err);
@@ -74,19 +74,19 @@ enum tfev_status tfev_grid_hide_common_hparams(struct tfev_grid *grid, struct tf
 			agreement->count += are_equal(agreement->first, &cell->cell);
 			has_hparams |= grid->columns.items[cell->column].key.data[0] == 'h';
 		}
-		rows += has_hparams;
+		rows_with_hparams += has_hparams;
 	}
 	for (size_t i = 0; i < grid->columns.count; i++) {
 		struct tfev_grid_column *column = grid->columns.items[i].value;
 
-		column->is_shown = column->section != TFEV_GRID_HPARAMS || agreements[i].count < rows ||
-		                   (rows == 1 && grid->rows.count > 1);
+		column->is_shown = column->section != TFEV_GRID_HPARAMS || agreements[i].count < rows_with_hparams ||
+		                   (rows_with_hparams == 1 && grid->rows.count > 1);
 	}
 	free(agreements);
 	return TFEV_OK;
 }
 
-/* Numbers, then text, then the rest. */
+/* Numbers sort first, then text, then NaN and empty cells. */
 static int class_of(const struct tfev_cell *key)
 {
 	if (key->type == TFEV_CELL_TEXT || key->type == TFEV_CELL_JSON)
@@ -145,7 +145,8 @@ enum tfev_status tfev_grid_walk(struct tfev_grid *grid, tfev_grid_fn *header, tf
 	size_t total = grid->columns.count;
 	struct tfev_grid_column *shown = tfev_arena_alloc(&grid->columns.arena, total + 1, sizeof *shown);
 	struct tfev_cell *cells = tfev_arena_alloc(&grid->columns.arena, total + 1, sizeof *cells);
-	size_t *places = tfev_arena_alloc(&grid->columns.arena, total + 1, sizeof *places); /* 0 if hidden. */
+	/* Each column's place in `cells`. Hidden columns have 0, where the run's name overwrites them. */
+	size_t *places = tfev_arena_alloc(&grid->columns.arena, total + 1, sizeof *places);
 	size_t count = 0;
 
 	if (!shown || !cells || !places)

@@ -6,16 +6,16 @@
 #include "view/sheet.h"
 
 struct tfev_grid_cell {
-	size_t column;
+	size_t column; /* An index into the grid's columns. */
 	struct tfev_cell cell;
 };
 
 struct tfev_grid_row {
 	struct tfev_str run;
-	size_t first, count; /* Its cells. */
-	size_t position;
-	struct tfev_cell key; /* For sorting. */
-	bool reverse;
+	size_t first, count;  /* The row's part of the grid's cells. */
+	size_t position;      /* The row's place before sorting, which breaks ties. */
+	struct tfev_cell key; /* What the rows are sorted by. */
+	bool reverse;         /* The direction of the sort, since qsort passes no context. */
 };
 
 struct tfev_grid_column {
@@ -25,12 +25,12 @@ struct tfev_grid_column {
 	bool is_shown;
 };
 
-/* Zeroed, it is empty. */
+/* A zeroed grid is empty. */
 struct tfev_grid {
 	TFEV_VEC(struct tfev_grid_row) rows;
 	TFEV_VEC(struct tfev_grid_cell) cells;
-	struct tfev_map columns;
-	struct tfev_buf key;
+	struct tfev_map columns; /* Each key is "h" for an hparam or else "v", and then the name. */
+	struct tfev_buf key;     /* Scratch room for a key of `columns`. */
 };
 
 /* The section of the hparams. */
@@ -40,8 +40,8 @@ struct tfev_grid {
 TFEV_MUST_USE enum tfev_status tfev_grid_add_row(struct tfev_grid *grid, struct tfev_str run,
                                                  struct tfev_error *err);
 
-/* These add to the last row, copying the text. A name keeps the section that it first came in, hparams aside.
- */
+/* These add to the last row, and copy the text. A name that comes again keeps its first section, but an
+ * hparam never shares a column with a value of the same name. */
 TFEV_MUST_USE enum tfev_status tfev_grid_add(struct tfev_grid *grid, size_t section, struct tfev_str name,
                                              struct tfev_cell cell, struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_grid_add_hparams(struct tfev_grid *grid, const struct tfev_map *hparams,
@@ -50,7 +50,7 @@ TFEV_MUST_USE enum tfev_status tfev_grid_add_hparams(struct tfev_grid *grid, con
 /* Hides the hparams that all rows agree on. */
 TFEV_MUST_USE enum tfev_status tfev_grid_hide_common_hparams(struct tfev_grid *grid, struct tfev_error *err);
 
-/* By the rows' keys, upwards unless `reverse`. Rows without a key, or with NaN, come last. */
+/* Sorts the rows by their keys, upwards unless `reverse`. Rows without a key, or with NaN, come last. */
 void tfev_grid_sort(struct tfev_grid *grid, bool reverse);
 
 /* Gives a function the names of the shown columns, "run" first, and then the cells of each row. An hparam

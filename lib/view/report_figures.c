@@ -10,7 +10,7 @@
 #define LONGEST_TEXT (64 * TFEV_KIB)
 
 struct group {
-	size_t with_prefix; /* Charts whose tags start so. One alone joins those that have no prefix. */
+	size_t with_prefix; /* How many charts have the prefix. A lone one joins those that have none. */
 	TFEV_VEC(const struct tfev_chart *) charts;
 };
 
@@ -117,7 +117,7 @@ static void add_images(struct tfev_buf *page, const struct tfev_exhibit *exhibit
 	}
 }
 
-/* It ends between characters: bytes of the form 10xxxxxx continue one. */
+/* The part of a text that is shown. It ends between characters: bytes of the form 10xxxxxx continue one. */
 static struct tfev_str start_of(struct tfev_str text)
 {
 	size_t size = TFEV_MIN(text.size, LONGEST_TEXT);
@@ -127,7 +127,7 @@ static struct tfev_str start_of(struct tfev_str text)
 	return tfev_str_head(text, size);
 }
 
-/* As it was written, and not as the HTML that its Markdown might hold. */
+/* Shows text as it was written, and not as the HTML that its Markdown might hold. */
 static void add_text(struct tfev_buf *page, struct tfev_str text)
 {
 	struct tfev_str rest = start_of(text);

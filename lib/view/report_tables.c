@@ -9,8 +9,8 @@
 #include "view/grid.h"
 #include "view/report_parts.h"
 
-#define MOST_ROWS 500  /* Of failures, and of passes. */
-#define FEW_HPARAMS 18 /* More would push the charts down, so they start folded. */
+#define MOST_ROWS 500  /* The most rows of failures, and the most of passes. */
+#define FEW_HPARAMS 18 /* More hparams would push the charts down, so they start folded. */
 
 static void add_element(struct tfev_buf *out, const char *element, struct tfev_str text)
 {
@@ -138,7 +138,7 @@ static enum tfev_status fill_grid(struct tfev_grid *grid, const struct tfev_char
 	return tfev_grid_hide_common_hparams(grid, err);
 }
 
-/* Those that the table leaves out, since all runs with hparams agree on them. */
+/* The hparams that the table leaves out, since all runs with hparams agree on them. */
 static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *grid,
                                const struct tfev_chart_set *set)
 {

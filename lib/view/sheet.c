@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "format/json_text.h"
-#include "view/table.h"
+#include "view/aligned.h"
 
 static bool is_json(const struct tfev_sheet *sheet)
 {
@@ -187,7 +187,7 @@ enum tfev_status tfev_sheet_end_row(struct tfev_sheet *sheet, struct tfev_error 
 	sheet->column = 0;
 	sheet->rows++;
 	if (is_table(sheet))
-		return sheet->held.size > TFEV_TABLE_HELD ? tfev_table_release(sheet, err) : TFEV_OK;
+		return sheet->held.size > TFEV_ALIGNED_HELD ? tfev_aligned_flush(sheet, err) : TFEV_OK;
 
 	if (is_json(sheet))
 		tfev_buf_byte(out, '}');
@@ -209,7 +209,7 @@ enum tfev_status tfev_sheet_row(struct tfev_sheet *sheet, const struct tfev_cell
 enum tfev_status tfev_sheet_flush(struct tfev_sheet *sheet, struct tfev_error *err)
 {
 	TFEV_TRY(check_memory(sheet, err));
-	TFEV_TRY(tfev_table_release(sheet, err));
+	TFEV_TRY(tfev_aligned_flush(sheet, err));
 	return tfev_sink_flush(sheet->out, err);
 }
 

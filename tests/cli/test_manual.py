@@ -29,7 +29,7 @@ LIMITS = {
     "Text or picture read whole, once inflated": "TFEV_MAX_DOCUMENT",
     "Inflated size of a zip member": "TFEV_MAX_DEFLATE_RATIO",
     "Dimensions of an array or tensor": "TFEV_MAX_RANK",
-    "Tensor elements claimed but not stored": "TFEV_MAX_SPLAT",
+    "Tensor elements claimed but not stored": "TFEV_MAX_UNSTORED",
     "Pixels in a picture": "TFEV_MAX_PIXELS",
     "Side of a picture": "TFEV_MAX_IMAGE_SIDE",
     "Buckets asked for by number": "TFEV_MAX_BUCKETS",

@@ -1,10 +1,10 @@
-#include "view/table.h"
+#include "view/aligned.h"
 
 #include "base/utf8.h"
 
 #define GAP 2
 #define WIDEST_PADDED 60 /* One longer cell should not push a whole column out. */
-#define COMFORTABLE_TEXT 32
+#define READABLE_TEXT 32
 #define NARROWEST_TEXT 10
 
 static void measure(struct tfev_sheet *sheet)
@@ -64,16 +64,16 @@ static bool hide_a_column(struct tfev_sheet *sheet)
 static void fit_window(struct tfev_sheet *sheet)
 {
 	while (total_width(sheet) > sheet->out->columns)
-		if (!narrow_widest_text(sheet, COMFORTABLE_TEXT) && !hide_a_column(sheet) &&
+		if (!narrow_widest_text(sheet, READABLE_TEXT) && !hide_a_column(sheet) &&
 		    !narrow_widest_text(sheet, NARROWEST_TEXT))
 			return;
 }
 
-/* Takes one row from *rest. Padding is owed, not written, so that no line ends in spaces. */
+/* Takes one row from *rest. Padding waits for the next cell that has text, so that no line ends in spaces. */
 static void write_row(struct tfev_sheet *sheet, struct tfev_str *rest)
 {
 	struct tfev_sink *out = sheet->out;
-	size_t owed = 0;
+	size_t pending = 0;
 	struct tfev_str cell;
 
 	for (size_t i = 0; i < sheet->columns.count && tfev_str_split(rest, '\n', &cell); i++) {
@@ -83,17 +83,17 @@ static void write_row(struct tfev_sheet *sheet, struct tfev_str *rest)
 
 		if (column->hidden)
 			continue;
-		tfev_buf_repeat(&out->buf, ' ', cell.size ? owed + (column->numeric ? spare : 0) : 0);
+		tfev_buf_repeat(&out->buf, ' ', cell.size ? pending + (column->numeric ? spare : 0) : 0);
 		if (out->columns && width > column->width)
 			spare = column->width -
 			        tfev_utf8_add_fitted(&out->buf, cell, column->width, out->unicode ? "…" : "~");
 		else
 			tfev_buf_add(&out->buf, cell);
-		owed = GAP + (cell.size ? (column->numeric ? 0 : spare) : owed + spare);
+		pending = GAP + (cell.size ? (column->numeric ? 0 : spare) : pending + spare);
 	}
 }
 
-enum tfev_status tfev_table_release(struct tfev_sheet *sheet, struct tfev_error *err)
+enum tfev_status tfev_aligned_flush(struct tfev_sheet *sheet, struct tfev_error *err)
 {
 	struct tfev_str rest = tfev_buf_str(&sheet->held);
 

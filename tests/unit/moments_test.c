@@ -40,7 +40,7 @@ TEST(widening_a_block_is_reading_each_element)
 
 static struct tfev_moments plain_stats(size_t count)
 {
-	struct tfev_moments stats = {.min = INFINITY, .max = -INFINITY};
+	struct tfev_moments moments = {.min = INFINITY, .max = -INFINITY};
 	long double sum = 0;
 	long double deviations = 0;
 
@@ -48,25 +48,25 @@ static struct tfev_moments plain_stats(size_t count)
 		double x = values[i];
 
 		if (!isfinite(x)) {
-			stats.first_nonfinite = tfev_moments_nonfinite(&stats) ? stats.first_nonfinite : i;
-			++*(isnan(x) ? &stats.nans : x > 0 ? &stats.infinities : &stats.negative_infinities);
+			moments.first_nonfinite = tfev_moments_nonfinite(&moments) ? moments.first_nonfinite : i;
+			++*(isnan(x) ? &moments.nans : x > 0 ? &moments.infinities : &moments.negative_infinities);
 			continue;
 		}
-		stats.count++;
-		stats.zeros += x == 0;
-		stats.positives += x > 0;
-		stats.min = fmin(stats.min, x);
-		stats.max = fmax(stats.max, x);
-		stats.sum_squares += x * x;
-		*(x > 0 ? &stats.positive_sum : &stats.negative_sum) += x;
+		moments.count++;
+		moments.zeros += x == 0;
+		moments.positives += x > 0;
+		moments.min = fmin(moments.min, x);
+		moments.max = fmax(moments.max, x);
+		moments.sum_squares += x * x;
+		*(x > 0 ? &moments.positive_sum : &moments.negative_sum) += x;
 		sum += x;
 	}
 	for (size_t i = 0; i < count; i++)
 		if (isfinite(values[i]))
-			deviations += (values[i] - sum / stats.count) * (values[i] - sum / stats.count);
-	stats.sum = (double)sum;
-	stats.deviations = (double)deviations;
-	return stats;
+			deviations += (values[i] - sum / moments.count) * (values[i] - sum / moments.count);
+	moments.sum = (double)sum;
+	moments.deviations = (double)deviations;
+	return moments;
 }
 
 static void assert_same_stats(const struct tfev_moments *found, const struct tfev_moments *wanted)
@@ -95,18 +95,18 @@ TEST(blocks_of_any_size_give_the_plain_statistics)
 		size_t count = random_below(one_in(2) ? 20 : MOST);
 		double centre = one_in(2) ? 0 : 1e7;
 		size_t rarity = one_in(2) ? 8 : 4000;
-		struct tfev_moments stats = {0};
+		struct tfev_moments moments = {0};
 
 		for (size_t i = 0; i < count; i++)
 			values[i] = one_in(rarity) ? RANDOM_OF(specials) : centre + random_share() - 0.5;
 		for (size_t done = 0, size; done < count; done += size) {
 			size = 1 + random_below(count - done);
-			tfev_moments_add(&stats, values + done, size);
+			tfev_moments_add(&moments, values + done, size);
 		}
 
 		struct tfev_moments wanted = plain_stats(count);
 
-		assert_same_stats(&stats, &wanted);
+		assert_same_stats(&moments, &wanted);
 	}
 }
 
@@ -130,31 +130,31 @@ TEST(vector_instructions_give_the_same_bits)
 /* n - 1 values that lie d from the first have the deviations d * d * (n - 1) / n. */
 TEST(an_outlier_in_first_place_costs_little_precision)
 {
-	struct tfev_moments stats = {0};
+	struct tfev_moments moments = {0};
 
 	EACH (i, values)
 		values[i] = i ? 0.1 : 1e9 + 0.1;
-	tfev_moments_add(&stats, values, 1000);
-	assert_near(stats.deviations, 0.999e18, 1e-10 * 1e18);
+	tfev_moments_add(&moments, values, 1000);
+	assert_near(moments.deviations, 0.999e18, 1e-10 * 1e18);
 }
 
 TEST(deviations_too_large_for_a_double_are_infinite)
 {
 	static const double huge[] = {1e200, -1e200, 1, 2};
-	struct tfev_moments stats = {0};
+	struct tfev_moments moments = {0};
 
-	tfev_moments_add(&stats, huge, TFEV_COUNT(huge));
-	assert_exactly(stats.deviations, INFINITY);
+	tfev_moments_add(&moments, huge, TFEV_COUNT(huge));
+	assert_exactly(moments.deviations, INFINITY);
 }
 
 TEST(equal_values_do_not_deviate)
 {
-	struct tfev_moments stats = {0};
+	struct tfev_moments moments = {0};
 
 	EACH (i, values)
 		values[i] = 0.1;
-	tfev_moments_add(&stats, values, MOST - 1);
-	assert_exactly(stats.deviations, 0);
+	tfev_moments_add(&moments, values, MOST - 1);
+	assert_exactly(moments.deviations, 0);
 }
 
 /* tensorpack's moving summary of 1, 2, 3, 4. */
