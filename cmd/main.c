@@ -1,12 +1,12 @@
 /* Picks the command, runs it, and turns its outcome into a message and an exit status. lib/README.md has the
  * map of everything below. */
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 
 #include "cli/complete.h"
 #include "cli/console.h"
 #include "cli/help.h"
+#include "cli/signals.h"
 
 enum exit_status {
 	EXIT_DONE,
@@ -97,9 +97,7 @@ int main(int argc, char **argv)
 	const struct cli_command *command = NULL;
 	struct tfev_error err;
 
-	/* A closed pipe ends tfev quietly, whatever its parent ignored. A file size limit is a failed write. */
-	(void)signal(SIGPIPE, SIG_DFL);
-	(void)signal(SIGXFSZ, SIG_IGN);
+	cli_handle_signals();
 	cli_console_open(&cli);
 
 	enum tfev_status status =

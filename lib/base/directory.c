@@ -2,76 +2,52 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
+#include <unistd.h>
 
-#include "base/file.h"
+#include "base/str.h"
 
-static enum tfev_status visit_entries(DIR *entries, const char *directory, tfev_entry_fn *each,
-                                      const void *context, struct tfev_buf *path, struct tfev_error *err)
+static enum tfev_status each_entry_at(int parent, const char *path, int flags, tfev_entry_fn *each,
+                                      const void *context, struct tfev_error *err)
 {
-	for (;;) {
+	int fd = openat(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
+
+	if (fd < 0)
+		return errno == ENOENT ? TFEV_OK : tfev_fail_errno(err, "%s", path);
+
+	DIR *entries = fdopendir(fd);
+	enum tfev_status status = entries ? TFEV_OK : tfev_fail_errno(err, "%s: cannot list", path);
+
+	while (status == TFEV_OK) {
 		errno = 0;
 
 		const struct dirent *entry = readdir(entries);
 
 		if (!entry)
-			return errno ? tfev_fail_errno(err, "%s: cannot list", directory) : TFEV_OK;
-		if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
-			continue;
-		path->size = 0;
-		tfev_buf_printf(path, "%s/%s", directory, entry->d_name);
-
-		const char *text = tfev_buf_cstr(path);
-
-		TFEV_TRY(tfev_buf_status(path, err));
-		TFEV_TRY(each(context, text, entry->d_name, err));
+			status = errno ? tfev_fail_errno(err, "%s: cannot list", path) : TFEV_END;
+		else if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			status = each(context, fd, entry->d_name, err);
 	}
+	(void)(entries ? closedir(entries) : close(fd));
+	return tfev_end_is_ok(status);
 }
 
-enum tfev_status tfev_each_entry(const char *directory, tfev_entry_fn *each, const void *context,
+enum tfev_status tfev_each_entry(const char *path, tfev_entry_fn *each, const void *context,
                                  struct tfev_error *err)
 {
-	DIR *entries = opendir(directory);
-	struct tfev_buf path = {0};
-
-	if (!entries)
-		return errno == ENOENT ? TFEV_OK : tfev_fail_errno(err, "%s", directory);
-
-	enum tfev_status status = visit_entries(entries, directory, each, context, &path, err);
-
-	(void)closedir(entries);
-	tfev_buf_free(&path);
-	return status;
+	return each_entry_at(AT_FDCWD, path, 0, each, context, err);
 }
 
-static enum tfev_status move_entry(const void *to, const char *path, const char *name, struct tfev_error *err)
-{
-	struct tfev_buf joined = {0};
-
-	tfev_buf_printf(&joined, "%s/%s", (const char *)to, name);
-
-	const char *new_path = tfev_buf_cstr(&joined);
-	enum tfev_status status = tfev_buf_status(&joined, err);
-
-	if (status == TFEV_OK && rename(path, new_path) != 0)
-		status = tfev_fail_errno(err, "%s: cannot create", new_path);
-	tfev_buf_free(&joined);
-	return status;
-}
-
-enum tfev_status tfev_move_entries(const char *from, const char *to, struct tfev_error *err)
-{
-	return tfev_each_entry(from, move_entry, to, err);
-}
-
-static enum tfev_status remove_entry(const void *context, const char *path, const char *name,
+static enum tfev_status remove_entry(const void *prefix, int directory, const char *name,
                                      struct tfev_error *err)
 {
-	tfev_remove_tree(path);
+	if (tfev_str_starts(tfev_str(name), prefix) && unlinkat(directory, name, 0) != 0 &&
+	    each_entry_at(directory, name, O_NOFOLLOW, remove_entry, "", err) == TFEV_OK)
+		(void)unlinkat(directory, name, AT_REMOVEDIR);
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_remove_entries(const char *directory, struct tfev_error *err)
+enum tfev_status tfev_remove_entries(const char *path, const char *prefix, struct tfev_error *err)
 {
-	return tfev_each_entry(directory, remove_entry, NULL, err);
+	return tfev_each_entry(path, remove_entry, prefix, err);
 }

@@ -1,15 +1,14 @@
 #include "base/file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "base/tempfile.h"
 
 enum tfev_status tfev_write_all(int fd, struct tfev_str bytes, const char *name, struct tfev_error *err)
 {
@@ -22,6 +21,15 @@ enum tfev_status tfev_write_all(int fd, struct tfev_str bytes, const char *name,
 			return tfev_fail_errno(err, "%s: cannot write", name);
 	}
 	return TFEV_OK;
+}
+
+enum tfev_status tfev_write_buf(int fd, struct tfev_buf *buf, const char *name, struct tfev_error *err)
+{
+	struct tfev_str bytes = tfev_buf_str(buf);
+
+	TFEV_TRY(tfev_buf_status(buf, err));
+	buf->size = 0;
+	return tfev_write_all(fd, bytes, name, err);
 }
 
 enum tfev_status tfev_read_at(int fd, void *into, size_t size, uint64_t offset, size_t *got, const char *name,
@@ -41,18 +49,26 @@ enum tfev_status tfev_read_at(int fd, void *into, size_t size, uint64_t offset, 
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_copy_fd(int from, const char *from_name, int to, const char *to_name,
+enum tfev_status tfev_copy_fd(int from, uint64_t offset, const char *from_name, int to, const char *to_name,
                               struct tfev_error *err)
 {
 	char block[64 * TFEV_KIB];
 
-	for (ssize_t count; (count = read(from, block, sizeof block)) != 0;) {
-		if (count > 0)
-			TFEV_TRY(tfev_write_all(to, (struct tfev_str){block, (size_t)count}, to_name, err));
-		else if (errno != EINTR)
-			return tfev_fail_errno(err, "%s: cannot read", from_name);
+	for (size_t got = sizeof block; got == sizeof block; offset += got) {
+		TFEV_TRY(tfev_read_at(from, block, sizeof block, offset, &got, from_name, err));
+		TFEV_TRY(tfev_write_all(to, (struct tfev_str){block, got}, to_name, err));
 	}
 	return TFEV_OK;
+}
+
+enum tfev_status tfev_copy_file(const char *path, uint64_t offset, int to, const char *to_name,
+                                struct tfev_error *err)
+{
+	int from = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (from < 0)
+		return tfev_fail_errno(err, "%s", path);
+	return tfev_finish_file(from, tfev_copy_fd(from, offset, path, to, to_name, err), false, path, err);
 }
 
 enum tfev_status tfev_finish_file(int fd, enum tfev_status status, bool sync, const char *name,
@@ -66,112 +82,21 @@ enum tfev_status tfev_finish_file(int fd, enum tfev_status status, bool sync, co
 	return status;
 }
 
-enum tfev_status tfev_sync_directory(const char *path, struct tfev_error *err)
+enum tfev_status tfev_sync_path(const char *path, struct tfev_error *err)
 {
-	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0) /* One may be allowed to write to a directory but not to read it. */
 		return errno == EACCES ? TFEV_OK : tfev_fail_errno(err, "%s: cannot sync", path);
 	return tfev_finish_file(fd, TFEV_OK, true, path, err);
 }
 
-static bool copy_path(char copy[PATH_MAX], struct tfev_str path)
-{
-	if (path.size >= PATH_MAX) {
-		errno = ENAMETOOLONG;
-		return false;
-	}
-	memcpy(copy, path.data, path.size);
-	copy[path.size] = '\0';
-	return true;
-}
-
 enum tfev_status tfev_sync_parent(const char *path, struct tfev_error *err)
 {
 	char parent[PATH_MAX];
 
-	if (!copy_path(parent, tfev_path_parent(tfev_str(path))))
-		return tfev_fail_errno(err, "%s", path);
-	return tfev_sync_directory(parent, err);
-}
-
-/* Leaves the last directory that it made in `deepest`. */
-static enum tfev_status make_each(const char *path, bool sync, size_t *made, struct tfev_str *deepest,
-                                  struct tfev_error *err)
-{
-	struct tfev_str whole = tfev_path_trim(tfev_str(path));
-	char part[PATH_MAX];
-
-	for (size_t size = 1; size <= whole.size; size++) {
-		if (size < whole.size && path[size] != '/')
-			continue;
-		if (copy_path(part, tfev_str_head(whole, size)) && mkdir(part, 0777) == 0) {
-			++*made;
-			*deepest = tfev_str_head(whole, size);
-			TFEV_TRY(sync ? tfev_sync_parent(part, err) : TFEV_OK);
-		} else if (errno != EEXIST) {
-			return tfev_fail_errno(err, "%s: cannot create the directory", path);
-		}
-	}
-	return TFEV_OK;
-}
-
-static void unmake(struct tfev_str path, size_t made)
-{
-	char part[PATH_MAX];
-
-	for (; made > 0; made--, path = tfev_path_parent(path))
-		if (!copy_path(part, path) || rmdir(part) != 0)
-			return;
-}
-
-enum tfev_status tfev_make_directories(const char *path, bool sync, size_t *made, struct tfev_error *err)
-{
-	struct tfev_str deepest = TFEV_STR("");
-	struct stat info;
-
-	*made = 0;
-	if (stat(path, &info) == 0)
-		return S_ISDIR(info.st_mode) ? TFEV_OK : tfev_fail(err, TFEV_IO, "%s: is not a directory", path);
-
-	enum tfev_status status = make_each(path, sync, made, &deepest, err);
-	int cause = errno;
-
-	if (status != TFEV_OK) {
-		unmake(deepest, *made);
-		*made = 0;
-	}
-	errno = cause;
-	return status;
-}
-
-void tfev_unmake_directories(const char *path, size_t made)
-{
-	unmake(tfev_str(path), made);
-}
-
-static void remove_below(int parent, const char *name)
-{
-	if (unlinkat(parent, name, 0) == 0)
-		return;
-
-	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	DIR *directory = fd < 0 ? NULL : fdopendir(fd);
-
-	if (directory) {
-		for (struct dirent *entry; (entry = readdir(directory));)
-			if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-				remove_below(fd, entry->d_name);
-		closedir(directory);
-	} else if (fd >= 0) {
-		close(fd);
-	}
-	unlinkat(parent, name, AT_REMOVEDIR);
-}
-
-void tfev_remove_tree(const char *path)
-{
-	remove_below(AT_FDCWD, path);
+	TFEV_TRY(tfev_path_copy(parent, tfev_path_parent(tfev_str(path)), err));
+	return tfev_sync_path(parent, err);
 }
 
 enum tfev_status tfev_open_scratch(int *fd, struct tfev_error *err)
@@ -182,11 +107,20 @@ enum tfev_status tfev_open_scratch(int *fd, struct tfev_error *err)
 	if (!directory || !*directory)
 		directory = "/tmp";
 	snprintf(path, sizeof path, "%s/tfev-XXXXXX", directory);
+
+	tfev_defer_signals();
 	*fd = mkstemp(path);
-	if (*fd < 0)
-		return tfev_fail_errno(err, "%s: cannot create a temporary file (TMPDIR sets the place)", directory);
-	unlink(path);
-	return TFEV_OK;
+	if (*fd >= 0)
+		unlink(path);
+	tfev_resume_signals();
+	if (*fd >= 0)
+		return TFEV_OK;
+
+	tfev_error_set_errno(err, "%s: cannot create a temporary file (TMPDIR sets the place)", directory);
+#ifdef MFD_CLOEXEC
+	*fd = memfd_create("tfev", MFD_CLOEXEC);
+#endif
+	return *fd >= 0 ? TFEV_OK : TFEV_IO;
 }
 
 bool tfev_is_regular_file(const char *path)
@@ -194,6 +128,25 @@ bool tfev_is_regular_file(const char *path)
 	struct stat info;
 
 	return !tfev_is_dash(path) && stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+enum tfev_status tfev_path_format(char path[PATH_MAX], struct tfev_error *err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	int size = vsnprintf(path, PATH_MAX, format, args);
+	va_end(args);
+
+	if (size >= 0 && size < PATH_MAX)
+		return TFEV_OK;
+	errno = ENAMETOOLONG;
+	return tfev_fail_errno(err, "%s", path);
+}
+
+enum tfev_status tfev_path_copy(char path[PATH_MAX], struct tfev_str text, struct tfev_error *err)
+{
+	return tfev_path_format(path, err, "%.*s", (int)TFEV_MIN(text.size, PATH_MAX), text.data);
 }
 
 void tfev_path_add(struct tfev_buf *path, struct tfev_str component)

@@ -9,13 +9,13 @@
 struct tfev_sink {
 	struct tfev_buf buf;
 	int fd;
-	const char *name; /* For messages. */
+	const char *name; /* What messages call the output. */
 
 	bool terminal; /* A person is reading: no binary data, and no control characters from a log. */
 	bool color;
 	bool unicode;
-	size_t columns, rows;       /* Of the window, or 0. */
-	void (*before_write)(void); /* May be NULL. */
+	size_t columns, rows;       /* The size of the terminal's window, or 0. */
+	void (*before_write)(void); /* Called before the buffer is written out, unless NULL. */
 };
 
 /* Writes out everything. */
@@ -30,13 +30,5 @@ TFEV_MUST_USE static inline enum tfev_status tfev_sink_drain(struct tfev_sink *s
 /* Adds and drains. Large blocks are written without being copied. */
 TFEV_MUST_USE enum tfev_status tfev_sink_write(struct tfev_sink *sink, struct tfev_str bytes,
                                                struct tfev_error *err);
-
-/* Starts a sink on a new file, which must not exist. The path is borrowed. */
-TFEV_MUST_USE enum tfev_status tfev_sink_create(struct tfev_sink *sink, const char *path,
-                                                struct tfev_error *err);
-
-/* Flushes, closes and frees such a sink. `status` and `sync` are as for tfev_finish_file. */
-TFEV_MUST_USE enum tfev_status tfev_sink_finish(struct tfev_sink *sink, enum tfev_status status, bool sync,
-                                                struct tfev_error *err);
 
 #endif

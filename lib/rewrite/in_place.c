@@ -2,9 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -96,9 +94,9 @@ static void let_files_settle(const struct tfev_log *log)
 		tfev_sleep(fmin(wait, SETTLING_TIME));
 }
 
-/* A draft's name has the number of its process. A job on another machine may lose its draft here; it then
- * fails, and replaces nothing. */
-static enum tfev_status remove_if_abandoned(const void *context, const char *path, const char *name,
+/* A draft is a new version that is not yet in place. Its name has the number of its process. A job on another
+ * machine may lose its draft here; it then fails, and replaces nothing. */
+static enum tfev_status remove_if_abandoned(const void *context, int directory, const char *name,
                                             struct tfev_error *err)
 {
 	struct tfev_str rest = tfev_str(name);
@@ -108,24 +106,20 @@ static enum tfev_status remove_if_abandoned(const void *context, const char *pat
 	if (tfev_str_take(&rest, DRAFT_PREFIX) && tfev_str_split(&rest, '-', &digits) &&
 	    tfev_parse_integer(digits, &owner) && owner > 0 && owner <= INT32_MAX &&
 	    (owner == getpid() || (kill((pid_t)owner, 0) != 0 && errno == ESRCH)))
-		(void)unlink(path);
+		(void)unlinkat(directory, name, 0);
 	return TFEV_OK;
 }
 
-/* *directory lasts until the next call. */
-static enum tfev_status directory_of(struct tfev_in_place *in_place, const struct tfev_file *file,
-                                     const char **directory, struct tfev_error *err)
+static enum tfev_status directory_of(const struct tfev_file *file, char directory[PATH_MAX],
+                                     struct tfev_error *err)
 {
-	in_place->directory.size = 0;
-	tfev_buf_add(&in_place->directory, tfev_path_parent(tfev_str(file->path)));
-	*directory = tfev_buf_cstr(&in_place->directory);
-	return tfev_buf_status(&in_place->directory, err);
+	return tfev_path_copy(directory, tfev_path_parent(tfev_str(file->path)), err);
 }
 
 enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struct tfev_log *log,
                                      struct tfev_error *err)
 {
-	const char *directory;
+	char directory[PATH_MAX];
 
 	let_files_settle(log);
 	for (size_t index = 0; index < log->runs.count; index++) {
@@ -133,7 +127,7 @@ enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struc
 
 		for (size_t i = 0; i < run->file_count; i++)
 			TFEV_TRY(check_file(&run->files[i], err));
-		TFEV_TRY(directory_of(in_place, run->files, &directory, err));
+		TFEV_TRY(directory_of(run->files, directory, err));
 		if (!in_place->dry_run)
 			TFEV_TRY(tfev_each_entry(directory, remove_if_abandoned, NULL, err));
 	}
@@ -143,76 +137,71 @@ enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struc
 enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place, const struct tfev_file *original,
                                    struct tfev_replacement **replacement, struct tfev_error *err)
 {
-	struct tfev_buf *path = &in_place->path;
+	struct tfev_tempfile *draft = NULL;
+	char directory[PATH_MAX];
 
 	*replacement = tfev_arena_alloc(&in_place->spool.arena, 1, sizeof **replacement);
-	path->size = 0;
-	tfev_buf_add(path, tfev_path_parent(tfev_str(original->path)));
-	tfev_buf_printf(path, "/" DRAFT_PREFIX "%ld-%" PRId64 "-%zu", (long)getpid(), (int64_t)(tfev_now() * 1e6),
-	                in_place->replacements.count);
-	if (!*replacement || path->failed)
+	if (!*replacement)
 		return tfev_no_memory(err);
 	(*replacement)->original = original;
-	TFEV_TRY(tfev_spool_add(&in_place->spool, in_place->dry_run ? NULL : tfev_buf_cstr(path), original->path,
-	                        &(*replacement)->file, err));
+	TFEV_TRY(directory_of(original, directory, err));
+	if (!in_place->dry_run)
+		TFEV_TRY(tfev_tempfiles_add_in(&in_place->temporaries, directory, DRAFT_PREFIX, original->path,
+		                               &draft, err));
+	TFEV_TRY(tfev_spool_add(&in_place->spool, draft, &(*replacement)->file, err));
 	return TFEV_APPEND(in_place->replacements, *replacement, err);
 }
 
 /* "events.out.tfevents.1.host" becomes "events.out.tfev-backup.1.host", and then "....host.2". */
-static const char *backup_path(struct tfev_in_place *in_place, const char *original, int number)
+static enum tfev_status backup_path(const char *original, int number, char backup[PATH_MAX],
+                                    struct tfev_error *err)
 {
-	struct tfev_buf *path = &in_place->path;
 	struct tfev_str name = tfev_path_base(tfev_str(original));
-	bool is_marked = tfev_is_event_file_name(name);
+	struct tfev_buf path = {0};
+	const char *rest = original;
 
-	path->size = 0;
-	tfev_buf_add(path, tfev_str_between(original, name.data));
-	while (name.size) {
-		if (tfev_str_take(&name, "tfevents")) {
-			tfev_buf_text(path, "tfev-backup");
-		} else {
-			tfev_buf_byte(path, name.data[0]);
-			name = tfev_str_skip(name, 1);
-		}
+	for (const char *mark = strstr(name.data, "tfevents"); mark; mark = strstr(rest, "tfevents")) {
+		tfev_buf_printf(&path, "%.*stfev-backup", (int)(mark - rest), rest);
+		rest = mark + strlen("tfevents");
 	}
-	tfev_buf_text(path, is_marked ? "" : ".tfev-backup");
+	tfev_buf_printf(&path, "%s%s", rest, tfev_is_event_file_name(name) ? "" : ".tfev-backup");
 	if (number > 1)
-		tfev_buf_printf(path, ".%d", number);
-	return tfev_buf_cstr(path);
-}
+		tfev_buf_printf(&path, ".%d", number);
 
-/* For file systems without hard links. */
-static enum tfev_status copy_file(const char *from, const char *to, bool sync, struct tfev_error *err)
-{
-	struct tfev_stream source;
-	struct tfev_sink sink;
-	struct stat info;
-	enum tfev_status status = tfev_stream_open(&source, from, err);
+	enum tfev_status status =
+		path.failed ? tfev_no_memory(err) : tfev_path_copy(backup, tfev_buf_str(&path), err);
 
-	if (status == TFEV_OK)
-		status = tfev_sink_create(&sink, to, err);
-	if (status == TFEV_OK) {
-		if (fstat(source.fd, &info) == 0)
-			(void)fchmod(sink.fd, info.st_mode & 0777); /* Some of those file systems have no modes either. */
-		status = tfev_sink_finish(&sink, tfev_copy_fd(source.fd, from, sink.fd, to, err), sync, err);
-		if (status != TFEV_OK)
-			(void)unlink(to);
-	}
-	tfev_stream_close(&source);
+	tfev_buf_free(&path);
 	return status;
 }
 
-static enum tfev_status make_backup(struct tfev_in_place *in_place, const char *original,
+/* For file systems without hard links. */
+static enum tfev_status copy_as_backup(struct tfev_in_place *in_place, const char *original,
+                                       const char *backup, mode_t mode, struct tfev_error *err)
+{
+	struct tfev_tempfile *copy;
+	int fd;
+
+	TFEV_TRY(tfev_tempfiles_add(&in_place->temporaries, backup, backup, &copy, err));
+	TFEV_TRY(tfev_tempfile_open(copy, &fd, err));
+	(void)fchmod(fd, mode & 0777); /* Some of those file systems have no modes either. */
+	TFEV_TRY(tfev_finish_file(fd, tfev_copy_file(original, 0, fd, backup, err), in_place->spool.sync, backup,
+	                          err));
+	copy->is_live = false;
+	return TFEV_OK;
+}
+
+static enum tfev_status make_backup(struct tfev_in_place *in_place, const char *original, mode_t mode,
                                     struct tfev_error *err)
 {
-	for (int number = 1;; number++) {
-		const char *backup = backup_path(in_place, original, number);
+	char backup[PATH_MAX];
 
-		TFEV_TRY(tfev_buf_status(&in_place->path, err));
+	for (int number = 1;; number++) {
+		TFEV_TRY(backup_path(original, number, backup, err));
 		if (link(original, backup) == 0)
 			return TFEV_OK;
 		if (errno == EPERM || errno == ENOTSUP || errno == ENOSYS || errno == EMLINK)
-			return copy_file(original, backup, in_place->spool.sync, err);
+			return copy_as_backup(in_place, original, backup, mode, err);
 		if (errno != EEXIST || number == MOST_BACKUPS)
 			return tfev_fail_errno(err, "%s: cannot make the backup", backup);
 	}
@@ -229,12 +218,12 @@ static enum tfev_status replace_locked(struct tfev_in_place *in_place,
                                        const struct tfev_replacement *replacement, struct tfev_error *err)
 {
 	const char *original = replacement->original->path;
-	const char *draft = replacement->file->path;
+	struct tfev_tempfile *draft = replacement->file->temporary;
 	struct stat old_info;
 	struct stat new_info;
 	uint64_t identity[2];
 
-	if (stat(original, &old_info) != 0 || stat(draft, &new_info) != 0)
+	if (stat(original, &old_info) != 0 || stat(draft->path, &new_info) != 0)
 		return tfev_fail_errno(err, "%s: cannot replace", original);
 
 	/* A link such as runs/latest leads to the same file a second time. */
@@ -244,32 +233,32 @@ static enum tfev_status replace_locked(struct tfev_in_place *in_place,
 		return tfev_no_memory(err);
 
 	TFEV_TRY(check_file(replacement->original, err));
-	if (chmod(draft, old_info.st_mode & 07777) == 0)
-		(void)!chown(draft, old_info.st_uid, old_info.st_gid); /* Only root can give a file away. */
+	if (chmod(draft->path, old_info.st_mode & 07777) == 0)
+		(void)!chown(draft->path, old_info.st_uid, old_info.st_gid); /* Only root can give a file away. */
 
-	TFEV_TRY(make_backup(in_place, original, err));
+	TFEV_TRY(make_backup(in_place, original, old_info.st_mode, err));
 	if (in_place->spool.sync)
 		TFEV_TRY(tfev_sync_parent(original, err));
-	if (rename(draft, original) != 0)
-		return tfev_fail_errno(err, "%s: cannot replace", original);
-	replacement->file->exists = false;
-	return in_place->spool.sync ? tfev_sync_parent(original, err) : TFEV_OK;
+	return tfev_tempfile_commit(draft, original, in_place->spool.sync, err);
 }
 
-/* Under the run's lock, so that no tfev appends between the last check and the rename. */
+/* Under the run's lock, so that no tfev appends between the last check and the rename. A signal waits, so
+ * that it leaves no backup of a file that was not replaced. */
 static enum tfev_status replace(struct tfev_in_place *in_place, const struct tfev_replacement *replacement,
                                 struct tfev_error *err)
 {
 	struct tfev_lock lock = {0};
-	const char *directory;
+	char directory[PATH_MAX];
 
-	TFEV_TRY(directory_of(in_place, replacement->original, &directory, err));
+	TFEV_TRY(directory_of(replacement->original, directory, err));
 
 	enum tfev_status status = tfev_lock_take(&lock, directory, false, err);
 
+	tfev_defer_signals();
 	if (status == TFEV_OK)
 		status = replace_locked(in_place, replacement, err);
-	tfev_lock_release(&lock, directory);
+	tfev_resume_signals();
+	tfev_lock_release(&lock);
 	return status;
 }
 
@@ -288,7 +277,7 @@ enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfe
 
 		if (replacement->differs) {
 			status = replace(in_place, replacement, err);
-			count += !replacement->file->exists;
+			count += !replacement->file->temporary->is_live;
 		}
 	}
 
@@ -304,12 +293,8 @@ enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfe
 
 void tfev_in_place_close(struct tfev_in_place *in_place)
 {
-	for (size_t i = 0; i < in_place->replacements.count; i++)
-		if (in_place->replacements.items[i]->file->exists)
-			(void)unlink(in_place->replacements.items[i]->file->path);
+	tfev_tempfiles_discard(&in_place->temporaries);
 	free(in_place->replacements.items);
 	tfev_spool_free(&in_place->spool);
 	tfev_map_free(&in_place->installed);
-	tfev_buf_free(&in_place->path);
-	tfev_buf_free(&in_place->directory);
 }

@@ -12,7 +12,7 @@
 struct tfev_replacement {
 	const struct tfev_file *original;
 	struct tfev_spooled *file;
-	bool differs; /* Set by the caller; the others are left alone. */
+	bool differs; /* The caller sets this if the new version differs. Otherwise the original stays. */
 };
 
 /* Set `dry_run` and spool.sync; the rest starts zeroed. */
@@ -21,7 +21,7 @@ struct tfev_in_place {
 	struct tfev_spool spool;
 	TFEV_VEC(struct tfev_replacement *) replacements;
 	struct tfev_map installed; /* The device and inode of each new version that is in place. */
-	struct tfev_buf path, directory;
+	struct tfev_tempfiles temporaries;
 };
 
 /* Fails if any file of the log is a pipe, is compressed, or is still being written; may wait a moment to see.

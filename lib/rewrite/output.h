@@ -4,12 +4,13 @@
 #define TFEV_REWRITE_OUTPUT_H
 
 #include "base/env.h"
+#include "base/file.h"
 #include "base/map.h"
 #include "rewrite/spool.h"
 #include "write/lock.h"
 
 struct tfev_output_options {
-	const char *path; /* Or "-" for `stream`. NULL is allowed in a dry run. */
+	const char *path; /* The directory, or "-" for `stream`. NULL is allowed in a dry run. */
 	struct tfev_sink *stream;
 	bool dry_run, no_sync;
 };
@@ -20,12 +21,12 @@ struct tfev_output {
 	struct tfev_spool spool;
 
 	/* Private. */
-	struct tfev_buf destination, staging, path, name;
-	struct tfev_lock lock;
-
-	bool is_inside; /* The destination is a mount point or the working directory, and so must stay. */
-	struct tfev_map directories; /* Below the top, to whether they hold a run. */
-	bool is_committed;
+	char destination[PATH_MAX];    /* The absolute path of the output, without links. */
+	struct tfev_tempfile *staging; /* The hidden directory, or NULL if nothing goes to disk. */
+	struct tfev_lock lock;         /* The lock on the hidden directory. Its set has all that is in there. */
+	bool is_inside;                /* The hidden directory is in the destination, which cannot be replaced. */
+	struct tfev_map directories;   /* From each directory's path below the top to its event file, or NULL. */
+	struct tfev_buf name;
 };
 
 /* Fails unless the path is new or empty, and outside the inputs. Close the output even after a failure. */

@@ -1,47 +1,40 @@
 #include "rewrite/spool.h"
 
-#include <fcntl.h>
-
 #include "base/file.h"
 
 #define ENOUGH_TO_WRITE (128 * TFEV_KIB)
 #define MOST_BUFFERED (8 * TFEV_MIB)
 #define FEW_FILES 16
 
-enum tfev_status tfev_spool_add(struct tfev_spool *spool, const char *path, const char *name,
+enum tfev_status tfev_spool_add(struct tfev_spool *spool, struct tfev_tempfile *temporary,
                                 struct tfev_spooled **file, struct tfev_error *err)
 {
 	*file = tfev_arena_alloc(&spool->arena, 1, sizeof **file);
 	if (!*file)
 		return tfev_no_memory(err);
-	(*file)->path = path ? tfev_arena_copy(&spool->arena, tfev_str(path)) : NULL;
-	(*file)->name = tfev_arena_copy(&spool->arena, tfev_str(name));
-	return (path && !(*file)->path) || !(*file)->name ? tfev_no_memory(err) : TFEV_OK;
+	(*file)->temporary = temporary;
+	return TFEV_OK;
 }
 
 /* Writes the buffer, and then some more bytes. */
 static enum tfev_status write_out(struct tfev_spool *spool, struct tfev_spooled *file, struct tfev_str more,
                                   bool sync, struct tfev_error *err)
 {
-	TFEV_TRY(tfev_buf_status(&file->buf, err));
+	const char *name = file->temporary->name;
+	int fd;
 
-	int fd = open(file->path, O_WRONLY | O_CLOEXEC | (file->exists ? O_APPEND : O_CREAT | O_EXCL), 0666);
+	TFEV_TRY(tfev_tempfile_open(file->temporary, &fd, err));
+	spool->buffered_size -= file->buf.size;
 
-	if (fd < 0)
-		return tfev_fail_errno(err, "%s: cannot write", file->name);
-	file->exists = true;
-
-	enum tfev_status status = tfev_write_all(fd, tfev_buf_str(&file->buf), file->name, err);
+	enum tfev_status status = tfev_write_buf(fd, &file->buf, name, err);
 
 	if (status == TFEV_OK)
-		status = tfev_write_all(fd, more, file->name, err);
-	spool->buffered_size -= file->buf.size;
-	file->buf.size = 0;
+		status = tfev_write_all(fd, more, name, err);
 
 	/* Empty buffers count towards no limit, so only a few files may keep theirs. */
 	if (spool->buffered.count > FEW_FILES)
 		tfev_buf_free(&file->buf);
-	return tfev_finish_file(fd, status, sync, file->name, err);
+	return tfev_finish_file(fd, status, sync, name, err);
 }
 
 static enum tfev_status write_all_out(struct tfev_spool *spool, struct tfev_error *err)
@@ -61,7 +54,7 @@ enum tfev_status tfev_spool_write(struct tfev_spool *spool, struct tfev_spooled 
                                   struct tfev_error *err)
 {
 	file->size += bytes.size;
-	if (!file->path)
+	if (!file->temporary)
 		return file->stream ? tfev_sink_write(file->stream, bytes, err) : TFEV_OK;
 	if (file->buf.size + bytes.size >= ENOUGH_TO_WRITE && bytes.size >= ENOUGH_TO_WRITE / 8)
 		return write_out(spool, file, bytes, false, err);
@@ -82,7 +75,7 @@ enum tfev_status tfev_spool_write(struct tfev_spool *spool, struct tfev_spooled 
 enum tfev_status tfev_spool_finish(struct tfev_spool *spool, struct tfev_spooled *file,
                                    struct tfev_error *err)
 {
-	if (file->path)
+	if (file->temporary)
 		TFEV_TRY(write_out(spool, file, TFEV_STR(""), spool->sync, err));
 	tfev_buf_free(&file->buf);
 	return TFEV_OK;

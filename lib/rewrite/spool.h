@@ -3,30 +3,28 @@
 #ifndef TFEV_REWRITE_SPOOL_H
 #define TFEV_REWRITE_SPOOL_H
 
-#include "base/arena.h"
 #include "base/sink.h"
+#include "base/tempfile.h"
 #include "base/vec.h"
 
 struct tfev_spooled {
-	const char *path; /* NULL to discard what is written, or to send it to `stream`. */
-	const char *name; /* For messages. */
+	struct tfev_tempfile *temporary; /* Where the bytes go. If NULL, to `stream`, or else nowhere. */
 	struct tfev_sink *stream;
 	struct tfev_buf buf;
-	uint64_t size;
-	bool exists, is_listed;
+	uint64_t size;  /* All bytes written so far, the buffered ones too. */
+	bool is_listed; /* The file is in the spool's list `buffered`. */
 };
 
 /* Set `sync`; the rest starts zeroed. */
 struct tfev_spool {
 	bool sync;
-	TFEV_VEC(struct tfev_spooled *) buffered;
-	size_t buffered_size;
-	struct tfev_arena arena; /* Callers may keep paths here. */
+	TFEV_VEC(struct tfev_spooled *) buffered; /* The files that may have a buffer. */
+	size_t buffered_size;                     /* The bytes in all those buffers. */
+	struct tfev_arena arena;                  /* Holds the files; callers may allocate here too. */
 };
 
-/* The file lives as long as the spool, and is created when first written out; it must not exist by then. Path
- * and name are copied. */
-TFEV_MUST_USE enum tfev_status tfev_spool_add(struct tfev_spool *spool, const char *path, const char *name,
+/* The file lives as long as the spool, and is created when it is first written out. */
+TFEV_MUST_USE enum tfev_status tfev_spool_add(struct tfev_spool *spool, struct tfev_tempfile *temporary,
                                               struct tfev_spooled **file, struct tfev_error *err);
 
 TFEV_MUST_USE enum tfev_status tfev_spool_write(struct tfev_spool *spool, struct tfev_spooled *file,
@@ -36,7 +34,7 @@ TFEV_MUST_USE enum tfev_status tfev_spool_write(struct tfev_spool *spool, struct
 TFEV_MUST_USE enum tfev_status tfev_spool_finish(struct tfev_spool *spool, struct tfev_spooled *file,
                                                  struct tfev_error *err);
 
-/* Leaves the files as they are. */
+/* Leaves the temporary files to their set. */
 void tfev_spool_free(struct tfev_spool *spool);
 
 #endif

@@ -1,10 +1,9 @@
 #include "view/save.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "base/file.h"
+#include "base/tempfile.h"
 #include "read/catalog.h"
 
 enum tfev_status tfev_check_document_path(const char *path, struct tfev_error *err)
@@ -17,51 +16,45 @@ enum tfev_status tfev_check_document_path(const char *path, struct tfev_error *e
 	return TFEV_OK;
 }
 
-static enum tfev_status write_file(const char *path, int flags, const char *name, struct tfev_str bytes,
-                                   struct tfev_error *err)
+/* For a link, a device or a pipe, which a rename would destroy. */
+static enum tfev_status write_through(const char *path, struct tfev_str bytes, struct tfev_error *err)
 {
-	int fd = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 
 	if (fd < 0)
-		return tfev_fail_errno(err, "%s: cannot write", name);
-	return tfev_finish_file(fd, tfev_write_all(fd, bytes, name, err), flags & O_EXCL, name, err);
+		return tfev_fail_errno(err, "%s: cannot write", path);
+	return tfev_finish_file(fd, tfev_write_all(fd, bytes, path, err), false, path, err);
 }
 
-static enum tfev_status replace_file(const char *path, struct tfev_str bytes, struct tfev_buf *temporary,
-                                     struct tfev_error *err)
+static enum tfev_status replace_file(const char *path, struct tfev_str bytes,
+                                     struct tfev_tempfiles *temporaries, struct tfev_error *err)
 {
-	struct tfev_str directory = tfev_path_parent(tfev_str(path));
-	size_t made;
+	char directory[PATH_MAX];
+	struct tfev_tempfile *file;
+	int fd;
 
-	tfev_buf_add(temporary, directory);
-	TFEV_TRY(tfev_buf_status(temporary, err));
-	TFEV_TRY(tfev_make_directories(tfev_buf_cstr(temporary), false, &made, err));
-	tfev_buf_printf(temporary, "/.tfev-saving-%ld", (long)getpid());
-	TFEV_TRY(tfev_buf_status(temporary, err));
-
-	enum tfev_status status = write_file(tfev_buf_cstr(temporary), O_CREAT | O_EXCL, path, bytes, err);
-
-	if (status == TFEV_OK && rename(temporary->data, path) != 0)
-		status = tfev_fail_errno(err, "%s: cannot write", path);
-	if (status != TFEV_OK)
-		(void)unlink(temporary->data);
-	return status;
+	TFEV_TRY(tfev_path_copy(directory, tfev_path_parent(tfev_str(path)), err));
+	TFEV_TRY(tfev_tempfiles_mkdir(temporaries, directory, false, err));
+	TFEV_TRY(tfev_tempfiles_add_in(temporaries, directory, ".tfev-saving-", path, &file, err));
+	TFEV_TRY(tfev_tempfile_open(file, &fd, err));
+	TFEV_TRY(tfev_finish_file(fd, tfev_write_all(fd, bytes, path, err), true, path, err));
+	return tfev_tempfile_commit(file, path, false, err);
 }
 
 enum tfev_status tfev_save_document(const char *path, const struct tfev_buf *document, struct tfev_sink *out,
                                     struct tfev_error *err)
 {
-	struct tfev_buf temporary = {0};
+	struct tfev_tempfiles temporaries = {0};
 	struct stat info;
 
 	TFEV_TRY(tfev_buf_status(document, err));
 	if (tfev_is_dash(path))
 		return tfev_sink_write(out, tfev_buf_str(document), err);
 	if (lstat(path, &info) == 0 && !S_ISREG(info.st_mode))
-		return write_file(path, O_CREAT | O_TRUNC, path, tfev_buf_str(document), err);
+		return write_through(path, tfev_buf_str(document), err);
 
-	enum tfev_status status = replace_file(path, tfev_buf_str(document), &temporary, err);
+	enum tfev_status status = replace_file(path, tfev_buf_str(document), &temporaries, err);
 
-	tfev_buf_free(&temporary);
+	tfev_tempfiles_discard(&temporaries);
 	return status;
 }

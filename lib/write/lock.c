@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -14,8 +13,7 @@ static bool is_directory_at(int fd, const char *path)
 {
 	struct stat held, named;
 
-	return fstat(fd, &held) == 0 && stat(path, &named) == 0 && held.st_dev == named.st_dev &&
-	       held.st_ino == named.st_ino;
+	return fstat(fd, &held) == 0 && stat(path, &named) == 0 && tfev_is_same_file(&held, &named);
 }
 
 bool tfev_lock_covers(const struct tfev_lock *lock, const char *directory)
@@ -27,7 +25,6 @@ bool tfev_lock_covers(const struct tfev_lock *lock, const char *directory)
  * it made. */
 static enum tfev_status wait_for_lock(int fd, const char *directory, struct tfev_error *err)
 {
-
 	while (flock(fd, LOCK_EX) != 0) {
 		/* Some cluster file systems have no locks. Refusing to log there would be worse. */
 		if (errno == ENOSYS || errno == EOPNOTSUPP)
@@ -41,12 +38,10 @@ static enum tfev_status wait_for_lock(int fd, const char *directory, struct tfev
 static enum tfev_status try_lock(struct tfev_lock *lock, const char *directory, bool sync,
                                  struct tfev_error *err)
 {
-	errno = 0;
-
-	enum tfev_status status = tfev_make_directories(directory, sync, &lock->made, err);
+	enum tfev_status status = tfev_tempfiles_mkdir(&lock->temporaries, directory, sync, err);
 
 	if (status != TFEV_OK)
-		return errno == ENOENT ? TFEV_END : status;
+		return err->errno_value == ENOENT ? TFEV_END : status;
 
 	lock->fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (lock->fd < 0)
@@ -71,9 +66,9 @@ enum tfev_status tfev_lock_take(struct tfev_lock *lock, const char *directory, b
 	return status;
 }
 
-void tfev_lock_release(struct tfev_lock *lock, const char *directory)
+void tfev_lock_release(struct tfev_lock *lock)
 {
-	tfev_unmake_directories(directory, lock->made);
+	tfev_tempfiles_discard(&lock->temporaries);
 	if (lock->held)
 		close(lock->fd);
 	*lock = (struct tfev_lock){0};

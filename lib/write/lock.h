@@ -3,15 +3,14 @@
 #ifndef TFEV_WRITE_LOCK_H
 #define TFEV_WRITE_LOCK_H
 
-#include <stdbool.h>
-
-#include "base/error.h"
+#include "base/tempfile.h"
 
 /* A zeroed lock is not held. */
 struct tfev_lock {
 	bool held;
 	int fd;
-	size_t made; /* How many directories were created for it. */
+	struct tfev_tempfiles
+		temporaries; /* The directories made for the lock, and files that the holder adds. */
 };
 
 /* Creates the directory if need be, and waits for the lock. Does nothing if it is already held. */
@@ -21,7 +20,7 @@ TFEV_MUST_USE enum tfev_status tfev_lock_take(struct tfev_lock *lock, const char
 /* Whether a held lock is on this directory, which a link can give a second name. */
 bool tfev_lock_covers(const struct tfev_lock *lock, const char *directory);
 
-/* Also removes the directories that were created, if nothing has been put in them. */
-void tfev_lock_release(struct tfev_lock *lock, const char *directory);
+/* First discards the temporaries, so a new directory stays only if something was committed to it. */
+void tfev_lock_release(struct tfev_lock *lock);
 
 #endif

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/parse.h"
 #include "read/catalog.h"
 
@@ -12,17 +11,6 @@
 #define SUFFIX ".tfev"
 #define STAMP_DIGITS 10
 #define LAST_STAMP INT64_C(9999999999)
-
-static void add_usual_name(struct tfev_buf *name, int64_t stamp)
-{
-	char host[64] = "";
-
-	gethostname(host, sizeof host - 1);
-	tfev_buf_printf(name, PREFIX "%010" PRId64 ".", stamp);
-	for (const char *at = host; *at; at++)
-		tfev_buf_byte(name, (char)(tfev_is_letter(*at) || tfev_is_digit(*at) ? *at : '-'));
-	tfev_buf_printf(name, ".%ld" SUFFIX, (long)getpid());
-}
 
 /* The number in the first digits of text, if there is one that can still be raised. */
 static bool read_stamp(struct tfev_str text, int64_t *stamp)
@@ -35,36 +23,41 @@ static bool read_stamp(struct tfev_str text, int64_t *stamp)
 	return tfev_parse_integer(tfev_str_head(text, STAMP_DIGITS), stamp) && *stamp < LAST_STAMP;
 }
 
-/* For a last file with an unusual name: that name and a count, which rises from then on. */
-static void add_counted_name(struct tfev_buf *name, struct tfev_str last)
+static enum tfev_status usual_path(char path[PATH_MAX], const char *directory, struct tfev_str last,
+                                   struct tfev_error *err)
+{
+	char host[64] = "";
+	int64_t stamp = (int64_t)tfev_now();
+	int64_t last_stamp;
+
+	if (tfev_str_take(&last, PREFIX) && read_stamp(last, &last_stamp))
+		stamp = TFEV_MAX(stamp, last_stamp + 1);
+	gethostname(host, sizeof host - 1);
+	for (char *at = host; *at; at++)
+		if (!tfev_is_letter(*at) && !tfev_is_digit(*at))
+			*at = '-';
+	return tfev_path_format(path, err, "%s/" PREFIX "%010" PRId64 ".%s.%ld" SUFFIX, directory, stamp, host,
+	                        (long)getpid());
+}
+
+enum tfev_status tfev_new_event_file_path(char path[PATH_MAX], const char *directory, struct tfev_str last,
+                                          struct tfev_error *err)
 {
 	size_t tail = 1 + STAMP_DIGITS + strlen(SUFFIX);
-	int64_t count = 0;
+	int64_t count;
 
+	TFEV_TRY(usual_path(path, directory, last, err));
+	if (tfev_str_compare(tfev_path_base(tfev_str(path)), last) > 0)
+		return TFEV_OK;
+
+	/* After a file with an unusual name comes that name with a count, which rises from then on. */
 	if (last.size > tail && tfev_is_own_file_name(last) && last.data[last.size - tail] == '.' &&
 	    read_stamp(tfev_str_skip(last, last.size - tail + 1), &count))
 		last.size -= tail;
 	else
 		count = 0;
-	tfev_buf_add(name, last);
-	tfev_buf_printf(name, ".%010" PRId64 SUFFIX, count + 1);
-}
-
-void tfev_name_event_file(struct tfev_buf *name, struct tfev_str last)
-{
-	size_t start = name->size;
-	struct tfev_str rest = last;
-	int64_t stamp = (int64_t)tfev_now();
-	int64_t last_stamp;
-
-	if (tfev_str_take(&rest, PREFIX) && read_stamp(rest, &last_stamp))
-		stamp = TFEV_MAX(stamp, last_stamp + 1);
-	add_usual_name(name, stamp);
-
-	if (!name->failed && tfev_str_compare(tfev_str_skip(tfev_buf_str(name), start), last) <= 0) {
-		name->size = start;
-		add_counted_name(name, last);
-	}
+	return tfev_path_format(path, err, "%s/%.*s.%010" PRId64 SUFFIX, directory, (int)last.size, last.data,
+	                        count + 1);
 }
 
 bool tfev_is_own_file_name(struct tfev_str name)

@@ -2,12 +2,13 @@
 #ifndef TFEV_WRITE_NAMES_H
 #define TFEV_WRITE_NAMES_H
 
-#include "base/buf.h"
+#include "base/file.h"
 
-/* Adds a name for a new event file that sorts after `last`, which may be empty. */
-void tfev_name_event_file(struct tfev_buf *name, struct tfev_str last);
+/* A path for a new event file in a directory, with a name that sorts after `last`, which may be empty. */
+TFEV_MUST_USE enum tfev_status tfev_new_event_file_path(char path[PATH_MAX], const char *directory,
+                                                        struct tfev_str last, struct tfev_error *err);
 
-/* Whether tfev_name_event_file could have made the name. */
+/* Whether a file's name is of the kind that tfev gives. */
 bool tfev_is_own_file_name(struct tfev_str name);
 
 /* Adds a run's name to a path so that it stays below that path: "." and empty components are dropped, and

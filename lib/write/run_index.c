@@ -36,12 +36,14 @@ static uint64_t fingerprint_of(const struct tfev_file *file)
 	return tfev_hash(name_of(file), tfev_hash((struct tfev_str){(const char *)facts, sizeof facts}, 0));
 }
 
-static void set_last_file(struct tfev_run_index *index, const struct tfev_file *file)
+static enum tfev_status set_last_file(struct tfev_run_index *index, const struct tfev_file *file,
+                                      struct tfev_error *err)
 {
-	index->last_name.size = 0;
-	tfev_buf_add(&index->last_name, name_of(file));
+	if (file->path != index->last_path)
+		index->last_path = tfev_arena_copy(&index->tags.arena, tfev_str(file->path));
 	index->last_fingerprint = fingerprint_of(file);
 	index->last_size = file->size;
+	return index->last_path ? TFEV_OK : tfev_no_memory(err);
 }
 
 static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
@@ -62,10 +64,7 @@ static enum tfev_status end_file(void *context, const struct tfev_run *run, cons
 	struct survey *survey = context;
 	struct tfev_run_index *index = survey->index;
 
-	(void)run;
-
-	/* The sizes differ for a damaged file, after which TensorBoard reads nothing, and for a compressed one.
-	 */
+	/* The sizes differ for a compressed file, and for a damaged one, which TensorBoard stops reading. */
 	index->can_append = survey->file_is_ours && survey->file_bytes == file->size;
 	if (!survey->file_is_ours && !tfev_is_own_file_name(name_of(file)))
 		index->foreign_change = fmax(index->foreign_change, file->changed);
@@ -78,7 +77,6 @@ static enum tfev_status end_run(void *context, const struct tfev_run *run,
 {
 	struct survey *survey = context;
 
-	(void)run;
 	for (size_t i = 0; i < list->count; i++) {
 		const struct tfev_series *series = list->items[i];
 
@@ -135,8 +133,7 @@ static enum tfev_status refresh(struct tfev_run_index *index, const struct tfev_
 		TFEV_TRY(read_run(index, run, env, err));
 	index->fingerprint = fingerprint;
 	index->bytes = log->bytes;
-	set_last_file(index, &run->files[run->file_count - 1]);
-	return tfev_buf_status(&index->last_name, err);
+	return set_last_file(index, &run->files[run->file_count - 1], err);
 }
 
 enum tfev_status tfev_run_index_refresh(struct tfev_run_index *index, const char *directory,
@@ -153,10 +150,10 @@ enum tfev_status tfev_run_index_refresh(struct tfev_run_index *index, const char
 	return status;
 }
 
-enum tfev_status tfev_run_index_wrote(struct tfev_run_index *index, const char *path, bool is_new,
-                                      struct tfev_error *err)
+enum tfev_status tfev_run_index_wrote(struct tfev_run_index *index, const char *path, struct tfev_error *err)
 {
 	struct tfev_file file = {.path = path};
+	bool is_new = !tfev_str_is(tfev_str(index->last_path), path);
 	struct stat info;
 
 	if (stat(path, &info) != 0)
@@ -167,13 +164,11 @@ enum tfev_status tfev_run_index_wrote(struct tfev_run_index *index, const char *
 	index->bytes += file.size - (is_new ? 0 : index->last_size);
 	index->can_append = true;
 	index->saved = false;
-	set_last_file(index, &file);
-	return tfev_buf_status(&index->last_name, err);
+	return set_last_file(index, &file, err);
 }
 
 void tfev_run_index_free(struct tfev_run_index *index)
 {
 	tfev_map_free(&index->tags);
-	tfev_buf_free(&index->last_name);
 	*index = (struct tfev_run_index){0};
 }

@@ -1,11 +1,12 @@
 /* What a writer must know about a run before it adds to it. Finding that out means reading the run, so for a
- * large one the index is kept in a file beside it, which is trusted only while no event file has changed. */
+ * large one the index is saved in the run, which is trusted only while no event file has changed. */
 #ifndef TFEV_WRITE_RUN_INDEX_H
 #define TFEV_WRITE_RUN_INDEX_H
 
 #include "base/map.h"
 #include "read/catalog.h"
 
+/* A digest of the points of one tag, in the order in which they were written. */
 struct tfev_tag_history {
 	uint64_t count;
 	int64_t first_step, last_step, highest_step;
@@ -27,31 +28,31 @@ void tfev_history_join(struct tfev_tag_history *history, const struct tfev_tag_h
 
 /* A zeroed index describes an empty run. */
 struct tfev_run_index {
-	struct tfev_map tags; /* To struct tfev_tag_history. */
-	uint64_t fingerprint; /* Of the files' names, sizes, inodes and times. */
-	uint64_t bytes;
+	struct tfev_map tags; /* From each tag to its struct tfev_tag_history. */
+	uint64_t fingerprint; /* A hash of the event files' names, sizes, inodes and times. */
+	uint64_t bytes;       /* The size of all the event files. */
 
-	struct tfev_buf last_name; /* Of the file that sorts last. */
+	const char *last_path; /* The event file that sorts last, or NULL. */
 	uint64_t last_fingerprint, last_size;
-	bool can_append; /* tfev wrote that file, and it is intact to its end. */
+	bool can_append; /* tfev wrote the last file, and it is intact to its end. */
 
 	double foreign_change; /* When a file by another program last changed, or 0. */
-	bool saved;
+	bool saved;            /* The index on disk is the same as this one. */
 };
 
-/* Brings the index up to date with a run directory, which need not exist. Unless nothing has changed, that
- * ends the life of the histories in it. */
+/* Brings the index up to date with a run directory, which need not exist. If the run has changed, pointers
+ * to the index's histories become invalid. */
 TFEV_MUST_USE enum tfev_status tfev_run_index_refresh(struct tfev_run_index *index, const char *directory,
                                                       struct tfev_env *env, struct tfev_error *err);
 
-/* Takes in that the caller has appended to the last file, or has made a new last file, at `path`. */
+/* Records that the caller has appended to the last file, or has made a new last file, at `path`. */
 TFEV_MUST_USE enum tfev_status tfev_run_index_wrote(struct tfev_run_index *index, const char *path,
-                                                    bool is_new, struct tfev_error *err);
+                                                    struct tfev_error *err);
 
 /* Keeps the index for the next writer if the run is large. Hold the run's lock. Failure costs only time. */
 void tfev_run_index_save(struct tfev_run_index *index, const char *directory);
 
-/* Fills an empty index from such a file if that has the same fingerprint; otherwise leaves it empty. */
+/* Fills an empty index from the saved one if that has this fingerprint; otherwise leaves it empty. */
 bool tfev_run_index_restore(struct tfev_run_index *index, const char *directory, uint64_t fingerprint);
 
 void tfev_run_index_free(struct tfev_run_index *index);

@@ -1,6 +1,7 @@
 /* The index on disk: one checksummed record of little-endian 64-bit words. First come a format number, the
  * fingerprint, can_append and foreign_change; then for each tag its history, the tag's size and its bytes.
- * It is only a cache. One that is missing, torn, stale or of another format is ignored and made again. */
+ * The file is only a cache. One that is missing, torn, stale or of another format is ignored and made again.
+ */
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -14,60 +15,40 @@
 /* Reading a run of this size takes a small part of the time that starting a process does. */
 #define WORTH_KEEPING (16 * TFEV_KIB)
 
-enum {
-	FORMAT_WORD,
-	FINGERPRINT,
-	CAN_APPEND,
-	FOREIGN_CHANGE,
-	HEADER_WORDS
-};
-enum {
-	COUNT,
-	FIRST_STEP,
-	LAST_STEP,
-	HIGHEST_STEP,
-	LAST_VALUE,
-	KIND,
-	TAG_SIZE,
-	TAG_WORDS
-};
+#define WORD_SIZE sizeof(uint64_t)
+#define HEADER_WORDS 4
+#define TAG_WORDS 7
 
-static void add_words(struct tfev_buf *out, const uint64_t *words, size_t count)
+static void add_word(struct tfev_buf *out, uint64_t word)
 {
-	for (size_t i = 0; i < count; i++)
-		tfev_buf_little_endian(out, words[i], 8);
+	tfev_buf_little_endian(out, word, WORD_SIZE);
 }
 
-static bool take_words(struct tfev_str *rest, uint64_t *words, size_t count)
+/* The caller has checked that there is one. */
+static uint64_t take_word(struct tfev_str *rest)
 {
-	if (rest->size < 8 * count)
-		return false;
-	for (size_t i = 0; i < count; i++)
-		words[i] = tfev_load64(rest->data + 8 * i);
-	*rest = tfev_str_skip(*rest, 8 * count);
-	return true;
+	*rest = tfev_str_skip(*rest, WORD_SIZE);
+	return tfev_load64(rest->data - WORD_SIZE);
 }
 
 static void encode(struct tfev_buf *out, const struct tfev_run_index *index)
 {
-	uint64_t header[HEADER_WORDS] = {FORMAT, index->fingerprint, index->can_append,
-	                                 tfev_double_bits(index->foreign_change)};
 	size_t begin = tfev_frame_begin(out);
 
-	add_words(out, header, HEADER_WORDS);
+	add_word(out, FORMAT);
+	add_word(out, index->fingerprint);
+	add_word(out, index->can_append);
+	add_word(out, tfev_double_bits(index->foreign_change));
 	for (size_t i = 0; i < index->tags.count; i++) {
 		const struct tfev_tag_history *history = index->tags.items[i].value;
-		uint64_t words[TAG_WORDS] = {
-			[COUNT] = history->count,
-			[FIRST_STEP] = (uint64_t)history->first_step,
-			[LAST_STEP] = (uint64_t)history->last_step,
-			[HIGHEST_STEP] = (uint64_t)history->highest_step,
-			[LAST_VALUE] = tfev_double_bits(history->last_value),
-			[KIND] = history->kind,
-			[TAG_SIZE] = index->tags.items[i].key.size,
-		};
 
-		add_words(out, words, TAG_WORDS);
+		add_word(out, history->count);
+		add_word(out, (uint64_t)history->first_step);
+		add_word(out, (uint64_t)history->last_step);
+		add_word(out, (uint64_t)history->highest_step);
+		add_word(out, tfev_double_bits(history->last_value));
+		add_word(out, history->kind);
+		add_word(out, index->tags.items[i].key.size);
 		tfev_buf_add(out, index->tags.items[i].key);
 	}
 	tfev_frame_end(out, begin);
@@ -75,43 +56,41 @@ static void encode(struct tfev_buf *out, const struct tfev_run_index *index)
 
 static bool decode_tag(struct tfev_run_index *index, struct tfev_str *rest)
 {
-	uint64_t words[TAG_WORDS];
+	struct tfev_tag_history history;
 
-	if (!take_words(rest, words, TAG_WORDS) || words[TAG_SIZE] > rest->size || words[KIND] >= TFEV_KIND_COUNT)
+	if (rest->size < TAG_WORDS * WORD_SIZE)
 		return false;
+	history.count = take_word(rest);
+	history.first_step = (int64_t)take_word(rest);
+	history.last_step = (int64_t)take_word(rest);
+	history.highest_step = (int64_t)take_word(rest);
+	history.last_value = tfev_double_from_bits(take_word(rest));
 
-	struct tfev_tag_history *history =
-		tfev_map_put(&index->tags, tfev_str_head(*rest, (size_t)words[TAG_SIZE]), sizeof *history);
+	uint64_t kind = take_word(rest);
+	uint64_t tag_size = take_word(rest);
 
-	if (!history)
+	if (kind >= TFEV_KIND_COUNT || tag_size > rest->size)
 		return false;
-	*history = (struct tfev_tag_history){
-		.count = words[COUNT],
-		.first_step = (int64_t)words[FIRST_STEP],
-		.last_step = (int64_t)words[LAST_STEP],
-		.highest_step = (int64_t)words[HIGHEST_STEP],
-		.last_value = tfev_double_from_bits(words[LAST_VALUE]),
-		.kind = (enum tfev_kind)words[KIND],
-	};
-	*rest = tfev_str_skip(*rest, (size_t)words[TAG_SIZE]);
-	return true;
+	history.kind = (enum tfev_kind)kind;
+
+	struct tfev_tag_history *entry =
+		tfev_map_put(&index->tags, tfev_str_head(*rest, (size_t)tag_size), sizeof *entry);
+
+	if (entry)
+		*entry = history;
+	*rest = tfev_str_skip(*rest, (size_t)tag_size);
+	return entry != NULL;
 }
 
 static bool decode(struct tfev_run_index *index, struct tfev_str bytes, uint64_t fingerprint)
 {
-	uint64_t header[HEADER_WORDS];
 	size_t size = tfev_frame_check(bytes, 1);
+	struct tfev_str rest = size ? tfev_frame_payload(tfev_str_head(bytes, size)) : TFEV_STR("");
 
-	if (size == 0)
+	if (rest.size < HEADER_WORDS * WORD_SIZE || take_word(&rest) != FORMAT || take_word(&rest) != fingerprint)
 		return false;
-
-	struct tfev_str rest = tfev_frame_payload(tfev_str_head(bytes, size));
-
-	if (!take_words(&rest, header, HEADER_WORDS) || header[FORMAT_WORD] != FORMAT ||
-	    header[FINGERPRINT] != fingerprint)
-		return false;
-	index->can_append = header[CAN_APPEND];
-	index->foreign_change = tfev_double_from_bits(header[FOREIGN_CHANGE]);
+	index->can_append = take_word(&rest);
+	index->foreign_change = tfev_double_from_bits(take_word(&rest));
 	while (rest.size)
 		if (!decode_tag(index, &rest))
 			return false;
@@ -121,14 +100,12 @@ static bool decode(struct tfev_run_index *index, struct tfev_str bytes, uint64_t
 /* Returns -1 on failure. Anyone who can write to the run may have put a link or a FIFO there. */
 static int open_file(const char *directory, int flags)
 {
-	struct tfev_buf path = {0};
+	char path[PATH_MAX];
+	struct tfev_error ignored;
 
-	tfev_buf_printf(&path, "%s/" FILE_NAME, directory);
-
-	int fd = open(tfev_buf_cstr(&path), flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
-
-	tfev_buf_free(&path);
-	return fd;
+	if (tfev_path_format(path, &ignored, "%s/" FILE_NAME, directory) != TFEV_OK)
+		return -1;
+	return open(path, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
 }
 
 void tfev_run_index_save(struct tfev_run_index *index, const char *directory)
@@ -140,13 +117,12 @@ void tfev_run_index_save(struct tfev_run_index *index, const char *directory)
 		return;
 	encode(&bytes, index);
 
-	/* Overwritten in place: truncating or renaming makes some file systems flush, which takes milliseconds.
-	 */
+	/* Overwritten in place: some file systems take milliseconds to flush a truncated or renamed file. */
 	int fd = bytes.failed ? -1 : open_file(directory, O_WRONLY | O_CREAT);
 
 	if (fd >= 0)
-		index->saved = tfev_finish_file(fd, tfev_write_all(fd, tfev_buf_str(&bytes), FILE_NAME, &ignored),
-		                                false, FILE_NAME, &ignored) == TFEV_OK;
+		index->saved = tfev_finish_file(fd, tfev_write_buf(fd, &bytes, FILE_NAME, &ignored), false, FILE_NAME,
+		                                &ignored) == TFEV_OK;
 	tfev_buf_free(&bytes);
 }
 

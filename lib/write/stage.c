@@ -1,9 +1,7 @@
 #include "write/stage.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -11,7 +9,6 @@
 #include "event/encode.h"
 #include "write/names.h"
 
-#define WAITING_PREFIX ".tfev-staged-"
 #define SCRATCH_NAME "temporary file"
 
 static enum tfev_status write_header(struct tfev_stage *stage, int fd, struct tfev_error *err)
@@ -20,12 +17,9 @@ static enum tfev_status write_header(struct tfev_stage *stage, int fd, struct tf
 
 	if (!stage->brings_version)
 		tfev_encode_version_record(&header, tfev_now());
-	stage->brings_version = false;
 	stage->header_size = header.size;
 
-	enum tfev_status status = header.failed
-	                              ? tfev_no_memory(err)
-	                              : tfev_write_all(fd, tfev_buf_str(&header), stage->directory, err);
+	enum tfev_status status = tfev_write_buf(fd, &header, stage->directory, err);
 
 	tfev_buf_free(&header);
 	return status;
@@ -34,166 +28,105 @@ static enum tfev_status write_header(struct tfev_stage *stage, int fd, struct tf
 /* The file is closed each time, because an import may fill more runs than there are descriptors. */
 static enum tfev_status spill_to_file(struct tfev_stage *stage, bool sync, struct tfev_error *err)
 {
-	bool first = !stage->spilled;
+	int fd;
 
-	if (first) {
-		stage->path.size = 0;
-		tfev_buf_printf(&stage->path, "%s/" WAITING_PREFIX "%ld-%zu", stage->directory, (long)getpid(),
-		                stage->number);
-		TFEV_TRY(tfev_buf_status(&stage->path, err));
-	}
+	if (!stage->spilled)
+		TFEV_TRY(tfev_tempfiles_add_in(stage->temporaries, stage->directory, TFEV_STAGED_PREFIX,
+		                               stage->directory, &stage->file, err));
+	TFEV_TRY(tfev_tempfile_open(stage->file, &fd, err));
 
-	int fd =
-		open(tfev_buf_cstr(&stage->path), O_WRONLY | O_CLOEXEC | (first ? O_CREAT | O_EXCL : O_APPEND), 0666);
+	enum tfev_status status = stage->spilled ? TFEV_OK : write_header(stage, fd, err);
 
-	if (fd < 0)
-		return tfev_fail_errno(err, "%s: cannot write", stage->directory);
 	stage->spilled = true;
-
-	enum tfev_status status = first ? write_header(stage, fd, err) : TFEV_OK;
-
 	if (status == TFEV_OK)
-		status = tfev_write_all(fd, tfev_buf_str(&stage->records), stage->directory, err);
-	stage->records.size = 0;
+		status = tfev_write_buf(fd, &stage->records, stage->directory, err);
 	return tfev_finish_file(fd, status, sync, stage->directory, err);
 }
 
 enum tfev_status tfev_stage_spill(struct tfev_stage *stage, struct tfev_error *err)
 {
-	struct tfev_str records = tfev_buf_str(&stage->records);
-
-	TFEV_TRY(tfev_buf_status(&stage->records, err));
 	if (stage->directory)
 		return spill_to_file(stage, false, err);
-
 	if (!stage->spilled)
 		TFEV_TRY(tfev_open_scratch(&stage->scratch, err));
 	stage->spilled = true;
-	stage->records.size = 0;
-	return tfev_write_all(stage->scratch, records, SCRATCH_NAME, err);
+	return tfev_write_buf(stage->scratch, &stage->records, SCRATCH_NAME, err);
 }
 
-static void drop(struct tfev_stage *stage)
+static void forget_records(struct tfev_stage *stage)
 {
-	if (stage->spilled && stage->directory)
-		unlink(tfev_buf_cstr(&stage->path));
-	else if (stage->spilled)
+	if (stage->spilled && !stage->directory)
 		close(stage->scratch);
 	stage->spilled = stage->brings_version = false;
 	stage->records.size = 0;
 }
 
-static enum tfev_status copy_spilled(struct tfev_stage *stage, int to, const char *name,
+static enum tfev_status copy_records(struct tfev_stage *stage, int to, const char *name,
                                      struct tfev_error *err)
 {
-	const char *from_name = stage->directory ? tfev_buf_cstr(&stage->path) : SCRATCH_NAME;
-	int from = stage->directory ? open(from_name, O_RDONLY | O_CLOEXEC) : dup(stage->scratch);
-
-	if (from < 0)
-		return tfev_fail_errno(err, "%s", from_name);
-
-	enum tfev_status status = lseek(from, (off_t)stage->header_size, SEEK_SET) < 0
-	                              ? tfev_fail_errno(err, "%s", from_name)
-	                              : tfev_copy_fd(from, from_name, to, name, err);
-
-	close(from);
-	return status;
-}
-
-static enum tfev_status pour(struct tfev_stage *stage, int to, const char *name, struct tfev_error *err)
-{
-	enum tfev_status status = stage->spilled ? copy_spilled(stage, to, name, err) : TFEV_OK;
-
-	if (status == TFEV_OK)
-		status = tfev_write_all(to, tfev_buf_str(&stage->records), name, err);
-	drop(stage);
-	return status;
+	if (stage->spilled && stage->directory)
+		TFEV_TRY(tfev_copy_file(stage->file->path, stage->header_size, to, name, err));
+	else if (stage->spilled)
+		TFEV_TRY(tfev_copy_fd(stage->scratch, 0, SCRATCH_NAME, to, name, err));
+	return tfev_write_buf(to, &stage->records, name, err);
 }
 
 /* Gives TFEV_END if the file is not ours to write to. */
-static enum tfev_status append_to_last(struct tfev_stage *stage, const char *path, bool sync,
+static enum tfev_status append_to_last(struct tfev_stage *stage, struct tfev_run_index *index, bool sync,
                                        struct tfev_error *err)
 {
+	const char *path = index->last_path;
 	int fd = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
 
+	if (fd < 0 && (errno == EACCES || errno == EPERM || errno == ELOOP))
+		return TFEV_END;
 	if (fd < 0)
-		return errno == EACCES || errno == EPERM || errno == ELOOP
-		           ? TFEV_END
-		           : tfev_fail_errno(err, "%s: cannot write", path);
-	return tfev_finish_file(fd, pour(stage, fd, path, err), sync, path, err);
+		return tfev_fail_errno(err, "%s: cannot write", path);
+
+	/* An append cannot be undone, so a signal lets it finish. */
+	tfev_defer_signals();
+
+	enum tfev_status status = copy_records(stage, fd, path, err);
+
+	tfev_resume_signals();
+	TFEV_TRY(tfev_finish_file(fd, status, sync, path, err));
+	return tfev_run_index_wrote(index, path, err);
 }
 
-static enum tfev_status become_new_file(struct tfev_stage *stage, const char *path, bool sync,
-                                        struct tfev_error *err)
+static enum tfev_status become_new_file(struct tfev_stage *stage, const char *run,
+                                        struct tfev_run_index *index, bool sync, struct tfev_error *err)
 {
+	char path[PATH_MAX];
+
+	TFEV_TRY(tfev_new_event_file_path(path, run, tfev_path_base(tfev_str(index->last_path)), err));
 	TFEV_TRY(spill_to_file(stage, sync, err));
-	if (rename(tfev_buf_cstr(&stage->path), path) != 0)
-		return tfev_fail_errno(err, "%s: cannot create", path);
-	stage->spilled = false;
-	return sync ? tfev_sync_parent(path, err) : TFEV_OK;
+	TFEV_TRY(tfev_tempfile_commit(stage->file, path, sync, err));
+	return tfev_run_index_wrote(index, path, err);
 }
 
-static enum tfev_status land(struct tfev_stage *stage, struct tfev_buf *path, struct tfev_run_index *index,
-                             bool sync, struct tfev_error *err)
+enum tfev_status tfev_stage_commit(struct tfev_stage *stage, const char *run, struct tfev_run_index *index,
+                                   bool sync, struct tfev_error *err)
 {
-	size_t directory_size = path->size;
-
-	tfev_buf_join(path, &index->last_name);
-	TFEV_TRY(tfev_buf_status(path, err));
-
-	enum tfev_status status =
-		index->can_append ? append_to_last(stage, tfev_buf_cstr(path), sync, err) : TFEV_END;
-
-	if (status != TFEV_END)
-		return status == TFEV_OK ? tfev_run_index_wrote(index, tfev_buf_cstr(path), false, err) : status;
-
-	path->size = directory_size;
-	tfev_name_event_file(path, tfev_buf_str(&index->last_name));
-	TFEV_TRY(tfev_buf_status(path, err));
-	TFEV_TRY(become_new_file(stage, tfev_buf_cstr(path), sync, err));
-	return tfev_run_index_wrote(index, tfev_buf_cstr(path), true, err);
-}
-
-enum tfev_status tfev_stage_land(struct tfev_stage *stage, const char *run, struct tfev_run_index *index,
-                                 bool sync, struct tfev_error *err)
-{
-	struct tfev_buf path = {0};
-
 	TFEV_TRY(tfev_buf_status(&stage->records, err));
-	tfev_buf_printf(&path, "%s/", run);
 
-	enum tfev_status status = land(stage, &path, index, sync, err);
+	enum tfev_status status = index->can_append ? append_to_last(stage, index, sync, err) : TFEV_END;
 
-	tfev_buf_free(&path);
+	if (status == TFEV_END)
+		status = become_new_file(stage, run, index, sync, err);
+	forget_records(stage);
 	return status;
 }
 
 enum tfev_status tfev_stage_send(struct tfev_stage *stage, struct tfev_sink *out, struct tfev_error *err)
 {
-	TFEV_TRY(tfev_buf_status(&stage->records, err));
 	TFEV_TRY(tfev_sink_flush(out, err));
-	return pour(stage, out->fd, out->name, err);
+	TFEV_TRY(copy_records(stage, out->fd, out->name, err));
+	forget_records(stage);
+	return TFEV_OK;
 }
 
 void tfev_stage_free(struct tfev_stage *stage)
 {
-	drop(stage);
+	forget_records(stage);
 	tfev_buf_free(&stage->records);
-	tfev_buf_free(&stage->path);
-}
-
-void tfev_stage_sweep(int directory_fd)
-{
-	int fd = openat(directory_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	DIR *directory = fd < 0 ? NULL : fdopendir(fd);
-
-	if (!directory) {
-		if (fd >= 0)
-			close(fd);
-		return;
-	}
-	for (struct dirent *entry; (entry = readdir(directory));)
-		if (tfev_str_starts(tfev_str(entry->d_name), WAITING_PREFIX))
-			unlinkat(fd, entry->d_name, 0);
-	closedir(directory);
 }

@@ -1,22 +1,26 @@
-/* Records that wait to enter a run, and their way in. They wait in memory and then in a file whose name
- * TensorBoard ignores, so that input which turns out to be invalid has written nothing. */
+/* Records that wait to enter a run, and their way in. They wait in memory and then in a temporary file, so
+ * that input which turns out to be invalid has written nothing. */
 #ifndef TFEV_WRITE_STAGE_H
 #define TFEV_WRITE_STAGE_H
 
 #include "base/sink.h"
+#include "base/tempfile.h"
 #include "write/run_index.h"
+
+/* The start of the temporary file's name. Whoever has just locked a directory may remove such files there. */
+#define TFEV_STAGED_PREFIX ".tfev-staged-"
 
 /* Set the first two members; the rest start zeroed. */
 struct tfev_stage {
-	const char *directory; /* For the waiting file, and locked while that exists. NULL means $TMPDIR. */
-	size_t number;         /* Tells apart the stages that share the directory. */
+	const char *directory; /* Where the temporary file goes. NULL, for a stream, means a scratch file. */
+	struct tfev_tempfiles *temporaries; /* The set that the file joins: that of the directory's lock. */
 
-	struct tfev_buf records;
-	struct tfev_buf path; /* Of the waiting file, while there is one. */
-	int scratch;          /* In place of the path, for a NULL directory. */
-	bool spilled;
+	struct tfev_buf records; /* The records that are still in memory. */
+	bool spilled;            /* Earlier records are in `file`, or for a stream in `scratch`. */
+	struct tfev_tempfile *file;
+	int scratch;
 	bool brings_version; /* The first record is a version event, so a new file needs none of tfev's. */
-	size_t header_size;  /* Of the version record that the file starts with. */
+	size_t header_size;  /* The size of the version record that tfev put at the start of `file`. */
 };
 
 static inline bool tfev_stage_is_empty(const struct tfev_stage *stage)
@@ -24,23 +28,20 @@ static inline bool tfev_stage_is_empty(const struct tfev_stage *stage)
 	return stage->records.size == 0 && !stage->spilled;
 }
 
-/* Moves the records from memory to the waiting file. */
+/* Moves the records from memory to the temporary file. Hold the directory's lock until they have left it. */
 TFEV_MUST_USE enum tfev_status tfev_stage_spill(struct tfev_stage *stage, struct tfev_error *err);
 
-/* Appends everything to the run's last file if the index allows, and otherwise to a new file that appears
- * whole and sorts last. Hold the run's lock, with the index fresh. Nothing is ever truncated. */
-TFEV_MUST_USE enum tfev_status tfev_stage_land(struct tfev_stage *stage, const char *run,
-                                               struct tfev_run_index *index, bool sync,
-                                               struct tfev_error *err);
+/* Appends all records to the run's last file if the index allows, and otherwise puts them in a new file that
+ * appears whole and sorts last. Hold the run's lock, with the index fresh. Nothing is ever truncated. */
+TFEV_MUST_USE enum tfev_status tfev_stage_commit(struct tfev_stage *stage, const char *run,
+                                                 struct tfev_run_index *index, bool sync,
+                                                 struct tfev_error *err);
 
-/* Sends everything to a stream instead. */
+/* Sends all records to a stream instead. */
 TFEV_MUST_USE enum tfev_status tfev_stage_send(struct tfev_stage *stage, struct tfev_sink *out,
                                                struct tfev_error *err);
 
-/* Drops whatever still waits. */
+/* Drops the records that still wait. */
 void tfev_stage_free(struct tfev_stage *stage);
-
-/* Removes the waiting files that killed writers left in a directory, which the caller has just locked. */
-void tfev_stage_sweep(int directory_fd);
 
 #endif

@@ -13,7 +13,7 @@ static enum tfev_status check_kind(const struct tfev_tag_writer *tag_writer,
                                    const struct tfev_tag_history *known, enum tfev_kind kind,
                                    struct tfev_error *err)
 {
-	if (!known || known->kind == kind)
+	if (known->kind == kind)
 		return TFEV_OK;
 	return tfev_fail(err, TFEV_INVALID,
 	                 "the tag \"%.*s\" is already of kind %s%s%s, and TensorBoard cannot show the kind %s "
@@ -23,9 +23,9 @@ static enum tfev_status check_kind(const struct tfev_tag_writer *tag_writer,
 	                 tfev_kind_names[kind]);
 }
 
-static enum tfev_status open_exactly(struct tfev_run_writer *run, const struct tfev_buf *name,
-                                     enum tfev_kind kind, struct tfev_tag_writer **opened,
-                                     struct tfev_error *err)
+static enum tfev_status open_full_tag(struct tfev_run_writer *run, const struct tfev_buf *name,
+                                      enum tfev_kind kind, struct tfev_tag_writer **opened,
+                                      struct tfev_error *err)
 {
 	struct tfev_str tag = tfev_buf_str(name);
 
@@ -67,7 +67,7 @@ static enum tfev_status open_average(struct tfev_tag_writer *tag_writer, struct 
 	struct tfev_tag_writer *average;
 
 	tfev_buf_text(name, "/ema");
-	TFEV_TRY(open_exactly(run, name, TFEV_SCALAR, &average, err));
+	TFEV_TRY(open_full_tag(run, name, TFEV_SCALAR, &average, err));
 	if (run->tag_writers.count == known)
 		return average_clash(average, err);
 
@@ -91,7 +91,7 @@ enum tfev_status tfev_tag_writer_open(struct tfev_run_writer *run, struct tfev_s
 	if (kind != TFEV_HPARAMS) /* The plugin knows its tags by name. */
 		tfev_buf_text(name, options->prefix);
 	tfev_buf_add(name, tag);
-	TFEV_TRY(open_exactly(run, name, kind, tag_writer, err));
+	TFEV_TRY(open_full_tag(run, name, kind, tag_writer, err));
 
 	if ((*tag_writer)->is_average)
 		return average_clash(*tag_writer, err);
@@ -142,7 +142,7 @@ enum tfev_status tfev_tag_writer_next_step(const struct tfev_tag_writer *tag_wri
 }
 
 /* A point is new if it lies beyond the tag's last step. But a logger that was restarted repeats steps, so
- * when the input retraces what the run holds, from its first step to its last in as many points, it is a
+ * when the input repeats what the run holds, from its first step to its last in as many points, it is a
  * longer version of the same series, and all that follows is new whatever its step. */
 static bool is_new(struct tfev_tag_writer *tag_writer, int64_t step)
 {
@@ -152,11 +152,11 @@ static bool is_new(struct tfev_tag_writer *tag_writer, int64_t step)
 	if (before->count == 0)
 		return true;
 	if (number == 1)
-		tag_writer->retracing = step == before->first_step;
+		tag_writer->repeats_run = step == before->first_step;
 	if ((number <= before->count && step > before->highest_step) ||
 	    (number == before->count && step != before->last_step))
-		tag_writer->retracing = false;
-	return tag_writer->retracing ? number > before->count : step > before->last_step;
+		tag_writer->repeats_run = false;
+	return tag_writer->repeats_run ? number > before->count : step > before->last_step;
 }
 
 static void count_occurrence(struct tfev_occurrences *seen, const struct tfev_tag_writer *tag_writer,
@@ -243,7 +243,7 @@ enum tfev_status tfev_tag_writer_value(struct tfev_tag_writer *tag_writer, int64
 	return *values ? begin_value(tag_writer, step, wall_time, NAN, err) : TFEV_OK;
 }
 
-enum tfev_status tfev_tag_writers_enter(struct tfev_run_writer *run, struct tfev_error *err)
+enum tfev_status tfev_tag_writers_update_index(struct tfev_run_writer *run, struct tfev_error *err)
 {
 	for (size_t i = 0; i < run->tag_writers.count; i++) {
 		struct tfev_tag_writer *tag_writer = run->tag_writers.items[i].value;

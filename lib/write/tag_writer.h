@@ -8,20 +8,20 @@
 
 struct tfev_tag_writer {
 	struct tfev_run_writer *run;
-	struct tfev_str tag; /* With the prefix. */
+	struct tfev_str tag; /* The tag as it is stored, with the prefix. */
 
-	struct tfev_tag_history before;  /* In the run when the tag writer was opened. */
-	struct tfev_tag_history added;   /* Written through the tag writer. */
-	struct tfev_tag_history pending; /* The part of that which is not in the index yet. */
+	struct tfev_tag_history before;  /* The points that the run had when the tag writer was opened. */
+	struct tfev_tag_history added;   /* The points written since then. */
+	struct tfev_tag_history pending; /* Those of the added points that the run's index does not have yet. */
 
-	uint64_t offered; /* For new_only. */
-	bool retracing;
+	uint64_t offered; /* Under new_only, the number of points offered, whether written or skipped. */
+	bool repeats_run; /* Under new_only, the points offered so far match those that the run had. */
 
-	struct tfev_tag_writer *average;
+	struct tfev_tag_writer *average; /* The tag writer for this tag's moving average, or NULL. */
 	struct tfev_ema ema;
-	bool is_average;
+	bool is_average; /* This tag is the moving average of another. */
 
-	const void *owner; /* Free for the caller, to notice two sources that want one tag. */
+	const void *owner; /* The caller may note here which source has the tag, to notice a second one. */
 };
 
 /* Finds or opens a tag writer, which lives as long as the writer. Gives TFEV_INVALID if the tag is empty, too
@@ -36,12 +36,13 @@ TFEV_MUST_USE enum tfev_status tfev_tag_writer_open_top(struct tfev_writer *writ
                                                         struct tfev_tag_writer **tag_writer,
                                                         struct tfev_error *err);
 
-/* Works out the step for points that bring none. Start it zeroed, show it the tag writers that are to share a
- * step, and ask. The answer is one more than the last step of any of them, or 0. But with the `step` option
- * the count starts there, and under new_only at 0, so that a row keeps its step. */
+/* Works out the step for points that bring none. Start it zeroed, call tfev_step_follow for each tag that
+ * is to share the step, and then tfev_step_choose. That gives one more than the last step of any of them, or
+ * 0. But with the `step` option the count starts there, and under new_only at 0, so that a row keeps its
+ * step. */
 struct tfev_step_finder {
-	struct tfev_optional_integer last;
-	uint64_t points; /* The most that this writer has given any of the tag writers. */
+	struct tfev_optional_integer last; /* The highest of the tags' last steps. */
+	uint64_t points;                   /* The most points that any of the tags was offered by this writer. */
 };
 
 void tfev_step_follow(struct tfev_step_finder *finder, const struct tfev_tag_writer *tag_writer);
@@ -49,7 +50,7 @@ TFEV_MUST_USE enum tfev_status tfev_step_choose(const struct tfev_writer *writer
                                                 const struct tfev_step_finder *finder, int64_t *step,
                                                 struct tfev_error *err);
 
-/* The step for the next point of a tag writer that counts its own, by the same rule. */
+/* The step for the next point of a tag that shares its step with no other. */
 TFEV_MUST_USE enum tfev_status tfev_tag_writer_next_step(const struct tfev_tag_writer *tag_writer,
                                                          int64_t *step, struct tfev_error *err);
 
@@ -57,14 +58,15 @@ TFEV_MUST_USE enum tfev_status tfev_tag_writer_next_step(const struct tfev_tag_w
 TFEV_MUST_USE enum tfev_status tfev_tag_writer_scalar(struct tfev_tag_writer *tag_writer, int64_t step,
                                                       double wall_time, double value, struct tfev_error *err);
 
-/* For the other kinds: sets *values to the buffer into which the caller encodes one value with tag
- * writer->tag, or to NULL if the point is not new and is to be left out. */
+/* For the other kinds: sets *values to the buffer into which the caller encodes one value with the tag
+ * tag_writer->tag, or to NULL if the point is not new and is to be left out. */
 TFEV_MUST_USE enum tfev_status tfev_tag_writer_value(struct tfev_tag_writer *tag_writer, int64_t step,
                                                      double wall_time, struct tfev_buf **values,
                                                      struct tfev_error *err);
 
-/* For the writer: enters the pending points in the run's fresh index; and makes the closing remarks. */
-TFEV_MUST_USE enum tfev_status tfev_tag_writers_enter(struct tfev_run_writer *run, struct tfev_error *err);
+/* For the writer: these add the pending points to a run's fresh index, and make the closing remarks. */
+TFEV_MUST_USE enum tfev_status tfev_tag_writers_update_index(struct tfev_run_writer *run,
+                                                             struct tfev_error *err);
 void tfev_tag_writers_remark(const struct tfev_writer *writer);
 
 #endif

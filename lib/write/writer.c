@@ -1,10 +1,9 @@
 #include "write/writer.h"
 
 #include <errno.h>
-#include <fcntl.h>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/directory.h"
 #include "event/encode.h"
 #include "write/names.h"
 #include "write/tag_writer.h"
@@ -34,14 +33,13 @@ double tfev_writer_time(const struct tfev_writer *writer)
 	return writer->options->time.given ? writer->options->time.value : tfev_now();
 }
 
-/* The top directory's lock also covers the waiting files of every run, which all lie there. */
+/* The top directory's lock also covers the temporary files of every run, which all lie there. */
 static enum tfev_status lock_top(struct tfev_writer *writer, struct tfev_error *err)
 {
 	if (writer->lock.held || !writes_to_directory(writer))
 		return TFEV_OK;
 	TFEV_TRY(tfev_lock_take(&writer->lock, writer->options->path, !writer->options->no_sync, err));
-	tfev_stage_sweep(writer->lock.fd);
-	return TFEV_OK;
+	return tfev_remove_entries(writer->options->path, TFEV_STAGED_PREFIX, err);
 }
 
 static enum tfev_status start_run(struct tfev_writer *writer, struct tfev_run_writer *run,
@@ -52,7 +50,7 @@ static enum tfev_status start_run(struct tfev_writer *writer, struct tfev_run_wr
 	run->writer = writer;
 	run->name = TFEV_LAST(writer->runs).key;
 	run->stage = (struct tfev_stage){.directory = writes_to_directory(writer) ? top : NULL,
-	                                 .number = writer->runs.count};
+	                                 .temporaries = &writer->lock.temporaries};
 	if (writes_to_stream(writer) && writer->runs.count > 1)
 		return tfev_fail(err, TFEV_INVALID,
 		                 "the input has several runs, but stdout can take only one; write to a directory");
@@ -97,7 +95,7 @@ static enum tfev_status spill_all(struct tfev_writer *writer, const struct tfev_
                                   struct tfev_error *err)
 {
 	TFEV_TRY(lock_top(writer, err));
-	writer->staged = 0;
+	writer->staged_bytes = 0;
 
 	for (size_t i = 0; i < writer->runs.count; i++) {
 		struct tfev_run_writer *run = writer->runs.items[i].value;
@@ -115,8 +113,8 @@ static enum tfev_status count_staged(struct tfev_run_writer *run, size_t size, s
 	struct tfev_writer *writer = run->writer;
 
 	TFEV_TRY(tfev_buf_status(&run->stage.records, err));
-	writer->staged += size;
-	return writer->staged > STAGED_IN_MEMORY ? spill_all(writer, run, err) : TFEV_OK;
+	writer->staged_bytes += size;
+	return writer->staged_bytes > STAGED_IN_MEMORY ? spill_all(writer, run, err) : TFEV_OK;
 }
 
 enum tfev_status tfev_run_writer_end_event(struct tfev_run_writer *run, struct tfev_error *err)
@@ -146,30 +144,24 @@ enum tfev_status tfev_run_writer_add_record(struct tfev_run_writer *run, struct 
 	return count_staged(run, record.size, err);
 }
 
+/* Someone may have deleted the file meanwhile, which is no failure. */
 static enum tfev_status sync_last_file(struct tfev_run_writer *run, struct tfev_error *err)
 {
-	struct tfev_buf *path = &run->writer->scratch;
-
-	path->size = 0;
-	tfev_buf_printf(path, "%s/%s", run->path, tfev_buf_cstr(&run->index.last_name));
-	TFEV_TRY(tfev_buf_status(path, err));
-
-	int fd = open(tfev_buf_cstr(path), O_RDONLY | O_CLOEXEC);
+	enum tfev_status status = run->index.last_path ? tfev_sync_path(run->index.last_path, err) : TFEV_OK;
 
 	run->unsynced = false;
-	if (fd < 0)
-		return errno == ENOENT ? TFEV_OK : tfev_fail_errno(err, "%s: cannot sync", path->data);
-	TFEV_TRY(tfev_finish_file(fd, TFEV_OK, true, path->data, err));
-	return tfev_sync_directory(run->path, err);
+	if (status == TFEV_OK)
+		status = tfev_sync_path(run->path, err);
+	return status != TFEV_OK && err->errno_value == ENOENT ? TFEV_OK : status;
 }
 
 static void warn_of_other_writer(struct tfev_run_writer *run)
 {
 	double age = tfev_now() - run->index.foreign_change;
 
-	if (run->warned || age > RECENTLY)
+	if (run->warned_of_other_writer || age > RECENTLY)
 		return;
-	run->warned = true;
+	run->warned_of_other_writer = true;
 	tfev_remark(run->writer->env, TFEV_WARNING,
 	            "%s: another program's event file here changed %s ago. If it is still writing, a running "
 	            "TensorBoard with the Python reader (--load_fast=false) will follow only the newer file and "
@@ -177,7 +169,7 @@ static void warn_of_other_writer(struct tfev_run_writer *run)
 	            run->path, tfev_show_duration(fmax(round(age), 0)).text);
 }
 
-static enum tfev_status land_locked(struct tfev_run_writer *run, bool final, struct tfev_error *err)
+static enum tfev_status flush_locked(struct tfev_run_writer *run, bool final, struct tfev_error *err)
 {
 	struct tfev_writer *writer = run->writer;
 	bool sync = final && !writer->options->no_sync;
@@ -188,9 +180,9 @@ static enum tfev_status land_locked(struct tfev_run_writer *run, bool final, str
 	TFEV_TRY(tfev_run_index_refresh(&run->index, run->path, writer->env, err));
 
 	if (!tfev_stage_is_empty(&run->stage)) {
-		TFEV_TRY(tfev_tag_writers_enter(run, err));
+		TFEV_TRY(tfev_tag_writers_update_index(run, err));
 		warn_of_other_writer(run);
-		TFEV_TRY(tfev_stage_land(&run->stage, run->path, &run->index, sync, err));
+		TFEV_TRY(tfev_stage_commit(&run->stage, run->path, &run->index, sync, err));
 		run->unsynced = !final && !writer->options->no_sync;
 	}
 	if (final)
@@ -198,7 +190,7 @@ static enum tfev_status land_locked(struct tfev_run_writer *run, bool final, str
 	return TFEV_OK;
 }
 
-static enum tfev_status land(struct tfev_run_writer *run, bool final, struct tfev_error *err)
+static enum tfev_status flush_run(struct tfev_run_writer *run, bool final, struct tfev_error *err)
 {
 	struct tfev_writer *writer = run->writer;
 	struct tfev_lock lock = {0};
@@ -214,12 +206,12 @@ static enum tfev_status land(struct tfev_run_writer *run, bool final, struct tfe
 	if (status == TFEV_OK && run->name.size && !tfev_lock_covers(&writer->lock, run->path))
 		status = tfev_lock_take(&lock, run->path, !writer->options->no_sync, err);
 	if (status == TFEV_OK)
-		status = land_locked(run, final, err);
-	tfev_lock_release(&lock, run->path);
+		status = flush_locked(run, final, err);
+	tfev_lock_release(&lock);
 	return status;
 }
 
-static enum tfev_status land_all(struct tfev_writer *writer, bool final, struct tfev_error *err)
+static enum tfev_status flush_all(struct tfev_writer *writer, bool final, struct tfev_error *err)
 {
 	if (writes_to_stream(writer) && !writer->stream_started && !writer->options->dry_run) {
 		tfev_encode_version_record(&writer->options->out->buf, tfev_now());
@@ -228,21 +220,21 @@ static enum tfev_status land_all(struct tfev_writer *writer, bool final, struct 
 	for (size_t i = 0; i < writer->runs.count; i++)
 		TFEV_TRY(tfev_run_writer_end_event(writer->runs.items[i].value, err));
 	for (size_t i = 0; i < writer->runs.count; i++)
-		TFEV_TRY(land(writer->runs.items[i].value, final, err));
+		TFEV_TRY(flush_run(writer->runs.items[i].value, final, err));
 
-	writer->staged = 0;
-	tfev_lock_release(&writer->lock, writer->options->path);
+	writer->staged_bytes = 0;
+	tfev_lock_release(&writer->lock);
 	return TFEV_OK;
 }
 
 enum tfev_status tfev_writer_publish(struct tfev_writer *writer, struct tfev_error *err)
 {
-	return land_all(writer, false, err);
+	return flush_all(writer, false, err);
 }
 
 enum tfev_status tfev_writer_commit(struct tfev_writer *writer, struct tfev_error *err)
 {
-	TFEV_TRY(land_all(writer, true, err));
+	TFEV_TRY(flush_all(writer, true, err));
 	tfev_tag_writers_remark(writer);
 	return TFEV_OK;
 }
@@ -257,8 +249,7 @@ void tfev_writer_close(struct tfev_writer *writer)
 		tfev_map_free(&run->tag_writers);
 		tfev_buf_free(&run->values);
 	}
-	if (writer->options)
-		tfev_lock_release(&writer->lock, writer->options->path);
+	tfev_lock_release(&writer->lock);
 	tfev_map_free(&writer->runs);
 	tfev_buf_free(&writer->scratch);
 	*writer = (struct tfev_writer){0};

@@ -1,9 +1,9 @@
 /* Adds points to a run, and to runs below it, all or nothing.
  *
- * Open a writer, get a run for each run and a tag writer for each tag (write/tag_writer.h), write, and
- * commit. Closing without a commit writes nothing. The run is locked from the first run until the commit,
- * so steps that count up by themselves never collide. A writer fed by a pipe commits again and again, and
- * others may write in between. */
+ * Open a writer, then a run writer for each run and a tag writer for each tag (write/tag_writer.h); write,
+ * and commit. Closing without a commit writes nothing. The top directory is locked from the first run writer
+ * until the commit, so steps that count up by themselves never collide. A writer fed by a pipe publishes
+ * again and again, and others may write in between. */
 #ifndef TFEV_WRITE_WRITER_H
 #define TFEV_WRITE_WRITER_H
 
@@ -13,48 +13,48 @@
 struct tfev_write_options {
 	const char *path; /* The run directory, or "-" for `out`. NULL is allowed in a dry run. */
 	struct tfev_sink *out;
-	const char *prefix; /* Put before each tag; may be NULL. */
+	const char *prefix; /* Text to put before each tag, or NULL. */
 	struct tfev_optional_integer step;
 	struct tfev_optional_number time;
 	struct tfev_optional_number ema; /* The decay of a moving average to write beside each scalar. */
-	bool new_only;
-	bool no_sync;
-	bool dry_run;
+	bool new_only, no_sync, dry_run;
 };
 
 /* One run that is being written to. */
 struct tfev_run_writer {
 	struct tfev_writer *writer;
-	struct tfev_str name; /* Below the writer's path; empty for the top. */
-	const char *path;     /* NULL if there is no directory. */
+	struct tfev_str name; /* The run's path below the writer's; empty for the top run. */
+	const char *path;     /* The run's directory, or NULL if there is none. */
 	struct tfev_run_index index;
 	struct tfev_map tag_writers;
 	struct tfev_stage stage;
-	bool unsynced, warned;
+	bool unsynced; /* Records were published that the commit must still sync. */
+	bool warned_of_other_writer;
 
-	/* Values that share a step and a time become one event. */
+	/* The event that is being filled: encoded values that share this step and time. */
 	struct tfev_buf values;
 	int64_t step;
 	double wall_time;
 };
 
-/* Things worth one remark at the end, however often they happen. */
+/* How often something happened, and to which tag and value first. It gets one remark, at the commit. */
 struct tfev_occurrences {
 	uint64_t count;
-	struct tfev_str tag; /* Of the first. */
+	struct tfev_str tag;
 	double value;
 };
 
 struct tfev_writer {
 	const struct tfev_write_options *options;
 	struct tfev_env *env;
-	struct tfev_map runs;
-	struct tfev_lock lock;
+	struct tfev_map runs;  /* From each run's name to its struct tfev_run_writer. */
+	struct tfev_lock lock; /* The lock on the top directory. */
 	struct tfev_buf scratch;
-	size_t staged; /* Bytes in memory, over all runs. */
+	size_t staged_bytes; /* The size of the records that wait in memory, over all runs. */
 	bool stream_started;
 
-	uint64_t points_written, points_skipped; /* Points; the second by new_only. */
+	uint64_t points_written;
+	uint64_t points_skipped; /* Already in the run, so left out under new_only. */
 	struct tfev_occurrences rounded, out_of_range, stepped_back, not_averaged;
 };
 
@@ -63,7 +63,7 @@ TFEV_MUST_USE enum tfev_status tfev_writer_open(struct tfev_writer *writer,
                                                 const struct tfev_write_options *options,
                                                 struct tfev_env *env, struct tfev_error *err);
 
-/* The run at a path below the writer's; "" and "." are the top. It lives as long as the writer. */
+/* Finds or opens the run at a path below the writer's, or the top run for "" and ".". The writer owns it. */
 TFEV_MUST_USE enum tfev_status tfev_run_writer_open(struct tfev_writer *writer, struct tfev_str name,
                                                     struct tfev_run_writer **run, struct tfev_error *err);
 

@@ -134,3 +134,10 @@ def test_memory_does_not_follow_the_size_of_the_log(tfev):
         ["merge log log --dry-run", "edit log --overlap last --dry-run", "edit log --split-by tag"]
     ):
         assert tfev.peak_megabytes(*command.split(), "-o", number, "--no-sync") < 32, command
+
+
+def test_without_a_place_for_scratch_files_they_are_kept_in_memory(tfev):
+    """A pipe is copied to one, since these options read it twice."""
+    data = ev.files("log")[0].read_bytes()
+    command = ["edit", "-", "-o", "-", "--max-points", 300, "--overlap", "resume"]
+    assert tfev(*command, stdin=data, env={"TMPDIR": "absent"}).data == data

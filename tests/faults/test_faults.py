@@ -3,7 +3,6 @@
 Every run must give the whole result of an undisturbed one, or else status 3 with the cause, and no harm done.
 """
 
-import dataclasses
 import itertools
 import shlex
 
@@ -76,14 +75,6 @@ def check(words, kind, before, outcome, right):
         )
 
 
-def run_again(words, top, stdin, failed):
-    """Even listing a directory takes memory. With none, a hidden one stays for the next try to remove."""
-    assert failed.status == 3
-    again = run(words, top, stdin)
-    assert again.status != 3, again.err
-    return dataclasses.replace(again, failed_calls=failed.failed_calls)
-
-
 @pytest.mark.parametrize("kind", CAUSES)
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_each_call_fails_in_turn(tmp_path, inputs, scenario, kind):
@@ -100,8 +91,6 @@ def test_each_call_fails_in_turn(tmp_path, inputs, scenario, kind):
             fault = f"{kind} {count}{suffix}"
             restore(tmp_path, inputs, outcome.tree)
             outcome = run(words, tmp_path, stdin, fault)
-            if kind == "allocation" and suffix and any(".tfev-partial-" in name for name in outcome.tree):
-                outcome = run_again(words, tmp_path, stdin, outcome)
             try:
                 check(words, kind, inputs, outcome, right)
             except AssertionError as error:

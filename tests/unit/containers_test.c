@@ -120,7 +120,25 @@ TEST(a_long_place_cannot_push_out_the_cause)
 	assert_fails(tfev_locate(&failure, status, "%5000s", "path"), TFEV_IO, ": line 7: file: No such file");
 }
 
+TEST(an_error_keeps_its_parts_apart)
+{
+	errno = ENOENT;
+	assert_fails(tfev_fail_errno(&failure, "%s: cannot read", "a: b"), TFEV_IO, "a: b: cannot read: No such");
+	assert_string_equal(failure.place, "a: b");
+	assert_true(failure.code == TFEV_CODE_SYSTEM && failure.errno_value == ENOENT);
+
+	enum tfev_status status =
+		tfev_suggest_option(&failure, tfev_fail(&failure, TFEV_INVALID, "%d is odd", 3), "give --even");
+
+	assert_fails(tfev_locate(&failure, status, "line %d", 7), TFEV_INVALID, "line 7: 3 is odd; give --even");
+	assert_string_equal(failure.place, "line 7");
+	assert_string_equal(failure.cause, "3 is odd");
+	assert_string_equal(failure.hint, "give --even");
+	assert_true(failure.code == TFEV_CODE_NEEDS_OPTION && failure.errno_value == 0);
+}
+
 RUN_TESTS(CASE(equality_sees_a_difference_at_any_place), CASE(order_is_bytewise),
           CASE(a_common_start_ends_at_a_difference_or_an_end), CASE(splitting_keeps_empty_fields),
           CASE(a_buffer_remembers_a_failure_and_passes_it_on), CASE(arena_memory_is_zeroed_aligned_and_apart),
-          CASE(a_map_keeps_order_and_addresses_as_it_grows), CASE(a_long_place_cannot_push_out_the_cause))
+          CASE(a_map_keeps_order_and_addresses_as_it_grows), CASE(a_long_place_cannot_push_out_the_cause),
+          CASE(an_error_keeps_its_parts_apart))

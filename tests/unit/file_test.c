@@ -1,9 +1,12 @@
 /* Paths, directories, sources and sinks. */
 #include "base/file.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include "base/directory.h"
 #include "base/sink.h"
+#include "base/tempfile.h"
 #include "support/check.h"
 
 /* Adds to `built`, in reads of the given size. */
@@ -45,51 +48,91 @@ TEST(paths_come_apart)
 	}
 }
 
-TEST(only_the_directories_that_were_made_are_unmade)
+static bool exists(const char *name)
 {
-	size_t made;
-
-	assert_ok(tfev_make_directories(scratch_path("old"), false, &made, &failure));
-	assert_ok(tfev_make_directories(scratch_path("old/a//b/"), false, &made, &failure));
-	assert_int_equal(made, 2);
-	tfev_unmake_directories(scratch_path("old/a//b/"), made);
-	assert_int_equal(access(scratch_path("old/a"), F_OK), -1);
-	assert_int_equal(access(scratch_path("old"), F_OK), 0);
-
-	assert_fails(tfev_make_directories(scratch_file("file", TFEV_STR("")), false, &made, &failure), TFEV_IO,
-	             "is not a directory");
-	assert_fails(tfev_make_directories(scratch_path("file/a"), false, &made, &failure), TFEV_IO,
-	             "cannot create");
+	return access(scratch_path(name), F_OK) == 0;
 }
 
-TEST(removing_a_tree_follows_no_link)
+static void make_directories(const char *name)
 {
-	size_t made;
+	struct tfev_tempfiles set = {0};
 
-	assert_ok(tfev_make_directories(scratch_path("tree/a"), false, &made, &failure));
-	assert_ok(tfev_make_directories(scratch_path("other"), false, &made, &failure));
-	scratch_file("other/file", TFEV_STR("x"));
-	assert_int_equal(symlink(scratch_path("other"), scratch_path("tree/a/link")), 0);
-	tfev_remove_tree(scratch_path("tree"));
-	assert_int_equal(access(scratch_path("tree"), F_OK), -1);
-	assert_int_equal(access(scratch_path("other/file"), F_OK), 0);
+	assert_ok(tfev_tempfiles_mkdir(&set, scratch_path(name), false, &failure));
+	tfev_tempfiles_keep(&set);
+}
+
+static void append_to(struct tfev_tempfile *file, const char *text)
+{
+	int fd;
+
+	assert_ok(tfev_tempfile_open(file, &fd, &failure));
+	assert_ok(tfev_finish_file(fd, tfev_write_all(fd, tfev_str(text), "", &failure), false, "", &failure));
+}
+
+TEST(only_the_directories_that_were_made_are_discarded)
+{
+	struct tfev_tempfiles set = {0};
+
+	make_directories("old");
+	assert_ok(tfev_tempfiles_mkdir(&set, scratch_path("old/a//b/"), false, &failure));
+	assert_true(exists("old/a/b"));
+	assert_fails(tfev_tempfiles_mkdir(&set, scratch_file("file", TFEV_STR("")), false, &failure), TFEV_IO,
+	             "is not a directory");
+	assert_fails(tfev_tempfiles_mkdir(&set, scratch_path("file/a"), false, &failure), TFEV_IO,
+	             "cannot create");
+	tfev_tempfiles_discard(&set);
+	assert_true(!exists("old/a") && exists("old") && exists("file"));
+}
+
+TEST(a_discard_spares_what_was_committed_and_what_was_there_before)
+{
+	struct tfev_tempfiles set = {0};
+	struct tfev_tempfile *committed, *abandoned, *taken;
+	struct tfev_stream stream;
+	int fd;
+
+	assert_ok(tfev_tempfiles_mkdir(&set, scratch_path("new"), false, &failure));
+	assert_ok(tfev_tempfiles_add_in(&set, scratch_path("new"), ".a-", "", &committed, &failure));
+	assert_ok(tfev_tempfiles_add(&set, scratch_path("new/abandoned"), "", &abandoned, &failure));
+	assert_ok(tfev_tempfiles_add(&set, scratch_file("new/theirs", TFEV_STR("")), "shown", &taken, &failure));
+	append_to(committed, "ab");
+	append_to(abandoned, "x");
+	append_to(committed, "c");
+	assert_fails(tfev_tempfile_open(taken, &fd, &failure), TFEV_IO, "shown: cannot write: File exists");
+	assert_ok(tfev_tempfile_commit(committed, scratch_path("new/target"), true, &failure));
+	tfev_tempfiles_discard(&set);
+
+	assert_true(!exists("new/abandoned") && exists("new/theirs"));
+	assert_ok(tfev_stream_open(&stream, scratch_path("new/target"), &failure));
+	assert_ok(tfev_stream_read_all(&stream, &built, &failure));
+	assert_built("abc");
+	tfev_stream_close(&stream);
+}
+
+TEST(removing_entries_goes_by_the_prefix_and_follows_no_link)
+{
+	make_directories("top/tree/a");
+	make_directories("top/other");
+	scratch_file("top/other/file", TFEV_STR("x"));
+	assert_int_equal(symlink(scratch_path("top/other"), scratch_path("top/tree/a/link")), 0);
+	assert_ok(tfev_remove_entries(scratch_path("top"), "tr", &failure));
+	assert_true(!exists("top/tree") && exists("top/other/file"));
 }
 
 TEST(a_sink_keeps_small_and_large_writes_in_order)
 {
 	const char *path = scratch_path("sink");
 	struct tfev_buf all = {0};
-	struct tfev_sink sink;
+	struct tfev_sink sink = {.name = path, .fd = open(path, O_WRONLY | O_CREAT, 0666)};
 	struct tfev_stream stream;
 
-	assert_ok(tfev_sink_create(&sink, path, &failure));
 	for (size_t i = 0; i < 20; i++) {
 		add_random_bytes(&built, i % 10 == 9 ? 70000 : 20000);
 		tfev_buf_join(&all, &built);
 		assert_ok(tfev_sink_write(&sink, take_built(), &failure));
 	}
-	assert_ok(tfev_sink_finish(&sink, TFEV_OK, false, &failure));
-	assert_fails(tfev_sink_create(&sink, path, &failure), TFEV_IO, "cannot create");
+	assert_ok(tfev_finish_file(sink.fd, tfev_sink_flush(&sink, &failure), false, path, &failure));
+	tfev_buf_free(&sink.buf);
 
 	assert_ok(tfev_stream_open(&stream, path, &failure));
 	assert_ok(tfev_stream_read_all(&stream, &built, &failure));
@@ -186,9 +229,10 @@ TEST(broken_gzip_gives_what_it_has_and_then_fails)
 	tfev_buf_free(&stored);
 }
 
-RUN_TESTS(CASE(paths_come_apart), CASE(only_the_directories_that_were_made_are_unmade),
-          CASE(removing_a_tree_follows_no_link), CASE(a_sink_keeps_small_and_large_writes_in_order),
-          CASE(a_pipe_can_be_peeked_at_and_then_spooled),
+RUN_TESTS(CASE(paths_come_apart), CASE(only_the_directories_that_were_made_are_discarded),
+          CASE(a_discard_spares_what_was_committed_and_what_was_there_before),
+          CASE(removing_entries_goes_by_the_prefix_and_follows_no_link),
+          CASE(a_sink_keeps_small_and_large_writes_in_order), CASE(a_pipe_can_be_peeked_at_and_then_spooled),
           CASE(a_file_that_grows_is_read_to_its_old_size_and_one_that_shrinks_ends_early),
           CASE(gzip_members_are_joined_and_a_raw_stream_ends_by_itself),
           CASE(broken_gzip_gives_what_it_has_and_then_fails))

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/directory.h"
 #include "base/escape.h"
 #include "base/file.h"
 
@@ -79,7 +80,8 @@ struct tfev_str take_built(void)
 
 static void remove_scratch(void)
 {
-	tfev_remove_tree(scratch_directory);
+	if (tfev_remove_entries(scratch_directory, "", &failure) == TFEV_OK)
+		rmdir(scratch_directory);
 }
 
 const char *scratch_path(const char *name)
