@@ -24,7 +24,7 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	struct tfev_writer writer;
 	enum tfev_status status = cli_open_writer(cli, &args->write, &writer, err);
 
-	summarize.recipe.statistics = (struct tfev_words){.items = &statistic, .count = 1};
+	summarize.stats.statistics = (struct tfev_words){.items = &statistic, .count = 1};
 	if (status == TFEV_OK)
 		status = tfev_summarize(&writer, &cli->operands, &summarize, err);
 	return cli_close_writer(&writer, status, err);

@@ -63,6 +63,14 @@ enum tfev_status tfev_arena_keep(struct tfev_arena *arena, struct tfev_str *text
 	return TFEV_OK;
 }
 
+enum tfev_status tfev_arena_take(struct tfev_arena *arena, struct tfev_buf *buf, struct tfev_str *text,
+                                 struct tfev_error *err)
+{
+	*text = (struct tfev_str){buf->failed ? NULL : tfev_arena_copy(arena, tfev_buf_str(buf)), buf->size};
+	tfev_buf_free(buf);
+	return text->data ? TFEV_OK : tfev_no_memory(err);
+}
+
 void tfev_arena_free(struct tfev_arena *arena)
 {
 	while (arena->newest) {

@@ -2,8 +2,7 @@
 #ifndef TFEV_BASE_ARENA_H
 #define TFEV_BASE_ARENA_H
 
-#include "base/error.h"
-#include "base/str.h"
+#include "base/buf.h"
 
 struct tfev_arena {
 	struct tfev_arena_block *newest;
@@ -19,6 +18,10 @@ TFEV_MUST_USE char *tfev_arena_copy(struct tfev_arena *arena, struct tfev_str te
 /* Points *text at a copy of itself. */
 TFEV_MUST_USE enum tfev_status tfev_arena_keep(struct tfev_arena *arena, struct tfev_str *text,
                                                struct tfev_error *err);
+
+/* Points *text at a copy of what the buffer holds, and frees the buffer, also after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_arena_take(struct tfev_arena *arena, struct tfev_buf *buf,
+                                               struct tfev_str *text, struct tfev_error *err);
 
 /* Ends the life of every allocation. The arena can be used again. */
 void tfev_arena_free(struct tfev_arena *arena);

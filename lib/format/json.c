@@ -28,7 +28,7 @@ static size_t bare_size(struct tfev_str text)
 	return size;
 }
 
-/* With both quotes; 0 if it is not closed. */
+/* The size of the string that text starts with, with both quotes; 0 if it is not closed. */
 static size_t string_size(struct tfev_str text)
 {
 	for (size_t i = 1; i < text.size; i += text.data[i] == '\\' ? 2 : 1)

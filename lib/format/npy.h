@@ -13,7 +13,7 @@ struct tfev_npy {
 	enum tfev_dtype dtype;
 	bool big_endian, fortran_order;
 	bool is_void;      /* Two bytes of no stated type, which is how bfloat16 is saved. */
-	bool may_hide_nan; /* It holds something else, of which floats may be a part. */
+	bool may_hide_nan; /* The array holds no plain numbers, but may have floats within. */
 	const char *holds; /* What the array holds instead, such as "strings", if not numbers. */
 };
 

@@ -6,7 +6,7 @@
 
 #include "base/limits.h"
 
-#define NOISY_SHARE 0.45 /* Of its size, what run lengths leave of a noisy picture at the least. */
+#define NOISY_SHARE 0.45 /* The least share of a noisy picture's size that run lengths leave. */
 #define PLOT_SHARE 0.05
 
 #define SAMPLE_SIZE 8192

@@ -9,8 +9,8 @@
 struct tfev_text {
 	struct tfev_stream stream;
 	struct tfev_buf buf;
-	size_t used;   /* Of buf. */
-	uint64_t line; /* The number of the line that starts there. */
+	size_t used;   /* The bytes of buf that are used up. */
+	uint64_t line; /* The number of the first line that is not used up. */
 	bool ended;    /* All of the input has been in buf. */
 	bool retains;  /* Keep used text, so that a pipe can be rewound. */
 

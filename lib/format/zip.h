@@ -8,7 +8,7 @@
 
 struct tfev_zip_member {
 	struct tfev_str name;
-	uint64_t offset; /* Of its data. */
+	uint64_t offset; /* Where the member's data begins. */
 	uint64_t stored_size, size;
 	uint32_t crc;
 	bool deflated;

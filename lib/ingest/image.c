@@ -5,29 +5,21 @@
 
 #include "base/parse.h"
 #include "base/pipeline.h"
-#include "format/media.h"
 #include "format/png.h"
-#include "ingest/claims.h"
-#include "tensor/notes.h"
+#include "ingest/snapshot_writer.h"
 
 #define LARGEST_GRID 100000
 
 struct imager {
-	struct tfev_writer *writer;
+	struct tfev_snapshot_writer out;
 	struct tfev_picture_style style;
 	int png_level;
 	bool changes_arrays;
-	struct tfev_notes notes;
-	struct tfev_claims claims;
-	struct tfev_buf tag;
 
 	/* For one snapshot. */
-	const struct tfev_snapshot *snapshot;
 	TFEV_VEC(struct tfev_tag_writer *) tag_writers;
-	size_t next_subject, painted, written;
+	size_t next_subarray, painted, written;
 	struct tfev_painter painter;
-	int64_t step;
-	double time;
 };
 
 struct job {
@@ -35,38 +27,32 @@ struct job {
 	struct tfev_buf png;
 };
 
-static bool is_picture(const struct tfev_subject *subject)
+static bool is_picture(const struct tfev_subarray *subarray)
 {
-	return tfev_layout_axis(subject->layout, 'H') >= 0 && tfev_view_count(&subject->view) > 0;
+	return tfev_layout_axis(subarray->layout, 'H') >= 0 && tfev_view_count(&subarray->view) > 0;
 }
 
-static enum tfev_status write_image(struct imager *imager, struct tfev_image image, struct tfev_error *err)
+static enum tfev_status write_image(struct imager *imager, struct tfev_str file, struct tfev_error *err)
 {
-	struct tfev_tag_writer *tag_writer = imager->tag_writers.items[imager->written++];
-	struct tfev_buf *values;
-
-	TFEV_TRY(tfev_tag_writer_value(tag_writer, imager->step, imager->time, &values, err));
-	if (values)
-		tfev_encode_image(values, tag_writer->tag, &image);
-	return TFEV_OK;
+	return tfev_snapshot_write_image(&imager->out, imager->tag_writers.items[imager->written++], file, err);
 }
 
 static enum tfev_status paint_next(void *shared, void *job, struct tfev_error *err)
 {
 	struct imager *imager = shared;
-	const struct tfev_subjects *subjects = &imager->snapshot->subjects;
+	const struct tfev_subarrays *subarrays = &imager->out.snapshot->subarrays;
 
 	while (imager->painter.left == 0) {
 		tfev_painter_close(&imager->painter);
-		if (imager->next_subject == subjects->count)
+		if (imager->next_subarray == subarrays->count)
 			return TFEV_END;
 
-		const struct tfev_subject *subject = &subjects->items[imager->next_subject++];
+		const struct tfev_subarray *subarray = &subarrays->items[imager->next_subarray++];
 
-		if (is_picture(subject))
-			TFEV_TRY(tfev_painter_open(&imager->painter, subject, &imager->style, &imager->notes.env, err));
+		if (is_picture(subarray))
+			TFEV_TRY(tfev_painter_open(&imager->painter, subarray, &imager->style, &imager->out.env, err));
 	}
-	tfev_progress(imager->writer->env, imager->painted++, imager->tag_writers.count);
+	tfev_progress(&imager->out.env, imager->painted++, imager->tag_writers.count);
 	return tfev_painter_next(&imager->painter, &((struct job *)job)->canvas, err);
 }
 
@@ -79,13 +65,7 @@ static enum tfev_status compress(void *shared, void *job, struct tfev_error *err
 
 static enum tfev_status write_painted(void *shared, void *job, struct tfev_error *err)
 {
-	const struct job *picture = job;
-	const struct tfev_canvas *canvas = &picture->canvas;
-
-	return write_image(shared,
-	                   (struct tfev_image){(int64_t)canvas->width, (int64_t)canvas->height,
-	                                       (int64_t)canvas->channels, tfev_buf_str(&picture->png)},
-	                   err);
+	return write_image(shared, tfev_buf_str(&((struct job *)job)->png), err);
 }
 
 static void release_job(void *job)
@@ -94,91 +74,87 @@ static void release_job(void *job)
 	tfev_buf_free(&((struct job *)job)->png);
 }
 
-static enum tfev_status claim_tags(struct imager *imager, struct tfev_str name, size_t count, bool is_batch,
-                                   struct tfev_error *err)
+static enum tfev_status open_tags(struct imager *imager, struct tfev_str name, size_t count, bool is_batch,
+                                  struct tfev_error *err)
 {
 	struct tfev_tag_writer *tag_writer;
 
 	for (size_t i = 0; i < count; i++) {
-		imager->tag.size = 0;
-		tfev_buf_add(&imager->tag, name);
+		imager->out.tag.size = 0;
+		tfev_buf_add(&imager->out.tag, name);
 		if (is_batch)
-			tfev_buf_printf(&imager->tag, "/%zu", i);
-		TFEV_TRY(tfev_claim(&imager->claims, name, &imager->tag, TFEV_IMAGE, &tag_writer, err));
+			tfev_buf_printf(&imager->out.tag, "/%zu", i);
+		TFEV_TRY(tfev_snapshot_open_tag(&imager->out, name, TFEV_IMAGE, &tag_writer, err));
 		TFEV_TRY(TFEV_APPEND(imager->tag_writers, tag_writer, err));
 	}
 	return TFEV_OK;
 }
 
 /* Such as (3, 28, 28) and (16, 3, 3). */
-static bool may_be_gray_batch(const struct tfev_subject *subject)
+static bool may_be_gray_batch(const struct tfev_subarray *subarray)
 {
-	const struct tfev_shape *shape = &subject->view.shape;
-	int axis = tfev_layout_axis(subject->layout, 'C');
+	const struct tfev_shape *shape = &subarray->view.shape;
+	int axis = tfev_layout_axis(subarray->layout, 'C');
 
-	return !subject->asked_layout && shape->rank == 3 && axis >= 0 && shape->sizes[axis] > 1 &&
+	return !subarray->asked_layout && shape->rank == 3 && axis >= 0 && shape->sizes[axis] > 1 &&
 	       (axis == 0 || shape->sizes[1] == shape->sizes[2]);
 }
 
-static enum tfev_status plan_subject(struct imager *imager, const struct tfev_subject *subject,
-                                     struct tfev_error *err)
+static enum tfev_status plan_subarray(struct imager *imager, const struct tfev_subarray *subarray,
+                                      struct tfev_error *err)
 {
 	const struct tfev_picture_style *style = &imager->style;
-	const struct tfev_shape *shape = &subject->view.shape;
-	const char *file = subject->member->archive->name;
-	struct tfev_env *env = &imager->notes.env;
+	const struct tfev_shape *shape = &subarray->view.shape;
+	const char *file = subarray->member->archive->name;
+	struct tfev_env *env = &imager->out.env;
 
-	if (!is_picture(subject) && (shape->rank == 3 || shape->rank == 4) && tfev_view_count(&subject->view))
-		return tfev_refuse_layout(subject, err);
-	if (!is_picture(subject)) {
-		tfev_note(env, "%s: skipped \"%.*s\": the shape %s is not that of %s", file, TFEV_FMT(subject->name),
+	if (!is_picture(subarray) && (shape->rank == 3 || shape->rank == 4) && tfev_view_count(&subarray->view))
+		return tfev_refuse_layout(subarray, err);
+	if (!is_picture(subarray)) {
+		tfev_note(env, "%s: skipped \"%.*s\": the shape %s is not that of %s", file, TFEV_FMT(subarray->name),
 		          tfev_show_shape(shape).text,
-		          subject->asked_layout ? subject->asked_layout : "a picture or a batch of them");
+		          subarray->asked_layout ? subarray->asked_layout : "a picture or a batch of them");
 		return TFEV_OK;
 	}
-	if (may_be_gray_batch(subject))
+	if (may_be_gray_batch(subarray))
 		tfev_note(env, "%s: \"%.*s\" of shape %s is taken as one picture, %s (see --layout)", file,
-		          TFEV_FMT(subject->name), tfev_show_shape(shape).text, subject->layout.letters);
+		          TFEV_FMT(subarray->name), tfev_show_shape(shape).text, subarray->layout.letters);
 
-	int axis = tfev_layout_axis(subject->layout, 'N');
+	int axis = tfev_layout_axis(subarray->layout, 'N');
 	uint64_t batch = axis < 0 ? 1 : shape->sizes[axis];
 
 	if (style->rows && batch > (uint64_t)style->rows * style->columns && !style->most)
 		tfev_note(env, "%s: the grid holds only the first %zu of the %" PRIu64 " pictures of \"%.*s\"", file,
-		          style->rows * style->columns, batch, TFEV_FMT(subject->name));
-	return claim_tags(imager, subject->name, tfev_picture_count(subject, style), batch > 1 && !style->montage,
-	                  err);
+		          style->rows * style->columns, batch, TFEV_FMT(subarray->name));
+	return open_tags(imager, subarray->name, tfev_picture_count(subarray, style),
+	                 batch > 1 && !style->montage, err);
 }
 
 static enum tfev_status plan_snapshot(struct imager *imager, const struct tfev_snapshot *snapshot,
                                       struct tfev_error *err)
 {
-	imager->snapshot = snapshot;
-	imager->tag_writers.count = imager->next_subject = imager->painted = imager->written = 0;
-	imager->time = tfev_writer_time(imager->writer);
-	tfev_claims_begin(&imager->claims, snapshot);
+	imager->tag_writers.count = imager->next_subarray = imager->painted = imager->written = 0;
+	tfev_snapshot_begin(&imager->out, snapshot);
 	if (snapshot->archive.picture.size)
-		TFEV_TRY(claim_tags(imager, snapshot->name, 1, false, err));
-	for (size_t i = 0; i < snapshot->subjects.count; i++)
-		TFEV_TRY(plan_subject(imager, &snapshot->subjects.items[i], err));
+		TFEV_TRY(open_tags(imager, snapshot->name, 1, false, err));
+	for (size_t i = 0; i < snapshot->subarrays.count; i++)
+		TFEV_TRY(plan_subarray(imager, &snapshot->subarrays.items[i], err));
 	if (imager->tag_writers.count == 0)
-		return tfev_fail(err, TFEV_INVALID,
-		                 "%s: no array is a picture or a batch of them; --slice can pick a part of one",
-		                 snapshot->archive.name);
-	return tfev_claims_step(&imager->claims, &imager->step, err);
+		return tfev_fail_with_advice(err, "--slice can pick a part of one",
+		                             "%s: no array is a picture or a batch of them", snapshot->archive.name);
+	return tfev_snapshot_choose_step(&imager->out, err);
 }
 
 static enum tfev_status write_file(struct imager *imager, struct tfev_str file, struct tfev_error *err)
 {
 	const struct tfev_picture_style *style = &imager->style;
-	struct tfev_media media = tfev_media_identify(file);
 
 	if (imager->changes_arrays || style->montage || style->zoom || style->tone.rule || style->tone.colormap)
-		tfev_note(&imager->notes.env,
+		tfev_note(&imager->out.env,
 		          "%s: a picture file is stored as it is; the options for arrays do not apply to it",
-		          imager->snapshot->archive.name);
+		          imager->out.snapshot->archive.name);
 
-	return write_image(imager, (struct tfev_image){media.width, media.height, media.channels, file}, err);
+	return write_image(imager, file, err);
 }
 
 static enum tfev_status write_arrays(struct imager *imager, struct tfev_error *err)
@@ -188,7 +164,7 @@ static enum tfev_status write_arrays(struct imager *imager, struct tfev_error *e
 	               {compress, .ordered = false},
 	               {write_painted, .ordered = true}},
 		.shared = imager,
-		.threads = TFEV_MIN(imager->writer->env->threads, imager->tag_writers.count),
+		.threads = TFEV_MIN(imager->out.env.threads, imager->tag_writers.count),
 		.job_size = sizeof(struct job),
 		.release = release_job,
 	};
@@ -206,8 +182,8 @@ static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot
 	bool is_old;
 
 	TFEV_TRY(plan_snapshot(imager, snapshot, err));
-	TFEV_TRY(
-		tfev_skip_if_old(imager->tag_writers.items, imager->tag_writers.count, imager->step, &is_old, err));
+	TFEV_TRY(tfev_snapshot_skip_if_old(&imager->out, imager->tag_writers.items, imager->tag_writers.count,
+	                                   &is_old, err));
 	if (is_old)
 		return TFEV_OK;
 	return file.size ? write_file(imager, file, err) : write_arrays(imager, err);
@@ -257,24 +233,21 @@ static enum tfev_status complete_style(const struct tfev_image_options *options,
 enum tfev_status tfev_write_images(struct tfev_writer *writer, const struct tfev_words *paths,
                                    const struct tfev_image_options *options, struct tfev_error *err)
 {
-	struct imager imager = {.writer = writer,
-	                        .style = options->style,
-	                        .changes_arrays = options->arrays.gray || options->arrays.slice ||
-	                                          options->arrays.split || options->arrays.rescale,
-	                        .png_level =
-	                            options->png_level.given ? (int)options->png_level.value : TFEV_PNG_AUTOMATIC,
-	                        .claims.writer = writer};
-	struct tfev_series_reader reader = {.as_pictures = true, .step_is_given = writer->options->step.given};
+	const struct tfev_array_options *arrays = &options->arrays;
+	struct imager imager = {
+		.style = options->style,
+		.changes_arrays = arrays->gray || arrays->slice || arrays->split || arrays->rescale,
+		.png_level = options->png_level.given ? (int)options->png_level.value : TFEV_PNG_AUTOMATIC,
+	};
 
-	tfev_notes_start(&imager.notes, writer->env);
 	TFEV_TRY(complete_style(options, &imager.style, err));
-	TFEV_TRY(tfev_selector_start(&reader.selector, &options->arrays, &imager.notes.env, err));
 
-	enum tfev_status status = tfev_snapshots_each(&reader, paths, write_snapshot, &imager, err);
+	enum tfev_status status = tfev_snapshot_writer_open(&imager.out, writer, arrays, err);
 
-	tfev_notes_free(&imager.notes);
-	tfev_map_free(&imager.claims.tags);
-	tfev_buf_free(&imager.tag);
+	imager.out.reader.as_pictures = true;
+	if (status == TFEV_OK)
+		status = tfev_snapshots_each(&imager.out.reader, paths, write_snapshot, &imager, err);
+	tfev_snapshot_writer_close(&imager.out);
 	free(imager.tag_writers.items);
 	return status;
 }

@@ -7,7 +7,7 @@
 
 struct tfev_image_options {
 	struct tfev_array_options arrays;
-	struct tfev_picture_style style; /* The next four complete it. */
+	struct tfev_picture_style style; /* Completed from range, grid, scale and normalize. */
 	const char *range, *grid;
 	struct tfev_optional_number scale;
 	bool normalize;

@@ -14,35 +14,33 @@ struct sampler {
 };
 
 /* Files mostly list their arrays in one order, so the search starts at the same place. */
-static enum tfev_status find_twin(const struct tfev_snapshot *snapshot, const struct tfev_subject *subject,
-                                  size_t place, const struct tfev_subject **twin, struct tfev_error *err)
+static enum tfev_status find_same_array(const struct tfev_snapshot *snapshot,
+                                        const struct tfev_subarray *subarray, size_t place,
+                                        const struct tfev_subarray **same, struct tfev_error *err)
 {
-	for (size_t i = 0; i < snapshot->subjects.count; i++) {
-		*twin = &snapshot->subjects.items[(place + i) % snapshot->subjects.count];
-		if (!tfev_str_equal((*twin)->name, subject->name))
+	for (size_t i = 0; i < snapshot->subarrays.count; i++) {
+		*same = &snapshot->subarrays.items[(place + i) % snapshot->subarrays.count];
+		if (!tfev_str_equal((*same)->name, subarray->name))
 			continue;
-		if (tfev_shape_equal(&(*twin)->view.shape, &subject->view.shape))
+		if (tfev_shape_equal(&(*same)->view.shape, &subarray->view.shape))
 			return TFEV_OK;
-		return tfev_member_locate((*twin)->member,
-		                          tfev_fail(err, TFEV_INVALID, "the shape is %s, but %s in %s",
-		                                    tfev_show_shape(&(*twin)->view.shape).text,
-		                                    tfev_show_shape(&subject->view.shape).text,
-		                                    subject->member->archive->name),
-		                          err);
+		return tfev_member_fail((*same)->member, err, "the shape is %s, but %s in %s",
+		                        tfev_show_shape(&(*same)->view.shape).text,
+		                        tfev_show_shape(&subarray->view.shape).text, subarray->member->archive->name);
 	}
 	return tfev_fail(
 		err, TFEV_INVALID,
 		"%s: there is no array \"%.*s\", which %s has; --across-files needs the same arrays in every file",
-		snapshot->archive.name, TFEV_FMT(subject->name), subject->member->archive->name);
+		snapshot->archive.name, TFEV_FMT(subarray->name), subarray->member->archive->name);
 }
 
 static enum tfev_status check_same_arrays(const struct tfev_snapshot *one, const struct tfev_snapshot *other,
                                           struct tfev_error *err)
 {
-	const struct tfev_subject *twin;
+	const struct tfev_subarray *same;
 
-	for (size_t i = 0; i < one->subjects.count; i++)
-		TFEV_TRY(find_twin(other, &one->subjects.items[i], i, &twin, err));
+	for (size_t i = 0; i < one->subarrays.count; i++)
+		TFEV_TRY(find_same_array(other, &one->subarrays.items[i], i, &same, err));
 	return TFEV_OK;
 }
 
@@ -52,14 +50,14 @@ static enum tfev_status open_samples(struct sampler *sampler, const struct tfev_
 	for (size_t i = 0; i < paths->count; i++) {
 		struct tfev_snapshot *snapshot = &sampler->snapshots[sampler->count++];
 
-		TFEV_TRY(tfev_snapshot_open(snapshot, &sampler->summarizer->reader, paths->items[i], paths->items[0],
-		                            err));
+		TFEV_TRY(tfev_snapshot_open(snapshot, &sampler->summarizer->out.reader, paths->items[i],
+		                            paths->items[0], err));
 		if (tfev_snapshot_is_grouped(snapshot))
 			return tfev_fail(err, TFEV_USAGE,
 			                 "%s: --across-files writes one step, but --step-col gives several",
 			                 snapshot->archive.name);
-		if (snapshot->archive.source.seekable)
-			tfev_stream_park(&snapshot->archive.source);
+		if (snapshot->archive.stream.seekable)
+			tfev_stream_park(&snapshot->archive.stream);
 
 		TFEV_TRY(check_same_arrays(sampler->snapshots, snapshot, err));
 		TFEV_TRY(check_same_arrays(snapshot, sampler->snapshots, err));
@@ -67,7 +65,7 @@ static enum tfev_status open_samples(struct sampler *sampler, const struct tfev_
 	return TFEV_OK;
 }
 
-static enum tfev_status claim_variances(struct sampler *sampler, struct tfev_error *err)
+static enum tfev_status open_variance_tags(struct sampler *sampler, struct tfev_error *err)
 {
 	struct tfev_summarizer *summarizer = sampler->summarizer;
 	size_t count = summarizer->tasks.count;
@@ -78,17 +76,17 @@ static enum tfev_status claim_variances(struct sampler *sampler, struct tfev_err
 	for (size_t i = 0; i < count; i++) {
 		const struct tfev_task *task = &summarizer->tasks.items[i];
 
-		if (!task->order.statistics)
+		if (!task->choice.statistics)
 			continue;
-		tfev_recipe_tag(&summarizer->recipe, task->subject->name, &task->order, ~0U, VARIANCE,
-		                &summarizer->tag);
-		TFEV_TRY(tfev_claim(&summarizer->claims, task->subject->name, &summarizer->tag, TFEV_SCALAR,
-		                    &sampler->tag_writers[i], err));
+		tfev_stat_rules_tag(&summarizer->rules, task->subarray->name, &task->choice, ~0U, VARIANCE,
+		                    &summarizer->out.tag);
+		TFEV_TRY(tfev_snapshot_open_tag(&summarizer->out, task->subarray->name, TFEV_SCALAR,
+		                                &sampler->tag_writers[i], err));
 	}
-	summarizer->tag.size = 0;
-	tfev_buf_text(&summarizer->tag, VARIANCE);
-	return tfev_claim(&summarizer->claims, TFEV_STR("the mean variance"), &summarizer->tag, TFEV_SCALAR,
-	                  &sampler->tag_writers[count], err);
+	summarizer->out.tag.size = 0;
+	tfev_buf_text(&summarizer->out.tag, VARIANCE);
+	return tfev_snapshot_open_tag(&summarizer->out, TFEV_STR("the mean variance"), TFEV_SCALAR,
+	                              &sampler->tag_writers[count], err);
 }
 
 static void see_block(void *context, const double *values, size_t count)
@@ -105,26 +103,26 @@ static enum tfev_status summarize_mean(struct sampler *sampler, const struct tfe
 {
 	struct tfev_summarizer *summarizer = sampler->summarizer;
 	const struct tfev_summarize_options *options = summarizer->options;
-	const struct tfev_subject *first = task->subject;
-	const struct tfev_subject *twin;
+	const struct tfev_subarray *first = task->subarray;
+	const struct tfev_subarray *same;
 
 	TFEV_TRY(tfev_spread_start(&sampler->spread, tfev_view_count(&first->view), err));
 	for (size_t i = 0; i < sampler->count; i++) {
 		sampler->stats = (struct tfev_moments){0};
-		TFEV_TRY(find_twin(&sampler->snapshots[i], first,
-		                   (size_t)(first - sampler->snapshots->subjects.items), &twin, err));
-		TFEV_TRY(tfev_elements_each(twin, &twin->view, see_block, sampler, err));
+		TFEV_TRY(find_same_array(&sampler->snapshots[i], first,
+		                         (size_t)(first - sampler->snapshots->subarrays.items), &same, err));
+		TFEV_TRY(tfev_elements_each(same, &same->view, see_block, sampler, err));
 		if (options->inspector)
-			TFEV_TRY(options->inspector(options->inspector_context, twin, &sampler->stats, err));
+			TFEV_TRY(options->inspector(options->inspector_context, same, &sampler->stats, err));
 	}
 
 	struct tfev_member member = tfev_member_in_memory(first->member->archive, first->member->key,
 	                                                  &first->view.shape, sampler->spread.means);
-	struct tfev_subject mean = tfev_subject_of(&member);
+	struct tfev_subarray mean = tfev_subarray_of(&member);
 
 	mean.layout = first->layout;
 	TFEV_TRY(
-		tfev_measure(&mean, task->order.statistics, &summarizer->buckets, false, &sampler->measures, err));
+		tfev_measure(&mean, task->choice.statistics, &summarizer->buckets, false, &sampler->measures, err));
 	return tfev_summarizer_write(summarizer, task, &sampler->measures, err);
 }
 
@@ -137,25 +135,25 @@ static enum tfev_status summarize_all(struct sampler *sampler, const struct tfev
 
 	TFEV_TRY(open_samples(sampler, paths, err));
 	TFEV_TRY(tfev_summarizer_plan(summarizer, sampler->snapshots, err));
-	TFEV_TRY(claim_variances(sampler, err));
-	TFEV_TRY(tfev_claims_step(&summarizer->claims, &summarizer->step, err));
+	TFEV_TRY(open_variance_tags(sampler, err));
+	TFEV_TRY(tfev_snapshot_choose_step(&summarizer->out, err));
 
 	size_t count = summarizer->tasks.count;
 
 	for (size_t i = 0; i < count; i++) {
 		TFEV_TRY(summarize_mean(sampler, &summarizer->tasks.items[i], err));
-		if (!sampler->tag_writers[i]) /* It is only there for the inspector. */
+		if (!sampler->tag_writers[i]) /* The task is only there for the inspector. */
 			continue;
 
 		double variance = tfev_spread_mean_variance(&sampler->spread);
 
 		sum += variance;
 		summed++;
-		TFEV_TRY(tfev_tag_writer_scalar(sampler->tag_writers[i], summarizer->step, summarizer->time, variance,
-		                                err));
+		TFEV_TRY(tfev_tag_writer_scalar(sampler->tag_writers[i], summarizer->out.step, summarizer->out.time,
+		                                variance, err));
 	}
-	return summed ? tfev_tag_writer_scalar(sampler->tag_writers[count], summarizer->step, summarizer->time,
-	                                       sum / (double)summed, err)
+	return summed ? tfev_tag_writer_scalar(sampler->tag_writers[count], summarizer->out.step,
+	                                       summarizer->out.time, sum / (double)summed, err)
 	              : TFEV_OK;
 }
 

@@ -20,24 +20,24 @@ static enum tfev_kind kind_of(enum tfev_statistic statistic)
 	return statistic == TFEV_STAT_MONTAGE ? TFEV_IMAGE : TFEV_SCALAR;
 }
 
-static enum tfev_status plan_task(struct tfev_summarizer *summarizer, const struct tfev_subject *subject,
+static enum tfev_status plan_task(struct tfev_summarizer *summarizer, const struct tfev_subarray *subarray,
                                   struct tfev_error *err)
 {
-	struct tfev_task task = {.subject = subject};
-	struct tfev_str key = subject->member->key.size ? subject->member->key : subject->name;
+	struct tfev_task task = {.subarray = subarray};
+	struct tfev_str key = subarray->member->key.size ? subarray->member->key : subarray->name;
 
-	TFEV_TRY(tfev_recipe_order(&summarizer->recipe, subject, &task.order, err));
+	TFEV_TRY(tfev_stat_rules_choose(&summarizer->rules, subarray, &task.choice, err));
 	for (enum tfev_statistic statistic = 0; statistic < TFEV_STATISTIC_COUNT; statistic++) {
-		if (task.order.statistics >> statistic & 1) {
-			tfev_recipe_tag(&summarizer->recipe, subject->name, &task.order, 1U << statistic,
-			                tfev_statistic_names[statistic], &summarizer->tag);
-			TFEV_TRY(tfev_claim(&summarizer->claims, key, &summarizer->tag, kind_of(statistic),
-			                    &task.tag_writers[statistic], err));
+		if (task.choice.statistics >> statistic & 1) {
+			tfev_stat_rules_tag(&summarizer->rules, subarray->name, &task.choice, 1U << statistic,
+			                    tfev_statistic_names[statistic], &summarizer->out.tag);
+			TFEV_TRY(tfev_snapshot_open_tag(&summarizer->out, key, kind_of(statistic),
+			                                &task.tag_writers[statistic], err));
 		}
 	}
-	if (!task.order.statistics && !(summarizer->options->inspector && tfev_view_count(&subject->view)))
+	if (!task.choice.statistics && !(summarizer->options->inspector && tfev_view_count(&subarray->view)))
 		return TFEV_OK;
-	summarizer->elements += tfev_view_count(&subject->view);
+	summarizer->elements += tfev_view_count(&subarray->view);
 	return TFEV_APPEND(summarizer->tasks, task, err);
 }
 
@@ -46,56 +46,51 @@ enum tfev_status tfev_summarizer_plan(struct tfev_summarizer *summarizer,
 {
 	summarizer->tasks.count = summarizer->next_task = 0;
 	summarizer->elements = summarizer->elements_done = 0;
-	summarizer->time = tfev_writer_time(summarizer->writer);
-	tfev_claims_begin(&summarizer->claims, snapshot);
-	for (size_t i = 0; i < snapshot->subjects.count; i++)
-		TFEV_TRY(plan_task(summarizer, &snapshot->subjects.items[i], err));
+	tfev_snapshot_begin(&summarizer->out, snapshot);
+	for (size_t i = 0; i < snapshot->subarrays.count; i++)
+		TFEV_TRY(plan_task(summarizer, &snapshot->subarrays.items[i], err));
 	return TFEV_OK;
 }
 
-static enum tfev_status write_statistic(struct tfev_summarizer *summarizer,
+static enum tfev_status write_statistic(const struct tfev_snapshot_writer *out,
                                         struct tfev_tag_writer *tag_writer, enum tfev_statistic statistic,
                                         const struct tfev_measures *measures, struct tfev_error *err)
 {
-	const struct tfev_canvas *montage = &measures->montage;
-	struct tfev_buf *values;
+	struct tfev_buf *values = NULL;
 
-	if (kind_of(statistic) == TFEV_SCALAR)
-		return tfev_tag_writer_scalar(tag_writer, summarizer->step, summarizer->time,
-		                              statistic == TFEV_STAT_BATCH_VAR
-		                                  ? measures->batch_variance
-		                                  : tfev_statistic_of(&measures->stats, statistic),
-		                              err);
-	if (statistic == TFEV_STAT_HISTOGRAM && measures->stats.count == 0)
-		return TFEV_OK;
+	if (statistic == TFEV_STAT_MONTAGE)
+		return tfev_snapshot_write_image(out, tag_writer, tfev_buf_str(&measures->png), err);
+	if (statistic == TFEV_STAT_BATCH_VAR)
+		return tfev_tag_writer_scalar(tag_writer, out->step, out->time, measures->batch_variance, err);
+	if (statistic != TFEV_STAT_HISTOGRAM)
+		return tfev_tag_writer_scalar(tag_writer, out->step, out->time,
+		                              tfev_statistic_of(&measures->stats, statistic), err);
 
-	TFEV_TRY(tfev_tag_writer_value(tag_writer, summarizer->step, summarizer->time, &values, err));
-	if (values && statistic == TFEV_STAT_HISTOGRAM)
+	if (measures->stats.count)
+		TFEV_TRY(tfev_tag_writer_value(tag_writer, out->step, out->time, &values, err));
+	if (values)
 		tfev_encode_histogram(values, tag_writer->tag, &measures->histogram);
-	else if (values)
-		tfev_encode_image(values, tag_writer->tag,
-		                  &(struct tfev_image){(int64_t)montage->width, (int64_t)montage->height,
-		                                       (int64_t)montage->channels, tfev_buf_str(&measures->png)});
 	return TFEV_OK;
 }
 
 enum tfev_status tfev_summarizer_write(struct tfev_summarizer *summarizer, const struct tfev_task *task,
                                        const struct tfev_measures *measures, struct tfev_error *err)
 {
-	const struct tfev_subject *subject = task->subject;
+	const struct tfev_subarray *subarray = task->subarray;
 	uint64_t nonfinite = tfev_moments_nonfinite(&measures->stats);
 
 	if (task->tag_writers[TFEV_STAT_HISTOGRAM] && nonfinite && !summarizer->options->inspector)
-		tfev_note(summarizer->writer->env,
+		tfev_note(summarizer->out.writer->env,
 		          "%s: \"%.*s\": %" PRIu64 " NaN or infinite value%s left out of the histogram%s",
-		          subject->member->archive->name, TFEV_FMT(subject->name), nonfinite, tfev_plural(nonfinite),
-		          measures->stats.count ? "" : ", which leaves none to write");
+		          subarray->member->archive->name, TFEV_FMT(subarray->name), nonfinite,
+		          tfev_plural(nonfinite), measures->stats.count ? "" : ", which leaves none to write");
 	for (enum tfev_statistic statistic = 0; statistic < TFEV_STATISTIC_COUNT; statistic++)
 		if (task->tag_writers[statistic])
-			TFEV_TRY(write_statistic(summarizer, task->tag_writers[statistic], statistic, measures, err));
+			TFEV_TRY(
+				write_statistic(&summarizer->out, task->tag_writers[statistic], statistic, measures, err));
 
-	summarizer->elements_done += tfev_view_count(&subject->view);
-	tfev_progress(summarizer->writer->env, summarizer->elements_done, summarizer->elements);
+	summarizer->elements_done += tfev_view_count(&subarray->view);
+	tfev_progress(summarizer->out.writer->env, summarizer->elements_done, summarizer->elements);
 	return TFEV_OK;
 }
 
@@ -114,7 +109,7 @@ static enum tfev_status measure_task(void *shared, void *job, struct tfev_error 
 	const struct tfev_summarizer *summarizer = shared;
 	struct job *work = job;
 
-	return tfev_measure(work->task->subject, work->task->order.statistics, &summarizer->buckets,
+	return tfev_measure(work->task->subarray, work->task->choice.statistics, &summarizer->buckets,
 	                    summarizer->options->inspector != NULL, &work->measures, err);
 }
 
@@ -125,7 +120,7 @@ static enum tfev_status write_task(void *shared, void *job, struct tfev_error *e
 
 	if (options->inspector)
 		TFEV_TRY(
-			options->inspector(options->inspector_context, work->task->subject, &work->measures.stats, err));
+			options->inspector(options->inspector_context, work->task->subarray, &work->measures.stats, err));
 	return tfev_summarizer_write(shared, work->task, &work->measures, err);
 }
 
@@ -142,9 +137,10 @@ static enum tfev_status drop_old_tasks(struct tfev_summarizer *summarizer, struc
 		const struct tfev_task *task = &summarizer->tasks.items[i];
 		bool is_old;
 
-		TFEV_TRY(tfev_skip_if_old(task->tag_writers, TFEV_STATISTIC_COUNT, summarizer->step, &is_old, err));
+		TFEV_TRY(tfev_snapshot_skip_if_old(&summarizer->out, task->tag_writers, TFEV_STATISTIC_COUNT, &is_old,
+		                                   err));
 		if (is_old)
-			summarizer->elements -= tfev_view_count(&task->subject->view);
+			summarizer->elements -= tfev_view_count(&task->subarray->view);
 		else
 			summarizer->tasks.items[kept++] = *task;
 	}
@@ -158,7 +154,7 @@ static enum tfev_status summarize_snapshot(void *context, const struct tfev_snap
 	struct tfev_summarizer *summarizer = context;
 
 	TFEV_TRY(tfev_summarizer_plan(summarizer, snapshot, err));
-	TFEV_TRY(tfev_claims_step(&summarizer->claims, &summarizer->step, err));
+	TFEV_TRY(tfev_snapshot_choose_step(&summarizer->out, err));
 	if (!summarizer->options->inspector)
 		TFEV_TRY(drop_old_tasks(summarizer, err));
 
@@ -167,7 +163,7 @@ static enum tfev_status summarize_snapshot(void *context, const struct tfev_snap
 	               {measure_task, .ordered = false},
 	               {write_task, .ordered = true}},
 		.shared = summarizer,
-		.threads = (size_t)TFEV_MIN(TFEV_MIN(summarizer->writer->env->threads, summarizer->tasks.count),
+		.threads = (size_t)TFEV_MIN(TFEV_MIN(summarizer->out.writer->env->threads, summarizer->tasks.count),
 	                                summarizer->elements / ELEMENTS_PER_THREAD),
 		.job_size = sizeof(struct job),
 		.release = release_job,
@@ -176,23 +172,21 @@ static enum tfev_status summarize_snapshot(void *context, const struct tfev_snap
 	return tfev_pipeline_run(&pipeline, err);
 }
 
-static enum tfev_status summarize(struct tfev_summarizer *summarizer, const struct tfev_words *paths,
-                                  struct tfev_error *err)
+static enum tfev_status summarize(struct tfev_summarizer *summarizer, struct tfev_writer *writer,
+                                  const struct tfev_words *paths, struct tfev_error *err)
 {
 	const struct tfev_summarize_options *options = summarizer->options;
-	struct tfev_writer *writer = summarizer->writer;
 
-	tfev_notes_start(&summarizer->notes, writer->env);
-	TFEV_TRY(tfev_recipe_start(&summarizer->recipe, &options->recipe, &summarizer->notes.env, err));
+	TFEV_TRY(tfev_snapshot_writer_open(&summarizer->out, writer, &options->arrays, err));
+	TFEV_TRY(tfev_stat_rules_start(&summarizer->rules, &options->stats, &summarizer->out.env, err));
 	TFEV_TRY(tfev_bucket_rule_parse(options->buckets, &summarizer->buckets, err));
-	TFEV_TRY(
-		tfev_selector_start(&summarizer->reader.selector, &options->arrays, &summarizer->notes.env, err));
-	summarizer->reader.selector.feature_maps = tfev_recipe_has_montages(&summarizer->recipe);
+	summarizer->out.reader.numbers_any_file = options->numbers_any_file;
+	summarizer->out.reader.selector.feature_maps = tfev_stat_rules_has_montages(&summarizer->rules);
 
 	TFEV_TRY(options->across_files
 	             ? tfev_summarize_samples(summarizer, paths, err)
-	             : tfev_snapshots_each(&summarizer->reader, paths, summarize_snapshot, summarizer, err));
-	tfev_recipe_remark(&summarizer->recipe);
+	             : tfev_snapshots_each(&summarizer->out.reader, paths, summarize_snapshot, summarizer, err));
+	tfev_stat_rules_remark(&summarizer->rules);
 	if (writer->points_written + writer->points_skipped == 0)
 		tfev_remark(writer->env, TFEV_WARNING, "there was nothing to write");
 	return TFEV_OK;
@@ -201,17 +195,11 @@ static enum tfev_status summarize(struct tfev_summarizer *summarizer, const stru
 enum tfev_status tfev_summarize(struct tfev_writer *writer, const struct tfev_words *paths,
                                 const struct tfev_summarize_options *options, struct tfev_error *err)
 {
-	struct tfev_summarizer summarizer = {.options = options,
-	                                     .writer = writer,
-	                                     .reader = {.step_is_given = writer->options->step.given,
-	                                                .numbers_any_file = options->numbers_any_file},
-	                                     .claims.writer = writer};
-	enum tfev_status status = summarize(&summarizer, paths, err);
+	struct tfev_summarizer summarizer = {.options = options};
+	enum tfev_status status = summarize(&summarizer, writer, paths, err);
 
-	tfev_recipe_free(&summarizer.recipe);
-	tfev_notes_free(&summarizer.notes);
-	tfev_map_free(&summarizer.claims.tags);
-	tfev_buf_free(&summarizer.tag);
+	tfev_stat_rules_free(&summarizer.rules);
+	tfev_snapshot_writer_close(&summarizer.out);
 	free(summarizer.buckets.edges.items);
 	free(summarizer.tasks.items);
 	return status;

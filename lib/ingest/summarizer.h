@@ -2,35 +2,28 @@
 #ifndef TFEV_INGEST_SUMMARIZER_H
 #define TFEV_INGEST_SUMMARIZER_H
 
-#include "ingest/claims.h"
+#include "ingest/snapshot_writer.h"
 #include "ingest/summarize.h"
-#include "tensor/notes.h"
 
 struct tfev_task {
-	const struct tfev_subject *subject;
-	struct tfev_order order;
+	const struct tfev_subarray *subarray;
+	struct tfev_stat_choice choice;
 	struct tfev_tag_writer *tag_writers[TFEV_STATISTIC_COUNT];
 };
 
 struct tfev_summarizer {
 	const struct tfev_summarize_options *options;
-	struct tfev_writer *writer;
-	struct tfev_notes notes;
-	struct tfev_series_reader reader;
-	struct tfev_recipe recipe;
+	struct tfev_snapshot_writer out;
+	struct tfev_stat_rules rules;
 	struct tfev_bucket_rule buckets;
-	struct tfev_claims claims;
-	struct tfev_buf tag;
 
 	/* For one snapshot. */
 	TFEV_VEC(struct tfev_task) tasks;
 	size_t next_task;
 	uint64_t elements, elements_done;
-	int64_t step;
-	double time;
 };
 
-/* Makes a task for each subject, and claims their tags. More may be claimed before the step is settled. */
+/* Makes a task for each subarray, and opens their tags. More may be opened before the step is chosen. */
 TFEV_MUST_USE enum tfev_status tfev_summarizer_plan(struct tfev_summarizer *summarizer,
                                                     const struct tfev_snapshot *snapshot,
                                                     struct tfev_error *err);

@@ -14,14 +14,14 @@ static struct tfev_shape index_of(const struct tfev_shape *shape, uint64_t posit
 	return index;
 }
 
-enum tfev_status tfev_judge_numerics(void *context, const struct tfev_subject *subject,
+enum tfev_status tfev_judge_numerics(void *context, const struct tfev_subarray *subarray,
                                      const struct tfev_moments *stats, struct tfev_error *err)
 {
 	uint64_t nonfinite = tfev_moments_nonfinite(stats);
-	struct tfev_shape index = index_of(&subject->view.shape, stats->first_nonfinite);
-	struct tfev_finding finding = {.run = tfev_str(subject->member->archive->name),
+	struct tfev_shape index = index_of(&subarray->view.shape, stats->first_nonfinite);
+	struct tfev_finding finding = {.run = tfev_str(subarray->member->archive->name),
 	                               .rule = TFEV_STR("finite"),
-	                               .tag = subject->name,
+	                               .tag = subarray->name,
 	                               .value = tfev_unsigned(nonfinite),
 	                               .limit = tfev_integer(0)};
 
@@ -50,28 +50,28 @@ bool tfev_is_array_file(const char *path)
 static enum tfev_status judge_member(const struct tfev_member *member, struct tfev_verdict *verdict,
                                      struct tfev_env *env, struct tfev_error *err)
 {
-	struct tfev_subject subject = tfev_subject_of(member);
+	struct tfev_subarray subarray = tfev_subarray_of(member);
 	const char *file = member->archive->name;
 
-	subject.name = member->key.size ? member->key : tfev_path_stem(tfev_str(file));
+	subarray.name = member->key.size ? member->key : tfev_path_stem(tfev_str(file));
 	if (member->npy.may_hide_nan)
 		return tfev_verdict_fail(
 			verdict,
-			(struct tfev_finding){.run = tfev_str(file), .rule = TFEV_STR("finite"), .tag = subject.name},
+			(struct tfev_finding){.run = tfev_str(file), .rule = TFEV_STR("finite"), .tag = subarray.name},
 			err, "cannot be checked, since it holds %s; --exclude leaves it out", member->npy.holds);
 	if (member->npy.is_void)
 		tfev_note(env,
 		          "%s: \"%.*s\" has two bytes of no stated type for each element, and is read as bfloat16",
-		          file, TFEV_FMT(subject.name));
+		          file, TFEV_FMT(subarray.name));
 	if (member->npy.holds)
-		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", file, TFEV_FMT(subject.name), member->npy.holds);
-	if (member->npy.holds || tfev_view_count(&subject.view) == 0)
+		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", file, TFEV_FMT(subarray.name), member->npy.holds);
+	if (member->npy.holds || tfev_view_count(&subarray.view) == 0)
 		return TFEV_OK;
 
 	struct tfev_measures measures = {0}; /* Owns nothing, as no statistic is asked for. */
 
-	TFEV_TRY(tfev_measure(&subject, 0, NULL, true, &measures, err));
-	return tfev_judge_numerics(verdict, &subject, &measures.stats, err);
+	TFEV_TRY(tfev_measure(&subarray, 0, NULL, true, &measures, err));
+	return tfev_judge_numerics(verdict, &subarray, &measures.stats, err);
 }
 
 enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query *query,

@@ -99,10 +99,8 @@ static enum tfev_status offer_steps(struct reader *reader, const struct tfev_mem
 		*axis = (struct axis){
 			.step_member = member, .step_rank = rank, .steps = steps, .count = length_of(member)};
 	if (status == TFEV_END && is_step)
-		return tfev_member_locate(
-			member,
-			tfev_fail(err, TFEV_INVALID, "steps must be whole numbers (--step-col picks another array)"),
-			err);
+		return tfev_suggest_option(err, tfev_member_fail(member, err, "steps must be whole numbers"),
+		                           "--step-col picks another array");
 	return tfev_end_is_ok(status);
 }
 
@@ -112,7 +110,7 @@ static enum tfev_status offer_times(struct reader *reader, const struct tfev_mem
 	const char *named = reader->options->time_column;
 	struct tfev_str last;
 	struct tfev_str parent = parent_of(member->key, &last);
-	struct tfev_subject subject = tfev_subject_of(member);
+	struct tfev_subarray subarray = tfev_subarray_of(member);
 	struct tfev_elements elements;
 
 	if (named ? !tfev_str_is(member->key, named) : tfev_time_rank(last) == TFEV_NO_RANK)
@@ -126,7 +124,7 @@ static enum tfev_status offer_times(struct reader *reader, const struct tfev_mem
 	if (axis->time_member || (axis->step_member && axis->count != length_of(member)))
 		return TFEV_OK;
 
-	enum tfev_status status = tfev_elements_open(&elements, &subject, &subject.view, err);
+	enum tfev_status status = tfev_elements_open(&elements, &subarray, &subarray.view, err);
 
 	if (status == TFEV_OK)
 		status = tfev_elements_read(&elements, times, length_of(member), err);
@@ -219,10 +217,7 @@ static enum tfev_status plan_series(struct reader *reader, const struct tfev_mem
 		return TFEV_OK;
 	}
 	if (reader->options->name && reader->series.count)
-		return tfev_fail(
-			err, TFEV_USAGE,
-			"%s: --name is for one array, but there are more; pick one with --key, or use --prefix",
-			reader->archive.name);
+		return tfev_refuse_name(err, reader->archive.name, "array");
 
 	name = reader->options->name ? tfev_str(reader->options->name) : name;
 	TFEV_TRY(open_series(reader, name, shape->rank == 2 ? "/mean" : "", TFEV_SCALAR, &series.scalar, err));
@@ -302,9 +297,9 @@ static enum tfev_status give_scalars(struct reader *reader, const struct series 
 static enum tfev_status give_series(struct reader *reader, const struct series *series,
                                     struct tfev_error *err)
 {
-	struct tfev_subject subject = tfev_subject_of(series->member);
+	struct tfev_subarray subarray = tfev_subarray_of(series->member);
 	struct tfev_elements elements;
-	enum tfev_status status = tfev_elements_open(&elements, &subject, &subject.view, err);
+	enum tfev_status status = tfev_elements_open(&elements, &subarray, &subarray.view, err);
 
 	for (size_t row = 0; status == TFEV_OK && row < length_of(series->member);
 	     row += series->histogram ? 1 : BATCH_SIZE)

@@ -12,7 +12,7 @@
 struct run {
 	struct tfev_map series;               /* From tags to struct series. */
 	struct tfev_buf pending;              /* Records that are not in the scratch file yet. */
-	TFEV_VEC(struct tfev_extent) extents; /* Records that are. */
+	TFEV_VEC(struct tfev_extent) extents; /* Where the run's records lie in the scratch file. */
 };
 
 struct series {
@@ -135,29 +135,21 @@ static enum tfev_status add_hparams(void *context, void *run, const struct tfev_
 	return end_event(converter, run, 0, NAN, err);
 }
 
-/* Runs that took turns in the input lie in many extents. Copies those of one run to the end of the file. */
-static enum tfev_status join_extents(struct converter *converter, struct run *run, struct tfev_extent *whole,
-                                     struct tfev_error *err)
+/* Runs that took turns in the input lie scattered. Copies the extents of one run into a last one. */
+static enum tfev_status join_extents(struct converter *converter, struct run *run, struct tfev_error *err)
 {
-	struct tfev_stream extent;
-	enum tfev_status status = TFEV_OK;
+	struct tfev_stream stream;
 
-	*whole = (struct tfev_extent){.start = converter->scratch_size};
-	for (size_t i = 0; status == TFEV_OK && i < run->extents.count; i++) {
-		tfev_stream_borrow(&extent, converter->scratch, run->extents.items[i].start,
+	TFEV_TRY(TFEV_APPEND(run->extents, (struct tfev_extent){.start = converter->scratch_size}, err));
+	for (size_t i = 0; i + 1 < run->extents.count; i++) {
+		tfev_stream_borrow(&stream, converter->scratch, run->extents.items[i].start,
 		                   run->extents.items[i].size, SCRATCH_NAME);
-		while (status == TFEV_OK) {
-			converter->values.size = 0;
-			status = tfev_stream_append(&extent, &converter->values, 128 * TFEV_KIB, err);
-			if (status == TFEV_OK)
-				status =
-					tfev_write_all(converter->scratch, tfev_buf_str(&converter->values), SCRATCH_NAME, err);
+		while (stream.offset < stream.size) {
+			TFEV_TRY(tfev_stream_append(&stream, &run->pending, MOST_PENDING, err));
+			TFEV_TRY(write_pending(converter, run, err));
 		}
-		status = tfev_end_is_ok(status);
-		whole->size += extent.size;
 	}
-	converter->scratch_size += whole->size;
-	return status;
+	return TFEV_OK;
 }
 
 static enum tfev_status list_runs(struct converter *converter, tfev_converted_run_fn *each, void *context,
@@ -166,13 +158,10 @@ static enum tfev_status list_runs(struct converter *converter, tfev_converted_ru
 	TFEV_TRY(write_all_pending(converter, err));
 	for (size_t i = 0; i < converter->runs.count; i++) {
 		struct run *run = converter->runs.items[i].value;
-		struct tfev_extent whole;
 
-		if (run->extents.count == 1)
-			whole = run->extents.items[0];
-		else
-			TFEV_TRY(join_extents(converter, run, &whole, err));
-		TFEV_TRY(each(context, converter->runs.items[i].key, whole, err));
+		if (run->extents.count != 1)
+			TFEV_TRY(join_extents(converter, run, err));
+		TFEV_TRY(each(context, converter->runs.items[i].key, TFEV_LAST(run->extents), err));
 	}
 	return TFEV_OK;
 }

@@ -6,10 +6,10 @@ struct row {
 };
 
 struct grouper {
-	const struct tfev_subject *subject;
+	const struct tfev_subarray *subarray;
 	size_t row_count, row_size;
 	struct row *rows;
-	size_t *places; /* Of each row, once they are sorted. */
+	size_t *places; /* Where each row comes once the rows are sorted. */
 	double *values;
 };
 
@@ -37,7 +37,7 @@ static enum tfev_status read_sorted(struct grouper *grouper, const int64_t *step
 	for (size_t i = 0; i < grouper->row_count; i++)
 		grouper->places[grouper->rows[i].index] = i;
 
-	enum tfev_status status = tfev_elements_open(&elements, grouper->subject, &grouper->subject->view, err);
+	enum tfev_status status = tfev_elements_open(&elements, grouper->subarray, &grouper->subarray->view, err);
 
 	for (size_t i = 0; status == TFEV_OK && i < grouper->row_count; i++)
 		status = tfev_elements_read(&elements, grouper->values + grouper->places[i] * grouper->row_size,
@@ -49,7 +49,7 @@ static enum tfev_status read_sorted(struct grouper *grouper, const int64_t *step
 static enum tfev_status visit_groups(const struct grouper *grouper, tfev_snapshot_fn *each, void *context,
                                      struct tfev_error *err)
 {
-	const struct tfev_subject *whole = grouper->subject;
+	const struct tfev_subarray *whole = grouper->subarray;
 	struct tfev_shape shape = whole->view.shape;
 
 	for (size_t first = 0, end = 0; first < grouper->row_count; first = end) {
@@ -59,37 +59,36 @@ static enum tfev_status visit_groups(const struct grouper *grouper, tfev_snapsho
 
 		struct tfev_member member = tfev_member_in_memory(whole->member->archive, whole->member->key, &shape,
 		                                                  grouper->values + first * grouper->row_size);
-		struct tfev_subject subject = tfev_subject_of(&member);
+		struct tfev_subarray subarray = tfev_subarray_of(&member);
 		struct tfev_snapshot group = {.archive.name = member.archive->name,
-		                              .subjects = {&subject, 1, 1},
+		                              .subarrays = {&subarray, 1, 1},
 		                              .step = {true, grouper->rows[first].step}};
 
-		subject.name = whole->name;
-		subject.layout = whole->layout;
-		subject.asked_layout = whole->asked_layout;
-		subject.dtype = whole->dtype;
+		subarray.name = whole->name;
+		subarray.layout = whole->layout;
+		subarray.asked_layout = whole->asked_layout;
+		subarray.dtype = whole->dtype;
 		TFEV_TRY(each(context, &group, err));
 	}
 	return TFEV_OK;
 }
 
-static enum tfev_status group_subject(const struct tfev_snapshot *snapshot,
-                                      const struct tfev_subject *subject, tfev_snapshot_fn *each,
-                                      void *context, struct tfev_error *err)
+static enum tfev_status group_subarray(const struct tfev_snapshot *snapshot,
+                                       const struct tfev_subarray *subarray, tfev_snapshot_fn *each,
+                                       void *context, struct tfev_error *err)
 {
-	const struct tfev_member *member = subject->member;
-	struct grouper grouper = {.subject = subject,
+	const struct tfev_member *member = subarray->member;
+	struct grouper grouper = {.subarray = subarray,
 	                          .row_count =
 	                              member->steps ? (size_t)member->npy.shape.sizes[0] : snapshot->step_count};
 
-	if (subject->view.shape.rank == 0 || subject->view.shape.sizes[0] != grouper.row_count)
-		return tfev_member_locate(member,
-		                          tfev_fail(err, TFEV_INVALID,
-		                                    "the shape %s does not have a row for each of the %zu steps; "
-		                                    "leave the array out with --exclude",
-		                                    tfev_show_shape(&subject->view.shape).text, grouper.row_count),
-		                          err);
-	grouper.row_size = (size_t)tfev_view_count(&subject->view) / grouper.row_count;
+	if (subarray->view.shape.rank == 0 || subarray->view.shape.sizes[0] != grouper.row_count)
+		return tfev_suggest_option(
+			err,
+			tfev_member_fail(member, err, "the shape %s does not have a row for each of the %zu steps",
+		                     tfev_show_shape(&subarray->view.shape).text, grouper.row_count),
+			"leave the array out with --exclude");
+	grouper.row_size = (size_t)tfev_view_count(&subarray->view) / grouper.row_count;
 
 	enum tfev_status status = read_sorted(&grouper, member->steps ? member->steps : snapshot->steps, err);
 
@@ -104,7 +103,7 @@ static enum tfev_status group_subject(const struct tfev_snapshot *snapshot,
 enum tfev_status tfev_groups_each(const struct tfev_snapshot *snapshot, tfev_snapshot_fn *each, void *context,
                                   struct tfev_error *err)
 {
-	for (size_t i = 0; i < snapshot->subjects.count; i++)
-		TFEV_TRY(group_subject(snapshot, &snapshot->subjects.items[i], each, context, err));
+	for (size_t i = 0; i < snapshot->subarrays.count; i++)
+		TFEV_TRY(group_subarray(snapshot, &snapshot->subarrays.items[i], each, context, err));
 	return TFEV_OK;
 }

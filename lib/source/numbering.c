@@ -53,7 +53,7 @@ static bool follows(struct tfev_str stem, size_t at, const char *pattern)
 	return size <= at;
 }
 
-/* Of a fraction such as 0.53, or of a date or a time of day. */
+/* Whether the digits at `at` end a fraction such as 0.53, a date or a time of day. */
 static bool is_last_part(struct tfev_str stem, size_t at)
 {
 	return follows(stem, at, "9.") || follows(stem, at, "9999-99-") || follows(stem, at, "_99-99-");

@@ -13,7 +13,7 @@ struct tfev_numbered {
 	struct tfev_str before, after; /* What is left of the stem without the step. */
 };
 
-/* Completes names that have their first two members. Either all get a step, or none does. */
+/* Completes names that have `stem` and `is_tag` set. Either all get a step, or none does. */
 void tfev_number_names(struct tfev_numbered *names, size_t count);
 
 #endif

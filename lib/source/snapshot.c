@@ -25,9 +25,9 @@ static enum tfev_status load_picture(struct tfev_archive *archive, struct tfev_s
 	struct tfev_buf bytes = {0};
 	enum tfev_status status = tfev_stream_read_all(&source->text.stream, &bytes, err);
 
-	*archive = (struct tfev_archive){.name = source->name, .picture = tfev_buf_str(&bytes)};
+	archive->name = source->name;
 	if (status == TFEV_OK)
-		status = tfev_arena_keep(&archive->arena, &archive->picture, err);
+		status = tfev_arena_take(&archive->arena, &bytes, &archive->picture, err);
 	tfev_buf_free(&bytes);
 	if (status == TFEV_OK && !tfev_media_identify(archive->picture).complete)
 		return tfev_fail(err, TFEV_INVALID, "%s: byte %zu: the picture is cut short or damaged",
@@ -123,7 +123,7 @@ static enum tfev_status read_steps(struct tfev_snapshot *snapshot, const struct 
 	enum tfev_status status = tfev_member_steps(member, &snapshot->steps, err);
 
 	if (status == TFEV_END && named)
-		return tfev_member_locate(member, tfev_fail(err, TFEV_INVALID, "steps must be whole numbers"), err);
+		return tfev_member_fail(member, err, "steps must be whole numbers");
 	if (status != TFEV_OK)
 		return tfev_end_is_ok(status);
 
@@ -134,8 +134,8 @@ static enum tfev_status read_steps(struct tfev_snapshot *snapshot, const struct 
 	return TFEV_OK;
 }
 
-static enum tfev_status refuse_no_subject(const struct tfev_archive *archive, const struct tfev_words *keys,
-                                          struct tfev_error *err)
+static enum tfev_status refuse_no_subarray(const struct tfev_archive *archive, const struct tfev_words *keys,
+                                           struct tfev_error *err)
 {
 	struct tfev_nearest nearest = {.typed = tfev_str(keys->count ? keys->items[0] : "")};
 
@@ -177,17 +177,14 @@ static enum tfev_status select_members(struct tfev_snapshot *snapshot, const str
 		    !tfev_member_is_usable(member, options, selector->options->dtype, selector->env))
 			continue;
 		if (options->name && count)
-			return tfev_fail(
-				err, TFEV_USAGE,
-				"%s: --name is for one array, but there are more; pick one with --key, or use --prefix",
-				archive->name);
+			return tfev_refuse_name(err, archive->name, "array");
 		count++;
 		TFEV_TRY(tfev_select(selector, member,
 		                     member->key.size && !options->name ? tfev_key_name(member->key) : snapshot->name,
-		                     &snapshot->subjects, archive, err));
+		                     &snapshot->subarrays, archive, err));
 	}
 	return count || archive->picture.size ? warn_of_unmatched_keys(archive, selector, err)
-	                                      : refuse_no_subject(archive, &options->keys, err);
+	                                      : refuse_no_subarray(archive, &options->keys, err);
 }
 
 static enum tfev_status name_snapshot(struct tfev_snapshot *snapshot, const char *given,
@@ -233,14 +230,15 @@ enum tfev_status tfev_snapshot_open(struct tfev_snapshot *snapshot, const struct
 void tfev_snapshot_close(struct tfev_snapshot *snapshot)
 {
 	tfev_archive_close(&snapshot->archive);
-	free(snapshot->subjects.items);
+	free(snapshot->subarrays.items);
 	free(snapshot->steps);
 	*snapshot = (struct tfev_snapshot){0};
 }
 
 bool tfev_snapshot_is_grouped(const struct tfev_snapshot *snapshot)
 {
-	return snapshot->step_count > 1 || (snapshot->subjects.count && snapshot->subjects.items->member->steps);
+	return snapshot->step_count > 1 ||
+	       (snapshot->subarrays.count && snapshot->subarrays.items->member->steps);
 }
 
 static void read_names(const struct tfev_series_reader *reader, const struct tfev_words *paths,

@@ -4,21 +4,21 @@
 
 #include "tensor/select.h"
 
-/* It must not move while it is open. Zeroed, it can be closed. */
+/* A snapshot must not move while it is open. Zeroed, it can be closed. */
 struct tfev_snapshot {
 	struct tfev_archive archive;
-	struct tfev_subjects subjects;
+	struct tfev_subarrays subarrays;
 	struct tfev_str name; /* For a picture or a nameless array: --name, or from the file's name. */
 	struct tfev_optional_integer step; /* From a step array, or from the file's name. */
 	const struct tfev_member *step_member;
-	int64_t *steps; /* All of its elements. */
+	int64_t *steps; /* All elements of step_member. */
 	size_t step_count;
 };
 
 struct tfev_series_reader {
 	struct tfev_selector selector;
 	bool as_pictures;
-	bool step_is_given;    /* Look for none. */
+	bool step_is_given;    /* --step is given, so no step is looked for. */
 	bool numbers_any_file; /* The name of any file may have the step, and not only that of an npz file. */
 };
 
@@ -29,7 +29,7 @@ TFEV_MUST_USE enum tfev_status tfev_snapshot_open(struct tfev_snapshot *snapshot
                                                   const char *namesake, struct tfev_error *err);
 void tfev_snapshot_close(struct tfev_snapshot *snapshot);
 
-/* Whether its arrays have a step for each row. */
+/* Whether the snapshot's arrays have a step for each row. */
 bool tfev_snapshot_is_grouped(const struct tfev_snapshot *snapshot);
 
 /* Calls a function for each file: in order of step if all have one, and otherwise as given. If the options

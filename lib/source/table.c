@@ -2,7 +2,7 @@
 #include "event/json.h"
 #include "source/source.h"
 #include "summary/hints.h"
-#include "table/observation.h"
+#include "table/metrics.h"
 #include "table/plan.h"
 #include "table/steps.h"
 
@@ -20,7 +20,7 @@ struct reader {
 
 	TFEV_VEC(void *) series; /* The series of the current row. */
 	TFEV_VEC(struct tfev_number) values;
-	struct tfev_buf run_name, record; /* Of the current event. */
+	struct tfev_buf run_name, record; /* The current event's run name and record. */
 };
 
 static enum tfev_status enter_run(struct reader *reader, struct tfev_str name, struct tfev_error *err)
@@ -44,11 +44,11 @@ static enum tfev_status open_series(struct reader *reader, struct tfev_str tag, 
 }
 
 /* A column remembers its series for as long as the rows stay in one run. */
-static TFEV_INLINE enum tfev_status series_of_column(struct reader *reader, struct tfev_heading *column,
+static TFEV_INLINE enum tfev_status series_of_column(struct reader *reader, struct tfev_column *column,
                                                      void **series, struct tfev_error *err)
 {
 	if (column->state_owner != reader->run) {
-		TFEV_TRY(open_series(reader, tfev_heading_tag(&reader->table, column), &column->state, err));
+		TFEV_TRY(open_series(reader, tfev_column_tag(&reader->table, column), &column->state, err));
 		column->state_owner = reader->run;
 	}
 	*series = column->state;
@@ -61,9 +61,9 @@ static enum tfev_status find_first_step(struct reader *reader, struct tfev_error
 	const struct tfev_table *table = &reader->table;
 	void *series;
 
-	for (size_t i = 0; i < table->headings.count && table->form != TFEV_JSON_DOCUMENT; i++) {
-		if (tfev_heading_at(table, i)->role == TFEV_ROLE_SERIES) {
-			TFEV_TRY(series_of_column(reader, tfev_heading_at(table, i), &series, err));
+	for (size_t i = 0; i < table->columns.all.count && table->syntax.form != TFEV_JSON_DOCUMENT; i++) {
+		if (tfev_column_at(table, i)->role == TFEV_ROLE_SERIES) {
+			TFEV_TRY(series_of_column(reader, tfev_column_at(table, i), &series, err));
 			TFEV_TRY(TFEV_APPEND(reader->series, series, err));
 		}
 	}
@@ -73,10 +73,10 @@ static enum tfev_status find_first_step(struct reader *reader, struct tfev_error
 }
 
 /* In a long table each tag counts its own points; in a wide one the rows are counted. */
-static enum tfev_status count_step(struct reader *reader, const struct tfev_observation *row, int64_t *step,
+static enum tfev_status count_step(struct reader *reader, const struct tfev_metric_row *row, int64_t *step,
                                    struct tfev_error *err)
 {
-	if (reader->table.tag)
+	if (reader->table.plan.tag)
 		return reader->consumer->next_step(reader->consumer->context, reader->series.items, 1, step, err);
 	if (!reader->run->first_step.given)
 		TFEV_TRY(find_first_step(reader, err));
@@ -84,7 +84,7 @@ static enum tfev_status count_step(struct reader *reader, const struct tfev_obse
 }
 
 /* All series are opened before any gets its point, so that a pipe leaves no half of a bad row. */
-static enum tfev_status give_row(void *context, const struct tfev_observation *row, struct tfev_error *err)
+static enum tfev_status give_row(void *context, const struct tfev_metric_row *row, struct tfev_error *err)
 {
 	struct reader *reader = context;
 	size_t count = row->values.count;
@@ -96,11 +96,11 @@ static enum tfev_status give_row(void *context, const struct tfev_observation *r
 	TFEV_TRY(TFEV_RESERVE(reader->values, count, err));
 	reader->series.count = count;
 	for (size_t i = 0; i < count; i++) {
-		const struct tfev_measurement *value = &row->values.items[i];
+		const struct tfev_metric *value = &row->values.items[i];
 
 		reader->values.items[i] = tfev_double(value->value);
 		TFEV_TRY(value->tag.data ? open_series(reader, value->tag, &reader->series.items[i], err)
-		                         : series_of_column(reader, value->heading, &reader->series.items[i], err));
+		                         : series_of_column(reader, value->column, &reader->series.items[i], err));
 	}
 	if (!row->step.given)
 		TFEV_TRY(count_step(reader, row, &step, err));
@@ -133,7 +133,7 @@ static enum tfev_status give_event_row(void *context, const struct tfev_row *row
 	if (row->problem || row->unterminated)
 		return tfev_table_refuse_row(&reader->table, row, err);
 
-	enum tfev_status status = tfev_json_parse(row->source, row->line, &event, err);
+	enum tfev_status status = tfev_json_parse(row->text, row->line, &event, err);
 
 	TFEV_TRY(tfev_locate(err, status, "%s", reader->table.name));
 	status = tfev_table_locate(&reader->table, row->line, NULL, give_event(reader, event, err), err);
@@ -147,33 +147,33 @@ static enum tfev_status refuse_no_numbers(const struct tfev_table *table, struct
 	struct tfev_nearest nearest = {.typed = tfev_str(keys->count ? keys->items[0] : "")};
 	bool has_numbers = false;
 
-	for (size_t i = 0; i < table->headings.count; i++)
-		has_numbers |= tfev_heading_at(table, i)->evidence.numbers > 0;
+	for (size_t i = 0; i < table->columns.all.count; i++)
+		has_numbers |= tfev_column_at(table, i)->evidence.numbers > 0;
 	if (table->options->may_grow && !(keys->count && has_numbers)) {
 		tfev_note(table->env, "%s: there are no numbers yet", table->name);
 		return TFEV_OK;
 	}
-	for (size_t i = 0; i < table->headings.count && keys->count; i++)
-		tfev_nearest_offer(&nearest, tfev_heading_at(table, i)->name);
+	for (size_t i = 0; i < table->columns.all.count && keys->count; i++)
+		tfev_nearest_offer(&nearest, tfev_column_at(table, i)->name);
 	return tfev_fail(err, TFEV_INVALID, "%s: there are no numbers to import%s%s", table->name,
-	                 keys->count             ? " that --key selects"
-	                 : table->headings.count ? "; --dry-run shows how the columns were read"
-	                                         : "",
+	                 keys->count                ? " that --key selects"
+	                 : table->columns.all.count ? "; --dry-run shows how the columns were read"
+	                                            : "",
 	                 nearest.hint);
 }
 
 /* Applies only where the columns are the tags. */
 static enum tfev_status warn_of_unmatched_keys(const struct tfev_table *table, struct tfev_error *err)
 {
-	if (table->tag || table->form == TFEV_JSON_DOCUMENT || table->options->may_grow)
+	if (table->plan.tag || table->syntax.form == TFEV_JSON_DOCUMENT || table->options->may_grow)
 		return TFEV_OK;
 
 	struct tfev_tag_hints *hints = tfev_tag_hints_new(&table->options->keys, &table->options->excludes);
 
 	if (!hints)
 		return tfev_no_memory(err);
-	for (size_t i = 0; i < table->headings.count; i++)
-		tfev_tag_hints_see(hints, tfev_heading_at(table, i)->name, TFEV_SCALAR, true);
+	for (size_t i = 0; i < table->columns.all.count; i++)
+		tfev_tag_hints_see(hints, tfev_column_at(table, i)->name, TFEV_SCALAR, true);
 	tfev_tag_hints_report(hints, table->env);
 	free(hints);
 	return TFEV_OK;
@@ -193,12 +193,12 @@ static enum tfev_status read_metrics(struct reader *reader, const struct tfev_so
 	struct tfev_table *table = &reader->table;
 
 	TFEV_TRY(tfev_table_plan(table, err));
-	if (table->is_premature) {
+	if (table->plan.is_premature) {
 		tfev_note(table->env, "%s: one row does not yet show what the columns are; it waits for a second",
 		          table->name);
 		return TFEV_OK;
 	}
-	if (!options->plan && !options->is_log && table->headings.count)
+	if (!options->plan && !options->is_log && table->columns.all.count)
 		tfev_plan_remark(table);
 	stream_rows(reader);
 
@@ -218,7 +218,7 @@ enum tfev_status tfev_read_table(struct tfev_source *source, const struct tfev_c
 	enum tfev_status status =
 		tfev_table_open(&reader.table, &source->text, &source->options->table, source->env, err);
 
-	if (status == TFEV_OK && reader.table.holds_events) {
+	if (status == TFEV_OK && reader.table.syntax.holds_events) {
 		stream_rows(&reader);
 		status = tfev_table_each_row(&reader.table, give_event_row, &reader, 1, err);
 	} else if (status == TFEV_OK) {

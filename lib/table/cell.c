@@ -8,73 +8,70 @@
 #define SPREADSHEET_1970 25569 /* The number of that day. */
 
 /* The cell as a plain number, in its column's spelling. TFEV_END if it is missing. */
-static enum tfev_status spell_plainly(const struct tfev_entry *cell, struct tfev_figure *figure, char *room,
+static enum tfev_status spell_plainly(const struct tfev_entry *cell, struct tfev_numeral *numeral, char *room,
                                       struct tfev_str *plain, struct tfev_error *err)
 {
-	const struct tfev_heading *heading = cell->heading;
+	const struct tfev_column *column = cell->column;
 
-	*figure = tfev_figure_read(cell->text);
-	*plain = tfev_figure_plain(figure, heading->decimal, room);
-	if (figure->is_missing)
+	*numeral = tfev_numeral_read(cell->text);
+	*plain = tfev_numeral_plain(numeral, column->decimal, room);
+	if (numeral->is_missing)
 		return TFEV_END;
-	if (!tfev_figure_is_number(figure))
+	if (!tfev_numeral_is_number(numeral))
 		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a number", TFEV_FMT(cell->text));
-	if (plain->size == 0 || (!heading->decimal && tfev_str_has(figure->digits, ',')))
-		return tfev_suggest_option(
-			err,
-			tfev_fail(err, TFEV_INVALID, "\"%.*s\" does not have the decimal mark of the rest of the column",
-		              TFEV_FMT(cell->text)),
-			"see --decimal");
+	if (plain->size == 0 || (!column->decimal && tfev_str_has(numeral->digits, ',')))
+		return tfev_fail_with_advice(err, "see --decimal",
+		                             "\"%.*s\" does not have the decimal mark of the rest of the column",
+		                             TFEV_FMT(cell->text));
 	return TFEV_OK;
 }
 
-static enum tfev_status convert_unit(struct tfev_heading *heading, const struct tfev_unit *unit,
-                                     double *value, struct tfev_error *err)
+static enum tfev_status convert_unit(struct tfev_column *column, const struct tfev_unit *unit, double *value,
+                                     struct tfev_error *err)
 {
-	if (!heading->unit && unit)
-		heading->unit = unit;
-	if (!unit || unit == heading->unit)
+	if (!column->unit && unit)
+		column->unit = unit;
+	if (!unit || unit == column->unit)
 		return TFEV_OK;
-	if (!unit->family || unit->family != heading->unit->family)
+	if (!unit->family || unit->family != column->unit->family)
 		return tfev_fail(err, TFEV_INVALID, "the value is in %s, but the column began in %s", unit->name,
-		                 heading->unit->name);
-	*value = *value * unit->factor / heading->unit->factor;
+		                 column->unit->name);
+	*value = *value * unit->factor / column->unit->factor;
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_cell_figure(const struct tfev_entry *cell, double *value, struct tfev_error *err)
+enum tfev_status tfev_cell_numeral(const struct tfev_entry *cell, double *value, struct tfev_error *err)
 {
-	char room[TFEV_FIGURE_ROOM];
-	struct tfev_figure figure;
+	char room[TFEV_NUMERAL_ROOM];
+	struct tfev_numeral numeral;
 	struct tfev_str plain;
 
-	TFEV_TRY(spell_plainly(cell, &figure, room, &plain, err));
+	TFEV_TRY(spell_plainly(cell, &numeral, room, &plain, err));
 	if (!tfev_parse_double(plain, value))
 		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a number", TFEV_FMT(cell->text));
 
 	/* 900 and 1.2k count the same thing. */
-	if (figure.unit && figure.unit->family == 'k') {
-		*value *= figure.unit->factor;
+	if (numeral.unit && numeral.unit->family == 'k') {
+		*value *= numeral.unit->factor;
 		return TFEV_OK;
 	}
-	return convert_unit(cell->heading, figure.unit, value, err);
+	return convert_unit(cell->column, numeral.unit, value, err);
 }
 
 enum tfev_status tfev_cell_step(const struct tfev_entry *cell, int64_t *step, struct tfev_error *err)
 {
-	char room[TFEV_FIGURE_ROOM];
-	struct tfev_figure figure = {0};
+	char room[TFEV_NUMERAL_ROOM];
+	struct tfev_numeral numeral = {0};
 	struct tfev_str plain = cell->text;
 
-	if (!cell->is_number || cell->heading->decimal == TFEV_DECIMAL_COMMA)
-		TFEV_TRY(spell_plainly(cell, &figure, room, &plain, err));
+	if (!cell->is_number || cell->column->decimal == TFEV_DECIMAL_COMMA)
+		TFEV_TRY(spell_plainly(cell, &numeral, room, &plain, err));
 	if (cell->is_number && isnan(cell->number))
 		return TFEV_END;
-	if (figure.unit || !tfev_parse_integer(plain, step))
-		return tfev_fail(
-			err, TFEV_INVALID,
-			"the step \"%.*s\" is not a whole number of 64 bits (--step-col picks another column)",
-			TFEV_FMT(cell->text));
+	if (numeral.unit || !tfev_parse_integer(plain, step))
+		return tfev_fail_with_advice(err, "--step-col picks another column",
+		                             "the step \"%.*s\" is not a whole number of 64 bits",
+		                             TFEV_FMT(cell->text));
 	return TFEV_OK;
 }
 
@@ -83,12 +80,9 @@ static enum tfev_status read_date(const struct tfev_entry *cell, const struct tf
 {
 	if (clock && clock->text.size && !tfev_parse_time_of_day(clock->text, &date.time_of_day))
 		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a time of day", TFEV_FMT(clock->text));
-	if (!tfev_date_seconds(&date, cell->heading->date_order, time))
-		return tfev_suggest_option(err,
-		                           tfev_fail(err, TFEV_INVALID,
-		                                     "\"%.*s\" may have the day or the month first",
-		                                     TFEV_FMT(cell->text)),
-		                           "give --date-order");
+	if (!tfev_date_seconds(&date, cell->column->date_order, time))
+		return tfev_fail_with_advice(err, "give --date-order", "\"%.*s\" may have the day or the month first",
+		                             TFEV_FMT(cell->text));
 	return TFEV_OK;
 }
 
@@ -121,16 +115,16 @@ enum tfev_status tfev_cell_time(const struct tfev_table *table, const struct tfe
 
 	enum tfev_status status = tfev_cell_number(cell, time, err);
 
-	if (status == TFEV_INVALID || (status == TFEV_OK && table->counts_days && fabs(*time) > 1e6))
+	if (status == TFEV_INVALID || (status == TFEV_OK && table->plan.counts_days && fabs(*time) > 1e6))
 		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is neither a date nor a Unix time",
 		                 TFEV_FMT(cell->text));
 	if (status != TFEV_OK || !isfinite(*time))
 		return TFEV_END;
-	if (table->counts_days)
+	if (table->plan.counts_days)
 		return read_date(cell, NULL, spreadsheet_date(*time), time, err);
-	if (table->head.start_time.given && *time < table->head.start_time.value / 2)
-		*time += table->head.start_time.value;
-	else if (!table->head.dialect.is_dump || !tfev_str_is(cell->heading->name, "wall_time"))
+	if (table->syntax.head.start_time.given && *time < table->syntax.head.start_time.value / 2)
+		*time += table->syntax.head.start_time.value;
+	else if (!table->syntax.head.dialect.is_dump || !tfev_str_is(cell->column->name, "wall_time"))
 		*time = tfev_unix_seconds(*time);
 	return isfinite(*time) ? TFEV_OK : TFEV_END;
 }
@@ -141,11 +135,11 @@ bool tfev_cell_is_cut_short(const struct tfev_table *table, const struct tfev_en
 	struct tfev_error ignored;
 	double value;
 
-	if (!cell->heading || text.size == 0 || !(tfev_is_digit(text.data[0]) || text.data[0] == '-'))
+	if (!cell->column || text.size == 0 || !(tfev_is_digit(text.data[0]) || text.data[0] == '-'))
 		return false;
-	if (cell->heading->role == TFEV_ROLE_TIME)
+	if (cell->column->role == TFEV_ROLE_TIME)
 		return tfev_cell_time(table, cell, NULL, &value, &ignored) == TFEV_INVALID;
-	return (cell->heading->role == TFEV_ROLE_SERIES || cell->heading->role == TFEV_ROLE_VALUE) &&
+	return (cell->column->role == TFEV_ROLE_SERIES || cell->column->role == TFEV_ROLE_VALUE) &&
 	       tfev_str_has(TFEV_STR("eE+-."), text.data[text.size - 1]) &&
 	       tfev_cell_number(cell, &value, &ignored) == TFEV_INVALID;
 }

@@ -5,17 +5,17 @@
 
 #include "table/table.h"
 
-TFEV_MUST_USE enum tfev_status tfev_cell_figure(const struct tfev_entry *cell, double *value,
-                                                struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_cell_numeral(const struct tfev_entry *cell, double *value,
+                                                 struct tfev_error *err);
 
 /* The same, but quick for a plain number. */
 TFEV_MUST_USE static TFEV_INLINE enum tfev_status tfev_cell_number(const struct tfev_entry *cell,
                                                                    double *value, struct tfev_error *err)
 {
 	*value = cell->number;
-	return cell->is_number && cell->heading->decimal != TFEV_DECIMAL_COMMA
+	return cell->is_number && cell->column->decimal != TFEV_DECIMAL_COMMA
 	           ? TFEV_OK
-	           : tfev_cell_figure(cell, value, err);
+	           : tfev_cell_numeral(cell, value, err);
 }
 
 TFEV_MUST_USE enum tfev_status tfev_cell_step(const struct tfev_entry *cell, int64_t *step,

@@ -150,12 +150,7 @@ static enum tfev_status unescape(const struct tfev_dialect *dialect, struct tfev
 	else
 		for (size_t i = 0; i < text->size; i += text->data[i] == '"' ? 2 : 1)
 			tfev_buf_byte(&plain, text->data[i]);
-	*text = tfev_buf_str(&plain);
-
-	enum tfev_status status = plain.failed ? tfev_no_memory(err) : tfev_arena_keep(arena, text, err);
-
-	tfev_buf_free(&plain);
-	return status;
+	return tfev_arena_take(arena, &plain, text, err);
 }
 
 static enum tfev_status add_cell(const struct tfev_dialect *dialect, struct cell cell, struct tfev_rows *rows,
@@ -201,7 +196,7 @@ static enum tfev_status parse_cells(const struct tfev_dialect *dialect, const ch
 	else if (row->count > TFEV_MAX_COLUMNS)
 		row->problem = TFEV_TOO_MANY_COLUMNS;
 	*at = cell.next ? line_end(cell.next, end) : end;
-	row->ends_input = (cell.next ? *at : line_end(row->source.data, end)) == end;
+	row->ends_input = (cell.next ? *at : line_end(row->text.data, end)) == end;
 	row->unterminated = row->ends_input && !cell.quoted && row->count <= TFEV_MAX_COLUMNS;
 	return TFEV_OK;
 }
@@ -233,8 +228,8 @@ enum tfev_status tfev_csv_parse(const struct tfev_dialect *dialect, struct tfev_
 
 			struct tfev_row *row = &TFEV_LAST(rows->rows);
 
-			row->source = tfev_str_between(text.data, at);
-			line += has_quotes ? tfev_str_count(row->source, '\n') : 0;
+			row->text = tfev_str_between(text.data, at);
+			line += has_quotes ? tfev_str_count(row->text, '\n') : 0;
 			rows->rows.count -= is_blank(rows, row);
 		}
 		text = tfev_str_between(at + (at < end), end);

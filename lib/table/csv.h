@@ -11,9 +11,9 @@
 
 struct tfev_dialect {
 	char delimiter;
-	bool has_comments;     /* Lines that start with #. */
-	bool hash_may_be_data; /* Only those with a space after it, or without a delimiter. */
-	bool is_dump;          /* tfev's own: cells are not trimmed, and lose their guard or their TSV escapes. */
+	bool has_comments;     /* Lines that start with # are comments. */
+	bool hash_may_be_data; /* A comment also needs a space after the #, or no delimiter. */
+	bool is_dump;          /* tfev wrote the file, so cells are unescaped and not trimmed. */
 };
 
 static inline bool tfev_dialect_is_aligned(const struct tfev_dialect *dialect)

@@ -106,7 +106,7 @@ static enum tfev_status add_list(struct tfev_document *document, const cJSON *no
 	return TFEV_APPEND(document->lists, list, err);
 }
 
-/* Of `outer`, only the owner is set. */
+/* `outer` has only `owner` and `owner_size` set, for the lists that are found. */
 static enum tfev_status find_lists(struct tfev_document *document, const cJSON *node, struct tfev_buf *path,
                                    struct tfev_document_list outer, struct tfev_error *err)
 {
@@ -133,8 +133,8 @@ static enum tfev_status find_lists(struct tfev_document *document, const cJSON *
 }
 
 /* How likely a list is to be the table, or a part of it. */
-enum merit {
-	NO_MERIT,
+enum score {
+	NO_SCORE,
 	FEW_ROWS,
 	POINTS,
 	VALUES,
@@ -144,11 +144,11 @@ enum merit {
 };
 
 /* `longest` is the length of the longest list of values. */
-static enum merit merit_of(const struct tfev_document *document, const struct tfev_document_list *list,
+static enum score score_of(const struct tfev_document *document, const struct tfev_document_list *list,
                            int longest)
 {
 	if (!holds_number(list->node))
-		return NO_MERIT;
+		return NO_SCORE;
 	if (list->shape == TFEV_LIST_OF_ROWS && list->has_steps)
 		return ROWS_WITH_STEPS;
 	if (list->shape == TFEV_LIST_OF_ROWS)
@@ -157,19 +157,19 @@ static enum merit merit_of(const struct tfev_document *document, const struct tf
 		return VALUES;
 	if (document->column_names && tfev_str_is(list->path, "data"))
 		return NAMED_DATA;
-	return holds_points(list->node) ? POINTS : NO_MERIT;
+	return holds_points(list->node) ? POINTS : NO_SCORE;
 }
 
 static void choose_lists(struct tfev_document *document)
 {
-	enum merit best = FEW_ROWS;
+	enum score best = FEW_ROWS;
 	int longest = 0;
 
 	for (size_t i = 0; i < document->lists.count; i++)
-		if (merit_of(document, &document->lists.items[i], 0) == VALUES)
+		if (score_of(document, &document->lists.items[i], 0) == VALUES)
 			longest = TFEV_MAX(longest, document->lists.items[i].length);
 	for (size_t i = 0; i < document->lists.count; i++)
-		best = TFEV_MAX(best, merit_of(document, &document->lists.items[i], longest));
+		best = TFEV_MAX(best, score_of(document, &document->lists.items[i], longest));
 
 	for (size_t i = 0; i < document->lists.count; i++) {
 		struct tfev_document_list *list = &document->lists.items[i];
@@ -177,7 +177,7 @@ static void choose_lists(struct tfev_document *document)
 		                (tfev_time_rank(list->path) < TFEV_NO_RANK ||
 		                 tfev_tag_rank(list->path) < TFEV_NO_RANK || tfev_name_is(list->path, "run"));
 
-		list->is_used = is_label || merit_of(document, list, longest) == best;
+		list->is_used = is_label || score_of(document, list, longest) == best;
 		document->used_count += list->is_used;
 	}
 

@@ -21,10 +21,10 @@ struct tfev_document_list {
 	int length;
 	struct tfev_str path;
 	const cJSON *owner; /* The nearest object around it that has a list or a range of steps, or NULL. */
-	size_t owner_size;  /* Of the start of the path that leads to it. */
-	bool has_steps;     /* It is a list of steps, or its rows have them. */
+	size_t owner_size;  /* The bytes of `path` that lead to the owner. */
+	bool has_steps;     /* The list holds steps, or its rows do. */
 	bool is_used;
-	const struct tfev_document_list *steps; /* Its list of steps, if that has another length. */
+	const struct tfev_document_list *steps; /* The owner's steps, if their length differs. */
 
 	/* While rows are being made. */
 	const cJSON *next;
@@ -35,8 +35,8 @@ struct tfev_document_list {
 struct tfev_document {
 	cJSON *root;
 	TFEV_VEC(struct tfev_document_list) lists;
-	const cJSON *column_names, *row_names; /* The second is set only if no column has steps. */
-	size_t loose_numbers;                  /* Outside any list. */
+	const cJSON *column_names, *row_names; /* row_names is set only if no column has steps. */
+	size_t loose_numbers;                  /* Numbers outside any list. */
 	size_t used_count;
 	struct tfev_arena arena;
 };

@@ -5,7 +5,7 @@
 #include "table/names.h"
 
 /* The lists of values that have one owner, and so make rows together. */
-struct family {
+struct list_set {
 	struct tfev_document_list *first, *last;
 	const struct tfev_document_list *steps;
 };
@@ -13,7 +13,7 @@ struct family {
 struct maker {
 	struct tfev_document *document;
 	struct tfev_rows rows;
-	struct tfev_map families; /* By the path of their owner. */
+	struct tfev_map sets; /* By the path of their owner. */
 	tfev_rows_fn *each;
 	void *context;
 };
@@ -111,19 +111,18 @@ static enum tfev_status add_step(struct maker *maker, int64_t start, int64_t int
 	return tfev_rows_add(&maker->rows, TFEV_STR("step"), text, err);
 }
 
-/* Each row takes the next element of every list. One that is used up leaves the family. */
-static enum tfev_status make_zipped_rows(struct maker *maker, struct family *family, struct tfev_str owner,
+/* Each row takes the next element of every list. One that is used up leaves the set. */
+static enum tfev_status make_zipped_rows(struct maker *maker, struct list_set *set, struct tfev_str owner,
                                          struct tfev_error *err)
 {
 	int64_t start, interval;
-	bool has_range =
-		family->first && !family->steps && tfev_document_range(family->first->owner, &start, &interval);
+	bool has_range = set->first && !set->steps && tfev_document_range(set->first->owner, &start, &interval);
 
-	for (uint64_t number = 1; family->first; number++) {
+	for (uint64_t number = 1; set->first; number++) {
 		TFEV_TRY(begin_row(maker, owner, number, err));
 		if (has_range)
 			TFEV_TRY(add_step(maker, start, interval, number - 1, err));
-		for (struct tfev_document_list **link = &family->first, *list; (list = *link);) {
+		for (struct tfev_document_list **link = &set->first, *list; (list = *link);) {
 			struct tfev_str key =
 				tfev_str_skip(list->path, TFEV_MIN(list->path.size, owner.size + (owner.size > 0)));
 
@@ -139,46 +138,45 @@ static enum tfev_status make_zipped_rows(struct maker *maker, struct family *fam
 	return TFEV_OK;
 }
 
-static enum tfev_status find_families(struct maker *maker, struct tfev_error *err)
+static enum tfev_status find_sets(struct maker *maker, struct tfev_error *err)
 {
 	for (size_t i = 0; i < maker->document->lists.count; i++) {
 		const struct tfev_document_list *list = &maker->document->lists.items[i];
-		struct family *family = tfev_map_put(&maker->families, owner_of(list), sizeof *family);
+		struct list_set *set = tfev_map_put(&maker->sets, owner_of(list), sizeof *set);
 
-		if (!family)
+		if (!set)
 			return tfev_no_memory(err);
-		if (!family->steps && list->is_used && list->has_steps)
-			family->steps = list;
+		if (!set->steps && list->is_used && list->has_steps)
+			set->steps = list;
 	}
 	return TFEV_OK;
 }
 
-static void join_family(struct family *family, struct tfev_document_list *list)
+static void join_set(struct list_set *set, struct tfev_document_list *list)
 {
-	const struct tfev_document_list *steps = family->steps;
+	const struct tfev_document_list *steps = set->steps;
 
 	list->next = list->node->child;
 	list->neighbour = NULL;
 	list->steps = steps && steps->length != list->length ? steps : NULL;
-	*(family->last ? &family->last->neighbour : &family->first) = list;
-	family->last = list;
+	*(set->last ? &set->last->neighbour : &set->first) = list;
+	set->last = list;
 }
 
 static enum tfev_status make_all_rows(struct maker *maker, struct tfev_error *err)
 {
-	TFEV_TRY(find_families(maker, err));
+	TFEV_TRY(find_sets(maker, err));
 	for (size_t i = 0; i < maker->document->lists.count; i++) {
 		struct tfev_document_list *list = &maker->document->lists.items[i];
-		struct family *family = tfev_map_find(&maker->families, owner_of(list));
+		struct list_set *set = tfev_map_find(&maker->sets, owner_of(list));
 
-		if (list->is_used && list->shape == TFEV_LIST_OF_VALUES &&
-		    (family->steps || cJSON_IsArray(list->node)))
-			join_family(family, list);
+		if (list->is_used && list->shape == TFEV_LIST_OF_VALUES && (set->steps || cJSON_IsArray(list->node)))
+			join_set(set, list);
 		else if (list->is_used)
 			TFEV_TRY(make_rows(maker, list, err));
 	}
-	for (size_t i = 0; i < maker->families.count; i++)
-		TFEV_TRY(make_zipped_rows(maker, maker->families.items[i].value, maker->families.items[i].key, err));
+	for (size_t i = 0; i < maker->sets.count; i++)
+		TFEV_TRY(make_zipped_rows(maker, maker->sets.items[i].value, maker->sets.items[i].key, err));
 	return TFEV_OK;
 }
 
@@ -189,6 +187,6 @@ enum tfev_status tfev_document_each_row(struct tfev_document *document, tfev_row
 	enum tfev_status status = make_all_rows(&maker, err);
 
 	tfev_rows_free(&maker.rows);
-	tfev_map_free(&maker.families);
+	tfev_map_free(&maker.sets);
 	return tfev_end_is_ok(status);
 }

@@ -8,7 +8,7 @@
 /* The first row from this one on that has a value. */
 static size_t next_data(const struct tfev_table_sample *sample, size_t index)
 {
-	while (index < sample->rows.rows.count && tfev_sample_census(sample, index).values == 0)
+	while (index < sample->rows.rows.count && tfev_sample_count(sample, index).values == 0)
 		index++;
 	return index < sample->rows.rows.count ? index : TFEV_NO_ROW;
 }
@@ -41,46 +41,46 @@ static bool counts_columns(const struct tfev_table_sample *sample)
 }
 
 /* Whether the row fills too little of the table's width to be its header, as a title does. */
-static bool is_thin(const struct tfev_table_sample *sample, size_t index, struct tfev_census census)
+static bool is_thin(const struct tfev_table_sample *sample, size_t index, struct tfev_cell_counts counts)
 {
 	size_t width = sample->head->width;
-	size_t filled = census.values + census.words;
+	size_t filled = counts.values + counts.words;
 
 	return width > 1 &&
 	       (2 * filled < width || (filled == 1 && tfev_sample_row(sample, index)->count < width));
 }
 
-/* Of a row of words as the header; 0 if it cannot be one. */
-static size_t merit_of(const struct tfev_table_sample *sample, size_t index, struct tfev_census census)
+/* How well a row of words would do as the header; 0 if it cannot be one. */
+static size_t score_of(const struct tfev_table_sample *sample, size_t index, struct tfev_cell_counts counts)
 {
 	size_t width = sample->head->width;
 	size_t count = tfev_sample_row(sample, index)->count;
 
-	if (count < width && is_thin(sample, index, census))
+	if (count < width && is_thin(sample, index, counts))
 		return 0;
-	return width > 1 && count > width + 1 ? 1 : TFEV_MIN(census.words, width);
+	return width > 1 && count > width + 1 ? 1 : TFEV_MIN(counts.words, width);
 }
 
-/* Of two rows of equal merit, the upper is the header. But a title splits at spaces as well as a header does,
+/* Of two rows of equal score, the upper is the header. But a title splits at spaces as well as a header does,
  * and fills a single column. */
 static bool may_be_title(const struct tfev_table_sample *sample, size_t index)
 {
-	struct tfev_str text = tfev_str_trim(tfev_sample_row(sample, index)->source);
+	struct tfev_str text = tfev_str_trim(tfev_sample_row(sample, index)->text);
 
 	return tfev_dialect_is_aligned(&sample->head->dialect) ||
 	       (sample->head->width == 1 && tfev_str_has(text, ' '));
 }
 
-/* Such a header may have numbers among its names, if it has the table's width. */
+/* A header that names a known column may have numbers among its names, if it has the table's width. */
 static bool is_sure_header(const struct tfev_table_sample *sample, size_t index, size_t data,
-                           struct tfev_census census)
+                           struct tfev_cell_counts counts)
 {
 	size_t count = tfev_sample_row(sample, index)->count;
 	size_t width = sample->head->width;
 
-	if (data == TFEV_NO_ROW || census.words + census.values < 2 || (count > width + 1 && data > index + 1))
+	if (data == TFEV_NO_ROW || counts.words + counts.values < 2 || (count > width + 1 && data > index + 1))
 		return false;
-	return (census.values == 0 || (count >= width && !is_thin(sample, index, census))) &&
+	return (counts.values == 0 || (count >= width && !is_thin(sample, index, counts))) &&
 	       names_known_column(sample, index, data);
 }
 
@@ -94,24 +94,24 @@ static size_t find_header(const struct tfev_table_sample *sample)
 	if (sample->rows.rows.count && counts_columns(sample))
 		return 0;
 	for (size_t i = 0; i < sample->rows.rows.count; i++) {
-		struct tfev_census census = tfev_sample_census(sample, i);
-		size_t merit = census.values ? 0 : merit_of(sample, i, census);
+		struct tfev_cell_counts counts = tfev_sample_count(sample, i);
+		size_t score = counts.values ? 0 : score_of(sample, i, counts);
 
 		data = data > i ? data : next_data(sample, i + 1);
-		if (is_sure_header(sample, i, data, census)) {
-			if (census.values)
+		if (is_sure_header(sample, i, data, counts)) {
+			if (counts.values)
 				return i;
-			merit += sample->head->width + 1;
+			score += sample->head->width + 1;
 		}
-		if ((merit > best ||
-		     (merit && merit == best && data != TFEV_NO_ROW && may_be_title(sample, header))) &&
+		if ((score > best ||
+		     (score && score == best && data != TFEV_NO_ROW && may_be_title(sample, header))) &&
 		    !tfev_sample_is_like_data(sample, i, data) &&
 		    (header == TFEV_NO_ROW || !tfev_sample_holds_units(sample, i))) {
 			header = i;
-			best = merit;
+			best = score;
 		}
-		if (census.values && !is_thin(sample, i, census) &&
-		    (census.words == 0 || header != TFEV_NO_ROW || tfev_sample_row(sample, i)->count > 2))
+		if (counts.values && !is_thin(sample, i, counts) &&
+		    (counts.words == 0 || header != TFEV_NO_ROW || tfev_sample_row(sample, i)->count > 2))
 			break;
 	}
 	return header;
@@ -136,7 +136,7 @@ static enum tfev_status try_commented_header(struct tfev_table_sample *sample, s
 	} while (sample->rows.rows.count && above.size && tfev_sample_holds_units(sample, 0));
 
 	if (sample->rows.rows.count == 0 || tfev_sample_row(sample, 0)->count != head->width ||
-	    tfev_sample_census(sample, 0).values || (head->width == 1 && tfev_str_has(tfev_str_trim(line), ' ')))
+	    tfev_sample_count(sample, 0).values || (head->width == 1 && tfev_str_has(tfev_str_trim(line), ' ')))
 		return TFEV_OK;
 
 	struct tfev_csv_head below = *head;
@@ -155,10 +155,10 @@ static enum tfev_status take_no_header(struct tfev_table_sample *sample, struct 
 	if (sample->rows.rows.count == 0)
 		return TFEV_OK;
 	while (head->titles + 1 < sample->rows.rows.count && head->titles < data &&
-	       tfev_sample_census(sample, head->titles).words &&
+	       tfev_sample_count(sample, head->titles).words &&
 	       !tfev_sample_is_like_data(sample, head->titles, data))
 		head->titles++;
-	head->size = (size_t)(tfev_sample_row(sample, head->titles)->source.data - sample->text.data);
+	head->size = (size_t)(tfev_sample_row(sample, head->titles)->text.data - sample->text.data);
 	return try_commented_header(sample, err);
 }
 

@@ -42,22 +42,21 @@ static enum tfev_status add_joined_names(struct tfev_table_sample *sample, size_
                                          struct tfev_error *err)
 {
 	struct tfev_str group = {0};
-	struct tfev_buf name = {0};
-	enum tfev_status status = TFEV_OK;
 
-	for (size_t i = 0; status == TFEV_OK && i < tfev_sample_row(sample, upper)->count; i++) {
+	for (size_t i = 0; i < tfev_sample_row(sample, upper)->count; i++) {
 		struct tfev_str above = tfev_sample_cells(sample, upper)[i].text;
 		struct tfev_str below = tfev_sample_cells(sample, upper + 1)[i].text;
+		struct tfev_buf name = {0};
+		struct tfev_entry entry = {0};
 
 		group = above.size || below.size == 0 ? above : group;
-		name.size = 0;
 		tfev_buf_add(&name, group);
 		tfev_buf_text(&name, group.size && below.size ? "/" : "");
 		tfev_buf_add(&name, below);
-		status = name.failed ? tfev_no_memory(err) : add_name(sample->head, tfev_buf_str(&name), err);
+		TFEV_TRY(tfev_arena_take(&sample->head->names.arena, &name, &entry.text, err));
+		TFEV_TRY(TFEV_APPEND(sample->head->names.entries, entry, err));
 	}
-	tfev_buf_free(&name);
-	return status;
+	return TFEV_OK;
 }
 
 static bool are_two_levels(const struct tfev_table_sample *sample, size_t upper)
@@ -66,8 +65,8 @@ static bool are_two_levels(const struct tfev_table_sample *sample, size_t upper)
 	    tfev_sample_row(sample, upper)->count != tfev_sample_row(sample, upper + 1)->count)
 		return false;
 
-	struct tfev_census above = tfev_sample_census(sample, upper);
-	struct tfev_census below = tfev_sample_census(sample, upper + 1);
+	struct tfev_cell_counts above = tfev_sample_count(sample, upper);
+	struct tfev_cell_counts below = tfev_sample_count(sample, upper + 1);
 
 	return above.words > 1 && below.words > 1 && above.values + below.values == 0 &&
 	       !tfev_sample_holds_units(sample, upper + 1);
@@ -78,13 +77,13 @@ static size_t edge_of(const struct tfev_table_sample *sample, size_t index, size
 {
 	struct tfev_str cell = tfev_sample_cells(sample, index)[column].text;
 
-	return cell.size ? (size_t)(cell.data + cell.size - tfev_sample_row(sample, index)->source.data) : 0;
+	return cell.size ? (size_t)(cell.data + cell.size - tfev_sample_row(sample, index)->text.data) : 0;
 }
 
 /* Whether a name ends above the end of each cell from `first` on. Names may then hold single spaces. */
 static bool is_flush_right(const struct tfev_table_sample *sample, size_t header, size_t data, size_t first)
 {
-	struct tfev_str line = tfev_sample_row(sample, header)->source;
+	struct tfev_str line = tfev_sample_row(sample, header)->text;
 	size_t edge = 0;
 
 	for (size_t i = first; i < tfev_sample_row(sample, data)->count; i++) {
@@ -102,15 +101,15 @@ static bool is_flush_right(const struct tfev_table_sample *sample, size_t header
 static enum tfev_status add_printed_names(struct tfev_table_sample *sample, size_t header, size_t data,
                                           struct tfev_error *err)
 {
-	struct tfev_str line = tfev_sample_row(sample, header)->source;
+	struct tfev_str line = tfev_sample_row(sample, header)->text;
 	const struct tfev_row *row = tfev_sample_row(sample, data);
 	bool is_one_short = tfev_sample_row(sample, header)->count + 1 == row->count &&
 	                    tfev_sample_cells(sample, data)[row->count - 1].text.size;
-	bool is_bare = tfev_dialect_is_aligned(&sample->head->dialect) && !tfev_str_has(row->source, '"');
+	bool is_bare = tfev_dialect_is_aligned(&sample->head->dialect) && !tfev_str_has(row->text, '"');
 	size_t indent = (size_t)(tfev_str_trim(line).data - line.data);
 	bool has_row_names =
 		is_bare ? edge_of(sample, data, 0) <= indent
-				: tfev_str_starts(row->source, "\"") && !tfev_str_ends(tfev_str_trim(row->source), "\"");
+				: tfev_str_starts(row->text, "\"") && !tfev_str_ends(tfev_str_trim(row->text), "\"");
 	bool by_place = is_bare && is_flush_right(sample, header, data, has_row_names);
 
 	if (has_row_names && (by_place || is_one_short))
@@ -155,7 +154,7 @@ static enum tfev_status pass_subheaders(struct tfev_table_sample *sample, size_t
 	struct tfev_str *first_name = &head->names.entries.items->text;
 
 	for (size_t i = *last + 1; i < data && data != TFEV_NO_ROW && head->width > 1; *last = i++) {
-		size_t words = tfev_sample_census(sample, i).words;
+		size_t words = tfev_sample_count(sample, i).words;
 
 		if (tfev_sample_is_like_data(sample, i, data))
 			break;
@@ -181,13 +180,13 @@ enum tfev_status tfev_sample_take_header(struct tfev_table_sample *sample, size_
 
 	if (row->problem)
 		return tfev_fail(err, TFEV_INVALID, "line %" PRIu64 ": %s", row->line, row->problem);
-	head->header = row->source;
+	head->header = row->text;
 	head->titles = header;
 	TFEV_TRY(data == TFEV_NO_ROW ? add_names(sample, header, err)
 	                             : name_columns(sample, header, data, &last, err));
 	TFEV_TRY(pass_subheaders(sample, data, &last, err));
 	row = tfev_sample_row(sample, last);
-	head->size = (size_t)(row->source.data + row->source.size - sample->text.data);
+	head->size = (size_t)(row->text.data + row->text.size - sample->text.data);
 
 	/* Text in the first column, such as a tag or a colour, may start with #. */
 	head->dialect.hash_may_be_data =

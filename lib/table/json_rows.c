@@ -3,14 +3,6 @@
 #include "base/limits.h"
 #include "base/parse.h"
 
-static enum tfev_status keep(struct tfev_rows *rows, struct tfev_buf *buf, struct tfev_str *text,
-                             struct tfev_error *err)
-{
-	*text = tfev_buf_str(buf);
-	TFEV_TRY(tfev_buf_status(buf, err));
-	return tfev_arena_keep(&rows->arena, text, err);
-}
-
 enum tfev_status tfev_json_add_entry(struct tfev_rows *rows, struct tfev_str key, const cJSON *value,
                                      struct tfev_error *err)
 {
@@ -23,11 +15,8 @@ enum tfev_status tfev_json_add_entry(struct tfev_rows *rows, struct tfev_str key
 		tfev_buf_text(&buf, "[...]");
 	else if (!cJSON_IsNull(value) && !cJSON_IsArray(value) && !cJSON_IsObject(value))
 		tfev_json_print(&buf, value);
-
-	enum tfev_status status = keep(rows, &buf, &text, err);
-
-	tfev_buf_free(&buf);
-	return status == TFEV_OK ? tfev_rows_add(rows, key, text, err) : status;
+	TFEV_TRY(tfev_arena_take(&rows->arena, &buf, &text, err));
+	return tfev_rows_add(rows, key, text, err);
 }
 
 static enum tfev_status add_members(struct tfev_rows *rows, const cJSON *object, struct tfev_buf *path,
@@ -45,7 +34,9 @@ static enum tfev_status add_members(struct tfev_rows *rows, const cJSON *object,
 			tfev_buf_byte(path, '/');
 			TFEV_TRY(add_members(rows, member, path, err));
 		} else {
-			TFEV_TRY(keep(rows, path, &key, err));
+			key = tfev_buf_str(path);
+			TFEV_TRY(tfev_buf_status(path, err));
+			TFEV_TRY(tfev_arena_keep(&rows->arena, &key, err));
 			TFEV_TRY(tfev_json_add_entry(rows, key, member, err));
 		}
 	}
@@ -73,7 +64,7 @@ enum tfev_status tfev_json_row_plainly(struct tfev_rows *rows, struct tfev_error
 {
 	struct tfev_row *row = &TFEV_LAST(rows->rows);
 	cJSON *root;
-	enum tfev_status status = tfev_json_parse(row->source, row->line, &root, err);
+	enum tfev_status status = tfev_json_parse(row->text, row->line, &root, err);
 
 	if (status == TFEV_INVALID) {
 		row->problem = tfev_arena_copy(&rows->arena, tfev_str(err->message));
@@ -144,7 +135,7 @@ static bool is_plain_ascii(struct tfev_str text)
 enum tfev_status tfev_json_row_quickly(struct tfev_rows *rows, struct tfev_error *err)
 {
 	struct tfev_row *row = &TFEV_LAST(rows->rows);
-	struct tfev_str rest = row->source;
+	struct tfev_str rest = row->text;
 	enum tfev_status status =
 		is_plain_ascii(rest) && take_byte(&rest, '{') ? take_member(rows, &rest, err) : TFEV_END;
 

@@ -14,7 +14,7 @@ static inline bool tfev_json_is_comment(struct tfev_str line)
 	       (line.data[0] == '#' || (line.size > 1 && line.data[0] == '/' && line.data[1] == '/'));
 }
 
-/* Fills the last row from its source text. Bad JSON becomes the row's problem. */
+/* Fills the last row from its text. Bad JSON becomes the row's problem. */
 TFEV_MUST_USE enum tfev_status tfev_json_parse_row(struct tfev_rows *rows, struct tfev_error *err);
 
 /* The two parsers behind that. The quick one takes only flat objects without escapes, and otherwise gives

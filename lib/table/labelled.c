@@ -1,9 +1,9 @@
 #include "table/labelled.h"
 
 #include "base/limits.h"
-#include "table/figure.h"
 #include "table/json_rows.h"
 #include "table/names.h"
+#include "table/numeral.h"
 
 #define BREAKS " \t\r|,;{}[]\""
 
@@ -77,22 +77,22 @@ static bool take_number(struct tfev_labels *labels)
 
 	skip_any(&rest, " '\"");
 
-	struct tfev_str nearby = tfev_str_head(rest, TFEV_MIN(rest.size, TFEV_FIGURE_ROOM));
+	struct tfev_str nearby = tfev_str_head(rest, TFEV_MIN(rest.size, TFEV_NUMERAL_ROOM));
 
 	labels->number = take_until(&nearby, BREAKS "'=");
 	rest = tfev_str_skip(rest, labels->number.size);
 	labels->number.size -= tfev_str_ends(labels->number, ")") && !tfev_str_has(labels->number, '(');
 
-	struct tfev_figure figure = tfev_figure_read(labels->number);
+	struct tfev_numeral numeral = tfev_numeral_read(labels->number);
 	struct tfev_str after = rest;
 
-	if (!tfev_figure_is_number(&figure))
+	if (!tfev_numeral_is_number(&numeral))
 		return false;
-	if (!figure.unit && tfev_str_take(&after, " ")) {
+	if (!numeral.unit && tfev_str_take(&after, " ")) {
 		struct tfev_str unit = take_until(&after, BREAKS);
 		struct tfev_str both = tfev_str_between(labels->number.data, unit.data + unit.size);
 
-		if (tfev_figure_read(both).unit) {
+		if (tfev_numeral_read(both).unit) {
 			labels->number = both;
 			rest = after;
 		}
@@ -158,11 +158,11 @@ bool tfev_labels_next(struct tfev_labels *labels)
 enum tfev_status tfev_labelled_parse_row(struct tfev_rows *rows, struct tfev_error *err)
 {
 	struct tfev_row *row = &TFEV_LAST(rows->rows);
-	struct tfev_labels labels = {.rest = row->source};
-	const char *object = memmem(row->source.data, row->source.size, "{\"", 2);
+	struct tfev_labels labels = {.rest = row->text};
+	const char *object = memmem(row->text.data, row->text.size, "{\"", 2);
 
-	if (object && tfev_str_ends(row->source, "}")) {
-		row->source = tfev_str_skip(row->source, (size_t)(object - row->source.data));
+	if (object && tfev_str_ends(row->text, "}")) {
+		row->text = tfev_str_skip(row->text, (size_t)(object - row->text.data));
 		return tfev_json_parse_row(rows, err);
 	}
 	while (row->count <= TFEV_MAX_COLUMNS && tfev_labels_next(&labels))

@@ -13,13 +13,13 @@
 struct tfev_labels {
 	struct tfev_str rest;
 	struct tfev_str name, number; /* The last pair found. */
-	bool is_counter;              /* It is "[10]", "10:" or "Epoch 1/5". */
+	bool is_counter;              /* The pair is a counter: "[10]", "10:" or "Epoch 1/5". */
 	bool has_started, had_counter;
 };
 
 TFEV_MUST_USE bool tfev_labels_next(struct tfev_labels *labels);
 
-/* Fills the last row from its source text. A JSON object at its end is read in place of the rest. */
+/* Fills the last row from its text. A JSON object at its end is read in place of the rest. */
 TFEV_MUST_USE enum tfev_status tfev_labelled_parse_row(struct tfev_rows *rows, struct tfev_error *err);
 
 #endif

@@ -20,13 +20,13 @@ bool tfev_is_surely_step(struct tfev_str name);
 
 int tfev_time_rank(struct tfev_str name);
 
-/* Of the column that holds the tags of a long table. */
+/* Ranks a name as that of the column with the tags of a long table. */
 int tfev_tag_rank(struct tfev_str name);
 
-/* Of the column that holds its values, or the one series of a file. */
+/* Whether the name is that of a long table's values, or of the one series of a file. */
 bool tfev_is_value_name(struct tfev_str name);
 
-/* Of a column that could tell apart rows with the same step, such as "split" or "seed". */
+/* Whether a column of this name could tell apart rows with the same step, as "split" or "seed" can. */
 bool tfev_is_label_name(struct tfev_str name);
 
 /* `word` is in lower case, without separators. */

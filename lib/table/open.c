@@ -7,19 +7,19 @@
 #include "table/table.h"
 
 #define SAMPLE_LINES 200
-#define SAMPLE_SIZE (256 * TFEV_KIB) /* Enough, once it has a few lines. */
-#define PATIENCE 0.4                 /* Seconds, so that a pipe's first row is visible within one. */
+#define SAMPLE_SIZE (256 * TFEV_KIB) /* Bytes that are enough for a sample that has a few lines. */
+#define LONGEST_WAIT 0.4             /* Seconds, so that a pipe's first row is visible within one. */
 #define MOST_RETAINED (8 * TFEV_MIB)
 #define SHORT_LIST 256 /* Bytes. */
 
-bool tfev_table_is_impatient(struct tfev_table *table)
+bool tfev_table_waited_enough(struct tfev_table *table)
 {
 	if (table->text.stream.seekable)
 		return false;
-	if (table->patience_ends == 0)
-		table->patience_ends = tfev_monotonic() + PATIENCE;
+	if (table->wait_ends == 0)
+		table->wait_ends = tfev_monotonic() + LONGEST_WAIT;
 
-	double left = table->patience_ends - tfev_monotonic();
+	double left = table->wait_ends - tfev_monotonic();
 
 	return table->text.buf.size > MOST_RETAINED || left <= 0 || !tfev_stream_ready(&table->text.stream, left);
 }
@@ -92,7 +92,7 @@ static enum tfev_status gather_sample(struct tfev_table *table, struct tfev_erro
 
 		if (count > SAMPLE_LINES || (text->buf.size > SAMPLE_SIZE && (count >= fewest || is_json(table))))
 			break;
-		if ((ends_in_data(lines) || ends_in_element(table)) && tfev_table_is_impatient(table))
+		if ((ends_in_data(lines) || ends_in_element(table)) && tfev_table_waited_enough(table))
 			break;
 		if (text->buf.size - lines.size > TFEV_MAX_LINE)
 			return tfev_text_refuse_long_line(text, err);
@@ -127,9 +127,9 @@ static enum tfev_status open_delimited(struct tfev_table *table, struct tfev_err
 	TFEV_TRY(given_delimiter(table->options, &delimiter, err));
 
 	enum tfev_status status =
-		tfev_csv_sniff(whole_lines(table), delimiter, table->options->header_line, &table->head, err);
+		tfev_csv_sniff(whole_lines(table), delimiter, table->options->header_line, &table->syntax.head, err);
 
-	table->form = table->head.is_labelled ? TFEV_LABELLED_LINES : TFEV_DELIMITED;
+	table->syntax.form = table->syntax.head.is_labelled ? TFEV_LABELLED_LINES : TFEV_DELIMITED;
 	return tfev_locate(err, status, "%s", table->name);
 }
 
@@ -156,9 +156,9 @@ static enum tfev_status gather_after(struct tfev_table *table, size_t size, bool
                                      struct tfev_str *after, struct tfev_error *err)
 {
 	for (;;) {
-		*after = tfev_str_skip(tfev_buf_str(&table->text.buf), table->head.size + size);
+		*after = tfev_str_skip(tfev_buf_str(&table->text.buf), table->syntax.head.size + size);
 		if (tfev_str_trim(*after).size || table->text.ended ||
-		    (!must_know && after->size && tfev_table_is_impatient(table)))
+		    (!must_know && after->size && tfev_table_waited_enough(table)))
 			return TFEV_OK;
 		TFEV_TRY(tfev_text_fill(&table->text, err));
 	}
@@ -173,13 +173,13 @@ static bool ends_line(struct tfev_str after)
 	return line.size == 0 || tfev_str_is(line, ",");
 }
 
-/* If it does not parse, *root is NULL, and it will say so when its row is read. */
+/* If the value does not parse, *root is NULL; the error comes when its row is read. */
 static enum tfev_status look_at_value(struct tfev_table *table, struct tfev_str value, cJSON **root,
                                       struct tfev_error *err)
 {
 	enum tfev_status status = tfev_json_parse(value, 1, root, err);
 
-	table->holds_events |= table->options->format == TFEV_INPUT_ANY && tfev_json_is_event(*root);
+	table->syntax.holds_events |= table->options->format == TFEV_INPUT_ANY && tfev_json_is_event(*root);
 	return status == TFEV_INVALID ? TFEV_OK : status;
 }
 
@@ -191,25 +191,25 @@ static enum tfev_status open_object(struct tfev_table *table, struct tfev_error 
 	struct tfev_str after;
 	cJSON *root;
 
-	TFEV_TRY(gather_value(table, table->head.size, &value, err));
+	TFEV_TRY(gather_value(table, table->syntax.head.size, &value, err));
 	TFEV_TRY(look_at_value(table, value, &root, err));
 	if (root)
-		TFEV_TRY(tfev_document_open(&table->document, root, err));
+		TFEV_TRY(tfev_document_open(&table->syntax.document, root, err));
 
 	bool is_one_line = !tfev_str_has(value, '\n');
-	bool may_be_table = table->document.used_count && !table->holds_events && !must_be_lines;
+	bool may_be_table = table->syntax.document.used_count && !table->syntax.holds_events && !must_be_lines;
 
 	TFEV_TRY(gather_after(table, value.size, may_be_table, &after, err));
 	if (may_be_table && tfev_str_trim(after).size == 0) {
-		table->form = TFEV_JSON_DOCUMENT;
+		table->syntax.form = TFEV_JSON_DOCUMENT;
 		return TFEV_OK;
 	}
 
 	bool starts_lines = value.size ? is_one_line && ends_line(after)
 	                               : !tfev_str_starts(after, "{\n") && !tfev_str_starts(after, "{\r\n");
 
-	table->form = starts_lines || must_be_lines ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
-	tfev_document_free(&table->document);
+	table->syntax.form = starts_lines || must_be_lines ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
+	tfev_document_free(&table->syntax.document);
 	return TFEV_OK;
 }
 
@@ -232,7 +232,8 @@ static enum tfev_status open_list(struct tfev_table *table, struct tfev_error *e
 
 	bool is_line = is_flat && ends_line(after) && (tfev_str_trim(after).size || !table->text.ended);
 
-	table->form = is_line || table->options->format == TFEV_INPUT_JSONL ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
+	table->syntax.form =
+		is_line || table->options->format == TFEV_INPUT_JSONL ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
 	return TFEV_OK;
 }
 
@@ -244,37 +245,37 @@ enum tfev_status tfev_table_open(struct tfev_table *table, struct tfev_text *tex
 	                             .env = env,
 	                             .name = text->stream.name,
 	                             .text = *text,
-	                             .holds_events = options->format == TFEV_INPUT_EVENTS};
+	                             .syntax.holds_events = options->format == TFEV_INPUT_EVENTS};
 	*text = (struct tfev_text){0};
 	table->text.retains = !table->text.stream.seekable;
 
 	TFEV_TRY(gather_sample(table, err));
 	if (!is_json(table))
 		return open_delimited(table, err);
-	table->head.size = comments_size(tfev_buf_str(&table->text.buf));
+	table->syntax.head.size = comments_size(tfev_buf_str(&table->text.buf));
 	return tfev_str_starts(after_comments(table), "{") ? open_object(table, err) : open_list(table, err);
 }
 
 enum tfev_status tfev_table_locate(const struct tfev_table *table, uint64_t line,
-                                   const struct tfev_heading *heading, enum tfev_status status,
+                                   const struct tfev_column *column, enum tfev_status status,
                                    struct tfev_error *err)
 {
-	const char *unit = table->form == TFEV_JSON_DOCUMENT ? "row" : "line";
+	const char *unit = table->syntax.form == TFEV_JSON_DOCUMENT ? "row" : "line";
 
 	if (status != TFEV_INVALID)
 		return status;
-	if (!heading)
+	if (!column)
 		return tfev_locate(err, status, "%s: %s %" PRIu64, table->name, unit, line);
 	return tfev_locate(err, status, "%s: %s %" PRIu64 ", column \"%.*s\"", table->name, unit, line,
-	                   TFEV_FMT(heading->name));
+	                   TFEV_FMT(column->name));
 }
 
 void tfev_table_close(struct tfev_table *table)
 {
 	tfev_text_close(&table->text);
-	tfev_rows_free(&table->head.names);
-	tfev_document_free(&table->document);
-	tfev_map_free(&table->headings);
-	free(table->positions.items);
+	tfev_rows_free(&table->syntax.head.names);
+	tfev_document_free(&table->syntax.document);
+	tfev_map_free(&table->columns.all);
+	free(table->columns.positions.items);
 	*table = (struct tfev_table){0};
 }

@@ -5,7 +5,7 @@
 #include "base/date.h"
 #include "base/match.h"
 #include "base/optional.h"
-#include "table/figure.h"
+#include "table/numeral.h"
 
 enum tfev_input_format {
 	TFEV_INPUT_ANY,
@@ -46,5 +46,15 @@ static inline bool tfev_table_wants(const struct tfev_table_options *options, st
 	return (options->keys.count == 0 || tfev_glob_match_any(&options->keys, name)) &&
 	       !tfev_glob_match_any(&options->excludes, name);
 }
+
+/* Fails with TFEV_INVALID and a hint that names an option. */
+#define tfev_fail_with_advice(err, advice, ...) \
+	tfev_suggest_option(err, tfev_fail(err, TFEV_INVALID, __VA_ARGS__), advice)
+
+/* The failure for --name with an input that has more than one "series" or "array", as `noun` says. */
+#define tfev_refuse_name(err, file, noun)                                                            \
+	tfev_suggest_option(                                                                             \
+		err, tfev_fail(err, TFEV_USAGE, "%s: --name is for one %s, but there are more", file, noun), \
+		"pick one with --key, or use --prefix")
 
 #endif

@@ -11,7 +11,7 @@ TFEV_MUST_USE enum tfev_status tfev_plan_late_column(struct tfev_table *table, c
                                                      uint64_t line, struct tfev_error *err);
 
 /* The tag of a series. */
-struct tfev_str tfev_heading_tag(const struct tfev_table *table, const struct tfev_heading *heading);
+struct tfev_str tfev_column_tag(const struct tfev_table *table, const struct tfev_column *column);
 
 /* Notes what was guessed and what is left out. */
 void tfev_plan_remark(const struct tfev_table *table);

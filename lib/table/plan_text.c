@@ -7,11 +7,11 @@
 
 static const char *format_name(const struct tfev_table *table)
 {
-	if (table->form == TFEV_LABELLED_LINES)
+	if (table->syntax.form == TFEV_LABELLED_LINES)
 		return "lines with named numbers";
-	if (table->form != TFEV_DELIMITED)
-		return table->form == TFEV_JSON_LINES ? "JSON Lines" : "JSON";
-	switch (table->head.dialect.delimiter) {
+	if (table->syntax.form != TFEV_DELIMITED)
+		return table->syntax.form == TFEV_JSON_LINES ? "JSON Lines" : "JSON";
+	switch (table->syntax.head.dialect.delimiter) {
 	case ',':
 		return "CSV";
 	case '\t':
@@ -38,15 +38,15 @@ static void add_name(struct tfev_buf *out, const char *lead, struct tfev_str nam
 /* `unused` has a bit for each role that counts as left out, beside the two that always do. */
 static void add_left_out(const struct tfev_table *table, unsigned unused, struct tfev_buf *out)
 {
-	const struct tfev_document *document = &table->document;
+	const struct tfev_document *document = &table->syntax.document;
 	size_t count = 0;
 
-	for (size_t i = 0; i < table->headings.count; i++) {
-		const struct tfev_heading *heading = tfev_heading_at(table, i);
+	for (size_t i = 0; i < table->columns.all.count; i++) {
+		const struct tfev_column *column = tfev_column_at(table, i);
 
-		if ((heading->role >= TFEV_ROLE_TEXT || (unused >> heading->role & 1)) &&
-		    (table->tag || tfev_table_wants(table->options, heading->name)))
-			add_name(out, "; left out: ", heading->name, &count);
+		if ((column->role >= TFEV_ROLE_TEXT || (unused >> column->role & 1)) &&
+		    (table->plan.tag || tfev_table_wants(table->options, column->name)))
+			add_name(out, "; left out: ", column->name, &count);
 	}
 	for (size_t i = 0; i < document->lists.count; i++)
 		if (!document->lists.items[i].is_used && document->lists.items[i].node != document->column_names &&
@@ -57,37 +57,37 @@ static void add_left_out(const struct tfev_table *table, unsigned unused, struct
 	if (document->loose_numbers)
 		tfev_buf_printf(out, "; left out %zu number%s outside the lists", document->loose_numbers,
 		                tfev_plural(document->loose_numbers));
-	if (table->head.titles)
-		tfev_buf_printf(out, "; skipped %zu row%s before the data", table->head.titles,
-		                tfev_plural(table->head.titles));
+	if (table->syntax.head.titles)
+		tfev_buf_printf(out, "; skipped %zu row%s before the data", table->syntax.head.titles,
+		                tfev_plural(table->syntax.head.titles));
 }
 
 static void add_summary(const struct tfev_table *table, struct tfev_buf *out)
 {
-	if (table->form == TFEV_LABELLED_LINES)
+	if (table->syntax.form == TFEV_LABELLED_LINES)
 		tfev_buf_text(out, "read as lines with named numbers; ");
-	if (table->step)
-		tfev_buf_printf(out, "steps from \"%.*s\"", TFEV_FMT(table->step->name));
+	if (table->plan.step)
+		tfev_buf_printf(out, "steps from \"%.*s\"", TFEV_FMT(table->plan.step->name));
 	else
 		tfev_buf_text(out, "steps count the rows");
-	for (size_t i = 0; i < table->headings.count && !table->step && !table->options->step_column; i++)
-		if (tfev_is_surely_step(tfev_heading_at(table, i)->name) &&
-		    tfev_heading_at(table, i)->role == TFEV_ROLE_SERIES)
+	for (size_t i = 0; i < table->columns.all.count && !table->plan.step && !table->options->step_column; i++)
+		if (tfev_is_surely_step(tfev_column_at(table, i)->name) &&
+		    tfev_column_at(table, i)->role == TFEV_ROLE_SERIES)
 			tfev_buf_printf(out, " from --step, so \"%.*s\" is a tag",
-			                TFEV_FMT(tfev_heading_at(table, i)->name));
-	if (table->time)
-		tfev_buf_printf(out, ", times from \"%.*s\"", TFEV_FMT(table->time->name));
-	if (table->counts_days)
+			                TFEV_FMT(tfev_column_at(table, i)->name));
+	if (table->plan.time)
+		tfev_buf_printf(out, ", times from \"%.*s\"", TFEV_FMT(table->plan.time->name));
+	if (table->plan.counts_days)
 		tfev_buf_text(out, " (a spreadsheet's days)");
-	if (table->clock)
-		tfev_buf_printf(out, " and \"%.*s\"", TFEV_FMT(table->clock->name));
-	if (table->tag)
-		tfev_buf_printf(out, ", tags from \"%.*s\"", TFEV_FMT(table->tag->name));
-	if (table->run)
-		tfev_buf_printf(out, ", runs from \"%.*s\"", TFEV_FMT(table->run->name));
-	if (table->lone && table->lone_tag.data && !table->options->name)
-		tfev_buf_printf(out, ", the tag \"%.*s\" from the file's name", TFEV_FMT(table->lone_tag));
-	if (table->usual_decimal == TFEV_DECIMAL_COMMA)
+	if (table->plan.clock)
+		tfev_buf_printf(out, " and \"%.*s\"", TFEV_FMT(table->plan.clock->name));
+	if (table->plan.tag)
+		tfev_buf_printf(out, ", tags from \"%.*s\"", TFEV_FMT(table->plan.tag->name));
+	if (table->plan.run)
+		tfev_buf_printf(out, ", runs from \"%.*s\"", TFEV_FMT(table->plan.run->name));
+	if (table->plan.lone && table->plan.lone_tag.data && !table->options->name)
+		tfev_buf_printf(out, ", the tag \"%.*s\" from the file's name", TFEV_FMT(table->plan.lone_tag));
+	if (table->plan.usual_decimal == TFEV_DECIMAL_COMMA)
 		tfev_buf_text(out, "; decimal commas");
 	add_left_out(table, 0, out);
 }
@@ -96,7 +96,7 @@ void tfev_plan_remark(const struct tfev_table *table)
 {
 	struct tfev_buf summary = {0};
 
-	if (!table->has_header && table->positions.count && !table->lone_tag.data)
+	if (!table->columns.has_header && table->columns.positions.count && !table->plan.lone_tag.data)
 		tfev_note(table->env, "%s: there is no header, so the columns are numbered; name them with --columns",
 		          table->name);
 	add_summary(table, &summary);
@@ -119,7 +119,7 @@ void tfev_plan_remark_left_out(const struct tfev_table *table, bool steps_too)
 
 void tfev_plan_describe(const struct tfev_table *table, struct tfev_buf *out)
 {
-	static const char *const roles[] = {
+	static const char *const roles[TFEV_ROLE_COUNT] = {
 		[TFEV_ROLE_OPEN] = "empty",
 		[TFEV_ROLE_SERIES] = "scalar",
 		[TFEV_ROLE_STEP] = "step",
@@ -133,15 +133,15 @@ void tfev_plan_describe(const struct tfev_table *table, struct tfev_buf *out)
 	};
 
 	tfev_escape_terminal(out, tfev_str(table->name));
-	tfev_buf_printf(out, ": %s%s\n", format_name(table), table->step ? "" : "; steps count the rows");
-	for (size_t i = 0; i < table->headings.count; i++) {
-		const struct tfev_heading *heading = tfev_heading_at(table, i);
+	tfev_buf_printf(out, ": %s%s\n", format_name(table), table->plan.step ? "" : "; steps count the rows");
+	for (size_t i = 0; i < table->columns.all.count; i++) {
+		const struct tfev_column *column = tfev_column_at(table, i);
 
-		tfev_buf_printf(out, "  %-15s ", roles[heading->role]);
-		tfev_escape_terminal(out, heading->name);
-		if (heading->unit) {
+		tfev_buf_printf(out, "  %-15s ", roles[column->role]);
+		tfev_escape_terminal(out, column->name);
+		if (column->unit) {
 			tfev_buf_text(out, ", in ");
-			tfev_text_add_utf8(out, tfev_str(heading->unit->name));
+			tfev_text_add_utf8(out, tfev_str(column->unit->name));
 		}
 		tfev_buf_byte(out, '\n');
 	}

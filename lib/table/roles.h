@@ -5,13 +5,13 @@
 
 #include "table/plan.h"
 
-TFEV_MUST_USE enum tfev_status tfev_roles_claim(struct tfev_table *table, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_roles_assign(struct tfev_table *table, struct tfev_error *err);
 
 /* Whether there is only one row, and a second could change the roles. */
 bool tfev_roles_are_premature(const struct tfev_table *table);
 
 /* The column that pandas and R write first, without a name. */
-bool tfev_is_index(const struct tfev_table *table, const struct tfev_heading *heading);
+bool tfev_is_index(const struct tfev_table *table, const struct tfev_column *column);
 
 /* Whether the table starts as `dump --wide` does, where any name can be a tag. */
 bool tfev_is_wide_dump(const struct tfev_table *table);

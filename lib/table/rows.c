@@ -2,10 +2,10 @@
 
 #include "base/parse.h"
 
-enum tfev_status tfev_rows_begin(struct tfev_rows *rows, struct tfev_str source, uint64_t line,
+enum tfev_status tfev_rows_begin(struct tfev_rows *rows, struct tfev_str text, uint64_t line,
                                  struct tfev_error *err)
 {
-	struct tfev_row row = {.source = source, .line = line, .first = rows->entries.count};
+	struct tfev_row row = {.text = text, .line = line, .first = rows->entries.count};
 
 	return TFEV_APPEND(rows->rows, row, err);
 }

@@ -7,29 +7,29 @@
 
 #define TFEV_TOO_MANY_COLUMNS "past the limit of 200000 columns"
 
-struct tfev_heading;
+struct tfev_column;
 
 /* One cell. */
 struct tfev_entry {
-	struct tfev_str key; /* Its data is NULL if the position tells the column. */
+	struct tfev_str key; /* The key's data is NULL if the position tells the column. */
 	struct tfev_str text;
-	bool is_number; /* The text is a plain number. Others, such as "37 %", are left to table/figure.h. */
+	bool is_number; /* The text is a plain number. Others, such as "37 %", are left to table/numeral.h. */
 	double number;
-	struct tfev_heading *heading; /* Set by table/table.h; NULL for an empty cell beyond the last column. */
+	struct tfev_column *column; /* Set by table/columns.h; NULL for an empty cell beyond the last column. */
 };
 
 struct tfev_row {
-	struct tfev_str source; /* Its text. */
+	struct tfev_str text;
 	uint64_t line;
-	size_t first, count;    /* Its entries. */
-	const char *problem;    /* Why it cannot be read, or NULL. */
+	size_t first, count;    /* The row's range in tfev_rows.entries. */
+	const char *problem;    /* Why the row cannot be read, or NULL. */
 	bool problem_has_place; /* The problem starts with its line. */
 	bool ends_reading;      /* Nothing after the problem can be read. */
-	bool ends_input;        /* It has no line end. */
-	bool unterminated;      /* And nothing shows that it is whole, as a closing quote or bracket would. */
+	bool ends_input;        /* The row has no line end. */
+	bool unterminated;      /* No line end, closing quote or bracket shows that the row is whole. */
 
 	/* For the lists in a JSON document. */
-	struct tfev_str group; /* Goes before its tags. */
+	struct tfev_str group; /* Goes before the row's tags. */
 	bool starts_list;
 };
 
@@ -46,7 +46,7 @@ static inline struct tfev_entry *tfev_row_entries(const struct tfev_rows *rows, 
 }
 
 /* Starts a row; the entries added from here on are its own. */
-TFEV_MUST_USE enum tfev_status tfev_rows_begin(struct tfev_rows *rows, struct tfev_str source, uint64_t line,
+TFEV_MUST_USE enum tfev_status tfev_rows_begin(struct tfev_rows *rows, struct tfev_str text, uint64_t line,
                                                struct tfev_error *err);
 
 TFEV_MUST_USE static inline enum tfev_status tfev_rows_add_number(struct tfev_rows *rows, struct tfev_str key,

@@ -1,7 +1,7 @@
 #include "table/sample.h"
 
 #include "base/date.h"
-#include "table/figure.h"
+#include "table/numeral.h"
 
 bool tfev_sample_is_value(const struct tfev_table_sample *sample, const struct tfev_entry *cell)
 {
@@ -11,35 +11,35 @@ bool tfev_sample_is_value(const struct tfev_table_sample *sample, const struct t
 	if (cell->is_number)
 		return true;
 
-	struct tfev_figure figure = tfev_figure_read(cell->text);
+	struct tfev_numeral numeral = tfev_numeral_read(cell->text);
 
 	/* Where spaces part the columns, "10 200" is two numbers. */
-	if (tfev_figure_is_number(&figure))
-		return !tfev_dialect_is_aligned(&sample->head->dialect) || !tfev_str_has(figure.digits, ' ');
+	if (tfev_numeral_is_number(&numeral))
+		return !tfev_dialect_is_aligned(&sample->head->dialect) || !tfev_str_has(numeral.digits, ' ');
 	return tfev_date_parse(cell->text, &date) || tfev_parse_time_of_day(cell->text, &time);
 }
 
 bool tfev_sample_is_word(const struct tfev_table_sample *sample, const struct tfev_entry *cell)
 {
-	return !tfev_sample_is_value(sample, cell) && !tfev_figure_read(cell->text).is_missing;
+	return !tfev_sample_is_value(sample, cell) && !tfev_numeral_read(cell->text).is_missing;
 }
 
-struct tfev_census tfev_sample_census_of_first(const struct tfev_table_sample *sample, size_t index,
-                                               size_t most)
+struct tfev_cell_counts tfev_sample_count_first(const struct tfev_table_sample *sample, size_t index,
+                                                size_t most)
 {
 	const struct tfev_entry *cells = tfev_sample_cells(sample, index);
-	struct tfev_census census = {0};
+	struct tfev_cell_counts counts = {0};
 
 	for (size_t i = 0; i < tfev_sample_row(sample, index)->count && i < most; i++) {
 		if (tfev_sample_is_value(sample, &cells[i])) {
-			census.values++;
-			census.value_bytes += cells[i].text.size;
-		} else if (!tfev_figure_read(cells[i].text).is_missing) {
-			census.words++;
-			census.word_bytes += cells[i].text.size;
+			counts.values++;
+			counts.value_bytes += cells[i].text.size;
+		} else if (!tfev_numeral_read(cells[i].text).is_missing) {
+			counts.words++;
+			counts.word_bytes += cells[i].text.size;
 		}
 	}
-	return census;
+	return counts;
 }
 
 bool tfev_sample_holds_units(const struct tfev_table_sample *sample, size_t index)
@@ -48,7 +48,7 @@ bool tfev_sample_holds_units(const struct tfev_table_sample *sample, size_t inde
 
 	for (size_t i = 0; i < tfev_sample_row(sample, index)->count; i++)
 		units += tfev_is_unit(tfev_sample_cells(sample, index)[i].text);
-	return 2 * units > tfev_sample_census(sample, index).words;
+	return 2 * units > tfev_sample_count(sample, index).words;
 }
 
 size_t tfev_sample_words_above_words(const struct tfev_table_sample *sample, size_t index, size_t data)
@@ -66,5 +66,5 @@ bool tfev_sample_is_like_data(const struct tfev_table_sample *sample, size_t ind
 {
 	return data != TFEV_NO_ROW &&
 	       tfev_sample_row(sample, index)->count == tfev_sample_row(sample, data)->count &&
-	       tfev_sample_words_above_words(sample, index, data) == tfev_sample_census(sample, index).words;
+	       tfev_sample_words_above_words(sample, index, data) == tfev_sample_count(sample, index).words;
 }

@@ -13,8 +13,8 @@ struct tfev_table_sample {
 	struct tfev_csv_head *head;
 };
 
-struct tfev_census {
-	size_t values, words; /* Numbers and dates; other text. Missing cells are neither. */
+struct tfev_cell_counts {
+	size_t values, words; /* Values are numbers and dates, and words any other cell that is not missing. */
 	size_t value_bytes, word_bytes;
 };
 
@@ -28,12 +28,12 @@ static inline const struct tfev_entry *tfev_sample_cells(const struct tfev_table
 	return tfev_row_entries(&sample->rows, tfev_sample_row(sample, index));
 }
 
-struct tfev_census tfev_sample_census_of_first(const struct tfev_table_sample *sample, size_t index,
-                                               size_t most);
+struct tfev_cell_counts tfev_sample_count_first(const struct tfev_table_sample *sample, size_t index,
+                                                size_t most);
 
-static inline struct tfev_census tfev_sample_census(const struct tfev_table_sample *sample, size_t index)
+static inline struct tfev_cell_counts tfev_sample_count(const struct tfev_table_sample *sample, size_t index)
 {
-	return tfev_sample_census_of_first(sample, index, SIZE_MAX);
+	return tfev_sample_count_first(sample, index, SIZE_MAX);
 }
 
 bool tfev_sample_is_value(const struct tfev_table_sample *sample, const struct tfev_entry *cell);

@@ -4,7 +4,7 @@
 #include "table/labelled.h"
 #include "table/sample.h"
 
-#define SCORED_CELLS 64 /* Of each row. */
+#define SCORED_CELLS 64 /* The cells of each row that count in choosing the delimiter. */
 
 /* The most common number of cells; of equally common ones, that of the later rows. */
 static size_t usual_width(const struct tfev_rows *rows)
@@ -43,9 +43,9 @@ static bool is_proven(const struct tfev_table_sample *sample)
 		return false;
 	for (size_t i = 1; i < sample->rows.rows.count; i++)
 		if (tfev_sample_row(sample, i)->count == width &&
-		    tfev_sample_census_of_first(sample, i, SCORED_CELLS).values)
+		    tfev_sample_count_first(sample, i, SCORED_CELLS).values)
 			return tfev_sample_row(sample, i - 1)->count == width &&
-			       tfev_sample_census_of_first(sample, i - 1, SCORED_CELLS).values == 0;
+			       tfev_sample_count_first(sample, i - 1, SCORED_CELLS).values == 0;
 	return false;
 }
 
@@ -59,11 +59,11 @@ static double score_split(const struct tfev_table_sample *sample)
 	if (head->width < 2 && head->dialect.delimiter != TFEV_NO_DELIMITER)
 		return -1;
 	for (size_t i = 0; i < sample->rows.rows.count; i++) {
-		struct tfev_census census = tfev_sample_census_of_first(sample, i, SCORED_CELLS);
+		struct tfev_cell_counts counts = tfev_sample_count_first(sample, i, SCORED_CELLS);
 
-		if (census.values)
-			score += (double)census.value_bytes / (double)(census.value_bytes + census.word_bytes);
-		if (tfev_sample_row(sample, i)->count == head->width && (head->width > 1 || census.words <= (i == 0)))
+		if (counts.values)
+			score += (double)counts.value_bytes / (double)(counts.value_bytes + counts.word_bytes);
+		if (tfev_sample_row(sample, i)->count == head->width && (head->width > 1 || counts.words <= (i == 0)))
 			score += 0.1;
 	}
 	return score;
@@ -97,7 +97,7 @@ static bool is_labelled(const struct tfev_table_sample *sample)
 	size_t numbers = 0;
 
 	for (size_t i = 0; i < sample->rows.rows.count; i++) {
-		struct tfev_labels labels = {.rest = tfev_sample_row(sample, i)->source};
+		struct tfev_labels labels = {.rest = tfev_sample_row(sample, i)->text};
 		size_t before = pairs;
 
 		for (; tfev_labels_next(&labels); pairs++)

@@ -7,12 +7,12 @@
 
 struct tfev_csv_head {
 	struct tfev_dialect dialect;
-	bool is_labelled;       /* It is no table, but lines for table/labelled.h. */
+	bool is_labelled;       /* The text is no table, but lines for table/labelled.h. */
 	size_t width;           /* The usual number of cells. */
-	struct tfev_str header; /* Its text; data is NULL if there is none. */
+	struct tfev_str header; /* The header's text; the data is NULL if there is none. */
 	struct tfev_rows names; /* An entry for each column that the header names. Holds the header's text too. */
-	size_t size;            /* Of all that comes before the data. */
-	size_t titles;          /* Rows in that, other than the header. */
+	size_t size;            /* The bytes before the first row of data. */
+	size_t titles;          /* The rows before the data, other than the header. */
 	struct tfev_optional_number start_time; /* From a comment that holds {"t_start": ...}. */
 };
 

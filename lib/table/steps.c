@@ -1,5 +1,7 @@
 #include "table/steps.h"
 
+#include "table/options.h"
+
 bool tfev_is_counter(const struct tfev_step_candidate *candidate)
 {
 	return candidate->is_whole && 5 * candidate->falls < candidate->count &&
@@ -23,6 +25,6 @@ int tfev_rank_as_step(const struct tfev_step_candidate *candidate)
 enum tfev_status tfev_step_advance(int64_t first, uint64_t count, int64_t *step, struct tfev_error *err)
 {
 	if (__builtin_add_overflow(first, count, step))
-		return tfev_fail(err, TFEV_INVALID, "the step would pass the largest there is; give a lower --step");
+		return tfev_fail_with_advice(err, "give a lower --step", "the step would pass the largest there is");
 	return TFEV_OK;
 }

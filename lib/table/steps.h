@@ -7,11 +7,11 @@
 
 struct tfev_step_candidate {
 	struct tfev_str name;
-	uint64_t count; /* Its numbers. */
+	uint64_t count; /* How many numbers the candidate has. */
 	uint64_t falls; /* Numbers that are lower than the one before. */
-	bool is_whole;  /* All its numbers are integers. */
+	bool is_whole;  /* All the numbers are integers. */
 	bool all_equal;
-	bool is_row_index; /* It numbers the rows, as the first column from pandas does. */
+	bool is_row_index; /* The candidate numbers the rows, as the first column from pandas does. */
 	bool has_rival;    /* The step is also known from elsewhere, such as the file's name. */
 };
 

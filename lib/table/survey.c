@@ -15,34 +15,34 @@ struct survey {
 	bool has_numbers;
 };
 
-static void note_doubt(struct tfev_evidence *evidence, struct tfev_str text, uint64_t line)
+static void note_ambiguity(struct tfev_evidence *evidence, struct tfev_str text, uint64_t line)
 {
-	if (evidence->doubt_line)
+	if (evidence->ambiguous_line)
 		return;
-	evidence->doubt_line = line;
-	(void)snprintf(evidence->doubt, sizeof evidence->doubt, "%.*s", TFEV_FMT(text));
+	evidence->ambiguous_line = line;
+	(void)snprintf(evidence->ambiguous, sizeof evidence->ambiguous, "%.*s", TFEV_FMT(text));
 }
 
 static void see_number(struct tfev_evidence *evidence, const struct tfev_entry *entry,
-                       const struct tfev_figure *figure, uint64_t line)
+                       const struct tfev_numeral *numeral, uint64_t line)
 {
-	char room[TFEV_FIGURE_ROOM];
+	char room[TFEV_NUMERAL_ROOM];
 	double value = entry->number;
 
 	if (!entry->is_number &&
 	    !tfev_parse_double(
-			tfev_figure_plain(figure, figure->fits_point ? TFEV_DECIMAL_POINT : TFEV_DECIMAL_COMMA, room),
+			tfev_numeral_plain(numeral, numeral->fits_point ? TFEV_DECIMAL_POINT : TFEV_DECIMAL_COMMA, room),
 			&value))
 		return;
-	evidence->points += !figure->fits_comma;
-	evidence->commas += !figure->fits_point && !entry->is_number;
-	if (figure->fits_point && figure->fits_comma && tfev_str_has(figure->digits, ','))
-		note_doubt(evidence, entry->text, line);
+	evidence->points += !numeral->fits_comma;
+	evidence->commas += !numeral->fits_point && !entry->is_number;
+	if (numeral->fits_point && numeral->fits_comma && tfev_str_has(numeral->digits, ','))
+		note_ambiguity(evidence, entry->text, line);
 
 	/* 1.000 may yet turn out to be a thousand. */
-	bool may_be_grouped = figure->fits_point && figure->fits_comma;
+	bool may_be_grouped = numeral->fits_point && numeral->fits_comma;
 
-	evidence->fractions += (value != floor(value) && !may_be_grouped) || figure->unit;
+	evidence->fractions += (value != floor(value) && !may_be_grouped) || numeral->unit;
 	evidence->possible_fractions += value != floor(value);
 	evidence->falls += evidence->numbers && value < evidence->previous;
 	evidence->restarts += value < evidence->previous && value == evidence->lowest;
@@ -65,7 +65,7 @@ static void see_word(struct tfev_evidence *evidence, struct tfev_str text, uint6
 		evidence->days_first += date.order == TFEV_DAY_FIRST;
 		evidence->months_first += date.order == TFEV_MONTH_FIRST;
 		if (date.ambiguous)
-			note_doubt(evidence, text, line);
+			note_ambiguity(evidence, text, line);
 	} else if (searching && tfev_parse_time_of_day(text, &seconds)) {
 		evidence->clocks++;
 	} else {
@@ -75,18 +75,18 @@ static void see_word(struct tfev_evidence *evidence, struct tfev_str text, uint6
 
 void tfev_survey_entry(const struct tfev_entry *entry, uint64_t line)
 {
-	struct tfev_figure figure = tfev_figure_read(entry->text);
-	struct tfev_evidence *evidence = &entry->heading->evidence;
+	struct tfev_numeral numeral = tfev_numeral_read(entry->text);
+	struct tfev_evidence *evidence = &entry->column->evidence;
 
-	if (figure.is_missing)
+	if (numeral.is_missing)
 		return;
 	if (++evidence->cells == 1)
 		evidence->first_hash = tfev_hash(entry->text, 0);
 	else if (evidence->cells == 2)
 		evidence->starts_steady = evidence->first_hash == tfev_hash(entry->text, 0);
 
-	if (entry->is_number || tfev_figure_is_number(&figure))
-		see_number(evidence, entry, &figure, line);
+	if (entry->is_number || tfev_numeral_is_number(&numeral))
+		see_number(evidence, entry, &numeral, line);
 	else
 		see_word(evidence, entry->text, line);
 }
@@ -95,7 +95,7 @@ static bool is_settled(const struct tfev_evidence *evidence)
 {
 	int kinds = (evidence->numbers > 0) + (evidence->words > 0) + (evidence->dates > 0);
 
-	return kinds <= 1 && (!evidence->doubt_line || evidence->points || evidence->commas ||
+	return kinds <= 1 && (!evidence->ambiguous_line || evidence->points || evidence->commas ||
 	                      evidence->days_first || evidence->months_first);
 }
 
@@ -106,28 +106,29 @@ static enum tfev_status survey_row(void *context, const struct tfev_row *row,
 	const struct tfev_table *table = survey->table;
 
 	for (size_t i = 0; i < row->count && !row->problem; i++) {
-		if (entries[i].heading) {
+		if (entries[i].column) {
 			tfev_survey_entry(&entries[i], row->line);
-			survey->has_numbers |= entries[i].heading->evidence.numbers > 0;
+			survey->has_numbers |= entries[i].column->evidence.numbers > 0;
 		}
 	}
 
 	survey->cells += row->count + 1;
-	if (survey->cells < survey->next_look || table->form == TFEV_JSON_DOCUMENT)
+	if (survey->cells < survey->next_look || table->syntax.form == TFEV_JSON_DOCUMENT)
 		return TFEV_OK;
 	survey->next_look = 2 * survey->cells;
-	for (size_t i = 0; i < table->headings.count; i++)
-		if (!is_settled(&tfev_heading_at(table, i)->evidence))
+	for (size_t i = 0; i < table->columns.all.count; i++)
+		if (!is_settled(&tfev_column_at(table, i)->evidence))
 			return TFEV_OK;
 	return TFEV_END;
 }
 
-static enum tfev_status stop_if_impatient(void *context, struct tfev_stream *stream, struct tfev_error *err)
+static enum tfev_status stop_if_waited_enough(void *context, struct tfev_stream *stream,
+                                              struct tfev_error *err)
 {
 	struct survey *survey = context;
 	struct tfev_table *table = survey->table;
 
-	return (survey->has_numbers || table->text.buf.size > TFEV_MAX_LINE) && tfev_table_is_impatient(table)
+	return (survey->has_numbers || table->text.buf.size > TFEV_MAX_LINE) && tfev_table_waited_enough(table)
 	           ? TFEV_END
 	           : TFEV_OK;
 }
@@ -136,7 +137,7 @@ enum tfev_status tfev_survey(struct tfev_table *table, struct tfev_error *err)
 {
 	struct survey survey = {.table = table, .next_look = ENOUGH_CELLS};
 
-	table->text.before_read = stop_if_impatient;
+	table->text.before_read = stop_if_waited_enough;
 	table->text.context = &survey;
 
 	enum tfev_status status = tfev_table_each_row(table, survey_row, &survey, 1, err);

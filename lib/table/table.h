@@ -1,11 +1,12 @@
 /* A table of metrics in any of the text formats, read in three stages:
  *
- *     tfev_table_open   finds the format and the header             (open.c)
+ *     tfev_table_open   finds the syntax and the header             (open.c)
  *     tfev_table_plan   surveys the rows, and gives columns a role  (table/plan.h)
- *     tfev_table_read   turns each row into steps and values        (table/observation.h)
+ *     tfev_table_read   turns each row into steps and values        (table/metrics.h)
  *
- * The last two go over the rows with tfev_table_each_row (stream.c), which ties cells to columns
- * (headings.c). Memory does not grow with the rows, except for a JSON document that is a single object. */
+ * The last two go over the rows with tfev_table_each_row (each_row.c), which ties cells to columns
+ * (table/columns.h). Memory does not grow with the rows, except for a JSON document that is a single object.
+ */
 #ifndef TFEV_TABLE_TABLE_H
 #define TFEV_TABLE_TABLE_H
 
@@ -17,62 +18,63 @@
 #include "table/sniff.h"
 
 enum tfev_role {
-	TFEV_ROLE_OPEN, /* It has had nothing in it yet. */
+	TFEV_ROLE_OPEN, /* The column has had nothing in it yet. */
 	TFEV_ROLE_SERIES,
 	TFEV_ROLE_STEP,
 	TFEV_ROLE_TIME,
 	TFEV_ROLE_CLOCK, /* The time of day, beside a column of dates. */
 	TFEV_ROLE_RUN,
-	TFEV_ROLE_TAG, /* This and the next make a long table. */
-	TFEV_ROLE_VALUE,
-	TFEV_ROLE_TEXT, /* This and the next are left out. */
-	TFEV_ROLE_UNWANTED,
+	TFEV_ROLE_TAG,      /* The tags of a long table. */
+	TFEV_ROLE_VALUE,    /* The values of a long table. */
+	TFEV_ROLE_TEXT,     /* Left out, as it holds no numbers. */
+	TFEV_ROLE_UNWANTED, /* Left out for another reason. */
+	TFEV_ROLE_COUNT,
 };
 
-/* What the survey saw in a column. */
+/* What the survey saw in a column. The counts are of cells. */
 struct tfev_evidence {
+	uint64_t cells; /* All that are not missing. */
 	uint64_t numbers, words, dates, clocks;
-	uint64_t fractions, possible_fractions; /* The second also counts 1.234, which may be a whole number. */
-	uint64_t falls, restarts;               /* The second counts the falls back to the lowest. */
-	uint64_t jumps;                         /* Neither up by one, nor to the lowest. */
+	uint64_t fractions;          /* Numbers that are surely not whole. */
+	uint64_t possible_fractions; /* Fractions, and numbers like 1.234, which may be 1234. */
+	uint64_t falls;              /* Numbers that are lower than the one before. */
+	uint64_t restarts;           /* Falls to the lowest number so far. */
+	uint64_t jumps;              /* Numbers that are neither one more than the last, nor the lowest. */
 	double lowest, highest, previous;
-	uint64_t cells, first_hash; /* Of those that are not missing. */
-	bool starts_steady;         /* The first two are the same. */
-	uint64_t points, commas;    /* Numbers that fit only that decimal mark. */
+	uint64_t first_hash;     /* The hash of the first cell. */
+	bool starts_steady;      /* The first two cells are the same. */
+	uint64_t points, commas; /* Numbers that fit only this decimal mark. */
 	uint64_t days_first, months_first;
 	bool dates_have_times;
-	uint64_t doubt_line; /* Of the first 1,234 or 1/2/2026; 0 if none. */
-	char doubt[32];
+	char ambiguous[32];      /* The first cell with two readings, such as 1,234 or 1/2/2026. */
+	uint64_t ambiguous_line; /* 0 if no cell has two readings. */
 };
 
-struct tfev_heading {
-	struct tfev_str key, name; /* As in the file, and as UTF-8. */
+struct tfev_column {
+	struct tfev_str key;  /* The name as the file has it. */
+	struct tfev_str name; /* The name as UTF-8. */
 	bool is_nameless;
+	uint64_t header_number;        /* The last header that named the column, counted from 1. */
+	struct tfev_column *successor; /* The column whose key last followed this one's. */
 	struct tfev_evidence evidence;
 
+	/* From the plan. */
 	enum tfev_role role;
 	enum tfev_decimal decimal;
 	enum tfev_date_order date_order;
-	const struct tfev_unit *unit; /* The first that it had. */
 
+	/* While the rows are read. */
+	const struct tfev_unit *unit; /* The first unit that a cell had. */
 	uint64_t points, ignored_numbers;
-	uint64_t last_hash, changes; /* Of text. */
-	uint64_t setbacks;           /* The changes that came with a step that did not rise. */
 	int64_t last_step;
-	void *state;             /* Free for whoever reads the rows. */
-	const void *state_owner; /* Also free, to tell what `state` was set for. */
-
-	/* Private. */
-	struct tfev_heading *successor;
-	uint64_t header_number;
+	uint64_t last_hash, changes; /* For a column of text: its last cell's hash, and how often that changed. */
+	uint64_t step_repeats;       /* Changes of text that came with a step that did not rise. */
+	void *state;                 /* Free for whoever reads the rows. */
+	const void *state_owner;     /* Lets the reader tell what `state` was set for. */
 };
 
-struct tfev_table {
-	const struct tfev_table_options *options;
-	struct tfev_env *env;
-	const char *name; /* For messages. */
-	struct tfev_text text;
-
+/* How the text is written. tfev_table_open sets this. */
+struct tfev_table_syntax {
 	enum tfev_table_form {
 		TFEV_DELIMITED,
 		TFEV_LABELLED_LINES,
@@ -80,28 +82,43 @@ struct tfev_table {
 		TFEV_JSON_VALUES,
 		TFEV_JSON_DOCUMENT
 	} form;
-	bool holds_events; /* The rows have only their source. */
+	bool holds_events; /* Each row is an event in JSON, and is not split into cells. */
 	struct tfev_csv_head head;
 	struct tfev_document document;
+};
 
-	struct tfev_map headings;
-	TFEV_VEC(struct tfev_heading *) positions;
+/* The columns that the rows so far have had. table/columns.h keeps this up to date. */
+struct tfev_columns {
+	struct tfev_map all;                      /* From keys to columns, in the order they appeared. */
+	TFEV_VEC(struct tfev_column *) positions; /* The columns of a row whose cells have no keys. */
+	struct tfev_column *previous;             /* The column of the last cell that had a key. */
 	bool has_header;
+	uint64_t header_count;
+};
 
-	/* The plan. */
-	struct tfev_heading *step, *time, *clock, *run, *tag, *value;
-	const struct tfev_heading *lone;  /* The only series, or NULL. */
-	struct tfev_str lone_tag;         /* Replaces its name, unless the data is NULL. */
-	const struct tfev_heading *epoch; /* With each of which the steps may start again, or NULL. */
-	bool seeks_step;
+/* What the columns mean. tfev_table_plan sets this. */
+struct tfev_plan {
+	struct tfev_column *step, *time, *clock, *run, *tag, *value; /* NULL where no column has the role. */
+	const struct tfev_column *lone;                              /* The only series, or NULL. */
+	struct tfev_str lone_tag; /* The tag of the only series; its data is NULL if that is its name. */
+	const struct tfev_column
+		*epoch;        /* A column of epochs, in each of which steps may start again; or NULL. */
+	bool seeks_step;   /* No option settles the step. */
 	bool counts_days;  /* The times are a spreadsheet's numbers for dates. */
-	bool is_premature; /* It may grow, and has too few rows so far for a plan that will last. */
+	bool is_premature; /* The table may grow, and has too few rows so far for a plan that will last. */
 	enum tfev_decimal usual_decimal;
+};
 
-	/* Private. */
-	struct tfev_heading *previous;
-	uint64_t header_count, bytes_done;
-	double patience_ends;
+struct tfev_table {
+	const struct tfev_table_options *options;
+	struct tfev_env *env;
+	const char *name; /* For messages. */
+	struct tfev_text text;
+	double wait_ends; /* When looking ahead in a pipe stops, by the monotonic clock; 0 before it starts. */
+
+	struct tfev_table_syntax syntax;
+	struct tfev_columns columns;
+	struct tfev_plan plan;
 };
 
 /* Takes over an open text, and zeroes it. Options and env are borrowed. Close the table even after a failure.
@@ -118,16 +135,16 @@ TFEV_MUST_USE enum tfev_status tfev_table_each_row(struct tfev_table *table, tfe
                                                    size_t threads, struct tfev_error *err);
 
 /* For looking ahead in a pipe once it has given some data: whether to stop waiting for more. */
-bool tfev_table_is_impatient(struct tfev_table *table);
+bool tfev_table_waited_enough(struct tfev_table *table);
 
-/* Puts "FILE: line N, column "NAME": " before the message of a failure. heading may be NULL. */
+/* Puts "FILE: line N, column "NAME": " before the message of a failure. column may be NULL. */
 enum tfev_status tfev_table_locate(const struct tfev_table *table, uint64_t line,
-                                   const struct tfev_heading *heading, enum tfev_status status,
+                                   const struct tfev_column *column, enum tfev_status status,
                                    struct tfev_error *err);
 
-static inline struct tfev_heading *tfev_heading_at(const struct tfev_table *table, size_t index)
+static inline struct tfev_column *tfev_column_at(const struct tfev_table *table, size_t index)
 {
-	return table->headings.items[index].value;
+	return table->columns.all.items[index].value;
 }
 
 void tfev_table_close(struct tfev_table *table); /* Accepts a zeroed table. */

@@ -16,64 +16,64 @@ enum tfev_status tfev_member_locate(const struct tfev_member *member, enum tfev_
 	return tfev_locate(err, status, "%s: array \"%.*s\"", member->archive->name, TFEV_FMT(member->key));
 }
 
-enum tfev_status tfev_member_open(struct tfev_member_stream *stream, const struct tfev_member *member,
+enum tfev_status tfev_member_open(struct tfev_member_reader *reader, const struct tfev_member *member,
                                   struct tfev_error *err)
 {
-	const struct tfev_stream *file = &member->archive->source;
+	const struct tfev_stream *file = &member->archive->stream;
 
-	*stream = (struct tfev_member_stream){.member = member};
+	*reader = (struct tfev_member_reader){.member = member};
 	if (file->fd < 0) {
-		TFEV_TRY(tfev_stream_open(&stream->reopened, file->path, err));
-		file = &stream->reopened;
+		TFEV_TRY(tfev_stream_open(&reader->reopened, file->path, err));
+		file = &reader->reopened;
 	}
-	tfev_stream_borrow(&stream->source, file->fd, file->start + member->stored.offset,
+	tfev_stream_borrow(&reader->stream, file->fd, file->start + member->stored.offset,
 	                   member->stored.stored_size, member->archive->name);
-	return member->stored.deflated ? tfev_stream_inflate(&stream->source, TFEV_DEFLATE, err) : TFEV_OK;
+	return member->stored.deflated ? tfev_stream_inflate(&reader->stream, TFEV_DEFLATE, err) : TFEV_OK;
 }
 
-enum tfev_status tfev_member_read(struct tfev_member_stream *stream, struct tfev_buf *buf, size_t size,
+enum tfev_status tfev_member_read(struct tfev_member_reader *reader, struct tfev_buf *buf, size_t size,
                                   struct tfev_error *err)
 {
-	const struct tfev_member *member = stream->member;
+	const struct tfev_member *member = reader->member;
 
 	/* In pieces, so that memory follows the bytes that are really there. */
 	while (size) {
 		size_t before = buf->size;
-		enum tfev_status status = tfev_stream_append(&stream->source, buf, TFEV_MIN(size, READ_SIZE), err);
+		enum tfev_status status = tfev_stream_append(&reader->stream, buf, TFEV_MIN(size, READ_SIZE), err);
 		struct tfev_str fresh = tfev_str_skip(tfev_buf_str(buf), before);
 
 		if (status == TFEV_END || status == TFEV_CORRUPT)
-			return tfev_fail(err, TFEV_INVALID, "byte %" PRIu64 " of its data: %s", stream->position,
+			return tfev_fail(err, TFEV_INVALID, "byte %" PRIu64 " of its data: %s", reader->position,
 			                 status == TFEV_END ? "it ends before the size that it claims"
 			                                    : "the compressed data is damaged");
 		TFEV_TRY(status);
-		stream->crc = member->archive->is_npz ? tfev_crc32(stream->crc, fresh) : 0;
-		stream->position += fresh.size;
+		reader->crc = member->archive->is_npz ? tfev_crc32(reader->crc, fresh) : 0;
+		reader->position += fresh.size;
 		size -= fresh.size;
 	}
-	if (stream->position == member->stored.size && stream->crc != member->stored.crc)
+	if (reader->position == member->stored.size && reader->crc != member->stored.crc)
 		return tfev_fail(err, TFEV_INVALID, "its CRC checksum does not match, so the file is damaged");
 	return TFEV_OK;
 }
 
-void tfev_member_close(struct tfev_member_stream *stream)
+void tfev_member_close(struct tfev_member_reader *reader)
 {
-	tfev_stream_close(&stream->source);
-	tfev_stream_close(&stream->reopened);
+	tfev_stream_close(&reader->stream);
+	tfev_stream_close(&reader->reopened);
 }
 
-static enum tfev_status parse_header(struct tfev_member_stream *stream, struct tfev_member *member,
+static enum tfev_status parse_header(struct tfev_member_reader *reader, struct tfev_member *member,
                                      struct tfev_buf *header, struct tfev_error *err)
 {
 	uint64_t size = member->stored.size;
 	uint64_t count = 0;
 
-	TFEV_TRY(tfev_member_open(stream, member, err));
-	TFEV_TRY(tfev_member_read(stream, header, (size_t)TFEV_MIN(size, TFEV_NPY_PREAMBLE), err));
+	TFEV_TRY(tfev_member_open(reader, member, err));
+	TFEV_TRY(tfev_member_read(reader, header, (size_t)TFEV_MIN(size, TFEV_NPY_PREAMBLE), err));
 	TFEV_TRY(tfev_npy_header_size(tfev_buf_str(header), &member->header_size, err));
 	if (member->header_size > size)
 		return tfev_fail(err, TFEV_INVALID, "byte 8: the npy header claims more bytes than there are");
-	TFEV_TRY(tfev_member_read(stream, header, member->header_size - header->size, err));
+	TFEV_TRY(tfev_member_read(reader, header, member->header_size - header->size, err));
 	TFEV_TRY(tfev_npy_parse(tfev_buf_str(header), &member->npy, err));
 	if (member->npy.holds || !tfev_shape_count(&member->npy.shape, &count))
 		return TFEV_OK;
@@ -96,7 +96,7 @@ static enum tfev_status add_stored(struct tfev_archive *archive, struct tfev_zip
                                    struct tfev_error *err)
 {
 	struct tfev_member member = {.archive = archive, .key = stored.name, .stored = stored};
-	struct tfev_member_stream stream = {0};
+	struct tfev_member_reader reader = {0};
 	struct tfev_buf header = {0};
 
 	/* The Finder of macOS adds a file of attributes for each one that it zips. */
@@ -108,34 +108,34 @@ static enum tfev_status add_stored(struct tfev_archive *archive, struct tfev_zip
 	member.npy.holds = "no NumPy array";
 	TFEV_TRY(tfev_arena_keep(&archive->arena, &member.key, err));
 
-	enum tfev_status status = is_array ? parse_header(&stream, &member, &header, err) : TFEV_OK;
+	enum tfev_status status = is_array ? parse_header(&reader, &member, &header, err) : TFEV_OK;
 
-	tfev_member_close(&stream);
+	tfev_member_close(&reader);
 	tfev_buf_free(&header);
 	TFEV_TRY(tfev_member_locate(&member, status, err));
 	return TFEV_APPEND(archive->members, member, err);
 }
 
-enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_stream *source,
+enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_stream *stream,
                                    struct tfev_error *err)
 {
 	struct tfev_zip zip = {0};
 	struct tfev_str start;
 
-	*archive = (struct tfev_archive){.name = source->name, .source = *source};
-	*source = (struct tfev_stream){0};
-	TFEV_TRY(tfev_stream_peek(&archive->source, 4, &start, err));
+	*archive = (struct tfev_archive){.name = stream->name, .stream = *stream};
+	*stream = (struct tfev_stream){0};
+	TFEV_TRY(tfev_stream_peek(&archive->stream, 4, &start, err));
 	archive->is_npz = tfev_is_zip(start);
-	if (!archive->source.seekable)
-		TFEV_TRY(tfev_stream_spool(&archive->source, NULL, err));
+	if (!archive->stream.seekable)
+		TFEV_TRY(tfev_stream_spool(&archive->stream, NULL, err));
 	if (!archive->is_npz)
 		return add_stored(archive,
 		                  (struct tfev_zip_member){.name = TFEV_STR(""),
-		                                           .stored_size = archive->source.size,
-		                                           .size = archive->source.size},
+		                                           .stored_size = archive->stream.size,
+		                                           .size = archive->stream.size},
 		                  err);
 
-	enum tfev_status status = tfev_zip_read(&zip, &archive->source, err);
+	enum tfev_status status = tfev_zip_read(&zip, &archive->stream, err);
 
 	for (size_t i = 0; status == TFEV_OK && i < zip.members.count; i++)
 		status = add_stored(archive, zip.members.items[i], err);
@@ -180,18 +180,12 @@ enum tfev_status tfev_archive_join(struct tfev_archive *archive, struct tfev_str
 	tfev_buf_add(&joined, first);
 	tfev_buf_text(&joined, glue);
 	tfev_buf_add(&joined, second);
-	*name = tfev_buf_str(&joined);
-
-	enum tfev_status status =
-		joined.failed ? tfev_no_memory(err) : tfev_arena_keep(&archive->arena, name, err);
-
-	tfev_buf_free(&joined);
-	return status;
+	return tfev_arena_take(&archive->arena, &joined, name, err);
 }
 
 void tfev_archive_close(struct tfev_archive *archive)
 {
-	tfev_stream_close(&archive->source);
+	tfev_stream_close(&archive->stream);
 	free(archive->members.items);
 	tfev_arena_free(&archive->arena);
 	*archive = (struct tfev_archive){0};

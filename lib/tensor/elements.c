@@ -5,40 +5,40 @@
 #define SHORT_RUN 4  /* Elements, such as a pixel's, that are not worth widening by themselves. */
 #define GATHERED 768 /* Scattered elements to bring together at a time; whole RGB pixels. */
 
-struct tfev_subject tfev_subject_of(const struct tfev_member *member)
+struct tfev_subarray tfev_subarray_of(const struct tfev_member *member)
 {
-	return (struct tfev_subject){.name = member->key,
-	                             .member = member,
-	                             .view = tfev_view_of(&member->npy.shape, member->npy.fortran_order),
-	                             .dtype = member->npy.dtype};
+	return (struct tfev_subarray){.name = member->key,
+	                              .member = member,
+	                              .view = tfev_view_of(&member->npy.shape, member->npy.fortran_order),
+	                              .dtype = member->npy.dtype};
 }
 
 static enum tfev_status open_stream(struct tfev_elements *elements, struct tfev_error *err)
 {
-	const struct tfev_member *member = elements->subject->member;
+	const struct tfev_member *member = elements->subarray->member;
 
-	TFEV_TRY(tfev_member_open(&elements->stream, member, err));
-	TFEV_TRY(tfev_member_read(&elements->stream, &elements->window, member->header_size, err));
+	TFEV_TRY(tfev_member_open(&elements->reader, member, err));
+	TFEV_TRY(tfev_member_read(&elements->reader, &elements->window, member->header_size, err));
 	elements->window.size = 0;
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_elements_open(struct tfev_elements *elements, const struct tfev_subject *subject,
+enum tfev_status tfev_elements_open(struct tfev_elements *elements, const struct tfev_subarray *subarray,
                                     const struct tfev_view *view, struct tfev_error *err)
 {
-	*elements = (struct tfev_elements){.subject = subject,
+	*elements = (struct tfev_elements){.subarray = subarray,
 	                                   .view = *view,
-	                                   .item_size = tfev_dtype_size(subject->member->npy.dtype),
+	                                   .item_size = tfev_dtype_size(subarray->member->npy.dtype),
 	                                   .left = tfev_view_count(view),
 	                                   .offset = view->offset};
-	if (subject->gray_stride) {
-		elements->view.strides[view->shape.rank] = subject->gray_stride;
+	if (subarray->gray_stride) {
+		elements->view.strides[view->shape.rank] = subarray->gray_stride;
 		elements->view.shape.sizes[elements->view.shape.rank++] = 3;
 	}
 	tfev_view_flatten(&elements->view);
 	elements->lookback = tfev_view_lookback(&elements->view);
-	return subject->member->memory ? TFEV_OK
-	                               : tfev_member_locate(subject->member, open_stream(elements, err), err);
+	return subarray->member->memory ? TFEV_OK
+	                                : tfev_member_locate(subarray->member, open_stream(elements, err), err);
 }
 
 static void swap_bytes(char *bytes, size_t size, size_t item_size)
@@ -55,13 +55,13 @@ static void swap_bytes(char *bytes, size_t size, size_t item_size)
 
 static uint64_t bytes_unread(const struct tfev_elements *elements)
 {
-	return elements->subject->member->stored.size - elements->stream.position;
+	return elements->subarray->member->stored.size - elements->reader.position;
 }
 
 /* Reads on, and drops what lies before the element `keep`. */
 static enum tfev_status slide(struct tfev_elements *elements, uint64_t keep, struct tfev_error *err)
 {
-	const struct tfev_npy *npy = &elements->subject->member->npy;
+	const struct tfev_npy *npy = &elements->subarray->member->npy;
 	struct tfev_buf *window = &elements->window;
 	size_t item_size = elements->item_size;
 	size_t stale = (size_t)TFEV_MIN(keep - TFEV_MIN(keep, elements->window_start), window->size / item_size);
@@ -71,7 +71,7 @@ static enum tfev_status slide(struct tfev_elements *elements, uint64_t keep, str
 		tfev_buf_consume(window, stale * item_size);
 		elements->window_start += stale;
 	}
-	TFEV_TRY(tfev_member_read(&elements->stream, window, size, err));
+	TFEV_TRY(tfev_member_read(&elements->reader, window, size, err));
 	if (npy->big_endian)
 		swap_bytes(window->data + window->size - size, size, item_size);
 	return TFEV_OK;
@@ -87,7 +87,7 @@ static int64_t inner_stride(const struct tfev_elements *elements)
 static TFEV_INLINE enum tfev_status locate(struct tfev_elements *elements, const char **bytes, size_t *count,
                                            struct tfev_error *err)
 {
-	const char *memory = elements->subject->member->memory;
+	const char *memory = elements->subarray->member->memory;
 	size_t item_size = elements->item_size;
 	uint64_t offset = (uint64_t)elements->offset;
 
@@ -163,7 +163,7 @@ static enum tfev_status gather(struct tfev_elements *elements, char *out, size_t
 static enum tfev_status read_rescaled(struct tfev_elements *elements, double *out, size_t count,
                                       struct tfev_error *err)
 {
-	const struct tfev_subject *subject = elements->subject;
+	const struct tfev_subarray *subarray = elements->subarray;
 	const struct tfev_view *view = &elements->view;
 	bool has_long_runs = inner_stride(elements) == 1 && view->shape.sizes[view->shape.rank - 1] > SHORT_RUN;
 	char gathered[GATHERED * sizeof(double)];
@@ -173,15 +173,15 @@ static enum tfev_status read_rescaled(struct tfev_elements *elements, double *ou
 		run = has_long_runs ? count - done : TFEV_MIN(count - done, GATHERED);
 		TFEV_TRY(has_long_runs ? next_run(elements, &bytes, &run, err)
 		                       : gather(elements, gathered, run, err));
-		if (subject->member->memory)
+		if (subarray->member->memory)
 			memcpy(out + done, bytes, run * sizeof *out);
 		else
-			tfev_dtype_widen(subject->member->npy.dtype, bytes, run, out + done);
+			tfev_dtype_widen(subarray->member->npy.dtype, bytes, run, out + done);
 	}
-	for (size_t i = 0; subject->is_rescaled && i < count; i++)
-		out[i] = (out[i] - subject->from[0]) / (subject->from[1] - subject->from[0]) *
-		             (subject->to[1] - subject->to[0]) +
-		         subject->to[0];
+	for (size_t i = 0; subarray->is_rescaled && i < count; i++)
+		out[i] = (out[i] - subarray->from[0]) / (subarray->from[1] - subarray->from[0]) *
+		             (subarray->to[1] - subarray->to[0]) +
+		         subarray->to[0];
 	return TFEV_OK;
 }
 
@@ -197,7 +197,7 @@ static double gray_of(const double rgb[3], enum tfev_dtype dtype)
 
 static enum tfev_status check_rest(struct tfev_elements *elements, struct tfev_error *err)
 {
-	while (elements->subject->member->archive->is_npz && !elements->subject->member->memory &&
+	while (elements->subarray->member->archive->is_npz && !elements->subarray->member->memory &&
 	       bytes_unread(elements))
 		TFEV_TRY(slide(elements, UINT64_MAX, err));
 	return TFEV_OK;
@@ -212,7 +212,7 @@ static enum tfev_status read_gray(struct tfev_elements *elements, double *out, s
 		pixels = TFEV_MIN(count - done, GATHERED / 3);
 		TFEV_TRY(read_rescaled(elements, rgb, 3 * pixels, err));
 		for (size_t i = 0; i < pixels; i++)
-			out[done + i] = gray_of(rgb + 3 * i, elements->subject->dtype);
+			out[done + i] = gray_of(rgb + 3 * i, elements->subarray->dtype);
 	}
 	return TFEV_OK;
 }
@@ -220,8 +220,8 @@ static enum tfev_status read_gray(struct tfev_elements *elements, double *out, s
 static enum tfev_status read_elements(struct tfev_elements *elements, double *out, size_t count,
                                       struct tfev_error *err)
 {
-	TFEV_TRY(elements->subject->gray_stride ? read_gray(elements, out, count, err)
-	                                        : read_rescaled(elements, out, count, err));
+	TFEV_TRY(elements->subarray->gray_stride ? read_gray(elements, out, count, err)
+	                                         : read_rescaled(elements, out, count, err));
 	elements->left -= count;
 	return elements->left ? TFEV_OK : check_rest(elements, err);
 }
@@ -229,22 +229,22 @@ static enum tfev_status read_elements(struct tfev_elements *elements, double *ou
 enum tfev_status tfev_elements_read(struct tfev_elements *elements, double *out, size_t count,
                                     struct tfev_error *err)
 {
-	return tfev_member_locate(elements->subject->member, read_elements(elements, out, count, err), err);
+	return tfev_member_locate(elements->subarray->member, read_elements(elements, out, count, err), err);
 }
 
 void tfev_elements_close(struct tfev_elements *elements)
 {
-	tfev_member_close(&elements->stream);
+	tfev_member_close(&elements->reader);
 	tfev_buf_free(&elements->window);
 	elements->left = 0;
 }
 
-enum tfev_status tfev_elements_each(const struct tfev_subject *subject, const struct tfev_view *view,
+enum tfev_status tfev_elements_each(const struct tfev_subarray *subarray, const struct tfev_view *view,
                                     tfev_block_fn *each, void *context, struct tfev_error *err)
 {
 	struct tfev_elements elements;
 	double block[TFEV_ELEMENT_BLOCK];
-	enum tfev_status status = tfev_elements_open(&elements, subject, view, err);
+	enum tfev_status status = tfev_elements_open(&elements, subarray, view, err);
 
 	while (status == TFEV_OK && elements.left) {
 		size_t count = (size_t)TFEV_MIN(elements.left, TFEV_ELEMENT_BLOCK);
@@ -262,10 +262,10 @@ static void add_to_stats(void *stats, const double *values, size_t count)
 	tfev_moments_add(stats, values, count);
 }
 
-enum tfev_status tfev_elements_measure(const struct tfev_subject *subject, const struct tfev_view *view,
+enum tfev_status tfev_elements_measure(const struct tfev_subarray *subarray, const struct tfev_view *view,
                                        struct tfev_moments *stats, struct tfev_error *err)
 {
-	return tfev_elements_each(subject, view, add_to_stats, stats, err);
+	return tfev_elements_each(subarray, view, add_to_stats, stats, err);
 }
 
 static bool as_step(struct tfev_number number, int64_t *step)
@@ -282,7 +282,7 @@ static bool as_step(struct tfev_number number, int64_t *step)
 
 static enum tfev_status read_steps(struct tfev_elements *elements, int64_t *steps, struct tfev_error *err)
 {
-	const struct tfev_member *member = elements->subject->member;
+	const struct tfev_member *member = elements->subarray->member;
 	const char *bytes;
 	double real;
 
@@ -301,9 +301,9 @@ static enum tfev_status read_steps(struct tfev_elements *elements, int64_t *step
 
 enum tfev_status tfev_member_steps(const struct tfev_member *member, int64_t **steps, struct tfev_error *err)
 {
-	struct tfev_subject subject = tfev_subject_of(member);
+	struct tfev_subarray subarray = tfev_subarray_of(member);
 	struct tfev_elements elements;
-	enum tfev_status status = tfev_elements_open(&elements, &subject, &subject.view, err);
+	enum tfev_status status = tfev_elements_open(&elements, &subarray, &subarray.view, err);
 
 	*steps = status == TFEV_OK ? tfev_calloc((size_t)elements.left, sizeof **steps) : NULL;
 	if (status == TFEV_OK)

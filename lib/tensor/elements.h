@@ -8,26 +8,26 @@
 #include "tensor/archive.h"
 
 /* A member as the array options make it look. */
-struct tfev_subject {
+struct tfev_subarray {
 	struct tfev_str name; /* Has a NUL after it. */
 	const struct tfev_member *member;
 	struct tfev_view view;
 	struct tfev_layout layout;
 	const char *asked_layout; /* NULL if the layout is a guess. */
-	enum tfev_dtype dtype;    /* Of what comes out. */
+	enum tfev_dtype dtype;    /* The type of the elements after the options. */
 
 	bool is_rescaled;
 	double from[2], to[2];
 	int64_t gray_stride; /* If not 0, each element is made of three that lie so far apart. */
 };
 
-struct tfev_subject tfev_subject_of(const struct tfev_member *member);
+struct tfev_subarray tfev_subarray_of(const struct tfev_member *member);
 
 #define TFEV_ELEMENT_BLOCK 2048 /* Doubles that stay in the first-level cache. */
 
 /* Zeroed, it can be closed. */
 struct tfev_elements {
-	const struct tfev_subject *subject;
+	const struct tfev_subarray *subarray;
 	uint64_t left;
 
 	/* Private. */
@@ -36,14 +36,14 @@ struct tfev_elements {
 	uint64_t index[TFEV_MAX_RANK];
 	int64_t offset;
 	uint64_t lookback;
-	struct tfev_member_stream stream;
+	struct tfev_member_reader reader;
 	struct tfev_buf window;
-	uint64_t window_start; /* An element's offset. */
+	uint64_t window_start; /* The offset of the window's first element. */
 };
 
-/* The subject is borrowed. `view` is its own, or a rearrangement of that. */
+/* The subarray is borrowed. `view` is its own, or a rearrangement of that. */
 TFEV_MUST_USE enum tfev_status tfev_elements_open(struct tfev_elements *elements,
-                                                  const struct tfev_subject *subject,
+                                                  const struct tfev_subarray *subarray,
                                                   const struct tfev_view *view, struct tfev_error *err);
 
 /* count must not exceed elements->left. The read that takes the last element also checks the member's
@@ -55,12 +55,12 @@ void tfev_elements_close(struct tfev_elements *elements);
 
 /* Reads all elements of such a view, and gives them to a function in blocks. */
 typedef void tfev_block_fn(void *context, const double *values, size_t count);
-TFEV_MUST_USE enum tfev_status tfev_elements_each(const struct tfev_subject *subject,
+TFEV_MUST_USE enum tfev_status tfev_elements_each(const struct tfev_subarray *subarray,
                                                   const struct tfev_view *view, tfev_block_fn *each,
                                                   void *context, struct tfev_error *err);
 
 /* Adds them to the statistics. */
-TFEV_MUST_USE enum tfev_status tfev_elements_measure(const struct tfev_subject *subject,
+TFEV_MUST_USE enum tfev_status tfev_elements_measure(const struct tfev_subarray *subarray,
                                                      const struct tfev_view *view, struct tfev_moments *stats,
                                                      struct tfev_error *err);
 

@@ -1,14 +1,14 @@
-#include "tensor/from_json.h"
-
+/* Arrays from nested JSON lists, alone or under keys. */
 #include "base/limits.h"
 #include "base/parse.h"
 #include "format/json.h"
+#include "tensor/from_text.h"
 
 struct loader {
 	struct tfev_archive *archive;
 	bool as_picture;
 
-	/* Of the one array being read. */
+	/* The array that is being read. */
 	struct tfev_buf path;
 	TFEV_VEC(double) values;
 	struct tfev_shape shape;

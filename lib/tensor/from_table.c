@@ -1,9 +1,9 @@
-#include "tensor/from_table.h"
-
-#include "table/observation.h"
+/* Arrays from the columns of a table. */
+#include "table/metrics.h"
 #include "table/plan.h"
+#include "tensor/from_text.h"
 
-struct column {
+struct array {
 	TFEV_VEC(double) values;
 	TFEV_VEC(int64_t) steps;
 };
@@ -12,14 +12,14 @@ struct loader {
 	struct tfev_archive *archive;
 	struct tfev_table_options options;
 	struct tfev_table table;
-	struct tfev_map columns;
+	struct tfev_map arrays; /* From tags to struct array. */
 
 	/* For a single array. */
 	TFEV_VEC(double) values;
-	TFEV_VEC(double) pixels; /* Of one row. A heading's state points to its place here. */
+	TFEV_VEC(double) pixels; /* One row of a picture. A column's state points to its pixel. */
 };
 
-static enum tfev_status add_to_pool(void *context, const struct tfev_observation *row, struct tfev_error *err)
+static enum tfev_status add_to_list(void *context, const struct tfev_metric_row *row, struct tfev_error *err)
 {
 	struct loader *loader = context;
 
@@ -28,15 +28,15 @@ static enum tfev_status add_to_pool(void *context, const struct tfev_observation
 	return TFEV_OK;
 }
 
-static enum tfev_status load_pool(struct loader *loader, struct tfev_error *err)
+static enum tfev_status load_list(struct loader *loader, struct tfev_error *err)
 {
-	TFEV_TRY(tfev_table_read(&loader->table, add_to_pool, loader, err));
+	TFEV_TRY(tfev_table_read(&loader->table, add_to_list, loader, err));
 	return tfev_archive_add_list(loader->archive, TFEV_STR(""), loader->values.items, loader->values.count,
 	                             err);
 }
 
 /* An empty cell keeps its place, as NaN. */
-static enum tfev_status add_to_matrix(void *context, const struct tfev_observation *row,
+static enum tfev_status add_to_matrix(void *context, const struct tfev_metric_row *row,
                                       struct tfev_error *err)
 {
 	struct loader *loader = context;
@@ -44,7 +44,7 @@ static enum tfev_status add_to_matrix(void *context, const struct tfev_observati
 	for (size_t i = 0; i < loader->pixels.count; i++)
 		loader->pixels.items[i] = NAN;
 	for (size_t i = 0; i < row->values.count; i++) {
-		double *pixel = row->values.items[i].heading->state;
+		double *pixel = row->values.items[i].column->state;
 
 		if (!pixel)
 			return tfev_fail(err, TFEV_INVALID, "the table is not a matrix, so this is no picture");
@@ -59,10 +59,10 @@ static enum tfev_status load_matrix(struct loader *loader, struct tfev_error *er
 {
 	struct tfev_table *table = &loader->table;
 
-	TFEV_TRY(TFEV_RESERVE(loader->pixels, table->headings.count, err));
-	for (size_t i = 0; i < table->headings.count; i++)
-		if (tfev_heading_at(table, i)->role == TFEV_ROLE_SERIES)
-			tfev_heading_at(table, i)->state = &loader->pixels.items[loader->pixels.count++];
+	TFEV_TRY(TFEV_RESERVE(loader->pixels, table->columns.all.count, err));
+	for (size_t i = 0; i < table->columns.all.count; i++)
+		if (tfev_column_at(table, i)->role == TFEV_ROLE_SERIES)
+			tfev_column_at(table, i)->state = &loader->pixels.items[loader->pixels.count++];
 	TFEV_TRY(tfev_table_read(table, add_to_matrix, loader, err));
 
 	size_t width = loader->pixels.count;
@@ -72,7 +72,7 @@ static enum tfev_status load_matrix(struct loader *loader, struct tfev_error *er
 	                        err);
 }
 
-static enum tfev_status add_to_columns(void *context, const struct tfev_observation *row,
+static enum tfev_status add_to_columns(void *context, const struct tfev_metric_row *row,
                                        struct tfev_error *err)
 {
 	struct loader *loader = context;
@@ -81,53 +81,52 @@ static enum tfev_status add_to_columns(void *context, const struct tfev_observat
 	if (needs_step && !row->step.given)
 		return tfev_fail(err, TFEV_INVALID, "the row has values but no step");
 	for (size_t i = 0; i < row->values.count; i++) {
-		const struct tfev_measurement *value = &row->values.items[i];
-		struct tfev_str name = tfev_measurement_tag(&loader->table, value);
-		struct column *column = tfev_map_put(&loader->columns, name, sizeof *column);
+		const struct tfev_metric *value = &row->values.items[i];
+		struct tfev_str name = tfev_metric_tag(&loader->table, value);
+		struct array *array = tfev_map_put(&loader->arrays, name, sizeof *array);
 
-		if (!column)
+		if (!array)
 			return tfev_no_memory(err);
-		TFEV_TRY(TFEV_APPEND(column->values, value->value, err));
+		TFEV_TRY(TFEV_APPEND(array->values, value->value, err));
 		if (needs_step)
-			TFEV_TRY(TFEV_APPEND(column->steps, row->step.value, err));
+			TFEV_TRY(TFEV_APPEND(array->steps, row->step.value, err));
 	}
 	return TFEV_OK;
 }
 
-static enum tfev_status add_column(struct tfev_archive *archive, struct tfev_str name,
-                                   const struct column *column, struct tfev_error *err)
+static enum tfev_status add_array(struct tfev_archive *archive, struct tfev_str name,
+                                  const struct array *array, struct tfev_error *err)
 {
-	TFEV_TRY(tfev_archive_add_list(archive, name, column->values.items, column->values.count, err));
-	if (column->steps.count == 0)
+	TFEV_TRY(tfev_archive_add_list(archive, name, array->values.items, array->values.count, err));
+	if (array->steps.count == 0)
 		return TFEV_OK;
 
-	int64_t *steps = tfev_arena_alloc(&archive->arena, column->steps.count, sizeof *steps);
+	int64_t *steps = tfev_arena_alloc(&archive->arena, array->steps.count, sizeof *steps);
 
 	if (!steps)
 		return tfev_no_memory(err);
-	TFEV_LAST(archive->members).steps =
-		memcpy(steps, column->steps.items, column->steps.count * sizeof *steps);
+	TFEV_LAST(archive->members).steps = memcpy(steps, array->steps.items, array->steps.count * sizeof *steps);
 	return TFEV_OK;
 }
 
 static enum tfev_status load_columns(struct loader *loader, struct tfev_error *err)
 {
-	const struct tfev_map *columns = &loader->columns;
+	const struct tfev_map *columns = &loader->arrays;
 
 	TFEV_TRY(tfev_table_read(&loader->table, add_to_columns, loader, err));
 	for (size_t i = 0; i < columns->count; i++)
-		TFEV_TRY(add_column(loader->archive, columns->items[i].key, columns->items[i].value, err));
+		TFEV_TRY(add_array(loader->archive, columns->items[i].key, columns->items[i].value, err));
 	return TFEV_OK;
 }
 
 /* Without a header, the cells are one array if that has been given a name, or is a single row or column. */
-static bool is_pool(const struct tfev_table *table, const struct tfev_table_options *options)
+static bool is_one_list(const struct tfev_table *table, const struct tfev_table_options *options)
 {
 	bool is_one_row = table->text.ended && !tfev_str_has(tfev_str_trim(tfev_buf_str(&table->text.buf)), '\n');
 
-	return table->form == TFEV_DELIMITED && !table->head.header.data && !options->columns &&
+	return table->syntax.form == TFEV_DELIMITED && !table->syntax.head.header.data && !options->columns &&
 	       !tfev_names_column(options->step_column) && !options->keys.count &&
-	       (options->name || is_one_row || table->head.width == 1);
+	       (options->name || is_one_row || table->syntax.head.width == 1);
 }
 
 static enum tfev_status load(struct loader *loader, struct tfev_text *text,
@@ -141,18 +140,19 @@ static enum tfev_status load(struct loader *loader, struct tfev_text *text,
 		                 loader->archive->name);
 	TFEV_TRY(tfev_table_open(table, text, &loader->options, env, err));
 
-	bool pooled = is_pool(table, options);
+	bool is_flat = is_one_list(table, options);
 
 	TFEV_TRY(tfev_table_plan(table, err));
 	tfev_plan_remark_left_out(table, !options->step_column);
 
 	/* The tag would not show it if a garbled first number were taken for the column's name. */
-	if (options->name && table->has_header && table->form == TFEV_DELIMITED && table->headings.count == 1)
+	if (options->name && table->columns.has_header && table->syntax.form == TFEV_DELIMITED &&
+	    table->columns.all.count == 1)
 		tfev_note(env, "%s: \"%.*s\" is taken as the header", table->name,
-		          TFEV_FMT(tfev_heading_at(table, 0)->name));
+		          TFEV_FMT(tfev_column_at(table, 0)->name));
 	if (as_picture)
 		return load_matrix(loader, err);
-	return pooled ? load_pool(loader, err) : load_columns(loader, err);
+	return is_flat ? load_list(loader, err) : load_columns(loader, err);
 }
 
 enum tfev_status tfev_archive_add_table(struct tfev_archive *archive, struct tfev_text *text,
@@ -167,13 +167,13 @@ enum tfev_status tfev_archive_add_table(struct tfev_archive *archive, struct tfe
 
 	enum tfev_status status = load(&loader, text, options, as_picture, env, err);
 
-	for (size_t i = 0; i < loader.columns.count; i++) {
-		struct column *column = loader.columns.items[i].value;
+	for (size_t i = 0; i < loader.arrays.count; i++) {
+		struct array *array = loader.arrays.items[i].value;
 
-		free(column->values.items);
-		free(column->steps.items);
+		free(array->values.items);
+		free(array->steps.items);
 	}
-	tfev_map_free(&loader.columns);
+	tfev_map_free(&loader.arrays);
 	tfev_table_close(&loader.table);
 	free(loader.values.items);
 	free(loader.pixels.items);

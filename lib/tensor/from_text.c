@@ -5,8 +5,6 @@
 #include "base/limits.h"
 #include "base/parse.h"
 #include "format/json.h"
-#include "tensor/from_json.h"
-#include "tensor/from_table.h"
 
 #define SAMPLE_SIZE (64 * TFEV_KIB) /* Bytes by which to tell the form of a text. */
 
@@ -29,19 +27,19 @@ static bool take_word(struct tfev_str *rest, struct tfev_str *word)
 	return size > 0 && word->data[0] != '#';
 }
 
-/* Also as a table's cell may be spelt, but without the commas and units that need a whole column to settle.
+/* Reads a number as a table's cell may spell it, but without commas and units, which need a whole column.
  */
 static bool read_word(struct tfev_str word, double *value)
 {
-	char room[TFEV_FIGURE_ROOM];
+	char room[TFEV_NUMERAL_ROOM];
 
 	if (tfev_parse_double(word, value))
 		return true;
 
-	struct tfev_figure figure = tfev_figure_read(word);
+	struct tfev_numeral numeral = tfev_numeral_read(word);
 
-	return figure.fits_point && !figure.unit && !tfev_str_has(word, ',') &&
-	       tfev_parse_double(tfev_figure_plain(&figure, TFEV_DECIMAL_POINT, room), value);
+	return numeral.fits_point && !numeral.unit && !tfev_str_has(word, ',') &&
+	       tfev_parse_double(tfev_numeral_plain(&numeral, TFEV_DECIMAL_POINT, room), value);
 }
 
 static enum tfev_status add_line(void *context, struct tfev_str line, struct tfev_error *err)
@@ -54,11 +52,11 @@ static enum tfev_status add_line(void *context, struct tfev_str line, struct tfe
 	while (take_word(&line, &word)) {
 		if (read_word(word, &value))
 			TFEV_TRY(TFEV_APPEND(numbers->values, value, err));
-		else if (numbers->skip_bad || tfev_figure_read(word).is_missing)
+		else if (numbers->skip_bad || tfev_numeral_read(word).is_missing)
 			numbers->left_out++;
 		else
-			return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a number; --skip-bad goes on without it",
-			                 TFEV_FMT(word));
+			return tfev_fail_with_advice(err, "--skip-bad goes on without it", "\"%.*s\" is not a number",
+			                             TFEV_FMT(word));
 	}
 	return TFEV_OK;
 }

@@ -13,4 +13,14 @@ TFEV_MUST_USE enum tfev_status tfev_archive_from_text(struct tfev_archive *archi
                                                       bool as_picture, struct tfev_env *env,
                                                       struct tfev_error *err);
 
+/* Two of the forms behind that, in from_json.c and from_table.c. The first gives TFEV_END, and uses up none
+ * of the text, if the JSON is rows and so a table. It makes a 1-d array of lists of unequal lengths, or with
+ * `as_picture` an error. */
+TFEV_MUST_USE enum tfev_status tfev_archive_add_json(struct tfev_archive *archive, struct tfev_text *text,
+                                                     bool as_picture, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_archive_add_table(struct tfev_archive *archive, struct tfev_text *text,
+                                                      const struct tfev_table_options *options,
+                                                      bool as_picture, struct tfev_env *env,
+                                                      struct tfev_error *err);
+
 #endif

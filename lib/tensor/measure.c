@@ -55,13 +55,13 @@ static void see_block(void *context, const double *values, size_t count)
 		tfev_spread_add(&result->spread, values, count);
 }
 
-static enum tfev_status make_montage(const struct tfev_subject *subject, struct tfev_measures *result,
+static enum tfev_status make_montage(const struct tfev_subarray *subarray, struct tfev_measures *result,
                                      struct tfev_error *err)
 {
 	static const struct tfev_picture_style style = {.montage = true, .tiles_are_channels = true};
 	struct tfev_env silence = {0};
 	struct tfev_painter painter;
-	enum tfev_status status = tfev_painter_open(&painter, subject, &style, &silence, err);
+	enum tfev_status status = tfev_painter_open(&painter, subarray, &style, &silence, err);
 
 	if (status == TFEV_OK)
 		status = tfev_painter_next(&painter, &result->montage, err);
@@ -71,21 +71,21 @@ static enum tfev_status make_montage(const struct tfev_subject *subject, struct 
 }
 
 /* A pass of its own, since the order of the indices may take far more memory than that of the file. */
-static enum tfev_status find_first_nonfinite(const struct tfev_subject *subject, struct tfev_moments *stats,
+static enum tfev_status find_first_nonfinite(const struct tfev_subarray *subarray, struct tfev_moments *stats,
                                              struct tfev_error *err)
 {
 	struct tfev_moments ordered = {0};
 
-	TFEV_TRY(tfev_elements_measure(subject, &subject->view, &ordered, err));
+	TFEV_TRY(tfev_elements_measure(subarray, &subarray->view, &ordered, err));
 	stats->first_nonfinite = ordered.first_nonfinite;
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_measure(const struct tfev_subject *subject, unsigned statistics,
+enum tfev_status tfev_measure(const struct tfev_subarray *subarray, unsigned statistics,
                               const struct tfev_bucket_rule *buckets, bool in_order,
                               struct tfev_measures *result, struct tfev_error *err)
 {
-	struct tfev_view view = subject->view;
+	struct tfev_view view = subarray->view;
 	struct tfev_moments range = {0};
 	bool counts = statistics & TFEV_STAT(HISTOGRAM);
 
@@ -96,18 +96,18 @@ enum tfev_status tfev_measure(const struct tfev_subject *subject, unsigned stati
 	else
 		tfev_view_sort(&view);
 	if (counts && buckets->equal)
-		TFEV_TRY(tfev_elements_measure(subject, &view, &range, err));
+		TFEV_TRY(tfev_elements_measure(subarray, &view, &range, err));
 	if (counts)
 		TFEV_TRY(tfev_counter_start(&result->counter, buckets, &range, err));
 
-	TFEV_TRY(tfev_elements_each(subject, &view, see_block, result, err));
+	TFEV_TRY(tfev_elements_each(subarray, &view, see_block, result, err));
 	if (in_order && tfev_moments_nonfinite(&result->stats))
-		TFEV_TRY(find_first_nonfinite(subject, &result->stats, err));
+		TFEV_TRY(find_first_nonfinite(subarray, &result->stats, err));
 	if (statistics & TFEV_STAT(BATCH_VAR))
 		result->batch_variance = tfev_spread_mean_variance(&result->spread);
 	if (counts && result->stats.count)
 		TFEV_TRY(tfev_counter_finish(&result->counter, &result->stats, &result->histogram, err));
-	return statistics & TFEV_STAT(MONTAGE) ? make_montage(subject, result, err) : TFEV_OK;
+	return statistics & TFEV_STAT(MONTAGE) ? make_montage(subarray, result, err) : TFEV_OK;
 }
 
 void tfev_measures_free(struct tfev_measures *result)

@@ -23,7 +23,7 @@ void tfev_spread_free(struct tfev_spread *spread);
 /* A zeroed result is ready for use, and can be measured into again and again. */
 struct tfev_measures {
 	struct tfev_moments stats;
-	struct tfev_histogram histogram; /* Only if stats.count is not 0. */
+	struct tfev_histogram histogram; /* Set only if stats.count is not 0. */
 	double batch_variance;
 	struct tfev_canvas montage;
 	struct tfev_buf png;
@@ -33,9 +33,9 @@ struct tfev_measures {
 	unsigned statistics;
 };
 
-/* The subject is not empty, and suits the statistics. stats.first_nonfinite is right only `in_order`. Touches
- * nothing but the result, so threads can measure different subjects. */
-TFEV_MUST_USE enum tfev_status tfev_measure(const struct tfev_subject *subject, unsigned statistics,
+/* The subarray is not empty, and suits the statistics. stats.first_nonfinite is right only `in_order`.
+ * Touches nothing but the result, so threads can measure different subarrays. */
+TFEV_MUST_USE enum tfev_status tfev_measure(const struct tfev_subarray *subarray, unsigned statistics,
                                             const struct tfev_bucket_rule *buckets, bool in_order,
                                             struct tfev_measures *result, struct tfev_error *err);
 

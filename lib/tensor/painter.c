@@ -9,11 +9,11 @@ enum {
 	CHANNELS
 };
 
-static struct tfev_view arrange(const struct tfev_subject *subject, const struct tfev_picture_style *style)
+static struct tfev_view arrange(const struct tfev_subarray *subarray, const struct tfev_picture_style *style)
 {
-	bool by_channel = style->tiles_are_channels && tfev_layout_axis(subject->layout, 'C') >= 0;
+	bool by_channel = style->tiles_are_channels && tfev_layout_axis(subarray->layout, 'C') >= 0;
 	struct tfev_view view =
-		tfev_layout_arrange(subject->layout, &subject->view, by_channel ? "CHW." : "NHWC");
+		tfev_layout_arrange(subarray->layout, &subarray->view, by_channel ? "CHW." : "NHWC");
 	uint64_t *count = &view.shape.sizes[BATCH];
 
 	if (style->most)
@@ -23,37 +23,37 @@ static struct tfev_view arrange(const struct tfev_subject *subject, const struct
 	return view;
 }
 
-size_t tfev_picture_count(const struct tfev_subject *subject, const struct tfev_picture_style *style)
+size_t tfev_picture_count(const struct tfev_subarray *subarray, const struct tfev_picture_style *style)
 {
-	return style->montage ? 1 : (size_t)arrange(subject, style).shape.sizes[BATCH];
+	return style->montage ? 1 : (size_t)arrange(subarray, style).shape.sizes[BATCH];
 }
 
-static struct tfev_shown show_value(const struct tfev_subject *subject, double value)
+static struct tfev_shown show_value(const struct tfev_subarray *subarray, double value)
 {
-	bool is_narrow = tfev_dtype_class(subject->dtype) == 'f' && subject->dtype != TFEV_FLOAT64;
+	bool is_narrow = tfev_dtype_class(subarray->dtype) == 'f' && subarray->dtype != TFEV_FLOAT64;
 
 	return tfev_show(is_narrow ? tfev_float((float)value) : tfev_double(value));
 }
 
-static enum tfev_status choose_tone(struct tfev_painter *painter, const struct tfev_subject *subject,
+static enum tfev_status choose_tone(struct tfev_painter *painter, const struct tfev_subarray *subarray,
                                     struct tfev_env *env, struct tfev_error *err)
 {
-	const char *file = subject->member->archive->name;
+	const char *file = subarray->member->archive->name;
 	struct tfev_tone *tone = &painter->tone;
 	struct tfev_view stored = painter->view;
 	struct tfev_moments stats = {0};
 
-	if (subject->dtype == TFEV_UINT8 && !painter->style->tiles_are_channels) {
+	if (subarray->dtype == TFEV_UINT8 && !painter->style->tiles_are_channels) {
 		if (tone->rule == TFEV_TONE_RANGE || tone->rule == TFEV_TONE_SCALE)
 			tfev_note(env, "%s: \"%.*s\" is uint8, which passes through as it is; --rescale can change it",
-			          file, TFEV_FMT(subject->name));
+			          file, TFEV_FMT(subarray->name));
 		tone->rule = TFEV_TONE_AS_IS;
 		return TFEV_OK;
 	}
 
 	tfev_view_sort(&stored);
-	TFEV_TRY(tfev_elements_measure(subject, &stored, &stats, err));
-	tone->in_float32 = subject->dtype == TFEV_FLOAT32;
+	TFEV_TRY(tfev_elements_measure(subarray, &stored, &stats, err));
+	tone->in_float32 = subarray->dtype == TFEV_FLOAT32;
 
 	/* TensorFlow keeps a gray picture gray, and has none with alpha. */
 	tone->needs_color = tfev_moments_nonfinite(&stats) &&
@@ -64,12 +64,12 @@ static enum tfev_status choose_tone(struct tfev_painter *painter, const struct t
 	} else if (tone->rule == TFEV_TONE_AS_IS) {
 		tfev_tone_fit(tone, &stats);
 		tfev_note(env, "%s: \"%.*s\" is drawn with the range %s:%s (see --range)", file,
-		          TFEV_FMT(subject->name), show_value(subject, tone->low).text,
-		          show_value(subject, tone->high).text);
+		          TFEV_FMT(subarray->name), show_value(subarray, tone->low).text,
+		          show_value(subarray, tone->high).text);
 	}
 	if (tfev_moments_nonfinite(&stats))
 		tfev_note(env, "%s: \"%.*s\" has %" PRIu64 " NaN or infinite value%s, marked in %s", file,
-		          TFEV_FMT(subject->name), tfev_moments_nonfinite(&stats),
+		          TFEV_FMT(subarray->name), tfev_moments_nonfinite(&stats),
 		          tfev_plural(tfev_moments_nonfinite(&stats)),
 		          tfev_tone_channels(tone, (size_t)painter->view.shape.sizes[CHANNELS]) < 3 ? "white"
 		                                                                                    : "red");
@@ -81,27 +81,26 @@ static enum tfev_status check_shape(struct tfev_painter *painter, struct tfev_er
 	const uint64_t *sizes = painter->view.shape.sizes;
 
 	if (sizes[CHANNELS] > 4)
-		return tfev_fail(err, TFEV_INVALID,
-		                 "a picture has 1 to 4 channels, not %" PRIu64 "; pick some with --slice or --split",
-		                 sizes[CHANNELS]);
+		return tfev_fail_with_advice(err, "pick some with --slice or --split",
+		                             "a picture has 1 to 4 channels, not %" PRIu64, sizes[CHANNELS]);
 	return tfev_canvas_resize(&painter->tile, sizes[WIDTH], sizes[HEIGHT], 0, err);
 }
 
-enum tfev_status tfev_painter_open(struct tfev_painter *painter, const struct tfev_subject *subject,
+enum tfev_status tfev_painter_open(struct tfev_painter *painter, const struct tfev_subarray *subarray,
                                    const struct tfev_picture_style *style, struct tfev_env *env,
                                    struct tfev_error *err)
 {
 	struct tfev_canvas *tile = &painter->tile;
 
-	*painter = (struct tfev_painter){.style = style, .view = arrange(subject, style), .tone = style->tone};
-	TFEV_TRY(tfev_member_locate(subject->member, check_shape(painter, err), err));
-	TFEV_TRY(choose_tone(painter, subject, env, err));
+	*painter = (struct tfev_painter){.style = style, .view = arrange(subarray, style), .tone = style->tone};
+	TFEV_TRY(tfev_member_locate(subarray->member, check_shape(painter, err), err));
+	TFEV_TRY(choose_tone(painter, subarray, env, err));
 
 	size_t channels = (size_t)painter->view.shape.sizes[CHANNELS];
 
 	if (painter->tone.colormap && channels > 1)
 		tfev_note(env, "%s: \"%.*s\" has %zu channels, so --colormap does not apply to it",
-		          subject->member->archive->name, TFEV_FMT(subject->name), channels);
+		          subarray->member->archive->name, TFEV_FMT(subarray->name), channels);
 	TFEV_TRY(tfev_canvas_resize(tile, tile->width, tile->height, tfev_tone_channels(&painter->tone, channels),
 	                            err));
 
@@ -111,8 +110,8 @@ enum tfev_status tfev_painter_open(struct tfev_painter *painter, const struct tf
 	painter->values = tfev_calloc(painter->block * channels, sizeof *painter->values);
 	if (!painter->values)
 		return tfev_no_memory(err);
-	painter->left = tfev_picture_count(subject, style);
-	return tfev_elements_open(&painter->elements, subject, &painter->view, err);
+	painter->left = tfev_picture_count(subarray, style);
+	return tfev_elements_open(&painter->elements, subarray, &painter->view, err);
 }
 
 /* The length of so many tiles with padding between them; beyond any limit if that overflows. */
@@ -152,7 +151,7 @@ enum tfev_status tfev_painter_next(struct tfev_painter *painter, struct tfev_can
 		tfev_canvas_resize(canvas, extent(columns, tile->width, zoom, style->padding),
 	                       extent(rows, tile->height, zoom, style->padding), tile->channels, err);
 
-	TFEV_TRY(tfev_member_locate(painter->elements.subject->member, status, err));
+	TFEV_TRY(tfev_member_locate(painter->elements.subarray->member, status, err));
 	if (style->montage)
 		memset(canvas->bytes.data, 0, canvas->bytes.size);
 	for (size_t i = 0; i < tiles; i++) {

@@ -9,14 +9,14 @@
 struct tfev_picture_style {
 	struct tfev_tone tone; /* A rule of TFEV_TONE_AS_IS leaves the choice to the painter. */
 	bool montage;
-	bool tiles_are_channels;    /* Of the first example, each as a gray picture over the range of them all. */
-	size_t rows, columns;       /* Of a montage; 0 for a near-square one. */
-	size_t padding, zoom, most; /* For the last two, 0 is as if not given. */
+	bool tiles_are_channels;    /* Each channel of the first example is a gray tile, all in one range. */
+	size_t rows, columns;       /* The grid of a montage; 0 for a near-square one. */
+	size_t padding, zoom, most; /* `most` limits the pictures. A zoom or limit of 0 is none. */
 };
 
 /* Zeroed, it can be closed. */
 struct tfev_painter {
-	size_t left; /* Pictures. */
+	size_t left; /* The pictures that are still to come. */
 
 	/* Private. */
 	const struct tfev_picture_style *style;
@@ -28,17 +28,17 @@ struct tfev_painter {
 	size_t block; /* The pixels that `values` has room for. */
 };
 
-/* How many pictures a subject with a known layout gives. */
-size_t tfev_picture_count(const struct tfev_subject *subject, const struct tfev_picture_style *style);
+/* How many pictures a subarray with a known layout gives. */
+size_t tfev_picture_count(const struct tfev_subarray *subarray, const struct tfev_picture_style *style);
 
-/* The subject is not empty, and its layout is known. Notes say which range was chosen. Close the painter even
- * after a failure. */
+/* The subarray is not empty, and its layout is known. Notes say which range was chosen. Close the painter
+ * even after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_painter_open(struct tfev_painter *painter,
-                                                 const struct tfev_subject *subject,
+                                                 const struct tfev_subarray *subarray,
                                                  const struct tfev_picture_style *style, struct tfev_env *env,
                                                  struct tfev_error *err);
 
-/* While any are left. */
+/* Paints the next picture. Call it only while `left` is not 0. */
 TFEV_MUST_USE enum tfev_status tfev_painter_next(struct tfev_painter *painter, struct tfev_canvas *canvas,
                                                  struct tfev_error *err);
 

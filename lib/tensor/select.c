@@ -78,61 +78,62 @@ bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_t
 	return !holds;
 }
 
-enum tfev_status tfev_refuse_layout(const struct tfev_subject *subject, struct tfev_error *err)
+enum tfev_status tfev_refuse_layout(const struct tfev_subarray *subarray, struct tfev_error *err)
 {
-	size_t rank = subject->view.shape.rank;
+	size_t rank = subarray->view.shape.rank;
 
-	if (subject->asked_layout)
-		return tfev_member_locate(subject->member,
-		                          tfev_fail(err, TFEV_INVALID, "--layout %s does not fit the shape %s",
-		                                    subject->asked_layout,
-		                                    tfev_show_shape(&subject->view.shape).text),
-		                          err);
-	return tfev_member_locate(
-		subject->member,
-		tfev_fail(err, TFEV_INVALID, "the shape %s %s", tfev_show_shape(&subject->view.shape).text,
-	              rank == 3   ? "does not tell which axis has the channels; give --layout HWC, CHW or NHW"
-	              : rank == 4 ? "does not tell which axis has the channels; give --layout NHWC or NCHW"
-	                          : "is not that of a picture or a batch of them; --slice can pick a part"),
-		err);
+	if (subarray->asked_layout)
+		return tfev_member_fail(subarray->member, err, "--layout %s does not fit the shape %s",
+		                        subarray->asked_layout, tfev_show_shape(&subarray->view.shape).text);
+
+	bool has_channels = rank == 3 || rank == 4;
+	enum tfev_status status = tfev_member_fail(subarray->member, err, "the shape %s %s",
+	                                           tfev_show_shape(&subarray->view.shape).text,
+	                                           has_channels ? "does not tell which axis has the channels"
+	                                                        : "is not that of a picture or a batch of them");
+
+	return tfev_suggest_option(err, status,
+	                           !has_channels ? "--slice can pick a part"
+	                           : rank == 3   ? "give --layout HWC, CHW or NHW"
+	                                         : "give --layout NHWC or NCHW");
 }
 
-static enum tfev_status make_gray(struct tfev_subject *subject, struct tfev_error *err)
+static enum tfev_status make_gray(struct tfev_subarray *subarray, struct tfev_error *err)
 {
-	int axis = tfev_layout_axis(subject->layout, 'C');
-	uint64_t channels = axis < 0 ? 1 : subject->view.shape.sizes[axis];
+	int axis = tfev_layout_axis(subarray->layout, 'C');
+	uint64_t channels = axis < 0 ? 1 : subarray->view.shape.sizes[axis];
 
 	if (channels == 1)
 		return TFEV_OK;
 	if (channels != 3 && channels != 4)
 		return tfev_fail(err, TFEV_INVALID, "--gray needs RGB or RGBA, but there are %" PRIu64 " channels",
 		                 channels);
-	subject->gray_stride = subject->view.strides[axis];
-	subject->view.shape.sizes[axis] = 1;
-	subject->dtype = subject->dtype == TFEV_UINT8 ? TFEV_UINT8 : TFEV_FLOAT32;
+	subarray->gray_stride = subarray->view.strides[axis];
+	subarray->view.shape.sizes[axis] = 1;
+	subarray->dtype = subarray->dtype == TFEV_UINT8 ? TFEV_UINT8 : TFEV_FLOAT32;
 	return TFEV_OK;
 }
 
 static enum tfev_status take_part(const struct tfev_selector *selector, size_t part,
-                                  struct tfev_subject *subject, struct tfev_archive *archive,
+                                  struct tfev_subarray *subarray, struct tfev_archive *archive,
                                   struct tfev_error *err)
 {
 	const struct tfev_range *channels = &selector->parts[part].channels;
 	struct tfev_str name = selector->parts[part].name;
-	int axis = tfev_layout_axis(subject->layout, 'C');
+	int axis = tfev_layout_axis(subarray->layout, 'C');
 
 	if (axis < 0)
 		return tfev_fail(err, TFEV_INVALID, "--split needs channels, and the layout %s has none",
-		                 subject->layout.letters);
+		                 subarray->layout.letters);
 
-	uint64_t count = subject->view.shape.sizes[axis];
+	uint64_t count = subarray->view.shape.sizes[axis];
 
-	TFEV_TRY(tfev_view_narrow(&subject->view, (size_t)axis, channels, err));
-	if (subject->view.shape.sizes[axis] == 0 || channels->stop.value > (int64_t)count)
+	TFEV_TRY(tfev_view_narrow(&subarray->view, (size_t)axis, channels, err));
+	if (subarray->view.shape.sizes[axis] == 0 || channels->stop.value > (int64_t)count)
 		return tfev_fail(err, TFEV_INVALID, "--split: \"%.*s\" is not within the %" PRIu64 " channels",
 		                 TFEV_FMT(name), count);
 
-	return tfev_archive_join(archive, subject->name, "/", name, &subject->name, err);
+	return tfev_archive_join(archive, subarray->name, "/", name, &subarray->name, err);
 }
 
 /* The whole array tells more than a part: the first 3 of 100 gray pictures are no RGB picture. */
@@ -148,60 +149,60 @@ static struct tfev_layout guess_layout(const struct tfev_shape *whole, const str
 	return strstr(before.letters, "HW") && !has_picked_channels ? before : after;
 }
 
-static enum tfev_status shape_subject(const struct tfev_selector *selector, struct tfev_subject *subject,
-                                      struct tfev_error *err)
+static enum tfev_status shape_subarray(const struct tfev_selector *selector, struct tfev_subarray *subarray,
+                                       struct tfev_error *err)
 {
 	const struct tfev_array_options *options = selector->options;
-	const struct tfev_shape *whole = &subject->member->npy.shape;
-	const struct tfev_shape *shape = &subject->view.shape;
+	const struct tfev_shape *whole = &subarray->member->npy.shape;
+	const struct tfev_shape *shape = &subarray->view.shape;
 	uint32_t dropped = 0;
 
 	if (shape->rank)
-		TFEV_TRY(tfev_view_slice(&subject->view, &selector->slice, &dropped, err));
+		TFEV_TRY(tfev_view_slice(&subarray->view, &selector->slice, &dropped, err));
 	if (options->layout) {
-		subject->asked_layout = tfev_layout_names[options->layout - 1];
-		subject->layout = tfev_layout_fit(subject->asked_layout, shape->rank, dropped);
+		subarray->asked_layout = tfev_layout_names[options->layout - 1];
+		subarray->layout = tfev_layout_fit(subarray->asked_layout, shape->rank, dropped);
 	} else {
-		subject->layout = guess_layout(whole, shape, dropped, selector->feature_maps);
+		subarray->layout = guess_layout(whole, shape, dropped, selector->feature_maps);
 
 		/* Channels that are to be split may be any number. */
-		if (selector->part_count && tfev_layout_axis(subject->layout, 'C') < 0)
-			subject->layout = guess_layout(whole, shape, dropped, true);
+		if (selector->part_count && tfev_layout_axis(subarray->layout, 'C') < 0)
+			subarray->layout = guess_layout(whole, shape, dropped, true);
 	}
 	if (options->rescale) {
-		subject->is_rescaled = true;
-		subject->dtype = TFEV_FLOAT64;
-		memcpy(subject->from, selector->from, sizeof subject->from);
-		memcpy(subject->to, selector->to, sizeof subject->to);
+		subarray->is_rescaled = true;
+		subarray->dtype = TFEV_FLOAT64;
+		memcpy(subarray->from, selector->from, sizeof subarray->from);
+		memcpy(subarray->to, selector->to, sizeof subarray->to);
 	}
 	return TFEV_OK;
 }
 
 enum tfev_status tfev_select(const struct tfev_selector *selector, const struct tfev_member *member,
-                             struct tfev_str name, struct tfev_subjects *subjects,
+                             struct tfev_str name, struct tfev_subarrays *subarrays,
                              struct tfev_archive *archive, struct tfev_error *err)
 {
-	struct tfev_subject whole = tfev_subject_of(member);
+	struct tfev_subarray whole = tfev_subarray_of(member);
 
 	whole.name = name;
 	TFEV_TRY(tfev_arena_keep(&archive->arena, &whole.name, err));
-	TFEV_TRY(tfev_member_locate(member, shape_subject(selector, &whole, err), err));
+	TFEV_TRY(tfev_member_locate(member, shape_subarray(selector, &whole, err), err));
 	if (whole.view.shape.rank < 3 && selector->part_count)
 		tfev_note(selector->env, "%s: \"%.*s\" of shape %s has no channels, so it is not split",
 		          archive->name, TFEV_FMT(name), tfev_show_shape(&whole.view.shape).text);
 	if (whole.view.shape.rank < 3 || (!selector->part_count && !selector->options->gray))
-		return TFEV_APPEND(*subjects, whole, err);
+		return TFEV_APPEND(*subarrays, whole, err);
 	if (!whole.layout.letters[0])
 		return tfev_refuse_layout(&whole, err);
 
 	for (size_t i = 0; i < TFEV_MAX(selector->part_count, 1); i++) {
-		struct tfev_subject subject = whole;
+		struct tfev_subarray subarray = whole;
 
 		if (selector->part_count)
-			TFEV_TRY(tfev_member_locate(member, take_part(selector, i, &subject, archive, err), err));
+			TFEV_TRY(tfev_member_locate(member, take_part(selector, i, &subarray, archive, err), err));
 		if (selector->options->gray)
-			TFEV_TRY(tfev_member_locate(member, make_gray(&subject, err), err));
-		TFEV_TRY(TFEV_APPEND(*subjects, subject, err));
+			TFEV_TRY(tfev_member_locate(member, make_gray(&subarray, err), err));
+		TFEV_TRY(TFEV_APPEND(*subarrays, subarray, err));
 	}
 	return TFEV_OK;
 }

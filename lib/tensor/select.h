@@ -5,7 +5,7 @@
 #include "tensor/elements.h"
 
 struct tfev_array_options {
-	struct tfev_table_options table; /* Its keys, excludes, name and step column apply to all formats. */
+	struct tfev_table_options table; /* --key, --exclude, --name and --step-col apply to all formats. */
 	int layout;                      /* 0, or one more than its place in tfev_layout_names. */
 	const char *slice, *split, *rescale;
 	bool gray;
@@ -27,8 +27,8 @@ struct tfev_selector {
 	double from[2], to[2];
 };
 
-struct tfev_subjects {
-	struct tfev_subject *items;
+struct tfev_subarrays {
+	struct tfev_subarray *items;
 	size_t count, capacity;
 };
 
@@ -41,15 +41,16 @@ TFEV_MUST_USE enum tfev_status tfev_selector_start(struct tfev_selector *selecto
 bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_table_options *options,
                            bool void_is_bfloat16, struct tfev_env *env);
 
-/* Adds the subjects for a member: one, or one for each part of --split. The member's archive keeps their
+/* Adds the subarrays for a member: one, or one for each part of --split. The member's archive keeps their
  * names. */
 TFEV_MUST_USE enum tfev_status tfev_select(const struct tfev_selector *selector,
                                            const struct tfev_member *member, struct tfev_str name,
-                                           struct tfev_subjects *subjects, struct tfev_archive *archive,
+                                           struct tfev_subarrays *subarrays, struct tfev_archive *archive,
                                            struct tfev_error *err);
 
-/* The failure for a subject whose layout is needed, but unknown or not the one that was asked for. */
-TFEV_MUST_USE enum tfev_status tfev_refuse_layout(const struct tfev_subject *subject, struct tfev_error *err);
+/* The failure for a subarray whose layout is needed, but unknown or not the one that was asked for. */
+TFEV_MUST_USE enum tfev_status tfev_refuse_layout(const struct tfev_subarray *subarray,
+                                                  struct tfev_error *err);
 
 /* "LOW:HIGH": two finite numbers that differ. */
 TFEV_MUST_USE bool tfev_interval_parse(struct tfev_str text, double ends[2]);

@@ -190,6 +190,35 @@ class TestBaselines:
         Path("golden.csv").write_text(text)
         assert tfev("diff", "new", "golden.csv", "--allow-extra", status=None).status in (1, 3)
 
+    def test_runs_that_take_turns_in_a_large_table(self, tfev):
+        """More than the 2 MiB of records that are held in memory."""
+        rows = [f"{run},{step},{step + 0.5 * (run == 'b')}" for step in range(60000) for run in "ab"]
+        Path("golden.csv").write_text("\n".join(["run,step,x", *rows, ""]))
+        write("new/a", x=[1])
+        write("new/b", x=[1])
+        total = 59999 * 60000 // 2
+        for run, wanted in [("a", total), ("b", total + 30000)]:
+            found = tfev("get", "new", "--run", run, "--baseline", "golden.csv", "baseline(sum(x))")
+            assert float(found.out) == wanted
+
+    def test_a_table_keeps_its_float64_digits(self, tfev):
+        write("new", x=[1])
+        found = tfev("get", "new", "--baseline", "-", "baseline(x)", stdin=b"step,x\n0,0.1234567890123456\n")
+        assert found.lines == ["0.1234567890123456"]
+
+    @pytest.mark.parametrize(
+        ("script", "cause"),
+        [
+            ("tfev dump new -f events", "a dump of events is no baseline"),
+            ("tfev dump new -f npz", "a file of arrays is no baseline"),
+            ("printf 'x\\n1\\n'", "line 2: a baseline needs a step column"),
+            ("printf 'step,x\\n0,\"1,234\"\\n'", "give --decimal (in `tfev import`"),
+        ],
+    )
+    def test_what_only_import_takes(self, tfev, script, cause):
+        write("new", x=[1])
+        assert cause in tfev.shell(f"{script} > golden; tfev diff new golden", status=3).err
+
     def test_a_bad_cell_is_located(self, tfev):
         write("new", x=[1, 1, 1])
         Path("golden.csv").write_text("step,x\n0,1\n1,oops\n2,1\n")

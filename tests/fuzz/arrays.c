@@ -12,14 +12,14 @@ static enum tfev_status measure_all(void *context, const struct tfev_snapshot *s
 	enum tfev_status status = TFEV_OK;
 
 	touch(snapshot->archive.picture);
-	for (size_t i = 0; i < snapshot->subjects.count && status == TFEV_OK; i++) {
-		const struct tfev_subject *subject = &snapshot->subjects.items[i];
-		uint64_t count = tfev_view_count(&subject->view);
+	for (size_t i = 0; i < snapshot->subarrays.count && status == TFEV_OK; i++) {
+		const struct tfev_subarray *subarray = &snapshot->subarrays.items[i];
+		uint64_t count = tfev_view_count(&subarray->view);
 
-		touch(subject->name);
+		touch(subarray->name);
 		if (count == 0)
 			continue;
-		status = tfev_measure(subject, TFEV_STAT(HISTOGRAM), &buckets, i % 2, &measures, err);
+		status = tfev_measure(subarray, TFEV_STAT(HISTOGRAM), &buckets, i % 2, &measures, err);
 		REQUIRE(status != TFEV_OK || measures.stats.count + tfev_moments_nonfinite(&measures.stats) == count);
 	}
 	tfev_measures_free(&measures);

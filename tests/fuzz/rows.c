@@ -1,14 +1,14 @@
-/* The splitting of CSV, the two parsers of JSON Lines, and figures. The first byte chooses a dialect. */
+/* The splitting of CSV, the two parsers of JSON Lines, and numerals. The first byte chooses a dialect. */
 #include "../unit/support/row_oracle.h"
 #include "base/parse.h"
 #include "support/fuzz.h"
-#include "table/figure.h"
+#include "table/numeral.h"
 
-static void read_figure(struct tfev_str text, enum tfev_decimal decimal)
+static void read_numeral(struct tfev_str text, enum tfev_decimal decimal)
 {
-	struct tfev_figure figure = tfev_figure_read(text);
-	char room[TFEV_FIGURE_ROOM];
-	struct tfev_str plain = tfev_figure_plain(&figure, decimal, room);
+	struct tfev_numeral numeral = tfev_numeral_read(text);
+	char room[TFEV_NUMERAL_ROOM];
+	struct tfev_str plain = tfev_numeral_plain(&numeral, decimal, room);
 	double number;
 
 	REQUIRE(plain.size == 0 || tfev_parse_double(plain, &number));
@@ -29,5 +29,5 @@ void fuzz(struct tfev_str input)
 
 	require_no(csv_cut_fault(&dialect, text, text.size * (1U + choice / 64) / 4));
 	require_no(json_row_fault(text, &taken));
-	read_figure(text, choice & 1 ? TFEV_DECIMAL_COMMA : TFEV_DECIMAL_POINT);
+	read_numeral(text, choice & 1 ? TFEV_DECIMAL_COMMA : TFEV_DECIMAL_POINT);
 }

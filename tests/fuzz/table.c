@@ -2,17 +2,17 @@
  */
 #include "base/utf8.h"
 #include "support/fuzz.h"
-#include "table/observation.h"
+#include "table/metrics.h"
 #include "table/plan.h"
 
-static enum tfev_status observe(void *table, const struct tfev_observation *row, struct tfev_error *err)
+static enum tfev_status observe(void *table, const struct tfev_metric_row *row, struct tfev_error *err)
 {
 	touch(row->run);
 	REQUIRE(row->values.count > 0 && (!row->time.given || isfinite(row->time.value)));
 	for (size_t i = 0; i < row->values.count; i++) {
-		const struct tfev_measurement *value = &row->values.items[i];
+		const struct tfev_metric *value = &row->values.items[i];
 
-		touch(value->tag.data ? value->tag : tfev_heading_tag(table, value->heading));
+		touch(value->tag.data ? value->tag : tfev_column_tag(table, value->column));
 	}
 	return TFEV_OK;
 }
@@ -22,7 +22,7 @@ static void read_table(struct tfev_table *table)
 	struct tfev_buf description = {0};
 	struct tfev_error err;
 
-	if (table->holds_events || !accepted(tfev_table_plan(table, &err), &err))
+	if (table->syntax.holds_events || !accepted(tfev_table_plan(table, &err), &err))
 		return;
 	if (accepted(tfev_table_read(table, observe, table, &err), &err)) {
 		tfev_plan_remark(table);

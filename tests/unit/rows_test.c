@@ -1,9 +1,9 @@
-/* Rows of CSV and of JSON, and the figures in their cells. */
+/* Rows of CSV and of JSON, and the numerals in their cells. */
 #include "base/escape.h"
 #include "support/check.h"
 #include "support/row_oracle.h"
-#include "table/figure.h"
 #include "table/json_rows.h"
+#include "table/numeral.h"
 
 static struct tfev_rows rows;
 
@@ -133,7 +133,7 @@ TEST(the_quick_parser_of_json_lines_agrees_with_cjson)
 	assert_true(taken_count > 4000);
 }
 
-TEST(figures_are_read_with_either_decimal_mark)
+TEST(numerals_are_read_with_either_decimal_mark)
 {
 	/* The text, its plain form with a point and with a comma as the mark, and its unit. */
 	static const char *const cases[][4] = {
@@ -148,20 +148,20 @@ TEST(figures_are_read_with_either_decimal_mark)
 		{"1.2.3", "", "", NULL},
 		{"3 cats", "", "", NULL},
 	};
-	char room[TFEV_FIGURE_ROOM];
+	char room[TFEV_NUMERAL_ROOM];
 
 	EACH (i, cases) {
-		struct tfev_figure figure = tfev_figure_read(tfev_str(cases[i][0]));
+		struct tfev_numeral numeral = tfev_numeral_read(tfev_str(cases[i][0]));
 
-		assert_text(tfev_figure_plain(&figure, TFEV_DECIMAL_POINT, room), cases[i][1]);
-		assert_text(tfev_figure_plain(&figure, TFEV_DECIMAL_COMMA, room), cases[i][2]);
-		assert_text(tfev_str(figure.unit ? figure.unit->name : NULL), cases[i][3]);
-		assert_false(figure.is_missing);
+		assert_text(tfev_numeral_plain(&numeral, TFEV_DECIMAL_POINT, room), cases[i][1]);
+		assert_text(tfev_numeral_plain(&numeral, TFEV_DECIMAL_COMMA, room), cases[i][2]);
+		assert_text(tfev_str(numeral.unit ? numeral.unit->name : NULL), cases[i][3]);
+		assert_false(numeral.is_missing);
 	}
-	assert_true(tfev_figure_read(TFEV_STR(" N/A ")).is_missing);
+	assert_true(tfev_numeral_read(TFEV_STR(" N/A ")).is_missing);
 }
 
 RUN_TESTS(CASE(delimited_text_splits_by_its_dialect), CASE(any_cell_of_a_dump_is_read_back),
           CASE(where_blocks_are_cut_changes_no_row), CASE(json_values_become_rows),
           CASE(the_quick_parser_of_json_lines_agrees_with_cjson),
-          CASE(figures_are_read_with_either_decimal_mark))
+          CASE(numerals_are_read_with_either_decimal_mark))

@@ -71,15 +71,15 @@ static void open_counting_array(struct tfev_archive *archive, const struct tfev_
 }
 
 /* Reads in blocks of random sizes, and returns a sum that depends on the elements but not on their order. */
-static uint64_t check_elements(const struct tfev_subject *subject, const struct tfev_view *view)
+static uint64_t check_elements(const struct tfev_subarray *subarray, const struct tfev_view *view)
 {
 	static double block[3 * TFEV_ELEMENT_BLOCK];
 	struct tfev_elements elements = {0};
-	double modulus = ldexp(1, 8 * (int)tfev_dtype_size(subject->dtype));
+	double modulus = ldexp(1, 8 * (int)tfev_dtype_size(subarray->dtype));
 	uint64_t index = 0;
 	uint64_t sum = 0;
 
-	assert_ok(tfev_elements_open(&elements, subject, view, &failure));
+	assert_ok(tfev_elements_open(&elements, subarray, view, &failure));
 	while (elements.left) {
 		size_t count = 1 + random_below((size_t)TFEV_MIN(elements.left, TFEV_COUNT(block)));
 
@@ -111,17 +111,17 @@ TEST(elements_come_in_the_order_of_any_view)
 		assert_true(tfev_shape_count(&shape, &count));
 		open_counting_array(&archive, &shape, count);
 
-		struct tfev_subject subject = tfev_subject_of(&archive.members.items[0]);
+		struct tfev_subarray subarray = tfev_subarray_of(&archive.members.items[0]);
 
 		for (size_t axis = 0; axis < shape.rank; axis++)
 			tfev_buf_printf(&built, "%s%s", axis ? "," : "", RANDOM_OF(ranges));
-		assert_ok(slice(&subject.view, tfev_buf_cstr(&built)));
+		assert_ok(slice(&subarray.view, tfev_buf_cstr(&built)));
 		take_built();
 
-		struct tfev_view sorted = subject.view;
+		struct tfev_view sorted = subarray.view;
 
 		tfev_view_sort(&sorted);
-		assert_int_equal(check_elements(&subject, &sorted), check_elements(&subject, &subject.view));
+		assert_int_equal(check_elements(&subarray, &sorted), check_elements(&subarray, &subarray.view));
 		tfev_archive_close(&archive);
 	}
 }

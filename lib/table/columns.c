@@ -1,4 +1,4 @@
-#include "table/headings.h"
+#include "table/columns.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -6,59 +6,53 @@
 #include "base/limits.h"
 #include "table/names.h"
 
-static enum tfev_status find_heading(struct tfev_table *table, struct tfev_str key,
-                                     struct tfev_heading **found, struct tfev_error *err)
+static enum tfev_status find_column(struct tfev_table *table, struct tfev_str key, struct tfev_column **found,
+                                    struct tfev_error *err)
 {
-	struct tfev_heading *heading = *found = tfev_map_put(&table->headings, key, sizeof *heading);
+	struct tfev_column *column = *found = tfev_map_put(&table->columns.all, key, sizeof *column);
 	struct tfev_buf name = {0};
 
-	if (!heading)
+	if (!column)
 		return tfev_no_memory(err);
-	if (heading->key.data)
+	if (column->key.data)
 		return TFEV_OK;
-	if (table->headings.count > TFEV_MAX_COLUMNS)
+	if (table->columns.all.count > TFEV_MAX_COLUMNS)
 		return tfev_fail(err, TFEV_INVALID, "%s: past the limit of %d columns", table->name,
 		                 TFEV_MAX_COLUMNS);
 
-	heading->key = TFEV_LAST(table->headings).key;
-	heading->evidence.lowest = INFINITY;
+	column->key = TFEV_LAST(table->columns.all).key;
+	column->evidence.lowest = INFINITY;
 	tfev_text_add_utf8(&name, key);
-	heading->name = tfev_buf_str(&name);
-
-	enum tfev_status status =
-		name.failed ? tfev_no_memory(err) : tfev_arena_keep(&table->headings.arena, &heading->name, err);
-
-	tfev_buf_free(&name);
-	return status;
+	return tfev_arena_take(&table->columns.all.arena, &name, &column->name, err);
 }
 
 /* An empty name becomes columnN, and one that the header already has becomes NAME_N, by position. */
 static enum tfev_status add_position(struct tfev_table *table, struct tfev_str name, struct tfev_error *err)
 {
-	struct tfev_heading *heading = tfev_map_find(&table->headings, name);
+	struct tfev_column *column = tfev_map_find(&table->columns.all, name);
 	bool nameless = name.size == 0 || tfev_str_starts(name, "Unnamed: ");
 	struct tfev_buf key = {0};
 
 	tfev_buf_add(&key, nameless ? TFEV_STR("column") : name);
-	if (nameless || (heading && heading->header_number == table->header_count))
-		tfev_buf_printf(&key, nameless ? "%zu" : "_%zu", table->positions.count + 1);
+	if (nameless || (column && column->header_number == table->columns.header_count))
+		tfev_buf_printf(&key, nameless ? "%zu" : "_%zu", table->columns.positions.count + 1);
 
 	enum tfev_status status =
-		key.failed ? tfev_no_memory(err) : find_heading(table, tfev_buf_str(&key), &heading, err);
+		key.failed ? tfev_no_memory(err) : find_column(table, tfev_buf_str(&key), &column, err);
 
 	tfev_buf_free(&key);
 	TFEV_TRY(status);
-	heading->is_nameless = nameless;
-	heading->header_number = table->header_count;
-	return TFEV_APPEND(table->positions, heading, err);
+	column->is_nameless = nameless;
+	column->header_number = table->columns.header_count;
+	return TFEV_APPEND(table->columns.positions, column, err);
 }
 
 static enum tfev_status take_header(struct tfev_table *table, const struct tfev_entry *entries, size_t count,
                                     struct tfev_error *err)
 {
-	table->positions.count = 0;
-	table->header_count++;
-	table->has_header = true;
+	table->columns.positions.count = 0;
+	table->columns.header_count++;
+	table->columns.has_header = true;
 	for (size_t i = 0; i < count; i++)
 		TFEV_TRY(add_position(table, entries[i].text, err));
 	return TFEV_OK;
@@ -78,17 +72,18 @@ static enum tfev_status take_listed_names(struct tfev_table *table, const char *
 	return status;
 }
 
-enum tfev_status tfev_headings_start(struct tfev_table *table, struct tfev_error *err)
+enum tfev_status tfev_columns_start(struct tfev_table *table, struct tfev_error *err)
 {
-	table->positions.count = 0;
-	table->previous = NULL;
+	table->columns.positions.count = 0;
+	table->columns.previous = NULL;
 	if (table->options->columns)
 		return take_listed_names(table, table->options->columns, err);
-	if (table->head.header.data)
-		return take_header(table, table->head.names.entries.items, table->head.names.entries.count, err);
+	if (table->syntax.head.header.data)
+		return take_header(table, table->syntax.head.names.entries.items,
+		                   table->syntax.head.names.entries.count, err);
 
-	table->header_count++;
-	for (size_t i = 0; i < table->head.width; i++)
+	table->columns.header_count++;
+	for (size_t i = 0; i < table->syntax.head.width; i++)
 		TFEV_TRY(add_position(table, TFEV_STR(""), err));
 	return TFEV_OK;
 }
@@ -98,14 +93,14 @@ static enum tfev_status bind_by_key(struct tfev_table *table, struct tfev_entry 
                                     struct tfev_error *err)
 {
 	for (size_t i = 0; i < count; i++) {
-		struct tfev_heading *heading = table->previous ? table->previous->successor : NULL;
+		struct tfev_column *column = table->columns.previous ? table->columns.previous->successor : NULL;
 
-		if (!heading || !tfev_str_equal(heading->key, entries[i].key)) {
-			TFEV_TRY(find_heading(table, entries[i].key, &heading, err));
-			if (table->previous)
-				table->previous->successor = heading;
+		if (!column || !tfev_str_equal(column->key, entries[i].key)) {
+			TFEV_TRY(find_column(table, entries[i].key, &column, err));
+			if (table->columns.previous)
+				table->columns.previous->successor = column;
 		}
-		entries[i].heading = table->previous = heading;
+		entries[i].column = table->columns.previous = column;
 	}
 	return TFEV_OK;
 }
@@ -121,20 +116,21 @@ static bool is_new_header(const struct tfev_table *table, const struct tfev_entr
 		if (entries[i].is_number)
 			return false;
 	for (size_t i = 0; i < count; i++) {
-		struct tfev_figure figure = tfev_figure_read(entries[i].text);
+		struct tfev_numeral numeral = tfev_numeral_read(entries[i].text);
 
-		if (tfev_figure_is_number(&figure))
+		if (tfev_numeral_is_number(&numeral))
 			return false;
-		names += !figure.is_missing;
-		known += tfev_map_find(&table->headings, entries[i].text) != NULL;
+		names += !numeral.is_missing;
+		known += tfev_map_find(&table->columns.all, entries[i].text) != NULL;
 		names_step |= tfev_is_surely_step(entries[i].text);
 	}
-	if (table->form != TFEV_DELIMITED && table->positions.count == 0)
+	if (table->syntax.form != TFEV_DELIMITED && table->columns.positions.count == 0)
 		return names > 0;
-	return names > 1 && (names_step || 2 * known >= names) && !table->tag;
+	return names > 1 && (names_step || 2 * known >= names) && !table->plan.tag;
 }
 
-/* The first list among JSON rows. TensorBoard's own download is [TIME, STEP, VALUE]. */
+/* Names the columns at the first JSON row that is a list. TensorBoard's own download is [TIME, STEP, VALUE].
+ */
 static enum tfev_status name_json_positions(struct tfev_table *table, const struct tfev_entry *entries,
                                             size_t count, struct tfev_error *err)
 {
@@ -150,33 +146,34 @@ static enum tfev_status bind_by_position(struct tfev_table *table, struct tfev_r
                                          struct tfev_row *row, struct tfev_error *err)
 {
 	struct tfev_entry *entries = tfev_row_entries(rows, row);
-	size_t needed = table->positions.count;
+	size_t needed = table->columns.positions.count;
 	size_t count = row->count;
 	char problem[128];
 
 	for (size_t i = 0; i < count && i < needed; i++)
-		entries[i].heading = table->positions.items[i];
+		entries[i].column = table->columns.positions.items[i];
 
 	/* A delimiter may trail the header, the row, or both. */
 	while (count > needed && entries[count - 1].text.size == 0)
 		count--;
-	while (count < needed && table->has_header && table->positions.items[needed - 1]->is_nameless)
+	while (count < needed && table->columns.has_header &&
+	       table->columns.positions.items[needed - 1]->is_nameless)
 		needed--;
 	if (count == needed)
 		return TFEV_OK;
 
 	row->unterminated = row->ends_input && count < needed;
 	(void)snprintf(problem, sizeof problem, "the row has %zu cell%s, but %s %zu", count, tfev_plural(count),
-	               table->options->columns ? "--columns names"
-	               : table->has_header     ? "the header has"
-	                                       : "most rows have",
+	               table->options->columns     ? "--columns names"
+	               : table->columns.has_header ? "the header has"
+	                                           : "most rows have",
 	               needed);
 	row->problem = tfev_arena_copy(&rows->arena, tfev_str(problem));
 	return row->problem ? TFEV_OK : tfev_no_memory(err);
 }
 
-enum tfev_status tfev_headings_bind(struct tfev_table *table, struct tfev_rows *rows, struct tfev_row *row,
-                                    struct tfev_error *err)
+enum tfev_status tfev_columns_bind(struct tfev_table *table, struct tfev_rows *rows, struct tfev_row *row,
+                                   struct tfev_error *err)
 {
 	struct tfev_entry *entries = tfev_row_entries(rows, row);
 
@@ -187,16 +184,16 @@ enum tfev_status tfev_headings_bind(struct tfev_table *table, struct tfev_rows *
 	if (entries[0].key.data)
 		return bind_by_key(table, entries, row->count, err);
 
-	if (table->head.header.data && !entries[0].is_number &&
-	    tfev_str_equal(tfev_str_trim(row->source), tfev_str_trim(table->head.header))) {
-		TFEV_TRY(tfev_headings_start(table, err));
+	if (table->syntax.head.header.data && !entries[0].is_number &&
+	    tfev_str_equal(tfev_str_trim(row->text), tfev_str_trim(table->syntax.head.header))) {
+		TFEV_TRY(tfev_columns_start(table, err));
 		return TFEV_END;
 	}
 	if (!table->options->columns && !row->unterminated && is_new_header(table, entries, row->count)) {
 		TFEV_TRY(take_header(table, entries, row->count, err));
 		return TFEV_END;
 	}
-	if (table->positions.count == 0)
+	if (table->columns.positions.count == 0)
 		TFEV_TRY(name_json_positions(table, entries, row->count, err));
 	return bind_by_position(table, rows, row, err);
 }

@@ -1,27 +1,14 @@
-#include "table/figure.h"
+#include "table/numeral.h"
 
 #define NO_BREAK_SPACE "\xC2\xA0"
+#define EN_DASH "\xE2\x80\x93"
+#define EM_DASH "\xE2\x80\x94"
 
-static const char *const missing_words[] = {"",
-                                            "-",
-                                            "--",
-                                            "?",
-                                            "na",
-                                            "n/a",
-                                            "n.a.",
-                                            "<na>",
-                                            "nat",
-                                            "#n/a",
-                                            "null",
-                                            "none",
-                                            "nil",
-                                            "missing",
-                                            "[n/a]",
-                                            "[not supported]",
-                                            "no log",
-                                            "\xE2\x80\x93",
-                                            "\xE2\x80\x94",
-                                            NULL};
+static const char *const missing_words[] = {
+	"",       "-",   "--",   EN_DASH, EM_DASH, "?",   "na",      "n/a",   "n.a.",
+	"<na>",   "nat", "#n/a", "null",  "none",  "nil", "missing", "[n/a]", "[not supported]",
+	"no log", NULL,
+};
 
 static const struct tfev_unit units[] = {
 	{"B", 'B', 1},          {"kB", 'B', 1e3},
@@ -147,48 +134,48 @@ bool tfev_is_unit(struct tfev_str text)
 	       (tfev_str_starts(text, "[") && tfev_str_ends(text, "]"));
 }
 
-struct tfev_figure tfev_figure_read(struct tfev_str text)
+struct tfev_numeral tfev_numeral_read(struct tfev_str text)
 {
 	static const char *const infinite[] = {"inf", "infinity", "\xE2\x88\x9E", "1.#inf", NULL};
 	static const char *const undefined[] = {"nan", "nan(ind)", "1.#qnan", "1.#ind", NULL};
-	struct tfev_figure figure = {0};
+	struct tfev_numeral numeral = {0};
 
 	text = unwrap(trim(text));
-	figure.is_missing = tfev_str_index(text, missing_words) >= 0;
-	figure.negative = tfev_str_take(&text, "-") || tfev_str_take(&text, "\xE2\x88\x92");
-	if (!figure.negative)
+	numeral.is_missing = tfev_str_index(text, missing_words) >= 0;
+	numeral.negative = tfev_str_take(&text, "-") || tfev_str_take(&text, "\xE2\x88\x92");
+	if (!numeral.negative)
 		(void)tfev_str_take(&text, "+");
 
 	if (tfev_str_index(text, infinite) >= 0 || tfev_str_index(text, undefined) >= 0) {
-		figure.digits = tfev_str_index(text, infinite) >= 0 ? TFEV_STR("inf") : TFEV_STR("nan");
-		figure.fits_point = figure.fits_comma = true;
-		return figure;
+		numeral.digits = tfev_str_index(text, infinite) >= 0 ? TFEV_STR("inf") : TFEV_STR("nan");
+		numeral.fits_point = numeral.fits_comma = true;
+		return numeral;
 	}
 
 	size_t with_point = number_size(text, ".", ",");
 	size_t with_comma = number_size(text, ",", ".");
 	size_t size = TFEV_MAX(with_point, with_comma);
 
-	if (size && size < TFEV_FIGURE_ROOM && read_unit(tfev_str_skip(text, size), &figure.unit)) {
-		figure.digits = tfev_str_head(text, size);
-		figure.fits_point = with_point == size;
-		figure.fits_comma = with_comma == size;
+	if (size && size < TFEV_NUMERAL_ROOM && read_unit(tfev_str_skip(text, size), &numeral.unit)) {
+		numeral.digits = tfev_str_head(text, size);
+		numeral.fits_point = with_point == size;
+		numeral.fits_comma = with_comma == size;
 	}
-	return figure;
+	return numeral;
 }
 
-struct tfev_str tfev_figure_plain(const struct tfev_figure *figure, enum tfev_decimal decimal,
-                                  char room[TFEV_FIGURE_ROOM])
+struct tfev_str tfev_numeral_plain(const struct tfev_numeral *numeral, enum tfev_decimal decimal,
+                                   char room[TFEV_NUMERAL_ROOM])
 {
 	char mark = decimal == TFEV_DECIMAL_COMMA ? ',' : '.';
 	size_t size = 0;
 
-	if (mark == ',' ? !figure->fits_comma : !figure->fits_point)
+	if (mark == ',' ? !numeral->fits_comma : !numeral->fits_point)
 		return TFEV_STR("");
-	if (figure->negative)
+	if (numeral->negative)
 		room[size++] = '-';
-	for (size_t i = 0; i < figure->digits.size; i++) {
-		char c = figure->digits.data[i];
+	for (size_t i = 0; i < numeral->digits.size; i++) {
+		char c = numeral->digits.data[i];
 
 		if (c == mark)
 			room[size++] = '.';
