@@ -10,8 +10,7 @@ void cli_console_open(struct cli *cli);
 /* Prints "tfev: LABEL" and a message, which may hold anything, on stderr. */
 void cli_say(const char *label, const char *message);
 
-/* Writes out and closes stdout. Returns `status`, the outcome so far, unless that is TFEV_OK and this fails.
- */
+/* Writes out and closes stdout. Returns `status`, the outcome so far, or else its own failure. */
 TFEV_MUST_USE enum tfev_status cli_console_close(struct cli *cli, enum tfev_status status,
                                                  struct tfev_error *err);
 

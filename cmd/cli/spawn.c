@@ -43,7 +43,7 @@ enum tfev_status cli_find_program(const char *name, struct tfev_error *err)
 					 name);
 }
 
-/* Returns an error number. The signal that tfev ignores must not stay ignored in the program. */
+/* Returns an error number. SIGXFSZ, which tfev ignores, must not stay ignored in the program. */
 static int start(const char *const *words, bool shares_stdin, pid_t *child)
 {
 	posix_spawn_file_actions_t actions;

@@ -19,7 +19,7 @@ struct tfev_env {
 	size_t threads;
 	void (*remark)(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark);
 	void (*progress)(struct tfev_env *env, uint64_t done, uint64_t total); /* A total of 0 is unknown. */
-	bool damaged; /* Set by the first TFEV_DAMAGE remark. */
+	bool damaged; /* There has been a TFEV_DAMAGE remark. */
 };
 
 /* As for an error, a format that begins with "%s: " takes its first argument as the place. */

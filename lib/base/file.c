@@ -95,7 +95,7 @@ enum tfev_status tfev_sync_parent(const char *path, struct tfev_error *err)
 {
 	char parent[PATH_MAX];
 
-	TFEV_TRY(tfev_path_copy(parent, tfev_path_parent(tfev_str(path)), err));
+	TFEV_TRY(tfev_path_copy_parent(parent, path, err));
 	return tfev_sync_path(parent, err);
 }
 
@@ -144,9 +144,11 @@ enum tfev_status tfev_path_format(char path[PATH_MAX], struct tfev_error *err, c
 	return tfev_fail_errno(err, "%s", path);
 }
 
-enum tfev_status tfev_path_copy(char path[PATH_MAX], struct tfev_str text, struct tfev_error *err)
+enum tfev_status tfev_path_copy_parent(char parent[PATH_MAX], const char *path, struct tfev_error *err)
 {
-	return tfev_path_format(path, err, "%.*s", (int)TFEV_MIN(text.size, PATH_MAX), text.data);
+	struct tfev_str found = tfev_path_parent(tfev_str(path));
+
+	return tfev_path_format(parent, err, "%.*s", (int)found.size, found.data);
 }
 
 void tfev_path_add(struct tfev_buf *path, struct tfev_str component)

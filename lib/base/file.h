@@ -49,8 +49,8 @@ bool tfev_is_regular_file(const char *path);
 /* These make a path for a system call, and fail as that would if the path is too long. */
 TFEV_MUST_USE TFEV_PRINTF(3, 4) enum tfev_status
 	tfev_path_format(char path[PATH_MAX], struct tfev_error *err, const char *format, ...);
-TFEV_MUST_USE enum tfev_status tfev_path_copy(char path[PATH_MAX], struct tfev_str text,
-                                              struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_path_copy_parent(char parent[PATH_MAX], const char *path,
+                                                     struct tfev_error *err);
 
 /* Adds a component to the path in buf, with a slash between them if one is needed. */
 void tfev_path_add(struct tfev_buf *path, struct tfev_str component);

@@ -5,12 +5,12 @@
 #include "base/env.h"
 
 struct tfev_phase {
-	struct tfev_env env; /* Hand this to the work. Remarks pass through it to the outer one. */
+	struct tfev_env env; /* The env to hand to the work. It passes remarks on to `outer`. */
 	struct tfev_env *outer;
 	unsigned first, count, total;
 };
 
-/* For `count` of `total` phases, after the `first` that are done. */
+/* An env for `count` of `total` phases, after the `first` that are done. */
 struct tfev_phase tfev_phase(struct tfev_env *outer, unsigned first, unsigned count, unsigned total);
 
 #endif

@@ -26,6 +26,6 @@ enum tfev_status tfev_live_end(struct tfev_writer *writer, enum tfev_status stat
 	if (tfev_writer_commit(writer, &err) == TFEV_OK)
 		tfev_note(writer->env, "the points from before the error below were written");
 	else
-		tfev_remark(writer->env, TFEV_WARNING, "%s", err.message);
+		tfev_remark_send(writer->env, TFEV_WARNING, &err);
 	return status;
 }

@@ -8,7 +8,7 @@ struct judge {
 	struct tfev_verdict *verdict;
 	const struct tfev_scope *scope;
 	const struct tfev_node *part;
-	struct tfev_result last_failure; /* Within one rule. */
+	struct tfev_result last_failure; /* The previous failure of the current rule. */
 };
 
 static enum tfev_status add_rule(void *rules, struct tfev_str text, struct tfev_error *err)

@@ -5,17 +5,17 @@
 #include "base/number.h"
 #include "read/scan.h"
 
-/* Valid only during the call that receives it. Members that do not apply are zeroed. */
+/* A finding is valid only during the call that receives it. Members that do not apply are zeroed. */
 struct tfev_finding {
 	bool passed;
 	struct tfev_str run, rule, tag, file;
 	struct tfev_number step, value;
-	struct tfev_number limit;                 /* For diff, the baseline's value. */
-	struct tfev_number largest, largest_step; /* Of diff's differences. */
-	struct tfev_number begin, end;            /* Bytes of the file. */
+	struct tfev_number limit; /* The bound that the value had to keep; for diff, the baseline's value. */
+	struct tfev_number largest, largest_step; /* The largest difference that diff found, and its step. */
+	struct tfev_number begin, end;            /* The range of bytes in `file` that the finding is about. */
 	const char *message;
 	bool message_names_tag; /* As in: the run has no tag "loss". A description need not repeat the tag. */
-	const char *fix;
+	const char *fix;        /* What the user can do about a failure. */
 };
 
 /* A finding that points at a record. */

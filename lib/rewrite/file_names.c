@@ -34,8 +34,7 @@ static void add_safe(struct tfev_buf *out, struct tfev_str name)
 	tfev_buf_text(out, out->size ? "" : "_");
 }
 
-/* Two names that some file system takes for one fold to the same; so may others, which only costs a suffix.
- */
+/* Names that a file system may take for one fold to the same text. Others may too, which costs a suffix. */
 static void fold(struct tfev_buf *out, struct tfev_str name)
 {
 	out->size = 0;
@@ -49,8 +48,8 @@ static void fold(struct tfev_buf *out, struct tfev_str name)
 }
 
 /* Adds the ending to a path, after a number if that is needed to make it new. */
-static enum tfev_status claim(struct tfev_file_names *names, struct tfev_buf *path, const char *ending,
-                              struct tfev_error *err)
+static enum tfev_status make_unique(struct tfev_file_names *names, struct tfev_buf *path, const char *ending,
+                                    struct tfev_error *err)
 {
 	size_t stem = path->size;
 
@@ -66,13 +65,14 @@ static enum tfev_status claim(struct tfev_file_names *names, struct tfev_buf *pa
 	path->size = stem;
 	tfev_buf_printf(path, "~%" PRIu64, *requests);
 	TFEV_TRY(tfev_buf_status(path, err));
-	return claim(names, path, ending, err);
+	return make_unique(names, path, ending, err);
 }
 
-/* Claims names->name as *given. */
-static enum tfev_status give(struct tfev_file_names *names, struct tfev_str *given, struct tfev_error *err)
+/* Makes names->name unique, and points *given at a lasting copy. */
+static enum tfev_status keep_unique(struct tfev_file_names *names, struct tfev_str *given,
+                                    struct tfev_error *err)
 {
-	TFEV_TRY(claim(names, &names->name, "", err));
+	TFEV_TRY(make_unique(names, &names->name, "", err));
 	*given = tfev_buf_str(&names->name);
 	return tfev_arena_keep(&names->given.arena, given, err);
 }
@@ -87,14 +87,15 @@ enum tfev_status tfev_file_name_for(struct tfev_file_names *names, struct tfev_s
 	if (!given->data) {
 		names->name.size = 0;
 		add_safe(&names->name, name);
-		TFEV_TRY(give(names, given, err));
+		TFEV_TRY(keep_unique(names, given, err));
 	}
 	*component = *given;
 	return TFEV_OK;
 }
 
 /* Sets names->name to the path's last component, in the directory that was given for the rest. */
-static enum tfev_status place(struct tfev_file_names *names, struct tfev_str path, struct tfev_error *err)
+static enum tfev_status resolve_directory(struct tfev_file_names *names, struct tfev_str path,
+                                          struct tfev_error *err)
 {
 	struct tfev_str directory;
 	struct tfev_str base;
@@ -105,8 +106,8 @@ static enum tfev_status place(struct tfev_file_names *names, struct tfev_str pat
 		if (!given)
 			return tfev_no_memory(err);
 		if (!given->data) {
-			TFEV_TRY(place(names, directory, err));
-			TFEV_TRY(give(names, given, err));
+			TFEV_TRY(resolve_directory(names, directory, err));
+			TFEV_TRY(keep_unique(names, given, err));
 		}
 	}
 	names->name.size = 0;
@@ -120,10 +121,10 @@ enum tfev_status tfev_file_path_claim(struct tfev_file_names *names, struct tfev
                                       const char *ending, struct tfev_error *err)
 {
 	TFEV_TRY(tfev_buf_status(path, err));
-	TFEV_TRY(place(names, tfev_buf_str(path), err));
+	TFEV_TRY(resolve_directory(names, tfev_buf_str(path), err));
 	path->size = 0;
 	tfev_buf_join(path, &names->name);
-	return claim(names, path, ending, err);
+	return make_unique(names, path, ending, err);
 }
 
 void tfev_file_names_free(struct tfev_file_names *names)

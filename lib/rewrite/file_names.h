@@ -1,16 +1,14 @@
-/* Makes names from a log into file names that are safe, and distinct also where letter case does not count.
- */
+/* Makes file names out of names from a log: safe ones, which differ even where letter case is ignored. */
 #ifndef TFEV_REWRITE_FILE_NAMES_H
 #define TFEV_REWRITE_FILE_NAMES_H
 
 #include "base/buf.h"
 #include "base/map.h"
 
-/* Zeroed, it has given out nothing. */
+/* A zeroed one has given out no name. */
 struct tfev_file_names {
-	struct tfev_map
-		given; /* From a log's name, or a directory's path, to the one it got: a struct tfev_str. */
-	struct tfev_map taken; /* Folded file names, to the number of times each was asked for. */
+	struct tfev_map given; /* From each name or directory asked for to the struct tfev_str that it got. */
+	struct tfev_map taken; /* From each case-folded file name to the number of times it was asked for. */
 	struct tfev_buf name, folded;
 };
 
@@ -19,7 +17,7 @@ TFEV_MUST_USE enum tfev_status tfev_file_name_for(struct tfev_file_names *names,
                                                   struct tfev_str *component, struct tfev_error *err);
 
 /* Replaces a path of safe components by one for a new file with this ending. A name that is taken, by a file
- * or by a directory, gets "~2", "~3" and so on. Do not mix this and the above on one `names`. */
+ * or by a directory, gets "~2", "~3" and so on. Do not mix this and tfev_file_name_for on one `names`. */
 TFEV_MUST_USE enum tfev_status tfev_file_path_claim(struct tfev_file_names *names, struct tfev_buf *path,
                                                     const char *ending, struct tfev_error *err);
 

@@ -110,12 +110,6 @@ static enum tfev_status remove_if_abandoned(const void *context, int directory, 
 	return TFEV_OK;
 }
 
-static enum tfev_status directory_of(const struct tfev_file *file, char directory[PATH_MAX],
-                                     struct tfev_error *err)
-{
-	return tfev_path_copy(directory, tfev_path_parent(tfev_str(file->path)), err);
-}
-
 enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struct tfev_log *log,
                                      struct tfev_error *err)
 {
@@ -127,7 +121,7 @@ enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struc
 
 		for (size_t i = 0; i < run->file_count; i++)
 			TFEV_TRY(check_file(&run->files[i], err));
-		TFEV_TRY(directory_of(run->files, directory, err));
+		TFEV_TRY(tfev_path_copy_parent(directory, run->files->path, err));
 		if (!in_place->dry_run)
 			TFEV_TRY(tfev_each_entry(directory, remove_if_abandoned, NULL, err));
 	}
@@ -144,7 +138,7 @@ enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place, const struct 
 	if (!*replacement)
 		return tfev_no_memory(err);
 	(*replacement)->original = original;
-	TFEV_TRY(directory_of(original, directory, err));
+	TFEV_TRY(tfev_path_copy_parent(directory, original->path, err));
 	if (!in_place->dry_run)
 		TFEV_TRY(tfev_tempfiles_add_in(&in_place->temporaries, directory, DRAFT_PREFIX, original->path,
 		                               &draft, err));
@@ -168,8 +162,8 @@ static enum tfev_status backup_path(const char *original, int number, char backu
 	if (number > 1)
 		tfev_buf_printf(&path, ".%d", number);
 
-	enum tfev_status status =
-		path.failed ? tfev_no_memory(err) : tfev_path_copy(backup, tfev_buf_str(&path), err);
+	const char *text = tfev_buf_cstr(&path);
+	enum tfev_status status = path.failed ? tfev_no_memory(err) : tfev_path_format(backup, err, "%s", text);
 
 	tfev_buf_free(&path);
 	return status;
@@ -250,7 +244,7 @@ static enum tfev_status replace(struct tfev_in_place *in_place, const struct tfe
 	struct tfev_lock lock = {0};
 	char directory[PATH_MAX];
 
-	TFEV_TRY(directory_of(replacement->original, directory, err));
+	TFEV_TRY(tfev_path_copy_parent(directory, replacement->original->path, err));
 
 	enum tfev_status status = tfev_lock_take(&lock, directory, false, err);
 

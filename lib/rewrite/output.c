@@ -12,6 +12,11 @@
 #define STAGING_PREFIX ".tfev-partial-"
 #define STAGED_RUN ".tfev-run"
 
+struct directory {
+	const char *path; /* The directory's place in the hidden one, or NULL if nothing goes to disk. */
+	struct tfev_spooled *events; /* The event file, if the directory is a run. */
+};
+
 static bool is_stream(const struct tfev_output *output)
 {
 	return tfev_is_dash(output->options->path);
@@ -20,20 +25,19 @@ static bool is_stream(const struct tfev_output *output)
 /* Gives the absolute path without links, also of something that does not exist yet. */
 static enum tfev_status resolve(const char *path, char real[PATH_MAX], struct tfev_error *err)
 {
-	struct tfev_str parent = tfev_path_parent(tfev_str(path));
 	struct tfev_str base = tfev_path_base(tfev_str(path));
-	char above[PATH_MAX];
+	char parent[PATH_MAX];
 
 	if (realpath(path, real))
 		return TFEV_OK;
-	if (errno != ENOENT || tfev_str_is(parent, path) || tfev_str_is(base, ".."))
+	if (errno != ENOENT || strcmp(path, ".") == 0 || tfev_str_is(base, ".."))
 		return tfev_fail_errno(err, "%s", path);
-	TFEV_TRY(tfev_path_copy(above, parent, err));
-	TFEV_TRY(resolve(above, real, err));
+	TFEV_TRY(tfev_path_copy_parent(parent, path, err));
+	TFEV_TRY(resolve(parent, real, err));
 	if (tfev_str_is(base, "."))
 		return TFEV_OK;
-	TFEV_TRY(tfev_path_copy(above, tfev_str(real[1] ? real : ""), err));
-	return tfev_path_format(real, err, "%s/%.*s", above, (int)base.size, base.data);
+	TFEV_TRY(tfev_path_format(parent, err, "%s", strcmp(real, "/") == 0 ? "" : real));
+	return tfev_path_format(real, err, "%s/%.*s", parent, (int)base.size, base.data);
 }
 
 static enum tfev_status check_outside(const struct tfev_output *output, const char *input,
@@ -88,7 +92,7 @@ static enum tfev_status make_staging(struct tfev_output *output, struct tfev_err
 	char parent[PATH_MAX];
 	char path[PATH_MAX];
 
-	TFEV_TRY(tfev_path_copy(parent, tfev_path_parent(tfev_str(destination)), err));
+	TFEV_TRY(tfev_path_copy_parent(parent, destination, err));
 	output->is_inside = must_stay(destination, parent);
 	TFEV_TRY(tfev_path_format(path, err, "%s/" STAGING_PREFIX "%016" PRIx64,
 	                          output->is_inside ? destination : parent,
@@ -120,39 +124,33 @@ enum tfev_status tfev_output_open(struct tfev_output *output, const struct tfev_
 	return options->dry_run ? TFEV_OK : make_staging(output, err);
 }
 
-/* Gives the path of a place in the hidden directory. The name may be empty. */
-static enum tfev_status staged_path(const struct tfev_output *output, struct tfev_str below, const char *name,
-                                    char path[PATH_MAX], struct tfev_error *err)
-{
-	return tfev_path_format(path, err, "%s/%.*s%s%s", output->staging->path, (int)below.size, below.data,
-	                        *name ? "/" : "", name);
-}
-
-/* *run is where the directory's event file is noted. */
 static enum tfev_status make_directory(struct tfev_output *output, struct tfev_str below,
-                                       struct tfev_spooled ***run, struct tfev_error *err)
+                                       struct directory **directory, struct tfev_error *err)
 {
-	size_t known = output->directories.count;
 	char path[PATH_MAX];
 
-	*run = tfev_map_put(&output->directories, below, sizeof(struct tfev_spooled *));
-	if (!*run)
+	*directory = tfev_map_put(&output->directories, below, sizeof **directory);
+	if (!*directory)
 		return tfev_no_memory(err);
-	if (output->directories.count == known || !output->staging)
+	if ((*directory)->path || !output->staging)
 		return TFEV_OK;
-	TFEV_TRY(staged_path(output, below, "", path, err));
-	return tfev_tempfiles_mkdir(&output->lock.temporaries, path, output->spool.sync, err);
+	TFEV_TRY(tfev_path_format(path, err, "%s/%.*s", output->staging->path, (int)below.size, below.data));
+	TFEV_TRY(tfev_tempfiles_mkdir(&output->lock.temporaries, path, output->spool.sync, err));
+	(*directory)->path = tfev_arena_copy(&output->directories.arena, tfev_str(path));
+	return (*directory)->path ? TFEV_OK : tfev_no_memory(err);
 }
 
-static enum tfev_status add_file(struct tfev_output *output, struct tfev_str below, const char *name,
-                                 struct tfev_spooled **file, struct tfev_error *err)
+/* Messages call the file by the output's path and `below`. */
+static enum tfev_status add_file(struct tfev_output *output, const struct directory *directory,
+                                 struct tfev_str name, struct tfev_str below, struct tfev_spooled **file,
+                                 struct tfev_error *err)
 {
 	struct tfev_tempfile *temporary = NULL;
 	char path[PATH_MAX];
 	char shown[PATH_MAX];
 
-	if (output->staging) {
-		TFEV_TRY(staged_path(output, below, name, path, err));
+	if (directory->path) {
+		TFEV_TRY(tfev_path_format(path, err, "%s/%.*s", directory->path, (int)name.size, name.data));
 		TFEV_TRY(tfev_path_format(shown, err, "%s%s%.*s", output->options->path, below.size ? "/" : "",
 		                          (int)below.size, below.data));
 		TFEV_TRY(tfev_tempfiles_add(&output->lock.temporaries, path, shown, &temporary, err));
@@ -163,21 +161,21 @@ static enum tfev_status add_file(struct tfev_output *output, struct tfev_str bel
 enum tfev_status tfev_output_run(struct tfev_output *output, struct tfev_str run, struct tfev_spooled **file,
                                  struct tfev_error *err)
 {
-	struct tfev_spooled **noted;
+	struct directory *directory;
 
 	output->name.size = 0;
 	tfev_path_add_run(&output->name, run);
 	TFEV_TRY(tfev_buf_status(&output->name, err));
-	TFEV_TRY(make_directory(output, tfev_buf_str(&output->name), &noted, err));
-	if (*noted)
+	TFEV_TRY(make_directory(output, tfev_buf_str(&output->name), &directory, err));
+	if (directory->events)
 		return tfev_fail(err, TFEV_INVALID, "two runs would both be written as \"%.*s\"",
 		                 TFEV_FMT(tfev_buf_str(&output->name)));
 	if (is_stream(output) && output->directories.count > 1)
 		return tfev_refuse_runs_on_stdout(err);
 
-	TFEV_TRY(add_file(output, tfev_buf_str(&output->name), STAGED_RUN, file, err));
+	TFEV_TRY(add_file(output, directory, TFEV_STR(STAGED_RUN), tfev_buf_str(&output->name), file, err));
 	(*file)->stream = is_stream(output) && !output->options->dry_run ? output->options->stream : NULL;
-	*noted = *file;
+	directory->events = *file;
 	return TFEV_OK;
 }
 
@@ -191,30 +189,28 @@ enum tfev_status tfev_refuse_runs_on_stdout(struct tfev_error *err)
 enum tfev_status tfev_output_file(struct tfev_output *output, struct tfev_str path,
                                   struct tfev_spooled **file, struct tfev_error *err)
 {
-	struct tfev_str directory = TFEV_STR("");
-	struct tfev_str name;
-	struct tfev_spooled **run;
+	struct tfev_str parent = TFEV_STR("");
+	struct tfev_str name = path;
+	struct directory *directory;
 
-	(void)tfev_str_split_last(path, '/', &directory, &name);
-	TFEV_TRY(make_directory(output, directory, &run, err));
-	return add_file(output, path, "", file, err);
+	(void)tfev_str_split_last(path, '/', &parent, &name);
+	TFEV_TRY(make_directory(output, parent, &directory, err));
+	return add_file(output, directory, name, path, file, err);
 }
 
 /* Gives the directory's event file, if it has one, its real name. The file is still temporary under that. */
-static enum tfev_status finish_directory(struct tfev_output *output, struct tfev_str below,
-                                         const struct tfev_spooled *run, struct tfev_error *err)
+static enum tfev_status finish_directory(struct tfev_output *output, const struct directory *directory,
+                                         struct tfev_error *err)
 {
-	char directory[PATH_MAX];
 	char path[PATH_MAX];
 	struct tfev_tempfile *renamed;
 
-	TFEV_TRY(staged_path(output, below, "", directory, err));
-	if (!run)
-		return output->spool.sync ? tfev_sync_path(directory, err) : TFEV_OK;
-	TFEV_TRY(tfev_new_event_file_path(path, directory, TFEV_STR(""), err));
+	if (!directory->events)
+		return output->spool.sync ? tfev_sync_path(directory->path, err) : TFEV_OK;
+	TFEV_TRY(tfev_new_event_file_path(path, directory->path, TFEV_STR(""), err));
 	TFEV_TRY(tfev_tempfiles_add(&output->lock.temporaries, path, "", &renamed, err));
 	renamed->is_live = true;
-	return tfev_tempfile_commit(run->temporary, path, output->spool.sync, err);
+	return tfev_tempfile_commit(directory->events->temporary, path, output->spool.sync, err);
 }
 
 static enum tfev_status move_entry(const void *destination, int staging, const char *name,
@@ -245,8 +241,7 @@ enum tfev_status tfev_output_commit(struct tfev_output *output, struct tfev_erro
 	if (!output->staging)
 		return TFEV_OK;
 	for (size_t i = 0; i < output->directories.count; i++)
-		TFEV_TRY(finish_directory(output, output->directories.items[i].key,
-		                          *(struct tfev_spooled **)output->directories.items[i].value, err));
+		TFEV_TRY(finish_directory(output, output->directories.items[i].value, err));
 
 	tfev_defer_signals();
 

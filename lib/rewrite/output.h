@@ -15,7 +15,7 @@ struct tfev_output_options {
 	bool dry_run, no_sync;
 };
 
-/* Zeroed, it can be closed. */
+/* A zeroed output can be closed. */
 struct tfev_output {
 	const struct tfev_output_options *options;
 	struct tfev_spool spool;
@@ -25,7 +25,7 @@ struct tfev_output {
 	struct tfev_tempfile *staging; /* The hidden directory, or NULL if nothing goes to disk. */
 	struct tfev_lock lock;         /* The lock on the hidden directory. Its set has all that is in there. */
 	bool is_inside;                /* The hidden directory is in the destination, which cannot be replaced. */
-	struct tfev_map directories;   /* From each directory's path below the top to its event file, or NULL. */
+	struct tfev_map directories;   /* The directories made so far, by their paths below the top. */
 	struct tfev_buf name;
 };
 

@@ -6,7 +6,7 @@
 #include "base/buf.h"
 
 struct tfev_template_fields {
-	struct tfev_str run, tag; /* Safe already. */
+	struct tfev_str run, tag; /* The run and the tag must already be safe in a path. */
 	const char *kind;
 	int64_t step;
 	size_t index;

@@ -36,7 +36,7 @@ void tfev_finding_describe(struct tfev_buf *out, const struct tfev_finding *find
 	tfev_buf_text(out, finding->message);
 }
 
-/* These two make their text in findings->line. */
+/* description_of and name_of leave their text in findings->line, until the next call of either. */
 static struct tfev_str description_of(struct tfev_findings *findings, const struct tfev_finding *finding)
 {
 	findings->line.size = 0;

@@ -5,7 +5,7 @@
 #include "judge/verdict.h"
 #include "view/sheet.h"
 
-/* Whose findings they are, which decides the title and the columns. */
+/* The command that the findings come from, which decides the title and the columns. */
 enum tfev_judge {
 	TFEV_OF_VERIFY,
 	TFEV_OF_CHECK,
@@ -13,12 +13,12 @@ enum tfev_judge {
 };
 
 struct tfev_findings {
-	struct tfev_verdict verdict; /* Hand this to the judge. */
+	struct tfev_verdict verdict; /* The verdict to hand to the judge. */
 
 	enum tfev_judge judge;
 	struct tfev_sheet sheet;
-	struct tfev_buf line;
-	struct tfev_buf held; /* JUnit and Markdown begin with the totals. */
+	struct tfev_buf line; /* The name or description of the current finding. */
+	struct tfev_buf held; /* Output that waits for the totals, with which JUnit and Markdown begin. */
 };
 
 /* The usual format is text, which prints only failures. */

@@ -33,7 +33,7 @@ static enum tfev_status replace_file(const char *path, struct tfev_str bytes,
 	struct tfev_tempfile *file;
 	int fd;
 
-	TFEV_TRY(tfev_path_copy(directory, tfev_path_parent(tfev_str(path)), err));
+	TFEV_TRY(tfev_path_copy_parent(directory, path, err));
 	TFEV_TRY(tfev_tempfiles_mkdir(temporaries, directory, false, err));
 	TFEV_TRY(tfev_tempfiles_add_in(temporaries, directory, ".tfev-saving-", path, &file, err));
 	TFEV_TRY(tfev_tempfile_open(file, &fd, err));

@@ -21,20 +21,16 @@ bool tfev_lock_covers(const struct tfev_lock *lock, const char *directory)
 	return lock->held && is_directory_at(lock->fd, directory);
 }
 
-/* Gives TFEV_END if the directory is gone by the time the lock is ours: a writer that fails removes the one
- * it made. */
-static enum tfev_status wait_for_lock(int fd, const char *directory, struct tfev_error *err)
+static bool wait_for_lock(int fd)
 {
-	while (flock(fd, LOCK_EX) != 0) {
-		/* Some cluster file systems have no locks. Refusing to log there would be worse. */
-		if (errno == ENOSYS || errno == EOPNOTSUPP)
-			break;
-		if (errno != EINTR)
-			return tfev_fail_errno(err, "%s: cannot lock", directory);
-	}
-	return is_directory_at(fd, directory) ? TFEV_OK : TFEV_END;
+	while (flock(fd, LOCK_EX) != 0)
+		if (errno !=
+		    EINTR) /* Some cluster file systems have no locks. Refusing to log there would be worse. */
+			return errno == ENOSYS || errno == EOPNOTSUPP;
+	return true;
 }
 
+/* Gives TFEV_END if the directory vanishes meanwhile: a writer that fails removes the one it made. */
 static enum tfev_status try_lock(struct tfev_lock *lock, const char *directory, bool sync,
                                  struct tfev_error *err)
 {
@@ -47,7 +43,10 @@ static enum tfev_status try_lock(struct tfev_lock *lock, const char *directory, 
 	if (lock->fd < 0)
 		return errno == ENOENT ? TFEV_END : tfev_fail_errno(err, "%s", directory);
 
-	status = wait_for_lock(lock->fd, directory, err);
+	if (!wait_for_lock(lock->fd))
+		status = tfev_fail_errno(err, "%s: cannot lock", directory);
+	else if (!is_directory_at(lock->fd, directory))
+		status = TFEV_END;
 	lock->held = status == TFEV_OK;
 	if (!lock->held)
 		close(lock->fd);

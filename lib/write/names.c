@@ -12,15 +12,11 @@
 #define STAMP_DIGITS 10
 #define LAST_STAMP INT64_C(9999999999)
 
-/* The number in the first digits of text, if there is one that can still be raised. */
+/* The number that a NUL-terminated text starts with, if there is one that can still be raised. */
 static bool read_stamp(struct tfev_str text, int64_t *stamp)
 {
-	if (text.size < STAMP_DIGITS)
-		return false;
-	for (size_t i = 0; i < STAMP_DIGITS; i++)
-		if (!tfev_is_digit(text.data[i]))
-			return false;
-	return tfev_parse_integer(tfev_str_head(text, STAMP_DIGITS), stamp) && *stamp < LAST_STAMP;
+	return text.size >= STAMP_DIGITS && strspn(text.data, "0123456789") >= STAMP_DIGITS &&
+	       tfev_parse_integer(tfev_str_head(text, STAMP_DIGITS), stamp) && *stamp < LAST_STAMP;
 }
 
 static enum tfev_status usual_path(char path[PATH_MAX], const char *directory, struct tfev_str last,

@@ -9,7 +9,7 @@
 #include "write/tag_writer.h"
 
 #define STAGED_IN_MEMORY (512 * TFEV_KIB)
-#define RECENTLY 600 /* Seconds. Common writers flush every two minutes. */
+#define RECENTLY 600 /* Seconds for which a file counts as in use. Common writers flush every 120. */
 
 static bool writes_to_stream(const struct tfev_writer *writer)
 {
@@ -174,7 +174,7 @@ static enum tfev_status flush_locked(struct tfev_run_writer *run, bool final, st
 	struct tfev_writer *writer = run->writer;
 	bool sync = final && !writer->options->no_sync;
 
-	/* Before the refresh, after which the last file may no longer be the one that was written to. */
+	/* Sync before the refresh, after which the last file may no longer be the one that was written to. */
 	if (run->unsynced && final)
 		TFEV_TRY(sync_last_file(run, err));
 	TFEV_TRY(tfev_run_index_refresh(&run->index, run->path, writer->env, err));
@@ -211,6 +211,7 @@ static enum tfev_status flush_run(struct tfev_run_writer *run, bool final, struc
 	return status;
 }
 
+/* `final` tells a commit from a publish. */
 static enum tfev_status flush_all(struct tfev_writer *writer, bool final, struct tfev_error *err)
 {
 	if (writes_to_stream(writer) && !writer->stream_started && !writer->options->dry_run) {
