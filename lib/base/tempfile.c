@@ -126,26 +126,31 @@ static void remove_members(const struct tfev_tempfiles *set)
 			(void)rmdir(file->path);
 }
 
-void tfev_tempfiles_keep(struct tfev_tempfiles *set)
+static void empty_set(struct tfev_tempfiles *set, bool removes_members)
 {
-	tfev_defer_signals();
-	for (struct tfev_tempfiles **link = &newest_set; *link; link = &(*link)->older) {
-		if (*link == set) {
-			*link = set->older;
-			break;
-		}
+	if (set->newest) {
+		struct tfev_tempfiles **link = &newest_set;
+
+		tfev_defer_signals();
+		if (removes_members)
+			remove_members(set);
+		while (*link != set)
+			link = &(*link)->older;
+		*link = set->older;
+		tfev_resume_signals();
 	}
-	tfev_resume_signals();
 	tfev_arena_free(&set->arena);
 	set->newest = NULL;
 }
 
 void tfev_tempfiles_discard(struct tfev_tempfiles *set)
 {
-	tfev_defer_signals();
-	remove_members(set);
-	tfev_tempfiles_keep(set);
-	tfev_resume_signals();
+	empty_set(set, true);
+}
+
+void tfev_tempfiles_keep(struct tfev_tempfiles *set)
+{
+	empty_set(set, false);
 }
 
 void tfev_tempfiles_remove_all(void)
