@@ -52,21 +52,20 @@ static void add_plugin_value(struct tfev_buf *values, struct tfev_str tag, Tfev_
 void tfev_encode_double_scalar(struct tfev_buf *values, struct tfev_str tag, double number,
                                bool with_metadata)
 {
-	Tfev__Value value = TFEV__VALUE__INIT;
-	Tfev__Tensor tensor = TFEV__TENSOR__INIT;
-	char bytes[sizeof number];
+	/* The field `tensor`, with the dtype DT_DOUBLE and 8 bytes of tensor_content to follow. */
+	const struct tfev_str tensor = TFEV_STR("\x42\x0C\x08\x02\x22\x08");
 
-	tfev_store64(bytes, tfev_double_bits(number));
-	tensor.has_dtype = tensor.has_tensor_content = true;
-	tensor.dtype = TFEV_TENSOR_OF_DOUBLES;
-	tensor.tensor_content = tfev_to_proto((struct tfev_str){bytes, sizeof bytes});
+	/* The field `metadata`, with plugin_data that has only a plugin_name. */
+	const struct tfev_str metadata =
+		with_metadata ? TFEV_STR("\x4A\x0B\x0A\x09\x0A\x07scalars") : TFEV_STR("");
 
-	value.payload_case = TFEV__VALUE__PAYLOAD_TENSOR;
-	value.tensor = &tensor;
-	if (with_metadata)
-		add_plugin_value(values, tag, value, "scalars", TFEV_STR(""));
-	else
-		add_value(values, tag, &value);
+	tfev_buf_byte(values, TFEV_SUMMARY_VALUE);
+	tfev_wire_add_varint(values, 1 + tfev_wire_varint_size(tag.size) + tag.size + tensor.size +
+	                                 sizeof number + metadata.size);
+	tfev_wire_add_bytes(values, TFEV_VALUE_TAG, tag);
+	tfev_buf_add(values, tensor);
+	tfev_buf_little_endian(values, tfev_double_bits(number), sizeof number);
+	tfev_buf_add(values, metadata);
 }
 
 void tfev_encode_histogram(struct tfev_buf *values, struct tfev_str tag,

@@ -13,7 +13,8 @@
 /* Encoded without protobuf-c, since an import makes millions of scalars; the tests compare the two. */
 void tfev_encode_scalar(struct tfev_buf *values, struct tfev_str tag, float value);
 
-/* A scalar as a float64 tensor. The first point of a series needs the metadata. */
+/* A scalar as a float64 tensor, by hand for the same reason. The first point of a series needs the metadata.
+ */
 void tfev_encode_double_scalar(struct tfev_buf *values, struct tfev_str tag, double number,
                                bool with_metadata);
 

@@ -237,7 +237,7 @@ static enum tfev_status find_step_and_time(const struct reader *reader, const st
 	                 !reader->options->time_is_given;
 
 	*time = has_times && isfinite(axis->times[place]) ? tfev_unix_seconds(axis->times[place]) : NAN;
-	if (!has_steps(series))
+	if (!axis || !axis->steps)
 		return tfev_step_advance(reader->first_step, row, step, err);
 	*step = axis->steps[place];
 	return TFEV_OK;

@@ -50,6 +50,40 @@ static int64_t random_step(void)
 	return (int64_t)(one_in(5) ? -random_magnitude() : random_magnitude());
 }
 
+TEST(double_scalars_are_what_protobuf_c_packs)
+{
+	for (int i = 0; i < 1000; i++) {
+		Tfev__Summary summary = TFEV__SUMMARY__INIT;
+		Tfev__Value value = TFEV__VALUE__INIT;
+		Tfev__Value *list = &value;
+		Tfev__Tensor tensor = TFEV__TENSOR__INIT;
+		Tfev__Metadata metadata = TFEV__METADATA__INIT;
+		Tfev__PluginData plugin = TFEV__PLUGIN_DATA__INIT;
+		struct tfev_str tag = random_tag();
+		double number = random_share();
+		char bytes[sizeof number];
+
+		tfev_store64(bytes, tfev_double_bits(number));
+		value.has_tag = tensor.has_dtype = tensor.has_tensor_content = plugin.has_plugin_name = true;
+		tensor.dtype = 2;
+		tensor.tensor_content = tfev_to_proto((struct tfev_str){bytes, sizeof bytes});
+		plugin.plugin_name = tfev_to_proto(TFEV_STR("scalars"));
+		metadata.plugin_data = &plugin;
+		value.tag = tfev_to_proto(tag);
+		value.payload_case = TFEV__VALUE__PAYLOAD_TENSOR;
+		value.tensor = &tensor;
+		value.metadata = i % 2 ? &metadata : NULL;
+		summary.n_value = 1;
+		summary.value = &list;
+		tfev_message_pack(&built, &summary.base);
+
+		values.size = 0;
+		tfev_encode_double_scalar(&values, tag, number, i % 2);
+		assert_bytes(tfev_buf_str(&values), take_built());
+	}
+	tfev_buf_free(&values);
+}
+
 TEST(scalars_and_their_changed_copies_are_what_protobuf_c_packs)
 {
 	struct tfev_items batch = {0};
@@ -173,6 +207,7 @@ TEST(json_that_is_no_event_is_refused)
 		assert_fails(make_record(cases[i][0]), TFEV_INVALID, cases[i][1]);
 }
 
-RUN_TESTS(CASE(scalars_and_their_changed_copies_are_what_protobuf_c_packs),
+RUN_TESTS(CASE(double_scalars_are_what_protobuf_c_packs),
+          CASE(scalars_and_their_changed_copies_are_what_protobuf_c_packs),
           CASE(a_change_keeps_unknown_fields), CASE(the_other_encoders_set_their_fields),
           CASE(json_loses_nothing_either_way), CASE(json_that_is_no_event_is_refused))
