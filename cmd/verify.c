@@ -13,7 +13,7 @@ static const struct cli_option options[] = {
 	CLI_FLAG(0, "lint", verify.lint, "also find what makes TensorBoard hide or garble points"),
 	CLI_FORMAT(sheet.format, cli_verdict_formats, "the output format (default text)"),
 	CLI_GROUP(cli_sheet_options, sheet),
-	CLI_GROUP(cli_query_options, verify.query),
+	CLI_GROUP(cli_selector_options, verify.query),
 	{0},
 };
 

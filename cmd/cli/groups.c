@@ -8,7 +8,7 @@ const char *const cli_verdict_formats[] = {"text",  "table", "csv",    "tsv",   
                                            "junit", "tap",   "github", "markdown", NULL};
 
 #define ARGS struct tfev_query
-const struct cli_option cli_query_options[] = {
+const struct cli_option cli_selector_options[] = {
 	CLI_VALUE('t', "tag", "GLOB", cli_words, tags, "only these tags (repeatable)", .completion = CLI_TAGS),
 	CLI_VALUE('x', "exclude", "GLOB", cli_words, excludes, "not these tags (repeatable)",
               .completion = CLI_TAGS),
@@ -20,6 +20,12 @@ const struct cli_option cli_query_options[] = {
 	CLI_VALUE(0, "overlap", "RULE", cli_choice, overlap, "what becomes of repeated or backward steps",
               .choices = tfev_overlap_names),
 	CLI_VALUE(0, "shard", "I/N", cli_shard, shard, "only every Nth run, starting with the Ith"),
+	{0},
+};
+
+const struct cli_option cli_query_options[] = {
+	{.group = cli_selector_options},
+	CLI_FLAG(0, "skim", skim, "pass over large records that hold nothing selected, unchecked"),
 	{0},
 };
 #undef ARGS

@@ -8,9 +8,10 @@
 #include "view/findings.h"
 #include "write/writer.h"
 
-extern const struct cli_option cli_query_options[]; /* struct tfev_query */
-extern const struct cli_option cli_sheet_options[]; /* struct tfev_sheet_options, but for the format */
-extern const struct cli_option cli_write_options[]; /* struct tfev_write_options */
+extern const struct cli_option cli_query_options[];    /* struct tfev_query */
+extern const struct cli_option cli_selector_options[]; /* The same without --skim. */
+extern const struct cli_option cli_sheet_options[];    /* struct tfev_sheet_options, but for the format */
+extern const struct cli_option cli_write_options[];    /* struct tfev_write_options */
 
 extern const char *const cli_sheet_formats[];
 extern const char *const cli_verdict_formats[];

@@ -5,8 +5,6 @@
 #include "array/sums.h"
 #include "base/compiler.h"
 
-#define BLOCK 1024 /* Values that are summed at a time, which bounds the rounding error of each sum. */
-
 static struct tfev_moments of_one(double value)
 {
 	return (struct tfev_moments){.count = 1,
@@ -95,7 +93,7 @@ static void add_one(struct tfev_moments *moments, double value)
 void tfev_moments_add(struct tfev_moments *moments, const double *values, size_t count)
 {
 	while (count >= TFEV_LANES) {
-		size_t size = TFEV_MIN(count - count % TFEV_LANES, BLOCK);
+		size_t size = TFEV_MIN(count - count % TFEV_LANES, TFEV_MOMENTS_BLOCK);
 		struct tfev_moments block = of_block(values, size);
 
 		if (isfinite(block.sum))

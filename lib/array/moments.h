@@ -19,6 +19,10 @@ struct tfev_moments {
 	uint64_t first_nonfinite; /* The position of the first NaN or infinity among all values. */
 };
 
+/* Values are summed in blocks of this many, which bounds the rounding error. The result is the same to the
+ * last bit however the values are divided among calls, if every call but the last has a multiple of it. */
+#define TFEV_MOMENTS_BLOCK 1024
+
 void tfev_moments_add(struct tfev_moments *moments, const double *values, size_t count);
 
 static inline uint64_t tfev_moments_nonfinite(const struct tfev_moments *moments)

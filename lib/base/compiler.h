@@ -15,6 +15,9 @@
 #define TFEV_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TFEV_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* The struct of a type that has `pointer` as the given member. */
+#define TFEV_CONTAINER(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
 /* -1, 0 or 1, for qsort. */
 #define TFEV_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 

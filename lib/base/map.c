@@ -93,6 +93,21 @@ void tfev_map_sort(struct tfev_map *map)
 	fill_slots(map);
 }
 
+size_t tfev_map_search(const struct tfev_map *map, struct tfev_str key)
+{
+	size_t low = 0;
+
+	for (size_t high = map->count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (tfev_str_compare(map->items[middle].key, key) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 void tfev_map_free(struct tfev_map *map)
 {
 	free(map->items);

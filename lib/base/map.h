@@ -30,6 +30,9 @@ TFEV_MUST_USE void *tfev_map_put(struct tfev_map *map, struct tfev_str key, size
 /* Puts items in bytewise order of their keys. */
 void tfev_map_sort(struct tfev_map *map);
 
+/* For a sorted map: the index of the first key that is not below `key`, or `count`. */
+size_t tfev_map_search(const struct tfev_map *map, struct tfev_str key);
+
 void tfev_map_free(struct tfev_map *map);
 
 /* Well mixed in every bit, but no defence against chosen input. */

@@ -81,6 +81,15 @@ bool tfev_is_glob(struct tfev_str pattern)
 	return tfev_str_has(pattern, '*') || tfev_str_has(pattern, '?') || tfev_str_has(pattern, '[');
 }
 
+struct tfev_str tfev_glob_prefix(struct tfev_str pattern)
+{
+	size_t size = 0;
+
+	while (size < pattern.size && !tfev_str_has(TFEV_STR("*?[\\"), pattern.data[size]))
+		size++;
+	return tfev_str_head(pattern, size);
+}
+
 /* Insertions, deletions, changes and swaps of neighbours, ignoring case. */
 static size_t edit_distance(struct tfev_str a, struct tfev_str b)
 {

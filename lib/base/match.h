@@ -11,6 +11,9 @@ bool tfev_glob_match(struct tfev_str pattern, struct tfev_str name);
 bool tfev_glob_match_any(const struct tfev_words *patterns, struct tfev_str name);
 bool tfev_is_glob(struct tfev_str pattern);
 
+/* What every name that matches the pattern starts with. */
+struct tfev_str tfev_glob_prefix(struct tfev_str pattern);
+
 /* Start one as {.typed = name}, offer it every known name, then read `hint`. */
 struct tfev_nearest {
 	struct tfev_str typed;

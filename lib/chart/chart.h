@@ -56,8 +56,41 @@ struct tfev_chart {
 };
 
 /* Where a value lies within bounds, from 0 to 1. The middle if they are equal. */
-double tfev_bounds_share(struct tfev_bounds bounds, double value);
-void tfev_bounds_add(struct tfev_bounds *bounds, double value);
+static inline double tfev_bounds_share(struct tfev_bounds bounds, double value)
+{
+	/* Halves, because the difference of two doubles can overflow. */
+	double width = bounds.high / 2 - bounds.low / 2;
+	double share = width > 0 ? (value / 2 - bounds.low / 2) / width : 0.5;
+
+	return share > 0 ? TFEV_MIN(share, 1) : 0;
+}
+
+static inline void tfev_bounds_add(struct tfev_bounds *bounds, double value)
+{
+	bounds->low = TFEV_MIN(bounds->low, value);
+	bounds->high = TFEV_MAX(bounds->high, value);
+}
+
+static inline bool tfev_chart_can_show(const struct tfev_chart *chart, double y)
+{
+	return isfinite(y) && !(chart->is_log && y <= 0);
+}
+
+static inline size_t tfev_trace_column(const struct tfev_chart *chart, const struct tfev_trace *trace,
+                                       double x)
+{
+	return (size_t)(int64_t)(tfev_bounds_share(chart->x, x) * (double)(int64_t)(trace->bin_count - 1) + 0.5);
+}
+
+/* Of equal values, the first stays the lowest and the last becomes the highest. */
+static inline void tfev_bin_add(struct tfev_bin *bin, struct tfev_vertex vertex)
+{
+	if (!bin->has_points || vertex.y < bin->lowest.y)
+		bin->lowest = vertex;
+	if (!bin->has_points || vertex.y >= bin->highest.y)
+		bin->highest = vertex;
+	bin->has_points = true;
+}
 
 /* Adds a point to one of a trace's bands; 0 for a scalar. */
 void tfev_trace_add(struct tfev_chart *chart, struct tfev_trace *trace, size_t band, double x, double y);

@@ -14,7 +14,7 @@ struct tfev_chart_options {
 };
 
 /* The latest value of a tag that is an image or text. */
-struct tfev_exhibit {
+struct tfev_latest_value {
 	struct tfev_str run, tag;
 	int64_t step;
 	enum tfev_kind kind;
@@ -37,10 +37,10 @@ struct tfev_chart_set {
 	size_t most_bins; /* or fewer, so that all together have about this many at most. */
 
 	struct tfev_map charts; /* Sorted by tag. */
-	TFEV_VEC(struct tfev_exhibit *) exhibits;
+	TFEV_VEC(struct tfev_latest_value *) latest_values;
 	TFEV_VEC(struct tfev_run_summary) runs;
 	size_t trace_count;
-	uint64_t exhibit_bytes, exhibits_left_out;
+	uint64_t latest_bytes, latest_left_out;
 };
 
 /* The log must have been opened with TFEV_LOG_REREAD, and outlive the chart set. Free that even after a

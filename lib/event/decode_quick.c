@@ -1,4 +1,4 @@
-/* The decoder that nearly every record meets. Writers put fields in the order of their numbers, so each
+/* The decoder for the usual records. Writers put fields in the order of their numbers, so each
  * message is read as a fixed sequence of optional fields. Whatever does not fit is left unread, and a message
  * with bytes left over goes to protobuf-c; there is no other error handling, and nothing is allocated. */
 #include "event/item.h"
@@ -6,6 +6,7 @@
 #include "record/frame.h"
 
 #define DTYPE_FLOAT 1
+#define DTYPE_DOUBLE 2
 
 static TFEV_INLINE bool take_fixed(struct tfev_str *rest, uint8_t key, size_t size, const char **content)
 {
@@ -90,6 +91,12 @@ static bool is_larger_tensor(struct tfev_str shape, struct tfev_str rest)
 	return several && shape.size == 0 && rest.size == 0;
 }
 
+static TFEV_INLINE void read_float(const char *at, struct tfev_item *item)
+{
+	item->number = tfev_float(tfev_float_from_bits(tfev_load32(at)));
+	item->float_offset = at - item->content.data <= UINT8_MAX ? (uint8_t)(at - item->content.data) : 0;
+}
+
 static TFEV_INLINE bool read_tensor(struct tfev_str rest, struct tfev_item *item)
 {
 	struct tfev_str shape = {0};
@@ -101,13 +108,15 @@ static TFEV_INLINE bool read_tensor(struct tfev_str rest, struct tfev_item *item
 	if (shape.size)
 		return is_larger_tensor(shape, rest);
 
-	/* One float looks the same in tensor_content as in a packed float_val. */
+	/* One number looks the same in tensor_content as in a packed float_val or double_val. */
 	if (!take_bytes(&rest, TFEV_KEY(4, TFEV_WIRE_BYTES), &content))
-		take_bytes(&rest, TFEV_KEY(5, TFEV_WIRE_BYTES), &content);
-	if (dtype != DTYPE_FLOAT || content.size != 4 || rest.size)
-		return false;
-	item->number = tfev_float(tfev_float_from_bits(tfev_load32(content.data)));
-	return true;
+		take_bytes(&rest, dtype == DTYPE_FLOAT ? TFEV_KEY(5, TFEV_WIRE_BYTES) : TFEV_KEY(6, TFEV_WIRE_BYTES),
+		           &content);
+	if (dtype == DTYPE_FLOAT && content.size == 4)
+		read_float(content.data, item);
+	else if (dtype == DTYPE_DOUBLE && content.size == 8)
+		item->number = tfev_double(tfev_double_from_bits(tfev_load64(content.data)));
+	return item->number.type != TFEV_NO_NUMBER && rest.size == 0;
 }
 
 static TFEV_INLINE bool read_payload(struct tfev_str *rest, struct tfev_item *item)
@@ -116,10 +125,11 @@ static TFEV_INLINE bool read_payload(struct tfev_str *rest, struct tfev_item *it
 
 	if (take_fixed(rest, TFEV_VALUE_SIMPLE, 4, &message.data)) {
 		item->form = TFEV_FORM_SIMPLE;
-		item->number = tfev_float(tfev_float_from_bits(tfev_load32(message.data)));
+		read_float(message.data, item);
 		return true;
 	}
 	item->number = (struct tfev_number){0};
+	item->float_offset = 0;
 	if (take_bytes(rest, TFEV_KEY(8, TFEV_WIRE_BYTES), &message)) {
 		item->form = TFEV_FORM_TENSOR;
 		return read_tensor(message, item);
@@ -186,7 +196,7 @@ static bool read_graph(struct tfev_items *list, struct tfev_str record, struct t
 	return true;
 }
 
-static TFEV_INLINE bool read_event(struct tfev_items *list, struct tfev_str record)
+bool tfev_decode_quickly(struct tfev_items *list, struct tfev_str record)
 {
 	struct tfev_str rest = tfev_frame_payload(record);
 	struct tfev_str summary, value;
@@ -225,81 +235,24 @@ static TFEV_INLINE bool read_event(struct tfev_items *list, struct tfev_str reco
 	return true;
 }
 
-/* Most logs are nothing but events of one simple value. All the lengths in such an event follow from the size
- * of its tag, so the six bytes that lead up to the tag can be checked at once. */
-static TFEV_INLINE bool read_lone_scalar(struct tfev_item *item, struct tfev_str record)
+void tfev_items_clear(struct tfev_items *list)
 {
-	const uint64_t keys = TFEV_EVENT_SUMMARY | TFEV_SUMMARY_VALUE << 16 | (uint64_t)TFEV_VALUE_TAG << 32;
-	const uint64_t lengths_without_tag = 9 << 8 | 7 << 24;
-	const uint64_t each_length = 1 << 8 | 1 << 24 | UINT64_C(1) << 40;
-	struct tfev_str rest = tfev_frame_payload(record);
-	const char *wall_time;
-	uint64_t step;
-
-	if (!take_fixed(&rest, TFEV_EVENT_WALL_TIME, 8, &wall_time) ||
-	    !take_varint(&rest, TFEV_EVENT_STEP, &step))
-		return false;
-
-	/* Before the tag lie those six bytes, and after it a key and a float. Each length must fit one byte. */
-	size_t tag_size = rest.size - 6 - 5;
-
-	if (tag_size > 127 - 9 || rest.data[6 + tag_size] != TFEV_VALUE_SIMPLE ||
-	    (tfev_load64(rest.data) ^ (keys + lengths_without_tag + tag_size * each_length)) << 16)
-		return false;
-
-	/* Field by field, since gcc would first clear a compound literal, which takes as long as all the rest. */
-	item->step = (int64_t)step;
-	item->wall_time = tfev_double_from_bits(tfev_load64(wall_time));
-	item->number = tfev_float(tfev_float_from_bits(tfev_load32(rest.data + rest.size - 4)));
-	item->tag = (struct tfev_str){rest.data + 6, tag_size};
-	item->plugin = (struct tfev_str){0};
-	item->content = (struct tfev_str){rest.data + 4, rest.size - 4};
-	item->record = record;
-	item->bytes = (uint32_t)record.size;
-	item->form = TFEV_FORM_SIMPLE;
-	item->has_metadata = false;
-	item->ends_record = true;
-	return true;
+	list->count = 0;
+	tfev_arena_free(&list->arena);
 }
 
-/* Reads them for as long as they come and fit, and returns the rest. */
-static struct tfev_str read_lone_scalars(struct tfev_items *list, struct tfev_str records)
+enum tfev_status tfev_items_add(struct tfev_items *list, struct tfev_str record, struct tfev_error *err)
 {
-	struct tfev_item *item = list->items + list->count;
-	const struct tfev_item *end = list->items + list->capacity;
-
-	for (; records.size && item < end; item++) {
-		size_t size = tfev_frame_size(records.data);
-
-		if (!read_lone_scalar(item, tfev_str_head(records, size)))
-			break;
-		records = (struct tfev_str){records.data + size, records.size - size};
-	}
-	list->count = (size_t)(item - list->items);
-	return records;
-}
-
-bool tfev_decode_quickly(struct tfev_items *list, struct tfev_str record)
-{
-	return (list->capacity && read_lone_scalars(list, record).size == 0) || read_event(list, record);
+	/* A full list also makes the quick decoder decline. The plain one enlarges it. */
+	TFEV_TRY(TFEV_RESERVE(*list, list->count + 1, err));
+	return tfev_decode_quickly(list, record) ? TFEV_OK : tfev_decode_plainly(list, record, err);
 }
 
 enum tfev_status tfev_items_decode(struct tfev_items *list, struct tfev_str records, struct tfev_error *err)
 {
-	list->count = 0;
-	tfev_arena_free(&list->arena);
-	TFEV_TRY(TFEV_RESERVE(*list, 1, err));
-
-	while (records.size) {
-		struct tfev_str record = tfev_str_head(records, tfev_frame_size(records.data));
-
-		/* A full list also makes the quick decoder decline. The plain one enlarges it. */
-		if (!read_event(list, record))
-			TFEV_TRY(tfev_decode_plainly(list, record, err));
-		records = tfev_str_skip(records, record.size);
-		if (TFEV_LAST(*list).form == TFEV_FORM_SIMPLE)
-			records = read_lone_scalars(list, records);
-	}
+	tfev_items_clear(list);
+	for (; records.size; records = tfev_str_skip(records, tfev_frame_size(records.data)))
+		TFEV_TRY(tfev_items_add(list, tfev_str_head(records, tfev_frame_size(records.data)), err));
 	return TFEV_OK;
 }
 

@@ -40,6 +40,7 @@ struct tfev_item {
 	uint8_t form;            /* An enum tfev_form. */
 	bool has_metadata;
 	bool ends_record;
+	uint8_t float_offset; /* Where in `content` a float32 `number` is stored; 0 if that is not known. */
 };
 
 static inline bool tfev_item_is_value(const struct tfev_item *item)
@@ -60,13 +61,18 @@ struct tfev_items {
 	struct tfev_arena arena;
 };
 
-/* Replaces the list's items by those of the given intact records. Fails only for lack of memory. */
+/* Adds the items of an intact record. Fails only for lack of memory. */
+TFEV_MUST_USE enum tfev_status tfev_items_add(struct tfev_items *list, struct tfev_str record,
+                                              struct tfev_error *err);
+
+/* Replaces the list's items by those of some intact records. */
 TFEV_MUST_USE enum tfev_status tfev_items_decode(struct tfev_items *list, struct tfev_str records,
                                                  struct tfev_error *err);
 
+void tfev_items_clear(struct tfev_items *list); /* Keeps the memory. */
 void tfev_items_free(struct tfev_items *list);
 
-/* The two decoders behind tfev_items_decode, which add one record's items. The quick one knows only summaries
+/* The two decoders behind tfev_items_add, which add one record's items. The quick one knows only summaries
  * and graphs laid out as the common writers do, and declines anything else by returning false; the plain one
  * uses protobuf-c. */
 bool tfev_decode_quickly(struct tfev_items *list, struct tfev_str record);

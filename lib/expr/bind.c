@@ -19,30 +19,33 @@ static bool uses_pattern(const struct tfev_node *node, size_t index)
 	                uses_pattern(node->left, index) || uses_pattern(node->right, index));
 }
 
-/* The curve may be NULL. */
-static bool suits(const struct tfev_pattern *pattern, const struct tfev_curve *curve)
+/* The tag may be NULL. */
+static bool suits(const struct tfev_pattern *pattern, const struct tfev_measured_tag *tag)
 {
-	return curve && (pattern->needs_scalars ? curve->kind == TFEV_SCALAR : curve->kind != TFEV_HPARAMS);
+	return tag && (pattern->needs_scalars ? tag->kind == TFEV_SCALAR : tag->kind != TFEV_HPARAMS);
 }
 
 /* A tag such as acc[0] means itself. A star is always a glob, or a tag called * would hide all others. */
-static bool acts_as_glob(struct tfev_str text, const struct tfev_curves *curves)
+static bool acts_as_glob(struct tfev_str text, const struct tfev_measured_run *run)
 {
-	return tfev_is_glob(text) && (tfev_str_has(text, '*') || !tfev_map_find(&curves->tags, text));
+	return tfev_is_glob(text) && (tfev_str_has(text, '*') || !tfev_map_find(&run->tags, text));
 }
 
-/* Goes on with each matching tag of some curves, but for those that `seen` has too. */
-static enum tfev_status bind_matches(struct binder *binder, size_t index, const struct tfev_curves *curves,
-                                     const struct tfev_curves *seen, struct tfev_error *err)
+/* Goes on with each matching tag of a run, but for those that `seen` has too. */
+static enum tfev_status bind_matches(struct binder *binder, size_t index, const struct tfev_measured_run *run,
+                                     const struct tfev_measured_run *seen, struct tfev_error *err)
 {
 	const struct tfev_pattern *pattern = &binder->binding.expr->patterns[index];
+	struct tfev_str prefix = tfev_glob_prefix(pattern->text);
 	bool is_first_glob = binder->binding.matched.size == 0;
 
-	for (size_t i = 0; i < curves->tags.count; i++) {
-		struct tfev_str tag = curves->tags.items[i].key;
+	for (size_t i = tfev_map_search(&run->tags, prefix); i < run->tags.count; i++) {
+		struct tfev_str tag = run->tags.items[i].key;
 
-		if (!suits(pattern, curves->tags.items[i].value) || !tfev_glob_match(pattern->text, tag) ||
-		    (seen && suits(pattern, tfev_map_find(&seen->tags, tag))))
+		if (tfev_str_common_start(prefix, tag).size < prefix.size)
+			break;
+		if (!suits(pattern, tfev_measured_tag_at(run, i)) || !tfev_glob_match(pattern->text, tag) ||
+		    (seen && suits(pattern, tfev_measured_tag_named(seen, tag))))
 			continue;
 		binder->tags[index] = tag;
 		if (is_first_glob)
@@ -70,10 +73,10 @@ static enum tfev_status bind_from(struct binder *binder, size_t index, struct tf
 	const struct tfev_pattern *pattern = &expr->patterns[index];
 
 	/* A tag that only the baseline has is one that the run has lost. */
-	if (acts_as_glob(pattern->text, scope->curves) && uses_pattern(binder->part, index)) {
-		TFEV_TRY(bind_matches(binder, index, scope->curves, NULL, err));
+	if (acts_as_glob(pattern->text, scope->run) && uses_pattern(binder->part, index)) {
+		TFEV_TRY(bind_matches(binder, index, scope->run, NULL, err));
 		if (pattern->is_in_baseline && scope->baseline)
-			TFEV_TRY(bind_matches(binder, index, scope->baseline, scope->curves, err));
+			TFEV_TRY(bind_matches(binder, index, scope->baseline, scope->run, err));
 	}
 	binder->tags[index] = pattern->text;
 	return binder->count == before ? bind_from(binder, index + 1, err) : TFEV_OK;

@@ -6,14 +6,13 @@
 
 #include "base/match.h"
 #include "base/parse.h"
-#include "expr/statistic.h"
 
 /* For "%.*s", so that a long name leaves room for the rest of a message. */
 #define SHORT(text) (int)TFEV_MIN((text).size, 200), (text).data
 
 struct evaluator {
 	const struct tfev_binding *binding;
-	const struct tfev_curves *curves; /* The run's or the baseline's. */
+	const struct tfev_measured_run *run; /* The run's or the baseline's. */
 	struct tfev_error *err;
 	bool is_lenient;
 	bool is_negated; /* Within an odd number of "not"s. */
@@ -37,7 +36,7 @@ TFEV_PRINTF(2, 3) static enum tfev_status leave_open(struct tfev_result *result,
 
 static const char *owner_of(const struct evaluator *evaluator)
 {
-	return evaluator->curves == evaluator->binding->scope->curves ? "run" : "baseline";
+	return evaluator->run == evaluator->binding->scope->run ? "run" : "baseline";
 }
 
 static enum tfev_status report_missing(const struct evaluator *evaluator, const struct tfev_map *names,
@@ -56,10 +55,10 @@ static enum tfev_status report_missing(const struct evaluator *evaluator, const 
 static enum tfev_status evaluate_hparam(const struct evaluator *evaluator, struct tfev_str name,
                                         struct tfev_result *result)
 {
-	const struct tfev_hparam *hparam = tfev_map_find(&evaluator->curves->hparams, name);
+	const struct tfev_hparam *hparam = tfev_map_find(&evaluator->run->hparams, name);
 
 	if (!hparam)
-		return report_missing(evaluator, &evaluator->curves->hparams, "hparam", name, result);
+		return report_missing(evaluator, &evaluator->run->hparams, "hparam", name, result);
 	result->is_bool = hparam->type == TFEV_HPARAM_BOOL;
 	if (hparam->type == TFEV_HPARAM_TEXT)
 		result->text = hparam->text.size ? hparam->text : TFEV_STR("");
@@ -73,32 +72,39 @@ static enum tfev_status evaluate_statistic(const struct evaluator *evaluator, co
 {
 	const struct tfev_scope *scope = evaluator->binding->scope;
 	struct tfev_str tag = evaluator->binding->tags[node->pattern];
-	const struct tfev_curve *curve = tfev_map_find(&evaluator->curves->tags, tag);
+	const struct tfev_measured_tag *measured = tfev_measured_tag_named(evaluator->run, tag);
 
-	if (!curve && node->is_bare && scope->names_may_be_hparams &&
-	    tfev_map_find(&evaluator->curves->hparams, tag))
+	if (!measured && node->is_bare && scope->names_may_be_hparams &&
+	    tfev_map_find(&evaluator->run->hparams, tag))
 		return evaluate_hparam(evaluator, tag, result);
 	result->tag = tag;
-	if (!curve && tfev_is_glob(tag))
-		return report_missing(evaluator, &evaluator->curves->tags,
+	if (!measured && tfev_is_glob(tag))
+		return report_missing(evaluator, &evaluator->run->tags,
 		                      node->function < TFEV_FN_COUNT ? "scalar that matches" : "tag that matches",
 		                      tag, result);
-	if (!curve)
-		return report_missing(evaluator, &evaluator->curves->tags, "tag", tag, result);
-	if (curve->kind != TFEV_SCALAR && node->function < TFEV_FN_COUNT) {
+	if (!measured)
+		return report_missing(evaluator, &evaluator->run->tags, "tag", tag, result);
+	if (measured->kind != TFEV_SCALAR && node->function < TFEV_FN_COUNT) {
 		result->unusable = tag;
-		return leave_open(result, "the tag is of kind %s, and has no scalars", tfev_kind_names[curve->kind]);
+		return leave_open(result, "the tag is of kind %s, and has no scalars",
+		                  tfev_kind_names[measured->kind]);
 	}
 
-	TFEV_TRY(tfev_statistic_compute(node, curve, scope->now, &result->number, &result->step, evaluator->err));
-	if (result->number.type)
+	const struct tfev_aggregate *aggregate = tfev_measured_aggregate(measured, node);
+
+	if (aggregate->value.type) {
+		result->step = tfev_integer(aggregate->step);
+		result->number = node->function == TFEV_FN_AGE
+		                     ? tfev_double(round((scope->now - aggregate->value.real) * 1000) / 1000)
+		                     : aggregate->value;
 		return TFEV_OK;
-	result->unusable = curve->count ? node->source : tag;
-	if (curve->count == 0)
+	}
+	result->unusable = measured->count ? node->source : tag;
+	if (measured->count == 0)
 		return leave_open(result, "the %s has no point of the tag in the selected range",
 		                  owner_of(evaluator));
 	return leave_open(result, "the window of %.*s is empty; the %s has steps %" PRId64 " to %" PRId64,
-	                  SHORT(node->source), owner_of(evaluator), curve->items[0].step, TFEV_LAST(*curve).step);
+	                  SHORT(node->source), owner_of(evaluator), measured->first_step, measured->last_step);
 }
 
 /* Integers stay exact for as long as they can. */
@@ -355,9 +361,9 @@ static enum tfev_status evaluate(const struct evaluator *evaluator, const struct
 	case TFEV_OP_HPARAM:
 		return evaluate_hparam(evaluator, node->name, result);
 	case TFEV_OP_BASELINE:
-		inner.curves = evaluator->binding->scope->baseline;
-		return inner.curves ? evaluate(&inner, node->left, result)
-		                    : leave_open(result, "the baseline has no run of this name");
+		inner.run = evaluator->binding->scope->baseline;
+		return inner.run ? evaluate(&inner, node->left, result)
+		                 : leave_open(result, "the baseline has no run of this name");
 	case TFEV_OP_NOT:
 		inner.is_negated = !inner.is_negated;
 		TFEV_TRY(evaluate(&inner, node->left, result));
@@ -375,7 +381,7 @@ static enum tfev_status evaluate(const struct evaluator *evaluator, const struct
 enum tfev_status tfev_evaluate(const struct tfev_binding *binding, const struct tfev_node *node,
                                struct tfev_result *result, struct tfev_error *err)
 {
-	struct evaluator evaluator = {.binding = binding, .curves = binding->scope->curves, .err = err};
+	struct evaluator evaluator = {.binding = binding, .run = binding->scope->run, .err = err};
 
 	return evaluate(&evaluator, node, result);
 }
@@ -384,7 +390,7 @@ enum tfev_status tfev_evaluate_leniently(const struct tfev_binding *binding, str
                                          struct tfev_error *err)
 {
 	struct evaluator evaluator = {
-		.binding = binding, .curves = binding->scope->curves, .err = err, .is_lenient = true};
+		.binding = binding, .run = binding->scope->run, .err = err, .is_lenient = true};
 
 	return evaluate(&evaluator, binding->expr->root, result);
 }

@@ -1,14 +1,13 @@
-/* Evaluates expressions over the curves of one run. */
+/* Evaluates expressions over what was measured of one run. */
 #ifndef TFEV_EXPR_EVALUATE_H
 #define TFEV_EXPR_EVALUATE_H
 
 #include "event/hparams.h"
-#include "expr/expr.h"
-#include "read/curve.h"
+#include "expr/measure.h"
 
 struct tfev_scope {
-	const struct tfev_curves *curves;
-	const struct tfev_curves *baseline; /* NULL if the baseline has no such run. */
+	const struct tfev_measured_run *run;
+	const struct tfev_measured_run *baseline; /* NULL if the baseline has no such run. */
 	double now;
 	bool names_may_be_hparams; /* A bare name that is no tag. */
 };

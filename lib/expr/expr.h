@@ -97,11 +97,10 @@ struct tfev_expr {
 	size_t pattern_count;
 };
 
-/* Expressions, and what they need of a log between them. Zeroed, it is empty. */
+/* A list of expressions. Zeroed, it is empty. */
 struct tfev_exprs {
 	struct tfev_expr *items;
 	size_t count, capacity;
-	struct tfev_words tags; /* Globs. */
 	bool uses_baseline;
 	struct tfev_arena arena;
 };

@@ -299,10 +299,8 @@ static enum tfev_status parse(struct parser *parser, unsigned flags, struct tfev
 	expr.patterns = tfev_arena_alloc(lexer->arena, parser->patterns.count + 1, sizeof *expr.patterns);
 	if (!expr.patterns)
 		return tfev_no_memory(lexer->err);
-	for (; expr.pattern_count < parser->patterns.count; expr.pattern_count++) {
+	for (; expr.pattern_count < parser->patterns.count; expr.pattern_count++)
 		expr.patterns[expr.pattern_count] = parser->patterns.items[expr.pattern_count];
-		TFEV_TRY(TFEV_APPEND(exprs->tags, expr.patterns[expr.pattern_count].text.data, lexer->err));
-	}
 	exprs->uses_baseline |= parser->uses_baseline;
 	return TFEV_APPEND(*exprs, expr, lexer->err);
 }
@@ -322,7 +320,6 @@ enum tfev_status tfev_exprs_add(struct tfev_exprs *exprs, struct tfev_str text, 
 void tfev_exprs_free(struct tfev_exprs *exprs)
 {
 	free(exprs->items);
-	free(exprs->tags.items);
 	tfev_arena_free(&exprs->arena);
 	*exprs = (struct tfev_exprs){0};
 }

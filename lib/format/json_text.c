@@ -1,13 +1,22 @@
 #include "format/json_text.h"
 
-void tfev_json_add_number(struct tfev_buf *out, struct tfev_number number)
+char *tfev_json_print_number(char *out, struct tfev_number number)
 {
 	double value = tfev_number_real(number);
 
 	if (isfinite(value))
-		tfev_buf_number(out, number);
-	else
-		tfev_buf_text(out, isnan(value) ? "\"NaN\"" : value > 0 ? "\"Infinity\"" : "\"-Infinity\"");
+		return tfev_print_number(out, number);
+	if (number.type == TFEV_NO_NUMBER)
+		return stpcpy(out, "null");
+	return stpcpy(out, isnan(value) ? "\"NaN\"" : value > 0 ? "\"Infinity\"" : "\"-Infinity\"");
+}
+
+void tfev_json_add_number(struct tfev_buf *out, struct tfev_number number)
+{
+	char *room = tfev_buf_room(out, TFEV_NUMBER_ROOM);
+
+	if (room)
+		out->size = (size_t)(tfev_json_print_number(room, number) - out->data);
 }
 
 void tfev_json_add_elements(struct tfev_buf *out, const struct tfev_array *array)

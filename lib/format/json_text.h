@@ -4,7 +4,9 @@
 
 #include "array/array.h"
 
-/* What is not finite becomes the string "NaN", "Infinity" or "-Infinity". */
+/* As tfev_print_number and tfev_buf_number, but what is not finite becomes the string "NaN", "Infinity" or
+ * "-Infinity", and TFEV_NO_NUMBER becomes null. */
+char *tfev_json_print_number(char *out, struct tfev_number number);
 void tfev_json_add_number(struct tfev_buf *out, struct tfev_number number);
 
 /* The elements of an array as one flat list. */

@@ -8,7 +8,7 @@
 #include "event/hparams.h"
 #include "format/json.h"
 #include "format/text.h"
-#include "read/curve.h"
+#include "read/scan.h"
 #include "write/tag_writer.h"
 
 struct collector {
@@ -128,18 +128,27 @@ static enum tfev_status add_argument(struct collector *collector, const char *ar
 struct comparison {
 	const struct tfev_run_writer *run_writer;
 	const struct tfev_map *hparams;
+	struct tfev_map stored;
+	struct tfev_env silence;
 };
 
+static enum tfev_status take_stored(void *context, const struct tfev_point *point, struct tfev_error *err)
+{
+	struct comparison *comparison = context;
+
+	return tfev_point_hparams(point, &comparison->stored, &comparison->silence, err);
+}
+
 static enum tfev_status compare_with_run(void *context, const struct tfev_run *run,
-                                         struct tfev_curves *curves, struct tfev_error *err)
+                                         const struct tfev_series_list *series, struct tfev_error *err)
 {
 	const struct comparison *comparison = context;
-	bool same = curves->hparams.count == comparison->hparams->count;
+	bool same = comparison->stored.count == comparison->hparams->count;
 
-	for (size_t i = 0; same && i < curves->hparams.count; i++) {
-		const struct tfev_hparam *ours = tfev_map_find(comparison->hparams, curves->hparams.items[i].key);
+	for (size_t i = 0; same && i < comparison->stored.count; i++) {
+		const struct tfev_hparam *ours = tfev_map_find(comparison->hparams, comparison->stored.items[i].key);
 
-		same = ours && tfev_hparam_equal(ours, curves->hparams.items[i].value);
+		same = ours && tfev_hparam_equal(ours, comparison->stored.items[i].value);
 	}
 	if (same)
 		return TFEV_OK;
@@ -152,14 +161,20 @@ static enum tfev_status compare_with_run(void *context, const struct tfev_run *r
 static enum tfev_status check_same_as_stored(struct comparison comparison, struct tfev_error *err)
 {
 	const char *path = comparison.run_writer->path;
-	struct tfev_query query = {.kinds = TFEV_KIND(TFEV_HPARAMS)};
-	struct tfev_env silence = {0};
+	static const struct tfev_visitor visitor = {.point = take_stored, .end_run = compare_with_run};
+	struct tfev_query everything = {0};
+	struct tfev_scan scan = {.query = &everything,
+	                         .kinds = TFEV_KIND(TFEV_HPARAMS),
+	                         .visitor = &visitor,
+	                         .context = &comparison,
+	                         .env = &comparison.silence};
 	struct tfev_log log;
-	enum tfev_status status = tfev_log_open_path(&log, path, TFEV_LOG_TOP_ONLY, &silence, err);
+	enum tfev_status status = tfev_log_open_path(&log, path, TFEV_LOG_TOP_ONLY, scan.env, err);
 
 	if (status == TFEV_OK)
-		status = tfev_curves_load(&log, &query, compare_with_run, &comparison, &silence, err);
+		status = tfev_scan_log(&scan, &log, err);
 	tfev_log_free(&log);
+	tfev_map_free(&comparison.stored);
 	if (status == TFEV_OK)
 		tfev_note(comparison.run_writer->writer->env, "%s already has these hparams", path);
 	return status;
@@ -175,7 +190,7 @@ enum tfev_status tfev_run_writer_add_hparams(struct tfev_run_writer *run_writer,
 
 	TFEV_TRY(tfev_tag_writer_open(run_writer, TFEV_STR(TFEV_HPARAMS_TAG), TFEV_HPARAMS, &tag_writer, err));
 	if (tag_writer->before.count)
-		return check_same_as_stored((struct comparison){run_writer, hparams}, err);
+		return check_same_as_stored((struct comparison){.run_writer = run_writer, .hparams = hparams}, err);
 	TFEV_TRY(tfev_tag_writer_next_step(tag_writer, &step, err));
 	TFEV_TRY(tfev_tag_writer_value(tag_writer, step, time, &values, err));
 	return values ? tfev_encode_hparams(values, hparams, time, err) : TFEV_OK;

@@ -2,19 +2,20 @@
 
 #include "base/clock.h"
 #include "base/match.h"
-#include "expr/baseline.h"
 #include "judge/finite.h"
 #include "judge/lint.h"
 #include "judge/numerics.h"
 #include "judge/rules.h"
+#include "read/baseline.h"
 
 #define CLOCK_SLACK 300 /* Seconds by which the clock of the writer may be ahead. */
 
 struct series_state {
-	bool is_known;
-	struct tfev_curve *curve; /* NULL unless a rule needs its points. */
+	struct tfev_measured_tag *tag; /* First, for tfev_measuring_visitor. */
+	bool is_counted; /* The counts below are complete, and further passes are for the tag alone. */
 	uint64_t points;
 	struct tfev_finite_count finite;
+	struct tfev_optional_number newest; /* Wall time. */
 };
 
 struct checker {
@@ -23,15 +24,11 @@ struct checker {
 	struct tfev_env *env;
 	const struct tfev_log *log;
 	struct tfev_exprs rules;
-	struct tfev_baseline baseline;
+	struct tfev_measurer measurer;
 	struct tfev_trends trends;
 	bool checks_finite;
-	uint64_t points, displaced;
-
-	/* For one run. */
-	struct tfev_curves curves;
-	uint64_t failed_before;
-	double newest;
+	uint64_t points;
+	uint64_t failed_before; /* The verdict's failures before the rule that is being judged. */
 };
 
 static bool has_other_rules(const struct tfev_check_options *options)
@@ -40,38 +37,84 @@ static bool has_other_rules(const struct tfev_check_options *options)
 	       options->max_age.given || tfev_trends_are_on(&options->trend);
 }
 
-static enum tfev_status see_value(struct checker *checker, struct series_state *state,
-                                  const struct tfev_point *point, struct tfev_error *err)
+/* Unless a rule for overlaps is given, the default one is only for the expressions and the trends. The other
+ * checks count the first pass, which shows every point on disk. */
+static bool counts_all_points(const struct checker *checker)
 {
-	enum tfev_status status = tfev_finite_add_value(&state->finite, point, err);
+	return checker->options->query.overlap == TFEV_OVERLAP_UNSET;
+}
 
-	if (status != TFEV_INVALID)
-		return status;
-	return tfev_verdict_fail(checker->verdict, tfev_finding_at(point, "damage", NULL), err, "%s",
-	                         err->message);
+static enum tfev_status start_series(void *context, const struct tfev_run *run, struct tfev_series *series,
+                                     struct tfev_error *err)
+{
+	const struct checker *checker = context;
+	struct series_state *state = series->state;
+
+	if (series->selected)
+		TFEV_TRY(tfev_measured_tag_new(&checker->measurer, series, &state->tag, err));
+	series->selection.ignores_overlap |=
+		counts_all_points(checker) && !tfev_measured_tag_needs_points(state->tag);
+	return TFEV_OK;
+}
+
+static void count_batch(const struct checker *checker, const struct tfev_series_batch *batch)
+{
+	struct series_state *state = batch->series->state;
+	const double *times = batch->points.times;
+
+	state->points += batch->points.count;
+	if (batch->series->kind == TFEV_SCALAR)
+		tfev_finite_add_batch(&state->finite, batch);
+	for (size_t i = 0; checker->options->max_age.given && i < batch->points.count; i++)
+		if (times[i] > tfev_number_or(state->newest, -INFINITY) && isfinite(times[i]))
+			state->newest = (struct tfev_optional_number){true, times[i]};
+}
+
+static enum tfev_status merge(void *context, const struct tfev_chunk *chunk, struct tfev_error *err)
+{
+	struct checker *checker = context;
+
+	for (size_t i = 0; i < chunk->batches.count; i++)
+		if (!((const struct series_state *)chunk->batches.items[i].series->state)->is_counted)
+			count_batch(checker, &chunk->batches.items[i]);
+	return tfev_measuring_visitor.merge(&checker->measurer, chunk, err);
 }
 
 static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
 {
 	struct checker *checker = context;
 	struct series_state *state = point->series->state;
-	enum tfev_kind kind = point->series->kind;
 
-	if (!state->is_known)
-		TFEV_TRY(
-			tfev_curves_admit(&checker->curves, point->series, &checker->rules.tags, &state->curve, err));
-	state->is_known = true;
-	if (state->curve || kind != TFEV_SCALAR)
-		TFEV_TRY(tfev_curves_take(&checker->curves, state->curve, point, checker->env, err));
-	if (!point->selected)
+	TFEV_TRY(tfev_measuring_visitor.point(&checker->measurer, point, err));
+	if (!checker->checks_finite || !tfev_is_kept(point->fate) || state->is_counted)
 		return TFEV_OK;
 
-	state->points++;
-	if (point->item->wall_time > checker->newest && isfinite(point->item->wall_time))
-		checker->newest = point->item->wall_time;
-	if (kind == TFEV_SCALAR)
-		tfev_finite_add(&state->finite, point->item->step, point->item->number);
-	return checker->checks_finite && kind != TFEV_SCALAR ? see_value(checker, state, point, err) : TFEV_OK;
+	enum tfev_status status = tfev_finite_add_value(&state->finite, point, err);
+
+	if (status != TFEV_INVALID)
+		return status;
+	return point->is_repeat ? TFEV_OK
+	                        : tfev_verdict_fail(checker->verdict, tfev_finding_at(point, "damage", NULL), err,
+	                                            "%s", err->message);
+}
+
+static enum tfev_status end_pass(void *context, struct tfev_series *series, bool is_void, bool *again,
+                                 struct tfev_error *err)
+{
+	struct checker *checker = context;
+	struct series_state *state = series->state;
+
+	if (is_void && !counts_all_points(checker))
+		*state = (struct series_state){.tag = state->tag};
+	else
+		state->is_counted = true;
+	return tfev_measuring_visitor.end_pass(&checker->measurer, series, is_void, again, err);
+}
+
+/* No range drops a timeless series, so under a range it does not show that the job wrote anything there. */
+static bool shows_activity(const struct checker *checker, const struct tfev_series *series)
+{
+	return !series->selection.is_timeless || !tfev_query_has_range(&checker->options->query);
 }
 
 static enum tfev_status see_damage(void *context, const struct tfev_run *run, const struct tfev_file *file,
@@ -125,9 +168,17 @@ static enum tfev_status require(struct checker *checker, const struct tfev_run *
 	return tfev_verdict_fail(checker->verdict, finding, err, "the run has no such tag%s", nearest.hint);
 }
 
-static enum tfev_status judge_age(struct checker *checker, const struct tfev_run *run, struct tfev_error *err)
+static enum tfev_status judge_age(struct checker *checker, const struct tfev_run *run,
+                                  const struct tfev_series_list *list, struct tfev_error *err)
 {
-	double age = tfev_now() - checker->newest;
+	double newest = -INFINITY;
+
+	for (size_t i = 0; i < list->count; i++)
+		if (shows_activity(checker, list->items[i]))
+			newest = fmax(
+				newest, tfev_number_or(((const struct series_state *)list->items[i]->state)->newest, newest));
+
+	double age = tfev_now() - newest;
 	double limit = checker->options->max_age.value;
 	struct tfev_finding finding = {
 		.run = run->name, .rule = TFEV_STR("max-age"), .limit = tfev_double(limit)};
@@ -140,12 +191,12 @@ static enum tfev_status judge_age(struct checker *checker, const struct tfev_run
 	if (-age > fmax(limit, CLOCK_SLACK))
 		return tfev_verdict_fail(checker->verdict, finding, err,
 		                         "the newest point is from %s, which is in the future",
-		                         tfev_show_time(checker->newest).text);
+		                         tfev_show_time(newest).text);
 	if (age <= limit)
 		return tfev_verdict_pass(checker->verdict, finding, err);
 	return tfev_verdict_fail(
 		checker->verdict, finding, err, "the newest point is from %s, which is %s ago, more than %s",
-		tfev_show_time(checker->newest).text, tfev_show_duration(age).text, tfev_show_duration(limit).text);
+		tfev_show_time(newest).text, tfev_show_duration(age).text, tfev_show_duration(limit).text);
 }
 
 static enum tfev_status judge_finite(struct checker *checker, const struct tfev_run *run,
@@ -157,7 +208,7 @@ static enum tfev_status judge_finite(struct checker *checker, const struct tfev_
 		const struct series_state *state = list->items[i]->state;
 
 		/* A job that dies at its start often leaves its hparams. */
-		if (list->items[i]->kind != TFEV_HPARAMS)
+		if (list->items[i]->kind != TFEV_HPARAMS && shows_activity(checker, list->items[i]))
 			points += state->points;
 		TFEV_TRY(tfev_finite_judge(&state->finite, run, list->items[i], checker->verdict, err));
 	}
@@ -185,62 +236,80 @@ static enum tfev_status judge_series(struct checker *checker, const struct tfev_
 		TFEV_TRY(require(checker, run, list, options->query.tags.items[i], true, err));
 	for (size_t i = 0; i < options->required.count; i++)
 		TFEV_TRY(require(checker, run, list, options->required.items[i], false, err));
-	return options->max_age.given ? judge_age(checker, run, err) : TFEV_OK;
+	return options->max_age.given ? judge_age(checker, run, list, err) : TFEV_OK;
+}
+
+static enum tfev_status judge_measured(void *context, const struct tfev_run *run,
+                                       struct tfev_measured_run *measured, struct tfev_error *err)
+{
+	struct checker *checker = context;
+	struct tfev_scope scope = {.run = measured,
+	                           .baseline = tfev_baseline_for(&checker->measurer.baseline, checker->log, run),
+	                           .now = tfev_now()};
+
+	TFEV_TRY(tfev_rules_judge(&checker->rules, &scope, run->name, checker->verdict, err));
+	return tfev_trends_judge(&checker->trends, run->name, measured, err);
 }
 
 static enum tfev_status end_run(void *context, const struct tfev_run *run,
                                 const struct tfev_series_list *list, struct tfev_error *err)
 {
 	struct checker *checker = context;
-	struct tfev_scope scope = {.curves = &checker->curves,
-	                           .baseline = tfev_baseline_for(&checker->baseline, checker->log, run),
-	                           .now = tfev_now()};
 
 	TFEV_TRY(pass_if_clean(checker, run, "integrity", err));
 	TFEV_TRY(judge_series(checker, run, list, err));
-	TFEV_TRY(tfev_curves_settle(&checker->curves, &checker->displaced, err));
-	TFEV_TRY(tfev_rules_judge(&checker->rules, &scope, run->name, checker->verdict, err));
-	TFEV_TRY(tfev_trends_judge(&checker->trends, run->name, &checker->curves, err));
-
-	tfev_curves_free(&checker->curves);
+	TFEV_TRY(tfev_measuring_visitor.end_run(&checker->measurer, run, list, err));
 	checker->failed_before = checker->verdict->failed;
-	checker->newest = -INFINITY;
 	return TFEV_OK;
 }
 
 static enum tfev_status load_rules(struct checker *checker, struct tfev_error *err)
 {
 	const struct tfev_check_options *options = checker->options;
+	struct tfev_measurer *measurer = &checker->measurer;
 
 	TFEV_TRY(tfev_rules_load(&checker->rules, &options->expressions, &options->rule_files, err));
-	TFEV_TRY(tfev_baseline_load_for(&checker->baseline, options->baseline, &options->query, &checker->rules,
-	                                checker->env, err));
-	return tfev_trends_start(&checker->trends, &options->query.tags, &checker->rules.tags, err);
+	TFEV_TRY(tfev_measurer_start(measurer, &checker->rules, &options->query, options->baseline, checker->env,
+	                             err));
+	measurer->each = judge_measured;
+	measurer->context = checker;
+	return tfev_trends_start(&checker->trends, &options->query.tags, &measurer->curve_globs, err);
+}
+
+static bool may_read_twice(const struct checker *checker)
+{
+	return checker->rules.count || checker->measurer.curve_globs.count ||
+	       tfev_overlap_takes_points_back(checker->options->query.overlap);
 }
 
 static enum tfev_status check_runs(struct checker *checker, struct tfev_error *err)
 {
-	static const struct tfev_visitor visitor = {.point = see_point,
-	                                            .end_run = end_run,
-	                                            .damage = see_damage,
-	                                            .state_size = sizeof(struct series_state),
-	                                            .sees_unselected = true};
+	struct tfev_visitor visitor = {.start_series = start_series,
+	                               .reduce = tfev_measuring_visitor.reduce,
+	                               .merge = merge,
+	                               .point = see_point,
+	                               .end_pass = end_pass,
+	                               .end_run = end_run,
+	                               .damage = see_damage,
+	                               .state_size = sizeof(struct series_state),
+	                               .release = tfev_measuring_visitor.release,
+	                               .sees_unselected = true};
 	const struct tfev_query *query = &checker->options->query;
 	const struct tfev_log *log = checker->log;
 	struct tfev_scan scan = {.query = query,
-	                         .kinds = tfev_query_kinds_among(query, TFEV_SUMMARY_KINDS),
-	                         .overlap = query->overlap,
+	                         .kinds = checker->measurer.scan.kinds,
+	                         .overlap = checker->measurer.scan.overlap,
 	                         .visitor = &visitor,
 	                         .context = checker,
 	                         .env = checker->env,
-	                         .bytes_total = log->bytes * (1U + tfev_overlap_needs_plan(query->overlap))};
+	                         .bytes_total = log->bytes};
 
 	if (log->runs_matched == 0)
 		return tfev_verdict_no_run(checker->verdict, err);
 	TFEV_TRY(tfev_require_runs(query, log, checker->verdict, err));
 	checker->failed_before = checker->verdict->failed;
 	TFEV_TRY(tfev_scan_runs(&scan, log->runs.items, log->runs.count, err));
-	tfev_remark_displaced(checker->env, checker->displaced + scan.displaced, checker->curves.rule);
+	tfev_remark_displaced(checker->env, scan.displaced, scan.overlap);
 
 	if (checker->env->damaged)
 		return tfev_verdict_fail(checker->verdict, (struct tfev_finding){.rule = TFEV_STR("damage")}, err,
@@ -260,20 +329,16 @@ enum tfev_status tfev_check_log(const struct tfev_check_options *options, const 
 	                          .env = env,
 	                          .log = log ? log : &opened,
 	                          .trends = {.options = &options->trend, .verdict = verdict, .env = env},
-	                          .checks_finite = options->finite || !has_other_rules(options),
-	                          .curves.rule = tfev_query_overlap(&options->query, TFEV_OVERLAP_RESUME),
-	                          .newest = -INFINITY};
+	                          .checks_finite = options->finite || !has_other_rules(options)};
 	enum tfev_status status = load_rules(&checker, err);
 
 	if (status == TFEV_OK && !log)
 		status =
-			tfev_log_open(&opened, &options->query,
-		                  tfev_overlap_needs_plan(options->query.overlap) ? TFEV_LOG_REREAD : 0, env, err);
+			tfev_log_open(&opened, &options->query, may_read_twice(&checker) ? TFEV_LOG_REREAD : 0, env, err);
 	if (status == TFEV_OK)
 		status = check_runs(&checker, err);
 	tfev_log_free(&opened);
-	tfev_curves_free(&checker.curves);
-	tfev_baseline_free(&checker.baseline);
+	tfev_measurer_free(&checker.measurer);
 	tfev_exprs_free(&checker.rules);
 	return status;
 }

@@ -1,4 +1,4 @@
-/* The gate: judges each run by itself, in one pass, and fails whatever it cannot see to be good. */
+/* The gate: judges each run by itself, and fails whatever it cannot see to be good. */
 #ifndef TFEV_JUDGE_CHECK_H
 #define TFEV_JUDGE_CHECK_H
 

@@ -1,261 +1,151 @@
 #include "judge/diff.h"
 
-#include <float.h>
-#include <inttypes.h>
-
 #include "base/match.h"
-#include "base/parse.h"
 #include "base/phase.h"
-#include "expr/baseline.h"
 #include "judge/rules.h"
-#include "judge/trend.h"
-
-enum {
-	OURS,
-	THEIRS
-};
-
-struct tolerance {
-	double relative, absolute;
-	enum tfev_worse worse;
-};
-
-/* Steps of one sort, and the first of them. */
-struct occurrences {
-	uint64_t count;
-	int64_t first;
-};
-
-struct comparison {
-	struct occurrences common, diverging, only[2];
-	struct tfev_number values[2]; /* At the first diverging step. */
-	double largest;
-	int64_t largest_step;
-	uint64_t skipped;
-};
+#include "judge/series_diff.h"
+#include "read/baseline.h"
 
 struct differ {
 	const struct tfev_diff_options *options;
 	struct tfev_verdict *verdict;
 	struct tfev_log log;
-	struct tfev_baseline baseline;
+	struct tfev_map baseline; /* From its runs to maps, sorted, from tags to struct tfev_stored_curve. */
+	struct tfev_scratch scratch;
 	struct tfev_map paired; /* The addresses of the baseline's runs that were used. */
-	uint64_t common;
+	uint64_t common;        /* Steps that were compared. */
 };
 
-/* The value among settings that applies to a tag; its data is NULL if there is none. */
-static struct tfev_str setting_for(const struct tfev_words *settings, struct tfev_str tag)
-{
-	struct tfev_str usual = {0};
-	struct tfev_str glob;
-	struct tfev_str value;
+struct series_state {
+	struct tfev_series_diff diff; /* Its baseline is NULL if the baseline lacks the tag. */
+	bool has_points;
+};
 
-	for (size_t i = settings->count; i-- > 0;) {
-		if (!tfev_str_split_last(tfev_str(settings->items[i]), '=', &glob, &value))
-			usual = usual.data ? usual : tfev_str(settings->items[i]);
-		else if (tfev_glob_match(glob, tag))
-			return value;
-	}
-	return usual;
-}
-
-static enum tfev_status check_settings(const struct tfev_words *settings, const char *option,
-                                       bool are_numbers, struct tfev_error *err)
-{
-	for (size_t i = 0; i < settings->count; i++) {
-		struct tfev_str value = tfev_str(settings->items[i]);
-		struct tfev_str glob;
-		double number;
-
-		(void)tfev_str_split_last(value, '=', &glob, &value);
-		if (are_numbers ? !(tfev_parse_double(value, &number) && number >= 0)
-		                : tfev_str_index(value, tfev_worse_names) < 0)
-			return tfev_fail(err, TFEV_USAGE, "%s: \"%.*s\" is not %s", option, TFEV_FMT(value),
-			                 are_numbers ? "a number of 0 or more" : "higher or lower");
-	}
-	return TFEV_OK;
-}
-
-static double number_for(const struct tfev_words *settings, struct tfev_str tag)
-{
-	struct tfev_str text = setting_for(settings, tag);
-	double number;
-
-	return text.data && tfev_parse_double(text, &number) ? number : 0;
-}
-
-static void count_step(struct occurrences *occurrences, int64_t step)
-{
-	if (occurrences->count++ == 0)
-		occurrences->first = step;
-}
-
-/* Ours less theirs. A table may give a float32 with its own digits or with a double's, and either is the same
- * number. Two NaNs are the same too. */
-static double difference(struct tfev_number ours, struct tfev_number theirs)
-{
-	double a = tfev_number_real(ours);
-	double b = tfev_number_real(theirs);
-
-	if (ours.type == TFEV_INTEGER && theirs.type == TFEV_INTEGER)
-		return (double)((long double)ours.integer - (long double)theirs.integer);
-	if (a == b || (isnan(a) && isnan(b)))
-		return 0;
-	return tfev_number_shown(ours) - tfev_number_shown(theirs);
-}
-
-static bool is_within(const struct tolerance *tolerance, double gap, double theirs)
-{
-	if (gap == 0 || !isfinite(gap))
-		return gap == 0;
-	if (tolerance->worse == (gap > 0 ? TFEV_WORSE_LOWER : TFEV_WORSE_HIGHER))
-		return true;
-	return fabs(gap) <= tolerance->absolute + (theirs == 0 ? 0 : tolerance->relative * fabs(theirs));
-}
-
-static void compare_step(struct comparison *comparison, const struct tolerance *tolerance, int64_t step,
-                         struct tfev_number ours, struct tfev_number theirs)
-{
-	double gap = difference(ours, theirs);
-	bool diverges = gap != 0 && !is_within(tolerance, gap, tfev_number_shown(theirs));
-
-	if (diverges && comparison->diverging.count == 0) {
-		comparison->values[OURS] = ours;
-		comparison->values[THEIRS] = theirs;
-	}
-
-	/* Once a step has diverged, the largest difference is the largest of those that do. */
-	bool restarts = comparison->common.count == 0 || (diverges && comparison->diverging.count == 0);
-
-	if (restarts || ((diverges || !comparison->diverging.count) && !isnan(comparison->largest) &&
-	                 !(fabs(gap) <= comparison->largest))) {
-		comparison->largest = fabs(gap);
-		comparison->largest_step = step;
-	}
-	count_step(&comparison->common, step);
-	if (diverges)
-		count_step(&comparison->diverging, step);
-}
-
-static struct comparison compare(const struct tfev_diff_options *options, struct tfev_str tag,
-                                 const struct tfev_curve *ours, const struct tfev_curve *theirs)
-{
-	struct tolerance tolerance = {
-		number_for(&options->rtol, tag), number_for(&options->atol, tag),
-		(enum tfev_worse)(tfev_str_index(setting_for(&options->worse, tag), tfev_worse_names) + 1)};
-	struct tfev_cursor cursors[] = {{.curve = ours}, {.curve = theirs}};
-	struct comparison comparison = {0};
-	int64_t step;
-
-	while (tfev_cursors_advance(cursors, 2, &step)) {
-		if (comparison.skipped < options->skip_first)
-			comparison.skipped++;
-		else if (cursors[OURS].here && cursors[THEIRS].here)
-			compare_step(&comparison, &tolerance, step, cursors[OURS].here->number,
-			             cursors[THEIRS].here->number);
-		else
-			count_step(&comparison.only[cursors[OURS].here ? OURS : THEIRS], step);
-	}
-	return comparison;
-}
-
-/* A difference has no more true digits than a float32 shows, but may be beyond the range of one. */
-static struct tfev_number with_few_digits(double gap)
-{
-	return gap >= FLT_MIN && gap <= FLT_MAX ? tfev_float((float)gap) : tfev_double(gap);
-}
-
-static enum tfev_status report_values(struct differ *differ, struct tfev_finding finding,
-                                      const struct comparison *comparison, struct tfev_error *err)
-{
-	finding.rule = TFEV_STR("values");
-	finding.largest = with_few_digits(comparison->largest);
-	finding.largest_step = tfev_integer(comparison->largest_step);
-	if (comparison->diverging.count == 0)
-		return tfev_verdict_pass(differ->verdict, finding, err);
-
-	finding.step = tfev_integer(comparison->diverging.first);
-	finding.value = comparison->values[OURS];
-	finding.limit = comparison->values[THEIRS];
-	return tfev_verdict_fail(differ->verdict, finding, err,
-	                         "%s, but %s in the baseline; %" PRIu64 " of %" PRIu64
-	                         " step%s diverge%s, by at most %s at step %" PRId64,
-	                         tfev_show(finding.value).text, tfev_show(finding.limit).text,
-	                         comparison->diverging.count, comparison->common.count,
-	                         tfev_plural(comparison->common.count),
-	                         comparison->diverging.count == 1 ? "s" : "", tfev_show(finding.largest).text,
-	                         comparison->largest_step);
-}
-
-static enum tfev_status diff_tag(struct differ *differ, struct tfev_finding finding, struct tfev_curve *ours,
-                                 struct tfev_curve *theirs, struct tfev_error *err)
-{
-	const bool allowed[] = {differ->options->allow_extra, differ->options->allow_missing};
-
-	TFEV_TRY(tfev_curve_sort(ours, TFEV_OVERLAP_ALL, err));
-	TFEV_TRY(tfev_curve_sort(theirs, TFEV_OVERLAP_ALL, err));
-
-	struct comparison comparison = compare(differ->options, finding.tag, ours, theirs);
-
-	differ->common += comparison.common.count;
-	finding.rule = TFEV_STR("no-common-steps");
-	if (comparison.common.count)
-		TFEV_TRY(report_values(differ, finding, &comparison, err));
-	else if (comparison.only[OURS].count + comparison.only[THEIRS].count)
-		return tfev_verdict_fail(differ->verdict, finding, err,
-		                         "the log has %" PRIu64 " step%s and the baseline %" PRIu64
-		                         ", but they have none in common",
-		                         comparison.only[OURS].count, tfev_plural(comparison.only[OURS].count),
-		                         comparison.only[THEIRS].count);
-	else if (comparison.skipped)
-		return tfev_verdict_fail(differ->verdict, finding, err,
-		                         "--skip-first leaves none of its %" PRIu64
-		                         " step%s; --exclude leaves a tag out",
-		                         comparison.skipped, tfev_plural(comparison.skipped));
-
-	for (int side = THEIRS; side >= OURS; side--) {
-		uint64_t count = comparison.only[side].count;
-
-		finding.rule = side == OURS ? TFEV_STR("extra-steps") : TFEV_STR("missing-steps");
-		finding.step = tfev_integer(comparison.only[side].first);
-		if (count && !allowed[side])
-			TFEV_TRY(tfev_verdict_fail(differ->verdict, finding, err,
-			                           "missing from the %s (%" PRIu64 " step%s in all)",
-			                           side == OURS ? "baseline" : "log", count, tfev_plural(count)));
-	}
-	return TFEV_OK;
-}
-
-static enum tfev_status diff_run(void *context, const struct tfev_run *run, struct tfev_curves *curves,
-                                 struct tfev_error *err)
+static enum tfev_status store_batches(void *context, const struct tfev_chunk *chunk, struct tfev_error *err)
 {
 	struct differ *differ = context;
-	const struct tfev_curves *baseline = tfev_baseline_for(&differ->baseline, &differ->log, run);
-	struct tfev_finding finding = {.run = run->name, .rule = TFEV_STR("extra-run")};
-	bool allows_extra = differ->options->allow_extra;
 
-	/* A dump has no row for a run without scalars. */
-	if (!baseline)
-		return allows_extra || curves->tags.count == 0
-		           ? TFEV_OK
-		           : tfev_verdict_fail(differ->verdict, finding, err, "the run is missing from the baseline");
+	for (size_t i = 0; i < chunk->batches.count; i++)
+		TFEV_TRY(tfev_stored_curve_append(chunk->batches.items[i].series->state, &differ->scratch,
+		                                  &chunk->batches.items[i].points, err));
+	return TFEV_OK;
+}
 
-	for (size_t i = 0; i < baseline->tags.count; i++) {
-		struct tfev_curve *ours = tfev_map_find(&curves->tags, baseline->tags.items[i].key);
-		struct tfev_curve *theirs = baseline->tags.items[i].value;
+static enum tfev_status end_storing_pass(void *context, struct tfev_series *series, bool is_void, bool *again,
+                                         struct tfev_error *err)
+{
+	if (is_void)
+		tfev_stored_curve_free(series->state);
+	return is_void ? TFEV_OK
+	               : tfev_stored_curve_finish(series->state, &((struct differ *)context)->scratch, err);
+}
 
-		finding.tag = baseline->tags.items[i].key;
-		finding.rule = TFEV_STR("missing-tag");
-		if (ours || theirs->count)
-			TFEV_TRY(ours ? diff_tag(differ, finding, ours, theirs, err)
-			              : tfev_verdict_fail(differ->verdict, finding, err, "missing from the log"));
+static enum tfev_status keep_stored_run(void *context, const struct tfev_run *run,
+                                        const struct tfev_series_list *list, struct tfev_error *err)
+{
+	struct tfev_map *curves = tfev_map_put(&((struct differ *)context)->baseline, run->name, sizeof *curves);
+
+	return curves ? tfev_take_series_states(list, sizeof(struct tfev_stored_curve), curves, err)
+	              : tfev_no_memory(err);
+}
+
+static void release_stored(void *state)
+{
+	tfev_stored_curve_free(state);
+}
+
+static enum tfev_status start_series(void *context, const struct tfev_run *run, struct tfev_series *series,
+                                     struct tfev_error *err)
+{
+	const struct differ *differ = context;
+	const struct tfev_map *curves = tfev_baseline_for(&differ->baseline, &differ->log, run);
+	struct series_state *state = series->state;
+
+	if (curves && series->selected)
+		tfev_series_diff_start(&state->diff, differ->options, series->tag, tfev_map_find(curves, series->tag),
+		                       &differ->scratch);
+	return TFEV_OK;
+}
+
+static enum tfev_status compare_batches(void *context, const struct tfev_chunk *chunk, struct tfev_error *err)
+{
+	for (size_t i = 0; i < chunk->batches.count; i++) {
+		struct series_state *state = chunk->batches.items[i].series->state;
+
+		state->has_points = true;
+		if (state->diff.baseline)
+			TFEV_TRY(tfev_series_diff_add(&state->diff, &chunk->batches.items[i].points, err));
 	}
-	for (size_t i = 0; i < curves->tags.count && !allows_extra; i++) {
-		finding.tag = curves->tags.items[i].key;
-		finding.rule = TFEV_STR("extra-tag");
-		if (!tfev_map_find(&baseline->tags, finding.tag) &&
-		    ((const struct tfev_curve *)curves->tags.items[i].value)->count)
-			TFEV_TRY(tfev_verdict_fail(differ->verdict, finding, err, "missing from the baseline"));
+	return TFEV_OK;
+}
+
+static enum tfev_status end_comparing_pass(void *context, struct tfev_series *series, bool is_void,
+                                           bool *again, struct tfev_error *err)
+{
+	struct series_state *state = series->state;
+
+	state->has_points &= !is_void;
+	if (is_void && state->diff.baseline)
+		tfev_series_diff_start(&state->diff, state->diff.options, series->tag, state->diff.baseline,
+		                       state->diff.scratch);
+	return TFEV_OK;
+}
+
+static void release_comparison(void *state)
+{
+	tfev_buf_free(&((struct series_state *)state)->diff.block.bytes);
+}
+
+/* Both the baseline's curves and the run's series are sorted by tag. */
+static enum tfev_status judge_baseline_tags(struct differ *differ, struct tfev_finding finding,
+                                            const struct tfev_map *curves,
+                                            const struct tfev_series_list *list, struct tfev_error *err)
+{
+	size_t next = 0;
+
+	finding.rule = TFEV_STR("missing-tag");
+	for (size_t i = 0; i < curves->count; i++) {
+		const struct tfev_stored_curve *theirs = curves->items[i].value;
+
+		finding.tag = curves->items[i].key;
+		while (next < list->count &&
+		       (!list->items[next]->selected || tfev_str_compare(list->items[next]->tag, finding.tag) < 0))
+			next++;
+
+		struct series_state *ours = next < list->count ? list->items[next]->state : NULL;
+
+		if (ours && ours->diff.baseline == theirs) {
+			differ->common += ours->diff.common.count;
+			TFEV_TRY(tfev_series_diff_judge(&ours->diff, finding, differ->verdict, err));
+		} else if (theirs->count) {
+			TFEV_TRY(tfev_verdict_fail(differ->verdict, finding, err, "missing from the log"));
+		}
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status judge_run(void *context, const struct tfev_run *run,
+                                  const struct tfev_series_list *list, struct tfev_error *err)
+{
+	struct differ *differ = context;
+	const struct tfev_map *curves = tfev_baseline_for(&differ->baseline, &differ->log, run);
+	struct tfev_finding finding = {.run = run->name, .rule = TFEV_STR("extra-run")};
+
+	if (curves)
+		TFEV_TRY(judge_baseline_tags(differ, finding, curves, list, err));
+
+	/* A run without scalars is never extra, since a dump has no row for it. */
+	for (size_t i = 0; i < list->count && !differ->options->allow_extra; i++) {
+		const struct series_state *state = list->items[i]->state;
+
+		if (!curves && list->items[i]->selected)
+			return tfev_verdict_fail(differ->verdict, finding, err, "the run is missing from the baseline");
+		if (state->has_points && !state->diff.baseline)
+			TFEV_TRY(tfev_verdict_fail(differ->verdict,
+			                           (struct tfev_finding){.run = run->name,
+			                                                 .rule = TFEV_STR("extra-tag"),
+			                                                 .tag = list->items[i]->tag},
+			                           err, "missing from the baseline"));
 	}
 	return TFEV_OK;
 }
@@ -265,17 +155,17 @@ static enum tfev_status find_missing_runs(struct differ *differ, struct tfev_err
 	const struct tfev_words *globs = &differ->options->query.runs;
 
 	for (size_t i = 0; i < differ->log.runs.count; i++) {
-		const struct tfev_curves *curves =
+		const struct tfev_map *curves =
 			tfev_baseline_for(&differ->baseline, &differ->log, &differ->log.runs.items[i]);
 
 		if (!tfev_map_put(&differ->paired, (struct tfev_str){(const char *)&curves, sizeof(void *)}, 1))
 			return tfev_no_memory(err);
 	}
-	for (size_t i = 0; i < differ->baseline.runs.count; i++) {
-		const struct tfev_map_entry *run = &differ->baseline.runs.items[i];
+	for (size_t i = 0; i < differ->baseline.count; i++) {
+		const struct tfev_map_entry *run = &differ->baseline.items[i];
 		bool is_selected = globs->count == 0 || tfev_glob_match_any(globs, run->key);
 
-		if (is_selected && ((const struct tfev_curves *)run->value)->tags.count &&
+		if (is_selected && ((const struct tfev_map *)run->value)->count &&
 		    !tfev_map_find(&differ->paired, (struct tfev_str){(const char *)&run->value, sizeof(void *)}))
 			TFEV_TRY(tfev_verdict_fail(
 				differ->verdict, (struct tfev_finding){.run = run->key, .rule = TFEV_STR("missing-run")}, err,
@@ -284,10 +174,10 @@ static enum tfev_status find_missing_runs(struct differ *differ, struct tfev_err
 	return TFEV_OK;
 }
 
-static bool has_match(const struct tfev_baseline *baseline, struct tfev_str glob)
+static bool has_match(const struct tfev_map *baseline, struct tfev_str glob)
 {
-	for (size_t i = 0; i < baseline->runs.count; i++) {
-		const struct tfev_map *tags = &((const struct tfev_curves *)baseline->runs.items[i].value)->tags;
+	for (size_t i = 0; i < baseline->count; i++) {
+		const struct tfev_map *tags = baseline->items[i].value;
 
 		for (size_t j = 0; j < tags->count; j++)
 			if (tfev_glob_match(glob, tags->items[j].key))
@@ -310,22 +200,37 @@ static enum tfev_status require_tags(struct differ *differ, struct tfev_error *e
 
 static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct tfev_error *err)
 {
+	static const struct tfev_visitor storing = {.merge = store_batches,
+	                                            .end_pass = end_storing_pass,
+	                                            .end_run = keep_stored_run,
+	                                            .state_size = sizeof(struct tfev_stored_curve),
+	                                            .release = release_stored};
+	static const struct tfev_visitor comparing = {.start_series = start_series,
+	                                              .merge = compare_batches,
+	                                              .end_pass = end_comparing_pass,
+	                                              .end_run = judge_run,
+	                                              .state_size = sizeof(struct series_state),
+	                                              .release = release_comparison};
 	const struct tfev_diff_options *options = differ->options;
 	const struct tfev_shard *shard = &options->query.shard;
 	struct tfev_query unsharded = options->query;
 	struct tfev_phase phase = tfev_phase(env, 0, 1, 2);
+	struct tfev_scan scan = {.query = &options->query,
+	                         .kinds = tfev_query_kinds_among(&options->query, TFEV_KIND(TFEV_SCALAR)),
+	                         .overlap = tfev_query_overlap(&options->query, TFEV_OVERLAP_RESUME),
+	                         .sorts = true,
+	                         .visitor = &storing,
+	                         .context = differ,
+	                         .env = &phase.env};
 
-	TFEV_TRY(check_settings(&options->rtol, "--rtol", true, err));
-	TFEV_TRY(check_settings(&options->atol, "--atol", true, err));
-	TFEV_TRY(check_settings(&options->worse, "--worse", false, err));
+	TFEV_TRY(tfev_check_tolerances(options, err));
 	if (tfev_is_dash(options->baseline) && tfev_is_dash(options->query.logs.items[0]))
 		return tfev_fail(err, TFEV_USAGE, "only one of the two can be stdin");
 
 	/* Only the whole list of runs tells which are missing, and the first shard is the one to say so. */
 	unsharded.shard = (struct tfev_shard){0};
-	TFEV_TRY(tfev_log_open(&differ->log, &unsharded, 0, env, err));
-	TFEV_TRY(
-		tfev_baseline_load(&differ->baseline, options->baseline, &options->query, NULL, &phase.env, err));
+	TFEV_TRY(tfev_log_open(&differ->log, &unsharded, tfev_scan_log_flags(&scan), env, err));
+	TFEV_TRY(tfev_baseline_scan(&scan, options->baseline, err));
 	if (shard->index == 0) {
 		TFEV_TRY(tfev_require_runs(&unsharded, &differ->log, differ->verdict, err));
 		TFEV_TRY(require_tags(differ, err));
@@ -338,7 +243,8 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 		differ->log.runs.items[kept++] = differ->log.runs.items[i];
 	differ->log.runs.count = kept;
 	phase.first++;
-	TFEV_TRY(tfev_curves_load(&differ->log, &options->query, diff_run, differ, &phase.env, err));
+	scan.visitor = &comparing;
+	TFEV_TRY(tfev_scan_log(&scan, &differ->log, err));
 
 	if (differ->common || differ->verdict->failed || (kept == 0 && differ->log.runs_matched))
 		return TFEV_OK;
@@ -353,7 +259,15 @@ enum tfev_status tfev_diff(const struct tfev_diff_options *options, struct tfev_
 	enum tfev_status status = diff(&differ, env, err);
 
 	tfev_log_free(&differ.log);
-	tfev_baseline_free(&differ.baseline);
+	for (size_t i = 0; i < differ.baseline.count; i++) {
+		struct tfev_map *curves = differ.baseline.items[i].value;
+
+		for (size_t j = 0; j < curves->count; j++)
+			tfev_stored_curve_free(curves->items[j].value);
+		tfev_map_free(curves);
+	}
+	tfev_map_free(&differ.baseline);
+	tfev_scratch_free(&differ.scratch);
 	tfev_map_free(&differ.paired);
 	return status;
 }

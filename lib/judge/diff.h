@@ -1,4 +1,4 @@
-/* Compares the scalars of a log with a baseline's, step by step. Holds the baseline and one run in memory. */
+/* Compares the scalars of a log with a baseline's, step by step. The baseline waits in a temporary file. */
 #ifndef TFEV_JUDGE_DIFF_H
 #define TFEV_JUDGE_DIFF_H
 

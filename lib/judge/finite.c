@@ -2,6 +2,25 @@
 
 #include <inttypes.h>
 
+static void add_bad(struct tfev_finite_count *count, uint64_t bad, int64_t step, struct tfev_number value)
+{
+	if (count->bad == 0) {
+		count->first_step = step;
+		count->first_value = value;
+	}
+	count->bad += bad;
+}
+
+void tfev_finite_add_batch(struct tfev_finite_count *count, const struct tfev_series_batch *batch)
+{
+	size_t first = batch->extremes.first_nonfinite;
+
+	count->points += batch->points.count;
+	if (batch->extremes.nonfinite_count)
+		add_bad(count, batch->extremes.nonfinite_count, batch->points.steps[first],
+		        batch->points.values[first]);
+}
+
 /* These two give the first number that is not finite, or else 0. */
 static double first_bad_in_histogram(const struct tfev_histogram *histogram)
 {
@@ -38,11 +57,14 @@ enum tfev_status tfev_finite_add_value(struct tfev_finite_count *count, const st
 
 	enum tfev_status status = tfev_value_unpack(point->item, &arena, &value, err);
 
-	if (status == TFEV_OK && value.form != TFEV_FORM_BARE)
-		tfev_finite_add(count, point->item->step,
-		                tfev_double(value.form == TFEV_FORM_HISTOGRAM
-		                                ? first_bad_in_histogram(&value.histogram)
-		                                : first_bad_in_array(&value.tensor.array)));
+	if (status == TFEV_OK && value.form != TFEV_FORM_BARE) {
+		double number = value.form == TFEV_FORM_HISTOGRAM ? first_bad_in_histogram(&value.histogram)
+		                                                  : first_bad_in_array(&value.tensor.array);
+
+		count->points++;
+		if (!isfinite(number))
+			add_bad(count, 1, point->item->step, tfev_double(number));
+	}
 	if (status == TFEV_OK && value.form == TFEV_FORM_TENSOR && value.tensor.array.count)
 		count->unread += !value.tensor.array.data && !value.tensor.strings;
 	tfev_arena_free(&arena);

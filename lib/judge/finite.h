@@ -12,14 +12,8 @@ struct tfev_finite_count {
 	struct tfev_number first_value;
 };
 
-static inline void tfev_finite_add(struct tfev_finite_count *count, int64_t step, struct tfev_number value)
-{
-	count->points++;
-	if (!isfinite(tfev_number_real(value)) && count->bad++ == 0) {
-		count->first_step = step;
-		count->first_value = value;
-	}
-}
+/* For scalars. The batch's extremes must have been found. */
+void tfev_finite_add_batch(struct tfev_finite_count *count, const struct tfev_series_batch *batch);
 
 /* For a histogram, a PR curve or a tensor; other kinds are passed over. A value that contradicts itself gives
  * TFEV_INVALID. */

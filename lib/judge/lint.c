@@ -103,11 +103,10 @@ enum tfev_status tfev_lint_point(struct tfev_lint *lint, struct tfev_lint_series
                                  const struct tfev_point *point, struct tfev_error *err)
 {
 	TFEV_TRY(lint_time(lint, point, err));
-	if (!point->series->selected || !tfev_item_is_value(point->item) ||
-	    !tfev_query_in_range(lint->query, point->item))
+	if (!tfev_item_is_value(point->item) || point->fate == TFEV_NOT_SELECTED)
 		return TFEV_OK;
 
-	if (!point->selected && state->hidden++ == 0)
+	if (point->fate == TFEV_DISPLACED && state->hidden++ == 0)
 		state->first_hidden = point->item->step;
 	if (state->count++ == 0)
 		TFEV_TRY(lint_first_value(lint, point, err));
@@ -127,7 +126,7 @@ enum tfev_status tfev_lint_series(struct tfev_lint *lint, const struct tfev_lint
 			   "each step's last write",
 	};
 
-	if (state->hidden == 0 || series->kind == TFEV_HPARAMS)
+	if (state->hidden == 0)
 		return TFEV_OK;
 	return tfev_verdict_fail(lint->verdict, finding, err,
 	                         "steps repeat or go back, so TensorBoard's default reader hides %" PRIu64

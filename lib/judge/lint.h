@@ -5,10 +5,9 @@
 
 #include "judge/verdict.h"
 
-/* Set the first two members; the rest start zeroed. Free `content` and `unnamed` afterwards. */
+/* Set the verdict; the rest start zeroed. Free `content` and `unnamed` afterwards. */
 struct tfev_lint {
 	struct tfev_verdict *verdict;
-	const struct tfev_query *query;
 	struct tfev_content content;
 	struct tfev_map unnamed; /* The run's tags whose first value names no plugin. */
 

@@ -24,15 +24,15 @@ static double turned(const struct tfev_trend_options *options, double value)
 	return options->worse == TFEV_WORSE_LOWER ? -value : value;
 }
 
-static double badness_at(const struct tfev_curve *curve, const struct tfev_trend_options *options,
+static double badness_at(const struct tfev_batch *curve, const struct tfev_trend_options *options,
                          size_t index)
 {
-	return turned(options, tfev_number_real(curve->items[index].number));
+	return turned(options, tfev_number_real(curve->values[index]));
 }
 
 /* What a point must exceed to be a spike. Only one that is worse than all before it in the window can be,
  * which spares most the medians. The window is filled from the newest point back. */
-static double spike_limit(const struct tfev_curve *curve, const struct tfev_trend_options *options,
+static double spike_limit(const struct tfev_batch *curve, const struct tfev_trend_options *options,
                           size_t index, size_t count, double *window)
 {
 	double value = badness_at(curve, options, index);
@@ -62,7 +62,7 @@ static size_t spike_window(const struct tfev_trend_options *options)
 	return options->spike_window ? options->spike_window : SPIKE_WINDOW;
 }
 
-static enum tfev_status judge_spikes(const struct tfev_curve *curve, const struct tfev_trend_options *options,
+static enum tfev_status judge_spikes(const struct tfev_batch *curve, const struct tfev_trend_options *options,
                                      struct tfev_finding finding, struct tfev_verdict *verdict,
                                      struct tfev_error *err)
 {
@@ -76,8 +76,8 @@ static enum tfev_status judge_spikes(const struct tfev_curve *curve, const struc
 		double limit = spike_limit(curve, options, i, TFEV_MIN(i, size), window);
 
 		if (badness_at(curve, options, i) > limit && spikes++ == 0) {
-			finding.step = tfev_integer(curve->items[i].step);
-			finding.value = curve->items[i].number;
+			finding.step = tfev_integer(curve->steps[i]);
+			finding.value = curve->values[i];
 			finding.limit = tfev_float((float)turned(options, limit));
 		}
 	}
@@ -91,7 +91,7 @@ static enum tfev_status judge_spikes(const struct tfev_curve *curve, const struc
 		tfev_show(finding.value).text, tfev_show(finding.limit).text, spikes, tfev_plural(spikes));
 }
 
-static double mean_badness(const struct tfev_curve *curve, const struct tfev_trend_options *options,
+static double mean_badness(const struct tfev_batch *curve, const struct tfev_trend_options *options,
                            size_t first, size_t count)
 {
 	double sum = 0;
@@ -101,7 +101,7 @@ static double mean_badness(const struct tfev_curve *curve, const struct tfev_tre
 	return sum / (double)count;
 }
 
-static enum tfev_status judge_plateau(const struct tfev_curve *curve,
+static enum tfev_status judge_plateau(const struct tfev_batch *curve,
                                       const struct tfev_trend_options *options, struct tfev_finding finding,
                                       struct tfev_verdict *verdict, struct tfev_error *err)
 {
@@ -111,7 +111,7 @@ static enum tfev_status judge_plateau(const struct tfev_curve *curve,
 	double later = mean_badness(curve, options, curve->count - size, size);
 	double limit = earlier - tfev_number_or(options->plateau_gain, PLATEAU_GAIN) * fabs(earlier);
 
-	finding.step = tfev_integer(TFEV_LAST(*curve).step);
+	finding.step = tfev_integer(curve->steps[curve->count - 1]);
 	finding.value = tfev_float((float)turned(options, later));
 	finding.limit = tfev_float((float)turned(options, limit));
 	if (later < limit)
@@ -127,20 +127,20 @@ static enum tfev_status judge_plateau(const struct tfev_curve *curve,
 struct test {
 	const char *rule;
 	size_t least_points;
-	enum tfev_status (*judge)(const struct tfev_curve *curve, const struct tfev_trend_options *options,
+	enum tfev_status (*judge)(const struct tfev_batch *curve, const struct tfev_trend_options *options,
 	                          struct tfev_finding finding, struct tfev_verdict *verdict,
 	                          struct tfev_error *err);
 };
 
 static enum tfev_status judge_curve(const struct tfev_trends *trends, const struct test *test,
-                                    const struct tfev_curve *curve, struct tfev_finding finding,
+                                    const struct tfev_batch *curve, struct tfev_finding finding,
                                     struct tfev_error *err)
 {
 	for (size_t i = 0; i < curve->count; i++) {
-		if (isfinite(tfev_number_real(curve->items[i].number)))
+		if (isfinite(tfev_number_real(curve->values[i])))
 			continue;
-		finding.step = tfev_integer(curve->items[i].step);
-		finding.value = curve->items[i].number;
+		finding.step = tfev_integer(curve->steps[i]);
+		finding.value = curve->values[i];
 		return tfev_verdict_fail(trends->verdict, finding, err, "the value is %s",
 		                         tfev_show(finding.value).text);
 	}
@@ -166,19 +166,19 @@ static bool covers(const char *glob, struct tfev_str tag)
 }
 
 static enum tfev_status judge_matches(const struct tfev_trends *trends, const struct test *test,
-                                      const char *glob, struct tfev_str run, const struct tfev_curves *curves,
-                                      struct tfev_error *err)
+                                      const char *glob, struct tfev_str run,
+                                      const struct tfev_measured_run *measured, struct tfev_error *err)
 {
 	struct tfev_verdict *verdict = trends->verdict;
 	struct tfev_finding finding = {.run = run, .rule = tfev_str(test->rule)};
 	uint64_t before = verdict->passed + verdict->failed;
 
-	for (size_t i = 0; i < curves->tags.count; i++) {
-		const struct tfev_curve *curve = curves->tags.items[i].value;
+	for (size_t i = 0; i < measured->tags.count; i++) {
+		const struct tfev_measured_tag *tag = tfev_measured_tag_at(measured, i);
 
-		finding.tag = curves->tags.items[i].key;
-		if (curve->kind == TFEV_SCALAR && covers(glob, finding.tag))
-			TFEV_TRY(judge_curve(trends, test, curve, finding, err));
+		finding.tag = measured->tags.items[i].key;
+		if (tag->kind == TFEV_SCALAR && covers(glob, finding.tag))
+			TFEV_TRY(judge_curve(trends, test, &tag->curve.points, finding, err));
 	}
 	if (verdict->passed + verdict->failed > before)
 		return TFEV_OK;
@@ -192,7 +192,7 @@ static enum tfev_status judge_matches(const struct tfev_trends *trends, const st
 }
 
 enum tfev_status tfev_trends_judge(const struct tfev_trends *trends, struct tfev_str run,
-                                   const struct tfev_curves *curves, struct tfev_error *err)
+                                   const struct tfev_measured_run *measured, struct tfev_error *err)
 {
 	const struct tfev_trend_options *options = trends->options;
 	size_t plateau_window = TFEV_MIN(TFEV_MAX(options->plateau_window, 1), SIZE_MAX / 2);
@@ -203,9 +203,9 @@ enum tfev_status tfev_trends_judge(const struct tfev_trends *trends, struct tfev
 		const char *glob = trends->globs.count ? trends->globs.items[i] : NULL;
 
 		if (options->no_spikes)
-			TFEV_TRY(judge_matches(trends, &spikes, glob, run, curves, err));
+			TFEV_TRY(judge_matches(trends, &spikes, glob, run, measured, err));
 		if (options->no_plateau)
-			TFEV_TRY(judge_matches(trends, &plateau, glob, run, curves, err));
+			TFEV_TRY(judge_matches(trends, &plateau, glob, run, measured, err));
 	}
 	return TFEV_OK;
 }

@@ -2,8 +2,8 @@
 #ifndef TFEV_JUDGE_TREND_H
 #define TFEV_JUDGE_TREND_H
 
+#include "expr/measure.h"
 #include "judge/verdict.h"
-#include "read/curve.h"
 
 enum tfev_worse {
 	TFEV_WORSE_UNSET,
@@ -46,6 +46,7 @@ TFEV_MUST_USE enum tfev_status tfev_trends_start(struct tfev_trends *trends,
 
 /* For each test that is on, gives the verdict a finding for each curve, or a failure if there is none. */
 TFEV_MUST_USE enum tfev_status tfev_trends_judge(const struct tfev_trends *trends, struct tfev_str run,
-                                                 const struct tfev_curves *curves, struct tfev_error *err);
+                                                 const struct tfev_measured_run *measured,
+                                                 struct tfev_error *err);
 
 #endif

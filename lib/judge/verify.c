@@ -86,10 +86,8 @@ enum tfev_status tfev_verify(const struct tfev_verify_options *options, struct t
 	                                            .damage = see_damage,
 	                                            .state_size = sizeof(struct series_state),
 	                                            .sees_unselected = true};
-	struct verifier verifier = {.options = options,
-	                            .verdict = verdict,
-	                            .env = env,
-	                            .lint = {.verdict = verdict, .query = &options->query}};
+	struct verifier verifier = {
+		.options = options, .verdict = verdict, .env = env, .lint = {.verdict = verdict}};
 	bool refuses_overlap = options->query.overlap == TFEV_OVERLAP_ERROR;
 	struct tfev_scan scan = {
 		.query = &options->query,

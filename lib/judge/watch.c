@@ -2,26 +2,33 @@
 
 #include "base/clock.h"
 #include "expr/evaluate.h"
+#include "expr/live_tag.h"
 #include "read/follow.h"
 
 /* The condition is evaluated after each new point, so that a moment's truth is not missed. After a flood of
  * points that would take too long, and it waits for the end of the look. */
 #define PATIENCE 2.0
 
+struct series_state {
+	struct tfev_live_tag live; /* Its tag is NULL unless the condition names the series. */
+	struct tfev_measured_tag
+		*unlisted_tag; /* From the start of the series until its run takes the tag over. */
+	struct watched_run *run;
+	bool is_timeless, has_news;
+	int64_t last_step;
+	double newest; /* Wall time. */
+};
+
 struct watched_run {
 	struct tfev_str name;
-	struct tfev_curves curves;
+	struct tfev_measured_run measured;
+	bool tags_are_sorted;
+	TFEV_VEC(struct series_state *) named,
+		changed;            /* The series that the condition names; those with news. */
 	struct tfev_map truths; /* From a binding's tags to whether the condition held last time. */
 	struct tfev_optional_integer highest_step;
 	uint64_t new_steps;
 	bool has_news;
-};
-
-struct series_state {
-	struct watched_run *run;
-	struct tfev_curve *curve;
-	int64_t last_step;
-	double newest; /* Wall time. */
 };
 
 struct watcher {
@@ -30,6 +37,7 @@ struct watcher {
 	void *context;
 	struct tfev_env *env;
 	struct tfev_exprs condition;
+	struct tfev_measurer measurer;
 	size_t every;
 	bool minds_the_clock;
 
@@ -61,7 +69,7 @@ static enum tfev_status test_binding(void *context, const struct tfev_binding *b
 	if (!held || watcher->key.failed)
 		return tfev_no_memory(err);
 	if (!result.number.type && !watcher->has_warned && !watcher->is_mid_look &&
-	    watcher->current->curves.tags.count) {
+	    watcher->current->measured.tags.count) {
 		tfev_note(watcher->env, "run %s: the condition is undecided for now: %s", watcher->current->name.data,
 		          result.message);
 		watcher->has_warned = true;
@@ -77,15 +85,33 @@ static enum tfev_status test_binding(void *context, const struct tfev_binding *b
 		&(struct tfev_trigger){"when", watcher->current->name, result.tag, result.step, result.value}, err);
 }
 
+/* `marker` is NULL, or an event that purges. */
+static enum tfev_status update_series(const struct watcher *watcher, struct series_state *state,
+                                      const struct tfev_item *marker, struct tfev_error *err)
+{
+	struct tfev_query no_ranges = {0};
+	struct tfev_selection_options selection = {&watcher->options->query,
+	                                           .rule = watcher->measurer.scan.overlap};
+
+	if (state->is_timeless)
+		selection = (struct tfev_selection_options){&no_ranges, .rule = TFEV_OVERLAP_ALL};
+	return tfev_live_tag_update(&state->live, selection, state->is_timeless ? NULL : marker, err);
+}
+
 static enum tfev_status test_run(struct watcher *watcher, struct watched_run *run, struct tfev_error *err)
 {
 	/* Newer points may be waiting to be read, so an age is known only at the end of a look. */
-	struct tfev_scope scope = {.curves = &run->curves, .now = watcher->is_mid_look ? NAN : tfev_now()};
-	uint64_t displaced = 0;
+	struct tfev_scope scope = {.run = &run->measured, .now = watcher->is_mid_look ? NAN : tfev_now()};
 
+	for (; run->changed.count; run->changed.count--) {
+		TFEV_LAST(run->changed)->has_news = false;
+		TFEV_TRY(update_series(watcher, TFEV_LAST(run->changed), NULL, err));
+	}
+	if (!run->tags_are_sorted)
+		tfev_map_sort(&run->measured.tags);
+	run->tags_are_sorted = true;
 	run->has_news = watcher->is_mid_look;
 	watcher->current = run;
-	TFEV_TRY(tfev_curves_settle(&run->curves, &displaced, err));
 	return tfev_expr_each_binding(watcher->condition.items, &scope, test_binding, watcher, err);
 }
 
@@ -108,7 +134,7 @@ static enum tfev_status count_step(struct watcher *watcher, struct watched_run *
 	struct tfev_trigger trigger = {
 		"step", run->name, point->series->tag, tfev_integer(item->step), {.type = TFEV_NO_NUMBER}};
 
-	if (!point->selected || point->series->kind == TFEV_HPARAMS ||
+	if (!tfev_is_kept(point->fate) || point->series->selection.is_timeless ||
 	    (run->highest_step.given && item->step <= run->highest_step.value))
 		return TFEV_OK;
 	run->highest_step = (struct tfev_optional_integer){true, item->step};
@@ -123,16 +149,42 @@ static enum tfev_status meet_series(struct watcher *watcher, const struct tfev_p
                                     struct series_state *state, struct tfev_error *err)
 {
 	struct watched_run *run = state->run = tfev_map_put(&watcher->runs, point->run->name, sizeof *run);
+	struct tfev_measured_tag *tag = state->unlisted_tag;
 
 	if (!run)
 		return tfev_no_memory(err);
-	if (!run->name.data) {
+	if (!run->name.data)
 		run->name = TFEV_LAST(watcher->runs).key;
-		run->curves.rule = tfev_query_overlap(&watcher->options->query, TFEV_OVERLAP_RESUME);
-	}
 	run->has_news = true;
 	state->last_step = INT64_MIN;
-	return tfev_curves_admit(&run->curves, point->series, &watcher->condition.tags, &state->curve, err);
+	if (!tag)
+		return TFEV_OK;
+
+	TFEV_TRY(tfev_measured_run_add(&run->measured, point->series, tag, err));
+	run->tags_are_sorted = false;
+	state->unlisted_tag = NULL;
+	state->live.tag = tfev_measured_tag_needs_points(tag) ? tag : NULL;
+	return state->live.tag ? TFEV_APPEND(run->named, state, err) : TFEV_OK;
+}
+
+/* The scan itself applies only the rule `error`, and only to the series that the condition names. */
+static enum tfev_status start_series(void *context, const struct tfev_run *run, struct tfev_series *series,
+                                     struct tfev_error *err)
+{
+	struct series_state *state = series->state;
+
+	if (series->selected)
+		TFEV_TRY(
+			tfev_measured_tag_new(&((struct watcher *)context)->measurer, series, &state->unlisted_tag, err));
+	series->selection.ignores_overlap |= !tfev_measured_tag_needs_points(state->unlisted_tag);
+	state->is_timeless = series->selection.is_timeless;
+	return TFEV_OK;
+}
+
+static void release_series(void *state)
+{
+	tfev_live_tag_free(&((struct series_state *)state)->live);
+	tfev_measuring_visitor.release(&((struct series_state *)state)->unlisted_tag);
 }
 
 static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
@@ -142,13 +194,20 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 
 	if (!state->run)
 		TFEV_TRY(meet_series(watcher, point, state, err));
-	TFEV_TRY(tfev_curves_take(&state->run->curves, state->curve, point, watcher->env, err));
-	if (point->selected)
+	TFEV_TRY(tfev_point_hparams(point, &state->run->measured.hparams, watcher->env, err));
+	if (tfev_purges(watcher->measurer.scan.overlap, point->item))
+		for (size_t i = 0; i < state->run->named.count; i++)
+			TFEV_TRY(update_series(watcher, state->run->named.items[i], point->item, err));
+	if (tfev_is_kept(point->fate))
 		notice_restart(state, point->item);
 	TFEV_TRY(count_step(watcher, state->run, point, err));
-	if (!state->curve)
+	if (!state->live.tag)
 		return TFEV_OK;
-	state->run->has_news = true;
+
+	TFEV_TRY(tfev_live_tag_add(&state->live, point->item, err));
+	if (!state->has_news)
+		TFEV_TRY(TFEV_APPEND(state->run->changed, state, err));
+	state->has_news = state->run->has_news = true;
 	if (!watcher->is_caught_up || watcher->time_spent > PATIENCE)
 		return TFEV_OK;
 
@@ -186,11 +245,16 @@ static bool uses_age(const struct tfev_node *node)
 
 static enum tfev_status watch(struct watcher *watcher, struct tfev_error *err)
 {
-	static const struct tfev_visitor visitor = {
-		.point = see_point, .state_size = sizeof(struct series_state), .sees_unselected = true};
+	static const struct tfev_visitor visitor = {.start_series = start_series,
+	                                            .point = see_point,
+	                                            .state_size = sizeof(struct series_state),
+	                                            .release = release_series,
+	                                            .sees_unselected = true};
 	const struct tfev_watch_options *options = watcher->options;
 	struct tfev_scan scan = {.query = &options->query,
 	                         .kinds = tfev_query_kinds_among(&options->query, TFEV_SUMMARY_KINDS),
+	                         .overlap = options->query.overlap == TFEV_OVERLAP_ERROR ? TFEV_OVERLAP_ERROR
+	                                                                                 : TFEV_OVERLAP_ALL,
 	                         .visitor = &visitor,
 	                         .context = watcher,
 	                         .env = watcher->env};
@@ -201,6 +265,8 @@ static enum tfev_status watch(struct watcher *watcher, struct tfev_error *err)
 			return tfev_fail(err, TFEV_USAGE, "watch has no baseline; put in the number from `tfev get`");
 		watcher->minds_the_clock = uses_age(watcher->condition.items->root);
 	}
+	TFEV_TRY(tfev_measurer_start(&watcher->measurer, &watcher->condition, &options->query, NULL, watcher->env,
+	                             err));
 
 	/* All that comes down a pipe is new, and the first of it may be long in coming. */
 	watcher->is_caught_up = tfev_is_dash(options->query.logs.items[0]);
@@ -222,10 +288,13 @@ enum tfev_status tfev_watch(const struct tfev_watch_options *options, tfev_trigg
 	for (size_t i = 0; i < watcher.runs.count; i++) {
 		struct watched_run *run = watcher.runs.items[i].value;
 
-		tfev_curves_free(&run->curves);
+		tfev_measured_run_free(&run->measured);
+		free(run->named.items);
+		free(run->changed.items);
 		tfev_map_free(&run->truths);
 	}
 	tfev_map_free(&watcher.runs);
+	tfev_measurer_free(&watcher.measurer);
 	tfev_exprs_free(&watcher.condition);
 	tfev_buf_free(&watcher.key);
 	return tfev_end_is_ok(status);

@@ -1,244 +1,119 @@
 #include "read/curve.h"
 
-#include "base/match.h"
-
-void tfev_curve_cut(struct tfev_curve *curve, int64_t step)
+static bool grow_column(void *column_address, size_t capacity, size_t *grown, size_t wanted, size_t item_size)
 {
-	for (; curve->count && TFEV_LAST(*curve).step >= step; curve->count--)
-		curve->displaced++;
+	*grown = capacity;
+	return tfev_vec_grow(column_address, grown, wanted, item_size);
 }
 
-enum tfev_status tfev_curve_add(struct tfev_curve *curve, struct tfev_sample sample, bool wanted,
-                                enum tfev_overlap rule, struct tfev_error *err)
+static void copy_points(struct tfev_batch *to, size_t index, const struct tfev_batch *from)
 {
-	if (curve->count && sample.step <= TFEV_LAST(*curve).step) {
-		if (rule == TFEV_OVERLAP_ERROR)
-			return tfev_overlap_refuse(sample.step, TFEV_LAST(*curve).step, err);
-		if (rule == TFEV_OVERLAP_RESUME || rule == TFEV_OVERLAP_PURGE)
-			tfev_curve_cut(curve, sample.step);
-		else
-			curve->unsorted = true;
-	}
-	return wanted ? TFEV_APPEND(*curve, sample, err) : TFEV_OK;
-}
-
-/* A merge sort, because qsort need not be stable, and a resumed run is a few long rising stretches. */
-static void sort_samples(struct tfev_sample *samples, size_t count, struct tfev_sample *spare)
-{
-	size_t half = count / 2;
-
-	if (count < 2)
+	if (from->count == 0)
 		return;
-	sort_samples(samples, half, spare);
-	sort_samples(samples + half, count - half, spare);
-	if (samples[half - 1].step <= samples[half].step)
-		return;
-
-	memcpy(spare, samples, half * sizeof *spare);
-	for (size_t left = 0, right = half, to = 0; left < half; to++)
-		samples[to] =
-			right < count && samples[right].step < spare[left].step ? samples[right++] : spare[left++];
+	memmove(to->steps + index, from->steps, from->count * sizeof *to->steps);
+	memmove(to->times + index, from->times, from->count * sizeof *to->times);
+	memmove(to->values + index, from->values, from->count * sizeof *to->values);
 }
 
-enum tfev_status tfev_curve_sort(struct tfev_curve *curve, enum tfev_overlap rule, struct tfev_error *err)
-{
-	if (!curve->unsorted)
-		return TFEV_OK;
-
-	struct tfev_sample *spare = tfev_calloc(curve->count / 2, sizeof *spare);
-	size_t kept = 0;
-
-	if (!spare)
-		return tfev_no_memory(err);
-	sort_samples(curve->items, curve->count, spare);
-	free(spare);
-	curve->unsorted = false;
-
-	for (size_t i = 0; i < curve->count; i++)
-		if (rule != TFEV_OVERLAP_LAST || i + 1 == curve->count ||
-		    curve->items[i].step != curve->items[i + 1].step)
-			curve->items[kept++] = curve->items[i];
-	curve->displaced += curve->count - kept;
-	curve->count = kept;
-	return TFEV_OK;
-}
-
-size_t tfev_curve_search(const struct tfev_curve *curve, int64_t step)
-{
-	size_t low = 0;
-
-	for (size_t high = curve->count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (curve->items[middle].step < step)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
-enum tfev_status tfev_curves_open(struct tfev_curves *curves, struct tfev_str tag, enum tfev_kind kind,
-                                  struct tfev_curve **curve, struct tfev_error *err)
-{
-	*curve = tfev_map_put(&curves->tags, tag, sizeof **curve);
-	if (!*curve)
-		return tfev_no_memory(err);
-	(*curve)->kind = kind;
-	return TFEV_OK;
-}
-
-enum tfev_status tfev_curves_admit(struct tfev_curves *curves, const struct tfev_series *series,
-                                   const struct tfev_words *kept, struct tfev_curve **curve,
+enum tfev_status tfev_curve_append(struct tfev_curve *curve, const struct tfev_batch *points,
                                    struct tfev_error *err)
 {
-	struct tfev_curve *listed = tfev_map_find(&curves->tags, series->tag);
+	struct tfev_batch *held = &curve->points;
+	size_t wanted = held->count + points->count;
+	size_t grown = curve->capacity;
 
-	*curve = NULL;
-	if (!series->selected || (listed && listed->kind != series->kind && series->kind != TFEV_SCALAR))
-		return TFEV_OK;
-	if (listed && listed->kind != series->kind)
-		listed->count = 0;
-	TFEV_TRY(tfev_curves_open(curves, series->tag, series->kind, &listed, err));
-	*curve = !kept || tfev_glob_match_any(kept, series->tag) ? listed : NULL;
+	if (wanted > curve->capacity &&
+	    !(grow_column(&held->steps, curve->capacity, &grown, wanted, sizeof *held->steps) &&
+	      grow_column(&held->times, curve->capacity, &grown, wanted, sizeof *held->times) &&
+	      grow_column(&held->values, curve->capacity, &grown, wanted, sizeof *held->values)))
+		return tfev_no_memory(err);
+	curve->capacity = grown;
+	copy_points(held, held->count, points);
+	held->count = wanted;
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_curves_take(struct tfev_curves *curves, struct tfev_curve *curve,
-                                  const struct tfev_point *point, struct tfev_env *env,
-                                  struct tfev_error *err)
+void tfev_curve_consume(struct tfev_curve *curve, size_t count)
 {
-	const struct tfev_item *item = point->item;
+	struct tfev_batch rest = tfev_batch_slice(&curve->points, count, curve->points.count);
 
-	if (point->series->kind == TFEV_HPARAMS && curves->hparams.count == 0)
-		TFEV_TRY(tfev_point_hparams(point, &curves->hparams, env, err));
-	if (curves->rule == TFEV_OVERLAP_PURGE && tfev_item_is_start(item) && item->step > 0)
-		for (size_t i = 0; i < curves->tags.count; i++)
-			tfev_curve_cut(curves->tags.items[i].value, item->step);
-	if (!curve || curve->kind != point->series->kind)
-		return TFEV_OK;
-
-	struct tfev_sample sample = {item->step, item->wall_time,
-	                             curve->kind == TFEV_SCALAR ? item->number
-	                                                        : (struct tfev_number){.type = TFEV_NO_NUMBER}};
-	enum tfev_status status = tfev_curve_add(curve, sample, point->selected, curves->rule, err);
-
-	return status == TFEV_OK ? status : tfev_point_locate(point, status, err);
+	copy_points(&curve->points, 0, &rest);
+	curve->points.count = rest.count;
 }
 
-enum tfev_status tfev_curves_settle(struct tfev_curves *curves, uint64_t *displaced, struct tfev_error *err)
+void tfev_curve_free(struct tfev_curve *curve)
 {
-	tfev_map_sort(&curves->tags);
-	for (size_t i = 0; i < curves->tags.count; i++) {
-		struct tfev_curve *curve = curves->tags.items[i].value;
+	free(curve->points.steps);
+	free(curve->points.times);
+	free(curve->points.values);
+	*curve = (struct tfev_curve){0};
+}
 
-		if (curves->rule == TFEV_OVERLAP_LAST)
-			TFEV_TRY(tfev_curve_sort(curve, curves->rule, err));
-		*displaced += curve->displaced;
-		curve->displaced = 0;
+static int compare_steps(const void *a, const void *b)
+{
+	return TFEV_ORDER(((const struct tfev_sample *)a)->step, ((const struct tfev_sample *)b)->step);
+}
+
+/* One pass of a selection. The last pass puts the survivors in `kept`. */
+static enum tfev_status show_points(struct tfev_selection *selection, const struct tfev_batch *points,
+                                    struct tfev_sample *kept, size_t *kept_count, struct tfev_error *err)
+{
+	*kept_count = 0;
+	for (size_t i = 0; i < points->count; i++) {
+		struct tfev_sample sample = tfev_batch_at(points, i);
+		bool is_in_range = tfev_is_in_range(selection->options.ranges, sample.step, sample.wall_time);
+		enum tfev_fate fate;
+
+		TFEV_TRY(tfev_selection_decide(selection, selection->series.items[0],
+		                               (struct tfev_candidate){i, sample.step, is_in_range}, &fate, err));
+		if (tfev_is_kept(fate))
+			kept[(*kept_count)++] = sample;
 	}
 	return TFEV_OK;
 }
 
-void tfev_curves_free(struct tfev_curves *curves)
+static enum tfev_status select_from(struct tfev_curve *curve, size_t first, struct tfev_selection *selection,
+                                    struct tfev_sample *kept, struct tfev_error *err)
 {
-	for (size_t i = 0; i < curves->tags.count; i++)
-		free(((struct tfev_curve *)curves->tags.items[i].value)->items);
-	tfev_map_free(&curves->tags);
-	tfev_map_free(&curves->hparams);
-}
+	struct tfev_batch points = tfev_batch_slice(&curve->points, first, curve->points.count);
+	size_t count;
 
-struct series_state {
-	bool is_known;
-	struct tfev_curve *curve;
-};
-
-struct loader {
-	struct tfev_curves curves;
-	const struct tfev_words *kept;
-	tfev_curves_fn *each;
-	void *context;
-	struct tfev_env *env;
-	uint64_t displaced;
-};
-
-static enum tfev_status load_point(void *context, const struct tfev_point *point, struct tfev_error *err)
-{
-	struct loader *loader = context;
-	struct series_state *state = point->series->state;
-
-	if (!state->is_known)
-		TFEV_TRY(tfev_curves_admit(&loader->curves, point->series, loader->kept, &state->curve, err));
-	state->is_known = true;
-	if (!state->curve && point->series->kind == TFEV_SCALAR)
-		return TFEV_OK;
-	return tfev_curves_take(&loader->curves, state->curve, point, loader->env, err);
-}
-
-static enum tfev_status hand_over(void *context, const struct tfev_run *run,
-                                  const struct tfev_series_list *series, struct tfev_error *err)
-{
-	struct loader *loader = context;
-
-	TFEV_TRY(tfev_curves_settle(&loader->curves, &loader->displaced, err));
-	TFEV_TRY(loader->each(loader->context, run, &loader->curves, err));
-	tfev_curves_free(&loader->curves);
+	while (!tfev_selection_is_ready(selection)) {
+		TFEV_TRY(show_points(selection, &points, kept, &count, err));
+		TFEV_TRY(tfev_selection_end_pass(selection, err));
+	}
+	TFEV_TRY(show_points(selection, &points, kept, &count, err));
+	if (selection->series.items[0]->is_out_of_order)
+		tfev_sort(kept, count, sizeof *kept, compare_steps);
+	for (size_t i = 0; i < count; i++)
+		tfev_batch_set(&points, i, kept[i]);
+	curve->points.count = first + count;
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_curves_load(const struct tfev_log *log, const struct tfev_query *query,
-                                  tfev_curves_fn *each, void *context, struct tfev_env *env,
-                                  struct tfev_error *err)
+enum tfev_status tfev_curve_select(struct tfev_curve *curve, size_t *first,
+                                   struct tfev_selection_options options, struct tfev_error *err)
 {
-	return tfev_curves_load_some(log, query, NULL, each, context, env, err);
-}
+	struct tfev_batch earlier = tfev_batch_slice(&curve->points, 0, *first);
+	struct tfev_series_selection series = {0};
+	struct tfev_selection selection;
+	int64_t lowest = INT64_MAX;
 
-enum tfev_status tfev_curves_load_some(const struct tfev_log *log, const struct tfev_query *query,
-                                       const struct tfev_words *kept, tfev_curves_fn *each, void *context,
-                                       struct tfev_env *env, struct tfev_error *err)
-{
-	static const struct tfev_visitor visitor = {.point = load_point,
-	                                            .end_run = hand_over,
-	                                            .state_size = sizeof(struct series_state),
-	                                            .sees_unselected = true};
-	struct loader loader = {.curves.rule = tfev_query_overlap(query, TFEV_OVERLAP_RESUME),
-	                        .kept = kept,
-	                        .each = each,
-	                        .context = context,
-	                        .env = env};
-	struct tfev_scan scan = {
-		.query = query,
-		.kinds = tfev_query_kinds_among(query, kept ? TFEV_SUMMARY_KINDS : TFEV_KIND(TFEV_SCALAR)),
-		.visitor = &visitor,
-		.context = &loader,
-		.env = env};
-	enum tfev_status status = tfev_scan_log(&scan, log, err);
+	/* The earlier points are sorted, and no rule touches those below all the new steps. */
+	for (size_t i = *first; i < curve->points.count; i++)
+		lowest = TFEV_MIN(lowest, curve->points.steps[i]);
+	if (tfev_overlap_takes_points_back(options.rule))
+		*first = tfev_batch_search(&earlier, lowest);
+
+	struct tfev_sample *kept = tfev_calloc(curve->points.count - *first, sizeof *kept);
+
+	tfev_selection_start(&selection, options);
+
+	enum tfev_status status = kept ? tfev_selection_add(&selection, &series, err) : tfev_no_memory(err);
 
 	if (status == TFEV_OK)
-		tfev_remark_displaced(env, loader.displaced, loader.curves.rule);
-	tfev_curves_free(&loader.curves);
+		status = select_from(curve, *first, &selection, kept, err);
+	tfev_selection_free(&selection);
+	free(kept);
 	return status;
-}
-
-bool tfev_cursors_advance(struct tfev_cursor *cursors, size_t count, int64_t *step)
-{
-	bool any = false;
-
-	for (size_t i = 0; i < count; i++) {
-		struct tfev_cursor *cursor = &cursors[i];
-
-		cursor->here =
-			cursor->curve && cursor->next < cursor->curve->count ? &cursor->curve->items[cursor->next] : NULL;
-		if (cursor->here && (!any || cursor->here->step < *step)) {
-			*step = cursor->here->step;
-			any = true;
-		}
-	}
-	for (size_t i = 0; i < count; i++) {
-		if (cursors[i].here && cursors[i].here->step == *step)
-			cursors[i].next++;
-		else
-			cursors[i].here = NULL;
-	}
-	return any;
 }

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "read/reading.h"
+#include "read/file_scan.h"
 
 #define BLOCK (128 * TFEV_KIB)
 #define FILE_MARK 64 /* So many bytes before the reading position are remembered, to know the file again. */
@@ -21,7 +21,7 @@ struct followed_file {
 
 struct followed_run {
 	struct tfev_run run; /* Only the name and the input stay valid. */
-	struct tfev_reading reading;
+	struct tfev_run_scan run_scan;
 	struct tfev_map files; /* From paths to struct followed_file. */
 };
 
@@ -30,7 +30,8 @@ struct follower {
 	tfev_idle_fn *idle;
 	double interval;
 	struct tfev_map runs; /* From names to struct followed_run. */
-	struct tfev_feed feed;
+	struct tfev_file_scan file_scan;
+	struct tfev_chunk chunk;
 	bool first_look, found_news, pipe_ended;
 };
 
@@ -45,92 +46,93 @@ static uint64_t mark_before(const struct tfev_stream *stream, uint64_t position)
 	return tfev_hash((struct tfev_str){bytes, size}, 0);
 }
 
-static void resume(struct follower *follower, struct followed_file *known)
+static void go_to_news(struct follower *follower, struct followed_file *known)
 {
-	struct tfev_feed *feed = &follower->feed;
+	struct tfev_file_scan *file_scan = &follower->file_scan;
 
 	/* A gzip file cannot be entered in the middle. Its old records are inflated again and passed over. */
-	if (feed->stream.inflater || known->position == 0)
+	if (file_scan->stream.inflater || known->position == 0)
 		return;
-	if (known->position <= feed->stream.size && mark_before(&feed->stream, known->position) == known->mark) {
-		tfev_reader_skip_to(&feed->reader, known->position);
+	if (known->position <= file_scan->stream.size &&
+	    mark_before(&file_scan->stream, known->position) == known->mark) {
+		tfev_reader_skip_to(&file_scan->reader, known->position);
 		return;
 	}
 	tfev_note(follower->scan->env, "%s: the file was replaced or cut; reading it from the start",
-	          feed->file->path);
+	          file_scan->file->path);
 	*known = (struct followed_file){0};
 }
 
 /* Deals with what the reader has just skipped. Gives TFEV_END if the rest of the file may yet become whole.
  */
-static enum tfev_status take_damage(struct follower *follower, struct tfev_reading *reading,
+static enum tfev_status take_damage(struct follower *follower, struct tfev_run_scan *run_scan,
                                     struct followed_file *known, struct tfev_error *err)
 {
-	const struct tfev_feed *feed = &follower->feed;
-	const struct tfev_damage *damage = &feed->reader.damage;
-	bool reaches_end = feed->stream.seekable &&
-	                   (feed->stream.inflater ? feed->reader.exhausted : damage->end >= feed->stream.size);
+	const struct tfev_file_scan *file_scan = &follower->file_scan;
+	const struct tfev_damage *damage = &file_scan->reader.damage;
+	bool reaches_end =
+		file_scan->stream.seekable &&
+		(file_scan->stream.inflater ? file_scan->reader.exhausted : damage->end >= file_scan->stream.size);
 
-	if (damage->unfinished && feed->stream.seekable)
+	if (damage->unfinished && file_scan->stream.seekable)
 		return TFEV_END;
 	if (damage->begin >= known->position && !known->damage_reported)
-		TFEV_TRY(tfev_reading_damage(reading, feed->file, damage, err));
+		TFEV_TRY(tfev_run_scan_damage(run_scan, file_scan->file, damage, err));
 	known->damage_reported = reaches_end;
 	return reaches_end ? TFEV_END : TFEV_OK;
 }
 
 /* Gives TFEV_END at the present end of the file. What a callback gives goes to *outcome. */
-static enum tfev_status read_step(struct follower *follower, struct tfev_reading *reading,
+static enum tfev_status read_step(struct follower *follower, struct tfev_run_scan *run_scan,
                                   struct followed_file *known, enum tfev_status *outcome,
                                   struct tfev_error *err)
 {
-	struct tfev_feed *feed = &follower->feed;
-	bool old = feed->reader.position < known->position;
+	struct tfev_file_scan *file_scan = &follower->file_scan;
+	bool old = file_scan->reader.position < known->position;
 	enum tfev_status status =
-		tfev_reader_next(&feed->reader, old ? known->position : UINT64_MAX, &feed->span, err);
+		tfev_file_scan_read(file_scan, old ? known->position : UINT64_MAX, &follower->chunk, err);
 
 	if (status == TFEV_CORRUPT || status == TFEV_TRUNCATED) {
-		TFEV_TRY(take_damage(follower, reading, known, err));
+		TFEV_TRY(take_damage(follower, run_scan, known, err));
 	} else if (status != TFEV_OK || old) {
 		return status;
 	} else {
-		TFEV_TRY(tfev_items_decode(&feed->batch, feed->span.bytes, err));
-		*outcome =
-			tfev_reading_deliver(reading, feed->file, feed->span, feed->batch.items, feed->batch.count, err);
-		if (*outcome == TFEV_OK && !feed->stream.seekable)
+		*outcome = tfev_run_scan_take(run_scan, &follower->chunk, file_scan->file, err);
+		if (*outcome == TFEV_OK && !file_scan->stream.seekable)
 			*outcome = follower->idle(follower->scan->context, err);
 		known->damage_reported = false;
 	}
-	known->position = TFEV_MAX(known->position, feed->reader.position);
+	known->position = TFEV_MAX(known->position, file_scan->reader.position);
 	return TFEV_OK;
 }
 
 /* A pipe is read to its end, with a call of `idle` whenever it makes the reader wait. */
 static enum tfev_status await_pipe(struct follower *follower, struct tfev_error *err)
 {
-	struct tfev_feed *feed = &follower->feed;
+	struct tfev_file_scan *file_scan = &follower->file_scan;
 
-	while (!tfev_reader_has_more(&feed->reader) && !tfev_stream_ready(&feed->stream, follower->interval))
+	while (!tfev_reader_has_more(&file_scan->reader) &&
+	       !tfev_stream_ready(&file_scan->stream, follower->interval))
 		TFEV_TRY(follower->idle(follower->scan->context, err));
 	return TFEV_OK;
 }
 
-static enum tfev_status read_news(struct follower *follower, struct tfev_reading *reading,
+static enum tfev_status read_news(struct follower *follower, struct tfev_run_scan *run_scan,
                                   const struct tfev_file *file, struct followed_file *known,
                                   struct tfev_error *err)
 {
-	struct tfev_feed *feed = &follower->feed;
+	struct tfev_file_scan *file_scan = &follower->file_scan;
 	enum tfev_status outcome = TFEV_OK;
-	enum tfev_status status = tfev_feed_open(feed, reading, file, BLOCK, err);
+	enum tfev_status status = tfev_file_scan_open(file_scan, run_scan, file, BLOCK, err);
 
 	if (status == TFEV_OK)
-		resume(follower, known);
+		go_to_news(follower, known);
 	while (status == TFEV_OK && outcome == TFEV_OK && (outcome = await_pipe(follower, err)) == TFEV_OK)
-		status = read_step(follower, reading, known, &outcome, err);
+		status = read_step(follower, run_scan, known, &outcome, err);
 
-	if (feed->stream.seekable)
-		known->mark = mark_before(&feed->stream, known->position);
-	tfev_feed_close(feed);
+	if (file_scan->stream.seekable)
+		known->mark = mark_before(&file_scan->stream, known->position);
+	tfev_file_scan_close(file_scan);
 	return outcome != TFEV_OK ? outcome : tfev_end_is_ok(status);
 }
 
@@ -138,9 +140,8 @@ static enum tfev_status look_at_file(struct follower *follower, struct followed_
                                      const struct tfev_file *file, struct tfev_error *err)
 {
 	struct followed_file counting = {0};
-	struct followed_file *known = run->reading.pass == TFEV_PASS_VISIT
-	                                  ? tfev_map_put(&run->files, tfev_str(file->path), sizeof *known)
-	                                  : &counting;
+	struct followed_file *known =
+		run->run_scan.is_showing ? tfev_map_put(&run->files, tfev_str(file->path), sizeof *known) : &counting;
 
 	if (!known)
 		return tfev_no_memory(err);
@@ -150,7 +151,7 @@ static enum tfev_status look_at_file(struct follower *follower, struct followed_
 
 	follower->found_news = true;
 	follower->pipe_ended |= file->pipe != NULL;
-	TFEV_TRY(read_news(follower, &run->reading, file, known, err));
+	TFEV_TRY(read_news(follower, &run->run_scan, file, known, err));
 	known->seen = *file;
 	return TFEV_OK;
 }
@@ -162,20 +163,21 @@ static enum tfev_status look_at_run(struct follower *follower, const struct tfev
 
 	if (!run)
 		return tfev_no_memory(err);
-	if (!run->reading.run) {
+	if (!run->run_scan.run) {
 		run->run = (struct tfev_run){.name = TFEV_LAST(follower->runs).key, .input = found->input};
-		tfev_reading_start(&run->reading, follower->scan, &run->run);
-		if (!follower->first_look)
-			run->reading.pass = TFEV_PASS_VISIT;
+		tfev_run_scan_start(&run->run_scan, follower->scan, &run->run);
 	}
 
-	for (;;) {
-		for (size_t i = 0; i < found->file_count; i++)
+	/* A run that appears later has no points that were there at the start, so a pass over nothing counts
+	 * them. */
+	for (bool again = true; again;) {
+		for (size_t i = 0; (follower->first_look || run->run_scan.is_showing) && i < found->file_count; i++)
 			TFEV_TRY(look_at_file(follower, run, &found->files[i], err));
-		if (run->reading.pass == TFEV_PASS_VISIT)
-			return TFEV_OK;
-		TFEV_TRY(tfev_reading_end_pass(&run->reading, err));
+		again = !run->run_scan.is_showing;
+		if (again)
+			TFEV_TRY(tfev_run_scan_end_pass(&run->run_scan, &again, err));
 	}
+	return TFEV_OK;
 }
 
 static enum tfev_status look(struct follower *follower, struct tfev_error *err)
@@ -224,9 +226,10 @@ enum tfev_status tfev_follow(struct tfev_scan *scan, double interval, tfev_idle_
 	for (size_t i = 0; i < follower.runs.count; i++) {
 		struct followed_run *run = follower.runs.items[i].value;
 
-		tfev_reading_free(&run->reading);
+		tfev_run_scan_free(&run->run_scan);
 		tfev_map_free(&run->files);
 	}
 	tfev_map_free(&follower.runs);
+	tfev_chunk_free(&follower.chunk);
 	return tfev_end_is_ok(status);
 }

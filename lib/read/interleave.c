@@ -1,71 +1,53 @@
 /* A many-way merge of runs by wall time. */
-#include "base/limits.h"
-#include "read/reading.h"
+#include "base/heap.h"
+#include "read/file_scan.h"
 
-/* The inputs share this much for their read buffers; decoded items take about twice as much again. */
-#define TOTAL_BUFFER (4 * TFEV_MIB)
+/* The inputs share this much for their read buffers; decoded chunks take about three times as much again. */
+#define TOTAL_BUFFER (3 * TFEV_MIB)
 
 struct input {
-	struct tfev_reading reading;
-	struct tfev_feed feed;
-	size_t next_file, next_item;
-	double time; /* Of the next item. */
+	struct tfev_run_scan run_scan;
+	struct tfev_file_scan file_scan;
+	struct tfev_chunk chunk;
+	size_t next_file, next_row;
+	double time; /* Of the next row. */
 };
 
-struct merger {
-	struct input *inputs;
-	struct input **heap;
-	size_t waiting;
-	size_t block;
-};
-
-static bool goes_before(const struct input *a, const struct input *b)
+static bool goes_before(const void *left, const void *right)
 {
+	const struct input *a = left;
+	const struct input *b = right;
+
 	return a->time < b->time || (a->time == b->time && a < b);
 }
 
-static void sift_down(struct merger *merger, size_t at)
+/* Takes one step towards the input's next rows. Sets *has_more to false when its last file has ended. */
+static enum tfev_status read_on(struct input *input, size_t block, bool *has_more, struct tfev_error *err)
 {
-	struct input **heap = merger->heap;
-
-	for (size_t child; (child = 2 * at + 1) < merger->waiting; at = child) {
-		struct input *parent = heap[at];
-
-		child += child + 1 < merger->waiting && goes_before(heap[child + 1], heap[child]);
-		if (!goes_before(heap[child], parent))
-			return;
-		heap[at] = heap[child];
-		heap[child] = parent;
-	}
-}
-
-/* Takes one step towards the input's next items. Sets *used_up when its last file has ended. */
-static enum tfev_status read_on(struct merger *merger, struct input *input, bool *used_up,
-                                struct tfev_error *err)
-{
-	struct tfev_reading *reading = &input->reading;
-	struct tfev_feed *feed = &input->feed;
+	struct tfev_run_scan *run_scan = &input->run_scan;
+	struct tfev_file_scan *file_scan = &input->file_scan;
+	struct tfev_scan *scan = run_scan->scan;
 	bool ended = false;
 
-	input->next_item = 0;
-	if (feed->file) {
-		TFEV_TRY(tfev_feed_next(feed, reading, UINT64_MAX, &ended, err));
-	} else if (input->next_file < reading->run->file_count) {
+	input->next_row = 0;
+	if (file_scan->file) {
+		TFEV_TRY(tfev_file_scan_next(file_scan, UINT64_MAX, &input->chunk, &ended, err));
+		TFEV_TRY(tfev_run_scan_attach(run_scan, &input->chunk, file_scan->file, err));
+	} else if (input->next_file < run_scan->run->file_count) {
 		enum tfev_status status =
-			tfev_feed_open(feed, reading, &reading->run->files[input->next_file++], merger->block, err);
+			tfev_file_scan_open(file_scan, run_scan, &run_scan->run->files[input->next_file++], block, err);
 
 		TFEV_TRY(tfev_end_is_ok(status));
 		ended = status == TFEV_END;
 	} else {
-		*used_up = true;
-		return tfev_reading_end_pass(reading, err);
+		return tfev_run_scan_end_pass(run_scan, has_more, err);
 	}
 
-	reading->scan->bytes_done += feed->batch.count ? feed->span.bytes.size : 0;
-	tfev_progress(reading->scan->env, reading->scan->bytes_done, reading->scan->bytes_total);
+	scan->bytes_done += input->chunk.span.bytes.size;
+	tfev_progress(scan->env, scan->bytes_done, scan->bytes_total);
 	if (ended) {
-		TFEV_TRY(tfev_reading_end_file(reading, feed->file, err));
-		tfev_feed_close(feed);
+		TFEV_TRY(tfev_run_scan_end_file(run_scan, file_scan->file, err));
+		tfev_file_scan_close(file_scan);
 	}
 	return TFEV_OK;
 }
@@ -73,66 +55,51 @@ static enum tfev_status read_on(struct merger *merger, struct input *input, bool
 /* A record with no usable time keeps its place after the one before it. */
 static void take_time(struct input *input)
 {
-	double time = input->feed.batch.items[input->next_item].wall_time;
+	double time = input->chunk.rows.items[input->next_row].sample.wall_time;
 
 	if (isfinite(time))
 		input->time = time;
 }
 
-static enum tfev_status refill(struct merger *merger, struct input *input, bool *used_up,
-                               struct tfev_error *err)
+/* Puts the input on the heap, unless it is used up. */
+static enum tfev_status offer(struct tfev_heap *heap, struct input *input, size_t block,
+                              struct tfev_error *err)
 {
-	*used_up = false;
-	if (input->next_item == input->feed.batch.count) {
+	bool has_more = true;
+
+	if (input->next_row == input->chunk.rows.count) {
 		do
-			TFEV_TRY(read_on(merger, input, used_up, err));
-		while (!*used_up && input->feed.batch.count == 0);
-		tfev_stream_park(&input->feed.stream);
+			TFEV_TRY(read_on(input, block, &has_more, err));
+		while (has_more && input->chunk.rows.count == 0);
+		tfev_stream_park(&input->file_scan.stream);
 	}
-	if (!*used_up)
+	if (has_more) {
 		take_time(input);
+		tfev_heap_push(heap, input);
+	}
 	return TFEV_OK;
 }
 
-/* Delivers the first input's items for as long as they stay ahead of the runner-up's. Those of one record
- * have one time, so they stay together. */
-static enum tfev_status deliver_lead(struct merger *merger, struct tfev_error *err)
+static enum tfev_status merge(struct tfev_heap *heap, struct input *inputs, size_t count,
+                              struct tfev_error *err)
 {
-	struct input *lead = merger->heap[0];
-	const struct input *rival = merger->waiting > 1 ? merger->heap[1] : NULL;
-	const struct tfev_feed *feed = &lead->feed;
-	size_t first = lead->next_item;
+	size_t block = TFEV_MAX(TFEV_MIN(TOTAL_BUFFER / count, 64 * TFEV_KIB), 512);
 
-	if (merger->waiting > 2 && goes_before(merger->heap[2], rival))
-		rival = merger->heap[2];
+	for (size_t i = 0; i < count; i++)
+		TFEV_TRY(offer(heap, &inputs[i], block, err));
 
-	while (++lead->next_item < feed->batch.count) {
-		take_time(lead);
-		if (rival && goes_before(rival, lead))
-			break;
-	}
-	return tfev_reading_deliver(&lead->reading, feed->file, feed->span, &feed->batch.items[first],
-	                            lead->next_item - first, err);
-}
+	while (heap->count) {
+		struct input *lead = tfev_heap_pop(heap);
+		size_t first = lead->next_row;
 
-static enum tfev_status merge(struct merger *merger, size_t count, struct tfev_error *err)
-{
-	bool used_up;
-
-	for (size_t i = 0; i < count; i++) {
-		TFEV_TRY(refill(merger, &merger->inputs[i], &used_up, err));
-		if (!used_up)
-			merger->heap[merger->waiting++] = &merger->inputs[i];
-	}
-	for (size_t i = merger->waiting; i > 0; i--)
-		sift_down(merger, i - 1);
-
-	while (merger->waiting) {
-		TFEV_TRY(deliver_lead(merger, err));
-		TFEV_TRY(refill(merger, merger->heap[0], &used_up, err));
-		if (used_up)
-			merger->heap[0] = merger->heap[--merger->waiting];
-		sift_down(merger, 0);
+		/* The rows of one record have one time, so they stay together. */
+		while (++lead->next_row < lead->chunk.rows.count) {
+			take_time(lead);
+			if (heap->count && goes_before(heap->items[0], lead))
+				break;
+		}
+		TFEV_TRY(tfev_run_scan_show_rows(&lead->run_scan, &lead->chunk, first, lead->next_row, err));
+		TFEV_TRY(offer(heap, lead, block, err));
 	}
 	return TFEV_OK;
 }
@@ -143,24 +110,22 @@ enum tfev_status tfev_scan_interleaved(struct tfev_scan *scan, const struct tfev
 	if (count < 2)
 		return tfev_scan_runs(scan, runs, count, err);
 
-	struct merger merger = {
-		.inputs = tfev_calloc(count, sizeof(struct input)),
-		.heap = tfev_calloc(count, sizeof(struct input *)),
-		.block = TFEV_MAX(TFEV_MIN(TOTAL_BUFFER / count, 64 * TFEV_KIB), 512),
-	};
+	struct input *inputs = tfev_calloc(count, sizeof *inputs);
+	struct tfev_heap heap = {tfev_calloc(count, sizeof(void *)), 0, goes_before};
 
-	for (size_t i = 0; merger.inputs && i < count; i++) {
-		tfev_reading_start(&merger.inputs[i].reading, scan, &runs[i]);
-		merger.inputs[i].time = -INFINITY;
+	for (size_t i = 0; inputs && i < count; i++) {
+		tfev_run_scan_start(&inputs[i].run_scan, scan, &runs[i]);
+		inputs[i].time = -INFINITY;
 	}
 
-	enum tfev_status status = merger.inputs && merger.heap ? merge(&merger, count, err) : tfev_no_memory(err);
+	enum tfev_status status = inputs && heap.items ? merge(&heap, inputs, count, err) : tfev_no_memory(err);
 
-	for (size_t i = 0; merger.inputs && i < count; i++) {
-		tfev_feed_close(&merger.inputs[i].feed);
-		tfev_reading_free(&merger.inputs[i].reading);
+	for (size_t i = 0; inputs && i < count; i++) {
+		tfev_file_scan_close(&inputs[i].file_scan);
+		tfev_chunk_free(&inputs[i].chunk);
+		tfev_run_scan_free(&inputs[i].run_scan);
 	}
-	free(merger.inputs);
-	free(merger.heap);
+	free(inputs);
+	free(heap.items);
 	return tfev_end_is_ok(status);
 }

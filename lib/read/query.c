@@ -3,6 +3,8 @@
 #include "base/match.h"
 #include "base/parse.h"
 
+const char *const tfev_overlap_names[] = {"all", "resume", "purge", "last", "error", NULL};
+
 bool tfev_query_has_tag(const struct tfev_query *query, struct tfev_str tag, enum tfev_kind kind)
 {
 	if (!(TFEV_KIND(kind) & TFEV_SUMMARY_KINDS))

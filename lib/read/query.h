@@ -4,8 +4,26 @@
 
 #include "base/optional.h"
 #include "base/vec.h"
-#include "read/overlap.h"
 #include "summary/kind.h"
+
+/* What becomes of a series' repeated or backward steps. read/selection.h applies these rules. */
+enum tfev_overlap {
+	TFEV_OVERLAP_UNSET,
+	TFEV_OVERLAP_ALL,    /* Keep every point. */
+	TFEV_OVERLAP_RESUME, /* A point at step s displaces the earlier points at steps >= s. */
+	TFEV_OVERLAP_PURGE,  /* As RESUME, and so does a START marker at s > 0, in every series. */
+	TFEV_OVERLAP_LAST,   /* Keep each step's last write, and order the series by step. */
+	TFEV_OVERLAP_ERROR,  /* Fail at the first overlap. */
+};
+
+/* From TFEV_OVERLAP_ALL on, with a NULL at the end. */
+extern const char *const tfev_overlap_names[];
+
+/* Whether a later point can displace an earlier one. */
+static inline bool tfev_overlap_takes_points_back(enum tfev_overlap rule)
+{
+	return rule == TFEV_OVERLAP_RESUME || rule == TFEV_OVERLAP_PURGE || rule == TFEV_OVERLAP_LAST;
+}
 
 struct tfev_step_range {
 	bool given;
@@ -25,6 +43,7 @@ struct tfev_query {
 	struct tfev_optional_number since, until;
 	struct tfev_shard shard;
 	enum tfev_overlap overlap;
+	bool skim; /* Pass over the large records that hold nothing selected, without checking them. */
 };
 
 /* Whether the tag globs select a series. Events that are not summaries have no tag, so --tag drops them. */
@@ -33,13 +52,6 @@ bool tfev_query_has_tag(const struct tfev_query *query, struct tfev_str tag, enu
 static inline bool tfev_query_has_range(const struct tfev_query *query)
 {
 	return query->steps.given || query->since.given || query->until.given;
-}
-
-static inline bool tfev_query_in_range(const struct tfev_query *query, const struct tfev_item *item)
-{
-	return (!query->steps.given || (item->step >= query->steps.first && item->step <= query->steps.last)) &&
-	       (!query->since.given || item->wall_time >= query->since.value) &&
-	       (!query->until.given || item->wall_time <= query->until.value);
 }
 
 static inline unsigned tfev_query_kinds(const struct tfev_query *query, unsigned usual)

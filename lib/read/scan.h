@@ -1,54 +1,40 @@
-/* The one loop through which every command reads a log. It hands a visitor each point in a fixed order: runs
- * sorted, files by name, then file order. Threads read, check and decode ahead, but unless it allows more,
- * the visitor is called for one thing at a time. It sees the same with any number of them. */
+/* The one loop through which every command reads a log. The order is fixed: runs sorted, files by name, then
+ * file order. A visitor sees the same whatever the number of threads.
+ *
+ * A visitor that computes takes batches: `reduce` does the work for each chunk of a file on any thread, and
+ * `merge` adds up the results in order. A visitor that needs whole values or records takes points. */
 #ifndef TFEV_READ_SCAN_H
 #define TFEV_READ_SCAN_H
 
-#include "base/map.h"
-#include "read/catalog.h"
-#include "record/reader.h"
-#include "summary/content.h"
+#include "read/chunk.h"
+#include "summary/hints.h"
 
-/* The points of one tag in one run. A tag that a writer used for two kinds has a series for each. */
-struct tfev_series {
-	struct tfev_str tag; /* Ends in a NUL. */
-	enum tfev_kind kind;
-	enum tfev_kind first_kind; /* Of the tag's first value. */
-	bool selected;
-	void *state; /* The visitor's: state_size bytes, zeroed at first. */
-
-	/* Private. */
-	struct tfev_series
-		*successor; /* The series whose point came next last time, which it usually does again. */
-	struct tfev_series *sibling;
-	uint64_t surplus; /* Points still to pass over, for tfev_scan.last. */
-	struct tfev_overlap_plan plan;
-};
-
-struct tfev_series_list {
-	struct tfev_series **items;
-	size_t count, capacity;
-};
-
-/* Valid only during the call that receives it; the series lasts until its run ends. */
-struct tfev_point {
-	const struct tfev_item *item;
-	struct tfev_series *series;
-	const struct tfev_run *run;
-	const struct tfev_file *file;
-	struct tfev_span span; /* That the item came from. */
-	bool selected;
-	const void *prepared; /* What the visitor's `prepare` made for the item, or NULL if it was not called. */
-};
-
-static inline uint64_t tfev_point_offset(const struct tfev_point *point)
-{
-	return point->span.offset + (uint64_t)(point->item->record.data - point->span.bytes.data);
-}
-
-/* Any function may be NULL. One that gives TFEV_END ends the scan with TFEV_OK. */
+/* Any function may be NULL. One that gives TFEV_END ends the scan with TFEV_OK. Apart from the first two,
+ * they are called one at a time, and may change anything. */
 struct tfev_visitor {
+	/* Before a series' first point. It may clear series->selected or set series->selection.ignores_overlap.
+	 * Other functions may be running, so it changes nothing else but the series' state. */
+	enum tfev_status (*start_series)(void *context, const struct tfev_run *run, struct tfev_series *series,
+	                                 struct tfev_error *err);
+
+	/* Runs for several chunks at once. It changes only the chunk, and reads only what nothing changes after
+	 * start_series. */
+	enum tfev_status (*reduce)(const void *context, struct tfev_chunk *chunk, struct tfev_error *err);
+
+	/* If a series is to be sorted and there is no end_file, its batches come in order of step. Some of them
+	 * may then come at the end of the run, in chunks without rows. */
+	enum tfev_status (*merge)(void *context, const struct tfev_chunk *chunk, struct tfev_error *err);
+
+	/* Gets each selected point in file order. If there is a `merge`, it gets no scalars. */
 	enum tfev_status (*point)(void *context, const struct tfev_point *point, struct tfev_error *err);
+
+	/* Most runs have no overlaps, so a visitor with this function is shown the points while the selection is
+	 * still looking for some. It is called for each series after each pass that showed points. If `is_void`,
+	 * overlaps were found: forget the points, and the run is shown again. To be shown it again in any case,
+	 * set *again. */
+	enum tfev_status (*end_pass)(void *context, struct tfev_series *series, bool is_void, bool *again,
+	                             struct tfev_error *err);
+
 	enum tfev_status (*end_file)(void *context, const struct tfev_run *run, const struct tfev_file *file,
 	                             struct tfev_error *err);
 
@@ -60,35 +46,36 @@ struct tfev_visitor {
 	enum tfev_status (*damage)(void *context, const struct tfev_run *run, const struct tfev_file *file,
 	                           const struct tfev_damage *damage, struct tfev_error *err);
 
-	/* Work on items that threads can do ahead, touching nothing but `slots`: prepared_size bytes for each. */
-	void (*prepare)(const struct tfev_item *items, size_t count, void *slots);
-	size_t prepared_size;
-
 	size_t state_size;
 	void (*release)(void *state);
-	bool sees_unselected; /* Also gets the points that the query does not select. */
-
-	/* `point` changes nothing but its series' state, and there is no `end_file` or `damage`. Threads may then
-	 * call it for several runs at once, and again with fresh series. */
-	bool keeps_to_series;
+	bool sees_unselected; /* `point` also gets the points that are not kept. */
+	bool reads_rows;      /* `reduce` and `merge` use the chunk's rows, so no batches are made. */
 };
 
 struct tfev_scan {
-	const struct tfev_query *query; /* Its `kinds` and `overlap` are not used here, but the next two. */
-	unsigned kinds;
-	enum tfev_overlap overlap; /* Applied before the ranges of steps and times. Unset means all. */
-	uint64_t last;             /* If not 0, only so many points at the end of each series. */
+	const struct tfev_query *query; /* For the LOGs, the tags, the ranges and `skim`. */
+	unsigned kinds;                 /* The kinds to select: the query's, or the command's default. */
+	enum tfev_overlap overlap;      /* The rule, likewise. Unset means TFEV_OVERLAP_ALL. */
+	uint64_t last;                  /* As in tfev_selection_options, and so is `sorts`. */
+	bool sorts;
 
 	const struct tfev_visitor *visitor;
 	void *context;
 	struct tfev_env *env;
-	bool quiet;           /* No remarks at all, for a pass that another will repeat. */
+	bool quiet;           /* No remarks at all, for a scan that another will repeat. */
 	bool counts_silently; /* No remark on displaced points. */
 
-	uint64_t displaced; /* Counts what the overlap rule dropped. */
+	/* Results. */
+	uint64_t displaced;
+	bool found_overlap;
+
+	/* Set by tfev_scan_log. Callers of the other functions may set them. */
 	uint64_t bytes_done, bytes_total;
 	struct tfev_tag_hints *hints;
 };
+
+/* How many threads are worth starting for so many bytes of event files. */
+size_t tfev_threads_for(const struct tfev_env *env, uint64_t bytes);
 
 /* The tfev_log_flags that a scan needs its log opened with. */
 unsigned tfev_scan_log_flags(const struct tfev_scan *scan);
@@ -105,26 +92,9 @@ TFEV_MUST_USE enum tfev_status tfev_scan_log(struct tfev_scan *scan, const struc
 TFEV_MUST_USE enum tfev_status tfev_scan(struct tfev_scan *scan, struct tfev_error *err);
 
 /* Reads runs side by side, their records in order of wall time, but each run's in its own order; ties go to
- * the earlier run. Holds one file open at a time. `overlap` and `last` must be unset. */
+ * the earlier run. Holds one file open at a time. For a visitor of points, with `overlap` and `last` unset.
+ */
 TFEV_MUST_USE enum tfev_status tfev_scan_interleaved(struct tfev_scan *scan, const struct tfev_run *runs,
                                                      size_t count, struct tfev_error *err);
-
-/* The usual remarks, for visitors that handle these things themselves. */
-void tfev_remark_damage(struct tfev_env *env, const struct tfev_file *file, const struct tfev_damage *damage);
-void tfev_remark_displaced(struct tfev_env *env, uint64_t count, enum tfev_overlap rule);
-
-/* Puts "FILE: byte N, tag "TAG": " before the message of a failure. Returns status. */
-enum tfev_status tfev_point_locate(const struct tfev_point *point, enum tfev_status status,
-                                   struct tfev_error *err);
-
-/* Reads what a point shows. A malformed value is remarked on as damage, and gives TFEV_END. */
-TFEV_MUST_USE enum tfev_status tfev_point_content(const struct tfev_point *point,
-                                                  struct tfev_content *content, struct tfev_env *env,
-                                                  struct tfev_error *err);
-
-/* Fills a run's map from a point of hparams, if it is still empty: as in TensorBoard, only the first set
- * counts. */
-TFEV_MUST_USE enum tfev_status tfev_point_hparams(const struct tfev_point *point, struct tfev_map *hparams,
-                                                  struct tfev_env *env, struct tfev_error *err);
 
 #endif

@@ -63,28 +63,28 @@ static TFEV_INLINE uint32_t tfev_crc_update(uint32_t state, struct tfev_str byte
 /* The states that 0 to 7 zero bytes turn into the state that a checksum starts from. Set before main. */
 extern uint32_t tfev_crc_lead_ins[8];
 
-#ifdef TFEV_CRC_64
-/* The checksum in hardware of bytes that have 8 readable ones before them. Zeros in front make them whole
- * words, which spares short records the branches at their end. */
-static TFEV_INLINE uint32_t tfev_crc32c_padded(struct tfev_str bytes)
-{
-	size_t padding = -bytes.size % 8;
-	const char *at = bytes.data - padding;
-	const char *end = bytes.data + bytes.size;
-	uint32_t state = tfev_crc_lead_ins[padding];
-
-	if (at == end)
-		return 0;
-	TFEV_CRC_64(state, tfev_load64(at) & UINT64_MAX << 8 * padding);
-	while ((at += 8) != end)
-		TFEV_CRC_64(state, tfev_load64(at));
-	return ~state;
-}
-#endif
-
 static TFEV_INLINE uint32_t tfev_crc32c(struct tfev_str bytes)
 {
 	return ~tfev_crc_update(UINT32_MAX, bytes);
+}
+
+/* The same for bytes that have 8 readable ones before them. Zeros in front make them whole words, which
+ * spares short records the branches at their end. */
+static TFEV_INLINE uint32_t tfev_crc32c_padded(struct tfev_str bytes)
+{
+#ifdef TFEV_CRC_64
+	if (tfev_crc_in_hardware && bytes.size > 0 && bytes.size < TFEV_CRC_LONG) {
+		size_t padding = -bytes.size % 8;
+		const char *at = bytes.data - padding;
+		uint32_t state = tfev_crc_lead_ins[padding];
+
+		TFEV_CRC_64(state, tfev_load64(at) & UINT64_MAX << 8 * padding);
+		while ((at += 8) != bytes.data + bytes.size)
+			TFEV_CRC_64(state, tfev_load64(at));
+		return ~state;
+	}
+#endif
+	return tfev_crc32c(bytes);
 }
 
 /* The form in which records store a checksum. */

@@ -3,44 +3,28 @@
 #include <unistd.h>
 
 #define PROBE_SIZE 2048
-#define SHORT_RECORD 256
-
-/* Goes on from `done` through the short, intact records, with nothing in the loop that they do not need. */
-static size_t check_short_records(struct tfev_str bytes, size_t limit, size_t done)
-{
-#ifdef TFEV_CRC_64
-	size_t end = bytes.size - TFEV_MIN(bytes.size, SHORT_RECORD + TFEV_FRAME_OVERHEAD);
-
-	for (end = tfev_crc_in_hardware ? TFEV_MIN(end, limit) : 0; done < end;) {
-		const char *header = bytes.data + done;
-		uint64_t size = tfev_load64(header);
-		uint32_t state = UINT32_MAX;
-
-		TFEV_CRC_64(state, size);
-		if (size > SHORT_RECORD || tfev_crc_mask(~state) != tfev_load32(header + 8) ||
-		    tfev_crc_mask(tfev_crc32c_padded((struct tfev_str){header + TFEV_FRAME_HEADER, (size_t)size})) !=
-		        tfev_load32(header + TFEV_FRAME_HEADER + size))
-			break;
-		done += (size_t)size + TFEV_FRAME_OVERHEAD;
-	}
-#endif
-	return done;
-}
 
 size_t tfev_frame_check(struct tfev_str bytes, size_t limit)
 {
-	size_t done = check_short_records(bytes, limit, 0);
+	size_t done = 0;
 
 	while (done < limit && bytes.size - done >= TFEV_FRAME_OVERHEAD) {
 		struct tfev_str record = {bytes.data + done, tfev_frame_size(bytes.data + done)};
 
 		if (!tfev_frame_is_header(record.data) || record.size > bytes.size - done ||
-		    tfev_crc_mask(tfev_crc32c(tfev_frame_payload(record))) !=
-		        tfev_load32(record.data + record.size - 4))
+		    !tfev_frame_payload_is_intact(record))
 			break;
-		done = check_short_records(bytes, limit, done + record.size);
+		done += record.size;
 	}
 	return done;
+}
+
+size_t tfev_frame_find_large(struct tfev_str bytes, size_t size)
+{
+	for (size_t at = 0; at + TFEV_FRAME_HEADER <= bytes.size; at += tfev_frame_size(bytes.data + at))
+		if (tfev_frame_size(bytes.data + at) >= size)
+			return at;
+	return bytes.size;
 }
 
 size_t tfev_frame_find(struct tfev_str bytes)
@@ -84,15 +68,18 @@ static struct tfev_str probe(int fd, char bytes[PROBE_SIZE], uint64_t offset)
 	return (struct tfev_str){bytes, got > 0 ? (size_t)got : 0};
 }
 
-uint64_t tfev_frame_guess_boundary(int fd, uint64_t known, uint64_t wanted)
+uint64_t tfev_frame_guess_nearby(int fd, uint64_t wanted)
 {
 	char bytes[PROBE_SIZE];
 	size_t found = tfev_frame_find(probe(fd, bytes, wanted));
 
-	if (found != SIZE_MAX)
-		return wanted + found;
+	return found == SIZE_MAX ? 0 : wanted + found;
+}
 
-	/* The place lies in a large record, so hop from header to header instead. */
+uint64_t tfev_frame_hop(int fd, uint64_t known, uint64_t wanted)
+{
+	char bytes[PROBE_SIZE];
+
 	while (known < wanted) {
 		struct tfev_str seen = probe(fd, bytes, known);
 		uint64_t at = 0;

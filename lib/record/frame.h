@@ -37,19 +37,31 @@ static inline struct tfev_str tfev_frame_payload(struct tfev_str record)
 	return (struct tfev_str){record.data + TFEV_FRAME_HEADER, record.size - TFEV_FRAME_OVERHEAD};
 }
 
+/* For a whole record with a valid header. */
+static TFEV_INLINE bool tfev_frame_payload_is_intact(struct tfev_str record)
+{
+	return tfev_crc_mask(tfev_crc32c_padded(tfev_frame_payload(record))) ==
+	       tfev_load32(record.data + record.size - 4);
+}
+
 /* The bytes taken by the intact records at the start of `bytes`, of those that begin before `limit`. */
 size_t tfev_frame_check(struct tfev_str bytes, size_t limit);
 
 /* The position of the first header in `bytes`, or SIZE_MAX. */
 size_t tfev_frame_find(struct tfev_str bytes);
 
+/* Follows the sizes that records claim, unchecked, to the first of `size` bytes or more. Returns its
+ * position, or bytes.size if there is none. */
+size_t tfev_frame_find_large(struct tfev_str bytes, size_t size);
+
 /* Write a record: begin it, add the payload to `out`, and end it with what begin returned. */
 size_t tfev_frame_begin(struct tfev_buf *out);
 void tfev_frame_end(struct tfev_buf *out, size_t begin);
 
-/* Guesses, with a few small reads, where a record begins at or after `wanted` in a file. `known` is an
- * earlier place where one is thought to begin. The guess is never below `wanted`, and is wrong in damaged
- * files. */
-uint64_t tfev_frame_guess_boundary(int fd, uint64_t known, uint64_t wanted);
+/* These two guess, with small reads, where in a file a record begins at or after `wanted`. They can be wrong
+ * in damaged files. The first looks there, and returns 0 if no record begins nearby. The second hops from
+ * header to header, starting at `known`, an earlier place where a record is thought to begin. */
+uint64_t tfev_frame_guess_nearby(int fd, uint64_t wanted);
+uint64_t tfev_frame_hop(int fd, uint64_t known, uint64_t wanted);
 
 #endif

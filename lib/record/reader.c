@@ -50,7 +50,8 @@ static bool size_is_known(const struct tfev_reader *reader)
 
 void tfev_reader_skip_to(struct tfev_reader *reader, uint64_t position)
 {
-	if (position > window_end(reader)) {
+	if (position > window_end(reader) || position < reader->window_offset) {
+		reader->exhausted = false;
 		tfev_stream_seek(reader->stream, position);
 		reader->window.size = reader->checkpoints.count = 0;
 		reader->window_offset = position;
@@ -292,6 +293,13 @@ enum tfev_status tfev_reader_next(struct tfev_reader *reader, uint64_t limit, st
 	span->bytes = tfev_str_head(bytes_from(reader, span->offset), (size_t)(end - span->offset));
 	reader->position = end;
 	return TFEV_OK;
+}
+
+enum tfev_status tfev_reader_peek(struct tfev_reader *reader, struct tfev_str *start, struct tfev_error *err)
+{
+	TFEV_TRY(reader->unfinished_at ? TFEV_END : fill(reader, reader->position + TFEV_FRAME_HEADER, err));
+	*start = bytes_from(reader, reader->position);
+	return tfev_frame_is_header(start->data) ? TFEV_OK : TFEV_END;
 }
 
 bool tfev_reader_has_more(const struct tfev_reader *reader)

@@ -39,7 +39,7 @@ struct tfev_reader {
 TFEV_MUST_USE enum tfev_status tfev_reader_start(struct tfev_reader *reader, struct tfev_stream *stream,
                                                  size_t block, struct tfev_error *err);
 
-/* Goes on from a later record boundary. Only for plain, seekable streams. */
+/* Goes on from another record boundary. Only for plain, seekable streams. */
 void tfev_reader_skip_to(struct tfev_reader *reader, uint64_t position);
 
 /* TFEV_OK         *span has at least one record, and no more that begin at or after `limit`. Its bytes are
@@ -50,6 +50,11 @@ void tfev_reader_skip_to(struct tfev_reader *reader, uint64_t position);
  * After any other status, only free. */
 TFEV_MUST_USE enum tfev_status tfev_reader_next(struct tfev_reader *reader, uint64_t limit,
                                                 struct tfev_span *span, struct tfev_error *err);
+
+/* Shows the start of the next record, unchecked but for its header. Gives TFEV_END if no header comes next.
+ */
+TFEV_MUST_USE enum tfev_status tfev_reader_peek(struct tfev_reader *reader, struct tfev_str *start,
+                                                struct tfev_error *err);
 
 /* Whether bytes that were read from the stream are still waiting to be looked at. */
 bool tfev_reader_has_more(const struct tfev_reader *reader);

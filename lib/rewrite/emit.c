@@ -101,20 +101,14 @@ static TFEV_INLINE enum tfev_status end_record(struct tfev_engine *engine, const
 	return write_record(engine, engine->splice_part, record, err);
 }
 
-/* Writes the track's held points up to a step. */
-static enum tfev_status release_held(struct tfev_engine *engine, struct tfev_track *track, int64_t step,
-                                     struct tfev_error *err)
+enum tfev_status tfev_emit_record(struct tfev_engine *engine, struct tfev_track *track,
+                                  struct tfev_str record, struct tfev_error *err)
 {
 	struct tfev_part *part;
-	enum tfev_status status;
 
-	while ((status = tfev_backlog_take(&track->held, &engine->depot, step, &engine->held_record, err)) ==
-	       TFEV_OK) {
-		TFEV_TRY(find_part(engine, track, track->kind, &part, err));
-		mark_changed(part);
-		TFEV_TRY(write_record(engine, part, tfev_buf_str(&engine->held_record), err));
-	}
-	return tfev_end_is_ok(status);
+	TFEV_TRY(find_part(engine, track, track->kind, &part, err));
+	mark_changed(part);
+	return write_record(engine, part, record, err);
 }
 
 enum tfev_status tfev_emit_point(struct tfev_engine *engine, const struct tfev_point *point,
@@ -136,8 +130,6 @@ enum tfev_status tfev_emit_point(struct tfev_engine *engine, const struct tfev_p
 	}
 	engine->splice_part = part;
 
-	if (track && track->held.count)
-		TFEV_TRY(release_held(engine, track, step, err));
 	if (track)
 		metadata = tfev_saved_metadata_take(&track->saved, item->has_metadata);
 	tfev_splice_keep(&engine->splice, item, route->new_tag, metadata);
@@ -155,24 +147,23 @@ enum tfev_status tfev_emit_nothing(struct tfev_engine *engine, const struct tfev
 	return point->item->ends_record ? end_record(engine, point->item, step, err) : TFEV_OK;
 }
 
-enum tfev_status tfev_emit_later(struct tfev_engine *engine, const struct tfev_point *point,
-                                 const struct tfev_route *route, int64_t step, struct tfev_error *err)
+enum tfev_status tfev_emit_encode_alone(struct tfev_engine *engine, const struct tfev_point *point,
+                                        const struct tfev_route *route, int64_t step, struct tfev_buf *record,
+                                        struct tfev_error *err)
 {
 	const struct tfev_item *item = point->item;
 	struct tfev_track *track = route->track;
-	struct tfev_buf *record = &engine->held_record;
 
-	/* A copy: until a point is written, any held one may turn out first, so each carries the metadata. */
+	/* A copy: until a point is written, any waiting one may turn out first, so each carries the metadata. */
 	struct tfev_saved_metadata saved = track->saved;
 
-	engine->scratch.size = record->size = 0;
+	engine->scratch.size = 0;
 	tfev_encode_changed_value(&engine->scratch, item->content, route->new_tag,
 	                          tfev_saved_metadata_take(&saved, item->has_metadata));
 	tfev_encode_changed_record(record, item->record, step, wall_time_for(engine, item),
 	                           tfev_buf_str(&engine->scratch));
 	TFEV_TRY(tfev_buf_status(&engine->scratch, err));
 	TFEV_TRY(tfev_buf_status(record, err));
-	TFEV_TRY(tfev_backlog_add(&track->held, &engine->depot, step, tfev_buf_str(record), err));
 	return tfev_emit_nothing(engine, point, route, step, err);
 }
 
@@ -201,20 +192,8 @@ enum tfev_status tfev_emit_begin_run(struct tfev_engine *engine, struct tfev_err
 	           : open_part(engine, TFEV_STR(""), &engine->part, err);
 }
 
-static enum tfev_status release_all_held(struct tfev_engine *engine, struct tfev_track *track,
-                                         struct tfev_error *err)
-{
-	return release_held(engine, track, INT64_MAX, err);
-}
-
-enum tfev_status tfev_emit_all_held(struct tfev_engine *engine, struct tfev_error *err)
-{
-	return tfev_tracks_each(engine, release_all_held, err);
-}
-
 enum tfev_status tfev_emit_end_run(struct tfev_engine *engine, struct tfev_error *err)
 {
-	TFEV_TRY(tfev_emit_all_held(engine, err));
 	for (size_t i = 0; i < engine->parts.count; i++) {
 		struct tfev_part *part = engine->parts.items[i].value;
 

@@ -1,10 +1,9 @@
 /* The state of a rewrite. Private to lib/rewrite: rewrite.c plans the passes, tracks.c gives each input
- * series its place in the result, sift.c decides each point's fate, and emit.c writes. */
+ * series its place in the result, decide.c decides each point's fate, and emit.c writes. */
 #ifndef TFEV_REWRITE_ENGINE_H
 #define TFEV_REWRITE_ENGINE_H
 
 #include "read/scan.h"
-#include "rewrite/backlog.h"
 #include "rewrite/counts.h"
 #include "rewrite/file_names.h"
 #include "rewrite/in_place.h"
@@ -15,7 +14,7 @@
 
 enum tfev_rewrite_pass {
 	TFEV_FIND_EXTENTS, /* For concat. */
-	TFEV_PLAN_OVERLAP,
+	TFEV_PREPARE_SELECTION,
 	TFEV_COUNT_POINTS, /* This and the next are for max_points. */
 	TFEV_SURVEY_POINTS,
 	TFEV_WRITE,
@@ -41,11 +40,11 @@ struct tfev_track {
 	struct tfev_track *sibling;    /* Of another kind or source. */
 	struct tfev_part *part;        /* If the run is split. */
 
-	struct tfev_overlap_plan plan;
-	uint64_t offered; /* For `every`. */
+	struct tfev_series_selection selection;
+	struct tfev_series_selection shown; /* Its part of tfev_engine.shown. */
+	uint64_t offered;                   /* For `every`. */
 	struct tfev_thinning thinning;
 	struct tfev_saved_metadata saved;
-	struct tfev_backlog held; /* Under TFEV_OVERLAP_LAST, the points that wait for lower steps to pass. */
 };
 
 /* The state of an input series. */
@@ -70,7 +69,6 @@ struct tfev_engine {
 	struct tfev_in_place in_place;
 	struct tfev_file_names part_names;
 	struct tfev_splice splice;
-	struct tfev_depot depot;
 	struct tfev_buf scratch, held_record;
 	struct tfev_rewrite_counts counts;
 	enum tfev_overlap rule;
@@ -87,38 +85,53 @@ struct tfev_engine {
 	struct tfev_map parts;
 	struct tfev_part *part;        /* Unless the run is split. */
 	struct tfev_part *splice_part; /* Where the record in the splice is going. */
-	bool has_cuts;
-	double last_time; /* The latest wall time that was finite. */
+	struct tfev_selection selection;
+	struct tfev_selection shown;     /* What TensorBoard will show of the result, if overlaps are kept. */
+	struct tfev_sorter out_of_order; /* The points that wait for the end of the pass. */
+	uint64_t ordinal;                /* Points so far in this pass. */
+	double last_time;                /* The latest wall time that was finite. */
 };
+
+static inline struct tfev_track *tfev_track_at(const struct tfev_engine *engine, size_t index)
+{
+	return TFEV_CONTAINER(engine->selection.series.items[index], struct tfev_track, selection);
+}
+
+/* Inputs that are kept apart do not resume each other, so each has its own START markers. */
+static inline uint32_t tfev_input_of(const struct tfev_engine *engine, const struct tfev_run *run)
+{
+	return engine->options->flatten || engine->options->concat ? (uint32_t)(run - engine->inputs) : 0;
+}
 
 /* tracks.c */
 TFEV_MUST_USE enum tfev_status tfev_route_find(struct tfev_engine *engine, const struct tfev_point *point,
                                                struct tfev_route *route, struct tfev_error *err);
-typedef enum tfev_status tfev_track_fn(struct tfev_engine *engine, struct tfev_track *track,
-                                       struct tfev_error *err);
-TFEV_MUST_USE enum tfev_status tfev_tracks_each(struct tfev_engine *engine, tfev_track_fn *each,
-                                                struct tfev_error *err);
 void tfev_tracks_free(struct tfev_engine *engine);
 
-/* sift.c: the visitor of every pass. */
-TFEV_MUST_USE enum tfev_status tfev_sift_point(void *context, const struct tfev_point *point,
-                                               struct tfev_error *err);
+/* decide.c: the visitor of every pass. */
+TFEV_MUST_USE enum tfev_status tfev_decide_point(void *context, const struct tfev_point *point,
+                                                 struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_decide_waiting_points(struct tfev_engine *engine, struct tfev_error *err);
 
 /* emit.c. The track is NULL for an event that is not a summary; `step` is the new one. */
 TFEV_MUST_USE enum tfev_status tfev_emit_point(struct tfev_engine *engine, const struct tfev_point *point,
-                                               const struct tfev_route *route, int64_t step,
-                                               struct tfev_error *err);
-TFEV_MUST_USE enum tfev_status tfev_emit_later(struct tfev_engine *engine, const struct tfev_point *point,
                                                const struct tfev_route *route, int64_t step,
                                                struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_emit_nothing(struct tfev_engine *engine, const struct tfev_point *point,
                                                  const struct tfev_route *route, int64_t step,
                                                  struct tfev_error *err);
 
+/* For a point that is written later than its turn: adds a record of it alone to a buffer, and writes that. */
+TFEV_MUST_USE enum tfev_status tfev_emit_encode_alone(struct tfev_engine *engine,
+                                                      const struct tfev_point *point,
+                                                      const struct tfev_route *route, int64_t step,
+                                                      struct tfev_buf *record, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_emit_record(struct tfev_engine *engine, struct tfev_track *track,
+                                                struct tfev_str record, struct tfev_error *err);
+
 /* In place, makes this the file that is being replaced. */
 TFEV_MUST_USE enum tfev_status tfev_emit_into(struct tfev_engine *engine, const struct tfev_file *file,
                                               struct tfev_error *err);
-TFEV_MUST_USE enum tfev_status tfev_emit_all_held(struct tfev_engine *engine, struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_emit_begin_run(struct tfev_engine *engine, struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_emit_end_run(struct tfev_engine *engine, struct tfev_error *err);
 

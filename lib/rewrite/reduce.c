@@ -2,31 +2,14 @@
 
 #include <inttypes.h>
 
-#include "array/statistic.h"
 #include "base/match.h"
 #include "base/phase.h"
+#include "base/pipeline.h"
 #include "base/regex.h"
+#include "rewrite/reduce_tag.h"
 
 const char *const tfev_reduction_names[TFEV_REDUCTION_COUNT + 1] = {"mean",   "std", "min", "max",
                                                                     "median", "n",   NULL};
-
-/* Of each sort, only the first is spelled out for a run. */
-struct shortfall {
-	uint64_t count;
-	struct tfev_str tag;
-	int64_t step, other_step;
-};
-
-struct member {
-	struct tfev_str name;
-	struct tfev_curves curves;
-	struct shortfall missing, early, nonfinite;
-};
-
-struct group {
-	TFEV_VEC(struct member) members;
-	struct tfev_map tags;
-};
 
 struct reducer {
 	const struct tfev_reduce_options *options;
@@ -34,12 +17,15 @@ struct reducer {
 	void *context;
 	struct tfev_env *env;
 	struct tfev_phase phase;
-	size_t groups_done;
 	struct tfev_regex regex;
+	bool wants_median;
 	struct tfev_map groups;
-	struct tfev_cursor *cursors;
-	double *values;
 	struct tfev_reduce_totals totals;
+
+	size_t next_group, next_tag; /* To be handed to a thread. */
+	size_t most_members;
+	uint64_t tag_count, tags_done;
+	struct tfev_shortfall lost; /* The tags of the current group that gave no row. */
 };
 
 enum tfev_status tfev_reductions_parse(const struct tfev_words *lists, struct tfev_reductions *reductions,
@@ -61,7 +47,7 @@ enum tfev_status tfev_reductions_parse(const struct tfev_words *lists, struct tf
 	return TFEV_OK;
 }
 
-static enum tfev_status take_run(void *context, const struct tfev_run *run, struct tfev_curves *curves,
+static enum tfev_status take_run(void *context, const struct tfev_run *run, struct tfev_map *curves,
                                  struct tfev_error *err)
 {
 	struct reducer *reducer = context;
@@ -75,123 +61,26 @@ static enum tfev_status take_run(void *context, const struct tfev_run *run, stru
 		return TFEV_OK;
 	}
 
-	struct group *group = tfev_map_put(&reducer->groups, found[1].data ? found[1] : found[0], sizeof *group);
-	struct member member = {.name = run->name, .curves = *curves};
+	struct tfev_run_group *group =
+		tfev_map_put(&reducer->groups, found[1].data ? found[1] : found[0], sizeof *group);
+	struct tfev_group_member member = {.name = run->name, .curves = *curves};
 
 	if (!group)
 		return tfev_no_memory(err);
-	for (size_t i = 0; i < curves->tags.count; i++) {
-		TFEV_TRY(tfev_curve_sort(curves->tags.items[i].value, TFEV_OVERLAP_ALL, err));
-		if (!tfev_map_put(&group->tags, curves->tags.items[i].key, 1))
+	for (size_t i = 0; i < curves->count; i++)
+		if (!tfev_map_put(&group->tags, curves->items[i].key, 1))
 			return tfev_no_memory(err);
-	}
 	TFEV_TRY(TFEV_APPEND(group->members, member, err));
-	*curves = (struct tfev_curves){.rule = curves->rule};
+	*curves = (struct tfev_map){0};
 	reducer->totals.runs++;
 	return TFEV_OK;
 }
 
-static void fall_short(struct shortfall *shortfall, struct tfev_str tag, int64_t step, int64_t other_step)
+static void warn_of_shortfalls(struct tfev_env *env, const struct tfev_group_member *member)
 {
-	if (shortfall->count++ == 0)
-		*shortfall = (struct shortfall){1, tag, step, other_step};
-}
-
-/* The run's value and time at the current step, if it has them under the alignment. */
-static bool sample_at(const struct reducer *reducer, const struct tfev_cursor *cursor, int64_t step,
-                      double *value, double *time)
-{
-	if (cursor->here) {
-		*value = tfev_number_shown(cursor->here->number);
-		*time = cursor->here->wall_time;
-		return true;
-	}
-	if (reducer->options->alignment != TFEV_ALIGN_INTERP || !cursor->curve || cursor->next == 0 ||
-	    cursor->next == cursor->curve->count)
-		return false;
-
-	const struct tfev_sample *after = &cursor->curve->items[cursor->next];
-	const struct tfev_sample *before = after - 1;
-	double share = (double)((uint64_t)step - (uint64_t)before->step) /
-	               (double)((uint64_t)after->step - (uint64_t)before->step);
-
-	*value = tfev_number_shown(before->number) * (1 - share) + tfev_number_shown(after->number) * share;
-	*time = before->wall_time + (after->wall_time - before->wall_time) * share;
-	return true;
-}
-
-static void compute(double *values, size_t count, struct tfev_reduced *row)
-{
-	struct tfev_moments stats = {0};
-
-	tfev_moments_add(&stats, values, count);
-	row->values[TFEV_REDUCE_MEAN] = tfev_double(tfev_statistic_of(&stats, TFEV_STAT_MEAN));
-	row->values[TFEV_REDUCE_STD] = tfev_double(tfev_statistic_of(&stats, TFEV_STAT_STD));
-	row->values[TFEV_REDUCE_MIN] = tfev_double(tfev_statistic_of(&stats, TFEV_STAT_MIN));
-	row->values[TFEV_REDUCE_MAX] = tfev_double(tfev_statistic_of(&stats, TFEV_STAT_MAX));
-	row->values[TFEV_REDUCE_MEDIAN] = tfev_double(stats.nans ? NAN : tfev_quantile(values, count, 0.5));
-	row->values[TFEV_REDUCE_N] = tfev_unsigned(count);
-}
-
-static enum tfev_status reduce_step(struct reducer *reducer, struct group *group, struct tfev_reduced *row,
-                                    size_t needed, struct tfev_error *err)
-{
-	size_t count = 0;
-	double times = 0;
-	double time;
-
-	for (size_t i = 0; i < group->members.count; i++) {
-		const struct tfev_cursor *cursor = &reducer->cursors[i];
-
-		if (!sample_at(reducer, cursor, row->step, &reducer->values[count], &time))
-			continue;
-		if (cursor->here && !isfinite(reducer->values[count]))
-			fall_short(&group->members.items[i].nonfinite, row->tag, row->step, 0);
-		times += time;
-		count++;
-	}
-	if (count < needed) {
-		reducer->totals.dropped++;
-		return TFEV_OK;
-	}
-	row->wall_time = times / (double)count;
-	compute(reducer->values, count, row);
-	reducer->totals.rows++;
-	return reducer->each(reducer->context, row, err);
-}
-
-/* Starts the cursors, notes the runs that lack the tag or its end, and returns how many have it. */
-static size_t line_up(struct reducer *reducer, struct group *group, struct tfev_str tag)
-{
-	int64_t last = INT64_MIN;
-	size_t count = 0;
-
-	for (size_t i = 0; i < group->members.count; i++) {
-		const struct tfev_curve *curve = tfev_map_find(&group->members.items[i].curves.tags, tag);
-
-		reducer->cursors[i] = (struct tfev_cursor){0};
-		if (curve && curve->count) {
-			reducer->cursors[i].curve = curve;
-			last = TFEV_MAX(last, TFEV_LAST(*curve).step);
-			count++;
-		}
-	}
-	for (size_t i = 0; count && i < group->members.count; i++) {
-		const struct tfev_curve *curve = reducer->cursors[i].curve;
-
-		if (!curve)
-			fall_short(&group->members.items[i].missing, tag, 0, 0);
-		else if (TFEV_LAST(*curve).step < last)
-			fall_short(&group->members.items[i].early, tag, TFEV_LAST(*curve).step, last);
-	}
-	return count;
-}
-
-static void warn_of_shortfalls(struct tfev_env *env, const struct member *member)
-{
-	const struct shortfall *missing = &member->missing;
-	const struct shortfall *early = &member->early;
-	const struct shortfall *nonfinite = &member->nonfinite;
+	const struct tfev_shortfall *missing = &member->missing;
+	const struct tfev_shortfall *early = &member->early;
+	const struct tfev_shortfall *nonfinite = &member->nonfinite;
 
 	if (missing->count)
 		tfev_remark(env, TFEV_WARNING, "run %s lacks %" PRIu64 " tag%s that others have, first \"%.*s\"",
@@ -210,57 +99,119 @@ static void warn_of_shortfalls(struct tfev_env *env, const struct member *member
 		            TFEV_FMT(nonfinite->tag), nonfinite->step);
 }
 
-static enum tfev_status reduce_group(struct reducer *reducer, struct tfev_str name, struct group *group,
-                                     struct tfev_error *err)
+static void end_group(struct reducer *reducer, const struct tfev_run_group *group)
 {
-	const struct tfev_reduce_options *options = reducer->options;
-	struct tfev_reduced row = {.group = name};
-	struct shortfall lost = {0};
+	const struct tfev_shortfall *lost = &reducer->lost;
 
-	tfev_map_sort(&group->tags);
-	for (size_t i = 0; i < group->tags.count; i++) {
-		row.tag = group->tags.items[i].key;
-
-		size_t with_tag = line_up(reducer, group, row.tag);
-		size_t needed = TFEV_MAX(options->min_runs, options->alignment <= TFEV_ALIGN_EXACT ? with_tag : 1);
-		uint64_t rows_before = reducer->totals.rows;
-
-		while (tfev_cursors_advance(reducer->cursors, group->members.count, &row.step))
-			TFEV_TRY(reduce_step(reducer, group, &row, needed, err));
-		if (with_tag && reducer->totals.rows == rows_before)
-			fall_short(&lost, row.tag, 0, 0);
-		tfev_progress(&reducer->phase.env, reducer->groups_done * group->tags.count + i + 1,
-		              reducer->groups.count * group->tags.count);
-	}
-	reducer->groups_done++;
-	if (lost.count)
+	if (lost->count)
 		tfev_remark(reducer->env, TFEV_WARNING,
 		            "left out %" PRIu64 " tag%s with no step in enough runs, first \"%.*s\"%s%.*s",
-		            lost.count, tfev_plural(lost.count), TFEV_FMT(lost.tag), name.size ? " in group " : "",
-		            TFEV_FMT(name));
+		            lost->count, tfev_plural(lost->count), TFEV_FMT(lost->tag),
+		            group->name.size ? " in group " : "", TFEV_FMT(group->name));
+	reducer->lost.count = 0;
 	for (size_t i = 0; i < group->members.count; i++)
 		warn_of_shortfalls(reducer->env, &group->members.items[i]);
+}
+
+static enum tfev_status choose_tag(void *shared, void *job, struct tfev_error *err)
+{
+	struct reducer *reducer = shared;
+	struct tfev_tag_reduction *reduction = job;
+
+	for (; reducer->next_group < reducer->groups.count; reducer->next_group++, reducer->next_tag = 0) {
+		reduction->group = reducer->groups.items[reducer->next_group].value;
+		if (reducer->next_tag < reduction->group->tags.count) {
+			reduction->options = reducer->options;
+			reduction->wants_median = reducer->wants_median;
+			reduction->tag = reduction->group->tags.items[reducer->next_tag++].key;
+			return TFEV_OK;
+		}
+	}
+	return TFEV_END;
+}
+
+static enum tfev_status compute_first_rows(void *shared, void *job, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_tag_reduction_start(job, ((const struct reducer *)shared)->most_members, err));
+	return tfev_tag_reduction_next(job, err);
+}
+
+/* The further rows of a long curve are computed here, so that they need not be held. */
+static enum tfev_status hand_over_rows(void *shared, void *job, struct tfev_error *err)
+{
+	struct reducer *reducer = shared;
+	struct tfev_tag_reduction *reduction = job;
+
+	if (reduction->members_with_tag && reduction->rows.count == 0)
+		tfev_shortfall_add(&reducer->lost, (struct tfev_shortfall){.count = 1, .tag = reduction->tag});
+	while (reduction->rows.count) {
+		reducer->totals.rows += reduction->rows.count;
+		for (size_t i = 0; i < reduction->rows.count; i++)
+			TFEV_TRY(reducer->each(reducer->context, &reduction->rows.items[i], err));
+		TFEV_TRY(tfev_tag_reduction_next(reduction, err));
+	}
+	reducer->totals.dropped += reduction->dropped;
+	tfev_tag_reduction_finish(reduction);
+	tfev_progress(&reducer->phase.env, ++reducer->tags_done, reducer->tag_count);
+	if (reduction->tag.data == TFEV_LAST(reduction->group->tags).key.data)
+		end_group(reducer, reduction->group);
 	return TFEV_OK;
+}
+
+static void release_reduction(void *job)
+{
+	tfev_tag_reduction_free(job);
+}
+
+static enum tfev_status reduce_groups(struct reducer *reducer, const struct tfev_log *log,
+                                      struct tfev_error *err)
+{
+	struct tfev_pipeline pipeline = {
+		.stages = {{choose_tag, .ordered = true},
+	               {compute_first_rows, .ordered = false},
+	               {hand_over_rows, .ordered = true}},
+		.shared = reducer,
+		.threads = tfev_threads_for(reducer->env, log->bytes),
+		.job_size = sizeof(struct tfev_tag_reduction),
+		.release = release_reduction,
+	};
+
+	tfev_map_sort(&reducer->groups);
+	for (size_t i = 0; i < reducer->groups.count; i++) {
+		struct tfev_run_group *group = reducer->groups.items[i].value;
+
+		group->name = reducer->groups.items[i].key;
+		tfev_map_sort(&group->tags);
+		reducer->tag_count += group->tags.count;
+		reducer->most_members = TFEV_MAX(reducer->most_members, group->members.count);
+	}
+	return tfev_pipeline_run(&pipeline, err);
 }
 
 static enum tfev_status reduce(struct reducer *reducer, struct tfev_log *log, struct tfev_error *err)
 {
 	const struct tfev_reduce_options *options = reducer->options;
+	struct tfev_reductions reductions;
+	struct tfev_curve_loader loader = {
+		.scan = {.query = &options->query,
+	             .overlap = tfev_query_overlap(&options->query, TFEV_OVERLAP_RESUME),
+	             .sorts = true,
+	             .env = &reducer->phase.env},
+		.keeps_times = options->wants_times,
+		.widens = true,
+		.each = take_run,
+		.context = reducer};
 
+	TFEV_TRY(tfev_reductions_parse(&options->reductions, &reductions, err));
+	for (size_t i = 0; i < reductions.count; i++)
+		reducer->wants_median |= reductions.items[i] == TFEV_REDUCE_MEDIAN;
 	reducer->phase = tfev_phase(reducer->env, 0, 1, 2);
 	if (options->group_by)
 		TFEV_TRY(tfev_regex_compile(&reducer->regex, tfev_str(options->group_by), err));
-	TFEV_TRY(tfev_log_open(log, &options->query, 0, reducer->env, err));
-	TFEV_TRY(tfev_curves_load(log, &options->query, take_run, reducer, &reducer->phase.env, err));
+	TFEV_TRY(tfev_log_open(log, &options->query, tfev_scan_log_flags(&loader.scan), reducer->env, err));
+	TFEV_TRY(tfev_curves_load(&loader, log, err));
 	reducer->phase.first++;
-
-	reducer->cursors = tfev_calloc(log->runs.count, sizeof *reducer->cursors);
-	reducer->values = tfev_calloc(log->runs.count, sizeof *reducer->values);
-	if (!reducer->cursors || !reducer->values)
-		return tfev_no_memory(err);
-	tfev_map_sort(&reducer->groups);
-	for (size_t i = 0; i < reducer->groups.count; i++)
-		TFEV_TRY(reduce_group(reducer, reducer->groups.items[i].key, reducer->groups.items[i].value, err));
+	TFEV_TRY(reduce_groups(reducer, log, err));
 
 	if (reducer->totals.rows == 0)
 		return tfev_fail(err, TFEV_INVALID, "there is nothing to reduce: %s",
@@ -291,7 +242,7 @@ enum tfev_status tfev_reduce(const struct tfev_reduce_options *options, tfev_red
 
 	*totals = reducer.totals;
 	for (size_t i = 0; i < reducer.groups.count; i++) {
-		struct group *group = reducer.groups.items[i].value;
+		struct tfev_run_group *group = reducer.groups.items[i].value;
 
 		for (size_t j = 0; j < group->members.count; j++)
 			tfev_curves_free(&group->members.items[j].curves);
@@ -300,8 +251,6 @@ enum tfev_status tfev_reduce(const struct tfev_reduce_options *options, tfev_red
 	}
 	tfev_map_free(&reducer.groups);
 	tfev_regex_free(&reducer.regex);
-	free(reducer.cursors);
-	free(reducer.values);
 	tfev_log_free(&log);
 	return status;
 }

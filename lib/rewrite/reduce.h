@@ -3,7 +3,8 @@
 #ifndef TFEV_REWRITE_REDUCE_H
 #define TFEV_REWRITE_REDUCE_H
 
-#include "read/curve.h"
+#include "base/number.h"
+#include "read/query.h"
 #include "rewrite/output.h"
 
 enum tfev_reduction {
@@ -31,6 +32,7 @@ struct tfev_reduce_options {
 	enum tfev_alignment alignment;
 	const char *group_by;
 	size_t min_runs;
+	bool wants_times;
 };
 
 struct tfev_reductions {
@@ -45,7 +47,7 @@ TFEV_MUST_USE enum tfev_status tfev_reductions_parse(const struct tfev_words *li
 struct tfev_reduced {
 	struct tfev_str group, tag;
 	int64_t step;
-	double wall_time; /* The mean of the runs'. */
+	double wall_time; /* The mean of the runs' times if wants_times is set, and otherwise NaN. */
 	struct tfev_number values[TFEV_REDUCTION_COUNT];
 };
 

@@ -83,8 +83,12 @@ enum tfev_status tfev_reduce_to_log(const struct tfev_reduce_options *options,
                                     const struct tfev_output_options *output, struct tfev_env *env,
                                     struct tfev_error *err)
 {
+	struct tfev_reduce_options with_times = *options;
 	struct recorder recorder = {0};
-	enum tfev_status status = record(&recorder, options, output, env, err);
+
+	with_times.wants_times = true;
+
+	enum tfev_status status = record(&recorder, &with_times, output, env, err);
 
 	tfev_output_close(&recorder.output);
 	tfev_buf_free(&recorder.value);

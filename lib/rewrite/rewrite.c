@@ -32,28 +32,26 @@ static enum tfev_status end_input(void *context, const struct tfev_run *run,
 {
 	struct tfev_engine *engine = context;
 
-	return engine->options->concat && engine->depot.waiting ? tfev_emit_all_held(engine, err) : TFEV_OK;
-}
-
-static enum tfev_status rewind_track(struct tfev_engine *engine, struct tfev_track *track,
-                                     struct tfev_error *err)
-{
-	engine->has_cuts |= tfev_overlap_was_found(&track->plan);
-	track->offered = 0;
-	tfev_thinning_rewind(&track->thinning);
-	return tfev_overlap_rewind(&track->plan, err);
+	return engine->options->concat ? tfev_decide_waiting_points(engine, err) : TFEV_OK;
 }
 
 static enum tfev_status make_pass(struct tfev_engine *engine, enum tfev_rewrite_pass pass,
                                   struct tfev_error *err)
 {
 	engine->pass = pass;
+	engine->ordinal = 0;
 	engine->scan.quiet = pass != TFEV_WRITE;
 	if (engine->options->concat)
 		TFEV_TRY(tfev_scan_runs(&engine->scan, engine->inputs, engine->input_count, err));
 	else
 		TFEV_TRY(tfev_scan_interleaved(&engine->scan, engine->inputs, engine->input_count, err));
-	return tfev_tracks_each(engine, rewind_track, err);
+	TFEV_TRY(tfev_decide_waiting_points(engine, err));
+
+	for (size_t i = 0; i < engine->selection.series.count; i++) {
+		tfev_track_at(engine, i)->offered = 0;
+		tfev_thinning_rewind(&tfev_track_at(engine, i)->thinning);
+	}
+	return pass == TFEV_FIND_EXTENTS ? TFEV_OK : tfev_selection_end_pass(&engine->selection, err);
 }
 
 static enum tfev_status line_up_inputs(struct tfev_engine *engine, struct tfev_error *err)
@@ -93,11 +91,17 @@ static enum tfev_status rewrite_run(struct tfev_engine *engine, struct tfev_erro
 {
 	const struct tfev_rewrite_options *options = engine->options;
 
-	engine->has_cuts = false;
+	tfev_selection_start(&engine->selection,
+	                     (struct tfev_selection_options){&options->query, .rule = engine->rule});
+	tfev_selection_start(&engine->shown,
+	                     (struct tfev_selection_options){&options->query, .rule = TFEV_OVERLAP_RESUME});
 	if (options->concat)
 		TFEV_TRY(line_up_inputs(engine, err));
-	if (engine->rule != TFEV_OVERLAP_ALL)
-		TFEV_TRY(make_pass(engine, TFEV_PLAN_OVERLAP, err));
+
+	/* The rule `error` needs no pass of its own, but gets one so that it fails before anything is written. */
+	for (bool is_ready = engine->rule == TFEV_OVERLAP_ALL; !is_ready;
+	     is_ready = tfev_selection_is_ready(&engine->selection))
+		TFEV_TRY(make_pass(engine, TFEV_PREPARE_SELECTION, err));
 	if (options->max_points) {
 		TFEV_TRY(make_pass(engine, TFEV_COUNT_POINTS, err));
 		TFEV_TRY(make_pass(engine, TFEV_SURVEY_POINTS, err));
@@ -106,7 +110,8 @@ static enum tfev_status rewrite_run(struct tfev_engine *engine, struct tfev_erro
 	TFEV_TRY(tfev_emit_begin_run(engine, err));
 	TFEV_TRY(make_pass(engine, TFEV_WRITE, err));
 	TFEV_TRY(tfev_emit_end_run(engine, err));
-	return engine->counts_hidden && engine->has_cuts ? make_pass(engine, TFEV_COUNT_HIDDEN, err) : TFEV_OK;
+	TFEV_TRY(tfev_selection_end_pass(&engine->shown, err));
+	return engine->shown.found_overlap ? make_pass(engine, TFEV_COUNT_HIDDEN, err) : TFEV_OK;
 }
 
 static struct tfev_str name_in_result(const struct tfev_engine *engine, const struct tfev_run *run)
@@ -223,12 +228,13 @@ static enum tfev_status rewrite(struct tfev_engine *engine, struct tfev_log *log
 enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct tfev_env *env,
                               struct tfev_error *err)
 {
-	static const struct tfev_visitor visitor = {.point = tfev_sift_point,
+	static const struct tfev_visitor visitor = {.point = tfev_decide_point,
 	                                            .end_run = end_input,
 	                                            .damage = see_damage,
 	                                            .state_size = sizeof(struct tfev_route),
 	                                            .sees_unselected = true};
-	struct tfev_query tags_only = {.tags = options->query.tags, .excludes = options->query.excludes};
+	struct tfev_query tags_only = {
+		.tags = options->query.tags, .excludes = options->query.excludes, .skim = options->query.skim};
 	struct tfev_engine engine = {
 		.options = options,
 		.env = env,
@@ -257,7 +263,6 @@ enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct
 	tfev_renames_free(&engine.renames);
 	tfev_file_names_free(&engine.part_names);
 	tfev_splice_free(&engine.splice);
-	tfev_depot_close(&engine.depot);
 	tfev_buf_free(&engine.scratch);
 	tfev_buf_free(&engine.held_record);
 	free(engine.scan.hints);

@@ -100,7 +100,12 @@ enum tfev_status tfev_route_find(struct tfev_engine *engine, const struct tfev_p
 		**slot = (struct tfev_track){.tag = tag,
 		                             .kind = series->kind,
 		                             .first_tag_hash = tfev_hash(series->tag, 0),
-		                             .source = point->run};
+		                             .source = point->run,
+		                             .selection = {.is_timeless = series->selection.is_timeless,
+		                                           .input = tfev_input_of(engine, point->run)},
+		                             .shown.is_timeless = series->selection.is_timeless};
+		TFEV_TRY(tfev_selection_add(&engine->selection, &(*slot)->selection, err));
+		TFEV_TRY(tfev_selection_add(&engine->shown, &(*slot)->shown, err));
 	}
 	if (engine->pass == TFEV_WRITE)
 		remark_on_joining(engine, point, *slot);
@@ -110,27 +115,14 @@ enum tfev_status tfev_route_find(struct tfev_engine *engine, const struct tfev_p
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_tracks_each(struct tfev_engine *engine, tfev_track_fn *each, struct tfev_error *err)
-{
-	for (size_t i = 0; i < engine->tracks.count; i++)
-		for (struct tfev_track *track = *(struct tfev_track **)engine->tracks.items[i].value; track;
-		     track = track->sibling)
-			TFEV_TRY(each(engine, track, err));
-	return TFEV_OK;
-}
-
-static enum tfev_status free_track(struct tfev_engine *engine, struct tfev_track *track,
-                                   struct tfev_error *err)
-{
-	tfev_backlog_free(&track->held);
-	tfev_overlap_free(&track->plan);
-	tfev_thinning_free(&track->thinning);
-	tfev_buf_free(&track->saved.metadata);
-	return TFEV_OK;
-}
-
 void tfev_tracks_free(struct tfev_engine *engine)
 {
-	if (tfev_tracks_each(engine, free_track, NULL) == TFEV_OK)
-		tfev_map_free(&engine->tracks);
+	for (size_t i = 0; i < engine->selection.series.count; i++) {
+		tfev_thinning_free(&tfev_track_at(engine, i)->thinning);
+		tfev_buf_free(&tfev_track_at(engine, i)->saved.metadata);
+	}
+	tfev_selection_free(&engine->selection);
+	tfev_selection_free(&engine->shown);
+	tfev_sorter_free(&engine->out_of_order);
+	tfev_map_free(&engine->tracks);
 }

@@ -3,10 +3,10 @@
 #ifndef TFEV_SOURCE_SOURCE_H
 #define TFEV_SOURCE_SOURCE_H
 
+#include "array/batch.h"
 #include "array/histogram.h"
 #include "base/map.h"
 #include "format/text.h"
-#include "summary/batch.h"
 #include "summary/kind.h"
 #include "table/options.h"
 

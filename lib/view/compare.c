@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/match.h"
-#include "expr/baseline.h"
 #include "expr/evaluate.h"
+#include "read/baseline.h"
 #include "view/grid.h"
 
 /* For a warning about an expression that has a value in no run. */
@@ -15,7 +15,7 @@ struct outcome {
 struct comparer {
 	const struct tfev_compare_options *options;
 	struct tfev_log log;
-	struct tfev_baseline baseline;
+	struct tfev_measurer measurer;
 	struct tfev_grid grid;
 	struct tfev_sheet sheet;
 	struct tfev_buf name;
@@ -94,12 +94,13 @@ static enum tfev_status add_cell(void *context, const struct tfev_binding *bindi
 	                     tfev_buf_str(&comparer->name), cell_of(&result), err);
 }
 
-static enum tfev_status add_run(void *context, const struct tfev_run *run, struct tfev_curves *curves,
+static enum tfev_status add_run(void *context, const struct tfev_run *run, struct tfev_measured_run *measured,
                                 struct tfev_error *err)
 {
 	struct comparer *comparer = context;
-	struct tfev_scope scope = {.curves = curves,
-	                           .baseline = tfev_baseline_for(&comparer->baseline, &comparer->log, run),
+	struct tfev_scope scope = {.run = measured,
+	                           .baseline =
+	                               tfev_baseline_for(&comparer->measurer.baseline, &comparer->log, run),
 	                           .now = tfev_now(),
 	                           .names_may_be_hparams = true};
 	size_t conditions = comparer->options->conditions.count;
@@ -113,7 +114,7 @@ static enum tfev_status add_run(void *context, const struct tfev_run *run, struc
 	TFEV_TRY(tfev_grid_add_row(&comparer->grid, run->name, err));
 	TFEV_LAST(comparer->grid.rows).key =
 		comparer->sorts_by_expr ? (struct tfev_cell){0} : tfev_text_cell(run->name);
-	TFEV_TRY(tfev_grid_add_hparams(&comparer->grid, &curves->hparams, err));
+	TFEV_TRY(tfev_grid_add_hparams(&comparer->grid, &measured->hparams, err));
 	comparer->bindings = 0;
 	for (size_t i = conditions; i < comparer->exprs.count; i++)
 		TFEV_TRY(tfev_expr_each_binding(&comparer->exprs.items[i], &scope, add_cell, comparer, err));
@@ -194,11 +195,10 @@ static enum tfev_status compare(struct comparer *comparer, struct tfev_env *env,
 	struct tfev_grid *grid = &comparer->grid;
 
 	TFEV_TRY(parse_expressions(comparer, err));
-	TFEV_TRY(tfev_baseline_load_for(&comparer->baseline, options->baseline, &options->query, &comparer->exprs,
-	                                env, err));
-	TFEV_TRY(tfev_log_open(&comparer->log, &options->query, 0, env, err));
-	TFEV_TRY(tfev_curves_load_some(&comparer->log, &options->query, &comparer->exprs.tags, add_run, comparer,
-	                               env, err));
+	TFEV_TRY(tfev_measurer_start(&comparer->measurer, &comparer->exprs, &options->query, options->baseline,
+	                             env, err));
+	TFEV_TRY(tfev_log_open(&comparer->log, &options->query, TFEV_LOG_REREAD, env, err));
+	TFEV_TRY(tfev_measure_log(&comparer->measurer, &comparer->log, add_run, comparer, err));
 
 	TFEV_TRY(report_valueless(comparer, env, err));
 	if (!options->all_hparams)
@@ -219,7 +219,7 @@ enum tfev_status tfev_compare(const struct tfev_compare_options *options, struct
 
 	tfev_grid_free(&comparer.grid);
 	tfev_exprs_free(&comparer.exprs);
-	tfev_baseline_free(&comparer.baseline);
+	tfev_measurer_free(&comparer.measurer);
 	tfev_log_free(&comparer.log);
 	tfev_buf_free(&comparer.name);
 	return status;

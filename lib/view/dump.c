@@ -24,7 +24,7 @@ static enum tfev_status check_options(const struct tfev_dump_options *options, c
 		return tfev_fail(err, TFEV_USAGE,
 		                 "--follow never ends, so it needs a row for each point: csv, tsv, jsonl, table or "
 		                 "events, without --wide");
-	if (tfev_overlap_needs_plan(options->query.overlap))
+	if (tfev_overlap_takes_points_back(options->query.overlap))
 		return tfev_fail(err, TFEV_USAGE,
 		                 "--follow cannot take back a row it has printed, so --overlap must be all or error");
 	return TFEV_OK;

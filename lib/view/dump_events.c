@@ -15,7 +15,7 @@ static enum tfev_status write_point(void *context, const struct tfev_point *poin
 	const struct tfev_item *item = point->item;
 	struct tfev_str record;
 
-	if (point->selected) {
+	if (tfev_is_kept(point->fate)) {
 		tfev_splice_keep(&dumper->splice, item, (struct tfev_str){0},
 		                 tfev_saved_metadata_take(saved, item->has_metadata));
 	} else {

@@ -2,24 +2,11 @@
 #include "view/details.h"
 #include "view/dump.h"
 
-#define LONGEST_NUMBER 32 /* Fixed-size copies compile to single moves. */
-#define LONGEST_LEAD 16   /* A buffer's capacity is never less. */
-
-struct text {
-	char bytes[TFEV_NUMBER_ROOM - 1];
-	uint8_t size; /* Set last, so the printer may scribble on it. */
-};
-
-/* Printing these two is most of the work, so threads do it ahead. */
-struct texts {
-	struct text time, value;
-};
+#define LONGEST_LEAD 16 /* A buffer's capacity is never less, and a copy of fixed size is a single move. */
 
 struct dumper {
 	struct tfev_sheet sheet;
 	struct tfev_details details;
-	int64_t step; /* The next row usually repeats it. */
-	struct text step_text;
 	bool passed_over_kinds;
 };
 
@@ -36,41 +23,22 @@ static enum tfev_status write_any_point(void *context, const struct tfev_point *
 	return tfev_details_write(&dumper->details, point, err);
 }
 
-/* All that comes before the step, which is the same for the whole series. */
-static void render_row_start(struct tfev_sheet *sheet, const struct tfev_point *point, struct tfev_buf *start)
+/* A series' state is all that comes before the step in its rows. */
+static enum tfev_status render_row_start(void *context, const struct tfev_run *run,
+                                         struct tfev_series *series, struct tfev_error *err)
 {
-	tfev_buf_join(start, &sheet->columns.items[0].lead);
-	tfev_sheet_render(sheet, start, tfev_text_cell(point->run->name));
-	tfev_buf_join(start, &sheet->columns.items[1].lead);
-	tfev_sheet_render(sheet, start, tfev_text_cell(point->series->tag));
+	const struct tfev_sheet *sheet = &((const struct dumper *)context)->sheet;
+	struct tfev_buf *start = series->state;
+
+	if (!series->selected)
+		return TFEV_OK;
+	if (sheet->failed)
+		return tfev_no_memory(err);
+	tfev_buf_add(start, tfev_sheet_row_start(sheet));
+	tfev_sheet_render_cell(sheet, start, 0, tfev_text_cell(run->name));
+	tfev_sheet_render_cell(sheet, start, 1, tfev_text_cell(series->tag));
 	tfev_buf_join(start, &sheet->columns.items[STEP_COLUMN].lead);
-}
-
-static TFEV_INLINE void print(struct text *text, struct tfev_number number)
-{
-	char *start = (char *)text;
-
-	text->size = (uint8_t)(tfev_print_number(start, number) - start);
-}
-
-static void print_ahead(const struct tfev_item *items, size_t count, void *slots)
-{
-	struct texts *texts = slots;
-
-	for (size_t i = 0; i < count; i++) {
-		if (i > 0 && tfev_double_bits(items[i].wall_time) == tfev_double_bits(items[i - 1].wall_time))
-			texts[i].time = texts[i - 1].time;
-		else
-			print(&texts[i].time, tfev_double(items[i].wall_time));
-	}
-	for (size_t i = 0; i < count; i++)
-		print(&texts[i].value, items[i].number);
-}
-
-static TFEV_INLINE char *add_text(char *out, const struct text *text)
-{
-	memcpy(out, text->bytes, LONGEST_NUMBER);
-	return out + text->size;
+	return tfev_buf_status(start, err);
 }
 
 static TFEV_INLINE char *add_lead(char *out, const struct tfev_sheet *sheet, size_t column)
@@ -79,38 +47,39 @@ static TFEV_INLINE char *add_lead(char *out, const struct tfev_sheet *sheet, siz
 	return out + sheet->columns.items[column].lead.size;
 }
 
-/* Gives the same text as write_any_point, several times faster. */
-static enum tfev_status write_scalar(void *context, const struct tfev_point *point, struct tfev_error *err)
+/* Gives the same text as write_any_point, on all threads and several times faster on each. */
+static enum tfev_status render_scalars(const void *context, struct tfev_chunk *chunk, struct tfev_error *err)
 {
-	struct dumper *dumper = context;
-	struct tfev_sheet *sheet = &dumper->sheet;
-	struct tfev_buf *start = point->series->state;
-	const struct tfev_item *item = point->item;
-	const struct texts *texts = point->prepared;
-	struct texts printed;
+	const struct tfev_sheet *sheet = &((const struct dumper *)context)->sheet;
+	struct tfev_str row_end = tfev_sheet_row_end(sheet);
+	struct tfev_buf *text = &chunk->output;
 
-	if (sheet->rows == 0 || !isfinite(item->wall_time) || !isfinite(tfev_number_real(item->number)))
-		return write_any_point(context, point, err);
-	if (start->size == 0)
-		render_row_start(sheet, point, start);
-	if (!texts) {
-		print_ahead(item, 1, &printed);
-		texts = &printed;
+	for (size_t i = 0; i < chunk->rows.count; i++) {
+		const struct tfev_chunk_row *row = &chunk->rows.items[i];
+
+		if (!tfev_is_kept(tfev_row_fate(row)))
+			continue;
+
+		const struct tfev_buf *start = row->group->series->state;
+		char *out = tfev_buf_room(text, start->size + 4 * (size_t)TFEV_NUMBER_ROOM);
+
+		if (!out)
+			return tfev_no_memory(err);
+		memcpy(out, start->data, start->size);
+		out = add_lead(tfev_print_integer(out + start->size, row->sample.step), sheet, TIME_COLUMN);
+		out = add_lead(tfev_sheet_print_number(sheet, out, tfev_double(row->sample.wall_time)), sheet,
+		               VALUE_COLUMN);
+		out = tfev_sheet_print_number(sheet, out, row->sample.value);
+		for (size_t j = 0; j < row_end.size; j++)
+			*out++ = row_end.data[j];
+		text->size = (size_t)(out - text->data);
 	}
-	if (item->step != dumper->step || dumper->step_text.size == 0)
-		print(&dumper->step_text, tfev_integer(item->step));
-	dumper->step = item->step;
-	tfev_sheet_begin_row(sheet);
+	return TFEV_OK;
+}
 
-	char *out = tfev_buf_room(&sheet->out->buf, start->size + 3 * (size_t)TFEV_NUMBER_ROOM);
-
-	if (!out || start->failed)
-		return tfev_no_memory(err);
-	memcpy(out, start->data, start->size);
-	out = add_lead(add_text(out + start->size, &dumper->step_text), sheet, TIME_COLUMN);
-	out = add_lead(add_text(out, &texts->time), sheet, VALUE_COLUMN);
-	sheet->out->buf.size = (size_t)(add_text(out, &texts->value) - sheet->out->buf.data);
-	return tfev_sheet_end_row(sheet, err);
+static enum tfev_status write_scalars(void *context, const struct tfev_chunk *chunk, struct tfev_error *err)
+{
+	return tfev_sheet_add_rendered(&((struct dumper *)context)->sheet, tfev_buf_str(&chunk->output), err);
 }
 
 static enum tfev_status look_for_other_kinds(void *context, const struct tfev_run *run,
@@ -140,11 +109,15 @@ static enum tfev_status show_rows_so_far(void *context, struct tfev_error *err)
 enum tfev_status tfev_dump_long(const struct tfev_dump_options *options, struct tfev_sink *out,
                                 struct tfev_env *env, struct tfev_error *err)
 {
+	static const struct tfev_visitor visitor = {.point = write_any_point, .end_run = look_for_other_kinds};
+	static const struct tfev_visitor of_scalars = {.start_series = render_row_start,
+	                                               .reduce = render_scalars,
+	                                               .merge = write_scalars,
+	                                               .end_run = look_for_other_kinds,
+	                                               .state_size = sizeof(struct tfev_buf),
+	                                               .release = release_row_start,
+	                                               .reads_rows = true};
 	struct dumper dumper = {0};
-	struct tfev_visitor visitor = {.point = write_any_point,
-	                               .end_run = look_for_other_kinds,
-	                               .state_size = sizeof(struct tfev_buf),
-	                               .release = release_row_start};
 	struct tfev_scan scan = {.kinds = tfev_query_kinds(&options->query, TFEV_KIND(TFEV_SCALAR)),
 	                         .visitor = &visitor,
 	                         .context = &dumper,
@@ -153,16 +126,11 @@ enum tfev_status tfev_dump_long(const struct tfev_dump_options *options, struct 
 	tfev_sheet_start(&dumper.sheet, out, options->sheet, TFEV_FORMAT_CSV);
 	tfev_details_start(&dumper.details, &dumper.sheet, scan.kinds, env);
 	if (scan.kinds == TFEV_KIND(TFEV_SCALAR) && dumper.sheet.options.format != TFEV_FORMAT_TABLE)
-		visitor.point = write_scalar;
-	if (visitor.point == write_scalar && !options->query.tags.count &&
-	    !tfev_query_has_range(&options->query) && !options->last) {
-		visitor.prepare = print_ahead;
-		visitor.prepared_size = sizeof(struct texts);
-	}
+		scan.visitor = &of_scalars;
 
 	enum tfev_status status = tfev_dump_scan(options, &scan, show_rows_so_far, err);
 
-	if (status == TFEV_OK && dumper.sheet.rows == 0 && dumper.passed_over_kinds && !options->query.kinds &&
+	if (status == TFEV_OK && !dumper.sheet.has_rows && dumper.passed_over_kinds && !options->query.kinds &&
 	    !options->query.tags.count)
 		tfev_note(env, "no scalar is selected, but the log has other kinds, which --kind dumps");
 	status = tfev_sheet_finish(&dumper.sheet, status, err);

@@ -1,13 +1,23 @@
 /* A row for each run and step, and a column for each tag. */
 #include "base/phase.h"
-#include "read/curve.h"
+#include "base/pipeline.h"
+#include "read/step_walk.h"
 #include "view/dump.h"
 
+#define BLOCK_CELLS 8192 /* So many are rendered by a thread at a time. */
+
 struct dumper {
-	const struct tfev_dump_options *options;
 	struct tfev_sheet sheet;
-	struct tfev_map tags; /* Of all runs; a set. */
-	struct tfev_cursor *cursors;
+	const struct tfev_env *env;
+	struct tfev_map tags;       /* Of all runs; a set. */
+	struct tfev_step_walk walk; /* With a cursor for each of those tags. */
+	struct tfev_str run;
+};
+
+/* Some rows, each as its step and then a number or TFEV_NO_NUMBER for each tag. */
+struct block {
+	TFEV_VEC(struct tfev_number) numbers;
+	struct tfev_buf text;
 };
 
 static enum tfev_status collect_tags(void *context, const struct tfev_run *run,
@@ -15,47 +25,9 @@ static enum tfev_status collect_tags(void *context, const struct tfev_run *run,
 {
 	struct dumper *dumper = context;
 
-	(void)run;
 	for (size_t i = 0; i < series->count; i++)
 		if (series->items[i]->selected && !tfev_map_put(&dumper->tags, series->items[i]->tag, 1))
 			return tfev_no_memory(err);
-	return TFEV_OK;
-}
-
-static enum tfev_status start_cursor(struct dumper *dumper, struct tfev_cursor *cursor,
-                                     struct tfev_curve *curve, struct tfev_error *err)
-{
-	uint64_t last = dumper->options->last;
-
-	*cursor = (struct tfev_cursor){.curve = curve};
-	if (!curve)
-		return TFEV_OK;
-	if (last && curve->count > last) {
-		memmove(curve->items, curve->items + (curve->count - last), (size_t)last * sizeof *curve->items);
-		curve->count = (size_t)last;
-	}
-	return tfev_curve_sort(curve, TFEV_OVERLAP_ALL, err);
-}
-
-static enum tfev_status write_run(void *context, const struct tfev_run *run, struct tfev_curves *curves,
-                                  struct tfev_error *err)
-{
-	struct dumper *dumper = context;
-	size_t count = dumper->tags.count;
-
-	for (size_t i = 0; i < count; i++)
-		TFEV_TRY(start_cursor(dumper, &dumper->cursors[i],
-		                      tfev_map_find(&curves->tags, dumper->tags.items[i].key), err));
-
-	for (int64_t step; tfev_cursors_advance(dumper->cursors, count, &step);) {
-		tfev_sheet_add(&dumper->sheet, tfev_text_cell(run->name));
-		tfev_sheet_add(&dumper->sheet, tfev_number_cell(tfev_integer(step)));
-		for (size_t i = 0; i < count; i++)
-			tfev_sheet_add(&dumper->sheet, dumper->cursors[i].here
-			                                   ? tfev_number_cell(dumper->cursors[i].here->number)
-			                                   : (struct tfev_cell){0});
-		TFEV_TRY(tfev_sheet_end_row(&dumper->sheet, err));
-	}
 	return TFEV_OK;
 }
 
@@ -87,45 +59,144 @@ static enum tfev_status name_columns(struct dumper *dumper, struct tfev_error *e
 	enum tfev_status status = tfev_buf_status(&name, err);
 
 	tfev_buf_free(&name);
-	return status;
+	TFEV_TRY(dumper->sheet.failed ? tfev_no_memory(err) : status);
+	return tfev_step_walk_open(&dumper->walk, dumper->tags.count, err);
 }
 
-static enum tfev_status dump(struct dumper *dumper, struct tfev_log *log, struct tfev_env *env,
-                             struct tfev_error *err)
+static enum tfev_status fill_block(void *shared, void *job, struct tfev_error *err)
+{
+	struct tfev_step_walk *walk = &((struct dumper *)shared)->walk;
+	struct block *block = job;
+	size_t width = 1 + walk->cursor_count;
+
+	TFEV_TRY(TFEV_RESERVE(block->numbers, BLOCK_CELLS + width, err));
+	for (block->numbers.count = 0; block->numbers.count < BLOCK_CELLS && tfev_step_walk_next(walk);) {
+		struct tfev_number *row = block->numbers.items + block->numbers.count;
+
+		memset(row, 0, width * sizeof *row);
+		row[0] = tfev_integer(walk->step);
+		for (size_t i = 0; i < walk->present_count; i++)
+			row[1 + (walk->present[i] - walk->cursors)] =
+				tfev_packed_value(walk->present[i]->curve, walk->present[i]->next);
+		block->numbers.count += width;
+	}
+	return block->numbers.count ? TFEV_OK : TFEV_END;
+}
+
+static bool is_table(const struct dumper *dumper)
+{
+	return dumper->sheet.options.format == TFEV_FORMAT_TABLE;
+}
+
+static enum tfev_status render_block(void *shared, void *job, struct tfev_error *err)
+{
+	const struct dumper *dumper = shared;
+	const struct tfev_sheet *sheet = &dumper->sheet;
+	struct block *block = job;
+	size_t width = 1 + dumper->tags.count;
+
+	block->text.size = 0;
+	for (size_t first = 0; !is_table(dumper) && first < block->numbers.count; first += width) {
+		tfev_buf_add(&block->text, tfev_sheet_row_start(sheet));
+		tfev_sheet_render_cell(sheet, &block->text, 0, tfev_text_cell(dumper->run));
+		tfev_sheet_render_numbers(sheet, &block->text, 1, block->numbers.items + first, width);
+		tfev_buf_add(&block->text, tfev_sheet_row_end(sheet));
+	}
+	return tfev_buf_status(&block->text, err);
+}
+
+/* The cells of a table are not rendered ahead, since the sheet must measure them. */
+static enum tfev_status write_block(void *shared, void *job, struct tfev_error *err)
+{
+	struct dumper *dumper = shared;
+	const struct block *block = job;
+	size_t width = 1 + dumper->tags.count;
+
+	for (size_t first = 0; is_table(dumper) && first < block->numbers.count; first += width) {
+		tfev_sheet_add(&dumper->sheet, tfev_text_cell(dumper->run));
+		for (size_t i = 0; i < width; i++)
+			tfev_sheet_add(&dumper->sheet, tfev_number_cell(block->numbers.items[first + i]));
+		TFEV_TRY(tfev_sheet_end_row(&dumper->sheet, err));
+	}
+	return tfev_sheet_add_rendered(&dumper->sheet, tfev_buf_str(&block->text), err);
+}
+
+static void release_block(void *job)
+{
+	free(((struct block *)job)->numbers.items);
+	tfev_buf_free(&((struct block *)job)->text);
+}
+
+static enum tfev_status write_run(void *context, const struct tfev_run *run, struct tfev_map *curves,
+                                  struct tfev_error *err)
+{
+	struct dumper *dumper = context;
+	struct tfev_pipeline pipeline = {
+		.stages = {{fill_block, .ordered = true},
+	               {render_block, .ordered = false},
+	               {write_block, .ordered = true}},
+		.shared = dumper,
+		.threads = tfev_threads_for(dumper->env, tfev_run_bytes(run)),
+		.spare_jobs = 2,
+		.job_size = sizeof(struct block),
+		.release = release_block,
+	};
+
+	/* If this is the only run, no scan has collected its tags. */
+	if (!dumper->walk.cursors) {
+		for (size_t i = 0; i < curves->count; i++)
+			if (!tfev_map_put(&dumper->tags, curves->items[i].key, 1))
+				return tfev_no_memory(err);
+		TFEV_TRY(name_columns(dumper, err));
+	}
+	for (size_t i = 0; i < dumper->tags.count; i++)
+		tfev_step_walk_set(&dumper->walk, i, tfev_map_find(curves, dumper->tags.items[i].key));
+	dumper->run = run->name;
+	return tfev_pipeline_run(&pipeline, err);
+}
+
+static enum tfev_status dump(struct dumper *dumper, const struct tfev_dump_options *options,
+                             struct tfev_log *log, struct tfev_env *env, struct tfev_error *err)
 {
 	static const struct tfev_visitor visitor = {.end_run = collect_tags};
-	const struct tfev_query *query = &dumper->options->query;
-	struct tfev_phase phase = tfev_phase(env, 0, 1, 8); /* Printing takes far longer than finding the tags. */
+	const struct tfev_query *query = &options->query;
+	struct tfev_phase phase = tfev_phase(env, 0, 1, 4); /* Printing takes longer than finding the tags. */
 	struct tfev_scan scan = {.query = query,
 	                         .kinds = TFEV_KIND(TFEV_SCALAR),
 	                         .visitor = &visitor,
 	                         .context = dumper,
 	                         .env = &phase.env,
 	                         .quiet = true};
+	struct tfev_curve_loader loader = {.scan = {.query = query,
+	                                            .overlap = tfev_query_overlap(query, TFEV_OVERLAP_RESUME),
+	                                            .last = options->last,
+	                                            .sorts = true,
+	                                            .env = env},
+	                                   .each = write_run,
+	                                   .context = dumper};
 
 	TFEV_TRY(tfev_log_open(log, query, TFEV_LOG_REREAD, env, err));
-	TFEV_TRY(tfev_scan_log(&scan, log, err));
-	TFEV_TRY(name_columns(dumper, err));
-
-	dumper->cursors = tfev_calloc(dumper->tags.count, sizeof *dumper->cursors);
-	if (!dumper->cursors)
-		return tfev_no_memory(err);
-	phase = tfev_phase(env, 1, 7, 8);
-	return tfev_curves_load(log, query, write_run, dumper, &phase.env, err);
+	if (log->runs.count != 1) {
+		TFEV_TRY(tfev_scan_log(&scan, log, err));
+		TFEV_TRY(name_columns(dumper, err));
+		phase = tfev_phase(env, 1, 3, 4);
+		loader.scan.env = &phase.env;
+	}
+	return tfev_curves_load(&loader, log, err);
 }
 
 enum tfev_status tfev_dump_wide(const struct tfev_dump_options *options, struct tfev_sink *out,
                                 struct tfev_env *env, struct tfev_error *err)
 {
-	struct dumper dumper = {.options = options};
+	struct dumper dumper = {.env = env};
 	struct tfev_log log = {0};
 
 	tfev_sheet_start(&dumper.sheet, out, options->sheet, TFEV_FORMAT_CSV);
 
-	enum tfev_status status = tfev_sheet_finish(&dumper.sheet, dump(&dumper, &log, env, err), err);
+	enum tfev_status status = tfev_sheet_finish(&dumper.sheet, dump(&dumper, options, &log, env, err), err);
 
 	tfev_log_free(&log);
 	tfev_map_free(&dumper.tags);
-	free(dumper.cursors);
+	tfev_step_walk_free(&dumper.walk);
 	return status;
 }

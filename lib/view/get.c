@@ -2,14 +2,14 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
-#include "expr/baseline.h"
 #include "expr/evaluate.h"
+#include "read/baseline.h"
 
 struct getter {
 	struct tfev_env *env;
 	struct tfev_exprs exprs;
 	struct tfev_log log;
-	struct tfev_baseline baseline;
+	struct tfev_measurer measurer;
 	struct tfev_buf lines;
 	bool is_missing;
 
@@ -57,12 +57,12 @@ static enum tfev_status get_binding(void *context, const struct tfev_binding *bi
 	return TFEV_OK;
 }
 
-static enum tfev_status get_from_run(void *context, const struct tfev_run *run, struct tfev_curves *curves,
-                                     struct tfev_error *err)
+static enum tfev_status get_from_run(void *context, const struct tfev_run *run,
+                                     struct tfev_measured_run *measured, struct tfev_error *err)
 {
 	struct getter *getter = context;
-	struct tfev_scope scope = {.curves = curves,
-	                           .baseline = tfev_baseline_for(&getter->baseline, &getter->log, run),
+	struct tfev_scope scope = {.run = measured,
+	                           .baseline = tfev_baseline_for(&getter->measurer.baseline, &getter->log, run),
 	                           .now = tfev_now()};
 
 	for (size_t i = 0; i < getter->exprs.count; i++) {
@@ -83,9 +83,9 @@ static enum tfev_status get(struct getter *getter, const struct tfev_get_options
 
 	for (size_t i = 0; i < options->expressions.count; i++)
 		TFEV_TRY(tfev_exprs_add(&getter->exprs, tfev_str(options->expressions.items[i]), 0, err));
-	TFEV_TRY(tfev_baseline_load_for(&getter->baseline, options->baseline, &options->query, &getter->exprs,
-	                                getter->env, err));
-	TFEV_TRY(tfev_log_open(&getter->log, &options->query, 0, getter->env, err));
+	TFEV_TRY(tfev_measurer_start(&getter->measurer, &getter->exprs, &options->query, options->baseline,
+	                             getter->env, err));
+	TFEV_TRY(tfev_log_open(&getter->log, &options->query, TFEV_LOG_REREAD, getter->env, err));
 
 	if (log->runs.count > 1)
 		return tfev_fail(err, TFEV_USAGE,
@@ -97,8 +97,7 @@ static enum tfev_status get(struct getter *getter, const struct tfev_get_options
 		tfev_remark(getter->env, TFEV_REFUSAL, "no run is selected");
 		getter->is_missing = true;
 	}
-	return tfev_curves_load_some(log, &options->query, &getter->exprs.tags, get_from_run, getter, getter->env,
-	                             err);
+	return tfev_measure_log(&getter->measurer, log, get_from_run, getter, err);
 }
 
 enum tfev_status tfev_get(const struct tfev_get_options *options, struct tfev_sink *out, bool *is_missing,
@@ -112,7 +111,7 @@ enum tfev_status tfev_get(const struct tfev_get_options *options, struct tfev_si
 		tfev_buf_join(&out->buf, &getter.lines);
 	tfev_exprs_free(&getter.exprs);
 	tfev_log_free(&getter.log);
-	tfev_baseline_free(&getter.baseline);
+	tfev_measurer_free(&getter.measurer);
 	tfev_buf_free(&getter.lines);
 	return status;
 }

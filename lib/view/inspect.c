@@ -161,27 +161,41 @@ static int compare_rows(const void *left, const void *right)
 	return order ? order : TFEV_ORDER(a->position, b->position);
 }
 
-static enum tfev_status count_point(void *context, const struct tfev_point *point, struct tfev_error *err)
+static enum tfev_status find_extremes(const void *context, struct tfev_chunk *chunk, struct tfev_error *err)
 {
-	struct series_state *state = point->series->state;
-
-	tfev_series_totals_add(&state->totals, point->item);
-	if (point->series->kind == TFEV_SCALAR)
-		tfev_series_totals_add_number(&state->totals, &point->item->number);
+	for (size_t i = 0; i < chunk->batches.count; i++)
+		chunk->batches.items[i].extremes = tfev_batch_extremes(&chunk->batches.items[i].points);
 	return TFEV_OK;
 }
 
-/* For trends and for totals by file, which need more than the totals. */
-static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
+static enum tfev_status add_batches(void *context, const struct tfev_chunk *chunk, struct tfev_error *err)
 {
 	struct inspection *inspection = context;
-	struct series_state *state = point->series->state;
 
-	TFEV_TRY(count_point(context, point, err));
-	if (point->series->kind == TFEV_SCALAR && inspection->shows_trends)
-		tfev_sparkline_add(&state->sparkline, tfev_number_real(point->item->number));
-	if (state->totals.count == 1 && inspection->options->by == TFEV_BY_FILE)
-		return TFEV_APPEND(inspection->in_file, point->series, err);
+	for (size_t i = 0; i < chunk->batches.count; i++) {
+		const struct tfev_series_batch *batch = &chunk->batches.items[i];
+		struct series_state *state = batch->series->state;
+
+		if (state->totals.count == 0 && inspection->options->by == TFEV_BY_FILE)
+			TFEV_TRY(TFEV_APPEND(inspection->in_file, batch->series, err));
+		tfev_series_totals_add(&state->totals, batch);
+		if (inspection->shows_trends && batch->series->kind == TFEV_SCALAR)
+			for (size_t j = 0; j < batch->points.count; j++)
+				tfev_sparkline_add(&state->sparkline, tfev_number_real(batch->points.values[j]));
+	}
+	return TFEV_OK;
+}
+
+static size_t state_size(const struct inspection *inspection)
+{
+	return inspection->shows_trends ? sizeof(struct series_state) : offsetof(struct series_state, sparkline);
+}
+
+static enum tfev_status forget_if_void(void *context, struct tfev_series *series, bool is_void, bool *again,
+                                       struct tfev_error *err)
+{
+	if (is_void)
+		memset(series->state, 0, state_size(context));
 	return TFEV_OK;
 }
 
@@ -287,12 +301,12 @@ static enum tfev_status inspect(struct inspection *inspection, struct tfev_log *
 {
 	const struct tfev_inspect_options *options = inspection->options;
 	struct tfev_visitor visitor = {
-		.point = inspection->shows_trends || options->by == TFEV_BY_FILE ? see_point : count_point,
+		.reduce = find_extremes,
+		.merge = add_batches,
+		.end_pass = options->by == TFEV_BY_FILE ? NULL : forget_if_void,
 		.end_file = options->by == TFEV_BY_FILE ? end_file : NULL,
 		.end_run = end_run,
-		.state_size =
-			inspection->shows_trends ? sizeof(struct series_state) : offsetof(struct series_state, sparkline),
-		.keeps_to_series = options->by != TFEV_BY_FILE,
+		.state_size = state_size(inspection),
 	};
 	struct tfev_scan scan = {
 		.query = &options->query,

@@ -61,13 +61,13 @@ static bool has_kind(const struct tfev_chart_set *set, enum tfev_kind kind)
 	for (size_t i = 0; i < set->charts.count; i++)
 		if (((const struct tfev_chart *)set->charts.items[i].value)->kind == kind)
 			return true;
-	for (size_t i = 0; i < set->exhibits.count; i++)
-		if (set->exhibits.items[i]->kind == kind)
+	for (size_t i = 0; i < set->latest_values.count; i++)
+		if (set->latest_values.items[i]->kind == kind)
 			return true;
 	return false;
 }
 
-static const char *exhibits_called(uint64_t count)
+static const char *images_or_texts(uint64_t count)
 {
 	return count == 1 ? "image or text" : "images or texts";
 }
@@ -113,9 +113,9 @@ static void add_overview(struct reporter *reporter)
 		tfev_buf_text(
 			page,
 			"<p class=\"bad\">The log is damaged, so points may be missing; tfev verify says where.</p>\n");
-	if (set->exhibits_left_out)
+	if (set->latest_left_out)
 		tfev_buf_printf(page, "<p>To keep it small, the page leaves out %" PRIu64 " %s.</p>\n",
-		                set->exhibits_left_out, exhibits_called(set->exhibits_left_out));
+		                set->latest_left_out, images_or_texts(set->latest_left_out));
 
 	tfev_buf_printf(page, "<nav>%s<a href=\"#runs\">Runs</a>",
 	                reporter->checks.verdict.passed + reporter->checks.verdict.failed
@@ -137,7 +137,7 @@ static enum tfev_status add_sections(struct reporter *reporter, struct tfev_erro
 			continue;
 		tfev_buf_printf(&reporter->page, "<h2 id=\"%s\">%s</h2>\n", tfev_kind_names[kind], sections[i].title);
 		if (kind == TFEV_IMAGE || kind == TFEV_TEXT)
-			tfev_report_add_exhibits(&reporter->page, &reporter->set, kind);
+			tfev_report_add_latest_values(&reporter->page, &reporter->set, kind);
 		else
 			TFEV_TRY(tfev_report_add_charts(&reporter->page, &reporter->set, kind, err));
 	}
@@ -205,7 +205,7 @@ static enum tfev_status report(struct reporter *reporter, struct tfev_sink *out,
 static void add_notes(const struct reporter *reporter)
 {
 	uint64_t failed = reporter->checks.verdict.failed;
-	uint64_t left_out = reporter->set.exhibits_left_out;
+	uint64_t left_out = reporter->set.latest_left_out;
 
 	if (failed)
 		tfev_note(reporter->env,
@@ -213,7 +213,7 @@ static void add_notes(const struct reporter *reporter)
 		          failed, tfev_plural(failed));
 	if (left_out)
 		tfev_note(reporter->env, "left out %" PRIu64 " %s to keep the page small; pick some with --tag",
-		          left_out, exhibits_called(left_out));
+		          left_out, images_or_texts(left_out));
 }
 
 enum tfev_status tfev_report(const struct tfev_report_options *options, struct tfev_sink *out,

@@ -98,10 +98,10 @@ enum tfev_status tfev_report_add_charts(struct tfev_buf *page, const struct tfev
 	return status;
 }
 
-static void add_images(struct tfev_buf *page, const struct tfev_exhibit *exhibit)
+static void add_images(struct tfev_buf *page, const struct tfev_latest_value *latest)
 {
-	for (size_t i = 0; i < exhibit->content.count; i++) {
-		struct tfev_str bytes = exhibit->content.images[i].encoded;
+	for (size_t i = 0; i < latest->content.count; i++) {
+		struct tfev_str bytes = latest->content.images[i].encoded;
 		struct tfev_media media = tfev_media_identify(bytes);
 
 		if (!media.mime_type) {
@@ -110,7 +110,7 @@ static void add_images(struct tfev_buf *page, const struct tfev_exhibit *exhibit
 		}
 		tfev_buf_printf(page, "<img%s alt=\"",
 		                TFEV_MAX(media.width, media.height) < 128 ? " class=\"tiny\"" : "");
-		tfev_escape_xml(page, exhibit->tag);
+		tfev_escape_xml(page, latest->tag);
 		tfev_buf_printf(page, "\" src=\"data:%s;base64,", media.mime_type);
 		tfev_base64_encode(page, bytes);
 		tfev_buf_text(page, "\">\n");
@@ -148,26 +148,27 @@ static void add_text(struct tfev_buf *page, struct tfev_str text)
 		                tfev_show_bytes(text.size).text);
 }
 
-void tfev_report_add_exhibits(struct tfev_buf *page, const struct tfev_chart_set *set, enum tfev_kind kind)
+void tfev_report_add_latest_values(struct tfev_buf *page, const struct tfev_chart_set *set,
+                                   enum tfev_kind kind)
 {
 	tfev_buf_printf(page, "<div class=\"cards %s\">\n", tfev_kind_names[kind]);
-	for (size_t i = 0; i < set->exhibits.count; i++) {
-		const struct tfev_exhibit *exhibit = set->exhibits.items[i];
+	for (size_t i = 0; i < set->latest_values.count; i++) {
+		const struct tfev_latest_value *latest = set->latest_values.items[i];
 
-		if (exhibit->kind != kind)
+		if (latest->kind != kind)
 			continue;
 		tfev_buf_text(page, "<figure><figcaption><b>");
-		tfev_escape_xml(page, exhibit->tag);
+		tfev_escape_xml(page, latest->tag);
 		tfev_buf_text(page, "</b><span>");
-		if (!tfev_str_is(exhibit->run, ".")) {
-			tfev_escape_xml(page, exhibit->run);
+		if (!tfev_str_is(latest->run, ".")) {
+			tfev_escape_xml(page, latest->run);
 			tfev_buf_text(page, ", ");
 		}
-		tfev_buf_printf(page, "step %" PRId64 "</span></figcaption>\n", exhibit->step);
+		tfev_buf_printf(page, "step %" PRId64 "</span></figcaption>\n", latest->step);
 		if (kind == TFEV_IMAGE)
-			add_images(page, exhibit);
+			add_images(page, latest);
 		else
-			add_text(page, tfev_buf_str(&exhibit->content.text));
+			add_text(page, tfev_buf_str(&latest->content.text));
 		tfev_buf_text(page, "</figure>\n");
 	}
 	tfev_buf_text(page, "</div>\n");

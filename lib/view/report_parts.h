@@ -22,6 +22,7 @@ TFEV_MUST_USE enum tfev_status tfev_report_add_charts(struct tfev_buf *page, con
                                                       enum tfev_kind kind, struct tfev_error *err);
 
 /* Images or text. */
-void tfev_report_add_exhibits(struct tfev_buf *page, const struct tfev_chart_set *set, enum tfev_kind kind);
+void tfev_report_add_latest_values(struct tfev_buf *page, const struct tfev_chart_set *set,
+                                   enum tfev_kind kind);
 
 #endif

@@ -1,21 +1,27 @@
 #include "view/series_totals.h"
 
-void tfev_series_totals_add_unusual(struct tfev_series_totals *totals, struct tfev_number number)
+void tfev_series_totals_add(struct tfev_series_totals *totals, const struct tfev_series_batch *batch)
 {
-	double value = tfev_number_real(number);
+	const struct tfev_batch *points = &batch->points;
+	const struct tfev_extremes *extremes = &batch->extremes;
 
-	if (!isfinite(value)) {
-		totals->nonfinite++;
+	if (totals->count == 0) {
+		totals->first_step = points->steps[0];
+		totals->first_time = points->times[0];
+	}
+	totals->last_step = points->steps[points->count - 1];
+	totals->last_time = points->times[points->count - 1];
+	totals->count += points->count;
+	totals->bytes += batch->bytes;
+	if (batch->series->kind != TFEV_SCALAR)
 		return;
-	}
-	if (totals->min.type == TFEV_NO_NUMBER || tfev_number_compare(number, totals->min) < 0) {
-		totals->min = number;
-		totals->lowest = value;
-	}
-	if (totals->max.type == TFEV_NO_NUMBER || tfev_number_compare(number, totals->max) > 0) {
-		totals->max = number;
-		totals->highest = value;
-	}
+
+	totals->last = points->values[points->count - 1];
+	totals->nonfinite += extremes->nonfinite_count;
+	if (extremes->nonfinite_count == points->count)
+		return;
+	tfev_extend_extremes(&totals->min, &totals->max, extremes->lowest);
+	tfev_extend_extremes(&totals->min, &totals->max, extremes->highest);
 }
 
 void tfev_series_totals_join(struct tfev_series_totals *total, const struct tfev_series_totals *part)

@@ -2,13 +2,7 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
-#include "format/json_text.h"
 #include "view/aligned.h"
-
-static bool is_json(const struct tfev_sheet *sheet)
-{
-	return sheet->options.format == TFEV_FORMAT_JSON || sheet->options.format == TFEV_FORMAT_JSONL;
-}
 
 static bool is_table(const struct tfev_sheet *sheet)
 {
@@ -31,22 +25,25 @@ void tfev_sheet_start(struct tfev_sheet *sheet, struct tfev_sink *out, struct tf
 		sheet->options.format = usual;
 }
 
-static void render_delimited(struct tfev_sheet *sheet, struct tfev_buf *out, struct tfev_str text)
+static void render_delimited(const struct tfev_sheet *sheet, struct tfev_buf *out, struct tfev_str text)
 {
-	struct tfev_buf *escaped = sheet->out->terminal ? &sheet->scratch : out;
+	struct tfev_buf for_terminal = {0};
+	struct tfev_buf *escaped = sheet->out->terminal ? &for_terminal : out;
 
-	sheet->scratch.size = 0;
 	if (sheet->options.format == TFEV_FORMAT_CSV)
 		tfev_escape_csv(escaped, text, !sheet->options.verbatim);
 	else
 		tfev_escape_tsv(escaped, text);
-	if (sheet->out->terminal)
-		tfev_escape_terminal(out, tfev_buf_str(escaped));
+	if (sheet->out->terminal) {
+		tfev_escape_terminal(out, tfev_buf_str(&for_terminal));
+		out->failed |= for_terminal.failed;
+		tfev_buf_free(&for_terminal);
+	}
 }
 
-static void render_text(struct tfev_sheet *sheet, struct tfev_buf *out, struct tfev_str text)
+static void render_text(const struct tfev_sheet *sheet, struct tfev_buf *out, struct tfev_str text)
 {
-	if (is_json(sheet))
+	if (tfev_sheet_is_json(sheet))
 		tfev_escape_json(out, text);
 	else if (is_table(sheet))
 		tfev_escape_terminal(out, text);
@@ -56,11 +53,11 @@ static void render_text(struct tfev_sheet *sheet, struct tfev_buf *out, struct t
 		render_delimited(sheet, out, text);
 }
 
-static void render_number(struct tfev_sheet *sheet, struct tfev_buf *out, struct tfev_cell cell)
+static void render_number(const struct tfev_sheet *sheet, struct tfev_buf *out, struct tfev_cell cell)
 {
 	bool readable = is_table(sheet) && sheet->out->terminal;
 
-	if (is_json(sheet))
+	if (tfev_sheet_is_json(sheet))
 		tfev_json_add_number(out, cell.number);
 	else if (readable && cell.type == TFEV_CELL_TIME)
 		tfev_buf_text(out, tfev_show_time(cell.number.real).text);
@@ -70,13 +67,13 @@ static void render_number(struct tfev_sheet *sheet, struct tfev_buf *out, struct
 		tfev_buf_number(out, cell.number);
 }
 
-void tfev_sheet_render(struct tfev_sheet *sheet, struct tfev_buf *out, struct tfev_cell cell)
+static void render(const struct tfev_sheet *sheet, struct tfev_buf *out, struct tfev_cell cell)
 {
 	if (cell.type >= TFEV_CELL_NUMBER)
 		render_number(sheet, out, cell);
 	else if (cell.type == TFEV_CELL_EMPTY)
-		tfev_buf_text(out, is_json(sheet) ? "null" : is_table(sheet) ? "-" : "");
-	else if (cell.type == TFEV_CELL_JSON && is_json(sheet))
+		tfev_buf_text(out, tfev_sheet_is_json(sheet) ? "null" : is_table(sheet) ? "-" : "");
+	else if (cell.type == TFEV_CELL_JSON && tfev_sheet_is_json(sheet))
 		tfev_buf_add(out, cell.text);
 	else
 		render_text(sheet, out, cell.text);
@@ -104,7 +101,7 @@ void tfev_sheet_column(struct tfev_sheet *sheet, struct tfev_str name, unsigned 
 	struct tfev_error ignored;
 
 	tfev_buf_text(&column.lead, separator(sheet, sheet->columns.count == 0));
-	if (is_json(sheet)) {
+	if (tfev_sheet_is_json(sheet)) {
 		tfev_escape_json(&column.lead, name);
 		tfev_buf_byte(&column.lead, ':');
 	} else {
@@ -133,7 +130,7 @@ static void write_header(struct tfev_sheet *sheet)
 
 	if (sheet->options.format == TFEV_FORMAT_JSON)
 		tfev_buf_byte(out, '[');
-	if (sheet->options.no_header || is_json(sheet))
+	if (sheet->options.no_header || tfev_sheet_is_json(sheet))
 		return;
 
 	tfev_buf_join(out, &sheet->header);
@@ -145,12 +142,48 @@ static void write_header(struct tfev_sheet *sheet)
 	tfev_buf_repeat(out, '\n', !is_table(sheet));
 }
 
-void tfev_sheet_begin_row(struct tfev_sheet *sheet)
+struct tfev_str tfev_sheet_row_start(const struct tfev_sheet *sheet)
 {
-	if (sheet->rows == 0)
-		write_header(sheet);
-	if (sheet->options.format == TFEV_FORMAT_JSON)
-		tfev_buf_text(&sheet->out->buf, sheet->rows ? ",\n" : "\n");
+	return sheet->options.format == TFEV_FORMAT_JSON ? TFEV_STR(",\n") : TFEV_STR("");
+}
+
+struct tfev_str tfev_sheet_row_end(const struct tfev_sheet *sheet)
+{
+	if (tfev_sheet_is_json(sheet))
+		return sheet->options.format == TFEV_FORMAT_JSON ? TFEV_STR("}") : TFEV_STR("}\n");
+	return sheet->options.format == TFEV_FORMAT_MARKDOWN ? TFEV_STR(" |\n") : TFEV_STR("\n");
+}
+
+void tfev_sheet_render_cell(const struct tfev_sheet *sheet, struct tfev_buf *out, size_t column,
+                            struct tfev_cell cell)
+{
+	tfev_buf_join(out, &sheet->columns.items[column].lead);
+	render(sheet, out, cell);
+}
+
+void tfev_sheet_render_numbers(const struct tfev_sheet *sheet, struct tfev_buf *out, size_t first_column,
+                               const struct tfev_number *numbers, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct tfev_buf *lead = &sheet->columns.items[first_column + i].lead;
+		char *room = tfev_buf_room(out, lead->size + TFEV_NUMBER_ROOM);
+
+		if (!room)
+			return;
+		for (size_t j = 0; j < lead->size; j++)
+			*room++ = lead->data[j];
+		out->size = (size_t)(tfev_sheet_print_number(sheet, room, numbers[i]) - out->data);
+	}
+}
+
+/* Returns the text that starts with a row, less the comma if it is the first of a JSON list. */
+static struct tfev_str begin_rows(struct tfev_sheet *sheet, struct tfev_str text)
+{
+	if (sheet->has_rows)
+		return text;
+	write_header(sheet);
+	sheet->has_rows = true;
+	return tfev_str_skip(text, sheet->options.format == TFEV_FORMAT_JSON);
 }
 
 void tfev_sheet_add(struct tfev_sheet *sheet, struct tfev_cell cell)
@@ -158,44 +191,38 @@ void tfev_sheet_add(struct tfev_sheet *sheet, struct tfev_cell cell)
 	if (sheet->failed)
 		return;
 	if (sheet->column == 0)
-		tfev_sheet_begin_row(sheet);
-
-	struct tfev_column *column = &sheet->columns.items[sheet->column++];
+		tfev_buf_add(&sheet->out->buf, begin_rows(sheet, tfev_sheet_row_start(sheet)));
 
 	if (is_table(sheet)) {
-		column->numeric |= cell.type >= TFEV_CELL_NUMBER;
-		tfev_sheet_render(sheet, &sheet->held, cell);
+		sheet->columns.items[sheet->column++].numeric |= cell.type >= TFEV_CELL_NUMBER;
+		render(sheet, &sheet->held, cell);
 		tfev_buf_byte(&sheet->held, '\n');
 	} else {
-		tfev_buf_join(&sheet->out->buf, &column->lead);
-		tfev_sheet_render(sheet, &sheet->out->buf, cell);
+		tfev_sheet_render_cell(sheet, &sheet->out->buf, sheet->column++, cell);
 	}
 }
 
 static enum tfev_status check_memory(const struct tfev_sheet *sheet, struct tfev_error *err)
 {
-	return sheet->failed || sheet->header.failed || sheet->scratch.failed || sheet->held.failed
-	           ? tfev_no_memory(err)
-	           : TFEV_OK;
+	return sheet->failed || sheet->header.failed || sheet->held.failed ? tfev_no_memory(err) : TFEV_OK;
 }
 
 enum tfev_status tfev_sheet_end_row(struct tfev_sheet *sheet, struct tfev_error *err)
 {
-	struct tfev_buf *out = &sheet->out->buf;
-
 	TFEV_TRY(check_memory(sheet, err));
 	sheet->column = 0;
-	sheet->rows++;
 	if (is_table(sheet))
 		return sheet->held.size > TFEV_ALIGNED_HELD ? tfev_aligned_flush(sheet, err) : TFEV_OK;
 
-	if (is_json(sheet))
-		tfev_buf_byte(out, '}');
-	else if (sheet->options.format == TFEV_FORMAT_MARKDOWN)
-		tfev_buf_text(out, " |");
-	if (sheet->options.format != TFEV_FORMAT_JSON)
-		tfev_buf_byte(out, '\n');
+	tfev_buf_add(&sheet->out->buf, tfev_sheet_row_end(sheet));
 	return tfev_sink_drain(sheet->out, err);
+}
+
+enum tfev_status tfev_sheet_add_rendered(struct tfev_sheet *sheet, struct tfev_str rows,
+                                         struct tfev_error *err)
+{
+	TFEV_TRY(check_memory(sheet, err));
+	return rows.size ? tfev_sink_write(sheet->out, begin_rows(sheet, rows), err) : TFEV_OK;
 }
 
 enum tfev_status tfev_sheet_row(struct tfev_sheet *sheet, const struct tfev_cell *cells, size_t count,
@@ -215,10 +242,10 @@ enum tfev_status tfev_sheet_flush(struct tfev_sheet *sheet, struct tfev_error *e
 
 static enum tfev_status complete(struct tfev_sheet *sheet, struct tfev_error *err)
 {
-	if (sheet->rows == 0 && !sheet->failed)
+	if (!sheet->has_rows && !sheet->failed)
 		write_header(sheet);
 	if (sheet->options.format == TFEV_FORMAT_JSON)
-		tfev_buf_text(&sheet->out->buf, sheet->rows ? "\n]\n" : "]\n");
+		tfev_buf_text(&sheet->out->buf, sheet->has_rows ? "\n]\n" : "]\n");
 	return tfev_sheet_flush(sheet, err);
 }
 
@@ -228,14 +255,13 @@ enum tfev_status tfev_sheet_finish(struct tfev_sheet *sheet, enum tfev_status st
 
 	if (status == TFEV_OK)
 		status = complete(sheet, err);
-	else if (sheet->rows && status != TFEV_NOMEM)
+	else if (sheet->has_rows && status != TFEV_NOMEM)
 		(void)complete(sheet, &later); /* The first failure is the one to report. */
 
 	for (size_t i = 0; i < sheet->columns.count; i++)
 		tfev_buf_free(&sheet->columns.items[i].lead);
 	free(sheet->columns.items);
 	tfev_buf_free(&sheet->header);
-	tfev_buf_free(&sheet->scratch);
 	tfev_buf_free(&sheet->held);
 	return status;
 }

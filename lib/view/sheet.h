@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/sink.h"
 #include "base/vec.h"
+#include "format/json_text.h"
 
 enum tfev_format {
 	TFEV_FORMAT_UNSET,
@@ -92,9 +93,8 @@ struct tfev_sheet {
 	struct tfev_sheet_options options;
 	TFEV_VEC(struct tfev_column) columns;
 	size_t column; /* The next to be filled. */
-	uint64_t rows;
-	bool failed;
-	struct tfev_buf header, scratch;
+	bool has_rows, failed;
+	struct tfev_buf header;
 	struct tfev_buf held; /* Table cells that wait for the widths to be known, each ending in a newline. */
 	uint64_t table_lines;
 };
@@ -122,9 +122,27 @@ TFEV_MUST_USE enum tfev_status tfev_sheet_flush(struct tfev_sheet *sheet, struct
 TFEV_MUST_USE enum tfev_status tfev_sheet_finish(struct tfev_sheet *sheet, enum tfev_status status,
                                                  struct tfev_error *err);
 
-/* For callers that put rows together themselves, in any format but the table: a row is what begin_row adds to
- * the sink, then each column's lead and cell, then tfev_sheet_end_row. */
-void tfev_sheet_begin_row(struct tfev_sheet *sheet);
-void tfev_sheet_render(struct tfev_sheet *sheet, struct tfev_buf *out, struct tfev_cell cell);
+/* For callers that render rows on threads, in any format but the table. A row is its start, each of its
+ * cells, and its end. None of these changes the sheet, until the rows are added. */
+struct tfev_str tfev_sheet_row_start(const struct tfev_sheet *sheet);
+void tfev_sheet_render_cell(const struct tfev_sheet *sheet, struct tfev_buf *out, size_t column,
+                            struct tfev_cell cell);
+void tfev_sheet_render_numbers(const struct tfev_sheet *sheet, struct tfev_buf *out, size_t first_column,
+                               const struct tfev_number *numbers, size_t count);
+struct tfev_str tfev_sheet_row_end(const struct tfev_sheet *sheet);
+TFEV_MUST_USE enum tfev_status tfev_sheet_add_rendered(struct tfev_sheet *sheet, struct tfev_str rows,
+                                                       struct tfev_error *err);
+
+static inline bool tfev_sheet_is_json(const struct tfev_sheet *sheet)
+{
+	return sheet->options.format == TFEV_FORMAT_JSON || sheet->options.format == TFEV_FORMAT_JSONL;
+}
+
+/* The text of a number's cell without its lead, as tfev_print_number gives it. */
+static inline char *tfev_sheet_print_number(const struct tfev_sheet *sheet, char *out,
+                                            struct tfev_number number)
+{
+	return tfev_sheet_is_json(sheet) ? tfev_json_print_number(out, number) : tfev_print_number(out, number);
+}
 
 #endif

@@ -54,10 +54,15 @@ class Bench:
         shutil.rmtree(self.output, ignore_errors=True)
 
     def command(self, line: str, *inputs: Path) -> list[str]:
-        """The words of a command line in which IN stands for the inputs, and OUT for a place to write."""
+        """The words of a command line in which IN stands for the inputs, and OUT for a place to write.
+
+        RULES is the rules file that the input holds, and a LOG of - gets the input's files through a pipe.
+        """
         meanings = {"IN": list(map(str, inputs)), "OUT": ["-o", str(self.output), "--no-sync"]}
+        meanings["RULES"] = [str(path / workloads.RULES_FILE) for path in inputs]
         words = [part for word in shlex.split(line) for part in meanings.get(word, [word])]
-        return [str(self.tfev.resolve()), *words]
+        pipe = ["sh", "-c", 'cat "$0"/* | "$@"', str(inputs[0])] if words[1] == "-" else []
+        return [*pipe, str(self.tfev.resolve()), *words]
 
     def describe(self) -> str:
         cpuinfo = Path("/proc/cpuinfo")

@@ -17,12 +17,24 @@ JOBS = [
     ("inspect IN", "sweep", 1),
     ("inspect IN", "media", 0.1),
     ("dump IN", "scalars", 1),
+    ("get IN 'last(train/metric_00)' 'std(train/metric_01)' 'mean(train/metric_02, last=100)'", "scalars", 1),
+    ("check IN --finite -e 'mean(*, last=100) < 100'", "scalars", 1),
+    ("compare IN", "scalars", 1),
+    ("diff IN IN", "scalars", 1),
     ("merge IN OUT", "scalars", 1),
     ("edit IN OUT --exclude 'throughput/*'", "scalars", 1),
     ("import IN OUT", "table.csv", 1),
     ("import IN OUT", "table.jsonl", 1),
     ("summarize IN OUT --stats histogram,rms,sparsity", "weights.npz", 0.1),
     ("image IN OUT", "images.npz", 1),
+    # In these, plain code would take time or memory for each pair of two things that both grow.
+    ("reduce IN -f csv --align union", "staggered", 0.1),
+    ("check IN --rules RULES", "rules", 0.1),
+    ("watch - --when 'nonfinite(loss) > 0' -- true", "rising", 0.1),
+    ("dump IN --overlap purge", "restarts", 0.1),
+    # The manual allows these up to 8 bytes a point.
+    ("dump IN --overlap last", "falling", 0.1),
+    ("edit IN OUT --overlap last", "falling", 0.1),
     *(
         (line, workload, 0.1)
         for workload in (

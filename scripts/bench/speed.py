@@ -1,4 +1,7 @@
-"""Runs tfev and its peers side by side. A ratio is the peer's time over tfev's, so more is better."""
+"""Runs tfev and its peers side by side. A ratio is the peer's time over tfev's, so more is better.
+
+Then it shows, for some jobs, the share of the work that more threads cannot shorten.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +20,7 @@ from measure import Bench
 Timer = Callable[[], float]
 
 ROW = "{:<26} {:>8} {:>7}  {:<21} {:>8} {:>8} {:>7}  {}"
+SERIAL_ROW = "{:<26} {:>8} {:>10} {:>8} {:>13}"
 APPEND = f"scalar {workloads.TAGS[0]}=1"
 CALLS = 50  # An append is too short to time alone.
 
@@ -97,9 +101,9 @@ def append_against_empty(bench: Bench) -> Contest:
     )
 
 
-def against_loader(command: str, workload: str, target: float) -> Job:
-    prepare = partial(against, peers.rust_loader, f"{command} IN", workload)
-    return Job(f"{command} {workload}", "Rust loader", target, prepare)
+def against_loader(command: str, workload: str, target: float, options: str = "") -> Job:
+    prepare = partial(against, peers.rust_loader, f"{command} IN {options}", workload)
+    return Job(f"{command} {workload} {options}".rstrip(), "Rust loader", target, prepare)
 
 
 def writing(line: str, workload: str, peer_name: str, peer: peers.Peer, target: float) -> Job:
@@ -119,11 +123,17 @@ CHECK = (
 SUMMARIZE = "summarize IN OUT --stats histogram,rms,sparsity"
 
 JOBS = [
-    against_loader("inspect", "scalars", 20),
+    against_loader("inspect", "scalars", 30),
     against_loader("inspect", "tensors", 15),
-    against_loader("inspect", "sweep", 20),
+    against_loader("inspect", "sweep", 28),
     against_loader("inspect", "media", 1),
     against_loader("dump", "scalars", 5),
+    against_loader("dump", "scalars", 7, "--wide"),
+    against_loader("dump", "media", 10, "--skim"),
+    against_loader("compare", "sweep", 18),
+    against_loader("plot", "scalars", 15),
+    against_loader("report", "scalars", 12, "-o -"),
+    against_loader("reduce", "sweep", 8, "-f csv"),
     writing("import IN OUT", "table.csv", "pandas, parsing only", peers.pandas_parse, 2),
     writing("import IN OUT", "table.jsonl", "json, parsing only", peers.json_parse, 3),
     writing(SUMMARIZE, "weights.npz", "tensorboardX, NumPy", peers.tensorboardx_summarize, 8),
@@ -138,14 +148,20 @@ JOBS = [
     rewriting("edit IN OUT --shift-steps 1000", "media"),
 ]
 
+# Those of the jobs above that are also timed with one thread.
+SERIAL_JOBS = ["inspect scalars", "inspect sweep", "compare sweep", "plot scalars"]
+
+
+def medians(bench: Bench, first: Timer, second: Timer) -> tuple[float, float]:
+    """In turns, so that a busy spell of the machine slows both. The first round only warms the caches."""
+    firsts, seconds = zip(*[(first(), second()) for _ in range(bench.repeat + 1)][1:])
+    return statistics.median(firsts), statistics.median(seconds)
+
 
 def report(bench: Bench, job: Job) -> None:
     bench.clear_output()
     prepared = job.prepare(bench)
-
-    # In turns, so that a busy spell of the machine slows both. The first round only warms the caches.
-    rounds = [(prepared.ours(), prepared.theirs()) for _ in range(bench.repeat + 1)][1:]
-    ours, theirs = map(statistics.median, zip(*rounds))
+    ours, theirs = medians(bench, prepared.ours, prepared.theirs)
     bench.clear_output()
 
     ratio = theirs / ours
@@ -156,6 +172,27 @@ def report(bench: Bench, job: Job) -> None:
         print(f"    {prepared.remark}")
 
 
+def serial_share(speedup: float, threads: int) -> float:
+    """By the Karp-Flatt formula, which counts the overhead of the threads as serial too."""
+    return (1 / speedup - 1 / threads) / (1 - 1 / threads)
+
+
+def report_serial_shares(bench: Bench, names: list[str]) -> None:
+    threads = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if threads == 1:
+        print("\nThe serial share cannot be measured with one core.")
+        return
+
+    print("\n" + SERIAL_ROW.format("job", "-j 1", f"-j {threads}", "speedup", "serial share"), flush=True)
+    for name in names:
+        command, workload = name.split()
+        commands = [bench.command(f"{command} IN -j {n}", bench.workload(workload)) for n in (1, threads)]
+        alone, together = medians(bench, *(partial(measure.seconds, words) for words in commands))
+        speedup = alone / together
+        cells = [measure.show_time(alone), measure.show_time(together), f"{speedup:.2f}x"]
+        print(SERIAL_ROW.format(name, *cells, f"{serial_share(speedup, threads):.0%}"), flush=True)
+
+
 def main() -> None:
     bench = Bench.from_arguments(__doc__, repeat=5)
     chosen = bench.choose([job.name for job in JOBS])
@@ -164,6 +201,8 @@ def main() -> None:
     for job in JOBS:
         if job.name in chosen:
             report(bench, job)
+    if serial_jobs := [name for name in SERIAL_JOBS if name in chosen]:
+        report_serial_shares(bench, serial_jobs)
 
 
 if __name__ == "__main__":

@@ -14,10 +14,11 @@ import crc32c
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.types_pb2 import DT_FLOAT
 
 START = 1_700_000_000
+RULES_FILE = "rules"
 TAGS = [
     f"{group}/metric_{number:02}"
     for group in ("train", "eval", "optim", "grad_norm", "throughput")
@@ -141,6 +142,49 @@ def make_record(path: Path, megabytes: int) -> None:
     write_run(path, [Event(wall_time=START, graph_def=np.random.default_rng(0).bytes(megabytes * 10**6))])
 
 
+def loss_events(steps: Iterable[int]) -> Iterator[Any]:
+    """One tag at the given steps. The object is reused."""
+    event = Event(summary={"value": [{"tag": "loss"}]})
+    for index, step in enumerate(steps):
+        event.step = step
+        event.wall_time = START + 0.01 * index
+        event.summary.value[0].simple_value = 1 / (1 + 0.001 * index)
+        yield event
+
+
+def make_rising(path: Path, points: int) -> None:
+    write_run(path, loss_events(range(points)))
+
+
+def make_falling(path: Path, points: int) -> None:
+    write_run(path, loss_events(range(points, 0, -1)))
+
+
+def make_staggered(path: Path, runs: int) -> None:
+    """No two runs have a step in common."""
+    for run in range(runs):
+        write_run(path / f"run_{run:05}", loss_events(range(run, 200 * runs, runs)))
+
+
+def make_rules(path: Path, rules: int) -> None:
+    """A rule for every tenth tag."""
+    tags = [f"t/{number}" for number in range(10 * rules)]
+    write_run(path, scalar_events(10, tags))
+    (path / RULES_FILE).write_text("".join(f"max({tag}) < 1e9\n" for tag in tags[::10]))
+
+
+def make_restarts(path: Path, markers: int) -> None:
+    """Ten tags for each START marker, all written before the first."""
+
+    def events() -> Iterator[Any]:
+        yield from scalar_events(1, [f"t/{number}" for number in range(10 * markers)])
+        for loss in loss_events(range(1, markers + 1)):
+            yield Event(step=loss.step, wall_time=loss.wall_time, session_log={"status": SessionLog.START})
+            yield loss
+
+    write_run(path, events())
+
+
 # How each is made, and its usual size in the units of its maker.
 RECIPES: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "scalars": (make_scalars, 100_000),
@@ -154,6 +198,11 @@ RECIPES: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "runs": (make_runs, 10_000),
     "tags": (make_tags, 100_000),
     "record": (make_record, 500),
+    "rising": (make_rising, 500_000),
+    "falling": (make_falling, 5_000_000),
+    "staggered": (make_staggered, 2000),
+    "rules": (make_rules, 4000),
+    "restarts": (make_restarts, 2000),
 }
 
 

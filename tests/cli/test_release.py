@@ -22,7 +22,7 @@ inspect LOG -f csv
 inspect LOG -f json --by run
 inspect LOG -f tsv --by kind --kind all
 inspect LOG -f csv --by file
-inspect LOG -f csv --sort count --steps 1:20
+inspect LOG -f csv --sort count --steps 1:20 -k scalar,histogram,image,audio,text
 inspect LOG -f csv --overlap resume -k scalar
 dump LOG
 dump LOG -f jsonl --kind all
@@ -133,9 +133,12 @@ def written(log):
     return {run: ev.points(Path(log, run)) for run in ev.runs(log)}
 
 
-def serialized(log):
+def serialized(log, by_tag):
     return {
-        run: [(repr(point[:3]), point.value.SerializeToString()) for point in points]
+        run: [
+            (repr(point[:3]), point.value.SerializeToString())
+            for point in (sorted(points, key=lambda point: point.tag) if by_tag else points)
+        ]
         for run, points in written(log).items()
     }
 
@@ -143,7 +146,8 @@ def serialized(log):
 def assert_same_files(tfev, released, command):
     expected = released(*command, "-o", "old", "--no-sync", status=None)
     tfev(*command, "-o", "new", "--no-sync", status=expected.status)
-    assert serialized("new") == serialized("old"), command
+    sorts = "last" in command  # That rule orders each tag's points, but not one tag's against another's.
+    assert serialized("new", sorts) == serialized("old", sorts), command
     for log in ("old", "new"):
         shutil.rmtree(log, ignore_errors=True)
     return expected.status

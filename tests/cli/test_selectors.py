@@ -183,13 +183,17 @@ class TestOverlapRules:
         cells = [(r["run"], tag, int(r["step"]), int(r[tag])) for r in rows for tag in "abc" if r[tag]]
         assert sorted(cells) == sorted(expected)
 
-    def test_last_counts_survivors(self, tfev, rule, expected):
-        last = {point[:2]: point for point in expected}
+    @pytest.fixture
+    def last(self, rule, expected):
+        """Each series' last point. The rule `last` orders a series by step."""
+        return {point[:2]: point for point in (sorted(expected) if rule == "last" else expected)}
+
+    def test_last_counts_survivors(self, tfev, rule, last):
         assert sorted(points_of(tfev("dump", "log", "--overlap", rule, "--last", 1))) == sorted(last.values())
 
-    def test_inspect(self, tfev, rule, expected):
+    def test_inspect(self, tfev, rule, expected, last):
         rows = tfev("inspect", "log", "--overlap", rule, "-f", "json").json
-        assert {(r["run"], r["tag"]): r["last"] for r in rows} == {p[:2]: p[3] for p in expected}
+        assert {(r["run"], r["tag"]): r["last"] for r in rows} == {key: p[3] for key, p in last.items()}
         assert sum(row["count"] for row in rows) == len(expected)
 
 

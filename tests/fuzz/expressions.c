@@ -1,20 +1,41 @@
 /* Expressions: parsed, and then evaluated over a run that has awkward curves. */
 #include "base/utf8.h"
 #include "expr/evaluate.h"
+#include "expr/live_tag.h"
 #include "support/fuzz.h"
 
 #define MOST_BINDINGS 20
 
-static struct tfev_curves run = {.rule = TFEV_OVERLAP_ALL};
+static const struct tfev_query all_points = {.overlap = TFEV_OVERLAP_ALL};
+static struct tfev_measurer measurer;
 
-static void add_curve(const char *tag, enum tfev_kind kind, const struct tfev_sample *samples, size_t count)
+/* Adds the points one at a time, as watch does, and checks that a single batch gives the same. */
+static void add_curve(const char *name, enum tfev_kind kind, const struct tfev_sample *samples, size_t count)
 {
-	struct tfev_curve *curve;
+	struct tfev_series series = {.tag = tfev_str(name), .kind = kind};
+	struct tfev_selection_options selection = {.ranges = &all_points};
+	struct tfev_live_tag live = {0};
 	struct tfev_error err;
 
-	REQUIRE(tfev_curves_open(&run, tfev_str(tag), kind, &curve, &err) == TFEV_OK);
-	for (size_t i = 0; i < count; i++)
-		REQUIRE(tfev_curve_add(curve, samples[i], true, run.rule, &err) == TFEV_OK);
+	REQUIRE(tfev_measured_tag_new(&measurer, &series, &live.tag, &err) == TFEV_OK);
+	REQUIRE(tfev_measured_run_add(&measurer.run, &series, live.tag, &err) == TFEV_OK);
+	for (size_t i = 0; i < count; i++) {
+		struct tfev_item item = {
+			.step = samples[i].step, .wall_time = samples[i].wall_time, .number = samples[i].value};
+
+		REQUIRE(tfev_live_tag_add(&live, &item, &err) == TFEV_OK);
+		REQUIRE(tfev_live_tag_update(&live, selection, NULL, &err) == TFEV_OK);
+	}
+	for (size_t i = 0; i < live.tag->aggregate_count; i++) {
+		struct tfev_aggregate whole = {.node = live.tag->aggregates[i].node};
+
+		while (!whole.is_done) {
+			REQUIRE(tfev_aggregate_add(&whole, &live.tag->curve.points, NULL, &err) == TFEV_OK);
+			REQUIRE(tfev_aggregate_end_pass(&whole, &err) == TFEV_OK);
+		}
+		REQUIRE(same_number(whole.value, live.tag->aggregates[i].value));
+	}
+	tfev_live_tag_free(&live);
 }
 
 static void make_run(void)
@@ -25,7 +46,8 @@ static void make_run(void)
 	                                  {INT64_MIN, -INFINITY, tfev_double(INFINITY)},
 	                                  {1, 1, tfev_unsigned(UINT64_MAX)},
 	                                  {1, 1, tfev_double(NAN)}};
-	struct tfev_hparam *hparam = tfev_map_put(&run.hparams, TFEV_STR("opt"), sizeof *hparam);
+	struct tfev_sample longer[12];
+	struct tfev_hparam *hparam = tfev_map_put(&measurer.run.hparams, TFEV_STR("opt"), sizeof *hparam);
 
 	REQUIRE(hparam);
 	*hparam = (struct tfev_hparam){.type = TFEV_HPARAM_TEXT, .text = TFEV_STR("adam")};
@@ -33,6 +55,9 @@ static void make_run(void)
 	add_curve("b", TFEV_SCALAR, odd, TFEV_COUNT(odd));
 	add_curve("c", TFEV_SCALAR, NULL, 0);
 	add_curve("d", TFEV_IMAGE, &(struct tfev_sample){.step = 3}, 1);
+	for (int i = 0; i < (int)TFEV_COUNT(longer); i++)
+		longer[i] = (struct tfev_sample){i % 7, i * i % 5, tfev_double(1.0 / (1 + i % 5))};
+	add_curve("e", TFEV_SCALAR, longer, TFEV_COUNT(longer));
 }
 
 static enum tfev_status evaluate(void *context, const struct tfev_binding *binding, struct tfev_error *err)
@@ -54,16 +79,18 @@ static enum tfev_status evaluate(void *context, const struct tfev_binding *bindi
 
 void fuzz(struct tfev_str input)
 {
-	struct tfev_scope scope = {&run, input.size % 3 ? &run : NULL, 100, input.size % 2};
+	struct tfev_scope scope = {&measurer.run, input.size % 3 ? &measurer.run : NULL, 100, input.size % 2};
 	struct tfev_exprs exprs = {0};
 	struct tfev_error err;
 	size_t bindings = 0;
 
-	if (run.tags.count == 0)
-		make_run();
 	if (accepted(tfev_exprs_add(&exprs, input, TFEV_EXPR_NAMED, &err), &err)) {
+		exprs.uses_baseline = false; /* The scope brings its own. */
+		REQUIRE(tfev_measurer_start(&measurer, &exprs, &all_points, NULL, NULL, &err) == TFEV_OK);
+		make_run();
 		(void)accepted(tfev_expr_each_binding(&exprs.items[0], &scope, evaluate, &bindings, &err), &err);
 		REQUIRE(bindings > 0);
+		tfev_measurer_free(&measurer);
 	} else {
 		REQUIRE(tfev_utf8_valid(tfev_str(err.excerpt)) && (size_t)err.caret <= strlen(err.excerpt));
 	}

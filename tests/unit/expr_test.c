@@ -1,18 +1,17 @@
 /* The expression language over one small run. The expected values are worked out by hand. */
+#include "event/encode.h"
 #include "expr/evaluate.h"
 #include "support/check.h"
 
-static struct tfev_curves run = {.rule = TFEV_OVERLAP_RESUME};
+static struct tfev_buf records;
 
 /* At the steps 0, 10, 20... and the times 0, 60, 120... */
 static void add_curve(const char *tag, const float *values, int count)
 {
-	struct tfev_curve *curve;
-
-	assert_ok(tfev_curves_open(&run, tfev_str(tag), TFEV_SCALAR, &curve, &failure));
-	for (int i = 0; i < count; i++)
-		assert_ok(tfev_curve_add(curve, (struct tfev_sample){10 * i, 60 * i, tfev_float(values[i])}, true,
-		                         run.rule, &failure));
+	for (int i = 0; i < count; i++) {
+		tfev_encode_scalar(&built, tfev_str(tag), values[i]);
+		tfev_encode_summary_record(&records, 10 * i, 60 * i, take_built());
+	}
 }
 
 /* Adds the value, or "?" for none; then "!" if there is a problem. */
@@ -26,20 +25,39 @@ static enum tfev_status add_result(void *context, const struct tfev_binding *bin
 	return TFEV_OK;
 }
 
+static enum tfev_status evaluate_run(void *expr, const struct tfev_run *run,
+                                     struct tfev_measured_run *measured, struct tfev_error *err)
+{
+	return tfev_expr_each_binding(expr, &(struct tfev_scope){.run = measured, .now = 1000}, add_result, NULL,
+	                              err);
+}
+
 static enum tfev_status evaluate(struct tfev_str text)
 {
-	struct tfev_scope scope = {.curves = &run, .now = 1000};
+	struct tfev_query everything = {0};
+	struct tfev_env env = {0};
+	struct tfev_measurer measurer = {0};
 	struct tfev_exprs exprs = {0};
-	enum tfev_status status = tfev_exprs_add(&exprs, text, 0, &failure);
+	struct tfev_log log;
 
-	if (run.tags.count == 0) {
+	if (records.size == 0) {
 		add_curve("loss", (float[]){5, 1, 3, 7}, 4);
 		add_curve("val/acc", (float[]){0.1F}, 1);
 		add_curve("val/bad", (float[]){1, NAN, 2}, 3);
 	}
+	assert_ok(tfev_log_open_path(&log, scratch_file("tfevents", tfev_buf_str(&records)), 0, &env, &failure));
+
+	enum tfev_status status = tfev_exprs_add(&exprs, text, 0, &failure);
+
+	/* The run is evaluated without a baseline, whatever the expression asks for. */
+	exprs.uses_baseline = false;
 	if (status == TFEV_OK)
-		status = tfev_expr_each_binding(&exprs.items[0], &scope, add_result, NULL, &failure);
+		status = tfev_measurer_start(&measurer, &exprs, &everything, NULL, &env, &failure);
+	if (status == TFEV_OK)
+		status = tfev_measure_log(&measurer, &log, evaluate_run, exprs.items, &failure);
+	tfev_measurer_free(&measurer);
 	tfev_exprs_free(&exprs);
+	tfev_log_free(&log);
 	return status;
 }
 

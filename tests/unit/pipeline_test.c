@@ -15,6 +15,7 @@ struct work {
 	size_t failing_from; /* This job and all later ones fail in the parallel stage. */
 	size_t finished;
 	bool out_of_order;
+	size_t spare_jobs;
 };
 
 static enum tfev_status start(void *shared, void *job, struct tfev_error *err)
@@ -36,6 +37,21 @@ static enum tfev_status dawdle(void *shared, void *job, struct tfev_error *err)
 	return number < work->failing_from ? TFEV_OK : tfev_fail(err, TFEV_INVALID, "job %zu failed", number);
 }
 
+static bool is_seventh(void *shared, void *job)
+{
+	return *(size_t *)job % 7 == 0;
+}
+
+/* Only a job that is alone may look at what the last stage does. */
+static enum tfev_status check_if_alone(void *shared, void *job, struct tfev_error *err)
+{
+	struct work *work = shared;
+
+	if (is_seventh(shared, job))
+		work->out_of_order |= work->finished != *(size_t *)job;
+	return TFEV_OK;
+}
+
 static enum tfev_status finish(void *shared, void *job, struct tfev_error *err)
 {
 	struct work *work = shared;
@@ -51,25 +67,27 @@ static void release(void *job)
 
 static enum tfev_status run(struct work *work, size_t threads)
 {
-	struct tfev_pipeline pipeline = {.stages = {{start, true}, {dawdle, false}, {finish, true}},
-	                                 .shared = work,
-	                                 .threads = threads,
-	                                 .job_size = sizeof(size_t),
-	                                 .release = release};
+	struct tfev_pipeline pipeline = {
+		.stages = {{start, true}, {check_if_alone, true, is_seventh}, {dawdle, false}, {finish, true}},
+		.shared = work,
+		.threads = threads,
+		.spare_jobs = work->spare_jobs,
+		.job_size = sizeof(size_t),
+		.release = release};
 
 	released = 0;
 
 	enum tfev_status status = tfev_pipeline_run(&pipeline, &failure);
 
 	assert_false(work->out_of_order);
-	assert_int_equal(released, TFEV_MAX(threads, 1));
+	assert_int_equal(released, threads > 1 ? threads + work->spare_jobs : 1);
 	return status;
 }
 
 TEST(ordered_stages_see_every_job_in_order)
 {
 	EACH (i, thread_counts) {
-		struct work work = {.failing_from = SIZE_MAX};
+		struct work work = {.failing_from = SIZE_MAX, .spare_jobs = 3};
 
 		assert_ok(run(&work, thread_counts[i]));
 		assert_int_equal(work.finished, JOBS);

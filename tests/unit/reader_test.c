@@ -252,7 +252,11 @@ TEST(in_an_intact_file_the_guessed_boundary_is_the_next_one)
 	for (size_t wanted = 1; wanted <= whole.size; wanted++) {
 		size_t next = wanted > starts[RECORDS] ? whole.size : starts[record_at(wanted - 1) + 1];
 
-		assert_int_equal(tfev_frame_guess_boundary(stream.fd, 0, wanted), next);
+		assert_int_equal(tfev_frame_hop(stream.fd, 0, wanted), next);
+
+		uint64_t nearby = tfev_frame_guess_nearby(stream.fd, wanted);
+
+		assert_true(nearby == next || (nearby == 0 && (next > wanted + 2000 || next == whole.size)));
 	}
 	tfev_stream_close(&stream);
 }

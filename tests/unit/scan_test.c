@@ -6,7 +6,7 @@
 #include "support/check.h"
 
 #define LOG_SIZE (1100 * TFEV_KIB) /* Enough for two threads. */
-#define PIECE_SIZE (192 * TFEV_KIB)
+#define PIECE_SIZE (256 * TFEV_KIB)
 
 static struct tfev_buf whole;
 
