@@ -1,8 +1,6 @@
-/* Decides what becomes of each point. Every pass applies the same settings in the same order, as far as it
- * can. */
-#include <inttypes.h>
+#include "rewrite/decide.h"
 
-#include "rewrite/engine.h"
+#include <inttypes.h>
 
 /* The version describes its file, as what is timeless describes the run. */
 static bool is_timeless(const struct tfev_point *point)
@@ -10,10 +8,10 @@ static bool is_timeless(const struct tfev_point *point)
 	return point->series->selection.is_timeless || point->item->form == TFEV_FORM_VERSION;
 }
 
-static bool is_in_range(const struct tfev_engine *engine, const struct tfev_point *point)
+static bool is_in_range(const struct tfev_decider *decider, const struct tfev_point *point)
 {
 	return is_timeless(point) ||
-	       tfev_is_in_range(&engine->options->query, point->item->step, point->item->wall_time);
+	       tfev_is_in_range(&decider->options->query, point->item->step, point->item->wall_time);
 }
 
 static bool scale_step(int64_t step, double factor, int64_t *scaled)
@@ -27,12 +25,12 @@ static bool scale_step(int64_t step, double factor, int64_t *scaled)
 	return fabsl(product) < 0x1p63L;
 }
 
-static enum tfev_status change_step(const struct tfev_engine *engine, const struct tfev_point *point,
+static enum tfev_status change_step(const struct tfev_decider *decider, const struct tfev_point *point,
                                     int64_t *step, struct tfev_error *err)
 {
-	const struct tfev_rewrite_options *options = engine->options;
-	int64_t shift =
-		options->concat ? engine->extents[point->run - engine->inputs].shift : options->shift_steps.value;
+	const struct tfev_rewrite_options *options = decider->options;
+	int64_t shift = options->concat ? decider->extents[point->run - decider->result->inputs].shift
+	                                : options->shift_steps.value;
 
 	/* A value shares its event with others, so hparams move too, unless they are alone. */
 	if (is_timeless(point) &&
@@ -46,7 +44,7 @@ static enum tfev_status change_step(const struct tfev_engine *engine, const stru
 
 	/* A point that will not be written only needs its place in the order. */
 	*step = (is_scaled ? shift : point->item->step) < 0 ? INT64_MIN : INT64_MAX;
-	if (!point->series->selected || !is_in_range(engine, point))
+	if (!point->series->selected || !is_in_range(decider, point))
 		return TFEV_OK;
 	return tfev_point_locate(
 		point,
@@ -54,13 +52,13 @@ static enum tfev_status change_step(const struct tfev_engine *engine, const stru
 		err);
 }
 
-static void find_extent(const struct tfev_engine *engine, const struct tfev_point *point,
-                        const struct tfev_route *route)
+static void find_extent(const struct tfev_decider *decider, const struct tfev_point *point,
+                        const struct tfev_series_target *target)
 {
-	struct tfev_extent *extent = &engine->extents[point->run - engine->inputs];
+	struct tfev_extent *extent = &decider->extents[point->run - decider->result->inputs];
 	int64_t step = point->item->step;
 
-	if (!route->track || is_timeless(point) || !is_in_range(engine, point))
+	if (!target->series || is_timeless(point) || !is_in_range(decider, point))
 		return;
 	extent->first = extent->has_points ? TFEV_MIN(extent->first, step) : step;
 	extent->last = extent->has_points ? TFEV_MAX(extent->last, step) : step;
@@ -68,172 +66,184 @@ static void find_extent(const struct tfev_engine *engine, const struct tfev_poin
 }
 
 /* A START marker would purge the points of other inputs, or of a rule that has been applied already. */
-static bool keeps_event(struct tfev_engine *engine, const struct tfev_point *point)
+static bool keeps_event(struct tfev_decider *decider, const struct tfev_point *point)
 {
-	const struct tfev_rewrite_options *options = engine->options;
-	bool in_range = is_in_range(engine, point);
+	const struct tfev_rewrite_options *options = decider->options;
+	bool in_range = is_in_range(decider, point);
 
 	if (point->item->form == TFEV_FORM_VERSION)
-		return !options->split && (options->job != TFEV_MERGE || !engine->part->has_version);
+		return !options->split && (options->job != TFEV_MERGE || !decider->emitter->file->has_version);
 	if (tfev_item_is_start(point->item)) {
-		bool keeps = in_range && engine->input_count == 1 && engine->rule == TFEV_OVERLAP_ALL &&
+		bool keeps = in_range && decider->result->input_count == 1 && decider->rule == TFEV_OVERLAP_ALL &&
 		             !options->split && !(options->dropped_kinds & TFEV_KIND(TFEV_OTHER));
 
-		engine->counts.starts_dropped += !keeps;
+		decider->counts->starts_dropped += !keeps;
 		return keeps;
 	}
 
 	bool keeps = in_range && point->series->selected;
 
-	*(keeps ? &engine->counts.other_kept : &engine->counts.other_dropped) += 1;
+	*(keeps ? &decider->counts->other_kept : &decider->counts->other_dropped) += 1;
 	return keeps;
 }
 
-static enum tfev_status decide_event(struct tfev_engine *engine, const struct tfev_point *point,
-                                     const struct tfev_route *route, int64_t step, struct tfev_error *err)
+static enum tfev_status decide_event(struct tfev_decider *decider, const struct tfev_point *point,
+                                     const struct tfev_series_target *target, int64_t step,
+                                     struct tfev_error *err)
 {
-	if (tfev_purges(engine->rule, point->item))
-		TFEV_TRY(tfev_selection_purge(&engine->selection, tfev_input_of(engine, point->run),
-		                              (struct tfev_candidate){.ordinal = engine->ordinal, .step = step},
+	if (tfev_purges(decider->rule, point->item))
+		TFEV_TRY(tfev_selection_purge(&decider->result->selection, tfev_input_of(decider->result, point->run),
+		                              (struct tfev_candidate){.ordinal = decider->ordinal, .step = step},
 		                              err));
-	if (engine->pass != TFEV_WRITE)
+	if (decider->pass != TFEV_WRITE)
 		return TFEV_OK;
-	return (keeps_event(engine, point) ? tfev_emit_point : tfev_emit_nothing)(engine, point, route, step,
-	                                                                          err);
+	return (keeps_event(decider, point) ? tfev_emit_point : tfev_emit_nothing)(decider->emitter, point,
+	                                                                           target, step, err);
 }
 
 /* Sets *keeps in the pass that writes; the passes before it only prepare. */
-static enum tfev_status thin(const struct tfev_engine *engine, struct tfev_track *track,
+static enum tfev_status thin(const struct tfev_decider *decider, struct tfev_result_series *series,
                              struct tfev_number number, bool *keeps, struct tfev_error *err)
 {
-	const struct tfev_rewrite_options *options = engine->options;
+	const struct tfev_rewrite_options *options = decider->options;
 
-	*keeps = track->selection.is_timeless || !options->every || track->offered++ % options->every == 0;
-	if (!*keeps || !options->max_points || track->selection.is_timeless)
+	*keeps =
+		series->selection.is_timeless || !options->every || series->points_offered++ % options->every == 0;
+	if (!*keeps || !options->max_points || series->selection.is_timeless)
 		return TFEV_OK;
-	if (track->kind != TFEV_SCALAR)
+	if (series->kind != TFEV_SCALAR)
 		number.type = TFEV_NO_NUMBER;
 
-	if (engine->pass == TFEV_COUNT_POINTS)
-		tfev_thinning_count(&track->thinning);
-	else if (engine->pass == TFEV_SURVEY_POINTS)
-		return tfev_thinning_survey(&track->thinning, options->max_points, number, err);
+	if (decider->pass == TFEV_COUNT_POINTS)
+		tfev_thinning_count(&series->thinning);
+	else if (decider->pass == TFEV_SURVEY_POINTS)
+		return tfev_thinning_survey(&series->thinning, options->max_points, number, err);
 	else
-		*keeps = tfev_thinning_keeps(&track->thinning, options->max_points, number);
+		*keeps = tfev_thinning_keeps(&series->thinning, options->max_points, number);
 	return TFEV_OK;
 }
 
 /* For a point that the selection keeps, in its final order. Sets *writes if it is to be written now. */
-static enum tfev_status thin_and_count(struct tfev_engine *engine, struct tfev_track *track, int64_t step,
-                                       struct tfev_number number, bool *writes, struct tfev_error *err)
+static enum tfev_status thin_and_count(struct tfev_decider *decider, struct tfev_result_series *series,
+                                       int64_t step, struct tfev_number number, bool *writes,
+                                       struct tfev_error *err)
 {
 	enum tfev_fate fate = TFEV_KEPT;
 	bool keeps;
 
-	TFEV_TRY(thin(engine, track, number, &keeps, err));
-	if (keeps && engine->pass >= TFEV_WRITE && engine->counts_hidden)
-		TFEV_TRY(tfev_selection_decide(&engine->shown, &track->shown, (struct tfev_candidate){0, step, true},
-		                               &fate, err));
-	engine->counts.hidden += fate == TFEV_DISPLACED;
-	if (engine->pass == TFEV_WRITE)
-		++*(keeps ? &engine->counts.kept : &engine->counts.thinned);
-	*writes = keeps && engine->pass == TFEV_WRITE;
+	TFEV_TRY(thin(decider, series, number, &keeps, err));
+	if (keeps && decider->pass >= TFEV_WRITE && decider->counts_hidden)
+		TFEV_TRY(tfev_selection_decide(&decider->result->shown, &series->shown,
+		                               (struct tfev_candidate){0, step, true}, &fate, err));
+	decider->counts->hidden += fate == TFEV_DISPLACED;
+	if (decider->pass == TFEV_WRITE)
+		++*(keeps ? &decider->counts->kept : &decider->counts->thinned);
+	*writes = keeps && decider->pass == TFEV_WRITE;
 	return TFEV_OK;
 }
 
 /* The sorter holds the point's number and then, in the pass that writes, its record. */
-static enum tfev_status put_off(struct tfev_engine *engine, const struct tfev_point *point,
-                                const struct tfev_route *route, int64_t step, struct tfev_error *err)
+static enum tfev_status put_off(struct tfev_decider *decider, const struct tfev_point *point,
+                                const struct tfev_series_target *target, int64_t step, struct tfev_error *err)
 {
-	struct tfev_buf *data = &engine->held_record;
+	struct tfev_buf *data = &decider->waiting_point;
 
 	data->size = 0;
 	tfev_buf_little_endian(data, point->item->number.natural, 8);
 	tfev_buf_byte(data, (char)point->item->number.type);
-	TFEV_TRY(engine->pass == TFEV_WRITE ? tfev_emit_encode_alone(engine, point, route, step, data, err)
-	                                    : tfev_buf_status(data, err));
-	return tfev_sorter_add(&engine->out_of_order,
-	                       (struct tfev_sort_key){step, route->track->selection.index, 0}, tfev_buf_str(data),
-	                       err);
+	TFEV_TRY(decider->pass == TFEV_WRITE
+	             ? tfev_emit_encode_alone(decider->emitter, point, target, step, data, err)
+	             : tfev_buf_status(data, err));
+	return tfev_sorter_add(&decider->out_of_order,
+	                       (struct tfev_sort_key){step, target->series->selection.index, 0},
+	                       tfev_buf_str(data), err);
 }
 
 static enum tfev_status decide_waiting(void *context, struct tfev_sort_key key, struct tfev_str data,
                                        struct tfev_error *err)
 {
-	struct tfev_track *track = tfev_track_at(context, key.group);
+	struct tfev_decider *decider = context;
+	struct tfev_result_series *series = tfev_result_series_at(decider->result, key.group);
 	struct tfev_number number = {.natural = tfev_load64(data.data), (enum tfev_number_type)data.data[8]};
 	bool writes;
 
-	TFEV_TRY(thin_and_count(context, track, key.number, number, &writes, err));
-	return writes ? tfev_emit_record(context, track, tfev_str_skip(data, 9), err) : TFEV_OK;
+	TFEV_TRY(thin_and_count(decider, series, key.number, number, &writes, err));
+	return writes ? tfev_emit_record(decider->emitter, series, tfev_str_skip(data, 9), err) : TFEV_OK;
 }
 
-enum tfev_status tfev_decide_waiting_points(struct tfev_engine *engine, struct tfev_error *err)
+enum tfev_status tfev_decide_waiting_points(struct tfev_decider *decider, struct tfev_error *err)
 {
-	return tfev_sorter_drain(&engine->out_of_order, decide_waiting, engine, err);
+	return tfev_sorter_drain(&decider->out_of_order, decide_waiting, decider, err);
 }
 
 /* People name the crashed job first and the resumed one second, and expect the second to win. */
-static void check_order_of_inputs(struct tfev_engine *engine, const struct tfev_point *point,
-                                  struct tfev_track *track, int64_t step)
+static void check_order_of_inputs(struct tfev_decider *decider, const struct tfev_point *point,
+                                  struct tfev_result_series *series, int64_t step)
 {
-	if (track->latest && point->run < track->latest && step <= track->selection.last_step &&
-	    !engine->warned_of_order && !track->selection.is_timeless) {
-		tfev_remark(engine->env, TFEV_WARNING,
+	if (series->latest_input && point->run < series->latest_input && step <= series->selection.last_step &&
+	    !decider->warned_of_order && !series->selection.is_timeless) {
+		tfev_remark(decider->env, TFEV_WARNING,
 		            "%s displaces points of %s, which is named after it: inputs are joined in order of wall "
 		            "time, first in \"%.*s\" at step %" PRId64
 		            "; `tfev edit --shift-time` can change that order",
-		            point->run->name.data, track->latest->name.data, TFEV_FMT(track->tag), step);
-		engine->warned_of_order = true;
+		            point->run->name.data, series->latest_input->name.data, TFEV_FMT(series->tag), step);
+		decider->warned_of_order = true;
 	}
-	track->latest = point->run;
+	series->latest_input = point->run;
 }
 
-static enum tfev_status decide_value(struct tfev_engine *engine, const struct tfev_point *point,
-                                     const struct tfev_route *route, int64_t step, struct tfev_error *err)
+static enum tfev_status decide_value(struct tfev_decider *decider, const struct tfev_point *point,
+                                     const struct tfev_series_target *target, int64_t step,
+                                     struct tfev_error *err)
 {
-	struct tfev_track *track = route->track;
+	struct tfev_result_series *series = target->series;
 	enum tfev_fate fate = TFEV_NOT_SELECTED;
 	enum tfev_status status = TFEV_OK;
 	bool writes = false;
 
-	if (track && engine->selection.pass == TFEV_FIND_OVERLAPS)
-		check_order_of_inputs(engine, point, track, step);
-	if (track)
+	if (series && decider->result->selection.pass == TFEV_FIND_OVERLAPS)
+		check_order_of_inputs(decider, point, series, step);
+	if (series)
 		status = tfev_selection_decide(
-			&engine->selection, &track->selection,
-			(struct tfev_candidate){engine->ordinal, step, is_in_range(engine, point)}, &fate, err);
-	if (status != TFEV_OK || engine->pass == TFEV_PREPARE_SELECTION)
+			&decider->result->selection, &series->selection,
+			(struct tfev_candidate){decider->ordinal, step, is_in_range(decider, point)}, &fate, err);
+	if (status != TFEV_OK || decider->pass == TFEV_PREPARE_SELECTION)
 		return tfev_point_locate(point, status, err);
 
 	if (fate == TFEV_KEPT_OUT_OF_ORDER)
-		return put_off(engine, point, route, step, err);
+		return put_off(decider, point, target, step, err);
 	if (fate == TFEV_KEPT)
-		TFEV_TRY(thin_and_count(engine, track, step, point->item->number, &writes, err));
-	if (engine->pass != TFEV_WRITE)
+		TFEV_TRY(thin_and_count(decider, series, step, point->item->number, &writes, err));
+	if (decider->pass != TFEV_WRITE)
 		return TFEV_OK;
-	engine->counts.displaced += fate == TFEV_DISPLACED;
-	engine->counts.unselected += fate == TFEV_NOT_SELECTED;
-	return (writes ? tfev_emit_point : tfev_emit_nothing)(engine, point, route, step, err);
+	decider->counts->displaced += fate == TFEV_DISPLACED;
+	decider->counts->unselected += fate == TFEV_NOT_SELECTED;
+	return (writes ? tfev_emit_point : tfev_emit_nothing)(decider->emitter, point, target, step, err);
 }
 
 enum tfev_status tfev_decide_point(void *context, const struct tfev_point *point, struct tfev_error *err)
 {
-	struct tfev_engine *engine = context;
-	struct tfev_route *route = point->series->state;
+	struct tfev_decider *decider = context;
+	struct tfev_series_target *target = point->series->state;
 	int64_t step = point->item->step;
 
-	if (!route->is_known)
-		TFEV_TRY(tfev_route_find(engine, point, route, err));
-	if (engine->pass == TFEV_FIND_EXTENTS) {
-		find_extent(engine, point, route);
+	if (!target->is_known)
+		TFEV_TRY(tfev_find_target(decider->result, point, decider->pass == TFEV_WRITE, target, err));
+	if (decider->pass == TFEV_FIND_EXTENTS) {
+		find_extent(decider, point, target);
 		return TFEV_OK;
 	}
-	if (engine->changes_steps)
-		TFEV_TRY(change_step(engine, point, &step, err));
-	if (engine->options->in_place && engine->pass == TFEV_WRITE)
-		TFEV_TRY(tfev_emit_into(engine, point->file, err));
+	if (decider->changes_steps)
+		TFEV_TRY(change_step(decider, point, &step, err));
+	if (decider->options->in_place && decider->pass == TFEV_WRITE)
+		TFEV_TRY(tfev_emit_into(decider->emitter, point->file, err));
 
-	engine->ordinal++;
-	return (tfev_item_is_value(point->item) ? decide_value : decide_event)(engine, point, route, step, err);
+	decider->ordinal++;
+	return (tfev_item_is_value(point->item) ? decide_value : decide_event)(decider, point, target, step, err);
+}
+
+void tfev_decider_free(struct tfev_decider *decider)
+{
+	tfev_sorter_free(&decider->out_of_order);
+	tfev_buf_free(&decider->waiting_point);
 }

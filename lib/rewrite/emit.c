@@ -1,207 +1,222 @@
-/* Turns the points that are kept back into records, and sends each to its file. */
+#include "rewrite/emit.h"
+
 #include "event/encode.h"
 #include "event/wire.h"
-#include "rewrite/engine.h"
 
-static struct tfev_spool *spool_of(struct tfev_engine *engine)
+static struct tfev_spool *spool_of(struct tfev_emitter *emitter)
 {
-	return engine->options->in_place ? &engine->in_place.spool : &engine->output.spool;
+	return emitter->options->in_place ? &emitter->in_place->spool : &emitter->output->spool;
 }
 
 /* In place, a file is replaced only if this was called for it. */
-static void mark_changed(const struct tfev_part *part)
+static void mark_changed(const struct tfev_result_file *file)
 {
-	if (part && part->replacement)
-		part->replacement->differs = true;
+	if (file && file->replacement)
+		file->replacement->differs = true;
 }
 
-static enum tfev_status write_version(struct tfev_engine *engine, struct tfev_part *part,
+static enum tfev_status write_version(struct tfev_emitter *emitter, struct tfev_result_file *file,
                                       struct tfev_error *err)
 {
 	struct tfev_buf version = {0};
 
-	tfev_encode_version_record(&version, engine->last_time);
-	part->has_version = true;
+	tfev_encode_version_record(&version, emitter->last_time);
+	file->has_version = true;
 
 	enum tfev_status status =
 		version.failed ? tfev_no_memory(err)
-					   : tfev_spool_write(spool_of(engine), part->file, tfev_buf_str(&version), err);
+					   : tfev_spool_write(spool_of(emitter), file->spooled, tfev_buf_str(&version), err);
 
 	tfev_buf_free(&version);
 	return status;
 }
 
 /* Without a version event first, TensorBoard's Python reader purges by another rule. */
-static enum tfev_status write_record(struct tfev_engine *engine, struct tfev_part *part,
+static enum tfev_status write_record(struct tfev_emitter *emitter, struct tfev_result_file *file,
                                      struct tfev_str record, struct tfev_error *err)
 {
-	if (!part->has_version)
-		TFEV_TRY(write_version(engine, part, err));
-	return tfev_spool_write(spool_of(engine), part->file, record, err);
+	if (!file->has_version)
+		TFEV_TRY(write_version(emitter, file, err));
+	return tfev_spool_write(spool_of(emitter), file->spooled, record, err);
 }
 
-static enum tfev_status open_part(struct tfev_engine *engine, struct tfev_str directory,
-                                  struct tfev_part **part, struct tfev_error *err)
+static enum tfev_status open_file(struct tfev_emitter *emitter, struct tfev_str directory,
+                                  struct tfev_result_file **file, struct tfev_error *err)
 {
-	*part = tfev_map_put(&engine->parts, directory, sizeof **part);
-	if (!*part)
+	*file = tfev_map_put(&emitter->files, directory, sizeof **file);
+	if (!*file)
 		return tfev_no_memory(err);
-	if ((*part)->file)
+	if ((*file)->spooled)
 		return TFEV_OK;
 
-	engine->scratch.size = 0;
-	tfev_buf_add(&engine->scratch, directory);
-	tfev_buf_byte(&engine->scratch, '/');
-	tfev_buf_add(&engine->scratch, engine->name);
-	TFEV_TRY(tfev_buf_status(&engine->scratch, err));
-	return tfev_output_run(&engine->output, tfev_buf_str(&engine->scratch), &(*part)->file, err);
+	emitter->scratch.size = 0;
+	tfev_buf_add(&emitter->scratch, directory);
+	tfev_buf_byte(&emitter->scratch, '/');
+	tfev_buf_add(&emitter->scratch, emitter->run_name);
+	TFEV_TRY(tfev_buf_status(&emitter->scratch, err));
+	return tfev_output_run(emitter->output, tfev_buf_str(&emitter->scratch), &(*file)->spooled, err);
 }
 
-static enum tfev_status find_part(struct tfev_engine *engine, struct tfev_track *track, enum tfev_kind kind,
-                                  struct tfev_part **part, struct tfev_error *err)
+static enum tfev_status find_file(struct tfev_emitter *emitter, struct tfev_result_series *series,
+                                  enum tfev_kind kind, struct tfev_result_file **file, struct tfev_error *err)
 {
 	struct tfev_str directory = tfev_str(tfev_kind_names[kind]);
 
-	*part = engine->options->split ? (track ? track->part : NULL) : engine->part;
-	if (*part)
+	*file = emitter->options->split ? (series ? series->file : NULL) : emitter->file;
+	if (*file)
 		return TFEV_OK;
-	if (engine->options->split == TFEV_SPLIT_BY_TAG)
-		TFEV_TRY(tfev_file_name_for(&engine->part_names, track ? track->tag : directory, &directory, err));
-	TFEV_TRY(open_part(engine, directory, part, err));
-	if (track)
-		track->part = *part;
+	if (emitter->options->split == TFEV_SPLIT_BY_TAG)
+		TFEV_TRY(
+			tfev_file_name_for(&emitter->split_names, series ? series->tag : directory, &directory, err));
+	TFEV_TRY(open_file(emitter, directory, file, err));
+	if (series)
+		series->file = *file;
 	return TFEV_OK;
 }
 
-static double wall_time_for(struct tfev_engine *engine, const struct tfev_item *item)
+static double wall_time_for(struct tfev_emitter *emitter, const struct tfev_item *item)
 {
 	if (isfinite(item->wall_time)) {
-		engine->last_time = engine->options->shift_time.given
-		                        ? item->wall_time + engine->options->shift_time.value
-		                        : item->wall_time;
-		return engine->last_time;
+		emitter->last_time = emitter->options->shift_time.given
+		                         ? item->wall_time + emitter->options->shift_time.value
+		                         : item->wall_time;
+		return emitter->last_time;
 	}
-	return engine->options->job == TFEV_REPAIR ? engine->last_time : item->wall_time;
+	return emitter->options->job == TFEV_REPAIR ? emitter->last_time : item->wall_time;
 }
 
 /* Writes what has been kept of the record so far. */
-static TFEV_INLINE enum tfev_status end_record(struct tfev_engine *engine, const struct tfev_item *item,
+static TFEV_INLINE enum tfev_status end_record(struct tfev_emitter *emitter, const struct tfev_item *item,
                                                int64_t step, struct tfev_error *err)
 {
-	double wall_time = wall_time_for(engine, item);
+	double wall_time = wall_time_for(emitter, item);
 	struct tfev_str record;
 
-	engine->counts.times_mended += item->ends_record && !isfinite(item->wall_time) && isfinite(wall_time);
-	TFEV_TRY(tfev_splice_end(&engine->splice, item, step, wall_time, &record, err));
+	emitter->counts->times_mended += item->ends_record && !isfinite(item->wall_time) && isfinite(wall_time);
+	TFEV_TRY(tfev_splice_end(&emitter->splice, item, step, wall_time, &record, err));
 	if (record.data != item->record.data || record.size == 0)
-		mark_changed(engine->part);
+		mark_changed(emitter->file);
 	if (record.size == 0)
 		return TFEV_OK;
-	engine->splice_part->has_version |= item->form == TFEV_FORM_VERSION;
-	return write_record(engine, engine->splice_part, record, err);
+	emitter->splice_file->has_version |= item->form == TFEV_FORM_VERSION;
+	return write_record(emitter, emitter->splice_file, record, err);
 }
 
-enum tfev_status tfev_emit_record(struct tfev_engine *engine, struct tfev_track *track,
+enum tfev_status tfev_emit_record(struct tfev_emitter *emitter, struct tfev_result_series *series,
                                   struct tfev_str record, struct tfev_error *err)
 {
-	struct tfev_part *part;
+	struct tfev_result_file *file;
 
-	TFEV_TRY(find_part(engine, track, track->kind, &part, err));
-	mark_changed(part);
-	return write_record(engine, part, record, err);
+	TFEV_TRY(find_file(emitter, series, series->kind, &file, err));
+	mark_changed(file);
+	return write_record(emitter, file, record, err);
 }
 
-enum tfev_status tfev_emit_point(struct tfev_engine *engine, const struct tfev_point *point,
-                                 const struct tfev_route *route, int64_t step, struct tfev_error *err)
+enum tfev_status tfev_emit_point(struct tfev_emitter *emitter, const struct tfev_point *point,
+                                 const struct tfev_series_target *target, int64_t step,
+                                 struct tfev_error *err)
 {
 	const struct tfev_item *item = point->item;
-	struct tfev_track *track = route->track;
-	struct tfev_part *part = engine->part;
+	struct tfev_result_series *series = target->series;
+	struct tfev_result_file *file = emitter->file;
 	struct tfev_str metadata = {0};
 
-	if (!part)
-		TFEV_TRY(find_part(engine, track, point->series->kind, &part, err));
+	if (!file)
+		TFEV_TRY(find_file(emitter, series, point->series->kind, &file, err));
 
 	/* When the values of an event go to different files, each stretch of them becomes an event. */
-	if (part != engine->splice_part && engine->splice.keeps_any) {
-		tfev_splice_drop(&engine->splice, item);
-		TFEV_TRY(end_record(engine, item, step, err));
-		tfev_splice_drop(&engine->splice, item);
+	if (file != emitter->splice_file && emitter->splice.keeps_any) {
+		tfev_splice_drop(&emitter->splice, item);
+		TFEV_TRY(end_record(emitter, item, step, err));
+		tfev_splice_drop(&emitter->splice, item);
 	}
-	engine->splice_part = part;
+	emitter->splice_file = file;
 
-	if (track)
-		metadata = tfev_saved_metadata_take(&track->saved, item->has_metadata);
-	tfev_splice_keep(&engine->splice, item, route->new_tag, metadata);
-	return item->ends_record ? end_record(engine, item, step, err) : TFEV_OK;
+	if (series)
+		metadata = tfev_saved_metadata_take(&series->saved, item->has_metadata);
+	tfev_splice_keep(&emitter->splice, item, target->new_tag, metadata);
+	return item->ends_record ? end_record(emitter, item, step, err) : TFEV_OK;
 }
 
-enum tfev_status tfev_emit_nothing(struct tfev_engine *engine, const struct tfev_point *point,
-                                   const struct tfev_route *route, int64_t step, struct tfev_error *err)
+enum tfev_status tfev_emit_nothing(struct tfev_emitter *emitter, const struct tfev_point *point,
+                                   const struct tfev_series_target *target, int64_t step,
+                                   struct tfev_error *err)
 {
-	if (route->track) {
-		tfev_saved_metadata_save(&route->track->saved, point->item);
-		TFEV_TRY(tfev_buf_status(&route->track->saved.metadata, err));
+	if (target->series) {
+		tfev_saved_metadata_save(&target->series->saved, point->item);
+		TFEV_TRY(tfev_buf_status(&target->series->saved.metadata, err));
 	}
-	tfev_splice_drop(&engine->splice, point->item);
-	return point->item->ends_record ? end_record(engine, point->item, step, err) : TFEV_OK;
+	tfev_splice_drop(&emitter->splice, point->item);
+	return point->item->ends_record ? end_record(emitter, point->item, step, err) : TFEV_OK;
 }
 
-enum tfev_status tfev_emit_encode_alone(struct tfev_engine *engine, const struct tfev_point *point,
-                                        const struct tfev_route *route, int64_t step, struct tfev_buf *record,
-                                        struct tfev_error *err)
+enum tfev_status tfev_emit_encode_alone(struct tfev_emitter *emitter, const struct tfev_point *point,
+                                        const struct tfev_series_target *target, int64_t step,
+                                        struct tfev_buf *record, struct tfev_error *err)
 {
 	const struct tfev_item *item = point->item;
-	struct tfev_track *track = route->track;
+	struct tfev_result_series *series = target->series;
 
 	/* A copy: until a point is written, any waiting one may turn out first, so each carries the metadata. */
-	struct tfev_saved_metadata saved = track->saved;
+	struct tfev_saved_metadata saved = series->saved;
 
-	engine->scratch.size = 0;
-	tfev_encode_changed_value(&engine->scratch, item->content, route->new_tag,
+	emitter->scratch.size = 0;
+	tfev_encode_changed_value(&emitter->scratch, item->content, target->new_tag,
 	                          tfev_saved_metadata_take(&saved, item->has_metadata));
-	tfev_encode_changed_record(record, item->record, step, wall_time_for(engine, item),
-	                           tfev_buf_str(&engine->scratch));
-	TFEV_TRY(tfev_buf_status(&engine->scratch, err));
+	tfev_encode_changed_record(record, item->record, step, wall_time_for(emitter, item),
+	                           tfev_buf_str(&emitter->scratch));
+	TFEV_TRY(tfev_buf_status(&emitter->scratch, err));
 	TFEV_TRY(tfev_buf_status(record, err));
-	return tfev_emit_nothing(engine, point, route, step, err);
+	return tfev_emit_nothing(emitter, point, target, step, err);
 }
 
-enum tfev_status tfev_emit_into(struct tfev_engine *engine, const struct tfev_file *file,
+enum tfev_status tfev_emit_into(struct tfev_emitter *emitter, const struct tfev_file *original,
                                 struct tfev_error *err)
 {
 	struct tfev_replacement *replacement;
 
-	if (engine->part && engine->part->replacement->original == file)
+	if (emitter->file && emitter->file->replacement->original == original)
 		return TFEV_OK;
-	TFEV_TRY(tfev_in_place_add(&engine->in_place, file, &replacement, err));
-	engine->part = tfev_map_put(&engine->parts, tfev_str(file->path), sizeof *engine->part);
-	if (!engine->part)
+	TFEV_TRY(tfev_in_place_add(emitter->in_place, original, &replacement, err));
+	emitter->file = tfev_map_put(&emitter->files, tfev_str(original->path), sizeof *emitter->file);
+	if (!emitter->file)
 		return tfev_no_memory(err);
-	*engine->part =
-		(struct tfev_part){.file = replacement->file, .replacement = replacement, .has_version = true};
+	*emitter->file = (struct tfev_result_file){
+		.spooled = replacement->file, .replacement = replacement, .has_version = true};
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_emit_begin_run(struct tfev_engine *engine, struct tfev_error *err)
+enum tfev_status tfev_emit_begin_run(struct tfev_emitter *emitter, struct tfev_str name, double start_time,
+                                     struct tfev_error *err)
 {
-	engine->part = engine->splice_part = NULL;
-	engine->last_time = engine->inputs->files->changed;
-	return engine->options->split || engine->options->in_place
+	emitter->file = emitter->splice_file = NULL;
+	emitter->run_name = name;
+	emitter->last_time = start_time;
+	return emitter->options->split || emitter->options->in_place
 	           ? TFEV_OK
-	           : open_part(engine, TFEV_STR(""), &engine->part, err);
+	           : open_file(emitter, TFEV_STR(""), &emitter->file, err);
 }
 
-enum tfev_status tfev_emit_end_run(struct tfev_engine *engine, struct tfev_error *err)
+enum tfev_status tfev_emit_end_run(struct tfev_emitter *emitter, struct tfev_error *err)
 {
-	for (size_t i = 0; i < engine->parts.count; i++) {
-		struct tfev_part *part = engine->parts.items[i].value;
+	for (size_t i = 0; i < emitter->files.count; i++) {
+		struct tfev_result_file *file = emitter->files.items[i].value;
 
-		if (!part->has_version)
-			TFEV_TRY(write_version(engine, part, err));
-		if (!part->replacement || part->replacement->differs)
-			TFEV_TRY(tfev_spool_finish(spool_of(engine), part->file, err));
-		engine->counts.bytes_written += part->file->size;
+		if (!file->has_version)
+			TFEV_TRY(write_version(emitter, file, err));
+		if (!file->replacement || file->replacement->differs)
+			TFEV_TRY(tfev_spool_finish(spool_of(emitter), file->spooled, err));
+		emitter->counts->bytes_written += file->spooled->size;
 	}
+	emitter->counts->runs += emitter->options->split ? emitter->files.count : 1;
+	tfev_map_free(&emitter->files);
 	return TFEV_OK;
+}
+
+void tfev_emitter_free(struct tfev_emitter *emitter)
+{
+	tfev_map_free(&emitter->files);
+	tfev_splice_free(&emitter->splice);
+	tfev_file_names_free(&emitter->split_names);
+	tfev_buf_free(&emitter->scratch);
 }

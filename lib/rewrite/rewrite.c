@@ -4,25 +4,38 @@
 #include <inttypes.h>
 
 #include "base/file.h"
-#include "rewrite/engine.h"
+#include "rewrite/decide.h"
 #include "summary/hints.h"
+
+struct rewrite {
+	const struct tfev_rewrite_options *options;
+	struct tfev_env *env;
+	struct tfev_scan scan;
+	struct tfev_renames renames;
+	struct tfev_result_run result;
+	struct tfev_decider decider;
+	struct tfev_emitter emitter;
+	struct tfev_output output;
+	struct tfev_in_place in_place;
+	struct tfev_rewrite_counts counts;
+};
 
 static enum tfev_status see_damage(void *context, const struct tfev_run *run, const struct tfev_file *file,
                                    const struct tfev_damage *damage, struct tfev_error *err)
 {
-	struct tfev_engine *engine = context;
+	struct tfev_decider *decider = context;
 	struct tfev_damage lost = *damage;
 
-	if (engine->pass != TFEV_WRITE)
+	if (decider->pass != TFEV_WRITE)
 		return TFEV_OK;
-	if (engine->options->in_place) {
-		TFEV_TRY(tfev_emit_into(engine, file, err));
-		engine->part->replacement->differs = true;
+	if (decider->options->in_place) {
+		TFEV_TRY(tfev_emit_into(decider->emitter, file, err));
+		decider->emitter->file->replacement->differs = true;
 	}
-	if (engine->options->job == TFEV_REPAIR && lost.unfinished)
+	if (decider->options->job == TFEV_REPAIR && lost.unfinished)
 		lost = (struct tfev_damage){.begin = lost.begin, .end = lost.end, .cause = "unfinished last record"};
-	engine->counts.bytes_lost += lost.end - lost.begin;
-	tfev_remark_damage(engine->env, file, &lost);
+	decider->counts->bytes_lost += lost.end - lost.begin;
+	tfev_remark_damage(decider->env, file, &lost);
 	return TFEV_OK;
 }
 
@@ -30,41 +43,43 @@ static enum tfev_status see_damage(void *context, const struct tfev_run *run, co
 static enum tfev_status end_input(void *context, const struct tfev_run *run,
                                   const struct tfev_series_list *series, struct tfev_error *err)
 {
-	struct tfev_engine *engine = context;
+	struct tfev_decider *decider = context;
 
-	return engine->options->concat ? tfev_decide_waiting_points(engine, err) : TFEV_OK;
+	return decider->options->concat ? tfev_decide_waiting_points(decider, err) : TFEV_OK;
 }
 
-static enum tfev_status make_pass(struct tfev_engine *engine, enum tfev_rewrite_pass pass,
+static enum tfev_status make_pass(struct rewrite *rewrite, enum tfev_rewrite_pass pass,
                                   struct tfev_error *err)
 {
-	engine->pass = pass;
-	engine->ordinal = 0;
-	engine->scan.quiet = pass != TFEV_WRITE;
-	if (engine->options->concat)
-		TFEV_TRY(tfev_scan_runs(&engine->scan, engine->inputs, engine->input_count, err));
+	rewrite->decider.pass = pass;
+	rewrite->decider.ordinal = 0;
+	rewrite->scan.quiet = pass != TFEV_WRITE;
+	if (rewrite->options->concat)
+		TFEV_TRY(tfev_scan_runs(&rewrite->scan, rewrite->result.inputs, rewrite->result.input_count, err));
 	else
-		TFEV_TRY(tfev_scan_interleaved(&engine->scan, engine->inputs, engine->input_count, err));
-	TFEV_TRY(tfev_decide_waiting_points(engine, err));
+		TFEV_TRY(
+			tfev_scan_interleaved(&rewrite->scan, rewrite->result.inputs, rewrite->result.input_count, err));
+	TFEV_TRY(tfev_decide_waiting_points(&rewrite->decider, err));
 
-	for (size_t i = 0; i < engine->selection.series.count; i++) {
-		tfev_track_at(engine, i)->offered = 0;
-		tfev_thinning_rewind(&tfev_track_at(engine, i)->thinning);
+	for (size_t i = 0; i < rewrite->result.selection.series.count; i++) {
+		tfev_result_series_at(&rewrite->result, i)->points_offered = 0;
+		tfev_thinning_rewind(&tfev_result_series_at(&rewrite->result, i)->thinning);
 	}
-	return pass == TFEV_FIND_EXTENTS ? TFEV_OK : tfev_selection_end_pass(&engine->selection, err);
+	return pass == TFEV_FIND_EXTENTS ? TFEV_OK : tfev_selection_end_pass(&rewrite->result.selection, err);
 }
 
-static enum tfev_status line_up_inputs(struct tfev_engine *engine, struct tfev_error *err)
+static enum tfev_status line_up_inputs(struct rewrite *rewrite, struct tfev_error *err)
 {
 	struct tfev_optional_integer last = {0};
 
-	engine->extents = tfev_arena_alloc(&engine->tracks.arena, engine->input_count, sizeof *engine->extents);
-	if (!engine->extents)
+	rewrite->decider.extents = tfev_arena_alloc(&rewrite->result.by_tag.arena, rewrite->result.input_count,
+	                                            sizeof *rewrite->decider.extents);
+	if (!rewrite->decider.extents)
 		return tfev_no_memory(err);
-	TFEV_TRY(make_pass(engine, TFEV_FIND_EXTENTS, err));
+	TFEV_TRY(make_pass(rewrite, TFEV_FIND_EXTENTS, err));
 
-	for (size_t i = 0; i < engine->input_count; i++) {
-		struct tfev_extent *extent = &engine->extents[i];
+	for (size_t i = 0; i < rewrite->result.input_count; i++) {
+		struct tfev_extent *extent = &rewrite->decider.extents[i];
 
 		if (!extent->has_points)
 			continue;
@@ -72,53 +87,53 @@ static enum tfev_status line_up_inputs(struct tfev_engine *engine, struct tfev_e
 		                    __builtin_sub_overflow(last.value + 1, extent->first, &extent->shift))) ||
 		    __builtin_add_overflow(extent->last, extent->shift, &last.value))
 			return tfev_fail(err, TFEV_INVALID, "%s: its steps would leave the range of 64 bits",
-			                 engine->inputs[i].name.data);
+			                 rewrite->result.inputs[i].name.data);
 		last.given = true;
 		if (extent->shift)
-			tfev_note(engine->env, "%s: steps shifted by %" PRId64, engine->inputs[i].name.data,
+			tfev_note(rewrite->env, "%s: steps shifted by %" PRId64, rewrite->result.inputs[i].name.data,
 			          extent->shift);
 	}
 	return TFEV_OK;
 }
 
-static uint64_t count_passes(const struct tfev_engine *engine)
+static uint64_t count_passes(const struct rewrite *rewrite)
 {
-	return 1U + engine->options->concat + (engine->rule != TFEV_OVERLAP_ALL) +
-	       (engine->options->max_points ? 2 : 0);
+	return 1U + rewrite->options->concat + (rewrite->decider.rule != TFEV_OVERLAP_ALL) +
+	       (rewrite->options->max_points ? 2 : 0);
 }
 
-static enum tfev_status rewrite_run(struct tfev_engine *engine, struct tfev_error *err)
+static enum tfev_status rewrite_run(struct rewrite *rewrite, struct tfev_str name, struct tfev_error *err)
 {
-	const struct tfev_rewrite_options *options = engine->options;
+	const struct tfev_rewrite_options *options = rewrite->options;
 
-	tfev_selection_start(&engine->selection,
-	                     (struct tfev_selection_options){&options->query, .rule = engine->rule});
-	tfev_selection_start(&engine->shown,
+	tfev_selection_start(&rewrite->result.selection,
+	                     (struct tfev_selection_options){&options->query, .rule = rewrite->decider.rule});
+	tfev_selection_start(&rewrite->result.shown,
 	                     (struct tfev_selection_options){&options->query, .rule = TFEV_OVERLAP_RESUME});
 	if (options->concat)
-		TFEV_TRY(line_up_inputs(engine, err));
+		TFEV_TRY(line_up_inputs(rewrite, err));
 
 	/* The rule `error` needs no pass of its own, but gets one so that it fails before anything is written. */
-	for (bool is_ready = engine->rule == TFEV_OVERLAP_ALL; !is_ready;
-	     is_ready = tfev_selection_is_ready(&engine->selection))
-		TFEV_TRY(make_pass(engine, TFEV_PREPARE_SELECTION, err));
+	for (bool is_ready = rewrite->decider.rule == TFEV_OVERLAP_ALL; !is_ready;
+	     is_ready = tfev_selection_is_ready(&rewrite->result.selection))
+		TFEV_TRY(make_pass(rewrite, TFEV_PREPARE_SELECTION, err));
 	if (options->max_points) {
-		TFEV_TRY(make_pass(engine, TFEV_COUNT_POINTS, err));
-		TFEV_TRY(make_pass(engine, TFEV_SURVEY_POINTS, err));
+		TFEV_TRY(make_pass(rewrite, TFEV_COUNT_POINTS, err));
+		TFEV_TRY(make_pass(rewrite, TFEV_SURVEY_POINTS, err));
 	}
 
-	TFEV_TRY(tfev_emit_begin_run(engine, err));
-	TFEV_TRY(make_pass(engine, TFEV_WRITE, err));
-	TFEV_TRY(tfev_emit_end_run(engine, err));
-	TFEV_TRY(tfev_selection_end_pass(&engine->shown, err));
-	return engine->shown.found_overlap ? make_pass(engine, TFEV_COUNT_HIDDEN, err) : TFEV_OK;
+	TFEV_TRY(tfev_emit_begin_run(&rewrite->emitter, name, rewrite->result.inputs->files->changed, err));
+	TFEV_TRY(make_pass(rewrite, TFEV_WRITE, err));
+	TFEV_TRY(tfev_emit_end_run(&rewrite->emitter, err));
+	TFEV_TRY(tfev_selection_end_pass(&rewrite->result.shown, err));
+	return rewrite->result.shown.found_overlap ? make_pass(rewrite, TFEV_COUNT_HIDDEN, err) : TFEV_OK;
 }
 
-static struct tfev_str name_in_result(const struct tfev_engine *engine, const struct tfev_run *run)
+static struct tfev_str name_in_result(const struct rewrite *rewrite, const struct tfev_run *run)
 {
-	if (engine->options->flatten)
+	if (rewrite->options->flatten)
 		return TFEV_STR(".");
-	return engine->options->job == TFEV_MERGE ? run->local_name : run->name;
+	return rewrite->options->job == TFEV_MERGE ? run->local_name : run->name;
 }
 
 static int compare_inputs(const void *left, const void *right)
@@ -138,29 +153,28 @@ static int compare_local_names(const void *left, const void *right)
 	return order ? order : compare_inputs(left, right);
 }
 
-static enum tfev_status rewrite_runs(struct tfev_engine *engine, struct tfev_log *log, struct tfev_error *err)
+static enum tfev_status rewrite_runs(struct rewrite *rewrite, struct tfev_log *log, struct tfev_error *err)
 {
-	const struct tfev_rewrite_options *options = engine->options;
+	const struct tfev_rewrite_options *options = rewrite->options;
 	const struct tfev_run *runs = log->runs.items;
 
 	if (options->job == TFEV_MERGE)
 		TFEV_SORT(log->runs, options->flatten ? compare_inputs : compare_local_names);
 	if (tfev_is_dash(options->output.path) && log->runs.count &&
 	    (options->split ||
-	     !tfev_str_equal(name_in_result(engine, runs), name_in_result(engine, &TFEV_LAST(log->runs)))))
+	     !tfev_str_equal(name_in_result(rewrite, runs), name_in_result(rewrite, &TFEV_LAST(log->runs)))))
 		return tfev_refuse_runs_on_stdout(err);
 
 	for (size_t first = 0, end = 1; first < log->runs.count; first = end++) {
-		engine->name = name_in_result(engine, &runs[first]);
+		struct tfev_str name = name_in_result(rewrite, &runs[first]);
+
 		while (options->job == TFEV_MERGE && end < log->runs.count &&
-		       tfev_str_equal(engine->name, name_in_result(engine, &runs[end])))
+		       tfev_str_equal(name, name_in_result(rewrite, &runs[end])))
 			end++;
-		engine->inputs = &runs[first];
-		engine->input_count = end - first;
-		TFEV_TRY(rewrite_run(engine, err));
-		tfev_tracks_free(engine);
-		engine->counts.runs += options->split ? engine->parts.count : 1;
-		tfev_map_free(&engine->parts);
+		rewrite->result.inputs = &runs[first];
+		rewrite->result.input_count = end - first;
+		TFEV_TRY(rewrite_run(rewrite, name, err));
+		tfev_result_run_clear(&rewrite->result);
 	}
 	return TFEV_OK;
 }
@@ -190,38 +204,39 @@ static enum tfev_status check_options(const struct tfev_rewrite_options *options
 	return TFEV_OK;
 }
 
-static enum tfev_status rewrite(struct tfev_engine *engine, struct tfev_log *log, struct tfev_error *err)
+static enum tfev_status rewrite_log(struct rewrite *rewrite, struct tfev_log *log, struct tfev_error *err)
 {
-	const struct tfev_rewrite_options *options = engine->options;
+	const struct tfev_rewrite_options *options = rewrite->options;
 
 	TFEV_TRY(check_options(options, err));
-	TFEV_TRY(tfev_renames_parse(&engine->renames, &options->renames, &options->regex_renames, err));
+	TFEV_TRY(tfev_renames_parse(&rewrite->renames, &options->renames, &options->regex_renames, err));
 	if (!options->in_place)
-		TFEV_TRY(tfev_output_open(&engine->output, &options->output, &options->query.logs, err));
-	TFEV_TRY(tfev_log_open(
-		log, &options->query,
-		!options->in_place && (count_passes(engine) > 1 || engine->counts_hidden) ? TFEV_LOG_REREAD : 0,
-		engine->env, err));
+		TFEV_TRY(tfev_output_open(&rewrite->output, &options->output, &options->query.logs, err));
+	TFEV_TRY(tfev_log_open(log, &options->query,
+	                       !options->in_place && (count_passes(rewrite) > 1 || rewrite->decider.counts_hidden)
+	                           ? TFEV_LOG_REREAD
+	                           : 0,
+	                       rewrite->env, err));
 	if (log->runs_matched == 0)
 		return tfev_fail(err, TFEV_INVALID, "no run is selected");
 	if (options->in_place)
-		TFEV_TRY(tfev_in_place_begin(&engine->in_place, log, err));
+		TFEV_TRY(tfev_in_place_begin(&rewrite->in_place, log, err));
 
-	engine->scan.bytes_total = log->bytes * count_passes(engine);
-	engine->scan.hints = tfev_tag_hints_new(&options->query.tags, &options->query.excludes);
-	if (!engine->scan.hints)
+	rewrite->scan.bytes_total = log->bytes * count_passes(rewrite);
+	rewrite->scan.hints = tfev_tag_hints_new(&options->query.tags, &options->query.excludes);
+	if (!rewrite->scan.hints)
 		return tfev_no_memory(err);
-	TFEV_TRY(rewrite_runs(engine, log, err));
-	if (!tfev_tag_hints_report(engine->scan.hints, engine->env) && options->in_place)
+	TFEV_TRY(rewrite_runs(rewrite, log, err));
+	if (!tfev_tag_hints_report(rewrite->scan.hints, rewrite->env) && options->in_place)
 		return tfev_fail(err, TFEV_INVALID, "a --tag matches nothing, so no file was changed");
-	if (options->concat && engine->counts.runs == log->runs.count)
-		tfev_note(engine->env, "--concat joined nothing: merge joins the runs that have one path below "
-		                       "different LOGs, so name each run as a LOG");
-	tfev_renames_remark(&engine->renames, engine->env);
+	if (options->concat && rewrite->counts.runs == log->runs.count)
+		tfev_note(rewrite->env, "--concat joined nothing: merge joins the runs that have one path below "
+		                        "different LOGs, so name each run as a LOG");
+	tfev_renames_remark(&rewrite->renames, rewrite->env);
 
-	TFEV_TRY(options->in_place ? tfev_in_place_commit(&engine->in_place, engine->env, err)
-	                           : tfev_output_commit(&engine->output, err));
-	tfev_rewrite_counts_remark(&engine->counts, options->output.dry_run, engine->env);
+	TFEV_TRY(options->in_place ? tfev_in_place_commit(&rewrite->in_place, rewrite->env, err)
+	                           : tfev_output_commit(&rewrite->output, err));
+	tfev_rewrite_counts_remark(&rewrite->counts, options->output.dry_run, rewrite->env);
 	return TFEV_OK;
 }
 
@@ -231,41 +246,40 @@ enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct
 	static const struct tfev_visitor visitor = {.point = tfev_decide_point,
 	                                            .end_run = end_input,
 	                                            .damage = see_damage,
-	                                            .state_size = sizeof(struct tfev_route),
+	                                            .state_size = sizeof(struct tfev_series_target),
 	                                            .sees_unselected = true};
 	struct tfev_query tags_only = {
 		.tags = options->query.tags, .excludes = options->query.excludes, .skim = options->query.skim};
-	struct tfev_engine engine = {
+	enum tfev_overlap rule = tfev_query_overlap(&options->query, TFEV_OVERLAP_ALL);
+	bool may_make_overlaps = options->job == TFEV_MERGE || options->scale_steps.given ||
+	                         options->renames.count || options->regex_renames.count;
+	struct rewrite rewrite = {
 		.options = options,
 		.env = env,
 		.scan = {.query = &tags_only,
 	             .kinds = tfev_query_kinds(&options->query, TFEV_ALL_KINDS) & ~options->dropped_kinds,
 	             .visitor = &visitor,
-	             .context = &engine,
+	             .context = &rewrite.decider,
 	             .env = env},
+		.result = {options, env, &rewrite.counts, &rewrite.renames,
+	               .root_size = options->flatten ? shared_root_size(&options->query.logs) : 0},
+		.decider = {options, env, &rewrite.counts, &rewrite.result, &rewrite.emitter, rule,
+	                .changes_steps =
+	                    options->concat || options->scale_steps.given || options->shift_steps.given,
+	                .counts_hidden = rule == TFEV_OVERLAP_ALL && may_make_overlaps},
+		.emitter = {options, &rewrite.counts, &rewrite.output, .in_place = &rewrite.in_place},
 		.in_place = {.dry_run = options->output.dry_run, .spool.sync = !options->output.no_sync},
-		.rule = tfev_query_overlap(&options->query, TFEV_OVERLAP_ALL),
-		.changes_steps = options->concat || options->scale_steps.given || options->shift_steps.given,
-		.root_size = options->flatten ? shared_root_size(&options->query.logs) : 0,
 	};
 	struct tfev_log log = {0};
+	enum tfev_status status = rewrite_log(&rewrite, &log, err);
 
-	engine.counts_hidden =
-		engine.rule == TFEV_OVERLAP_ALL && (options->job == TFEV_MERGE || options->scale_steps.given ||
-	                                        options->renames.count || options->regex_renames.count);
-
-	enum tfev_status status = rewrite(&engine, &log, err);
-
-	tfev_tracks_free(&engine);
-	tfev_map_free(&engine.parts);
-	tfev_in_place_close(&engine.in_place);
-	tfev_output_close(&engine.output);
-	tfev_renames_free(&engine.renames);
-	tfev_file_names_free(&engine.part_names);
-	tfev_splice_free(&engine.splice);
-	tfev_buf_free(&engine.scratch);
-	tfev_buf_free(&engine.held_record);
-	free(engine.scan.hints);
+	tfev_result_run_clear(&rewrite.result);
+	tfev_decider_free(&rewrite.decider);
+	tfev_emitter_free(&rewrite.emitter);
+	tfev_in_place_close(&rewrite.in_place);
+	tfev_output_close(&rewrite.output);
+	tfev_renames_free(&rewrite.renames);
+	free(rewrite.scan.hints);
 	tfev_log_free(&log);
 	return status;
 }

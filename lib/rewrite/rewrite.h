@@ -1,4 +1,4 @@
-/* The engine behind merge, edit and repair. It streams: for each run of the result it reads the inputs once,
+/* The work of merge, edit and repair. It streams: for each run of the result it reads the inputs once,
  * or a few times if a setting must know what comes later, and copies every record that it need not change.
  *
  * A point meets the settings in this order: the selectors of tags and kinds, renaming, the changes of step,

@@ -1,0 +1,74 @@
+/* The series of one run of a rewrite's result. Each input series gets its new tag here, and the input series
+ * that get the same tag are joined. */
+#ifndef TFEV_REWRITE_RESULT_SERIES_H
+#define TFEV_REWRITE_RESULT_SERIES_H
+
+#include "read/scan.h"
+#include "rewrite/counts.h"
+#include "rewrite/rename.h"
+#include "rewrite/rewrite.h"
+#include "rewrite/thinning.h"
+#include "write/splice.h"
+
+/* Under concat each input has its own, since inputs then cannot overlap. */
+struct tfev_result_series {
+	struct tfev_str tag;
+	enum tfev_kind kind;
+	bool is_renamed;
+	uint64_t first_tag_hash;             /* The hash of the first input tag, to notice a second one. */
+	const struct tfev_run *first_input;  /* The input run that had the series first. */
+	const struct tfev_run *latest_input; /* The input run of the latest point. */
+	struct tfev_result_series *next;     /* A series with the same tag, but another kind or input. */
+	struct tfev_result_file *file;       /* The file that the series goes to, if the run is split. */
+
+	struct tfev_series_selection selection; /* The series' state in tfev_result_run.selection. */
+	struct tfev_series_selection shown;     /* The series' state in tfev_result_run.shown. */
+	uint64_t points_offered;                /* The points so far that `every` has chosen from. */
+	struct tfev_thinning thinning;
+	struct tfev_saved_metadata saved;
+};
+
+/* What becomes of an input series. */
+struct tfev_series_target {
+	bool is_known;
+	struct tfev_result_series *series; /* NULL if the input series is not selected, or is not of summaries. */
+	struct tfev_str new_tag;           /* The tag in the result; its data is NULL if the tag stays. */
+};
+
+/* Set the first five members; the rest start zeroed. */
+struct tfev_result_run {
+	const struct tfev_rewrite_options *options;
+	struct tfev_env *env;
+	struct tfev_rewrite_counts *counts;
+	struct tfev_renames *renames;
+	size_t root_size; /* The bytes at the start of every run's name that flatten leaves out. */
+
+	const struct tfev_run *inputs; /* The input runs that are joined into this run. */
+	size_t input_count;
+	struct tfev_map by_tag;          /* From a tag to its first struct tfev_result_series. */
+	struct tfev_selection selection; /* Which points the overlap rule and the ranges keep. */
+	struct tfev_selection shown;     /* Which written points TensorBoard will show, if overlaps are kept. */
+	struct tfev_buf scratch;
+};
+
+static inline struct tfev_result_series *tfev_result_series_at(const struct tfev_result_run *run,
+                                                               size_t index)
+{
+	return TFEV_CONTAINER(run->selection.series.items[index], struct tfev_result_series, selection);
+}
+
+/* Inputs that are kept apart do not resume each other, so each has its own START markers. */
+static inline uint32_t tfev_input_of(const struct tfev_result_run *run, const struct tfev_run *input)
+{
+	return run->options->flatten || run->options->concat ? (uint32_t)(input - run->inputs) : 0;
+}
+
+/* For the first point of an input series in each pass. Only a pass that `reports` counts and remarks. */
+TFEV_MUST_USE enum tfev_status tfev_find_target(struct tfev_result_run *run, const struct tfev_point *point,
+                                                bool reports, struct tfev_series_target *target,
+                                                struct tfev_error *err);
+
+/* Frees the series, which leaves the struct ready for the next run. */
+void tfev_result_run_clear(struct tfev_result_run *run);
+
+#endif
