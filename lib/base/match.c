@@ -76,6 +76,16 @@ bool tfev_glob_match_any(const struct tfev_words *patterns, struct tfev_str name
 	return false;
 }
 
+bool tfev_glob_may_extend(struct tfev_str pattern, struct tfev_str start)
+{
+	if (tfev_str_common_start(pattern, start).size == start.size)
+		return true;
+	while (start.size && pattern.size && pattern.data[0] != '*')
+		if (!take_match(&pattern, &start))
+			return false;
+	return pattern.size || !start.size;
+}
+
 bool tfev_is_glob(struct tfev_str pattern)
 {
 	return tfev_str_has(pattern, '*') || tfev_str_has(pattern, '?') || tfev_str_has(pattern, '[');

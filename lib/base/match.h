@@ -9,6 +9,10 @@
  * quotes the next character. A pattern also matches its own exact text. */
 bool tfev_glob_match(struct tfev_str pattern, struct tfev_str name);
 bool tfev_glob_match_any(const struct tfev_words *patterns, struct tfev_str name);
+
+/* Whether the pattern matches some name that starts with `start`. */
+bool tfev_glob_may_extend(struct tfev_str pattern, struct tfev_str start);
+
 bool tfev_is_glob(struct tfev_str pattern);
 
 /* What every name that matches the pattern starts with. */

@@ -10,6 +10,9 @@
 #include "read/query.h"
 #include "record/frame.h"
 
+/* The name of a directory that a rewrite has not finished begins with this. It is no part of any log. */
+#define TFEV_PARTIAL_PREFIX ".tfev-partial-"
+
 struct tfev_file {
 	const char *path; /* "stdin" for that. */
 	uint64_t size;
@@ -27,6 +30,17 @@ struct tfev_run {
 	size_t input;               /* Which LOG that is. */
 	struct tfev_file *files;    /* In bytewise order of their names. */
 	size_t file_count;
+
+	/* The run's directory, or its lone file. A run that a link gives a second name has the same numbers under
+	 * both. The inode is 0 for a pipe or a converted file. */
+	uint64_t device, inode;
+};
+
+/* Something that could be a selected run, hold one or belong to one, but cannot be read. */
+struct tfev_unread {
+	const char *path;
+	struct tfev_str run; /* The name that the run has or would have. */
+	const char *cause;
 };
 
 struct tfev_log {
@@ -34,6 +48,10 @@ struct tfev_log {
 	size_t runs_found;              /* Before --run and --shard. */
 	size_t runs_matched;            /* Before --shard. */
 	uint64_t bytes;
+
+	/* Links that lead nowhere, for example, in order of path. A judge must fail for each. */
+	TFEV_VEC(struct tfev_unread) unread;
+	struct tfev_words unmatched_globs; /* The globs of --run that match no run in any shard. */
 
 	TFEV_VEC(struct tfev_stream *) pipes;
 	struct tfev_arena arena;
@@ -48,6 +66,12 @@ enum tfev_log_flags {
 	/* A LOG that is a file or a pipe may be in another format, such as a table (source/convert.h). Pipes are
 	 * copied, as for TFEV_LOG_REREAD. */
 	TFEV_LOG_ANY_SOURCE = 16,
+
+	/* A LOG, directory or file that cannot be read is no error: it is left out, and listed in `unread`. */
+	TFEV_LOG_SKIP_UNREADABLE = 32,
+
+	/* No warning for what is listed in `unread`, as the caller reports that. */
+	TFEV_LOG_CALLER_TELLS_UNREAD = 64,
 };
 
 /* Free the log even after a failure. */

@@ -1,0 +1,17 @@
+/* Tells event files from the files that other tools put beside them. TensorBoard's rule, "tfevents" anywhere
+ * in the name, also takes in checksums, DVC pointers and the "._" files of macOS. */
+#ifndef TFEV_READ_SIDE_FILE_H
+#define TFEV_READ_SIDE_FILE_H
+
+#include "base/str.h"
+
+/* Whether a base name is that of a known kind of file, such as "last.ckpt" or "a.tfevents.md5", and so is
+ * unlikely to be a run or an event file. */
+bool tfev_is_side_file_name(struct tfev_str name);
+
+/* Whether a file with "tfevents" in its name is a side file. Both the name and the content must say so: an
+ * overwritten event file keeps its name, and a host's name can end in ".sh". Only a file with the name of a
+ * side file is opened. */
+bool tfev_is_side_file(const char *path);
+
+#endif
