@@ -52,7 +52,11 @@ const struct cli_option cli_write_options[] = {
 enum tfev_status cli_conclude(struct cli *cli, struct tfev_findings *findings, enum tfev_status status,
                               struct tfev_error *err)
 {
-	cli->answer_is_no = findings->verdict.failed > 0;
+	cli->answer_is_no = tfev_verdict_is_no(&findings->verdict);
+
+	/* A report is green only if the exit status is 0. */
+	if (status == TFEV_OK && cli->env.damaged && findings->verdict.failed == 0)
+		status = tfev_verdict_remarked_damage(&findings->verdict, err);
 	return tfev_findings_finish(findings, status, err);
 }
 

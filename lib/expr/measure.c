@@ -1,5 +1,6 @@
 #include "expr/measure.h"
 
+#include "base/clock.h"
 #include "base/match.h"
 #include "read/baseline.h"
 
@@ -190,6 +191,23 @@ static enum tfev_status end_pass(void *context, struct tfev_series *series, bool
 	return TFEV_OK;
 }
 
+/* A time in the future makes age() negative, so a dead job would look alive until then. */
+static void warn_of_future_age(struct tfev_env *env, const struct tfev_run *run,
+                               const struct tfev_series *series, const struct tfev_measured_tag *tag)
+{
+	for (size_t i = 0; i < tag->aggregate_count; i++) {
+		const struct tfev_aggregate *aggregate = &tag->aggregates[i];
+
+		if (aggregate->node->function == TFEV_FN_AGE && aggregate->value.type &&
+		    aggregate->value.real > tfev_now() + TFEV_CLOCK_SLACK) {
+			tfev_remark(env, TFEV_WARNING,
+			            "the age of \"%.*s\" in run %s is negative: its last point is from %s, in the future",
+			            TFEV_FMT(series->tag), run->name.data, tfev_show_time(aggregate->value.real).text);
+			return;
+		}
+	}
+}
+
 static enum tfev_status end_run(void *context, const struct tfev_run *run,
                                 const struct tfev_series_list *list, struct tfev_error *err)
 {
@@ -198,8 +216,10 @@ static enum tfev_status end_run(void *context, const struct tfev_run *run,
 	for (size_t i = 0; i < list->count; i++) {
 		struct tfev_measured_tag **tag = list->items[i]->state;
 
-		if (*tag)
-			TFEV_TRY(tfev_measured_run_add(&measurer->run, list->items[i], *tag, err));
+		if (!*tag)
+			continue;
+		warn_of_future_age(measurer->scan.env, run, list->items[i], *tag);
+		TFEV_TRY(tfev_measured_run_add(&measurer->run, list->items[i], *tag, err));
 		*tag = NULL;
 	}
 	TFEV_TRY(measurer->each(measurer->context, run, &measurer->run, err));

@@ -6,6 +6,8 @@
 #include "expr/aggregate.h"
 #include "read/scan.h"
 
+#define TFEV_CLOCK_SLACK 300 /* Seconds by which the clock of the writer may be ahead. */
+
 struct tfev_measured_tag {
 	enum tfev_kind kind;
 

@@ -1,5 +1,7 @@
 #include "judge/check.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "base/match.h"
 #include "judge/finite.h"
@@ -7,8 +9,6 @@
 #include "judge/numerics.h"
 #include "judge/rules.h"
 #include "read/baseline.h"
-
-#define CLOCK_SLACK 300 /* Seconds by which the clock of the writer may be ahead. */
 
 struct series_state {
 	struct tfev_measured_tag *tag; /* First, for tfev_measuring_visitor. */
@@ -86,16 +86,17 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 	struct series_state *state = point->series->state;
 
 	TFEV_TRY(tfev_measuring_visitor.point(&checker->measurer, point, err));
-	if (!checker->checks_finite || !tfev_is_kept(point->fate) || state->is_counted)
+	if (!tfev_is_kept(point->fate) || state->is_counted)
 		return TFEV_OK;
 
 	enum tfev_status status = tfev_finite_add_value(&state->finite, point, err);
 
 	if (status != TFEV_INVALID)
 		return status;
-	return point->is_repeat ? TFEV_OK
-	                        : tfev_verdict_fail(checker->verdict, tfev_finding_at(point, "damage", NULL), err,
-	                                            "%s", err->message);
+	if (point->is_repeat || !checker->checks_finite)
+		return TFEV_OK;
+	return tfev_verdict_fail(checker->verdict, tfev_finding_at(point, "damage", NULL), err, "%s",
+	                         err->message);
 }
 
 static enum tfev_status end_pass(void *context, struct tfev_series *series, bool is_void, bool *again,
@@ -188,7 +189,7 @@ static enum tfev_status judge_age(struct checker *checker, const struct tfev_run
 	finding.value = tfev_double(round(age * 1000) / 1000);
 
 	/* A time in the future would keep a dead job looking alive until then. */
-	if (-age > fmax(limit, CLOCK_SLACK))
+	if (-age > fmax(limit, TFEV_CLOCK_SLACK))
 		return tfev_verdict_fail(checker->verdict, finding, err,
 		                         "the newest point is from %s, which is in the future",
 		                         tfev_show_time(newest).text);
@@ -220,9 +221,46 @@ static enum tfev_status judge_finite(struct checker *checker, const struct tfev_
 
 	/* No failure, as many writers leave an empty file above the runs that they fill. */
 	if (points == 0 && checker->log->runs.count > 1)
-		tfev_note(checker->env, "run %s has no point to check; --require TAG makes that a failure",
+		tfev_note(checker->env, "run %s has no point to check; --finite --require TAG makes that a failure",
 		          run->name.data);
 	return pass_if_clean(checker, run, "finite", err);
+}
+
+/* Whether some rule counts the tag's non-finite values, or has met one. */
+static bool rules_see_nonfinite(const struct tfev_measured_tag *tag)
+{
+	for (size_t i = 0; i < tag->aggregate_count; i++) {
+		const struct tfev_aggregate *aggregate = &tag->aggregates[i];
+
+		if (aggregate->node->function == TFEV_FN_NONFINITE ||
+		    (aggregate->value.type && !isfinite(tfev_number_real(aggregate->value))))
+			return true;
+	}
+	return false;
+}
+
+/* Any other rule turns --finite off, which a user who adds a rule may not expect. */
+static void warn_of_unjudged(const struct checker *checker, const struct tfev_run *run,
+                             const struct tfev_series_list *list)
+{
+	const struct tfev_series *first = NULL;
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct series_state *state = list->items[i]->state;
+
+		if (state->finite.bad == 0 || (state->tag && rules_see_nonfinite(state->tag)))
+			continue;
+		first = first ? first : list->items[i];
+		count += state->finite.bad;
+	}
+	if (first)
+		tfev_remark(checker->env, TFEV_WARNING,
+		            "run %s has %" PRIu64
+		            " non-finite value%s (NaN or infinity), first in \"%.*s\" at step %" PRId64
+		            "; that is a failure only with --finite",
+		            run->name.data, count, tfev_plural(count), TFEV_FMT(first->tag),
+		            ((const struct series_state *)first->state)->finite.first_step);
 }
 
 static enum tfev_status judge_series(struct checker *checker, const struct tfev_run *run,
@@ -232,6 +270,8 @@ static enum tfev_status judge_series(struct checker *checker, const struct tfev_
 
 	if (checker->checks_finite)
 		TFEV_TRY(judge_finite(checker, run, list, err));
+	else
+		warn_of_unjudged(checker, run, list);
 	for (size_t i = 0; i < options->query.tags.count; i++)
 		TFEV_TRY(require(checker, run, list, options->query.tags.items[i], true, err));
 	for (size_t i = 0; i < options->required.count; i++)
@@ -304,16 +344,13 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 	                         .env = checker->env,
 	                         .bytes_total = log->bytes};
 
-	if (log->runs_matched == 0)
-		return tfev_verdict_no_run(checker->verdict, err);
-	TFEV_TRY(tfev_require_runs(query, log, checker->verdict, err));
+	TFEV_TRY(tfev_verdict_unread(checker->verdict, log, err));
 	checker->failed_before = checker->verdict->failed;
 	TFEV_TRY(tfev_scan_runs(&scan, log->runs.items, log->runs.count, err));
 	tfev_remark_displaced(checker->env, scan.displaced, scan.overlap);
 
 	if (checker->env->damaged)
-		return tfev_verdict_fail(checker->verdict, (struct tfev_finding){.rule = TFEV_STR("damage")}, err,
-		                         "damaged bytes were skipped, as the messages above say");
+		return tfev_verdict_remarked_damage(checker->verdict, err);
 	if (checker->checks_finite && checker->points == 0 && log->runs.count && checker->verdict->failed == 0)
 		return tfev_verdict_fail(checker->verdict, (struct tfev_finding){.rule = TFEV_STR("points")}, err,
 		                         "there is no point to check");
@@ -331,10 +368,10 @@ enum tfev_status tfev_check_log(const struct tfev_check_options *options, const 
 	                          .trends = {.options = &options->trend, .verdict = verdict, .env = env},
 	                          .checks_finite = options->finite || !has_other_rules(options)};
 	enum tfev_status status = load_rules(&checker, err);
+	unsigned flags = TFEV_LOG_CALLER_TELLS_UNREAD | (may_read_twice(&checker) ? TFEV_LOG_REREAD : 0);
 
 	if (status == TFEV_OK && !log)
-		status =
-			tfev_log_open(&opened, &options->query, may_read_twice(&checker) ? TFEV_LOG_REREAD : 0, env, err);
+		status = tfev_log_open(&opened, &options->query, flags, env, err);
 	if (status == TFEV_OK)
 		status = check_runs(&checker, err);
 	tfev_log_free(&opened);

@@ -2,17 +2,18 @@
 
 #include "base/match.h"
 #include "base/phase.h"
-#include "judge/rules.h"
 #include "judge/series_diff.h"
 #include "read/baseline.h"
 
 struct differ {
 	const struct tfev_diff_options *options;
 	struct tfev_verdict *verdict;
+	struct tfev_env *env;
 	struct tfev_log log;
 	struct tfev_map baseline; /* From its runs to maps, sorted, from tags to struct tfev_stored_curve. */
 	struct tfev_scratch scratch;
 	struct tfev_map paired; /* The addresses of the baseline's runs that were used. */
+	bool pairs_by_name;     /* Some run of the log has the name of a run of the baseline. */
 	uint64_t common;        /* Steps that were compared. */
 };
 
@@ -20,6 +21,19 @@ struct series_state {
 	struct tfev_series_diff diff; /* Its baseline is NULL if the baseline lacks the tag. */
 	bool has_points;
 };
+
+/* Damage is a remark, as for any reading command, and a failure too, so that no report of it is green. */
+static enum tfev_status see_damage(void *context, const struct tfev_run *run, const struct tfev_file *file,
+                                   const struct tfev_damage *damage, struct tfev_error *err)
+{
+	struct differ *differ = context;
+
+	tfev_remark_damage(differ->env, file, damage);
+	if (damage->unfinished)
+		return TFEV_OK;
+	differ->verdict->damage_skipped++;
+	return tfev_verdict_damage(differ->verdict, run, file, damage, err);
+}
 
 static enum tfev_status store_batches(void *context, const struct tfev_chunk *chunk, struct tfev_error *err)
 {
@@ -124,6 +138,14 @@ static enum tfev_status judge_baseline_tags(struct differ *differ, struct tfev_f
 	return TFEV_OK;
 }
 
+static bool has_points(const struct tfev_series_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (((const struct series_state *)list->items[i]->state)->has_points)
+			return true;
+	return false;
+}
+
 static enum tfev_status judge_run(void *context, const struct tfev_run *run,
                                   const struct tfev_series_list *list, struct tfev_error *err)
 {
@@ -131,15 +153,22 @@ static enum tfev_status judge_run(void *context, const struct tfev_run *run,
 	const struct tfev_map *curves = tfev_baseline_for(&differ->baseline, &differ->log, run);
 	struct tfev_finding finding = {.run = run->name, .rule = TFEV_STR("extra-run")};
 
+	/* A dump has no row for a run without scalars, so such a run is never extra. Nor is it held to a baseline
+	 * that is the dump of another run of this log. */
+	bool is_left_out_of_dump = differ->pairs_by_name && !tfev_map_find(&differ->baseline, run->name);
+
+	if (!has_points(list) && (!curves || is_left_out_of_dump))
+		return TFEV_OK;
 	if (curves)
 		TFEV_TRY(judge_baseline_tags(differ, finding, curves, list, err));
+	if (differ->options->allow_extra)
+		return TFEV_OK;
+	if (!curves)
+		return tfev_verdict_fail(differ->verdict, finding, err, "the run is missing from the baseline");
 
-	/* A run without scalars is never extra, since a dump has no row for it. */
-	for (size_t i = 0; i < list->count && !differ->options->allow_extra; i++) {
+	for (size_t i = 0; i < list->count; i++) {
 		const struct series_state *state = list->items[i]->state;
 
-		if (!curves && list->items[i]->selected)
-			return tfev_verdict_fail(differ->verdict, finding, err, "the run is missing from the baseline");
 		if (state->has_points && !state->diff.baseline)
 			TFEV_TRY(tfev_verdict_fail(differ->verdict,
 			                           (struct tfev_finding){.run = run->name,
@@ -203,12 +232,14 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 	static const struct tfev_visitor storing = {.merge = store_batches,
 	                                            .end_pass = end_storing_pass,
 	                                            .end_run = keep_stored_run,
+	                                            .damage = see_damage,
 	                                            .state_size = sizeof(struct tfev_stored_curve),
 	                                            .release = release_stored};
 	static const struct tfev_visitor comparing = {.start_series = start_series,
 	                                              .merge = compare_batches,
 	                                              .end_pass = end_comparing_pass,
 	                                              .end_run = judge_run,
+	                                              .damage = see_damage,
 	                                              .state_size = sizeof(struct series_state),
 	                                              .release = release_comparison};
 	const struct tfev_diff_options *options = differ->options;
@@ -229,10 +260,13 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 
 	/* Only the whole list of runs tells which are missing, and the first shard is the one to say so. */
 	unsharded.shard = (struct tfev_shard){0};
-	TFEV_TRY(tfev_log_open(&differ->log, &unsharded, tfev_scan_log_flags(&scan), env, err));
+	TFEV_TRY(tfev_log_open(&differ->log, &unsharded,
+	                       tfev_scan_log_flags(&scan) | TFEV_LOG_CALLER_TELLS_UNREAD, env, err));
 	TFEV_TRY(tfev_baseline_scan(&scan, options->baseline, err));
+	TFEV_TRY(tfev_verdict_unread(differ->verdict, &differ->log, err));
+	for (size_t i = 0; i < differ->log.runs.count; i++)
+		differ->pairs_by_name |= tfev_map_find(&differ->baseline, differ->log.runs.items[i].name) != NULL;
 	if (shard->index == 0) {
-		TFEV_TRY(tfev_require_runs(&unsharded, &differ->log, differ->verdict, err));
 		TFEV_TRY(require_tags(differ, err));
 		TFEV_TRY(find_missing_runs(differ, err));
 	}
@@ -246,7 +280,7 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 	scan.visitor = &comparing;
 	TFEV_TRY(tfev_scan_log(&scan, &differ->log, err));
 
-	if (differ->common || differ->verdict->failed || (kept == 0 && differ->log.runs_matched))
+	if (differ->common || tfev_verdict_is_no(differ->verdict) || (kept == 0 && differ->log.runs_matched))
 		return TFEV_OK;
 	return tfev_verdict_fail(differ->verdict, (struct tfev_finding){.rule = TFEV_STR("no-common-steps")}, err,
 	                         "the selected scalars have no common steps, so nothing was compared");
@@ -255,7 +289,7 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 enum tfev_status tfev_diff(const struct tfev_diff_options *options, struct tfev_verdict *verdict,
                            struct tfev_env *env, struct tfev_error *err)
 {
-	struct differ differ = {.options = options, .verdict = verdict};
+	struct differ differ = {.options = options, .verdict = verdict, .env = env};
 	enum tfev_status status = diff(&differ, env, err);
 
 	tfev_log_free(&differ.log);

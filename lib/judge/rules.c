@@ -1,6 +1,5 @@
 #include "judge/rules.h"
 
-#include "base/match.h"
 #include "format/text.h"
 
 struct judge {
@@ -85,21 +84,6 @@ enum tfev_status tfev_rules_judge(const struct tfev_exprs *rules, const struct t
 		TFEV_TRY(judge_parts(&judge, rule, rule->root, err));
 		if (rule->root->operation == TFEV_OP_AND && verdict->failed == failed)
 			TFEV_TRY(tfev_verdict_pass(verdict, (struct tfev_finding){.run = run, .rule = rule->name}, err));
-	}
-	return TFEV_OK;
-}
-
-enum tfev_status tfev_require_runs(const struct tfev_query *query, const struct tfev_log *log,
-                                   struct tfev_verdict *verdict, struct tfev_error *err)
-{
-	for (size_t i = 0; i < query->runs.count && !query->shard.count; i++) {
-		bool matched = false;
-
-		for (size_t j = 0; j < log->runs.count && !matched; j++)
-			matched = tfev_glob_match(tfev_str(query->runs.items[i]), log->runs.items[j].name);
-		if (!matched)
-			TFEV_TRY(tfev_verdict_fail(verdict, (struct tfev_finding){.rule = TFEV_STR("runs")}, err,
-			                           "no run matches \"%s\"", query->runs.items[i]));
 	}
 	return TFEV_OK;
 }

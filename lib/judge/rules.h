@@ -15,8 +15,4 @@ TFEV_MUST_USE enum tfev_status tfev_rules_judge(const struct tfev_exprs *rules,
                                                 const struct tfev_scope *scope, struct tfev_str run,
                                                 struct tfev_verdict *verdict, struct tfev_error *err);
 
-/* A failure for each glob of --run that matches no run. A shard cannot tell, and gets none. */
-TFEV_MUST_USE enum tfev_status tfev_require_runs(const struct tfev_query *query, const struct tfev_log *log,
-                                                 struct tfev_verdict *verdict, struct tfev_error *err);
-
 #endif

@@ -43,10 +43,39 @@ enum tfev_status tfev_verdict_fail(struct tfev_verdict *verdict, struct tfev_fin
 	return verdict->take(verdict, &finding, err);
 }
 
-enum tfev_status tfev_verdict_no_run(struct tfev_verdict *verdict, struct tfev_error *err)
+enum tfev_status tfev_verdict_unread(struct tfev_verdict *verdict, const struct tfev_log *log,
+                                     struct tfev_error *err)
 {
-	return tfev_verdict_fail(verdict, (struct tfev_finding){.rule = TFEV_STR("runs")}, err,
-	                         "no run is selected");
+	struct tfev_finding no_run = {.rule = TFEV_STR("runs")};
+
+	for (size_t i = 0; i < log->unread.count; i++) {
+		const struct tfev_unread *unread = &log->unread.items[i];
+		struct tfev_finding finding = {.run = unread->run,
+		                               .rule = TFEV_STR("unreadable"),
+		                               .file = tfev_str(unread->path),
+		                               .fix = "restore or remove it, or select the other runs with --run"};
+
+		TFEV_TRY(tfev_verdict_fail(verdict, finding, err, "%s", unread->cause));
+	}
+	if (log->runs_matched == 0)
+		return tfev_verdict_fail(verdict, no_run, err, "no run is selected");
+	for (size_t i = 0; i < log->unmatched_globs.count; i++)
+		TFEV_TRY(
+			tfev_verdict_fail(verdict, no_run, err, "no run matches \"%s\"", log->unmatched_globs.items[i]));
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_verdict_remarked_damage(struct tfev_verdict *verdict, struct tfev_error *err)
+{
+	return tfev_verdict_fail(verdict, (struct tfev_finding){.rule = TFEV_STR("damage")}, err,
+	                         "damaged bytes were skipped, as the messages on stderr say");
+}
+
+static const char *fix_for(const struct tfev_damage *damage)
+{
+	if (damage->unfinished)
+		return "none is needed if the job is running or was killed; `tfev repair` drops the record";
+	return damage->format ? damage->format->fix : "`tfev repair` keeps every intact record";
 }
 
 enum tfev_status tfev_verdict_damage(struct tfev_verdict *verdict, const struct tfev_run *run,
@@ -60,9 +89,7 @@ enum tfev_status tfev_verdict_damage(struct tfev_verdict *verdict, const struct 
 		.file = tfev_str(file->path),
 		.begin = tfev_unsigned(damage->begin),
 		.end = tfev_unsigned(damage->end),
-		.fix = damage->unfinished
-	               ? "none is needed if the job is running or was killed; `tfev repair` drops the record"
-	               : "`tfev repair` keeps every intact record",
+		.fix = fix_for(damage),
 	};
 
 	return tfev_verdict_fail(verdict, finding, err, "%s (%" PRIu64 " byte%s)",

@@ -25,7 +25,15 @@ struct tfev_verdict {
 	enum tfev_status (*take)(struct tfev_verdict *verdict, const struct tfev_finding *finding,
 	                         struct tfev_error *err);
 	uint64_t passed, failed;
+
+	/* Of the failures, those for damage that the command read past. Alone, they do not make the answer no. */
+	uint64_t damage_skipped;
 };
+
+static inline bool tfev_verdict_is_no(const struct tfev_verdict *verdict)
+{
+	return verdict->failed > verdict->damage_skipped;
+}
 
 TFEV_MUST_USE enum tfev_status tfev_verdict_pass(struct tfev_verdict *verdict, struct tfev_finding finding,
                                                  struct tfev_error *err);
@@ -35,8 +43,14 @@ TFEV_MUST_USE TFEV_PRINTF(4, 5) enum tfev_status
 	tfev_verdict_fail(struct tfev_verdict *verdict, struct tfev_finding finding, struct tfev_error *err,
                       const char *format, ...);
 
-/* The failure for selectors that leave nothing to judge. */
-TFEV_MUST_USE enum tfev_status tfev_verdict_no_run(struct tfev_verdict *verdict, struct tfev_error *err);
+/* A failure for each part of a log that was asked for but will not be read: whatever is unreadable, and each
+ * glob of --run that matches no run. Every shard gets them, since they change which runs it is dealt. */
+TFEV_MUST_USE enum tfev_status tfev_verdict_unread(struct tfev_verdict *verdict, const struct tfev_log *log,
+                                                   struct tfev_error *err);
+
+/* The failure for a TFEV_DAMAGE remark that has no finding of its own. */
+TFEV_MUST_USE enum tfev_status tfev_verdict_remarked_damage(struct tfev_verdict *verdict,
+                                                            struct tfev_error *err);
 
 /* A failure for a damaged range. */
 TFEV_MUST_USE enum tfev_status tfev_verdict_damage(struct tfev_verdict *verdict, const struct tfev_run *run,

@@ -99,10 +99,14 @@ enum tfev_status tfev_verify(const struct tfev_verify_options *options, struct t
 		.counts_silently = true,
 	};
 	struct tfev_log log;
-	enum tfev_status status = tfev_log_open(&log, &options->query, tfev_scan_log_flags(&scan), env, err);
+	enum tfev_status status = tfev_log_open(
+		&log, &options->query, tfev_scan_log_flags(&scan) | TFEV_LOG_CALLER_TELLS_UNREAD, env, err);
 
 	if (status == TFEV_OK)
-		status = log.runs_matched ? tfev_scan_log(&scan, &log, err) : tfev_verdict_no_run(verdict, err);
+		status = tfev_verdict_unread(verdict, &log, err);
+	verifier.failed_before_run = verdict->failed;
+	if (status == TFEV_OK)
+		status = tfev_scan_log(&scan, &log, err);
 	tfev_log_free(&log);
 
 	tfev_content_free(&verifier.lint.content);

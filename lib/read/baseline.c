@@ -2,8 +2,15 @@
 
 enum tfev_status tfev_baseline_scan(struct tfev_scan *scan, const char *path, struct tfev_error *err)
 {
+	struct tfev_query query = {.logs = {.items = &path, .count = 1}};
 	struct tfev_log log;
-	enum tfev_status status = tfev_log_open_path(&log, path, TFEV_LOG_ANY_SOURCE, scan->env, err);
+
+	/* With several LOGs, the globs are for names that begin with a LOG, which the baseline's do not. */
+	if (scan->query->logs.count == 1)
+		query.runs = scan->query->runs;
+
+	enum tfev_status status =
+		tfev_log_open(&log, &query, TFEV_LOG_ANY_SOURCE | TFEV_LOG_BASELINE, scan->env, err);
 
 	if (status == TFEV_OK)
 		status = tfev_scan_log(scan, &log, err);

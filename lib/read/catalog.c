@@ -159,6 +159,9 @@ static enum tfev_status meet_obstacle(struct search *search, struct obstacle obs
 	if (!is_selected)
 		return TFEV_OK;
 
+	if (search->flags & TFEV_LOG_BASELINE)
+		return tfev_fail(err, TFEV_IO, "%s: cannot read this part of the baseline: %s", obstacle.path,
+		                 cause.data);
 	if (obstacle.is_fatal && !(search->flags & TFEV_LOG_SKIP_UNREADABLE)) {
 		errno = obstacle.error;
 		return obstacle.run_path ? tfev_fail_errno(err, "%s", obstacle.path)
@@ -233,7 +236,8 @@ static void pass_over_side_file(struct search *search, const char *path)
 /* Otherwise a file that cannot be opened is an error of the scan that meets it. */
 static bool is_skipped_as_unreadable(const struct search *search, const char *path)
 {
-	return (search->flags & TFEV_LOG_SKIP_UNREADABLE) && faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) != 0;
+	return (search->flags & (TFEV_LOG_SKIP_UNREADABLE | TFEV_LOG_BASELINE)) &&
+	       faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) != 0;
 }
 
 static enum tfev_status list_file(struct search *search, const char *path, const struct stat *info,
@@ -556,8 +560,11 @@ enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *qu
 
 	TFEV_SORT(log->runs, compare_runs);
 	TFEV_SORT(log->unread, compare_unread);
-	TFEV_TRY(find_unmatched_globs(log, &query->runs, env, err));
-	select_runs(log, query);
+
+	const struct tfev_query *selectors = flags & TFEV_LOG_BASELINE ? &(struct tfev_query){0} : query;
+
+	TFEV_TRY(find_unmatched_globs(log, &selectors->runs, env, err));
+	select_runs(log, selectors);
 	return TFEV_OK;
 }
 

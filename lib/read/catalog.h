@@ -72,6 +72,9 @@ enum tfev_log_flags {
 
 	/* No warning for what is listed in `unread`, as the caller reports that. */
 	TFEV_LOG_CALLER_TELLS_UNREAD = 64,
+
+	/* Every run is kept, whatever --run says. What cannot be read is an error if --run could select it. */
+	TFEV_LOG_BASELINE = 128,
 };
 
 /* Free the log even after a failure. */

@@ -107,6 +107,11 @@ enum tfev_status tfev_file_scan_next(struct tfev_file_scan *file_scan, uint64_t 
 	if (status != TFEV_CORRUPT && status != TFEV_TRUNCATED)
 		return tfev_end_is_ok(status);
 
+	const struct tfev_foreign_format *format = file_scan->reader.damage.format;
+
+	if (is_no_event_file(file_scan) && format)
+		return tfev_fail(err, TFEV_INVALID, "%s: byte 0: not an event file: %s; %s", file_scan->file->path,
+		                 format->description, format->fix);
 	if (is_no_event_file(file_scan))
 		return tfev_fail(
 			err, TFEV_INVALID,

@@ -125,6 +125,15 @@ static enum tfev_status checksum_by_checkpoints(struct tfev_reader *reader, stru
 	return TFEV_OK;
 }
 
+/* For a file that is shorter than a header. The upper half of any record's size is zero. */
+static bool is_no_start_of_header(struct tfev_str bytes)
+{
+	for (size_t i = sizeof(uint32_t); i < TFEV_MIN(bytes.size, sizeof(uint64_t)); i++)
+		if (bytes.data[i])
+			return true;
+	return false;
+}
+
 /* Looks at reader->position. Unless the finding is NO_HEADER, *end is where the record claims to end. */
 static enum tfev_status examine(struct tfev_reader *reader, enum finding *finding, uint64_t *end,
                                 struct tfev_error *err)
@@ -133,6 +142,8 @@ static enum tfev_status examine(struct tfev_reader *reader, enum finding *findin
 	enum tfev_status status = fill(reader, begin + TFEV_FRAME_HEADER, err);
 
 	*finding = CUT_SHORT;
+	if (status == TFEV_END && begin == 0 && is_no_start_of_header(bytes_from(reader, 0)))
+		*finding = NO_HEADER;
 	if (status != TFEV_OK)
 		return tfev_end_is_ok(status);
 	if (!tfev_frame_is_header(bytes_from(reader, begin).data)) {
@@ -254,7 +265,12 @@ static enum tfev_status skip_damage(struct tfev_reader *reader, enum finding fin
 {
 	uint64_t begin = reader->position;
 	bool fenced = false;
+	const struct tfev_foreign_format *format = NULL;
 
+	if (begin == 0 && finding == NO_HEADER) {
+		TFEV_TRY(tfev_end_is_ok(fill(reader, TFEV_FOREIGN_START, err)));
+		format = tfev_foreign_format_of(bytes_from(reader, 0));
+	}
 	if (finding == BAD_PAYLOAD)
 		TFEV_TRY(is_boundary(reader, claimed_end, &fenced, err));
 
@@ -268,7 +284,8 @@ static enum tfev_status skip_damage(struct tfev_reader *reader, enum finding fin
 	reader->damage = (struct tfev_damage){
 		.begin = begin,
 		.end = reader->unfinished_at ? reader->unfinished_at : reader->position,
-		.cause = causes[finding],
+		.cause = format ? format->description : causes[finding],
+		.format = format,
 	};
 	return TFEV_CORRUPT;
 }
@@ -309,7 +326,9 @@ bool tfev_reader_has_more(const struct tfev_reader *reader)
 
 bool tfev_reader_found_nothing(const struct tfev_reader *reader)
 {
-	return reader->damage.begin == 0 && reader->damage.cause == causes[NO_HEADER] && reader->exhausted &&
+	bool starts_with_no_header = reader->damage.format || reader->damage.cause == causes[NO_HEADER];
+
+	return reader->damage.begin == 0 && starts_with_no_header && reader->exhausted &&
 	       reader->damage.end == window_end(reader);
 }
 

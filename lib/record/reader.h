@@ -5,6 +5,7 @@
 
 #include "base/stream.h"
 #include "base/vec.h"
+#include "record/foreign.h"
 
 /* Whole records, one after another, whose checksums all match. */
 struct tfev_span {
@@ -16,6 +17,7 @@ struct tfev_span {
 struct tfev_damage {
 	uint64_t begin, end;
 	const char *cause;
+	const struct tfev_foreign_format *format; /* Set if the whole file is in another known format. */
 	bool unfinished; /* Only the last record is incomplete, as in any live or killed job. */
 };
 

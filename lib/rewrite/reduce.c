@@ -47,6 +47,24 @@ enum tfev_status tfev_reductions_parse(const struct tfev_words *lists, struct tf
 	return TFEV_OK;
 }
 
+/* A link such as "latest" gives a run a second name, under which it must not count again. */
+static enum tfev_status is_new_to_group(struct reducer *reducer, struct tfev_run_group *group,
+                                        const struct tfev_run *run, bool *is_new, struct tfev_error *err)
+{
+	const uint64_t identity[] = {run->device, run->inode};
+	const char **name = tfev_map_put(
+		&group->directories, (struct tfev_str){(const char *)identity, sizeof identity}, sizeof *name);
+
+	if (!name)
+		return tfev_no_memory(err);
+	*is_new = !*name || run->inode == 0;
+	if (*is_new)
+		*name = run->name.data;
+	else
+		tfev_note(reducer->env, "%s and %s are the same run, which counts once", *name, run->name.data);
+	return TFEV_OK;
+}
+
 static enum tfev_status take_run(void *context, const struct tfev_run *run, struct tfev_map *curves,
                                  struct tfev_error *err)
 {
@@ -64,9 +82,13 @@ static enum tfev_status take_run(void *context, const struct tfev_run *run, stru
 	struct tfev_run_group *group =
 		tfev_map_put(&reducer->groups, found[1].data ? found[1] : found[0], sizeof *group);
 	struct tfev_group_member member = {.name = run->name, .curves = *curves};
+	bool is_new;
 
 	if (!group)
 		return tfev_no_memory(err);
+	TFEV_TRY(is_new_to_group(reducer, group, run, &is_new, err));
+	if (!is_new)
+		return TFEV_OK;
 	for (size_t i = 0; i < curves->count; i++)
 		if (!tfev_map_put(&group->tags, curves->items[i].key, 1))
 			return tfev_no_memory(err);
@@ -248,6 +270,7 @@ enum tfev_status tfev_reduce(const struct tfev_reduce_options *options, tfev_red
 			tfev_curves_free(&group->members.items[j].curves);
 		free(group->members.items);
 		tfev_map_free(&group->tags);
+		tfev_map_free(&group->directories);
 	}
 	tfev_map_free(&reducer.groups);
 	tfev_regex_free(&reducer.regex);

@@ -29,7 +29,8 @@ struct tfev_group_member {
 struct tfev_run_group {
 	struct tfev_str name;
 	TFEV_VEC(struct tfev_group_member) members;
-	struct tfev_map tags; /* A set. */
+	struct tfev_map tags;        /* A set. */
+	struct tfev_map directories; /* From the members' devices and inodes to their names, as C strings. */
 };
 
 /* Zeroed at first. It can be started again and again, and only reads the group until it is finished. */

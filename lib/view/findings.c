@@ -4,6 +4,11 @@
 
 #include "base/escape.h"
 
+/* GitHub drops the whole summary of a step if it exceeds 1 MiB. This leaves room for the step's other text.
+ */
+#define MOST_MARKDOWN_BYTES 1000000
+#define LONGEST_MARKDOWN_CELL (8 * TFEV_KIB)
+
 static const struct {
 	const char *title, *columns;
 } judges[] = {
@@ -120,15 +125,33 @@ static void add_tap(struct tfev_findings *findings, const struct tfev_finding *f
 	tfev_buf_text(out, "\n  ...\n");
 }
 
+/* CI systems keep one test of each class and name, so a pass could hide a failure. This adds " (2)" and so on
+ * to a name that has been used. The class and the name are in `out` from `start` on. */
+static void make_name_unique(struct tfev_map *names, struct tfev_buf *out, size_t start)
+{
+	while (!out->failed) {
+		uint64_t *uses = tfev_map_put(names, tfev_str_skip(tfev_buf_str(out), start), sizeof *uses);
+
+		out->failed |= !uses;
+		if (!uses || ++*uses == 1)
+			return;
+		tfev_buf_printf(out, " (%" PRIu64 ")", *uses);
+	}
+}
+
 static void add_junit(struct tfev_findings *findings, const struct tfev_finding *finding,
                       struct tfev_buf *out)
 {
 	tfev_buf_text(out, "    <testcase classname=\"");
+
+	size_t start = out->size;
+
 	tfev_escape_xml(out, finding->run);
 	tfev_buf_text(out, "\" name=\"");
 	tfev_escape_xml(out, finding->rule);
 	tfev_buf_text(out, finding->tag.size ? ": " : "");
 	tfev_escape_xml(out, finding->tag);
+	make_name_unique(&findings->names, out, start);
 	if (finding->passed) {
 		tfev_buf_text(out, "\"/>\n");
 		return;
@@ -140,16 +163,35 @@ static void add_junit(struct tfev_findings *findings, const struct tfev_finding 
 	tfev_buf_text(out, "</failure>\n    </testcase>\n");
 }
 
+static void add_markdown_cell(struct tfev_buf *out, struct tfev_str text)
+{
+	tfev_buf_byte(out, ' ');
+	tfev_escape_markdown(out, tfev_str_head(text, TFEV_MIN(text.size, LONGEST_MARKDOWN_CELL)));
+	tfev_buf_text(out, text.size > LONGEST_MARKDOWN_CELL ? "... |" : " |");
+}
+
 static void add_markdown(struct tfev_findings *findings, const struct tfev_finding *finding,
                          struct tfev_buf *out)
 {
-	tfev_buf_text(out, finding->passed ? "| pass | " : "| **FAIL** | ");
-	tfev_escape_markdown(out, finding->run);
-	tfev_buf_text(out, " | ");
-	tfev_escape_markdown(out, finding->rule);
-	tfev_buf_text(out, " | ");
-	tfev_escape_markdown(out, finding->passed ? finding->tag : description_of(findings, finding));
-	tfev_buf_text(out, " |\n");
+	size_t start = out->size;
+
+	tfev_buf_text(out, finding->passed ? "| pass |" : "| **FAIL** |");
+	add_markdown_cell(out, finding->run);
+	add_markdown_cell(out, finding->rule);
+	add_markdown_cell(out, finding->passed ? finding->tag : description_of(findings, finding));
+	tfev_buf_byte(out, '\n');
+	if (out->failed)
+		return;
+
+	struct tfev_str row = tfev_str_skip(tfev_buf_str(out), start);
+
+	if (!finding->passed && findings->failure_rows.size + row.size <= MOST_MARKDOWN_BYTES) {
+		tfev_buf_add(&findings->failure_rows, row);
+		findings->failure_row_count++;
+	}
+	findings->is_too_long |= out->size > MOST_MARKDOWN_BYTES;
+	if (findings->is_too_long)
+		out->size = 0;
 }
 
 static struct tfev_cell text_or_nothing(struct tfev_str text)
@@ -228,6 +270,21 @@ void tfev_findings_start(struct tfev_findings *findings, enum tfev_judge judge, 
 		tfev_sheet_columns(&findings->sheet, judges[judge].columns);
 }
 
+static void add_markdown_rows(const struct tfev_findings *findings, struct tfev_buf *out)
+{
+	uint64_t passes = findings->verdict.passed;
+	uint64_t failures = findings->verdict.failed - findings->failure_row_count;
+
+	tfev_buf_join(out, &findings->held);
+	if (!findings->is_too_long)
+		return;
+	tfev_buf_join(out, &findings->failure_rows);
+	tfev_buf_printf(out,
+	                "\nTo stay under 1 MiB, this table leaves out %" PRIu64 " pass%s and %" PRIu64
+	                " failure%s; the other formats have them all.\n",
+	                passes, passes == 1 ? "" : "es", failures, tfev_plural(failures));
+}
+
 static void add_totals(const struct tfev_findings *findings, struct tfev_buf *out)
 {
 	enum tfev_format format = findings->sheet.options.format;
@@ -249,8 +306,15 @@ static void add_totals(const struct tfev_findings *findings, struct tfev_buf *ou
 		                "### %s: %" PRIu64 " of %" PRIu64
 		                " %s\n\n| Result | Run | Rule | Details |\n|---|---|---|---|\n",
 		                title, failed ? failed : total, total, failed ? "failed" : "passed");
-		tfev_buf_join(out, &findings->held);
+		add_markdown_rows(findings, out);
 	}
+}
+
+/* Whoever reads text sees the message on stderr too. Wrong usage gives no report at all, but in GitHub's
+ * format that is how a pass looks. */
+static bool reports_error(enum tfev_format format, enum tfev_status status)
+{
+	return status == TFEV_USAGE ? format == TFEV_FORMAT_GITHUB : format != TFEV_FORMAT_TEXT;
 }
 
 enum tfev_status tfev_findings_finish(struct tfev_findings *findings, enum tfev_status status,
@@ -259,13 +323,17 @@ enum tfev_status tfev_findings_finish(struct tfev_findings *findings, enum tfev_
 	enum tfev_format format = findings->sheet.options.format;
 	struct tfev_finding failure = {.rule = TFEV_STR("error")};
 	struct tfev_error ignored;
+	bool is_complete = status == TFEV_OK;
+
+	if (status != TFEV_OK && reports_error(format, status))
+		is_complete = tfev_verdict_fail(&findings->verdict, failure, &ignored, "%s", err->message) == TFEV_OK;
 
 	if (is_sheet(format))
 		status = tfev_sheet_finish(&findings->sheet, status, err);
-	else if (status == TFEV_OK ||
-	         (status != TFEV_USAGE && format != TFEV_FORMAT_TEXT &&
-	          tfev_verdict_fail(&findings->verdict, failure, &ignored, "%s", err->message) == TFEV_OK))
+	else if (is_complete)
 		add_totals(findings, &findings->sheet.out->buf);
+	tfev_map_free(&findings->names);
+	tfev_buf_free(&findings->failure_rows);
 	tfev_buf_free(&findings->line);
 	tfev_buf_free(&findings->held);
 	return status;

@@ -113,6 +113,9 @@ static void add_overview(struct reporter *reporter)
 		tfev_buf_text(
 			page,
 			"<p class=\"bad\">The log is damaged, so points may be missing; tfev verify says where.</p>\n");
+	if (reporter->log.unread.count)
+		tfev_buf_text(page, "<p class=\"bad\">Part of the log cannot be read, so runs may be missing; tfev "
+		                    "verify says which.</p>\n");
 	if (set->latest_left_out)
 		tfev_buf_printf(page, "<p>To keep it small, the page leaves out %" PRIu64 " %s.</p>\n",
 		                set->latest_left_out, images_or_texts(set->latest_left_out));
@@ -169,7 +172,13 @@ static enum tfev_status read_log(struct reporter *reporter, struct tfev_error *e
 	TFEV_TRY(tfev_log_open(&reporter->log, &options->query, TFEV_LOG_REREAD, reporter->env, err));
 	if (has_checks)
 		TFEV_TRY(run_checks(reporter, &checking.env, err));
-	return tfev_chart_set_fill(&reporter->set, &reporter->log, &options->query, &drawing.env, err);
+	TFEV_TRY(tfev_chart_set_fill(&reporter->set, &reporter->log, &options->query, &drawing.env, err));
+
+	/* Only the checks read the baseline. */
+	if (checking.env.damaged && !reporter->env->damaged && options->baseline)
+		tfev_remark(reporter->env, TFEV_DAMAGE, "%s: the baseline is damaged; `tfev verify` says where",
+		            options->baseline);
+	return TFEV_OK;
 }
 
 /* A slip of the hand should not replace a rules file or a table with a page. */

@@ -94,3 +94,35 @@ def test_a_tag_that_is_not_utf8(tfev):
 )
 def test_a_log_that_cannot_be_read_is_a_failed_test(tfev, form, sign):
     assert sign in tfev("check", "absent", "-f", form, status=3).out
+
+
+def test_junit_names_are_unique(tfev):
+    ev.write("log", ev.scalar("a", 3), ev.scalar("a (2)", 3))
+    for name in ["1.tfevents", "2.tfevents"]:
+        ev.write_bytes("log", b"no record at all", name=name)
+    rules = ["-e", "r: a < 4", "-e", "r: a < 2 and a > 5", "--require", "a", "--require", "a"]
+    (suite,) = ElementTree.fromstring(
+        tfev("check", "log", *rules, "--require", "a (2)", "-f", "junit", status=1).data
+    )
+
+    assert (suite.get("tests"), suite.get("failures")) == ("8", "4")
+    assert len({(case.get("classname"), case.get("name")) for case in suite}) == 8
+
+
+@pytest.mark.parametrize("failures", [0, 1, 3000])
+def test_markdown_stays_under_a_mebibyte_and_keeps_the_failures(tfev, failures):
+    ev.write("log", *(ev.scalar(f"{n:04}" + "x" * 400, n) for n in range(4000)))
+    result = tfev(
+        "check", "log", "-e", f"max(*) < {4000 - failures}", "-f", "markdown", status=min(failures, 1)
+    )
+    shown = result.out.count("| **FAIL** |")
+
+    assert len(result.data) < 2**20
+    assert shown >= min(failures, 1000)
+    assert f"leaves out {4001 - failures} passes and {failures - shown} failures" in result.lines[-1]
+
+
+def test_markdown_cuts_a_huge_cell(tfev):
+    ev.write("log", ev.scalar("é" * 2**20, 3))
+    result = tfev("check", "log", "-e", "max(*) < 2", "-f", "markdown", status=1)
+    assert len(result.data) < 2**20 and "**FAIL**" in result.out

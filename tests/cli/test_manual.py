@@ -210,6 +210,12 @@ class TestRecipes:
         shell(recipe("script", "aws"))
         assert events.scalars("small") == events.scalars("runs/exp1")
 
+    def test_the_download_takes_the_files_of_a_killed_job(self, shell):
+        killed = events.frame(events.version(), events.scalar("loss", 1))[:-3]
+        events.write_bytes("runs/exp1", killed, name="events.out.tfevents.0.killed")
+        commands = re.sub(r"^\$ ", "", recipe("transcript", "aws"), flags=re.M).removesuffix("0.91\n")
+        assert shell(f"set -e -o pipefail\n{commands}").out == "0.91\n"
+
     def test_a_diverged_job_is_cancelled(self, shell):
         shell(recipe("script", "scancel"))
         assert Path("cancelled").read_text() == "1234\n"
@@ -248,6 +254,26 @@ class TestGates:
         suite = ElementTree.parse(re.search(r"junit: (.*)", job)[1]).find("testsuite")
         assert (suite.get("tests"), suite.get("failures")) == ("8", str(failures))
         assert "converged" in Path(re.search(r"paths: \[(.*)\]", job)[1]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("mishap", "status"),
+    [("echo 'no record at all' > runs/exp1/z.tfevents", 1), ("ln -s gone runs/exp3", 1), ("rm -r runs", 3)],
+)
+class TestGatesKeepTheirVerdict:
+    @pytest.fixture(autouse=True)
+    def runs(self, shell, mishap):
+        write_files(RECIPES)
+        shell(mishap)
+
+    def test_github(self, shell, status):
+        result = shell("set -e\n" + manual.yaml_block(recipe("github"), "run"), status=status)
+        assert result.out.count("::error") == Path("summary.md").read_text().count("FAIL") == 1
+
+    def test_gitlab(self, shell, status):
+        script = re.sub(r"^ *- ", "", manual.yaml_block(recipe("gitlab"), "script"), flags=re.M)
+        shell(f"set -e\n{script}", status=status)
+        assert ElementTree.parse("gate.xml").find("testsuite").get("failures") == "1"
 
 
 class TestReadme:

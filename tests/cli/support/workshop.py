@@ -33,8 +33,7 @@ TEXT_FILES = {
 STAND_INS = {
     "bin/aws": """
 case "$1 $2 $3" in
-"s3 ls s3://bucket/"*) for file in "${3#s3://bucket/}"*; do echo "2026-01-31 14:05:09 1 ${file##*/}"; done ;;
-"s3 cp s3://bucket/"*) [ "$4" = - ]; cat "${3#s3://bucket/}" ;;
+"s3 sync s3://bucket/"*) mkdir -p "$4"; cp "${3#s3://bucket/}"/*tfevents* "$4" ;;
 "s3 cp -") file=${4#s3://bucket/}; mkdir -p "${file%/*}"; cat >"$file" ;;
 *) exit 1 ;;
 esac""",

@@ -1,0 +1,23 @@
+#include "record/foreign.h"
+
+static const struct tfev_foreign_format formats[] = {
+	{"\x28\xB5\x2F\xFD", 0, "the file is compressed with zstd", "unpack it with `zstd -d`"},
+	{"\x50\x2A\x4D\x18", 0, "the file is compressed with zstd", "unpack it with `zstd -d`"}, /* By pzstd. */
+	{"\xFD\x37\x7A\x58\x5A", 0, "the file is compressed with xz", "unpack it with `xz -d`"},
+	{"BZh", 0, "the file is compressed with bzip2", "unpack it with `bzip2 -d`"},
+	{"\x04\x22\x4D\x18", 0, "the file is compressed with lz4", "unpack it with `lz4 -d`"},
+	{"PK\x03\x04", 0, "the file is a zip archive", "unpack it with `unzip`"},
+	{"7z\xBC\xAF\x27\x1C", 0, "the file is a 7z archive", "unpack it with `7z x`"},
+	{"ustar", 257, "the file is a tar archive", "unpack it with `tar -xf`"},
+	{"version https://git-lfs", 0, "the file is a Git LFS pointer", "fetch the data with `git lfs pull`"},
+	{"/annex/objects/", 0, "the file is a git-annex pointer", "fetch the data with `git annex get`"},
+};
+
+const struct tfev_foreign_format *tfev_foreign_format_of(struct tfev_str start)
+{
+	for (size_t i = 0; i < TFEV_COUNT(formats); i++)
+		if (start.size > formats[i].offset &&
+		    tfev_str_starts(tfev_str_skip(start, formats[i].offset), formats[i].signature))
+			return &formats[i];
+	return NULL;
+}
