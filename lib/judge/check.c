@@ -342,6 +342,7 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 	                         .visitor = &visitor,
 	                         .context = checker,
 	                         .env = checker->env,
+	                         .needs_every_file = true,
 	                         .bytes_total = log->bytes};
 
 	TFEV_TRY(tfev_verdict_unread(checker->verdict, log, err));

@@ -252,7 +252,8 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 	                         .sorts = true,
 	                         .visitor = &storing,
 	                         .context = differ,
-	                         .env = &phase.env};
+	                         .env = &phase.env,
+	                         .needs_every_file = true};
 
 	TFEV_TRY(tfev_check_tolerances(options, err));
 	if (tfev_is_dash(options->baseline) && tfev_is_dash(options->query.logs.items[0]))

@@ -96,6 +96,7 @@ enum tfev_status tfev_verify(const struct tfev_verify_options *options, struct t
 		.visitor = &visitor,
 		.context = &verifier,
 		.env = env,
+		.needs_every_file = true,
 		.counts_silently = true,
 	};
 	struct tfev_log log;

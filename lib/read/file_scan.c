@@ -19,6 +19,11 @@ enum tfev_status tfev_file_scan_open(struct tfev_file_scan *file_scan, struct tf
 
 	file_scan->run_scan = run_scan;
 	file_scan->file = file;
+
+	/* A hidden file that vanishes was a temporary copy, such as rsync makes. */
+	if (status == TFEV_END && run_scan->scan->needs_every_file &&
+	    !tfev_str_starts(tfev_path_base(tfev_str(file->path)), "."))
+		return tfev_fail(err, TFEV_IO, "%s: it was removed while the log was being read", file->path);
 	if (status == TFEV_END && tfev_run_scan_is_telling(run_scan) && !run_scan->scan->quiet)
 		tfev_remark(run_scan->scan->env, TFEV_WARNING,
 		            "%s: skipped: it was removed while the log was being read", file->path);

@@ -62,8 +62,9 @@ struct tfev_scan {
 	const struct tfev_visitor *visitor;
 	void *context;
 	struct tfev_env *env;
-	bool quiet;           /* No remarks at all, for a scan that another will repeat. */
-	bool counts_silently; /* No remark on displaced points. */
+	bool quiet;            /* No remarks at all, for a scan that another will repeat. */
+	bool needs_every_file; /* A file that is removed before it is read is an error, not a warning. */
+	bool counts_silently;  /* No remark on displaced points. */
 
 	/* Results. */
 	uint64_t displaced;

@@ -5,6 +5,8 @@
 
 #include "base/file.h"
 #include "base/stream.h"
+#include "base/utf8.h"
+#include "record/foreign.h"
 #include "record/frame.h"
 
 #define SAMPLE_SIZE (16 * TFEV_KIB)
@@ -32,26 +34,49 @@ bool tfev_is_side_file_name(struct tfev_str name)
 	return tfev_str_split_last(name, '.', &stem, &extension) && tfev_str_index(extension, extensions) >= 0;
 }
 
-/* A file that cannot be read may hold events too. */
-static bool may_hold_events(const char *path)
+struct sample {
+	char room[SAMPLE_SIZE];
+	struct tfev_str bytes;
+};
+
+/* Returns false if the file cannot be read. It then counts as an event file, so that the scan reports it. */
+static bool read_sample(const char *path, struct sample *sample)
 {
-	char sample[SAMPLE_SIZE];
-	struct tfev_str start = {sample, 0};
 	struct tfev_error ignored;
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
 	if (fd < 0)
-		return true;
+		return false;
+	sample->bytes.data = sample->room;
 
-	enum tfev_status status = tfev_read_at(fd, sample, sizeof sample, 0, &start.size, path, &ignored);
+	enum tfev_status status =
+		tfev_read_at(fd, sample->room, SAMPLE_SIZE, 0, &sample->bytes.size, path, &ignored);
 
 	close(fd);
-	return status != TFEV_OK || tfev_is_gzip(start) || tfev_frame_find(start) != SIZE_MAX;
+	return status == TFEV_OK;
 }
 
 bool tfev_is_side_file(const char *path)
 {
 	struct tfev_str name = tfev_path_base(tfev_str(path));
+	struct sample sample;
 
-	return tfev_is_event_file_name(name) && tfev_is_side_file_name(name) && !may_hold_events(path);
+	return tfev_is_event_file_name(name) && tfev_is_side_file_name(name) && read_sample(path, &sample) &&
+	       !tfev_is_gzip(sample.bytes) && tfev_frame_find(sample.bytes) == SIZE_MAX;
+}
+
+bool tfev_is_side_file_of(const char *path, const char *event_file)
+{
+	struct tfev_str ending = tfev_str(path);
+	struct sample sample;
+
+	/* A number, "v2" and "tfev" are what writers add to the name of an event file. */
+	if (!tfev_str_take(&ending, event_file) || !tfev_str_take(&ending, ".") || ending.size < 3 ||
+	    !tfev_is_letter(ending.data[0]) || tfev_str_is(ending, "tfev"))
+		return false;
+
+	/* A record's header has NULs from its fifth byte on at the latest. */
+	return read_sample(path, &sample) && sample.bytes.size > sizeof(uint32_t) &&
+	       !tfev_str_has(sample.bytes, '\0') && tfev_utf8_valid(sample.bytes) &&
+	       !tfev_foreign_format_of(sample.bytes);
 }

@@ -14,4 +14,8 @@ bool tfev_is_side_file_name(struct tfev_str name);
  * side file is opened. */
 bool tfev_is_side_file(const char *path);
 
+/* The same for a tool whose ending tfev does not know: whether a file holds text, and is named as an event
+ * file beside it with a word added, as "NAME.receipt" is for "NAME". */
+bool tfev_is_side_file_of(const char *path, const char *event_file);
+
 #endif

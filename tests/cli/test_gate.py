@@ -76,6 +76,16 @@ class TestWhatCannotBeRead:
         ev.write("log/.tfev-partial-0123/run", ev.scalar("loss", math.nan))
         assert tfev(*judge, "-q", under=as_ordinary_user()).err == ""
 
+    def test_a_log_that_is_left_out_need_not_be_readable(self, tfev, lock):
+        lock("private")
+        tfev("check", "log", "private", "--run", "log/*", under=as_ordinary_user())
+
+    @pytest.mark.parametrize("judge", ["verify log fifo", "check log fifo", "diff log fifo"])
+    def test_a_file_that_vanishes_before_it_is_read(self, tfev, judge):
+        """tfev opens the FIFO after it has listed the log, and reads it first."""
+        feed = "{ rm log/good/*; cat golden/good/*; } > fifo"
+        assert "was removed" in tfev.shell(f"mkfifo fifo; {feed} & tfev {judge}", status=3).err
+
     def test_the_output_of_a_killed_rewrite_is_no_run(self, tfev):
         ev.write("log/.tfev-partial-0123/run", ev.scalar("loss", 2))
         assert tfev("dump", "log").column("run") == ["good"]
@@ -130,6 +140,7 @@ class TestSideFiles:
             ("{}.sha256", hashlib.sha256(RECORDS).hexdigest().encode()),
             (".{}.crc", b"crc\0\0\0\2\0\1\2\3\4\5\6\7\x08"),
             ("._{}", b"\0\5\x16\7\0\2\0\0Mac OS X        "),
+            ("{}.receipt", b"uploaded by the nightly job\n"),
             ("{}:Zone.Identifier", b"[ZoneTransfer]\r\nZoneId=3\r\n"),
             (".cache/download/{}.metadata", b"0123\n4567\n1700000000.0\n"),
             (".cache/download/{}.lock", b""),
@@ -152,9 +163,10 @@ class TestSideFiles:
         ev.write_bytes("log/bad", ev.flip(RECORDS, 0), name="events.out.tfevents.1.host.sh")
         assert failures(tfev("check", "log", "-f", "jsonl", status=1)) == [("bad", "damage")]
 
+    @pytest.mark.parametrize("ending", ["1", "v2", "1.tfev"])
     @pytest.mark.parametrize("data", [bytes(200), b"outs:\n- md5: 0123\n", b"oops!\n"], ids=len)
-    def test_an_overwritten_event_file_is_damage(self, tfev, data):
-        ev.write_bytes("log/good", data, name=f"{ev.FILE_NAME}.1.v2")
+    def test_an_overwritten_event_file_is_damage(self, tfev, data, ending):
+        ev.write_bytes("log/good", data, name=f"{ev.FILE_NAME}.{ending}")
         assert failures(tfev("check", "log", "-f", "jsonl", status=1)) == [("good", "damage")]
 
     @pytest.mark.parametrize(

@@ -1,0 +1,56 @@
+/* A search for runs while it is under way: what it adds to the log, and what it does about things that it
+ * cannot read. Private to read/catalog. */
+#ifndef TFEV_READ_SEARCH_H
+#define TFEV_READ_SEARCH_H
+
+#include "read/catalog.h"
+
+struct tfev_search {
+	struct tfev_log *log;
+	const struct tfev_query *query;
+	unsigned flags;
+	struct tfev_env *env;
+	struct tfev_buf scratch;
+	size_t side_files;           /* How many side files have been passed over. */
+	const char *first_side_file; /* The least path of those side files. */
+
+	size_t input;                 /* The index of the current LOG. */
+	struct tfev_str root;         /* The current LOG, without trailing slashes. */
+	bool has_unselected_obstacle; /* The current LOG may have runs that are neither readable nor wanted. */
+	struct tfev_file converted;   /* What the files made from the current LOG have in common. */
+};
+
+/* Something that cannot be read. */
+struct tfev_obstacle {
+	const char *path;
+	const char *run_path; /* The path of the run that it belongs to, or NULL if it may be a directory. */
+	int error;            /* An errno value, or 0 if there is a `cause`. */
+	const char *cause;
+	bool is_fatal; /* The obstacle ends the search, unless TFEV_LOG_SKIP_UNREADABLE is set. */
+};
+
+/* A path that lives as long as the log, or NULL if memory ran out. */
+const char *tfev_search_join(struct tfev_search *search, struct tfev_str directory, struct tfev_str name);
+
+/* The part of a path below the current LOG: a C string, empty for the top. */
+struct tfev_str tfev_search_below_root(const struct tfev_search *search, const char *path);
+
+/* `below` is the run's path below the LOG. `run` has its device, its inode, and its files in order, which are
+ * copied. */
+TFEV_MUST_USE enum tfev_status tfev_search_add_run(struct tfev_search *search, struct tfev_str below,
+                                                   struct tfev_run run, struct tfev_error *err);
+
+/* Passes over the obstacle if --run leaves it out. Otherwise fails, or lists it as unread. */
+TFEV_MUST_USE enum tfev_status
+tfev_search_meet_obstacle(struct tfev_search *search, struct tfev_obstacle obstacle, struct tfev_error *err);
+
+/* Whether a file cannot be opened, with the reason in errno. Always false unless a flag needs the answer now;
+ * the scan that meets such a file then reports it. */
+bool tfev_search_finds_unreadable(const struct tfev_search *search, const char *path);
+
+void tfev_search_skip_side_file(struct tfev_search *search, const char *path);
+
+/* Adds the runs in and below the current LOG, which is a directory. */
+TFEV_MUST_USE enum tfev_status tfev_search_tree(struct tfev_search *search, struct tfev_error *err);
+
+#endif

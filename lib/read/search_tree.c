@@ -1,0 +1,220 @@
+/* The walk through a LOG that is a directory. */
+#include <dirent.h>
+#include <errno.h>
+
+#include "base/file.h"
+#include "read/search.h"
+#include "read/side_file.h"
+
+/* A directory on the way down from a LOG. */
+struct ancestor {
+	const struct ancestor *parent;
+	struct stat info;
+};
+
+struct listing {
+	const char *path;
+	TFEV_VEC(struct tfev_file) files;
+	struct tfev_words directories;
+	const char *dvc_pointer; /* A side file that stands for an event file, which may be absent. */
+};
+
+/* Directories that a file system or a desktop keeps for itself, and that only their owner may list. */
+static bool is_system_directory(struct tfev_str name)
+{
+	static const char *const names[] = {"lost+found",
+	                                    ".fseventsd",
+	                                    "$RECYCLE.BIN",
+	                                    ".Spotlight-V100",
+	                                    ".TemporaryItems",
+	                                    "System Volume Information",
+	                                    NULL};
+
+	return tfev_str_index(name, names) >= 0 || tfev_str_starts(name, ".Trash");
+}
+
+static enum tfev_status cannot_list(struct tfev_search *search, const char *path, int error,
+                                    struct tfev_error *err)
+{
+	bool is_top = tfev_search_below_root(search, path).size == 0;
+
+	if (error == ENOENT || (!is_top && is_system_directory(tfev_path_base(tfev_str(path)))))
+		return TFEV_OK;
+	return tfev_search_meet_obstacle(
+		search, (struct tfev_obstacle){.path = path, .error = error, .is_fatal = true}, err);
+}
+
+/* For an entry whose type cannot be found, for the reason in errno. */
+static enum tfev_status cannot_follow(struct tfev_search *search, const struct listing *listing,
+                                      const char *path, struct tfev_error *err)
+{
+	struct tfev_obstacle obstacle = {.path = path, .error = errno};
+	struct tfev_str name = tfev_path_base(tfev_str(path));
+	struct stat info;
+	bool is_link = lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
+
+	if (tfev_is_event_file_name(name))
+		obstacle.run_path = listing->path;
+	else if ((search->flags & TFEV_LOG_TOP_ONLY) || is_system_directory(name))
+		return TFEV_OK;
+
+	/* A link such as "last.ckpt" is no run, and what was removed since it was listed is no part of the log.
+	 */
+	if (is_link ? tfev_is_side_file_name(name) : obstacle.error == ENOENT)
+		return TFEV_OK;
+
+	if (obstacle.error == ENOENT)
+		obstacle = (struct tfev_obstacle){path, obstacle.run_path, .cause = "the link leads nowhere"};
+	else
+		obstacle.is_fatal = obstacle.error != ELOOP && (obstacle.run_path || !is_link);
+	return tfev_search_meet_obstacle(search, obstacle, err);
+}
+
+static enum tfev_status list_file(struct tfev_search *search, const char *path, const struct stat *info,
+                                  struct listing *listing, struct tfev_error *err)
+{
+	struct tfev_file file = {.path = path};
+
+	if (!S_ISREG(info->st_mode)) {
+		tfev_note(search->env, "%s: skipped: not a regular file", path);
+		return TFEV_OK;
+	}
+	if (tfev_is_side_file(path)) {
+		tfev_search_skip_side_file(search, path);
+		if (tfev_str_ends(tfev_str(path), ".dvc"))
+			listing->dvc_pointer = path;
+		return TFEV_OK;
+	}
+	if (tfev_search_finds_unreadable(search, path))
+		return tfev_search_meet_obstacle(search, (struct tfev_obstacle){path, listing->path, .error = errno},
+		                                 err);
+	tfev_file_describe(&file, info);
+	return TFEV_APPEND(listing->files, file, err);
+}
+
+static enum tfev_status list_entry(struct tfev_search *search, int fd, const struct dirent *entry,
+                                   struct listing *listing, struct tfev_error *err)
+{
+	struct tfev_str name = tfev_str(entry->d_name);
+	bool has_event_name = tfev_is_event_file_name(name);
+	struct stat info;
+
+	if (tfev_str_is(name, ".") || tfev_str_is(name, "..") || (entry->d_type == DT_REG && !has_event_name))
+		return TFEV_OK;
+
+	const char *path = tfev_search_join(search, tfev_str(listing->path), name);
+
+	if (!path)
+		return tfev_no_memory(err);
+	if (tfev_str_starts(name, TFEV_PARTIAL_PREFIX)) {
+		tfev_note(search->env, "%s: skipped: the unfinished output of a rewrite", path);
+		return TFEV_OK;
+	}
+	if (fstatat(fd, entry->d_name, &info, 0) != 0)
+		return cannot_follow(search, listing, path, err);
+	if (S_ISDIR(info.st_mode))
+		return TFEV_APPEND(listing->directories, path, err);
+	return has_event_name ? list_file(search, path, &info, listing, err) : TFEV_OK;
+}
+
+static enum tfev_status list_directory(struct tfev_search *search, struct listing *listing,
+                                       struct tfev_error *err)
+{
+	DIR *directory = opendir(listing->path);
+	enum tfev_status status = TFEV_OK;
+
+	if (!directory)
+		return cannot_list(search, listing->path, errno, err);
+
+	while (status == TFEV_OK) {
+		errno = 0;
+
+		const struct dirent *entry = readdir(directory);
+
+		if (!entry) {
+			status = errno ? cannot_list(search, listing->path, errno, err) : TFEV_OK;
+			break;
+		}
+		status = list_entry(search, dirfd(directory), entry, listing, err);
+	}
+	closedir(directory);
+	return status;
+}
+
+static int compare_files(const void *a, const void *b)
+{
+	return strcmp(((const struct tfev_file *)a)->path, ((const struct tfev_file *)b)->path);
+}
+
+/* Sorts the files, and takes out the side files that are known only by the event file beside them. */
+static void settle_files(struct tfev_search *search, struct listing *listing)
+{
+	struct tfev_file *files = listing->files.items;
+	size_t kept = 0;
+
+	TFEV_SORT(listing->files, compare_files);
+	for (size_t i = 0; i < listing->files.count; i++) {
+		if (kept && tfev_is_side_file_of(files[i].path, files[kept - 1].path))
+			tfev_search_skip_side_file(search, files[i].path);
+		else
+			files[kept++] = files[i];
+	}
+	listing->files.count = kept;
+}
+
+static enum tfev_status add_listed_run(struct tfev_search *search, const struct listing *listing,
+                                       const struct stat *info, struct tfev_error *err)
+{
+	struct tfev_run run = {.files = listing->files.items,
+	                       .file_count = listing->files.count,
+	                       .device = (uint64_t)info->st_dev,
+	                       .inode = (uint64_t)info->st_ino};
+	struct tfev_obstacle absent = {listing->dvc_pointer, listing->path,
+	                               .cause =
+	                                   "the event file that it stands for is absent; `dvc pull` fetches it"};
+
+	if (run.file_count)
+		return tfev_search_add_run(search, tfev_search_below_root(search, listing->path), run, err);
+	return listing->dvc_pointer ? tfev_search_meet_obstacle(search, absent, err) : TFEV_OK;
+}
+
+static bool is_own_ancestor(const struct ancestor *directory)
+{
+	for (const struct ancestor *above = directory->parent; above; above = above->parent)
+		if (above->info.st_dev == directory->info.st_dev && above->info.st_ino == directory->info.st_ino)
+			return true;
+	return false;
+}
+
+static enum tfev_status search_directory(struct tfev_search *search, const char *path,
+                                         const struct ancestor *parent, struct tfev_error *err)
+{
+	struct ancestor self = {.parent = parent};
+	struct listing listing = {.path = path};
+
+	if (stat(path, &self.info) == 0 && is_own_ancestor(&self)) {
+		tfev_note(search->env, "%s: skipped: it links to a directory above it", path);
+		return TFEV_OK;
+	}
+
+	enum tfev_status status = list_directory(search, &listing, err);
+
+	settle_files(search, &listing);
+	if (status == TFEV_OK)
+		status = add_listed_run(search, &listing, &self.info, err);
+	if (search->flags & TFEV_LOG_TOP_ONLY)
+		listing.directories.count = 0;
+	for (size_t i = 0; status == TFEV_OK && i < listing.directories.count; i++)
+		status = search_directory(search, listing.directories.items[i], &self, err);
+
+	free(listing.files.items);
+	free(listing.directories.items);
+	return status;
+}
+
+enum tfev_status tfev_search_tree(struct tfev_search *search, struct tfev_error *err)
+{
+	const char *top = tfev_search_join(search, search->root, TFEV_STR(""));
+
+	return top ? search_directory(search, top, NULL, err) : tfev_no_memory(err);
+}
