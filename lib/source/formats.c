@@ -48,7 +48,7 @@ static const struct tfev_source_format formats[] = {
 };
 
 static const struct tfev_source_format given_arrays = {ARRAYS};
-static const struct tfev_source_format unknown = {TFEV_FAMILY_OTHER};
+static const struct tfev_source_format unknown = {.family = TFEV_FAMILY_OTHER};
 
 /* A pipe's first line may be shorter than a signature, so more is awaited only while the signature fits. */
 static enum tfev_status has_signature(struct tfev_stream *stream, const char *signature, bool *fits,
