@@ -35,7 +35,7 @@ $(BUILD)/tests/unit/every_float: $(BUILD)/tests/unit/every_float.o $(ORACLES) $(
 float-test: $(BUILD)/tests/unit/every_float
 	$<
 
-WRAPPED = main clock_gettime regcomp setenv write fsync close read pread64 mkdir rename link
+WRAPPED = main clock_gettime setenv write fsync close read pread64 mkdir rename link
 
 # The allocator is called before a sanitizer is ready to check anything.
 $(BUILD)/tests/faults/inject.o: ALL_CFLAGS += -fno-sanitize=all -fno-builtin

@@ -23,6 +23,8 @@
 #define TFEV_MAX_PARTS 64                   /* Parts that --split makes of an array. */
 #define TFEV_MAX_NODES 2000       /* Parts of an expression. A chain of operators is as deep as it is long. */
 #define TFEV_MAX_BINDINGS 1000000 /* Ways for an expression's globs to match. */
+#define TFEV_MAX_REGEX_ROUNDS 65535   /* The N of a repeat {N}. */
+#define TFEV_MAX_REGEX_STEPS 30000000 /* Steps to match a regular expression against one name. */
 #define TFEV_MAX_THREADS 64
 
 #endif

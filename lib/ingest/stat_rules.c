@@ -97,8 +97,8 @@ static enum tfev_status apply_rules(struct tfev_stat_rules *rules, const struct 
 		struct tfev_array_rule *rule = rules->patterns.items[i];
 
 		for (size_t j = 0; j < TFEV_COUNT(names) && names[j].size; j++) {
-			TFEV_TRY(tfev_regex_search(&rule->regex, names[j], groups, err));
-			if (groups[0].size == names[j].size) {
+			TFEV_TRY(tfev_regex_match_whole(&rule->regex, names[j], groups, err));
+			if (groups[0].data) {
 				*statistics |= rule->statistics;
 				rule->matched = true;
 			}

@@ -16,11 +16,7 @@ static enum tfev_status parse_rule(struct tfev_rename *rule, struct tfev_error *
 		return TFEV_OK;
 
 	TFEV_TRY(tfev_regex_compile(&rule->regex, old, err));
-	for (const char *at = rule->replacement.data; (at = strpbrk(at, "\\$")) && at[1]; at += 2)
-		if (tfev_is_digit(at[1]) && (size_t)(at[1] - '0') > rule->regex.group_count)
-			return tfev_fail(err, TFEV_USAGE, "\"%s\": the regular expression has no group %c", rule->text,
-			                 at[1]);
-	return TFEV_OK;
+	return tfev_regex_check_replacement(&rule->regex, rule->replacement, err);
 }
 
 enum tfev_status tfev_renames_parse(struct tfev_renames *renames, const struct tfev_words *exact,

@@ -36,6 +36,8 @@ LIMITS = {
     "Parts of a split": "TFEV_MAX_PARTS",
     "Parts of an expression": "TFEV_MAX_NODES",
     "Ways for an expression's globs to match": "TFEV_MAX_BINDINGS",
+    "Count of a repeat in a REGEX": "TFEV_MAX_REGEX_ROUNDS",
+    "Steps to match a REGEX against one name": "TFEV_MAX_REGEX_STEPS",
     "Threads": "TFEV_MAX_THREADS",
 }
 UNITS = {"KiB": 2**10, "MiB": 2**20}

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <regex.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -123,14 +122,9 @@ static int stop_sparing(int result)
 	return result;
 }
 
-/* glibc's regcomp and setenv lose track of memory if an allocation fails midway, so each fails as a whole. */
+/* glibc's setenv loses track of memory if an allocation fails midway, so it fails as a whole. */
 #define AS_ONE_ALLOCATION(call, failure) \
 	(fails("allocation", ENOMEM) ? (failure) : (spared = true, stop_sparing(call)))
-
-WRAP(int, regcomp, (regex_t * regex, const char *pattern, int flags))
-{
-	return AS_ONE_ALLOCATION(__real_regcomp(regex, pattern, flags), REG_ESPACE);
-}
 
 WRAP(int, setenv, (const char *name, const char *value, int overwrite))
 {
