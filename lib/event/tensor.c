@@ -6,26 +6,90 @@
 struct list {
 	const void *items;
 	size_t count, item_size;
+	enum tfev_dtype dtype; /* The type that the list is meant for, or the widest of those. */
+	bool is_misplaced;     /* The list is not the one for the tensor's type. */
 };
 
-#define LIST(proto, field) ((struct list){(proto)->field, (proto)->n_##field, sizeof *(proto)->field})
+enum list_name {
+	FLOATS,
+	DOUBLES,
+	INTS,
+	INT64S,
+	UINT32S,
+	UINT64S,
+	BOOLS,
+	HALVES,
+	LIST_COUNT
+};
+
+#define LIST(field, dtype)                                                 \
+	{                                                                      \
+		proto->field, proto->n_##field, sizeof *proto->field, dtype, false \
+	}
+
+static struct list list_of(const Tfev__Tensor *proto, enum list_name name)
+{
+	const struct list lists[LIST_COUNT] = {
+		[FLOATS] = LIST(float_val, TFEV_FLOAT32),  [DOUBLES] = LIST(double_val, TFEV_FLOAT64),
+		[INTS] = LIST(int_val, TFEV_INT32),        [INT64S] = LIST(int64_val, TFEV_INT64),
+		[UINT32S] = LIST(uint32_val, TFEV_UINT32), [UINT64S] = LIST(uint64_val, TFEV_UINT64),
+		[BOOLS] = LIST(bool_val, TFEV_BOOL),       [HALVES] = LIST(half_val, TFEV_FLOAT16),
+	};
+
+	return lists[name];
+}
+
+/* As in TensorFlow, a short list repeats its last item. The list must not be empty. */
+static void store_item(const struct list *list, size_t index, char *element, size_t element_size)
+{
+	const char *item = (const char *)list->items + TFEV_MIN(index, list->count - 1) * list->item_size;
+	char bytes[8] = {0};
+
+	for (size_t i = 0; i < list->item_size; i++)
+		bytes[i] = item[TFEV_BIG_ENDIAN ? list->item_size - 1 - i : i];
+	memcpy(element, bytes, element_size);
+}
+
+/* Whether every item keeps its value when its bytes are read as the given type. */
+static bool reads_the_same(const struct list *list, enum tfev_dtype dtype)
+{
+	char element[8];
+
+	if (tfev_dtype_class(dtype) == 'f' || tfev_dtype_class(list->dtype) == 'f')
+		return false;
+	for (size_t i = 0; i < list->count; i++) {
+		store_item(list, i, element, sizeof element);
+		if (tfev_number_compare(tfev_dtype_read(dtype, element), tfev_dtype_read(list->dtype, element)) != 0)
+			return false;
+	}
+	return true;
+}
+
+/* Writers do not all use the list that goes with the type: torch puts uint8 into uint32_val. The tensor takes
+ * the type of the list that has its elements, unless they read the same as its own type. */
+static void find_misplaced(const Tfev__Tensor *proto, enum tfev_dtype *dtype, struct list *list)
+{
+	for (enum list_name name = 0; name < LIST_COUNT && list->count == 0; name++)
+		*list = list_of(proto, name);
+	list->is_misplaced = list->count > 0;
+	if (list->is_misplaced && !reads_the_same(list, *dtype))
+		*dtype = list->dtype;
+}
 
 /* Finds the element type and the list that holds it. Returns false if the tensor is not of real numbers. */
 static bool find_numbers(const Tfev__Tensor *proto, struct tfev_str plugin, enum tfev_dtype *dtype,
                          struct list *list)
 {
-	const struct {
+	static const struct {
 		int code; /* TensorFlow's DataType. */
 		enum tfev_dtype dtype;
-		struct list list;
+		enum list_name list;
 	} types[] = {
-		{1, TFEV_FLOAT32, LIST(proto, float_val)},  {2, TFEV_FLOAT64, LIST(proto, double_val)},
-		{3, TFEV_INT32, LIST(proto, int_val)},      {4, TFEV_UINT8, LIST(proto, int_val)},
-		{5, TFEV_INT16, LIST(proto, int_val)},      {6, TFEV_INT8, LIST(proto, int_val)},
-		{9, TFEV_INT64, LIST(proto, int64_val)},    {10, TFEV_BOOL, LIST(proto, bool_val)},
-		{14, TFEV_BFLOAT16, LIST(proto, half_val)}, {17, TFEV_UINT16, LIST(proto, int_val)},
-		{19, TFEV_FLOAT16, LIST(proto, half_val)},  {22, TFEV_UINT32, LIST(proto, uint32_val)},
-		{23, TFEV_UINT64, LIST(proto, uint64_val)},
+		{1, TFEV_FLOAT32, FLOATS},  {2, TFEV_FLOAT64, DOUBLES}, {3, TFEV_INT32, INTS},
+		{4, TFEV_UINT8, INTS},      {5, TFEV_INT16, INTS},      {6, TFEV_INT8, INTS},
+		{9, TFEV_INT64, INT64S},    {10, TFEV_BOOL, BOOLS},     {14, TFEV_BFLOAT16, HALVES},
+		{17, TFEV_UINT16, INTS},    {19, TFEV_FLOAT16, HALVES}, {22, TFEV_UINT32, UINT32S},
+		{23, TFEV_UINT64, UINT64S},
 	};
 	size_t i = 0;
 
@@ -33,27 +97,15 @@ static bool find_numbers(const Tfev__Tensor *proto, struct tfev_str plugin, enum
 		if (++i == TFEV_COUNT(types))
 			return false;
 	*dtype = types[i].dtype;
-	*list = types[i].list;
+	*list = list_of(proto, types[i].list);
+	if (proto->tensor_content.len)
+		return true;
 
-	/* torch's add_tensor puts the bits of float32s into half_val. */
-	if ((*dtype == TFEV_FLOAT16 || *dtype == TFEV_BFLOAT16) && tfev_str_is(plugin, "tensor") &&
-	    !proto->tensor_content.len)
-		*dtype = TFEV_FLOAT32;
+	if (list->count == 0)
+		find_misplaced(proto, dtype, list);
+	else if (types[i].list == HALVES && tfev_str_is(plugin, "tensor"))
+		*dtype = TFEV_FLOAT32; /* torch's add_tensor puts the bits of float32s into half_val. */
 	return true;
-}
-
-/* As in TensorFlow, a short list repeats its last item and an empty one means zeros. */
-static void store_item(const struct list *list, size_t index, char *element, size_t element_size)
-{
-	char bytes[8] = {0};
-
-	if (list->count) {
-		const char *item = (const char *)list->items + TFEV_MIN(index, list->count - 1) * list->item_size;
-
-		for (size_t i = 0; i < list->item_size; i++)
-			bytes[i] = item[TFEV_BIG_ENDIAN ? list->item_size - 1 - i : i];
-	}
-	memcpy(element, bytes, element_size);
 }
 
 static bool read_shape(const Tfev__Shape *proto, struct tfev_shape *shape, uint64_t *count)
@@ -135,6 +187,8 @@ static enum tfev_status convert_numbers(const Tfev__Tensor *proto, const struct 
 		return TFEV_OK;
 	}
 	TFEV_TRY(check_list(array, list->count, err));
+	if (list->count == 0 && array->count)
+		return TFEV_OK; /* TensorFlow would fill in zeros, but that would invent values. */
 
 	char *data = tfev_arena_alloc(arena, array->count, size);
 
@@ -162,7 +216,9 @@ enum tfev_status tfev_tensor_convert(const Tfev__Tensor *proto, struct tfev_str 
 
 	if (proto->dtype == TFEV_TENSOR_OF_STRINGS)
 		return convert_strings(proto, arena, tensor, err);
-	if (find_numbers(proto, plugin, &tensor->array.dtype, &list))
-		return convert_numbers(proto, &list, arena, &tensor->array, err);
-	return TFEV_OK;
+	tensor->is_numeric = find_numbers(proto, plugin, &tensor->array.dtype, &list);
+	if (!tensor->is_numeric)
+		return TFEV_OK;
+	tensor->is_misplaced = list.is_misplaced;
+	return convert_numbers(proto, &list, arena, &tensor->array, err);
 }

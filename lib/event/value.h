@@ -23,8 +23,10 @@ struct tfev_audio {
 
 struct tfev_tensor {
 	int code;                /* TensorFlow's DataType. */
-	struct tfev_array array; /* The shape and count of any tensor; its data is NULL except for numbers. */
+	struct tfev_array array; /* Any tensor has a shape and a count; only one that stores numbers has data. */
 	const struct tfev_str *strings; /* The elements of a tensor of strings; otherwise NULL. */
+	bool is_numeric;   /* The tensor is of real numbers, and array.dtype is set, even if it stores none. */
+	bool is_misplaced; /* The numbers were in a field for another type, where TensorBoard does not look. */
 };
 
 struct tfev_value {

@@ -232,7 +232,7 @@ static enum tfev_status write_tensor(struct row *row, const struct tfev_tensor *
 		}
 		tfev_buf_byte(list, ']');
 	}
-	row->cells[DTYPE] = tfev_text_cell(tfev_str(tensor->array.data ? tfev_dtype_name(tensor->array.dtype)
+	row->cells[DTYPE] = tfev_text_cell(tfev_str(tensor->is_numeric ? tfev_dtype_name(tensor->array.dtype)
 	                                            : tensor->strings  ? "string"
 	                                                               : "other"));
 	if (list->size)
