@@ -65,7 +65,17 @@ static enum tfev_status lint_scalar_tensor(struct tfev_lint *lint, struct tfev_l
 
 	const struct tfev_array *array = &value.tensor.array;
 
-	if (array->dtype == TFEV_FLOAT32 && array->shape.rank == 0)
+	if (point->series->kind != TFEV_SCALAR) {
+		state->value_reported = true;
+		return tfev_verdict_fail(
+			lint->verdict,
+			tfev_finding_at(point, "scalar-type",
+		                    "log one number for each tag; `tfev dump --kind tensor` shows what is stored"),
+			err,
+			"the scalar is a tensor with shape %s that holds no single number, so TensorBoard cannot draw it",
+			tfev_show_shape(&array->shape).text);
+	}
+	if (array->dtype == TFEV_FLOAT32 && array->shape.rank == 0 && !value.tensor.is_misplaced)
 		return TFEV_OK;
 	state->value_reported = true;
 	return tfev_verdict_fail(
@@ -73,9 +83,10 @@ static enum tfev_status lint_scalar_tensor(struct tfev_lint *lint, struct tfev_l
 		tfev_finding_at(point, "scalar-type",
 	                    "store the scalars as float32 with `tfev dump LOG | tfev import - -o NEW`"),
 		err,
-		"the scalar is a tensor of %s with shape %s, for which TensorBoard's default reader draws an empty "
+		"the scalar is a tensor of %s with shape %s%s, for which TensorBoard's default reader draws an empty "
 		"chart",
-		tfev_dtype_name(array->dtype), tfev_show_shape(&array->shape).text);
+		tfev_dtype_name(array->dtype), tfev_show_shape(&array->shape).text,
+		value.tensor.is_misplaced ? " that claims another type" : "");
 }
 
 /* One finding for a series is enough. Unpacking every scalar would be slow, so of those it looks at the
@@ -86,7 +97,9 @@ static enum tfev_status lint_value(struct tfev_lint *lint, struct tfev_lint_seri
 	const struct tfev_item *item = point->item;
 	enum tfev_status status = TFEV_OK;
 
-	if (point->series->kind != TFEV_SCALAR)
+	if (tfev_is_misshapen_scalar(item, point->series->first_kind))
+		status = lint_scalar_tensor(lint, state, point, err);
+	else if (point->series->kind != TFEV_SCALAR)
 		status = tfev_content_read(&lint->content, item, point->series->kind, err);
 	else if (item->form == TFEV_FORM_TENSOR && (state->count == 1 || item->number.type != TFEV_FLOAT))
 		status = lint_scalar_tensor(lint, state, point, err);
@@ -99,13 +112,50 @@ static enum tfev_status lint_value(struct tfev_lint *lint, struct tfev_lint_seri
 		err, "%s", err->message);
 }
 
+/* TensorBoard's Python reader obeys every START marker but a run's first, even at step 0, and drops all
+ * earlier points from the marker's step on. The default reader obeys none. Points that it hides too have a
+ * finding of their own. */
+static enum tfev_status lint_start(struct tfev_lint *lint, const struct tfev_point *point,
+                                   struct tfev_error *err)
+{
+	const struct tfev_series *furthest = lint->run.furthest;
+	struct tfev_finding finding = tfev_finding_at(
+		point, "start-marker",
+		"`tfev edit --drop-kind other` drops the markers, so that all readers show the points");
+	bool is_obeyed = lint->run.has_started;
+
+	lint->run.has_started = true;
+	if (!is_obeyed || !furthest || lint->run.furthest_step < point->item->step)
+		return TFEV_OK;
+	lint->run.furthest = NULL;
+	finding.tag = furthest->tag;
+	return tfev_verdict_fail(
+		lint->verdict, finding, err,
+		"a START marker makes TensorBoard's Python reader drop every tag's earlier points from step %" PRId64
+		" on, which the default reader shows",
+		point->item->step);
+}
+
+/* TensorBoard takes hparams from the metadata, which no marker drops. */
+static void note_furthest(struct tfev_lint *lint, const struct tfev_point *point)
+{
+	if (tfev_is_kept(point->fate) && point->series->kind != TFEV_HPARAMS &&
+	    (!lint->run.furthest || point->item->step > lint->run.furthest_step)) {
+		lint->run.furthest = point->series;
+		lint->run.furthest_step = point->item->step;
+	}
+}
+
 enum tfev_status tfev_lint_point(struct tfev_lint *lint, struct tfev_lint_series *state,
                                  const struct tfev_point *point, struct tfev_error *err)
 {
 	TFEV_TRY(lint_time(lint, point, err));
+	if (tfev_item_is_start(point->item))
+		return lint_start(lint, point, err);
 	if (!tfev_item_is_value(point->item) || point->fate == TFEV_NOT_SELECTED)
 		return TFEV_OK;
 
+	note_furthest(lint, point);
 	if (point->fate == TFEV_DISPLACED && state->hidden++ == 0)
 		state->first_hidden = point->item->step;
 	if (state->count++ == 0)
@@ -198,8 +248,10 @@ enum tfev_status tfev_lint_file(struct tfev_lint *lint, const struct tfev_run *r
 
 	if (file == run->files)
 		lint->earlier.file = NULL;
-	if (file + 1 == run->files + run->file_count)
+	if (file + 1 == run->files + run->file_count) {
 		tfev_map_free(&lint->unnamed);
+		lint->run = (struct tfev_lint_run){0};
+	}
 	TFEV_TRY(lint_whole_file(lint, finding, file, err));
 	lint->current.file = NULL;
 	lint->file_has_bad_time = false;

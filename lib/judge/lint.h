@@ -16,6 +16,12 @@ struct tfev_lint {
 		double first, last;
 	} current, earlier; /* The file being read, and the run's earlier file that was written to last. */
 	bool file_has_bad_time;
+
+	struct tfev_lint_run {
+		bool has_started;                   /* The run has had a START marker. */
+		const struct tfev_series *furthest; /* Has the shown point with the highest step. May be NULL. */
+		int64_t furthest_step;
+	} run;
 };
 
 /* Zeroed at first. */

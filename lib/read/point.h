@@ -15,6 +15,7 @@ struct tfev_series {
 	enum tfev_kind kind;
 	enum tfev_kind first_kind; /* Of the tag's first value. */
 	bool selected;             /* By the selectors of tags and kinds. */
+	bool is_misshapen_scalar;  /* The first value is meant as a scalar, but is no single number. */
 	struct tfev_series_selection selection;
 	void *state; /* The visitor's: state_size bytes, zeroed at first. */
 

@@ -52,6 +52,7 @@ static enum tfev_status start_series(struct tfev_run_scan *run_scan, struct tfev
 		.tag = item->tag,
 		.kind = kind,
 		.first_kind = first_kind,
+		.is_misshapen_scalar = tfev_is_misshapen_scalar(item, first_kind),
 		.selected = (scan->kinds & TFEV_KIND(kind)) && tfev_query_has_tag(scan->query, item->tag, kind),
 		.selection = {.is_timeless = tfev_is_timeless(item, kind),
 	                  .ignores_overlap = !tfev_item_is_value(item)},
@@ -399,6 +400,19 @@ static int compare_series(const void *left, const void *right)
 	return order ? order : TFEV_ORDER(a->kind, b->kind);
 }
 
+/* Whoever selects scalars and no tensors would miss such a series without a word. */
+static void note_if_misshapen(const struct tfev_run_scan *run_scan, const struct tfev_series *series)
+{
+	const struct tfev_scan *scan = run_scan->scan;
+
+	if (series->is_misshapen_scalar && !series->selected && !scan->quiet &&
+	    (scan->kinds & TFEV_KIND(TFEV_SCALAR)) && tfev_query_has_tag(scan->query, series->tag, TFEV_SCALAR))
+		tfev_note(scan->env,
+		          "run \"%.*s\": left out values of the scalar \"%.*s\" that are no single number; `tfev "
+		          "dump --kind tensor` shows them",
+		          TFEV_FMT(run_scan->run->name), TFEV_FMT(series->tag));
+}
+
 static enum tfev_status end_run(struct tfev_run_scan *run_scan, struct tfev_error *err)
 {
 	struct tfev_scan *scan = run_scan->scan;
@@ -408,6 +422,7 @@ static enum tfev_status end_run(struct tfev_run_scan *run_scan, struct tfev_erro
 	for (size_t i = 0; i < run_scan->series.count; i++) {
 		const struct tfev_series *series = run_scan->series.items[i];
 
+		note_if_misshapen(run_scan, series);
 		if (TFEV_KIND(series->kind) & TFEV_SUMMARY_KINDS)
 			tfev_tag_hints_see(scan->hints, series->tag, series->kind, scan->kinds & TFEV_KIND(series->kind));
 	}

@@ -44,6 +44,12 @@ enum tfev_kind tfev_kind_by_form(const struct tfev_item *item, enum tfev_kind fi
 	}
 }
 
+bool tfev_is_misshapen_scalar(const struct tfev_item *item, enum tfev_kind first)
+{
+	return item->form == TFEV_FORM_TENSOR && item->number.type == TFEV_NO_NUMBER &&
+	       (item->plugin.size ? tfev_str_is(item->plugin, plugin_names[TFEV_SCALAR]) : first == TFEV_SCALAR);
+}
+
 enum tfev_status tfev_kinds_parse(const char *list, unsigned *kinds, struct tfev_error *err)
 {
 	struct tfev_str rest = tfev_str(list);

@@ -43,4 +43,8 @@ static TFEV_INLINE enum tfev_kind tfev_kind_of(const struct tfev_item *item, enu
 /* Adds a comma-separated list of names to *kinds. "all" is every kind. */
 TFEV_MUST_USE enum tfev_status tfev_kinds_parse(const char *list, unsigned *kinds, struct tfev_error *err);
 
+/* Whether a value is meant as a scalar but is no single number, so that its kind is TFEV_TENSOR. `first` is
+ * the kind of its tag's first value. */
+bool tfev_is_misshapen_scalar(const struct tfev_item *item, enum tfev_kind first);
+
 #endif

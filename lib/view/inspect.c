@@ -25,6 +25,8 @@ enum column {
 	COLUMN_COUNT
 };
 
+#define MOST_EMPTY_NAMES 5
+
 #define BY(grouping) (1U << TFEV_BY_##grouping)
 #define TOTALS (BY(RUN) | BY(KIND) | BY(FILE))
 #define ALWAYS (BY(TAG) | TOTALS)
@@ -78,6 +80,8 @@ struct inspection {
 	struct tfev_buf trend;
 	struct row kinds[TFEV_KIND_COUNT];
 	struct tfev_series_list in_file;
+	size_t empty_runs;           /* The number of runs without any point. */
+	struct tfev_buf empty_names; /* The first few of their names. */
 };
 
 static bool is_shown(const struct inspection *inspection, enum column column)
@@ -252,6 +256,31 @@ static enum tfev_status add_tag_row(struct inspection *inspection, const struct 
 	               err);
 }
 
+/* A run without points has no row among the tags or kinds, so a note names it. */
+static void count_if_empty(struct inspection *inspection, const struct tfev_run *run,
+                           const struct tfev_series_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (TFEV_KIND(list->items[i]->kind) & (TFEV_SUMMARY_KINDS | inspection->options->query.kinds))
+			return;
+	if (inspection->empty_runs++ < MOST_EMPTY_NAMES)
+		tfev_buf_printf(&inspection->empty_names, "%s\"%.*s\"", inspection->empty_runs > 1 ? ", " : "",
+		                TFEV_FMT(run->name));
+}
+
+static enum tfev_status note_empty_runs(const struct inspection *inspection, struct tfev_env *env,
+                                        struct tfev_error *err)
+{
+	size_t count = inspection->empty_runs;
+
+	TFEV_TRY(tfev_buf_status(&inspection->empty_names, err));
+	if (count)
+		tfev_note(env, "%zu run%s no points: %.*s%s", count, count == 1 ? " holds" : "s hold",
+		          TFEV_FMT(tfev_buf_str(&inspection->empty_names)),
+		          count > MOST_EMPTY_NAMES ? " and more, which --by run lists" : "");
+	return TFEV_OK;
+}
+
 static enum tfev_status end_run(void *context, const struct tfev_run *run,
                                 const struct tfev_series_list *list, struct tfev_error *err)
 {
@@ -259,6 +288,8 @@ static enum tfev_status end_run(void *context, const struct tfev_run *run,
 	enum tfev_inspect_by by = inspection->options->by;
 	struct row total = {.run = run->name};
 
+	if (by == TFEV_BY_TAG || by == TFEV_BY_KIND)
+		count_if_empty(inspection, run, list);
 	for (size_t i = 0; i < list->count; i++) {
 		const struct tfev_series *series = list->items[i];
 
@@ -330,7 +361,7 @@ static enum tfev_status inspect(struct inspection *inspection, struct tfev_log *
 	TFEV_SORT(inspection->held, compare_rows);
 	for (size_t i = 0; i < inspection->held.count; i++)
 		TFEV_TRY(write_row(inspection, &inspection->held.items[i], err));
-	return TFEV_OK;
+	return note_empty_runs(inspection, env, err);
 }
 
 enum tfev_status tfev_inspect(const struct tfev_inspect_options *options, struct tfev_sink *out,
@@ -349,5 +380,6 @@ enum tfev_status tfev_inspect(const struct tfev_inspect_options *options, struct
 	free(inspection.in_file.items);
 	tfev_arena_free(&inspection.arena);
 	tfev_buf_free(&inspection.trend);
+	tfev_buf_free(&inspection.empty_names);
 	return status;
 }
