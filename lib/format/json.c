@@ -1,5 +1,6 @@
 #include "format/json.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -7,6 +8,7 @@
 #include "base/escape.h"
 #include "base/limits.h"
 #include "base/parse.h"
+#include "base/utf8.h"
 #include "format/text.h"
 
 /* cJSON gets a number as a string that starts with the first of these, and a NUL as the second. Neither
@@ -84,16 +86,41 @@ bool tfev_looks_like_json(struct tfev_str text)
 	       tfev_str_is(word, "null") || tfev_str_is(word, "true") || tfev_str_is(word, "false");
 }
 
+/* Whether text starts with the escape of a surrogate whose second digit is one of these. */
+static bool starts_with_surrogate(struct tfev_str text, const char *second_digits)
+{
+	return text.size >= 6 && tfev_str_starts(text, "\\u") && tfev_lower(text.data[2]) == 'd' &&
+	       tfev_str_has(tfev_str(second_digits), tfev_lower(text.data[3])) &&
+	       isxdigit((uint8_t)text.data[4]) && isxdigit((uint8_t)text.data[5]);
+}
+
+/* The size of the escape that text starts with, as far as it matters here, and what cJSON must get in its
+ * place, if anything. Python writes half a surrogate pair for a string that was cut or was not UTF-8. */
+static size_t read_escape(struct tfev_str text, const char **substitute)
+{
+	if (starts_with_surrogate(text, "89ab") && starts_with_surrogate(tfev_str_skip(text, 6), "cdef"))
+		return 12;
+	if (starts_with_surrogate(text, "89abcdef"))
+		*substitute = TFEV_REPLACEMENT;
+	else if (tfev_str_starts(text, "\\u0000"))
+		*substitute = NUL_MARK;
+	return *substitute ? 6 : 2;
+}
+
 static void mark_string(struct tfev_buf *out, struct tfev_str string)
 {
 	size_t from = 0;
 
-	for (size_t i = 0; i < string.size; i += string.data[i] == '\\' ? 2 : 1) {
-		if (string.data[i] == '\\' && tfev_str_starts(tfev_str_skip(string, i), "\\u0000")) {
+	for (size_t i = 0; i < string.size;) {
+		const char *substitute = NULL;
+		size_t size = string.data[i] == '\\' ? read_escape(tfev_str_skip(string, i), &substitute) : 1;
+
+		if (substitute) {
 			tfev_text_add_utf8(out, (struct tfev_str){string.data + from, i - from});
-			tfev_buf_text(out, NUL_MARK);
-			from = i + 6;
+			tfev_buf_text(out, substitute);
+			from = i + size;
 		}
+		i += size;
 	}
 	tfev_text_add_utf8(out, tfev_str_skip(string, from));
 }

@@ -1,6 +1,7 @@
 /* Reads JSON with cJSON, around its traps. Numbers keep their text, so that 64-bit integers stay exact; NaN
- * and Infinity are accepted, as Python writes them; strings may hold \u0000; and text after the value is an
- * error. Use the functions here, not cJSON's own, on numbers, strings and keys. */
+ * and Infinity are accepted, as Python writes them; strings may hold \u0000; half a surrogate pair becomes
+ * U+FFFD; and text after the value is an error. Use the functions here, not cJSON's own, on numbers, strings
+ * and keys. */
 #ifndef TFEV_FORMAT_JSON_H
 #define TFEV_FORMAT_JSON_H
 

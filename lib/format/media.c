@@ -36,8 +36,16 @@ static struct tfev_media identify_jpeg(struct tfev_str bytes)
 {
 	struct tfev_media media = {.extension = "jpg", .mime_type = "image/jpeg"};
 
-	for (size_t at = 2; at + 10 <= bytes.size && (uint8_t)bytes.data[at] == 0xFF;) {
+	for (size_t at = 2; at + 10 <= bytes.size;) {
 		uint8_t marker = (uint8_t)bytes.data[at + 1];
+
+		/* As decoders do, pass over stray bytes between segments, and markers that have no segment. */
+		if ((uint8_t)bytes.data[at] != 0xFF || marker == 0xFF || marker <= 1 ||
+		    (marker >= 0xD0 && marker <= 0xD8)) {
+			at++;
+			continue;
+		}
+
 		bool starts_frame =
 			marker >= 0xC0 && marker <= 0xCF && marker != 0xC4 && marker != 0xC8 && marker != 0xCC;
 
@@ -48,9 +56,43 @@ static struct tfev_media identify_jpeg(struct tfev_str bytes)
 			media.complete = contains(tfev_str_skip(bytes, at), "\xFF\xD9");
 			break;
 		}
-		at += marker == 0xFF ? 1 : 2 + big_endian16(bytes.data + at + 2);
+		at += 2 + big_endian16(bytes.data + at + 2);
 	}
 	return media;
+}
+
+/* The size of the colour table that the flags of a screen or a frame announce. */
+static size_t gif_palette_size(char flags)
+{
+	return flags & 0x80 ? (size_t)6 << (flags & 7) : 0;
+}
+
+/* Walks the blocks, since anything may follow the trailer. Decoders also pass over stray bytes between
+ * blocks, and do without a trailer after a whole frame. */
+static bool gif_is_complete(struct tfev_str bytes)
+{
+	size_t at = 13 + gif_palette_size(bytes.data[10]);
+	bool has_frame = false;
+
+	while (at < bytes.size && bytes.data[at] != ';') {
+		char introducer = bytes.data[at++];
+
+		if (introducer != ',' && introducer != '!')
+			continue;
+		if (introducer == ',') {
+			if (at + 9 > bytes.size)
+				return false;
+			at += 9 + gif_palette_size(bytes.data[at + 8]);
+			has_frame = true;
+		}
+
+		/* A label or a code size, then pieces that each begin with their size, up to an empty one. */
+		for (at++; at < bytes.size && bytes.data[at];)
+			at += 1U + (uint8_t)bytes.data[at];
+		if (at++ >= bytes.size)
+			return false;
+	}
+	return has_frame;
 }
 
 static struct tfev_media identify_gif(struct tfev_str bytes)
@@ -60,7 +102,7 @@ static struct tfev_media identify_gif(struct tfev_str bytes)
 	if (bytes.size > 13) {
 		media.width = tfev_load16(bytes.data + 6);
 		media.height = tfev_load16(bytes.data + 8);
-		media.complete = memmem(bytes.data + bytes.size - 13, 13, "\0;", 2) != NULL;
+		media.complete = gif_is_complete(bytes);
 	}
 	return media;
 }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/utf8.h"
 #include "format/crc32.h"
 
 #define LOCAL_SIZE 30
@@ -132,6 +133,35 @@ static enum tfev_status find_data(const struct tfev_stream *stream, struct tfev_
 	return TFEV_OK;
 }
 
+/* The characters of the bytes from 128 on, in the encoding of names that are not UTF-8. */
+static const char code_page_437[] = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒ"
+									"áíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐"
+									"└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀"
+									"αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00A0";
+
+/* Some programs write UTF-8 without the flag that says so, so any name that is valid UTF-8 stays. */
+static enum tfev_status decode_name(struct tfev_zip *zip, struct tfev_str *name, struct tfev_error *err)
+{
+	struct tfev_buf decoded = {0};
+
+	if (tfev_utf8_valid(*name))
+		return TFEV_OK;
+	for (size_t i = 0; i < name->size; i++) {
+		struct tfev_str table = tfev_str(code_page_437);
+		uint32_t code = (uint8_t)name->data[i];
+
+		for (uint32_t byte = 128; byte <= (uint8_t)name->data[i]; byte++)
+			code = tfev_utf8_next(&table);
+		tfev_utf8_add(&decoded, code);
+	}
+	*name = tfev_buf_str(&decoded);
+
+	enum tfev_status status = decoded.failed ? tfev_no_memory(err) : tfev_arena_keep(&zip->names, name, err);
+
+	tfev_buf_free(&decoded);
+	return status;
+}
+
 static enum tfev_status read_members(struct tfev_zip *zip, const struct tfev_stream *stream,
                                      struct tfev_buf *local, struct tfev_error *err)
 {
@@ -145,6 +175,7 @@ static enum tfev_status read_members(struct tfev_zip *zip, const struct tfev_str
 
 		TFEV_TRY(tfev_locate(err, status, "%s", stream->name));
 		TFEV_TRY(find_data(stream, &member, local, err));
+		TFEV_TRY(decode_name(zip, &member.name, err));
 		TFEV_TRY(TFEV_APPEND(zip->members, member, err));
 		stored += member.stored_size;
 		if (stored > stream->size)
@@ -169,6 +200,7 @@ void tfev_zip_free(struct tfev_zip *zip)
 {
 	free(zip->members.items);
 	tfev_buf_free(&zip->directory);
+	tfev_arena_free(&zip->names);
 	*zip = (struct tfev_zip){0};
 }
 

@@ -17,7 +17,8 @@ struct tfev_zip_member {
 /* Zeroed, it is empty. */
 struct tfev_zip {
 	TFEV_VEC(struct tfev_zip_member) members;
-	struct tfev_buf directory; /* The names point into it. */
+	struct tfev_buf directory; /* Most names point into the directory. */
+	struct tfev_arena names;   /* The names that had to be converted to UTF-8. */
 };
 
 static inline bool tfev_is_zip(struct tfev_str start)

@@ -44,7 +44,8 @@ static struct tfev_hparam read_word(struct tfev_str word)
 	if (is_true || tfev_str_is_caseless(word, "false"))
 		return (struct tfev_hparam){.type = TFEV_HPARAM_BOOL, .number = is_true};
 	if (!padded && tfev_parse_double(word, &number) && isfinite(number) &&
-	    (fabs(number) < 0x1p53 || tfev_str_has(word, 'e') || tfev_str_has(word, '.')))
+	    (fabs(number) < 0x1p53 || tfev_str_has(word, 'e') || tfev_str_has(word, 'E') ||
+	     tfev_str_has(word, '.')))
 		return (struct tfev_hparam){.type = TFEV_HPARAM_NUMBER, .number = number};
 	return (struct tfev_hparam){.type = TFEV_HPARAM_TEXT, .text = word};
 }

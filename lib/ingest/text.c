@@ -4,6 +4,16 @@
 #include "format/text.h"
 #include "write/tag_writer.h"
 
+/* Markdown ends a line at a lone CR too, so what follows one needs its own indent. */
+static void add_code_line(struct tfev_buf *markdown, struct tfev_str line)
+{
+	for (struct tfev_str part; tfev_str_split(&line, '\r', &part);) {
+		tfev_buf_text(markdown, part.size ? "    " : "");
+		tfev_text_add_utf8(markdown, part);
+		tfev_buf_text(markdown, line.data ? "\r" : "");
+	}
+}
+
 static enum tfev_status read_markdown(struct tfev_text *text, bool as_code, struct tfev_buf *markdown,
                                       struct tfev_error *err)
 {
@@ -16,8 +26,10 @@ static enum tfev_status read_markdown(struct tfev_text *text, bool as_code, stru
 		return tfev_fail(err, TFEV_INVALID, "%s: byte %zu: a zero byte, so this is not text",
 		                 text->stream.name, strlen(rest.data));
 	while (tfev_str_split(&rest, '\n', &line)) {
-		tfev_buf_text(markdown, as_code && line.size ? "    " : "");
-		tfev_text_add_utf8(markdown, line);
+		if (as_code)
+			add_code_line(markdown, line);
+		else
+			tfev_text_add_utf8(markdown, line);
 		tfev_buf_text(markdown, rest.data ? "\n" : "");
 	}
 	return tfev_buf_status(markdown, err);

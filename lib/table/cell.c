@@ -50,6 +50,10 @@ enum tfev_status tfev_cell_numeral(const struct tfev_entry *cell, double *value,
 	if (!tfev_parse_double(plain, value))
 		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a number", TFEV_FMT(cell->text));
 
+	if (numeral.may_be_kelvin && tfev_names_temperature(cell->column->name))
+		return convert_unit(cell->column, &tfev_kelvin, value, err);
+	cell->column->guessed_thousands |= numeral.may_be_kelvin;
+
 	/* 900 and 1.2k count the same thing. */
 	if (numeral.unit && numeral.unit->family == 'k') {
 		*value *= numeral.unit->factor;

@@ -337,6 +337,11 @@ static void remark_on_skipped(const struct reader *reader)
 	for (size_t i = 0; i < table->columns.all.count; i++) {
 		const struct tfev_column *column = tfev_column_at(table, i);
 
+		if (column->guessed_thousands)
+			tfev_note(
+				table->env,
+				"%s: in \"%.*s\", K was read as thousands; it means kelvin in a column named like \"temp\"",
+				table->name, TFEV_FMT(column->name));
 		if (!table->plan.run && !table->options->run_column && column->step_repeats &&
 		    3 * column->step_repeats >= column->changes)
 			tfev_note(table->env,

@@ -43,6 +43,8 @@ static const struct tfev_unit units[] = {
 	{"tokens/s", 0, 1},
 };
 
+const struct tfev_unit tfev_kelvin = {"K", 0, 1};
+
 /* Any of the spaces that group digits or set off a unit, in UTF-8 or Latin-1. */
 static bool take_space(struct tfev_str *text)
 {
@@ -134,6 +136,22 @@ bool tfev_is_unit(struct tfev_str text)
 	       (tfev_str_starts(text, "[") && tfev_str_ends(text, "]"));
 }
 
+bool tfev_names_temperature(struct tfev_str name)
+{
+	static const char *const words[] = {"t", "temp", "temperature", "kelvin", NULL};
+
+	while (name.size) {
+		size_t size = 0;
+
+		while (size < name.size && tfev_is_letter(name.data[size]))
+			size++;
+		if (tfev_str_index(tfev_str_head(name, size), words) >= 0)
+			return true;
+		name = tfev_str_skip(name, TFEV_MAX(size, 1));
+	}
+	return false;
+}
+
 struct tfev_numeral tfev_numeral_read(struct tfev_str text)
 {
 	static const char *const infinite[] = {"inf", "infinity", "\xE2\x88\x9E", "1.#inf", NULL};
@@ -160,6 +178,8 @@ struct tfev_numeral tfev_numeral_read(struct tfev_str text)
 		numeral.digits = tfev_str_head(text, size);
 		numeral.fits_point = with_point == size;
 		numeral.fits_comma = with_comma == size;
+		numeral.may_be_kelvin =
+			numeral.unit && strcmp(numeral.unit->name, "K") == 0 && text.data[size] != 'K';
 	}
 	return numeral;
 }

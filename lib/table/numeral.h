@@ -10,6 +10,8 @@ struct tfev_unit {
 	double factor;
 };
 
+extern const struct tfev_unit tfev_kelvin; /* A numeral never has this unit by itself; see may_be_kelvin. */
+
 enum tfev_decimal {
 	TFEV_DECIMAL_UNKNOWN,
 	TFEV_DECIMAL_POINT,
@@ -22,6 +24,7 @@ struct tfev_numeral {
 	bool negative;
 	struct tfev_str digits;       /* The digits with their marks and exponent. */
 	const struct tfev_unit *unit; /* NULL if there is no unit. */
+	bool may_be_kelvin; /* The unit is K after a space: "300 K" of heat, or "1.2 K" of parameters. */
 };
 
 struct tfev_numeral tfev_numeral_read(struct tfev_str text);
@@ -33,6 +36,9 @@ static inline bool tfev_numeral_is_number(const struct tfev_numeral *numeral)
 
 /* Whether the text is a known unit, or anything in brackets. */
 bool tfev_is_unit(struct tfev_str text);
+
+/* Whether a column's name has a word such as temp, Temperature or kelvin. */
+bool tfev_names_temperature(struct tfev_str name);
 
 #define TFEV_NUMERAL_ROOM 128
 

@@ -65,6 +65,7 @@ struct tfev_column {
 
 	/* While the rows are read. */
 	const struct tfev_unit *unit; /* The first unit that a cell had. */
+	bool guessed_thousands;       /* A cell such as "300 K" was multiplied, though K may have meant kelvin. */
 	uint64_t points, ignored_numbers;
 	int64_t last_step;
 	uint64_t last_hash, changes; /* For a column of text: its last cell's hash, and how often that changed. */
