@@ -5,6 +5,7 @@
 
 #include "ingest/hparams.h"
 #include "ingest/live.h"
+#include "table/steps.h"
 #include "write/splice.h"
 #include "write/tag_writer.h"
 
@@ -13,6 +14,7 @@ struct importer {
 	struct tfev_writer *writer;
 	const struct tfev_source *source;
 	double start_time;
+	TFEV_VEC(size_t) new_in_row; /* Under new_only, the indexes of the series whose point in a row is new. */
 
 	/* For whole events. */
 	struct tfev_items items;
@@ -42,15 +44,17 @@ static enum tfev_status open_series(void *context, void *run, struct tfev_str ta
 static enum tfev_status next_step(void *context, void *const *series, size_t count, int64_t *step,
                                   struct tfev_error *err)
 {
+	struct tfev_writer *writer = ((struct importer *)context)->writer;
 	struct tfev_step_finder finder = {0};
 
+	writer->input.counts_steps = true;
 	for (size_t i = 0; i < count; i++) {
 		const struct tfev_tag_writer *tag_writer = series[i];
 
 		TFEV_TRY(tfev_run_writer_resume(tag_writer->run, err));
 		tfev_step_follow(&finder, tag_writer);
 	}
-	return tfev_step_choose(((struct importer *)context)->writer, &finder, step, err);
+	return tfev_step_choose(writer, &finder, step, err);
 }
 
 /* Points without a time get that of their arrival if they are live, and otherwise all the same one. */
@@ -61,15 +65,67 @@ static double time_or_default(const struct importer *importer, double time)
 	return importer->source->is_live ? tfev_writer_time(importer->writer) : importer->start_time;
 }
 
+static double value_at(const struct tfev_block *block, size_t series_index, size_t row)
+{
+	return tfev_number_real(tfev_block_batch(block, series_index).values[row]);
+}
+
+/* A rotated file counts its rows from 0 again. They go after the run's, or TensorBoard would hide those. */
+static enum tfev_status move_past_last_step(const struct tfev_tag_writer *tag_writer, int64_t *step,
+                                            struct tfev_error *err)
+{
+	const struct tfev_tag_history *latest =
+		tag_writer->added.count ? &tag_writer->added : &tag_writer->before;
+
+	return latest->count && *step <= latest->last_step ? tfev_step_advance(latest->last_step, 1, step, err)
+	                                                   : TFEV_OK;
+}
+
+static enum tfev_status add_new_of_row(struct importer *importer, const struct tfev_block *block, size_t row,
+                                       struct tfev_error *err)
+{
+	double time = block->rows.times[row];
+	int64_t step = block->rows.steps[row];
+	struct tfev_offer offer = {.step = step, .time = {!isnan(time), time}, .value.given = true};
+
+	importer->new_in_row.count = 0;
+	for (size_t i = 0; i < block->series_count; i++) {
+		offer.value.value = value_at(block, i, row);
+		if (!tfev_tag_writer_wants(block->series[i], &offer))
+			continue;
+		TFEV_TRY(TFEV_APPEND(importer->new_in_row, i, err));
+		if (offer.time.given && importer->writer->input.counts_steps)
+			TFEV_TRY(move_past_last_step(block->series[i], &step, err));
+	}
+
+	time = time_or_default(importer, time);
+	for (size_t i = 0; i < importer->new_in_row.count; i++) {
+		size_t index = importer->new_in_row.items[i];
+
+		TFEV_TRY(
+			tfev_tag_writer_add_scalar(block->series[index], step, time, value_at(block, index, row), err));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status add_row(const struct importer *importer, const struct tfev_block *block, size_t row,
+                                struct tfev_error *err)
+{
+	double time = time_or_default(importer, block->rows.times[row]);
+
+	for (size_t i = 0; i < block->series_count; i++)
+		TFEV_TRY(tfev_tag_writer_add_scalar(block->series[i], block->rows.steps[row], time,
+		                                    value_at(block, i, row), err));
+	return TFEV_OK;
+}
+
 static enum tfev_status add_block(void *context, const struct tfev_block *block, struct tfev_error *err)
 {
-	for (size_t row = 0; row < block->rows.count; row++) {
-		double time = time_or_default(context, block->rows.times[row]);
+	struct importer *importer = context;
 
-		for (size_t i = 0; i < block->series_count; i++)
-			TFEV_TRY(tfev_tag_writer_scalar(block->series[i], block->rows.steps[row], time,
-			                                tfev_number_real(tfev_block_batch(block, i).values[row]), err));
-	}
+	for (size_t row = 0; row < block->rows.count; row++)
+		TFEV_TRY(importer->writer->options->new_only ? add_new_of_row(importer, block, row, err)
+		                                             : add_row(importer, block, row, err));
 	return TFEV_OK;
 }
 
@@ -77,11 +133,14 @@ static enum tfev_status add_histogram(void *context, void *series, int64_t step,
                                       const struct tfev_histogram *histogram, struct tfev_error *err)
 {
 	struct tfev_tag_writer *tag_writer = series;
-	struct tfev_buf *values;
 
-	TFEV_TRY(tfev_tag_writer_value(tag_writer, step, time_or_default(context, time), &values, err));
-	if (values)
-		tfev_encode_histogram(values, tag_writer->tag, histogram);
+	if (!tfev_tag_writer_wants(tag_writer, &(struct tfev_offer){.step = step, .time = {!isnan(time), time}}))
+		return TFEV_OK;
+	if (!isnan(time) && tag_writer->run->writer->options->new_only &&
+	    tag_writer->run->writer->input.counts_steps)
+		TFEV_TRY(move_past_last_step(tag_writer, &step, err));
+	TFEV_TRY(tfev_tag_writer_add_value(tag_writer, step, time_or_default(context, time), NAN, err));
+	tfev_encode_histogram(&tag_writer->run->values, tag_writer->tag, histogram);
 	return TFEV_OK;
 }
 
@@ -108,19 +167,30 @@ static enum tfev_kind kind_of(struct importer *importer, const struct tfev_run_w
 	return tfev_kind_of(item, known ? known->kind : TFEV_TENSOR);
 }
 
+static enum tfev_status offer_item(struct tfev_tag_writer *tag_writer, const struct tfev_item *item,
+                                   bool *is_new, struct tfev_error *err)
+{
+	bool is_scalar = tag_writer->added.kind == TFEV_SCALAR;
+	double value = is_scalar ? tfev_number_real(item->number) : NAN;
+	struct tfev_offer offer = {item->step, {true, item->wall_time}, {is_scalar, value}};
+
+	*is_new = tfev_tag_writer_wants(tag_writer, &offer);
+	return *is_new ? tfev_tag_writer_add_value(tag_writer, item->step, item->wall_time, value, err) : TFEV_OK;
+}
+
 static enum tfev_status keep_or_drop(struct importer *importer, struct tfev_run_writer *run_writer,
                                      const struct tfev_item *item, struct tfev_error *err)
 {
 	struct tfev_str same = {0};
 	struct tfev_tag_writer *tag_writer = NULL;
-	struct tfev_buf *is_new = NULL;
+	bool is_new = false;
 
 	if (item->form == TFEV_FORM_INVALID)
 		return tfev_fail(err, TFEV_INVALID, "%.*s", TFEV_FMT(item->tag));
 	if (tfev_item_is_value(item) && tfev_table_wants(&importer->source->options->table, item->tag)) {
 		TFEV_TRY(tfev_tag_writer_open(run_writer, item->tag, kind_of(importer, run_writer, item), &tag_writer,
 		                              err));
-		TFEV_TRY(tfev_tag_writer_value(tag_writer, item->step, item->wall_time, &is_new, err));
+		TFEV_TRY(offer_item(tag_writer, item, &is_new, err));
 	}
 
 	/* Other events have no step to go by, so under new_only just an empty run takes them. */
@@ -175,8 +245,12 @@ enum tfev_status tfev_import_source(struct tfev_writer *writer, struct tfev_sour
 		.add_record = add_record,
 		.before_read = tfev_live_pause,
 	};
+
+	tfev_writer_begin_input(writer, source->name);
+
 	enum tfev_status status = tfev_source_read(source, &consumer, err);
 
+	free(importer.new_in_row.items);
 	tfev_items_free(&importer.items);
 	tfev_splice_free(&importer.splice);
 	tfev_buf_free(&importer.tag);

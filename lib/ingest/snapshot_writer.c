@@ -52,6 +52,7 @@ void tfev_snapshot_writer_close(struct tfev_snapshot_writer *out)
 
 void tfev_snapshot_begin(struct tfev_snapshot_writer *out, const struct tfev_snapshot *snapshot)
 {
+	tfev_writer_begin_input(out->writer, snapshot->archive.name);
 	out->snapshot = snapshot;
 	out->snapshot_number++;
 	out->finder = (struct tfev_step_finder){0};
@@ -106,8 +107,8 @@ enum tfev_status tfev_snapshot_choose_step(struct tfev_snapshot_writer *out, str
 /* Beyond as many points as the run holds, even an earlier step may be new. */
 static bool is_surely_old(const struct tfev_tag_writer *tag_writer, int64_t step)
 {
-	return tag_writer->run->writer->options->new_only && tag_writer->offered < tag_writer->before.count &&
-	       step <= tag_writer->before.last_step;
+	return tag_writer->run->writer->options->new_only &&
+	       tag_writer->offers.count < tag_writer->before.count && step <= tag_writer->before.last_step;
 }
 
 enum tfev_status tfev_snapshot_skip_if_old(const struct tfev_snapshot_writer *out,

@@ -11,19 +11,6 @@ struct survey {
 	uint64_t file_bytes;
 };
 
-void tfev_history_join(struct tfev_tag_history *history, const struct tfev_tag_history *later)
-{
-	struct tfev_tag_history joined = *later;
-
-	if (history->count) {
-		joined.count += history->count;
-		joined.first_step = history->first_step;
-		joined.highest_step = TFEV_MAX(history->highest_step, later->highest_step);
-	}
-	if (later->count)
-		*history = joined;
-}
-
 static struct tfev_str name_of(const struct tfev_file *file)
 {
 	return tfev_path_base(tfev_str(file->path));
@@ -54,7 +41,8 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 	if (item->form == TFEV_FORM_VERSION && survey->file_bytes == 0)
 		survey->file_is_ours = tfev_str_is(tfev_item_writer(item), TFEV_WRITER_NAME);
 	survey->file_bytes += item->bytes;
-	tfev_history_add(point->series->state, item->step, tfev_number_real(item->number));
+	tfev_history_add(point->series->state, item->step, item->wall_time,
+	                 point->series->kind == TFEV_SCALAR ? tfev_number_real(item->number) : NAN);
 	return TFEV_OK;
 }
 

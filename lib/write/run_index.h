@@ -5,26 +5,7 @@
 
 #include "base/map.h"
 #include "read/catalog.h"
-
-/* A digest of the points of one tag, in the order in which they were written. */
-struct tfev_tag_history {
-	uint64_t count;
-	int64_t first_step, last_step, highest_step;
-	double last_value;
-	enum tfev_kind kind;
-};
-
-static inline void tfev_history_add(struct tfev_tag_history *history, int64_t step, double value)
-{
-	if (history->count++ == 0)
-		history->first_step = history->highest_step = step;
-	history->highest_step = TFEV_MAX(history->highest_step, step);
-	history->last_step = step;
-	history->last_value = value;
-}
-
-/* Extends a history by one that follows it. */
-void tfev_history_join(struct tfev_tag_history *history, const struct tfev_tag_history *later);
+#include "write/history.h"
 
 /* A zeroed index describes an empty run. */
 struct tfev_run_index {
@@ -49,11 +30,15 @@ TFEV_MUST_USE enum tfev_status tfev_run_index_refresh(struct tfev_run_index *ind
 TFEV_MUST_USE enum tfev_status tfev_run_index_wrote(struct tfev_run_index *index, const char *path,
                                                     struct tfev_error *err);
 
-/* Keeps the index for the next writer if the run is large. Hold the run's lock. Failure costs only time. */
+/* Keeps the index for the next writer if the run is large. Failure costs only time. */
 void tfev_run_index_save(struct tfev_run_index *index, const char *directory);
 
 /* Fills an empty index from the saved one if that has this fingerprint; otherwise leaves it empty. */
 bool tfev_run_index_restore(struct tfev_run_index *index, const char *directory, uint64_t fingerprint);
+
+/* The same from the bytes of a saved index. Free the index even if they are refused. */
+bool tfev_run_index_decode(struct tfev_run_index *index, struct tfev_str bytes, uint64_t fingerprint);
+void tfev_run_index_encode(struct tfev_buf *out, const struct tfev_run_index *index);
 
 void tfev_run_index_free(struct tfev_run_index *index);
 

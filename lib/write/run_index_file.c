@@ -10,14 +10,14 @@
 #include "write/run_index.h"
 
 #define FILE_NAME ".tfev-index"
-#define FORMAT 1
+#define FORMAT 2
 
 /* Reading a run of this size takes a small part of the time that starting a process does. */
 #define WORTH_KEEPING (16 * TFEV_KIB)
 
 #define WORD_SIZE sizeof(uint64_t)
 #define HEADER_WORDS 4
-#define TAG_WORDS 7
+#define TAG_WORDS 11
 
 static void add_word(struct tfev_buf *out, uint64_t word)
 {
@@ -31,7 +31,7 @@ static uint64_t take_word(struct tfev_str *rest)
 	return tfev_load64(rest->data - WORD_SIZE);
 }
 
-static void encode(struct tfev_buf *out, const struct tfev_run_index *index)
+void tfev_run_index_encode(struct tfev_buf *out, const struct tfev_run_index *index)
 {
 	size_t begin = tfev_frame_begin(out);
 
@@ -47,6 +47,10 @@ static void encode(struct tfev_buf *out, const struct tfev_run_index *index)
 		add_word(out, (uint64_t)history->last_step);
 		add_word(out, (uint64_t)history->highest_step);
 		add_word(out, tfev_double_bits(history->last_value));
+		add_word(out, tfev_double_bits(history->last_time));
+		add_word(out, tfev_double_bits(history->newest_time));
+		add_word(out, history->count_at_newest_time);
+		add_word(out, history->checksum);
 		add_word(out, history->kind);
 		add_word(out, index->tags.items[i].key.size);
 		tfev_buf_add(out, index->tags.items[i].key);
@@ -65,6 +69,10 @@ static bool decode_tag(struct tfev_run_index *index, struct tfev_str *rest)
 	history.last_step = (int64_t)take_word(rest);
 	history.highest_step = (int64_t)take_word(rest);
 	history.last_value = tfev_double_from_bits(take_word(rest));
+	history.last_time = tfev_double_from_bits(take_word(rest));
+	history.newest_time = tfev_double_from_bits(take_word(rest));
+	history.count_at_newest_time = take_word(rest);
+	history.checksum = take_word(rest);
 
 	uint64_t kind = take_word(rest);
 	uint64_t tag_size = take_word(rest);
@@ -82,7 +90,7 @@ static bool decode_tag(struct tfev_run_index *index, struct tfev_str *rest)
 	return entry != NULL;
 }
 
-static bool decode(struct tfev_run_index *index, struct tfev_str bytes, uint64_t fingerprint)
+bool tfev_run_index_decode(struct tfev_run_index *index, struct tfev_str bytes, uint64_t fingerprint)
 {
 	size_t size = tfev_frame_check(bytes, 1);
 	struct tfev_str rest = size ? tfev_frame_payload(tfev_str_head(bytes, size)) : TFEV_STR("");
@@ -108,21 +116,27 @@ static int open_file(const char *directory, int flags)
 	return open(path, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
 }
 
+static bool write_file(const char *directory, int flags, struct tfev_str bytes)
+{
+	struct tfev_error ignored;
+	int fd = open_file(directory, O_WRONLY | O_CREAT | flags);
+
+	return fd >= 0 && tfev_finish_file(fd, tfev_write_all(fd, bytes, FILE_NAME, &ignored), false, FILE_NAME,
+	                                   &ignored) == TFEV_OK;
+}
+
 void tfev_run_index_save(struct tfev_run_index *index, const char *directory)
 {
 	struct tfev_buf bytes = {0};
-	struct tfev_error ignored;
 
 	if (index->saved || index->bytes < WORTH_KEEPING)
 		return;
-	encode(&bytes, index);
+	tfev_run_index_encode(&bytes, index);
 
-	/* Overwritten in place: some file systems take milliseconds to flush a truncated or renamed file. */
-	int fd = bytes.failed ? -1 : open_file(directory, O_WRONLY | O_CREAT);
-
-	if (fd >= 0)
-		index->saved = tfev_finish_file(fd, tfev_write_buf(fd, &bytes, FILE_NAME, &ignored), false, FILE_NAME,
-		                                &ignored) == TFEV_OK;
+	/* Overwritten in place, since some file systems take milliseconds to flush a truncated or renamed file.
+	 * But an object store can only replace a file whole. */
+	index->saved = !bytes.failed && (write_file(directory, 0, tfev_buf_str(&bytes)) ||
+	                                 write_file(directory, O_TRUNC, tfev_buf_str(&bytes)));
 	tfev_buf_free(&bytes);
 }
 
@@ -140,7 +154,7 @@ bool tfev_run_index_restore(struct tfev_run_index *index, const char *directory,
 		fstat(fd, &info) == 0 && (uint64_t)info.st_size <= TFEV_MAX_DOCUMENT &&
 		tfev_buf_room(&bytes, (size_t)info.st_size) &&
 		tfev_read_at(fd, bytes.data, (size_t)info.st_size, 0, &bytes.size, FILE_NAME, &ignored) == TFEV_OK &&
-		decode(index, tfev_buf_str(&bytes), fingerprint);
+		tfev_run_index_decode(index, tfev_buf_str(&bytes), fingerprint);
 
 	close(fd);
 	tfev_buf_free(&bytes);

@@ -6,6 +6,7 @@
 #include "base/sink.h"
 #include "base/tempfile.h"
 #include "write/run_index.h"
+#include "write/undo.h"
 
 /* The start of the temporary file's name. Whoever has just locked a directory may remove such files there. */
 #define TFEV_STAGED_PREFIX ".tfev-staged-"
@@ -16,11 +17,18 @@ struct tfev_stage {
 	struct tfev_tempfiles *temporaries; /* The set that the file joins: that of the directory's lock. */
 
 	struct tfev_buf records; /* The records that are still in memory. */
-	bool spilled;            /* Earlier records are in `file`, or for a stream in `scratch`. */
-	struct tfev_tempfile *file;
+	size_t record_count;     /* The number of records, in memory or not. */
+	bool spilled;            /* Earlier records are in `pieces`, or for a stream in `scratch`. */
 	int scratch;
+
+	/* One temporary file; or, on a file system that cannot append, one for each spill. */
+	TFEV_VEC(struct tfev_tempfile *) pieces;
+	uint64_t last_piece_size;
+
 	bool brings_version; /* The first record is a version event, so a new file needs none of tfev's. */
-	size_t header_size;  /* The size of the version record that tfev put at the start of `file`. */
+	size_t header_size;  /* The size of the version record that tfev put at the start of the first piece. */
+
+	struct tfev_undo undo; /* What the last commit did to the run, even if it failed. */
 };
 
 static inline bool tfev_stage_is_empty(const struct tfev_stage *stage)
@@ -31,11 +39,15 @@ static inline bool tfev_stage_is_empty(const struct tfev_stage *stage)
 /* Moves the records from memory to the temporary file. Hold the directory's lock until they have left it. */
 TFEV_MUST_USE enum tfev_status tfev_stage_spill(struct tfev_stage *stage, struct tfev_error *err);
 
-/* Appends all records to the run's last file if the index allows, and otherwise puts them in a new file that
- * appears whole and sorts last. Hold the run's lock, with the index fresh. Nothing is ever truncated. */
+/* Appends all records to the run's last file if the index and the file system allow, and otherwise puts them
+ * in a new file that sorts last. So it does with many records, if they are the writer's final ones. Hold the
+ * run's lock, with the index fresh. Afterwards, apply or forget stage->undo. */
 TFEV_MUST_USE enum tfev_status tfev_stage_commit(struct tfev_stage *stage, const char *run,
-                                                 struct tfev_run_index *index, bool sync,
+                                                 struct tfev_run_index *index, bool is_final, bool sync,
                                                  struct tfev_error *err);
+
+/* Whether a failure is one with which the mount of an object store refuses to append, rename or remove. */
+bool tfev_is_unsupported(enum tfev_status status, const struct tfev_error *err);
 
 /* Sends all records to a stream instead. */
 TFEV_MUST_USE enum tfev_status tfev_stage_send(struct tfev_stage *stage, struct tfev_sink *out,

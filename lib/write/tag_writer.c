@@ -120,7 +120,7 @@ void tfev_step_follow(struct tfev_step_finder *finder, const struct tfev_tag_wri
 		history = &tag_writer->added;
 	if (history->count && (!finder->last.given || history->last_step > finder->last.value))
 		finder->last = (struct tfev_optional_integer){true, history->last_step};
-	finder->points = TFEV_MAX(finder->points, TFEV_MAX(tag_writer->offered, tag_writer->added.count));
+	finder->points = TFEV_MAX(finder->points, TFEV_MAX(tag_writer->offers.count, tag_writer->added.count));
 }
 
 enum tfev_status tfev_step_choose(const struct tfev_writer *writer, const struct tfev_step_finder *finder,
@@ -139,24 +139,6 @@ enum tfev_status tfev_tag_writer_next_step(const struct tfev_tag_writer *tag_wri
 	TFEV_TRY(tfev_run_writer_resume(tag_writer->run, err));
 	tfev_step_follow(&finder, tag_writer);
 	return tfev_step_choose(tag_writer->run->writer, &finder, step, err);
-}
-
-/* A point is new if it lies beyond the tag's last step. But a logger that was restarted repeats steps, so
- * when the input repeats what the run holds, from its first step to its last in as many points, it is a
- * longer version of the same series, and all that follows is new whatever its step. */
-static bool is_new(struct tfev_tag_writer *tag_writer, int64_t step)
-{
-	const struct tfev_tag_history *before = &tag_writer->before;
-	uint64_t number = ++tag_writer->offered;
-
-	if (before->count == 0)
-		return true;
-	if (number == 1)
-		tag_writer->repeats_run = step == before->first_step;
-	if ((number <= before->count && step > before->highest_step) ||
-	    (number == before->count && step != before->last_step))
-		tag_writer->repeats_run = false;
-	return tag_writer->repeats_run ? number > before->count : step > before->last_step;
 }
 
 static void count_occurrence(struct tfev_occurrences *seen, const struct tfev_tag_writer *tag_writer,
@@ -182,19 +164,20 @@ static TFEV_INLINE enum tfev_status begin_value(struct tfev_tag_writer *tag_writ
 	}
 	if (latest->count && step <= latest->last_step && !tag_writer->is_average)
 		count_occurrence(&run->writer->stepped_back, tag_writer, 0);
-	tfev_history_add(&tag_writer->added, step, value);
-	tfev_history_add(&tag_writer->pending, step, value);
+	tfev_history_add(&tag_writer->added, step, wall_time, value);
+	tfev_history_add(&tag_writer->pending, step, wall_time, value);
 	run->writer->points_written++;
 	return TFEV_OK;
 }
 
-static TFEV_INLINE bool skips(struct tfev_tag_writer *tag_writer, int64_t step)
+bool tfev_tag_writer_wants(struct tfev_tag_writer *tag_writer, const struct tfev_offer *offer)
 {
 	struct tfev_writer *writer = tag_writer->run->writer;
-	bool skip = writer->options->new_only && !is_new(tag_writer, step);
+	bool is_wanted = !writer->options->new_only ||
+	                 tfev_offer_is_new(&tag_writer->offers, &tag_writer->before, &writer->input, offer);
 
-	writer->points_skipped += skip;
-	return skip;
+	writer->points_skipped += !is_wanted;
+	return is_wanted;
 }
 
 static TFEV_INLINE enum tfev_status add_scalar(struct tfev_tag_writer *tag_writer, int64_t step,
@@ -215,11 +198,9 @@ static void check_narrowing(struct tfev_tag_writer *tag_writer, double value, fl
 		count_occurrence(&writer->rounded, tag_writer, value);
 }
 
-enum tfev_status tfev_tag_writer_scalar(struct tfev_tag_writer *tag_writer, int64_t step, double wall_time,
-                                        double value, struct tfev_error *err)
+enum tfev_status tfev_tag_writer_add_scalar(struct tfev_tag_writer *tag_writer, int64_t step,
+                                            double wall_time, double value, struct tfev_error *err)
 {
-	if (skips(tag_writer, step))
-		return TFEV_OK;
 	if (fabs(value) > EXACT_IN_FLOAT || fabs(value) < FLT_MIN)
 		check_narrowing(tag_writer, value, (float)value);
 
@@ -236,10 +217,25 @@ enum tfev_status tfev_tag_writer_scalar(struct tfev_tag_writer *tag_writer, int6
 	                  err);
 }
 
+enum tfev_status tfev_tag_writer_add_value(struct tfev_tag_writer *tag_writer, int64_t step, double wall_time,
+                                           double value, struct tfev_error *err)
+{
+	return begin_value(tag_writer, step, wall_time, value, err);
+}
+
+enum tfev_status tfev_tag_writer_scalar(struct tfev_tag_writer *tag_writer, int64_t step, double wall_time,
+                                        double value, struct tfev_error *err)
+{
+	if (!tfev_tag_writer_wants(tag_writer, &(struct tfev_offer){.step = step}))
+		return TFEV_OK;
+	return tfev_tag_writer_add_scalar(tag_writer, step, wall_time, value, err);
+}
+
 enum tfev_status tfev_tag_writer_value(struct tfev_tag_writer *tag_writer, int64_t step, double wall_time,
                                        struct tfev_buf **values, struct tfev_error *err)
 {
-	*values = skips(tag_writer, step) ? NULL : &tag_writer->run->values;
+	*values = tfev_tag_writer_wants(tag_writer, &(struct tfev_offer){.step = step}) ? &tag_writer->run->values
+	                                                                                : NULL;
 	return *values ? begin_value(tag_writer, step, wall_time, NAN, err) : TFEV_OK;
 }
 
@@ -263,12 +259,35 @@ enum tfev_status tfev_tag_writers_update_index(struct tfev_run_writer *run, stru
 	return TFEV_OK;
 }
 
+static void warn_of_doubts(const struct tfev_run_writer *run)
+{
+	struct tfev_occurrences doubts = {0};
+
+	for (size_t i = 0; i < run->tag_writers.count; i++) {
+		const struct tfev_tag_writer *tag_writer = run->tag_writers.items[i].value;
+
+		if (doubts.count == 0)
+			doubts.tag = tag_writer->tag;
+		doubts.count +=
+			tfev_offers_in_doubt(&tag_writer->offers, &tag_writer->before, tag_writer->added.count);
+	}
+	if (doubts.count)
+		tfev_remark(
+			run->writer->env, TFEV_WARNING,
+			"%s: --new-only left out %" PRIu64 " point%s that the run may not have, first in \"%.*s\": "
+			"the input seems to have been replaced, and neither its steps nor its times show them to be "
+			"new; write to another run, or once without --new-only",
+			run->path, doubts.count, tfev_plural(doubts.count), TFEV_FMT(doubts.tag));
+}
+
 void tfev_tag_writers_remark(const struct tfev_writer *writer)
 {
 	const struct tfev_occurrences *rounded = &writer->rounded;
 	const struct tfev_occurrences *outside = &writer->out_of_range;
 	const struct tfev_occurrences *back = &writer->stepped_back;
 
+	for (size_t i = 0; i < writer->runs.count; i++)
+		warn_of_doubts(writer->runs.items[i].value);
 	if (rounded->count)
 		tfev_note(writer->env,
 		          "%" PRIu64

@@ -14,8 +14,7 @@ struct tfev_tag_writer {
 	struct tfev_tag_history added;   /* The points written since then. */
 	struct tfev_tag_history pending; /* Those of the added points that the run's index does not have yet. */
 
-	uint64_t offered; /* Under new_only, the number of points offered, whether written or skipped. */
-	bool repeats_run; /* Under new_only, the points offered so far match those that the run had. */
+	struct tfev_offers offers; /* Under new_only, the points offered, whether written or skipped. */
 
 	struct tfev_tag_writer *average; /* The tag writer for this tag's moving average, or NULL. */
 	struct tfev_ema ema;
@@ -63,6 +62,18 @@ TFEV_MUST_USE enum tfev_status tfev_tag_writer_scalar(struct tfev_tag_writer *ta
 TFEV_MUST_USE enum tfev_status tfev_tag_writer_value(struct tfev_tag_writer *tag_writer, int64_t step,
                                                      double wall_time, struct tfev_buf **values,
                                                      struct tfev_error *err);
+
+/* The two functions above leave a point out by its step alone. A caller that knows more first asks this one,
+ * once for each point, and gives those that are wanted to the two below. */
+bool tfev_tag_writer_wants(struct tfev_tag_writer *tag_writer, const struct tfev_offer *offer);
+TFEV_MUST_USE enum tfev_status tfev_tag_writer_add_scalar(struct tfev_tag_writer *tag_writer, int64_t step,
+                                                          double wall_time, double value,
+                                                          struct tfev_error *err);
+
+/* Accounts for a value that the caller goes on to encode. `value` is NaN unless that is a scalar. */
+TFEV_MUST_USE enum tfev_status tfev_tag_writer_add_value(struct tfev_tag_writer *tag_writer, int64_t step,
+                                                         double wall_time, double value,
+                                                         struct tfev_error *err);
 
 /* For the writer: these add the pending points to a run's fresh index, and make the closing remarks. */
 TFEV_MUST_USE enum tfev_status tfev_tag_writers_update_index(struct tfev_run_writer *run,

@@ -33,13 +33,32 @@ double tfev_writer_time(const struct tfev_writer *writer)
 	return writer->options->time.given ? writer->options->time.value : tfev_now();
 }
 
+void tfev_writer_begin_input(struct tfev_writer *writer, const char *path)
+{
+	struct stat info;
+
+	writer->input = (struct tfev_input){.number = writer->input.number + 1};
+
+	/* With the `time` option, the run's times do not tell when its points were written. */
+	if (writer->options->new_only && !writer->options->time.given && !tfev_is_dash(path) &&
+	    stat(path, &info) == 0 && S_ISREG(info.st_mode)) {
+		struct tfev_file file;
+
+		tfev_file_describe(&file, &info);
+		writer->input.changed = file.changed;
+	}
+}
+
 /* The top directory's lock also covers the temporary files of every run, which all lie there. */
 static enum tfev_status lock_top(struct tfev_writer *writer, struct tfev_error *err)
 {
 	if (writer->lock.held || !writes_to_directory(writer))
 		return TFEV_OK;
 	TFEV_TRY(tfev_lock_take(&writer->lock, writer->options->path, !writer->options->no_sync, err));
-	return tfev_remove_entries(writer->options->path, TFEV_STAGED_PREFIX, err);
+
+	enum tfev_status status = tfev_remove_entries(writer->options->path, TFEV_STAGED_PREFIX, err);
+
+	return tfev_is_unsupported(status, err) ? TFEV_OK : status;
 }
 
 static enum tfev_status start_run(struct tfev_writer *writer, struct tfev_run_writer *run,
@@ -113,6 +132,7 @@ static enum tfev_status count_staged(struct tfev_run_writer *run, size_t size, s
 	struct tfev_writer *writer = run->writer;
 
 	TFEV_TRY(tfev_buf_status(&run->stage.records, err));
+	run->stage.record_count++;
 	writer->staged_bytes += size;
 	return writer->staged_bytes > STAGED_IN_MEMORY ? spill_all(writer, run, err) : TFEV_OK;
 }
@@ -169,59 +189,130 @@ static void warn_of_other_writer(struct tfev_run_writer *run)
 	            run->path, tfev_show_duration(fmax(round(age), 0)).text);
 }
 
-static enum tfev_status flush_locked(struct tfev_run_writer *run, bool final, struct tfev_error *err)
-{
-	struct tfev_writer *writer = run->writer;
-	bool sync = final && !writer->options->no_sync;
+/* In the functions below, `final` tells a commit from a publish. */
+typedef enum tfev_status run_step_fn(struct tfev_run_writer *run, bool final, struct tfev_error *err);
 
-	/* Sync before the refresh, after which the last file may no longer be the one that was written to. */
-	if (run->unsynced && final)
-		TFEV_TRY(sync_last_file(run, err));
-	TFEV_TRY(tfev_run_index_refresh(&run->index, run->path, writer->env, err));
-
-	if (!tfev_stage_is_empty(&run->stage)) {
-		TFEV_TRY(tfev_tag_writers_update_index(run, err));
-		warn_of_other_writer(run);
-		TFEV_TRY(tfev_stage_commit(&run->stage, run->path, &run->index, sync, err));
-		run->unsynced = !final && !writer->options->no_sync;
-	}
-	if (final)
-		tfev_run_index_save(&run->index, run->path);
-	return TFEV_OK;
-}
-
-static enum tfev_status flush_run(struct tfev_run_writer *run, bool final, struct tfev_error *err)
+/* Hold the top lock: the upper lock always comes first, so that two writers cannot wait for each other. */
+static enum tfev_status with_run_locked(struct tfev_run_writer *run, run_step_fn *step, bool final,
+                                        struct tfev_error *err)
 {
 	struct tfev_writer *writer = run->writer;
 	struct tfev_lock lock = {0};
+	enum tfev_status status = TFEV_OK;
 
-	if (writer->options->dry_run || (tfev_stage_is_empty(&run->stage) && !final))
-		return TFEV_OK;
-	if (writes_to_stream(writer))
-		return tfev_stage_send(&run->stage, writer->options->out, err);
-
-	/* Always the upper lock first, so that two writers cannot wait for each other. */
-	enum tfev_status status = lock_top(writer, err);
-
-	if (status == TFEV_OK && run->name.size && !tfev_lock_covers(&writer->lock, run->path))
+	if (run->name.size && !tfev_lock_covers(&writer->lock, run->path))
 		status = tfev_lock_take(&lock, run->path, !writer->options->no_sync, err);
 	if (status == TFEV_OK)
-		status = flush_locked(run, final, err);
+		status = step(run, final, err);
 	tfev_lock_release(&lock);
 	return status;
 }
 
-/* `final` tells a commit from a publish. */
+static enum tfev_status refresh_index(struct tfev_run_writer *run, bool final, struct tfev_error *err)
+{
+	/* Sync before the refresh, after which the last file may no longer be the one that was written to. */
+	if (run->unsynced && final)
+		TFEV_TRY(sync_last_file(run, err));
+	return tfev_run_index_refresh(&run->index, run->path, run->writer->env, err);
+}
+
+/* Does what may fail or wait for long, before any run is changed. */
+static enum tfev_status prepare_run(struct tfev_run_writer *run, bool final, struct tfev_error *err)
+{
+	struct tfev_writer *writer = run->writer;
+
+	if (tfev_stage_is_empty(&run->stage) && !(run->unsynced && final))
+		return TFEV_OK;
+	TFEV_TRY(lock_top(writer, err));
+	if (run->name.size)
+		TFEV_TRY(tfev_tempfiles_mkdir(&writer->lock.temporaries, run->path, !writer->options->no_sync, err));
+	TFEV_TRY(with_run_locked(run, refresh_index, final, err));
+	if (!tfev_stage_is_empty(&run->stage))
+		warn_of_other_writer(run);
+	return TFEV_OK;
+}
+
+static enum tfev_status store_run(struct tfev_run_writer *run, bool final, struct tfev_error *err)
+{
+	bool syncs = !run->writer->options->no_sync;
+
+	/* A run below the top was unlocked for a moment, and through a link it may be another of these runs. */
+	if (run->writer->runs.count > 1 || run->name.size)
+		TFEV_TRY(refresh_index(run, final, err));
+	TFEV_TRY(tfev_tag_writers_update_index(run, err));
+	run->unsynced = syncs && !final;
+	return tfev_stage_commit(&run->stage, run->path, &run->index, final, syncs && final, err);
+}
+
+static enum tfev_status undo_run(struct tfev_run_writer *run, bool final, struct tfev_error *err)
+{
+	return tfev_undo_apply(&run->stage.undo, err);
+}
+
+static enum tfev_status store_all_or_none(struct tfev_writer *writer, bool final, struct tfev_error *err)
+{
+	enum tfev_status status = TFEV_OK;
+
+	for (size_t i = 0; status == TFEV_OK && i < writer->runs.count; i++) {
+		struct tfev_run_writer *run = writer->runs.items[i].value;
+
+		if (!tfev_stage_is_empty(&run->stage))
+			status = with_run_locked(run, store_run, final, err);
+	}
+	for (size_t i = writer->runs.count; i-- > 0;) {
+		struct tfev_run_writer *run = writer->runs.items[i].value;
+		struct tfev_error problem;
+
+		if (status != TFEV_OK && run->stage.undo.path &&
+		    with_run_locked(run, undo_run, final, &problem) != TFEV_OK) {
+			tfev_error_hint(&problem,
+			                "some points of the failed write remain, and a retry would double them");
+			tfev_remark_send(writer->env, TFEV_WARNING, &problem);
+		}
+		tfev_undo_forget(&run->stage.undo);
+	}
+	return status;
+}
+
+static enum tfev_status flush_to_directory(struct tfev_writer *writer, bool final, struct tfev_error *err)
+{
+	for (size_t i = 0; i < writer->runs.count; i++)
+		TFEV_TRY(prepare_run(writer->runs.items[i].value, final, err));
+
+	/* A signal waits, since its handler could not take the points back. */
+	tfev_defer_signals();
+
+	enum tfev_status status = store_all_or_none(writer, final, err);
+
+	tfev_resume_signals();
+	for (size_t i = 0; status == TFEV_OK && final && i < writer->runs.count; i++) {
+		struct tfev_run_writer *run = writer->runs.items[i].value;
+
+		tfev_run_index_save(&run->index, run->path);
+	}
+	return status;
+}
+
+static enum tfev_status flush_to_stream(struct tfev_writer *writer, struct tfev_error *err)
+{
+	if (!writer->stream_started)
+		tfev_encode_version_record(&writer->options->out->buf, tfev_now());
+	writer->stream_started = true;
+	if (writer->runs.count == 0)
+		return TFEV_OK;
+
+	struct tfev_run_writer *run = writer->runs.items[0].value;
+
+	return tfev_stage_send(&run->stage, writer->options->out, err);
+}
+
 static enum tfev_status flush_all(struct tfev_writer *writer, bool final, struct tfev_error *err)
 {
-	if (writes_to_stream(writer) && !writer->stream_started && !writer->options->dry_run) {
-		tfev_encode_version_record(&writer->options->out->buf, tfev_now());
-		writer->stream_started = true;
-	}
 	for (size_t i = 0; i < writer->runs.count; i++)
 		TFEV_TRY(tfev_run_writer_end_event(writer->runs.items[i].value, err));
-	for (size_t i = 0; i < writer->runs.count; i++)
-		TFEV_TRY(flush_run(writer->runs.items[i].value, final, err));
+	if (!writer->options->dry_run)
+		TFEV_TRY(writes_to_stream(writer) ? flush_to_stream(writer, err)
+		                                  : flush_to_directory(writer, final, err));
 
 	writer->staged_bytes = 0;
 	tfev_lock_release(&writer->lock);

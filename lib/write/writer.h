@@ -1,13 +1,14 @@
 /* Adds points to a run, and to runs below it, all or nothing.
  *
  * Open a writer, then a run writer for each run and a tag writer for each tag (write/tag_writer.h); write,
- * and commit. Closing without a commit writes nothing. The top directory is locked from the first run writer
- * until the commit, so steps that count up by themselves never collide. A writer fed by a pipe publishes
- * again and again, and others may write in between. */
+ * and commit. Closing without a commit writes nothing, and a commit that fails takes back what it wrote. The
+ * top directory is locked from the first run writer until the commit, so steps that count up by themselves
+ * never collide. A writer fed by a pipe publishes again and again, and others may write in between. */
 #ifndef TFEV_WRITE_WRITER_H
 #define TFEV_WRITE_WRITER_H
 
 #include "write/lock.h"
+#include "write/new_only.h"
 #include "write/stage.h"
 
 struct tfev_write_options {
@@ -52,6 +53,7 @@ struct tfev_writer {
 	struct tfev_buf scratch;
 	size_t staged_bytes; /* The size of the records that wait in memory, over all runs. */
 	bool stream_started;
+	struct tfev_input input; /* For new_only: where the points are coming from. */
 
 	uint64_t points_written;
 	uint64_t points_skipped; /* Already in the run, so left out under new_only. */
@@ -75,10 +77,13 @@ TFEV_MUST_USE enum tfev_status tfev_writer_commit(struct tfev_writer *writer, st
 
 void tfev_writer_close(struct tfev_writer *writer);
 
+/* For new_only: the points that follow come from this file, or from stdin for "-". */
+void tfev_writer_begin_input(struct tfev_writer *writer, const char *path);
+
 /* The time for points that bring none: the `time` option, or now. */
 double tfev_writer_time(const struct tfev_writer *writer);
 
-/* Adds a framed record as it is. The caller accounts for its values with tfev_tag_writer_value, encoding
+/* Adds a framed record as it is. The caller accounts for its values with tfev_tag_writer_add_value, encoding
  * nothing. */
 TFEV_MUST_USE enum tfev_status tfev_run_writer_add_record(struct tfev_run_writer *run, struct tfev_str record,
                                                           struct tfev_error *err);

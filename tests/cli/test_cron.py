@@ -123,6 +123,38 @@ class TestInterruptions:
         assert sorted(Path("log").iterdir()) == ev.files("log")
 
 
+class TestFailedImport:
+    @pytest.mark.parametrize(("rows", "limit"), [(200, 2000), (50_000, 2**20)])
+    def test_a_retry_after_a_size_limit_doubles_nothing(self, tfev, rows, limit):
+        Path("t.csv").write_text("x\n" + "1\n" * rows)
+        add(tfev, 0)
+        before = ev.snapshot("log")
+        tfev("import", "t.csv", "-o", "log", status=3, **file_size_limit(limit))
+        assert ev.snapshot("log") == before
+        tfev("import", "t.csv", "-o", "log")
+        assert [step for step, _ in stored()] == list(range(rows + 1))
+
+    def test_a_file_that_was_cut_back_takes_no_more(self, tfev):
+        add(tfev, 0)
+        add(tfev, -1, status=3, **file_size_limit(ev.files("log")[0].stat().st_size + 5))
+        add(tfev, 1)
+        assert [ev.scalars(path)["x"] for path in ev.files("log")] == [[(0, 0)], [(1, 1)]]
+
+    @pytest.mark.parametrize("block", [Path.touch, lambda path: path.mkdir(mode=0o555)])
+    def test_one_run_that_cannot_be_written_leaves_the_others_as_they_were(self, tfev, block):
+        Path("t.csv").write_text("run,step,x\nold,1,1\nnew/a,0,2\nval,0,3\n")
+        add(tfev, 0, run="log/old")
+        block(Path("log/val"))
+        tfev("import", "t.csv", "-o", "log", status=3, under=as_ordinary_user())
+        assert (sorted(os.listdir("log")), stored("log/old")) == (["old", "val"], [(0, 0)])
+
+    def test_a_signal_between_two_runs_waits_for_the_second(self, tfev, need):
+        Path("t.csv").write_text("run,step,x\na,0,1\nb,0,2\n")
+        signalled = strace(need, "-e", "inject=?rename,?renameat,renameat2:signal=TERM:when=1")
+        tfev("import", "t.csv", "-o", "log", status=-signal.SIGTERM, **signalled)
+        assert (stored("log/a"), stored("log/b")) == ([(0, 1)], [(0, 2)])
+
+
 def trace(tfev, need, calls, *args):
     """The lines of strace, with the paths of file descriptors."""
     tfev(*args, **strace(need, "-f", "-y", "-e", f"trace={calls}"))

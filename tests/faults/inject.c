@@ -2,6 +2,9 @@
  * "write 3 onward" every later one too. When main has returned, one more line on stderr tells how many calls
  * failed, and how many blocks of memory and descriptors were never given back.
  *
+ * "append 1 onward" and "rename 1 onward" refuse those as the mount of an object store does, and "mount 1
+ * onward" refuses both.
+ *
  * The linker's --wrap catches tfev's own system calls. The allocator is replaced for the whole process, so
  * that it also fails inside cJSON, zlib, libpng and the C library. That takes glibc. */
 #include <errno.h>
@@ -131,11 +134,18 @@ WRAP(int, setenv, (const char *name, const char *value, int overwrite))
 	return AS_ONE_ALLOCATION(__real_setenv(name, value, overwrite), -1);
 }
 
+static bool is_refused(const char *kind, int cause)
+{
+	return fails(kind, cause) || fails("mount", cause);
+}
+
 /* As on a disk that fills up, half is written, and only the call for the rest fails. */
 WRAP(ssize_t, write, (int fd, const void *bytes, size_t size))
 {
 	static atomic_bool full;
 
+	if ((fcntl(fd, F_GETFL) & O_APPEND) && is_refused("append", ESPIPE))
+		return -1;
 	if (atomic_exchange(&full, false)) {
 		errno = ENOSPC;
 		return -1;
@@ -180,7 +190,7 @@ WRAP(int, mkdir, (const char *path, mode_t mode))
 
 WRAP(int, rename, (const char *from, const char *to))
 {
-	return fails("naming", ENOSPC) ? -1 : __real_rename(from, to);
+	return fails("naming", ENOSPC) || is_refused("rename", ENOSYS) ? -1 : __real_rename(from, to);
 }
 
 WRAP(int, link, (const char *from, const char *to))

@@ -11,7 +11,7 @@ from trial import run
 
 WRITERS = Path(__file__).resolve().parent.parent / "data" / "writers"
 
-# These add to a run, and so may leave a part of their records. What the others make is whole or absent.
+# These add to a run. When they fail they leave nothing, but for the rows that came down a pipe.
 APPENDING = {"scalar", "text", "hparams", "import", "histogram", "image", "summarize"}
 
 # "COMMAND < FILE" sends the file through a pipe.

@@ -31,7 +31,7 @@ def inputs(tmp_path_factory):
 
 
 def check_appended(before, outcome, right):
-    """Old bytes stay, and whatever whole records were added are the first of the right ones."""
+    """Old bytes stay, and whatever whole records a pipe added are the first of the right ones."""
     for name, content in before.items():
         assert name in outcome.tree, f"{name} is gone"
         assert (outcome.tree[name] or b"").startswith(content or b""), f"{name} lost old data"
@@ -65,8 +65,10 @@ def check(words, kind, before, outcome, right):
         assert b"<failure" in outcome.out, "a CI server would take the report for a pass"
     else:
         assert right.out.startswith(outcome.out), "wrong output was printed"
-    if words[0] in APPENDING:
+    if words[0] in APPENDING and words[1:3] == ["-j1", "-"]:
         check_appended(before, outcome, right)
+    elif words[0] in APPENDING:
+        assert outcome.tree == before, "a retry would double what was left"
     elif "--in-place" in words:
         check_in_place(before, outcome, right)
     else:
@@ -106,3 +108,21 @@ def test_every_command_has_a_scenario(tmp_path):
     listed = run(["__complete", ""], tmp_path, b"").out.decode().splitlines()
     commands = {line.split("\t")[0] for line in listed if "\t" in line}
     assert commands == {scenario.split()[0] for scenario in SCENARIOS}
+
+
+@pytest.mark.parametrize("refused", ["append", "rename", "mount"])
+@pytest.mark.parametrize("rows", [3, 40_000])
+def test_a_mount_that_cannot_append_or_rename(tmp_path, refused, rows):
+    table = "step,x\n" + "".join(f"{step},1\n" for step in range(rows))
+    trees = []
+    for name, fault in [("disk", ""), ("mount", f"{refused} 1 onward")]:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "table.csv").write_text(table)
+        outcomes = [
+            run([*command.split(), "-o", "log"], tmp_path / name, b"", fault)
+            for command in ["scalar a=1", "import table.csv", "scalar a=2"]
+        ]
+        assert [(outcome.status, outcome.err) for outcome in outcomes if outcome.status] == []
+        assert any(outcome.failed_calls for outcome in outcomes) == bool(fault)
+        trees.append(meaning(outcomes[-1].tree))
+    assert trees[0] == trees[1]

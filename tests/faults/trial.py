@@ -50,11 +50,13 @@ def restore(top: Path, wanted: Tree, found: Tree) -> None:
         if name not in wanted:
             (shutil.rmtree if found[name] is None else os.unlink)(top / name)
     for name, content in sorted(wanted.items()):
-        if name in found and found[name] == content:
+        # A file whose append was taken back has its old bytes, but is read-only.
+        if name in found and found[name] == content and (top / name).stat().st_mode & 0o200:
             continue
         if content is None:
             (top / name).mkdir()
         else:
+            (top / name).unlink(missing_ok=True)
             (top / name).write_bytes(content)
             os.utime(top / name, (LONG_AGO, LONG_AGO))
 
