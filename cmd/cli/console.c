@@ -154,7 +154,9 @@ enum tfev_status cli_console_close(struct cli *cli, enum tfev_status status, str
 		status = tfev_sink_flush(&cli->out, err);
 	else if (status == TFEV_NOMEM || tfev_sink_flush(&cli->out, &ignored) != TFEV_OK)
 		cli->out.buf.size = 0;
-	if (close(STDOUT_FILENO) != 0 && errno != EINTR && status == TFEV_OK)
+
+	/* An unused stdout must not fail a writer whose points are stored: a retry would double them. */
+	if (close(STDOUT_FILENO) != 0 && errno != EINTR && cli->out.is_used && status == TFEV_OK)
 		status = tfev_fail_errno(err, "stdout: cannot write");
 	tfev_buf_free(&cli->out.buf);
 	return status;

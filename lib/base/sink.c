@@ -6,6 +6,7 @@ enum tfev_status tfev_sink_flush(struct tfev_sink *sink, struct tfev_error *err)
 {
 	if (sink->before_write && sink->buf.size)
 		sink->before_write();
+	sink->is_used |= sink->buf.size > 0;
 	return tfev_write_buf(sink->fd, &sink->buf, sink->name, err);
 }
 
@@ -16,5 +17,6 @@ enum tfev_status tfev_sink_write(struct tfev_sink *sink, struct tfev_str bytes, 
 		return tfev_sink_drain(sink, err);
 	}
 	TFEV_TRY(tfev_sink_flush(sink, err));
+	sink->is_used = true;
 	return tfev_write_all(sink->fd, bytes, sink->name, err);
 }

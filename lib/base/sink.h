@@ -10,6 +10,7 @@ struct tfev_sink {
 	struct tfev_buf buf;
 	int fd;
 	const char *name; /* What messages call the output. */
+	bool is_used;     /* Some bytes have been sent to the descriptor. */
 
 	bool terminal; /* A person is reading: no binary data, and no control characters from a log. */
 	bool color;
