@@ -1,9 +1,11 @@
 #include "ingest/import.h"
 #include "cli/input_groups.h"
+#include "cli/tee.h"
 
 struct args {
 	struct tfev_write_options write;
 	struct tfev_source_options import;
+	bool tee; /* Acted on before `run`: see cli/tee.h. */
 };
 
 static const char *const formats[] = {"csv", "tsv", "json", "jsonl", "events", "npz", NULL};
@@ -14,6 +16,7 @@ static const struct cli_option options[] = {
 	CLI_NEW_ONLY(write.new_only),
 	CLI_EMA(write.ema),
 	CLI_DRY_RUN(write.dry_run),
+	CLI_FLAG(0, "tee", tee, "copy stdin to stdout, to its end, whatever fails"),
 	CLI_VALUE('f', "format", "FORMAT", cli_choice, import.table.format,
               "the input format (default: from the content)", .choices = formats),
 	CLI_GROUP(cli_column_options, import.table),
@@ -35,6 +38,8 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	args->import.table.step_is_given = args->write.step.given;
 	args->import.table.time_is_given = args->write.time.given;
 	args->import.plan = args->write.dry_run ? &cli->out.buf : NULL;
+	if (status == TFEV_OK && args->tee)
+		status = cli_tee_check(cli, args->write.path, err);
 	if (status == TFEV_OK)
 		status = tfev_import(&writer, &cli->operands, &args->import, err);
 	return cli_close_writer(&writer, status, err);

@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/signals.h"
+#include "cli/tee.h"
 
 enum exit_status {
 	EXIT_DONE,
@@ -41,10 +42,12 @@ static enum tfev_status run_command(struct cli *cli, const struct cli_command *c
 	if (status == TFEV_OK)
 		status = cli_parse(&parser, words, err);
 	cli->env.threads = TFEV_MIN(cli->env.threads, TFEV_MAX_THREADS);
+	if (cli_tee_is_wanted(&parser, words, status))
+		status = cli_tee_start(cli, status, err);
 
 	if (status == TFEV_OK && cli->help)
 		cli_help_command(&cli->out.buf, &parser);
-	else if (status == TFEV_OK)
+	else if (status == TFEV_OK && !cli->is_copier)
 		status = command->run(cli, parser.args, err);
 	if (status == TFEV_IO)
 		add_hint_if_missing(cli, command, err);
@@ -103,6 +106,8 @@ int main(int argc, char **argv)
 	enum tfev_status status =
 		cli_console_close(&cli, dispatch(&cli, argv + (argc > 0), &command, &err), &err);
 
+	if (status == TFEV_OK && cli.is_copier)
+		return cli.importer_status;
 	if (status == TFEV_OK && cli.answer_is_no)
 		return EXIT_ANSWER_IS_NO;
 	if (status == TFEV_OK)

@@ -17,6 +17,10 @@ struct cli {
 	size_t operands_before_dashes; /* How many operands precede "--"; all if there was none. */
 	bool quiet, help;
 	bool answer_is_no; /* Set by the command for exit status 1. */
+
+	/* Under --tee, the process that copies runs no command, and ends with the status of the one that does. */
+	bool is_copier;
+	int importer_status;
 };
 
 /* What the shell should offer for an option's value. */

@@ -5,12 +5,10 @@
 
 #include "base/tempfile.h"
 
-/* Dies by the same signal, so that the parent sees why, and a shell stops its loop at Ctrl-C. */
-static void clean_up_and_die(int number)
+void cli_die_by_signal(int number)
 {
 	sigset_t only_this;
 
-	tfev_tempfiles_remove_all();
 	(void)signal(number, SIG_DFL);
 	(void)sigemptyset(&only_this);
 	(void)sigaddset(&only_this, number);
@@ -19,21 +17,36 @@ static void clean_up_and_die(int number)
 	_exit(128 + number); /* A container's first process is spared a signal that it does not handle. */
 }
 
-void cli_handle_signals(void)
+void cli_clean_up_and_die(int number)
 {
-	static const int stop_requests[] = {SIGHUP, SIGINT, SIGTERM};
-	struct sigaction action = {.sa_handler = clean_up_and_die};
-	struct sigaction inherited;
+	tfev_tempfiles_remove_all();
+	cli_die_by_signal(number);
+}
+
+void cli_on_signal(int number, void (*handler)(int))
+{
+	struct sigaction action = {.sa_handler = handler};
 
 	/* A second signal must not interrupt the clean-up of the first. */
 	(void)sigfillset(&action.sa_mask);
+	(void)sigaction(number, &action, NULL);
+}
 
-	/* What the parent ignored stays ignored, as nohup and a shell's background jobs need. */
+void cli_on_stop_request(void (*handler)(int))
+{
+	static const int stop_requests[] = {SIGHUP, SIGINT, SIGTERM};
+	struct sigaction inherited;
+
 	for (size_t i = 0; i < TFEV_COUNT(stop_requests); i++)
 		if (sigaction(stop_requests[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
-			(void)sigaction(stop_requests[i], &action, NULL);
+			cli_on_signal(stop_requests[i], handler);
+}
 
-	/* But a closed pipe ends tfev quietly, whatever its parent ignored. */
-	(void)sigaction(SIGPIPE, &action, NULL);
+void cli_handle_signals(void)
+{
+	cli_on_stop_request(cli_clean_up_and_die);
+
+	/* A closed pipe ends tfev quietly, whatever its parent ignored. */
+	cli_on_signal(SIGPIPE, cli_clean_up_and_die);
 	(void)signal(SIGXFSZ, SIG_IGN);
 }

@@ -27,4 +27,6 @@
 #define TFEV_MAX_REGEX_STEPS 30000000 /* Steps to match a regular expression against one name. */
 #define TFEV_MAX_THREADS 64
 
+#define TFEV_MAX_BACKLOG (1024 * TFEV_MIB) /* Bytes that wait on disk for the import under --tee. */
+
 #endif

@@ -1,4 +1,4 @@
-/* All of tfev's threading. Work comes as a sequence of jobs, and threads carry each job
+/* Spreads work over threads. Work comes as a sequence of jobs, and threads carry each job
  * through a list of stages. A parallel stage may touch only its job. An ordered stage runs for one job at a
  * time, in the order of the jobs, so what it does cannot depend on the number of threads. */
 #ifndef TFEV_BASE_PIPELINE_H

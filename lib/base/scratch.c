@@ -10,8 +10,8 @@
 enum tfev_status tfev_scratch_add(struct tfev_scratch *scratch, struct tfev_str bytes, struct tfev_error *err)
 {
 	tfev_buf_add(&scratch->newest, bytes);
-	scratch->size += bytes.size;
 	TFEV_TRY(tfev_buf_status(&scratch->newest, err));
+	scratch->size += bytes.size;
 	if (scratch->newest.size < TFEV_MIB)
 		return TFEV_OK;
 

@@ -12,6 +12,7 @@ struct tfev_scratch {
 	int fd;
 };
 
+/* After a failure add nothing more; the `size` bytes that are held can still be read. */
 TFEV_MUST_USE enum tfev_status tfev_scratch_add(struct tfev_scratch *scratch, struct tfev_str bytes,
                                                 struct tfev_error *err);
 

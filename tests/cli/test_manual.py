@@ -39,6 +39,7 @@ LIMITS = {
     "Count of a repeat in a REGEX": "TFEV_MAX_REGEX_ROUNDS",
     "Steps to match a REGEX against one name": "TFEV_MAX_REGEX_STEPS",
     "Threads": "TFEV_MAX_THREADS",
+    "Input waiting on disk under --tee": "TFEV_MAX_BACKLOG",
 }
 UNITS = {"KiB": 2**10, "MiB": 2**20}
 

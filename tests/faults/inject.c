@@ -146,6 +146,10 @@ WRAP(ssize_t, write, (int fd, const void *bytes, size_t size))
 
 	if ((fcntl(fd, F_GETFL) & O_APPEND) && is_refused("append", ESPIPE))
 		return -1;
+
+	/* The pipe to the importer of --tee, the only non-blocking one, never leads to a disk. */
+	if ((fcntl(fd, F_GETFL) & O_NONBLOCK) && lseek(fd, 0, SEEK_CUR) < 0)
+		return __real_write(fd, bytes, size);
 	if (atomic_exchange(&full, false)) {
 		errno = ENOSPC;
 		return -1;

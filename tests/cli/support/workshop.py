@@ -26,6 +26,7 @@ TEXT_FILES = {
     "config.json": json.dumps({"seed": 1, "optimizer": {"name": "adam", "lr": 0.001}}),
     "access.log": "GET / 200 12\nGET /about 200 48\n",
     "NOTES.md": "# Notes\n",
+    "train.py": 'print("step=1 loss=0.5")\nprint("step=2 loss=0.25")\n',
     "gate.rules": "last(loss) < 0.3\n",
 }
 
