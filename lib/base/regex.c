@@ -1,9 +1,8 @@
 /* Runs a compiled regular expression by backtracking, and expands replacements. */
-#include "base/limits.h"
 #include "base/regex_program.h"
 #include "base/unicode.h"
 
-#define MOST_TRAIL 4000000 /* Bounds the memory, as TFEV_MAX_REGEX_STEPS does the time. */
+#define MOST_TRAIL 4000000 /* Bounds the memory, as most_steps does the time. */
 #define UNSET SIZE_MAX
 #define GROUP_REGISTERS ((size_t)2 * TFEV_REGEX_GROUPS)
 
@@ -168,7 +167,7 @@ static bool take_step(struct matcher *matcher, const struct tfev_regex_step *ste
 /* Before each step, which adds at most two entries to the trail. */
 static enum tfev_status make_room(struct matcher *matcher, struct tfev_error *err)
 {
-	if (++matcher->steps_taken > TFEV_MAX_REGEX_STEPS || matcher->trail.count > MOST_TRAIL)
+	if (++matcher->steps_taken > matcher->regex->most_steps || matcher->trail.count > MOST_TRAIL)
 		return tfev_fail(
 			err, TFEV_INVALID,
 			"the regular expression has too many ways to try on \"%.*s\"; avoid a repeat within a repeat",

@@ -12,7 +12,8 @@
 
 /* A zeroed regex can be freed. */
 struct tfev_regex {
-	size_t group_count; /* The groups that capture, up to 9, not counting the whole match. */
+	size_t group_count;  /* The groups that capture, up to 9, not counting the whole match. */
+	uint64_t most_steps; /* When a match gives up: TFEV_MAX_REGEX_STEPS, unless the caller lowers it. */
 
 	/* Private; see base/regex_program.h. */
 	TFEV_VEC(struct tfev_regex_step) steps;

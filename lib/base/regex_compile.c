@@ -418,7 +418,7 @@ enum tfev_status tfev_regex_compile(struct tfev_regex *regex, struct tfev_str pa
 {
 	struct parser parser = {.regex = regex, .pattern = pattern, .rest = pattern};
 
-	*regex = (struct tfev_regex){0};
+	*regex = (struct tfev_regex){.most_steps = TFEV_MAX_REGEX_STEPS};
 
 	enum tfev_status status = parse_pattern(&parser, err);
 

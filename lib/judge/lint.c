@@ -97,9 +97,7 @@ static enum tfev_status lint_value(struct tfev_lint *lint, struct tfev_lint_seri
 	const struct tfev_item *item = point->item;
 	enum tfev_status status = TFEV_OK;
 
-	if (tfev_is_misshapen_scalar(item, point->series->first_kind))
-		status = lint_scalar_tensor(lint, state, point, err);
-	else if (point->series->kind != TFEV_SCALAR)
+	if (point->series->kind != TFEV_SCALAR && !tfev_is_misshapen_scalar(item, point->series->first_kind))
 		status = tfev_content_read(&lint->content, item, point->series->kind, err);
 	else if (item->form == TFEV_FORM_TENSOR && (state->count == 1 || item->number.type != TFEV_FLOAT))
 		status = lint_scalar_tensor(lint, state, point, err);

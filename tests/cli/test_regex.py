@@ -55,8 +55,9 @@ def random_pattern(rng, depth=2):
 
 @pytest.mark.parametrize(
     "pattern",
-    r"""^.*?/ [\W] a|ab (a|ab)(c|bab)? (a*)* (a|b)*?/ (|a)+ (ab)\1 ^(?!val)(.) (?<=/). \w+ ^. b$ c{1 c{} \u00e9
-    (a)(b)?(c)?(d)?(e)?(f)?(g)?(h)?(i)?(/) a** (a a) [b-a] [\d-z] \q a{2,1} ^* \1(a) (?<=a*)b""".split(),
+    r"""^.*?/ [\W] a|ab (a|ab)(c|bab)? (a*)* (a|b)*?/ (|a)+ (ab)\1 ^(?!val)(.) (?<=/). \w+ ^. b$ c{1 c{}
+    \u00e9 (a)(b)?(c)?(d)?(e)?(f)?(g)?(h)?(i)?(/) a** (a a) [b-a] [\d-z] \q
+    a{2,1} ^* \1(a) (?<=a*)b""".split(),
 )
 def test_a_pattern_does_what_python_does(tfev, pattern):
     check_against_python(tfev, pattern)

@@ -43,6 +43,7 @@ void fuzz(struct tfev_str input)
 
 	if (!tfev_str_split(&input, '\n', &pattern) || !accepted(tfev_regex_compile(&regex, pattern, &err), &err))
 		return;
+	regex.most_steps = 100000; /* The usual limit takes too long under the sanitizers. */
 	if (tfev_str_split(&input, '\n', &replacement) && input.data)
 		match_and_replace(&regex, replacement, input);
 	tfev_regex_free(&regex);
