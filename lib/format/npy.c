@@ -186,6 +186,13 @@ void tfev_npy_add(struct tfev_buf *out, const struct tfev_array *array)
 		tfev_buf_little_endian(out, (uint32_t)tfev_load16(array->data + 2 * i) << 16, 4);
 }
 
+void tfev_npy_add_complex(struct tfev_buf *out, const struct tfev_shape *shape, size_t part_size,
+                          struct tfev_str parts)
+{
+	add_header(out, 'c', 2 * part_size, shape);
+	tfev_buf_add(out, parts);
+}
+
 void tfev_npy_add_strings(struct tfev_buf *out, const struct tfev_shape *shape,
                           const struct tfev_str *strings, size_t count)
 {

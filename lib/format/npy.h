@@ -26,6 +26,10 @@ TFEV_MUST_USE enum tfev_status tfev_npy_parse(struct tfev_str header, struct tfe
 
 /* Adds a whole file. NumPy has no bfloat16, so that becomes float32. */
 void tfev_npy_add(struct tfev_buf *out, const struct tfev_array *array);
+
+/* `parts` has each element's real and imaginary part, as little-endian floats of `part_size` bytes. */
+void tfev_npy_add_complex(struct tfev_buf *out, const struct tfev_shape *shape, size_t part_size,
+                          struct tfev_str parts);
 void tfev_npy_add_strings(struct tfev_buf *out, const struct tfev_shape *shape,
                           const struct tfev_str *strings, size_t count);
 

@@ -14,6 +14,7 @@ struct tfev_series {
 	struct tfev_str tag; /* Ends in a NUL. */
 	enum tfev_kind kind;
 	enum tfev_kind first_kind; /* Of the tag's first value. */
+	bool is_graph_tensor;      /* The first value is one, by tfev_is_graph_tensor. */
 	bool selected;             /* By the selectors of tags and kinds. */
 	bool is_misshapen_scalar;  /* The first value is meant as a scalar, but is no single number. */
 	struct tfev_series_selection selection;

@@ -53,6 +53,7 @@ static enum tfev_status start_series(struct tfev_run_scan *run_scan, struct tfev
 		.kind = kind,
 		.first_kind = first_kind,
 		.is_misshapen_scalar = tfev_is_misshapen_scalar(item, first_kind),
+		.is_graph_tensor = tfev_is_graph_tensor(item),
 		.selected = (scan->kinds & TFEV_KIND(kind)) && tfev_query_has_tag(scan->query, item->tag, kind),
 		.selection = {.is_timeless = tfev_is_timeless(item, kind),
 	                  .ignores_overlap = !tfev_item_is_value(item)},

@@ -21,7 +21,7 @@ struct write {
 
 bool tfev_is_timeless(const struct tfev_item *item, enum tfev_kind kind)
 {
-	return kind == TFEV_HPARAMS || kind == TFEV_GRAPH || tfev_str_starts(item->plugin, "graph_") ||
+	return kind == TFEV_HPARAMS || kind == TFEV_GRAPH || tfev_is_graph_tensor(item) ||
 	       tfev_str_is(item->plugin, "custom_scalars");
 }
 

@@ -22,6 +22,7 @@ void tfev_rewrite_counts_remark(const struct tfev_rewrite_counts *counts, bool d
 	tfev_buf_printf(&text, "%s %" PRIu64 " point%s", dry_run ? "would keep" : "kept", counts->kept,
 	                tfev_plural(counts->kept));
 	add_count(&text, &lead, counts->other_kept, "other event", "");
+	add_count(&text, &lead, counts->files_copied, "side file", "");
 	tfev_buf_printf(&text, " in %" PRIu64 " run%s (%s); %s ", counts->runs, tfev_plural(counts->runs),
 	                tfev_show_bytes(counts->bytes_written).text, dry_run ? "would drop" : "dropped");
 	lead = "";
@@ -31,6 +32,7 @@ void tfev_rewrite_counts_remark(const struct tfev_rewrite_counts *counts, bool d
 	add_count(&text, &lead, counts->other_dropped, "graph or other event", "");
 	add_count(&text, &lead, counts->starts_dropped, "START marker", "");
 	add_count(&text, &lead, counts->bytes_lost, "unreadable byte", "");
+	add_count(&text, &lead, counts->files_left, "other file", "");
 	tfev_buf_text(&text, *lead ? "" : "nothing");
 	lead = dry_run ? "; would mend " : "; mended ";
 	add_count(&text, &lead, counts->tags_mended, "tag", " (not UTF-8, so read as Latin-1)");

@@ -9,6 +9,7 @@
 struct tfev_rewrite_counts {
 	uint64_t runs, kept, unselected, displaced, thinned, hidden;
 	uint64_t other_kept, other_dropped, starts_dropped;
+	uint64_t files_copied, files_left; /* Files other than event files. */
 	uint64_t tags_mended, times_mended, bytes_lost, bytes_written;
 };
 

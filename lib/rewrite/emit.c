@@ -65,9 +65,12 @@ static enum tfev_status find_file(struct tfev_emitter *emitter, struct tfev_resu
 	*file = emitter->options->split ? (series ? series->file : NULL) : emitter->file;
 	if (*file)
 		return TFEV_OK;
+
+	/* The parts of a mesh are shown only together. */
+	if (series && emitter->options->split == TFEV_SPLIT_BY_TAG)
+		directory = series->mesh_name.size ? series->mesh_name : series->tag;
 	if (emitter->options->split == TFEV_SPLIT_BY_TAG)
-		TFEV_TRY(
-			tfev_file_name_for(&emitter->split_names, series ? series->tag : directory, &directory, err));
+		TFEV_TRY(tfev_file_name_for(&emitter->split_names, directory, &directory, err));
 	TFEV_TRY(open_file(emitter, directory, file, err));
 	if (series)
 		series->file = *file;
@@ -134,6 +137,8 @@ enum tfev_status tfev_emit_point(struct tfev_emitter *emitter, const struct tfev
 
 	if (series)
 		metadata = tfev_saved_metadata_take(&series->saved, item->has_metadata);
+	if (series && tfev_names_tags(series))
+		TFEV_TRY(tfev_follow_renames(emitter->result, point, &metadata, err));
 	tfev_splice_keep(&emitter->splice, item, target->new_tag, metadata);
 	return item->ends_record ? end_record(emitter, item, step, err) : TFEV_OK;
 }
@@ -159,10 +164,12 @@ enum tfev_status tfev_emit_encode_alone(struct tfev_emitter *emitter, const stru
 
 	/* A copy: until a point is written, any waiting one may turn out first, so each carries the metadata. */
 	struct tfev_saved_metadata saved = series->saved;
+	struct tfev_str metadata = tfev_saved_metadata_take(&saved, item->has_metadata);
 
+	if (tfev_names_tags(series))
+		TFEV_TRY(tfev_follow_renames(emitter->result, point, &metadata, err));
 	emitter->scratch.size = 0;
-	tfev_encode_changed_value(&emitter->scratch, item->content, target->new_tag,
-	                          tfev_saved_metadata_take(&saved, item->has_metadata));
+	tfev_encode_changed_value(&emitter->scratch, item->content, target->new_tag, metadata);
 	tfev_encode_changed_record(record, item->record, step, wall_time_for(emitter, item),
 	                           tfev_buf_str(&emitter->scratch));
 	TFEV_TRY(tfev_buf_status(&emitter->scratch, err));

@@ -13,10 +13,11 @@ struct tfev_result_file {
 	bool has_version;
 };
 
-/* Set the first four members; the rest start zeroed. */
+/* Set the first five members; the rest start zeroed. */
 struct tfev_emitter {
 	const struct tfev_rewrite_options *options;
 	struct tfev_rewrite_counts *counts;
+	struct tfev_result_run *result; /* The run that is being written. */
 	struct tfev_output *output;     /* Where files go, unless in place. */
 	struct tfev_in_place *in_place; /* Where files go, if in place. */
 

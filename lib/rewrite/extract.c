@@ -5,6 +5,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "event/complex.h"
 #include "format/media.h"
 #include "format/npy.h"
 #include "format/npz_writer.h"
@@ -25,6 +26,7 @@ struct step_file {
 struct extractor {
 	const struct tfev_extract_options *options;
 	struct tfev_env *env;
+	unsigned kinds; /* The kinds that were asked for. */
 	struct tfev_output output;
 	struct tfev_spooled *index;
 	struct tfev_file_names runs, tags, paths;
@@ -34,6 +36,21 @@ struct extractor {
 	struct tfev_buf run, path, row, npy, bytes;
 	uint64_t files, size, skipped;
 };
+
+/* A graph tensor is saved as a graph, unless only tensors were asked for. */
+static enum tfev_kind kind_of(const struct extractor *extractor, const struct tfev_series *series)
+{
+	return series->is_graph_tensor && (extractor->kinds & TFEV_KIND(TFEV_GRAPH)) ? TFEV_GRAPH : series->kind;
+}
+
+static enum tfev_status select_series(void *context, const struct tfev_run *run, struct tfev_series *series,
+                                      struct tfev_error *err)
+{
+	const struct extractor *extractor = context;
+
+	series->selected &= (extractor->kinds & TFEV_KIND(kind_of(extractor, series))) != 0;
+	return TFEV_OK;
+}
 
 /* Sets extractor->run to a directory for each part of the run's name. */
 static enum tfev_status name_run(struct extractor *extractor, struct tfev_str name, struct tfev_error *err)
@@ -56,8 +73,9 @@ static enum tfev_status create(struct extractor *extractor, const struct tfev_po
                                const char *template, size_t index, const char *extension,
                                struct tfev_spooled **file, struct tfev_error *err)
 {
-	struct tfev_template_fields fields = {
-		.kind = tfev_kind_names[point->series->kind], .step = point->item->step, .index = index};
+	struct tfev_template_fields fields = {.kind = tfev_kind_names[kind_of(extractor, point->series)],
+	                                      .step = point->item->step,
+	                                      .index = index};
 	char ending[16];
 
 	(void)snprintf(ending, sizeof ending, ".%s", extension);
@@ -92,8 +110,8 @@ static enum tfev_status list(struct extractor *extractor, const struct tfev_poin
 	tfev_buf_byte(row, ',');
 	tfev_escape_csv(row, point->series->tag, guard);
 	tfev_buf_printf(row, ",%" PRId64 ",%s,%s,%zu,", point->item->step,
-	                tfev_show(tfev_double(point->item->wall_time)).text, tfev_kind_names[point->series->kind],
-	                index);
+	                tfev_show(tfev_double(point->item->wall_time)).text,
+	                tfev_kind_names[kind_of(extractor, point->series)], index);
 	tfev_escape_csv(row, path, guard);
 	tfev_buf_byte(row, '\n');
 	return write_buf(extractor, extractor->index, row, err);
@@ -184,6 +202,10 @@ static enum tfev_status save_array(struct extractor *extractor, const struct tfe
 		tfev_npy_add_strings(&extractor->npy, &tensor->array.shape, tensor->strings, tensor->array.count);
 	} else if (tensor->array.data) {
 		tfev_npy_add(&extractor->npy, &tensor->array);
+	} else if (tfev_complex_read(point->item, tensor, &extractor->bytes)) {
+		TFEV_TRY(tfev_buf_status(&extractor->bytes, err));
+		tfev_npy_add_complex(&extractor->npy, &tensor->array.shape, tfev_complex_part_size(tensor),
+		                     tfev_buf_str(&extractor->bytes));
 	} else {
 		extractor->skipped++;
 		return TFEV_OK;
@@ -211,6 +233,11 @@ static enum tfev_status extract_point(void *context, const struct tfev_point *po
 
 	if (status != TFEV_OK)
 		return tfev_end_is_ok(status);
+	/* A Keras model is JSON, and a traced function a RunMetadata message. */
+	if (kind_of(extractor, point->series) == TFEV_GRAPH && content->tensor.strings &&
+	    content->tensor.array.count == 1)
+		return save(extractor, point, 0, 1, content->tensor.strings[0],
+		            tfev_str_starts(content->tensor.strings[0], "{") ? "json" : "pb", err);
 	if (kind == TFEV_TEXT)
 		return save(extractor, point, 0, 1, tfev_buf_str(&content->text), "md", err);
 	if (kind != TFEV_IMAGE && kind != TFEV_AUDIO)
@@ -253,10 +280,12 @@ static enum tfev_status start_index(struct extractor *extractor, struct tfev_err
 
 static enum tfev_status extract(struct extractor *extractor, struct tfev_error *err)
 {
-	static const struct tfev_visitor visitor = {.point = extract_point, .end_run = end_run};
+	static const struct tfev_visitor visitor = {
+		.start_series = select_series, .point = extract_point, .end_run = end_run};
 	const struct tfev_extract_options *options = extractor->options;
 	struct tfev_scan scan = {.query = &options->query,
-	                         .kinds = tfev_query_kinds_among(&options->query, EXTRACTABLE),
+	                         .kinds = extractor->kinds |
+	                                  (extractor->kinds & TFEV_KIND(TFEV_GRAPH) ? TFEV_KIND(TFEV_TENSOR) : 0),
 	                         .overlap = options->query.overlap,
 	                         .last = options->last,
 	                         .visitor = &visitor,
@@ -292,7 +321,8 @@ static enum tfev_status extract(struct extractor *extractor, struct tfev_error *
 enum tfev_status tfev_extract(const struct tfev_extract_options *options, struct tfev_env *env,
                               struct tfev_error *err)
 {
-	struct extractor extractor = {.options = options, .env = env};
+	struct extractor extractor = {
+		.options = options, .env = env, .kinds = tfev_query_kinds_among(&options->query, EXTRACTABLE)};
 	struct tfev_buf *buffers[] = {&extractor.run, &extractor.path, &extractor.row, &extractor.npy,
 	                              &extractor.bytes};
 	enum tfev_status status = extract(&extractor, err);

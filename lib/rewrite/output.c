@@ -179,6 +179,13 @@ enum tfev_status tfev_output_run(struct tfev_output *output, struct tfev_str run
 	return TFEV_OK;
 }
 
+bool tfev_output_has_run(const struct tfev_output *output, struct tfev_str path)
+{
+	const struct directory *directory = tfev_map_find(&output->directories, path);
+
+	return directory && directory->events;
+}
+
 enum tfev_status tfev_refuse_runs_on_stdout(struct tfev_error *err)
 {
 	return tfev_fail(err, TFEV_USAGE,

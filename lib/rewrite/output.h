@@ -38,6 +38,9 @@ TFEV_MUST_USE enum tfev_status tfev_output_open(struct tfev_output *output,
 TFEV_MUST_USE enum tfev_status tfev_output_run(struct tfev_output *output, struct tfev_str run,
                                                struct tfev_spooled **file, struct tfev_error *err);
 
+/* Whether the directory at this safe path has an event file. */
+bool tfev_output_has_run(const struct tfev_output *output, struct tfev_str path);
+
 /* The failure for a second run on a stream, for callers that can tell beforehand. */
 TFEV_MUST_USE enum tfev_status tfev_refuse_runs_on_stdout(struct tfev_error *err);
 

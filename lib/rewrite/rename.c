@@ -2,6 +2,8 @@
 
 #include "base/limits.h"
 #include "base/utf8.h"
+#include "format/text.h"
+#include "rewrite/references.h"
 
 static enum tfev_status parse_rule(struct tfev_rename *rule, struct tfev_error *err)
 {
@@ -73,13 +75,21 @@ enum tfev_status tfev_renames_apply(struct tfev_renames *renames, struct tfev_st
 	struct tfev_str groups[TFEV_REGEX_GROUPS];
 	size_t start = out->size;
 
+	/* The HParams and Custom Scalars plugins know their tags by name, so only an exact rule touches those. */
+	bool is_reserved = kind == TFEV_HPARAMS || tfev_str_is(tag, TFEV_LAYOUT_TAG);
+
+	renames->tag.size = 0;
+	tfev_buf_add(&renames->tag, tag);
+	tfev_buf_byte(&renames->tag, '\0');
+	TFEV_TRY(tfev_buf_status(&renames->tag, err));
+	tag.data = renames->tag.data;
+
 	for (size_t i = 0; i < renames->count; i++) {
 		struct tfev_rename *rule = &renames->items[i];
 
 		if (rule->is_regex) {
-			/* The hparams plugin knows its tags by name, so only an exact rule touches those. */
 			TFEV_TRY(tfev_regex_search(&rule->regex, tag, groups, err));
-			if (!groups[0].data || kind == TFEV_HPARAMS)
+			if (!groups[0].data || is_reserved)
 				continue;
 			tfev_buf_add(out, tfev_str_between(tag.data, groups[0].data));
 			tfev_regex_expand(out, rule->replacement, groups);
@@ -95,6 +105,16 @@ enum tfev_status tfev_renames_apply(struct tfev_renames *renames, struct tfev_st
 	return tfev_buf_status(out, err);
 }
 
+void tfev_add_run_prefix(struct tfev_buf *tag, struct tfev_str run)
+{
+	for (struct tfev_str part; run.size && tfev_str_split(&run, '/', &part);) {
+		if (part.size && !tfev_str_is(part, ".") && !tfev_str_is(part, "..")) {
+			tfev_text_add_utf8(tag, part);
+			tfev_buf_byte(tag, '/');
+		}
+	}
+}
+
 void tfev_renames_remark(const struct tfev_renames *renames, struct tfev_env *env)
 {
 	for (size_t i = 0; i < renames->count; i++)
@@ -108,4 +128,5 @@ void tfev_renames_free(struct tfev_renames *renames)
 	for (size_t i = 0; i < renames->count; i++)
 		tfev_regex_free(&renames->items[i].regex);
 	free(renames->items);
+	tfev_buf_free(&renames->tag);
 }

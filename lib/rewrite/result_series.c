@@ -3,18 +3,38 @@
 #include "base/utf8.h"
 #include "format/text.h"
 
-/* For flatten: the run's name, without the parts that only say where the logs are kept. */
-static void add_run_prefix(const struct tfev_result_run *result, struct tfev_str run, struct tfev_buf *tag)
+static void add_prefix(const struct tfev_result_run *result, const struct tfev_run *input,
+                       struct tfev_buf *out)
 {
-	struct tfev_str part;
+	if (result->options->flatten)
+		tfev_add_run_prefix(out, tfev_str_skip(input->name, result->root_size));
+}
 
-	run = tfev_str_skip(run, result->root_size);
-	while (tfev_str_split(&run, '/', &part)) {
-		if (part.size && !tfev_str_is(part, ".") && !tfev_str_is(part, "..")) {
-			tfev_text_add_utf8(tag, part);
-			tfev_buf_byte(tag, '/');
-		}
-	}
+static enum tfev_status rename_tag(struct tfev_result_run *result, const struct tfev_point *point,
+                                   struct tfev_str tag, struct tfev_buf *out, struct tfev_error *err)
+{
+	out->size = 0;
+	if (!tfev_str_is(tag, TFEV_LAYOUT_TAG))
+		add_prefix(result, point->run, out);
+	return tfev_renames_apply(result->renames, tag, point->series->kind, out, err);
+}
+
+/* TensorBoard shows "cube_VERTEX" and "cube_FACE" as "cube", so a rule for that name renames both, unless
+ * they have rules of their own. */
+static enum tfev_status rename_mesh_part(struct tfev_result_run *result, const struct tfev_point *point,
+                                         struct tfev_str mesh, struct tfev_buf *tag, struct tfev_error *err)
+{
+	struct tfev_str old_tag = point->series->tag;
+
+	result->prefix.size = 0;
+	add_prefix(result, point->run, &result->prefix);
+	TFEV_TRY(tfev_buf_status(&result->prefix, err));
+	if (!tfev_str_equal(tfev_str_skip(tfev_buf_str(tag), result->prefix.size), old_tag) ||
+	    !tfev_str_equal(tfev_str_common_start(old_tag, mesh), mesh))
+		return TFEV_OK;
+	TFEV_TRY(rename_tag(result, point, mesh, tag, err));
+	tfev_buf_add(tag, tfev_str_skip(old_tag, mesh.size));
+	return tfev_buf_status(tag, err);
 }
 
 static enum tfev_status make_tag(struct tfev_result_run *result, const struct tfev_point *point, bool reports,
@@ -28,9 +48,32 @@ static enum tfev_status make_tag(struct tfev_result_run *result, const struct tf
 		tfev_text_add_utf8(tag, series->tag);
 		return tfev_buf_status(tag, err);
 	}
-	if (result->options->flatten)
-		add_run_prefix(result, point->run->name, tag);
-	return tfev_renames_apply(result->renames, series->tag, series->kind, tag, err);
+	TFEV_TRY(rename_tag(result, point, series->tag, tag, err));
+
+	struct tfev_str mesh = tfev_mesh_name(point->item);
+
+	return mesh.size ? rename_mesh_part(result, point, mesh, tag, err) : TFEV_OK;
+}
+
+static enum tfev_status name_mesh(struct tfev_result_run *result, const struct tfev_point *point,
+                                  struct tfev_str *name, struct tfev_error *err)
+{
+	*name = tfev_mesh_name(point->item);
+	if (name->size == 0)
+		return TFEV_OK;
+	TFEV_TRY(rename_tag(result, point, *name, &result->tag, err));
+	*name = tfev_buf_str(&result->tag);
+	return tfev_arena_keep(&result->by_tag.arena, name, err);
+}
+
+/* Under flatten the inputs were different runs, and so are likely to have different graphs. */
+static void remark_on_graph(struct tfev_result_run *result, const struct tfev_point *point)
+{
+	if (!result->graph_input)
+		result->graph_input = point->run;
+	else if (result->options->flatten && result->graph_input != point->run)
+		tfev_note(result->env, "run %s has a graph, as %s does; TensorBoard shows only a run's last graph",
+		          point->run->name.data, result->graph_input->name.data);
 }
 
 static enum tfev_status refuse_two_kinds(const struct tfev_point *point,
@@ -58,8 +101,17 @@ static void remark_on_joining(const struct tfev_result_run *result, const struct
 		tfev_remark(result->env, TFEV_WARNING,
 		            "run %s: more than one tag becomes \"%.*s\", so their points are now one series",
 		            point->run->name.data, TFEV_FMT(joined->tag));
+	if (tfev_str_is(joined->tag, TFEV_LAYOUT_TAG) && joined->first_input != point->run)
+		tfev_note(
+			result->env,
+			"run %s has a Custom Scalars layout, as %s does; TensorBoard shows only a run's last layout",
+			point->run->name.data, joined->first_input->name.data);
 	if (!tfev_str_is(series->tag, TFEV_HPARAMS_TAG))
 		return;
+	if (result->options->split)
+		tfev_note(result->env,
+		          "run %s: its hparams are split from its scalars, so the HParams tab has no metrics for it",
+		          point->run->name.data);
 	if (result->options->flatten && !tfev_str_equal(joined->tag, series->tag))
 		tfev_note(result->env,
 		          "run %s: its hparams are kept under the prefix, where TensorBoard does not show them",
@@ -75,11 +127,13 @@ enum tfev_status tfev_find_target(struct tfev_result_run *result, const struct t
 	const struct tfev_series *series = point->series;
 
 	target->is_known = true;
+	if (reports && series->selected && series->kind == TFEV_GRAPH)
+		remark_on_graph(result, point);
 	if (!series->selected || !tfev_item_is_value(point->item))
 		return TFEV_OK;
-	TFEV_TRY(make_tag(result, point, reports, &result->scratch, err));
+	TFEV_TRY(make_tag(result, point, reports, &result->tag, err));
 
-	struct tfev_str tag = tfev_buf_str(&result->scratch);
+	struct tfev_str tag = tfev_buf_str(&result->tag);
 	struct tfev_result_series **slot =
 		tfev_map_put(&result->by_tag, tag, sizeof(struct tfev_result_series *));
 	bool is_renamed = !tfev_str_equal(tag, series->tag);
@@ -105,6 +159,7 @@ enum tfev_status tfev_find_target(struct tfev_result_run *result, const struct t
 		                                     .selection = {.is_timeless = series->selection.is_timeless,
 		                                                   .input = tfev_input_of(result, point->run)},
 		                                     .shown.is_timeless = series->selection.is_timeless};
+		TFEV_TRY(name_mesh(result, point, &(*slot)->mesh_name, err));
 		TFEV_TRY(tfev_selection_add(&result->selection, &(*slot)->selection, err));
 		TFEV_TRY(tfev_selection_add(&result->shown, &(*slot)->shown, err));
 	}
@@ -113,6 +168,28 @@ enum tfev_status tfev_find_target(struct tfev_result_run *result, const struct t
 	target->series = *slot;
 	target->series->is_renamed |= is_renamed;
 	target->new_tag = is_renamed ? target->series->tag : (struct tfev_str){0};
+	return reports && is_renamed && series->kind == TFEV_SCALAR
+	           ? tfev_layout_check_add_rename(result->layouts, series->tag, target->new_tag, err)
+	           : TFEV_OK;
+}
+
+enum tfev_status tfev_follow_renames(struct tfev_result_run *result, const struct tfev_point *point,
+                                     struct tfev_str *metadata, struct tfev_error *err)
+{
+	if (!result->renames->count && !result->options->flatten)
+		return TFEV_OK;
+	if (tfev_str_is(point->series->tag, TFEV_LAYOUT_TAG))
+		return tfev_layout_check_add_layout(result->layouts, point->item, err);
+
+	struct tfev_str old = metadata->data ? *metadata : tfev_item_metadata(point->item);
+
+	result->prefix.size = result->metadata.size = 0;
+	add_prefix(result, point->run, &result->prefix);
+	TFEV_TRY(tfev_buf_status(&result->prefix, err));
+	TFEV_TRY(tfev_rename_in_metadata(result->renames, tfev_buf_str(&result->prefix), result->options->flatten,
+	                                 old, &result->metadata, err));
+	if (!tfev_str_equal(old, tfev_buf_str(&result->metadata)))
+		*metadata = tfev_buf_str(&result->metadata);
 	return TFEV_OK;
 }
 
@@ -124,6 +201,9 @@ void tfev_result_run_clear(struct tfev_result_run *result)
 	}
 	tfev_selection_free(&result->selection);
 	tfev_selection_free(&result->shown);
-	tfev_buf_free(&result->scratch);
+	tfev_buf_free(&result->tag);
+	tfev_buf_free(&result->prefix);
+	tfev_buf_free(&result->metadata);
+	result->graph_input = NULL;
 	tfev_map_free(&result->by_tag);
 }

@@ -5,7 +5,7 @@
 
 #include "read/scan.h"
 #include "rewrite/counts.h"
-#include "rewrite/rename.h"
+#include "rewrite/references.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/thinning.h"
 #include "write/splice.h"
@@ -14,6 +14,7 @@
 struct tfev_result_series {
 	struct tfev_str tag;
 	enum tfev_kind kind;
+	struct tfev_str mesh_name; /* The new name of the mesh that the series is a part of, or empty. */
 	bool is_renamed;
 	uint64_t first_tag_hash;             /* The hash of the first input tag, to notice a second one. */
 	const struct tfev_run *first_input;  /* The input run that had the series first. */
@@ -35,12 +36,13 @@ struct tfev_series_target {
 	struct tfev_str new_tag;           /* The tag in the result; its data is NULL if the tag stays. */
 };
 
-/* Set the first five members; the rest start zeroed. */
+/* Set the first six members; the rest start zeroed. */
 struct tfev_result_run {
 	const struct tfev_rewrite_options *options;
 	struct tfev_env *env;
 	struct tfev_rewrite_counts *counts;
 	struct tfev_renames *renames;
+	struct tfev_layout_check *layouts;
 	size_t root_size; /* The bytes at the start of every run's name that flatten leaves out. */
 
 	const struct tfev_run *inputs; /* The input runs that are joined into this run. */
@@ -48,7 +50,8 @@ struct tfev_result_run {
 	struct tfev_map by_tag;          /* From a tag to its first struct tfev_result_series. */
 	struct tfev_selection selection; /* Which points the overlap rule and the ranges keep. */
 	struct tfev_selection shown;     /* Which written points TensorBoard will show, if overlaps are kept. */
-	struct tfev_buf scratch;
+	const struct tfev_run *graph_input;    /* The first input run that had a graph event. */
+	struct tfev_buf tag, prefix, metadata; /* Room for making each of these. */
 };
 
 static inline struct tfev_result_series *tfev_result_series_at(const struct tfev_result_run *run,
@@ -67,6 +70,18 @@ static inline uint32_t tfev_input_of(const struct tfev_result_run *run, const st
 TFEV_MUST_USE enum tfev_status tfev_find_target(struct tfev_result_run *run, const struct tfev_point *point,
                                                 bool reports, struct tfev_series_target *target,
                                                 struct tfev_error *err);
+
+/* Whether the series' points may name tags, so that tfev_follow_renames must see those that are written. */
+static inline bool tfev_names_tags(const struct tfev_result_series *series)
+{
+	return series->selection.is_timeless || series->mesh_name.size;
+}
+
+/* *metadata is what the point is to get, or has NULL data if the point keeps its own. It is replaced, until
+ * the next call, if it names a tag that changes. */
+TFEV_MUST_USE enum tfev_status tfev_follow_renames(struct tfev_result_run *run,
+                                                   const struct tfev_point *point, struct tfev_str *metadata,
+                                                   struct tfev_error *err);
 
 /* Frees the series, which leaves the struct ready for the next run. */
 void tfev_result_run_clear(struct tfev_result_run *run);

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "rewrite/decide.h"
+#include "rewrite/side_files.h"
 #include "summary/hints.h"
 
 struct rewrite {
@@ -12,6 +13,7 @@ struct rewrite {
 	struct tfev_env *env;
 	struct tfev_scan scan;
 	struct tfev_renames renames;
+	struct tfev_layout_check layouts;
 	struct tfev_result_run result;
 	struct tfev_decider decider;
 	struct tfev_emitter emitter;
@@ -19,6 +21,22 @@ struct rewrite {
 	struct tfev_in_place in_place;
 	struct tfev_rewrite_counts counts;
 };
+
+/* A graph tensor is selected as a graph or as the tensor that `inspect` calls it, but dropped only as a
+ * graph. */
+static enum tfev_status select_tensors(void *context, const struct tfev_run *run, struct tfev_series *series,
+                                       struct tfev_error *err)
+{
+	const struct tfev_rewrite_options *options = ((const struct tfev_decider *)context)->options;
+	unsigned named = tfev_query_kinds(&options->query, TFEV_ALL_KINDS);
+
+	if (series->is_graph_tensor)
+		series->selected &= (named & (TFEV_KIND(TFEV_GRAPH) | TFEV_KIND(TFEV_TENSOR))) &&
+		                    !(options->dropped_kinds & TFEV_KIND(TFEV_GRAPH));
+	else if (series->kind == TFEV_TENSOR)
+		series->selected &= (tfev_kept_kinds(options) & TFEV_KIND(TFEV_TENSOR)) != 0;
+	return TFEV_OK;
+}
 
 static enum tfev_status see_damage(void *context, const struct tfev_run *run, const struct tfev_file *file,
                                    const struct tfev_damage *damage, struct tfev_error *err)
@@ -233,6 +251,10 @@ static enum tfev_status rewrite_log(struct rewrite *rewrite, struct tfev_log *lo
 		tfev_note(rewrite->env, "--concat joined nothing: merge joins the runs that have one path below "
 		                        "different LOGs, so name each run as a LOG");
 	tfev_renames_remark(&rewrite->renames, rewrite->env);
+	TFEV_TRY(tfev_layout_check_remark(&rewrite->layouts, rewrite->env, err));
+	if (!options->in_place)
+		TFEV_TRY(tfev_copy_side_files(options, log, rewrite->result.root_size, &rewrite->output,
+		                              &rewrite->counts, rewrite->env, err));
 
 	TFEV_TRY(options->in_place ? tfev_in_place_commit(&rewrite->in_place, rewrite->env, err)
 	                           : tfev_output_commit(&rewrite->output, err));
@@ -243,7 +265,8 @@ static enum tfev_status rewrite_log(struct rewrite *rewrite, struct tfev_log *lo
 enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct tfev_env *env,
                               struct tfev_error *err)
 {
-	static const struct tfev_visitor visitor = {.point = tfev_decide_point,
+	static const struct tfev_visitor visitor = {.start_series = select_tensors,
+	                                            .point = tfev_decide_point,
 	                                            .end_run = end_input,
 	                                            .damage = see_damage,
 	                                            .state_size = sizeof(struct tfev_series_target),
@@ -257,17 +280,18 @@ enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct
 		.options = options,
 		.env = env,
 		.scan = {.query = &tags_only,
-	             .kinds = tfev_query_kinds(&options->query, TFEV_ALL_KINDS) & ~options->dropped_kinds,
+	             .kinds = tfev_kept_kinds(options) | TFEV_KIND(TFEV_TENSOR),
 	             .visitor = &visitor,
 	             .context = &rewrite.decider,
 	             .env = env},
-		.result = {options, env, &rewrite.counts, &rewrite.renames,
+		.result = {options, env, &rewrite.counts, &rewrite.renames, &rewrite.layouts,
 	               .root_size = options->flatten ? shared_root_size(&options->query.logs) : 0},
 		.decider = {options, env, &rewrite.counts, &rewrite.result, &rewrite.emitter, rule,
 	                .changes_steps =
 	                    options->concat || options->scale_steps.given || options->shift_steps.given,
 	                .counts_hidden = rule == TFEV_OVERLAP_ALL && may_make_overlaps},
-		.emitter = {options, &rewrite.counts, &rewrite.output, .in_place = &rewrite.in_place},
+		.emitter = {options, &rewrite.counts, &rewrite.result, &rewrite.output,
+	                .in_place = &rewrite.in_place},
 		.in_place = {.dry_run = options->output.dry_run, .spool.sync = !options->output.no_sync},
 	};
 	struct tfev_log log = {0};
@@ -279,6 +303,7 @@ enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct
 	tfev_in_place_close(&rewrite.in_place);
 	tfev_output_close(&rewrite.output);
 	tfev_renames_free(&rewrite.renames);
+	tfev_layout_check_free(&rewrite.layouts);
 	free(rewrite.scan.hints);
 	tfev_log_free(&log);
 	return status;

@@ -37,6 +37,11 @@ struct tfev_rewrite_options {
 	enum tfev_split split;
 };
 
+static inline unsigned tfev_kept_kinds(const struct tfev_rewrite_options *options)
+{
+	return tfev_query_kinds(&options->query, TFEV_ALL_KINDS) & ~options->dropped_kinds;
+}
+
 TFEV_MUST_USE enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct tfev_env *env,
                                             struct tfev_error *err);
 

@@ -40,6 +40,13 @@ static TFEV_INLINE enum tfev_kind tfev_kind_of(const struct tfev_item *item, enu
 	return tfev_kind_by_form(item, first);
 }
 
+/* TensorFlow 2 stores a graph or a Keras model as a tensor. Its kind is TFEV_TENSOR, but it is what the
+ * Graphs tab shows. */
+static inline bool tfev_is_graph_tensor(const struct tfev_item *item)
+{
+	return tfev_str_starts(item->plugin, "graph_");
+}
+
 /* Adds a comma-separated list of names to *kinds. "all" is every kind. */
 TFEV_MUST_USE enum tfev_status tfev_kinds_parse(const char *list, unsigned *kinds, struct tfev_error *err);
 
