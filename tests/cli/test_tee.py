@@ -19,6 +19,9 @@ FIRST_POINTS = {"loss": [(1, 0.5), (2, 0.25)]}
 LAST = b"3,0.125\n"
 ALL_POINTS = {"loss": [(1, 0.5), (2, 0.25), (3, 0.125)]}
 
+# Tests that a script runs in the background would pass on an ignored SIGINT.
+HEEDING_SIGNALS = ["env", "--default-signal"]
+
 # Every byte value, and more than a pipe holds.
 NOISE = bytes(range(256)) * 1024
 
@@ -42,7 +45,7 @@ def wait_for_copy(job, data):
 
 def started(tfev, **how):
     """In a process group of its own, as a shell would start it, and with FIRST imported."""
-    job = tfev.start(*TEE, start_new_session=True, **how)
+    job = tfev.start(*TEE, start_new_session=True, under=HEEDING_SIGNALS, **how)
     job.send(FIRST)
     wait_until(lambda: list(Path("log").glob("*tfevents*")) and all_scalars("log") == FIRST_POINTS)
     return job
@@ -110,6 +113,7 @@ class TestCopy:
         job.finish()
 
 
+@pytest.mark.threads
 class TestFailures:
     @pytest.mark.parametrize(
         ("words", "status", "message"),
@@ -227,7 +231,7 @@ class TestSignals:
 
     def test_after_the_job_a_signal_ends_a_stuck_import(self, tfev):
         with locked_run():
-            job = tfev.start(*TEE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+            job = tfev.start(*TEE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, under=HEEDING_SIGNALS)
             job.send(FIRST)
             job.process.stdin.close()
             assert job.process.stdout.read() == FIRST
@@ -247,7 +251,7 @@ class TestSignals:
 
     def test_ctrl_c_does_not_wait_for_a_keyboard(self, tfev):
         keyboard, device = pty.openpty()
-        job = tfev.start(*TEE, stdin=device)
+        job = tfev.start(*TEE, stdin=device, under=HEEDING_SIGNALS)
         importer_of(job)
         wait_until(lambda: job.process.send_signal(signal.SIGINT) or job.process.poll())
         job.finish(-signal.SIGINT)
