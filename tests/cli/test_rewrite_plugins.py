@@ -74,7 +74,9 @@ def everything(tmp_path_factory):
 
 def keras_model():
     layers = '[{"class_name": "Dense", "config": {"name": "d"}}]'
-    value = ev.tensor("keras", f'{{"class_name": "Sequential", "config": {{"name": "s", "layers": {layers}}}}}', None)
+    value = ev.tensor(
+        "keras", f'{{"class_name": "Sequential", "config": {{"name": "s", "layers": {layers}}}}}', None
+    )
     plugin = {"plugin_name": "graph_keras_model", "content": b"1"}
     return {"tag": "keras", "tensor": value.tensor, "metadata": {"plugin_data": plugin}}
 
@@ -100,7 +102,9 @@ def at_steps(view, keeps):
 
 
 def test_every_plugin_that_tensorboard_ships_is_asked():
-    classes = [plugin if isinstance(plugin, type) else type(plugin) for plugin in default.get_static_plugins()]
+    classes = [
+        plugin if isinstance(plugin, type) else type(plugin) for plugin in default.get_static_plugins()
+    ]
     shipped = {getattr(plugin, "plugin_name", plugin.__name__) for plugin in classes}
     # The debugger needs TensorFlow, so its files are compared instead. The others show nothing of a log.
     others = {"debugger-v2", "CorePluginLoader", "ProfileRedirectPluginLoader", "WITRedirectPluginLoader"}
@@ -116,10 +120,14 @@ def test_a_plain_rewrite_changes_nothing(tfev, shown, everything, before):
 
 def test_choosing_steps_leaves_what_has_none(tfev, shown, everything, before):
     tfev("edit", everything, "--steps", "1:", "-o", "late")
-    expected = {key: content for key, content in at_steps(before, lambda step: step >= 1).items() if content != []}
+    expected = {
+        key: content for key, content in at_steps(before, lambda step: step >= 1).items() if content != []
+    }
     after = shown("late")
     assert without(after, "hparams") == without(expected, "hparams")
-    assert [key for key in only(before, "hparams") if key[1] == "" and key not in only(after, "hparams")] == []
+    assert [
+        key for key in only(before, "hparams") if key[1] == "" and key not in only(after, "hparams")
+    ] == []
 
     tfev("edit", everything, "--every", 2, "-o", "thin")
     after = shown("thin")
@@ -157,7 +165,9 @@ def test_flatten_keeps_the_runs_apart_by_name(tfev, shown, everything, before):
 @pytest.mark.parametrize("by", ["kind", "tag"])
 def test_a_split_moves_things_whole(tfev, shown, everything, before, by):
     def contents(view):
-        return sorted(repr((tab, tag, content)) for (tab, _, tag), content in without(view, "hparams").items())
+        return sorted(
+            repr((tab, tag, content)) for (tab, _, tag), content in without(view, "hparams").items()
+        )
 
     assert "HParams tab has no metrics" in tfev("edit", everything, "--split-by", by, "-o", "out").err
     assert contents(shown("out")) == contents(before)
@@ -181,7 +191,10 @@ def test_joined_runs_keep_all_their_embeddings_and_meshes(tfev, shown, everythin
     tfev("merge", everything / "a", everything / "b", "--concat", "-o", "out")
     after = shown("out")
     ((_, name),) = only(a, "projector")
-    assert only(after, "projector") == {(".", name): a["projector", ".", name], (".", f"{name}~2"): b["projector", ".", name]}
+    assert only(after, "projector") == {
+        (".", name): a["projector", ".", name],
+        (".", f"{name}~2"): b["projector", ".", name],
+    }
     later = [{**part, "step": part["step"] + len(STEPS)} for part in b["mesh", ".", "cube"]]
     assert after["mesh", ".", "cube"] == a["mesh", ".", "cube"] + later
 
@@ -194,7 +207,9 @@ def test_renames_in_place_and_out_of_order_reach_the_hparams_tab(tfev, shown):
 
 
 def test_a_flattened_trial_keeps_the_metrics_of_its_sub_runs(tfev, shown):
-    content = hparams_pb2.HParamsPluginData(experiment={"metric_infos": [{"name": {"group": "train", "tag": "loss"}}]})
+    content = hparams_pb2.HParamsPluginData(
+        experiment={"metric_infos": [{"name": {"group": "train", "tag": "loss"}}]}
+    )
     plugin = {"plugin_name": "hparams", "content": content.SerializeToString()}
     experiment = ev.Summary.Value(tag="_hparams_/experiment", metadata={"plugin_data": plugin})
     ev.write("log", ev.event(experiment), ev.event(ev.hparams({"rate": 2})))
@@ -251,7 +266,9 @@ def test_side_files_are_copied_and_the_others_named(tfev, command):
     assert "not copied: log/e-20.index, log/train/model.pt\n" in err and "dropped 2 other files" in err
 
 
-@pytest.mark.parametrize("options", [["-o", "-"], ["-o", "out", "-k", "scalar"], ["-o", "out", "--drop-kind", "other"]])
+@pytest.mark.parametrize(
+    "options", [["-o", "-"], ["-o", "out", "-k", "scalar"], ["-o", "out", "--drop-kind", "other"]]
+)
 def test_side_files_that_are_left_are_named(tfev, options):
     copy_case("profile")
     assert "not copied: log/plugins/profile/" in tfev("edit", "log", *options).err
@@ -273,7 +290,9 @@ def test_a_named_checkpoint_is_found_in_the_copy(tfev):
 def test_joined_runs_keep_both_profiles_and_one_debugger_set(tfev):
     for run in "ab":
         ev.write(f"log/{run}", ev.scalar("x", 1))
-        write_files(f"log/{run}", {"plugins/profile/day/host.xplane.pb": run, f"tfdbg_events.{run}.metadata": run})
+        write_files(
+            f"log/{run}", {"plugins/profile/day/host.xplane.pb": run, f"tfdbg_events.{run}.metadata": run}
+        )
     assert "not copied: log/b/tfdbg_events.b.metadata" in tfev("merge", "log", "--flatten", "-o", "out").err
     assert side_files("out") == {
         "plugins/profile/day/host.xplane.pb": b"a",
@@ -315,6 +334,7 @@ def test_a_layout_gets_a_warning_only_for_patterns_that_stop_matching(tfev):
 
 
 def test_a_resumed_keras_job_has_no_overlap(tfev):
+    assert tfev("verify", "--lint", DATA / "keras-resumed").out == ""
     tfev("merge", DATA / "keras-resumed", "--overlap", "error", "-o", "out")
     assert ev.scalars("out/train") == ev.scalars(DATA / "keras-resumed/train")
 
@@ -328,7 +348,9 @@ def test_every_thins_after_last_has_sorted(tfev):
 @pytest.mark.parametrize(("case", "ending"), [("tf-graph", "pb"), ("keras-resumed", "json")])
 def test_extract_saves_graph_tensors_as_graphs(tfev, case, ending):
     values = [v for run in ev.runs(DATA / case) for e in ev.read(DATA / case / run) for v in e.summary.value]
-    graphs = [v.tensor.string_val[0] for v in values if v.metadata.plugin_data.plugin_name.startswith("graph_")]
+    graphs = [
+        v.tensor.string_val[0] for v in values if v.metadata.plugin_data.plugin_name.startswith("graph_")
+    ]
     tfev("extract", DATA / case, "-k", "graph", "--steps", "5:", "-o", "out")
     assert graphs and sorted(path.read_bytes() for path in Path("out").rglob(f"*.{ending}")) == sorted(graphs)
     assert Path("out/index.csv").read_text().count(",graph,") == len(graphs)
@@ -342,7 +364,9 @@ def test_extract_saves_complex_tensors(tfev, dtype, code, field):
     stored = {"raw": {"tensor_content": array.tobytes()}, "list": {field: parts}, "short": {field: parts[:6]}}
     stored |= {"odd": {field: parts[:5]}, "empty": {}}
     header = {"dtype": code, "tensor_shape": {"dim": [{"size": 2}, {"size": 2}]}}
-    ev.write("log", *(ev.event(ev.Summary.Value(tag=tag, tensor=header | data)) for tag, data in stored.items()))
+    ev.write(
+        "log", *(ev.event(ev.Summary.Value(tag=tag, tensor=header | data)) for tag, data in stored.items())
+    )
     assert "skipped 2 tensors" in tfev("extract", "log", "-o", "out").err
     for tag in ["raw", "list", "short"]:
         np.testing.assert_array_equal(np.load(f"out/{tag}/000000.npz")[tag], array, strict=True)

@@ -1,8 +1,8 @@
 """Asks TensorBoard's web server, on loopback, what each of its tabs shows of a log.
 
-The server is TensorBoard's own application with its default plugins, over one of the readers of board.py. It runs
-in this process, because HParams, Custom Scalars and the debugger look at a whole log directory: each log needs
-its own application, and a process for each would take seconds.
+The server is TensorBoard's own application with its default plugins, over one of the readers of board.py.
+It runs in this process, because HParams and Custom Scalars look at a whole log directory: each log needs its
+own application, and a process for each would take seconds.
 """
 
 from __future__ import annotations
@@ -41,8 +41,21 @@ class ThreadedServer(socketserver.ThreadingMixIn, simple_server.WSGIServer):
 class Dashboard:
     """Each method named after a plugin gives the run, the tag and the content of all that its tab shows."""
 
-    TABS = ("scalars", "timeseries", "histograms", "distributions", "images", "audio", "text", "pr_curves")
-    TABS += ("mesh", "graphs", "hparams", "custom_scalars", "projector")
+    TABS = (
+        "scalars",
+        "timeseries",
+        "histograms",
+        "distributions",
+        "images",
+        "audio",
+        "text",
+        "pr_curves",
+        "mesh",
+        "graphs",
+        "hparams",
+        "custom_scalars",
+        "projector",
+    )
 
     def __init__(self, board: Board, logdir: Path) -> None:
         tensorboard = program.TensorBoard(plugins=default.get_plugins(), assets_zip_provider=lambda: None)
@@ -107,7 +120,11 @@ class Dashboard:
         for run, tags in self.get("plugin/timeseries/tags")["scalars"]["runTagInfo"].items():
             for tag in tags:
                 request = json.dumps([{"plugin": "scalars", "tag": tag}])
-                yield run, tag, self.get("plugin/timeseries/timeSeries", requests=request)[0]["runToSeries"][run]
+                yield (
+                    run,
+                    tag,
+                    self.get("plugin/timeseries/timeSeries", requests=request)[0]["runToSeries"][run],
+                )
 
     def pr_curves(self) -> Entries:
         for run, tag in self._tags("pr_curves"):
@@ -118,7 +135,9 @@ class Dashboard:
             parts = self.get("plugin/mesh/meshes", run=run, tag=tag)
             for part in parts:
                 kind = {1: "VERTEX", 2: "FACE", 3: "COLOR"}[part["content_type"]]
-                part["data"] = self.get("plugin/mesh/data", run=run, tag=tag, step=part["step"], content_type=kind)
+                part["data"] = self.get(
+                    "plugin/mesh/data", run=run, tag=tag, step=part["step"], content_type=kind
+                )
             yield run, tag, sorted(parts, key=lambda part: (part["step"], part["content_type"]))
 
     def graphs(self) -> Entries:
@@ -150,4 +169,8 @@ class Dashboard:
                 routes["bookmarks"] = "bookmarksPath"
                 name = embedding["tensorName"]
                 files = [route for route, field in routes.items() if field in embedding]
-                yield run, name, {route: self.get(f"plugin/projector/{route}", run=run, name=name) for route in files}
+                yield (
+                    run,
+                    name,
+                    {route: self.get(f"plugin/projector/{route}", run=run, name=name) for route in files},
+                )
