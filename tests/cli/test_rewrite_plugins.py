@@ -118,6 +118,13 @@ def test_a_plain_rewrite_changes_nothing(tfev, shown, everything, before):
         assert shown(f"out{number}") == before, command
 
 
+def test_the_graph_and_the_traces_of_tensorflow_1_are_kept(tfev, shown):
+    log = DATA.parent / "writers" / "tf1"
+    tfev("merge", log, "-o", "out")
+    after = shown("out")
+    assert after == shown(log) and {(".", ""), (".", "step10")} <= only(after, "graphs").keys()
+
+
 def test_choosing_steps_leaves_what_has_none(tfev, shown, everything, before):
     tfev("edit", everything, "--steps", "1:", "-o", "late")
     expected = {

@@ -145,8 +145,9 @@ class Dashboard:
             if info["run_graph"]:
                 yield run, "", self.get("plugin/graphs/graph", run=run)
             for tag, has in info["tags"].items():
+                route = "graph" if has["op_graph"] or has["conceptual_graph"] else "run_metadata"
                 conceptual = str(has["conceptual_graph"]).lower()
-                yield run, tag, self.get("plugin/graphs/graph", run=run, tag=tag, conceptual=conceptual)
+                yield run, tag, self.get(f"plugin/graphs/{route}", run=run, tag=tag, conceptual=conceptual)
 
     def hparams(self) -> Entries:
         """The tag "" has a session's hparams, and each other tag a column of metrics."""
