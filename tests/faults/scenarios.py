@@ -10,6 +10,7 @@ import numpy as np
 from trial import run
 
 WRITERS = Path(__file__).resolve().parent.parent / "data" / "writers"
+PLUGINS = WRITERS.parent / "plugins"
 
 # These add to a run. When they fail they leave nothing, but for the rows that came down a pipe.
 APPENDING = {"scalar", "text", "hparams", "import", "histogram", "image", "summarize"}
@@ -61,6 +62,7 @@ SCENARIOS = [
     "merge runs damaged --flatten -o -",
     "edit runs --rename loss=cost --max-points 2 --split-by kind -o deep/out",
     "edit resumed --overlap resume --shift-steps 1 --in-place",
+    "merge plugins --flatten --rename-regex ^=x/ -o out",
     "repair damaged -o out",
     "repair damaged --in-place",
     "reduce runs --op mean,median -o out",
@@ -106,6 +108,8 @@ def make_inputs(top: Path) -> None:
         assert outcome.status == 0, outcome.err
 
     shutil.copytree(WRITERS / "resumed" / "purge_step", top / "resumed")
+    for case in ["projector", "profile", "custom-scalars", "mesh/a", "hparams-rename/a"]:
+        shutil.copytree(PLUGINS / case, top / "plugins", dirs_exist_ok=True)
     log = next((top / "runs" / "a").glob("*tfevents*")).read_bytes()
     (top / "log.gz").write_bytes(gzip.compress(log))
     (top / "damaged").mkdir()

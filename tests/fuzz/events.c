@@ -1,4 +1,5 @@
 /* One record's payload, through both decoders, the readers of every kind, the rewriting encoders and JSON. */
+#include "event/complex.h"
 #include "event/encode.h"
 #include "event/json.h"
 #include "record/frame.h"
@@ -8,6 +9,7 @@
 static void read_content(const struct tfev_item *item, enum tfev_kind kind)
 {
 	struct tfev_content content = {0};
+	struct tfev_buf parts = {0};
 	struct tfev_error err;
 
 	if (accepted(tfev_content_read(&content, item, kind, &err), &err)) {
@@ -18,7 +20,10 @@ static void read_content(const struct tfev_item *item, enum tfev_kind kind)
 		if (array->data)
 			touch((struct tfev_str){array->data, array->count * tfev_dtype_size(array->dtype)});
 		(void)tfev_distribution_quantile(&content.distribution, 0.5);
+		if (tfev_complex_read(item, &content.tensor, &parts) && !parts.failed)
+			REQUIRE(parts.size == array->count * 2 * tfev_complex_part_size(&content.tensor));
 	}
+	tfev_buf_free(&parts);
 	tfev_content_free(&content);
 }
 
