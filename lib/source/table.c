@@ -62,7 +62,9 @@ static enum tfev_status find_first_step(struct reader *reader, struct tfev_error
 	void *series;
 
 	for (size_t i = 0; i < table->columns.all.count && table->syntax.form != TFEV_JSON_DOCUMENT; i++) {
-		if (tfev_column_at(table, i)->role == TFEV_ROLE_SERIES) {
+		if (tfev_column_at(table, i)->role == TFEV_ROLE_SERIES &&
+		    (!table->plan.names_hold_runs ||
+		     tfev_str_equal(tfev_column_at(table, i)->run, reader->run->name))) {
 			TFEV_TRY(series_of_column(reader, tfev_column_at(table, i), &series, err));
 			TFEV_TRY(TFEV_APPEND(reader->series, series, err));
 		}
@@ -84,9 +86,9 @@ static enum tfev_status count_step(struct reader *reader, const struct tfev_metr
 }
 
 /* All series are opened before any gets its point, so that a pipe leaves no half of a bad row. */
-static enum tfev_status give_row(void *context, const struct tfev_metric_row *row, struct tfev_error *err)
+static enum tfev_status give_to_run(struct reader *reader, const struct tfev_metric_row *row,
+                                    struct tfev_error *err)
 {
-	struct reader *reader = context;
 	size_t count = row->values.count;
 	int64_t step = row->step.value;
 	double time = tfev_number_or(row->time, NAN);
@@ -108,6 +110,28 @@ static enum tfev_status give_row(void *context, const struct tfev_metric_row *ro
 	struct tfev_block block = {reader->series.items, count, {1, &step, &time, reader->values.items}};
 
 	return reader->consumer->add_block(reader->consumer->context, &block, err);
+}
+
+/* Where the columns' names hold runs, each stretch of values of one run is a row of its own. */
+static enum tfev_status give_row(void *context, const struct tfev_metric_row *row, struct tfev_error *err)
+{
+	struct reader *reader = context;
+
+	if (!reader->table.plan.names_hold_runs)
+		return give_to_run(reader, row, err);
+
+	struct tfev_metric_row part = *row;
+
+	for (size_t done = 0; done < row->values.count; done += part.values.count) {
+		part.values.items = &row->values.items[done];
+		part.values.count = 1;
+		part.run = part.values.items->column->run.data ? part.values.items->column->run : row->run;
+		while (done + part.values.count < row->values.count &&
+		       tfev_str_equal(part.values.items[part.values.count].column->run, part.run))
+			part.values.count++;
+		TFEV_TRY(give_to_run(reader, &part, err));
+	}
+	return TFEV_OK;
 }
 
 static enum tfev_status give_event(struct reader *reader, const cJSON *event, struct tfev_error *err)
@@ -154,7 +178,8 @@ static enum tfev_status refuse_no_numbers(const struct tfev_table *table, struct
 		return TFEV_OK;
 	}
 	for (size_t i = 0; i < table->columns.all.count && keys->count; i++)
-		tfev_nearest_offer(&nearest, tfev_column_at(table, i)->name);
+		if (tfev_column_at(table, i)->evidence.numbers)
+			tfev_nearest_offer(&nearest, tfev_column_tag(table, tfev_column_at(table, i)));
 	return tfev_fail(err, TFEV_INVALID, "%s: there are no numbers to import%s%s", table->name,
 	                 keys->count                ? " that --key selects"
 	                 : table->columns.all.count ? "; --dry-run shows how the columns were read"
@@ -173,7 +198,10 @@ static enum tfev_status warn_of_unmatched_keys(const struct tfev_table *table, s
 	if (!hints)
 		return tfev_no_memory(err);
 	for (size_t i = 0; i < table->columns.all.count; i++)
-		tfev_tag_hints_see(hints, tfev_column_at(table, i)->name, TFEV_SCALAR, true);
+		tfev_tag_hints_see(hints,
+		                   tfev_column_at(table, i)->tag.data ? tfev_column_at(table, i)->tag
+		                                                      : tfev_column_at(table, i)->name,
+		                   TFEV_SCALAR, true);
 	tfev_tag_hints_report(hints, table->env);
 	free(hints);
 	return TFEV_OK;
@@ -194,8 +222,10 @@ static enum tfev_status read_metrics(struct reader *reader, const struct tfev_so
 
 	TFEV_TRY(tfev_table_plan(table, err));
 	if (table->plan.is_premature) {
-		tfev_note(table->env, "%s: one row does not yet show what the columns are; it waits for a second",
-		          table->name);
+		tfev_note(table->env, "%s: %s", table->name,
+		          table->surveyed.good > 1
+		              ? "two rows do not yet show what the columns are; they wait for a third"
+		              : "one row does not yet show what the columns are; it waits for a second");
 		return TFEV_OK;
 	}
 	if (!options->plan && !options->is_log && table->columns.all.count)

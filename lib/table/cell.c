@@ -82,6 +82,8 @@ enum tfev_status tfev_cell_step(const struct tfev_entry *cell, int64_t *step, st
 static enum tfev_status read_date(const struct tfev_entry *cell, const struct tfev_entry *clock,
                                   struct tfev_date date, double *time, struct tfev_error *err)
 {
+	if (!date.has_zone && (tfev_str_is(cell->column->name, "UTC") || tfev_str_is(cell->column->name, "GMT")))
+		date.has_zone = true;
 	if (clock && clock->text.size && !tfev_parse_time_of_day(clock->text, &date.time_of_day))
 		return tfev_fail(err, TFEV_INVALID, "\"%.*s\" is not a time of day", TFEV_FMT(clock->text));
 	if (!tfev_date_seconds(&date, cell->column->date_order, time))

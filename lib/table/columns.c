@@ -4,7 +4,10 @@
 #include <stdio.h>
 
 #include "base/limits.h"
+#include "base/parse.h"
+#include "table/asides.h"
 #include "table/names.h"
+#include "table/sample.h"
 
 static enum tfev_status find_column(struct tfev_table *table, struct tfev_str key, struct tfev_column **found,
                                     struct tfev_error *err)
@@ -72,10 +75,11 @@ static enum tfev_status take_listed_names(struct tfev_table *table, const char *
 	return status;
 }
 
-enum tfev_status tfev_columns_start(struct tfev_table *table, struct tfev_error *err)
+static enum tfev_status take_first_header(struct tfev_table *table, struct tfev_error *err)
 {
 	table->columns.positions.count = 0;
 	table->columns.previous = NULL;
+	table->columns.section = (struct tfev_str){0};
 	if (table->options->columns)
 		return take_listed_names(table, table->options->columns, err);
 	if (table->syntax.head.header.data)
@@ -86,6 +90,68 @@ enum tfev_status tfev_columns_start(struct tfev_table *table, struct tfev_error 
 	for (size_t i = 0; i < table->syntax.head.width; i++)
 		TFEV_TRY(add_position(table, TFEV_STR(""), err));
 	return TFEV_OK;
+}
+
+enum tfev_status tfev_columns_start(struct tfev_table *table, struct tfev_error *err)
+{
+	table->columns.totals = table->columns.titles = (struct tfev_passed_lines){0};
+	table->columns.date = table->syntax.head.date;
+	table->columns.is_past_fence = false;
+	table->columns.title.size = 0;
+	return take_first_header(table, err);
+}
+
+static bool names_counter(struct tfev_str name)
+{
+	return tfev_step_rank(name) < TFEV_NO_RANK || tfev_hints_at_step(name);
+}
+
+/* A counter may be written with its total, as 10/438. Under a name such as "step/max_steps", it belongs to
+ * the column "step". */
+static enum tfev_status drop_total(struct tfev_table *table, struct tfev_entry *entry, struct tfev_error *err)
+{
+	struct tfev_str count, total, name, total_name;
+	int64_t number, limit;
+
+	if (!tfev_str_split_last(entry->text, '/', &count, &total) ||
+	    !tfev_parse_integer(tfev_str_trim(count), &number) ||
+	    !tfev_parse_integer(tfev_str_trim(total), &limit))
+		return TFEV_OK;
+	if (tfev_str_split_last(entry->column->key, '/', &name, &total_name) && names_counter(name))
+		TFEV_TRY(find_column(table, name, &entry->column, err));
+	else if (!names_counter(entry->column->key))
+		return TFEV_OK;
+	entry->text = tfev_str_trim(count);
+	entry->is_number = true;
+	entry->number = (double)number;
+	return TFEV_OK;
+}
+
+/* A list as Python prints it into a cell: "[0.5]" is its number, and the numbers of a longer one are counted.
+ */
+static void read_printed_list(struct tfev_entry *entry)
+{
+	struct tfev_str rest = tfev_str_trim(tfev_str_skip(tfev_str_head(entry->text, entry->text.size - 1), 1));
+	struct tfev_str first;
+	double number;
+
+	if (!tfev_str_split(&rest, ',', &first) || !tfev_parse_double(first, &number))
+		return;
+	entry->is_number = !rest.data;
+	entry->origin = rest.data ? TFEV_ORIGIN_LIST : TFEV_ORIGIN_ONLY_ELEMENT;
+	entry->number = rest.data ? (double)tfev_str_count(entry->text, ',') + 1 : number;
+	entry->text = rest.data ? entry->text : first;
+}
+
+/* For a cell that has its column, and is no plain number. */
+static enum tfev_status find_number_within(struct tfev_table *table, struct tfev_entry *entry,
+                                           struct tfev_error *err)
+{
+	if (entry->text.size < 3 || table->options->holds_arrays)
+		return TFEV_OK;
+	if (entry->text.data[0] == '[' && tfev_str_ends(entry->text, "]"))
+		read_printed_list(entry);
+	return tfev_is_digit(entry->text.data[0]) ? drop_total(table, entry, err) : TFEV_OK;
 }
 
 /* Rows repeat their keys in the same order, so guessing spares nearly every hash lookup. */
@@ -101,6 +167,8 @@ static enum tfev_status bind_by_key(struct tfev_table *table, struct tfev_entry 
 				table->columns.previous->successor = column;
 		}
 		entries[i].column = table->columns.previous = column;
+		if (!entries[i].is_number)
+			TFEV_TRY(find_number_within(table, &entries[i], err));
 	}
 	return TFEV_OK;
 }
@@ -112,15 +180,10 @@ static bool is_new_header(const struct tfev_table *table, const struct tfev_entr
 	size_t names = 0;
 	bool names_step = false;
 
-	for (size_t i = 0; i < count; i++)
-		if (entries[i].is_number)
-			return false;
+	if (entries[0].is_number || tfev_cells_hold_number(entries, count))
+		return false;
 	for (size_t i = 0; i < count; i++) {
-		struct tfev_numeral numeral = tfev_numeral_read(entries[i].text);
-
-		if (tfev_numeral_is_number(&numeral))
-			return false;
-		names += !numeral.is_missing;
+		names += !tfev_numeral_read(entries[i].text).is_missing;
 		known += tfev_map_find(&table->columns.all, entries[i].text) != NULL;
 		names_step |= tfev_is_surely_step(entries[i].text);
 	}
@@ -142,6 +205,59 @@ static enum tfev_status name_json_positions(struct tfev_table *table, const stru
 	return TFEV_OK;
 }
 
+/* For the header of a table in a report of several. */
+static enum tfev_status start_section(struct tfev_table *table, const struct tfev_entry *names, size_t count,
+                                      struct tfev_error *err)
+{
+	TFEV_TRY(take_header(table, names, count, err));
+
+	struct tfev_str last = TFEV_LAST(table->columns.positions)->key;
+
+	table->columns.section =
+		tfev_str_equal(last, TFEV_LAST(table->syntax.head.names.entries).text) ? (struct tfev_str){0} : last;
+	return TFEV_OK;
+}
+
+/* What seemed a title is a header if it has a word for each cell of a row that fits the old header no more.
+ */
+static enum tfev_status try_title_as_header(struct tfev_table *table, size_t cells, struct tfev_error *err)
+{
+	struct tfev_rows words = {0};
+
+	TFEV_TRY(tfev_buf_status(&table->columns.title, err));
+
+	enum tfev_status status = tfev_csv_parse(&(struct tfev_dialect){.delimiter = TFEV_SPACES},
+	                                         tfev_buf_str(&table->columns.title), 1, 1, &words, err);
+
+	if (status == TFEV_OK && words.entries.count == cells && cells > 2) {
+		table->columns.titles.count--;
+		status = start_section(table, words.entries.items, cells, err);
+	}
+	tfev_rows_free(&words);
+	return status;
+}
+
+/* Makes a row of aligned text fit the columns, if it can. Gives TFEV_END for a title. */
+static enum tfev_status fit_aligned_row(struct tfev_table *table, struct tfev_row *row,
+                                        struct tfev_entry *entries, struct tfev_error *err)
+{
+	if (row->count != table->columns.positions.count && !row->unterminated) {
+		if (tfev_pass_title(table, row, entries))
+			return TFEV_END;
+		if (table->columns.title.size && table->syntax.head.header.data && !table->options->columns)
+			TFEV_TRY(try_title_as_header(table, row->count, err));
+	}
+	table->columns.title.size = 0;
+	if (row->count > table->columns.positions.count)
+		tfev_join_split_cells(table, row, entries);
+	return TFEV_OK;
+}
+
+static bool holds_aligned_text(const struct tfev_table *table)
+{
+	return table->syntax.form == TFEV_DELIMITED && tfev_dialect_is_aligned(&table->syntax.head.dialect);
+}
+
 static enum tfev_status bind_by_position(struct tfev_table *table, struct tfev_rows *rows,
                                          struct tfev_row *row, struct tfev_error *err)
 {
@@ -150,8 +266,11 @@ static enum tfev_status bind_by_position(struct tfev_table *table, struct tfev_r
 	size_t count = row->count;
 	char problem[128];
 
-	for (size_t i = 0; i < count && i < needed; i++)
+	for (size_t i = 0; i < count && i < needed; i++) {
 		entries[i].column = table->columns.positions.items[i];
+		if (!entries[i].is_number)
+			TFEV_TRY(find_number_within(table, &entries[i], err));
+	}
 
 	/* A delimiter may trail the header, the row, or both. */
 	while (count > needed && entries[count - 1].text.size == 0)
@@ -159,8 +278,11 @@ static enum tfev_status bind_by_position(struct tfev_table *table, struct tfev_r
 	while (count < needed && table->columns.has_header &&
 	       table->columns.positions.items[needed - 1]->is_nameless)
 		needed--;
-	if (count == needed)
+	if (count == needed || (holds_aligned_text(table) && count < needed && !row->unterminated &&
+	                        tfev_row_stops_early(table, row)))
 		return TFEV_OK;
+	if (table->columns.is_past_fence && tfev_pass_title(table, row, entries))
+		return TFEV_END;
 
 	row->unterminated = row->ends_input && count < needed;
 	(void)snprintf(problem, sizeof problem, "the row has %zu cell%s, but %s %zu", count, tfev_plural(count),
@@ -170,6 +292,41 @@ static enum tfev_status bind_by_position(struct tfev_table *table, struct tfev_r
 	               needed);
 	row->problem = tfev_arena_copy(&rows->arena, tfev_str(problem));
 	return row->problem ? TFEV_OK : tfev_no_memory(err);
+}
+
+/* A tool that aligns its columns anew each time repeats the header with other spaces. */
+static bool is_same_but_for_spaces(struct tfev_str a, struct tfev_str b)
+{
+	for (;; a = tfev_str_skip(a, 1), b = tfev_str_skip(b, 1)) {
+		a = tfev_str_trim(a);
+		b = tfev_str_trim(b);
+		if (a.size == 0 || b.size == 0 || a.data[0] != b.data[0])
+			return a.size == 0 && b.size == 0;
+	}
+}
+
+/* Gives TFEV_END for a row of delimited text that is a header, or no part of the table. */
+static enum tfev_status pass_non_data(struct tfev_table *table, const struct tfev_row *row,
+                                      struct tfev_entry *entries, struct tfev_error *err)
+{
+	const struct tfev_csv_head *head = &table->syntax.head;
+
+	if (head->header.data && is_same_but_for_spaces(row->text, head->header)) {
+		TFEV_TRY(take_first_header(table, err));
+		return TFEV_END;
+	}
+	if ((tfev_is_fence(row->text) && !head->dialect.is_dump) ||
+	    (tfev_dialect_is_aligned(&head->dialect) && !row->unterminated && tfev_is_banner(row, entries)))
+		return tfev_pass_title(table, row, entries) ? TFEV_END : TFEV_OK;
+	if (tfev_pass_totals(table, row, entries))
+		return TFEV_END;
+	if (!head->is_stamped || row->unterminated || !tfev_is_stamped_header(entries, row->count) ||
+	    tfev_str_has(row->text, '('))
+		return TFEV_OK;
+	entries[0].text = TFEV_STR("time");
+	TFEV_TRY(table->options->columns ? take_first_header(table, err)
+	                                 : start_section(table, entries, row->count, err));
+	return TFEV_END;
 }
 
 enum tfev_status tfev_columns_bind(struct tfev_table *table, struct tfev_rows *rows, struct tfev_row *row,
@@ -184,16 +341,15 @@ enum tfev_status tfev_columns_bind(struct tfev_table *table, struct tfev_rows *r
 	if (entries[0].key.data)
 		return bind_by_key(table, entries, row->count, err);
 
-	if (table->syntax.head.header.data && !entries[0].is_number &&
-	    tfev_str_equal(tfev_str_trim(row->text), tfev_str_trim(table->syntax.head.header))) {
-		TFEV_TRY(tfev_columns_start(table, err));
-		return TFEV_END;
-	}
+	if (table->syntax.form == TFEV_DELIMITED && !entries[0].is_number)
+		TFEV_TRY(pass_non_data(table, row, entries, err));
 	if (!table->options->columns && !row->unterminated && is_new_header(table, entries, row->count)) {
 		TFEV_TRY(take_header(table, entries, row->count, err));
 		return TFEV_END;
 	}
 	if (table->columns.positions.count == 0)
 		TFEV_TRY(name_json_positions(table, entries, row->count, err));
+	if (holds_aligned_text(table))
+		TFEV_TRY(fit_aligned_row(table, row, entries, err));
 	return bind_by_position(table, rows, row, err);
 }

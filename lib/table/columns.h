@@ -8,7 +8,8 @@
  */
 TFEV_MUST_USE enum tfev_status tfev_columns_start(struct tfev_table *table, struct tfev_error *err);
 
-/* Sets each entry's column, or the row's problem. Gives TFEV_END for a row that is itself a header. */
+/* Sets each entry's column, or the row's problem. Gives TFEV_END for a row that is no data, such as a header.
+ */
 TFEV_MUST_USE enum tfev_status tfev_columns_bind(struct tfev_table *table, struct tfev_rows *rows,
                                                  struct tfev_row *row, struct tfev_error *err);
 

@@ -42,6 +42,17 @@ static const char *closing_quote(const char *opening, const char *end)
 	return NULL;
 }
 
+/* Whether the cell is a time of day, and " AM" or " PM" follows it. */
+static bool has_half_of_day(const struct tfev_dialect *dialect, const char *begin, const char *at,
+                            const char *end)
+{
+	struct tfev_str rest = tfev_str_between(at, end);
+
+	return (tfev_str_take(&rest, " AM") || tfev_str_take(&rest, " PM")) &&
+	       (ends_cell(dialect, rest.data, end) || rest.data[0] == '\r') &&
+	       tfev_str_has(tfev_str_between(begin, at), ':');
+}
+
 static struct cell scan_cell(const struct tfev_dialect *dialect, const char *at, const char *end)
 {
 	const char *begin = skip_padding(dialect, at, end);
@@ -52,6 +63,8 @@ static struct cell scan_cell(const struct tfev_dialect *dialect, const char *at,
 		return (struct cell){.is_last = true};
 	for (at = closing ? closing : begin; !ends_cell(dialect, at, end);)
 		at++;
+	if (dialect->delimiter == TFEV_SPACES && has_half_of_day(dialect, begin, at, end))
+		at += strlen(" AM");
 
 	struct cell cell = {.text = tfev_str_between(begin, at)};
 

@@ -93,7 +93,9 @@ static enum tfev_status add_list(struct tfev_document *document, const cJSON *no
 	list.path = tfev_buf_str(path);
 	list.has_steps = names_step(node);
 
-	if (cJSON_IsObject(node->child)) {
+	if (tfev_json_is_histogram(node)) {
+		list.shape = TFEV_LIST_OF_BUCKETS;
+	} else if (cJSON_IsObject(node->child)) {
 		list.shape = TFEV_LIST_OF_ROWS;
 		list.has_steps = cJSON_IsObject(node);
 		TFEV_JSON_EACH (row, node)
@@ -112,7 +114,7 @@ static enum tfev_status find_lists(struct tfev_document *document, const cJSON *
 {
 	struct tfev_str number;
 
-	if (is_list(node))
+	if (is_list(node) || (path->size && tfev_json_is_histogram(node)))
 		return add_list(document, node, path, outer, err);
 	document->loose_numbers += tfev_json_number(node, &number);
 	if (!cJSON_IsObject(node) || path->size > TFEV_MAX_TAG)
@@ -147,7 +149,7 @@ enum score {
 static enum score score_of(const struct tfev_document *document, const struct tfev_document_list *list,
                            int longest)
 {
-	if (!holds_number(list->node))
+	if (list->shape == TFEV_LIST_OF_BUCKETS || !holds_number(list->node))
 		return NO_SCORE;
 	if (list->shape == TFEV_LIST_OF_ROWS && list->has_steps)
 		return ROWS_WITH_STEPS;

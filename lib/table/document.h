@@ -16,7 +16,8 @@ struct tfev_document_list {
 	enum {
 		TFEV_LIST_OF_VALUES,
 		TFEV_LIST_OF_ROWS,
-		TFEV_LIST_OF_TUPLES
+		TFEV_LIST_OF_TUPLES,
+		TFEV_LIST_OF_BUCKETS /* A histogram, which is never the table. */
 	} shape;
 	int length;
 	struct tfev_str path;
@@ -45,10 +46,13 @@ struct tfev_document {
 TFEV_MUST_USE enum tfev_status tfev_document_open(struct tfev_document *document, cJSON *root,
                                                   struct tfev_error *err);
 
-/* Calls a function with one row at a time. Their `line` counts the rows of a list. */
+/* Calls a function with one row at a time. Their `line` counts the rows of a list. The options are those of
+ * struct tfev_rows. */
 typedef enum tfev_status tfev_rows_fn(void *context, struct tfev_rows *rows, struct tfev_error *err);
-TFEV_MUST_USE enum tfev_status tfev_document_each_row(struct tfev_document *document, tfev_rows_fn *each,
-                                                      void *context, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_document_each_row(struct tfev_document *document,
+                                                      const struct tfev_table_options *options,
+                                                      tfev_rows_fn *each, void *context,
+                                                      struct tfev_error *err);
 
 void tfev_document_free(struct tfev_document *document);
 

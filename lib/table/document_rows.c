@@ -180,10 +180,11 @@ static enum tfev_status make_all_rows(struct maker *maker, struct tfev_error *er
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_document_each_row(struct tfev_document *document, tfev_rows_fn *each, void *context,
-                                        struct tfev_error *err)
+enum tfev_status tfev_document_each_row(struct tfev_document *document,
+                                        const struct tfev_table_options *options, tfev_rows_fn *each,
+                                        void *context, struct tfev_error *err)
 {
-	struct maker maker = {.document = document, .each = each, .context = context};
+	struct maker maker = {.document = document, .rows.options = options, .each = each, .context = context};
 	enum tfev_status status = make_all_rows(&maker, err);
 
 	tfev_rows_free(&maker.rows);

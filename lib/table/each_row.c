@@ -3,6 +3,7 @@
 #include "base/pipeline.h"
 #include "table/columns.h"
 #include "table/labelled.h"
+#include "table/sideways.h"
 
 struct block {
 	struct tfev_buf text;
@@ -37,7 +38,8 @@ static bool skip_punctuation(struct pass *pass, char c)
 	else if (pass->place == AFTER_ELEMENT && c == ',')
 		pass->place = AFTER_COMMA;
 	else
-		return tfev_is_space(c) || (pass->place == OUTSIDE_LIST && c == ',');
+		return tfev_is_space(c) ||
+		       (pass->place == OUTSIDE_LIST && (c == ',' || (c == '`' && pass->table->syntax.is_fenced)));
 	return true;
 }
 
@@ -189,15 +191,29 @@ static enum tfev_status parse_values(const struct tfev_table *table, struct bloc
 	return TFEV_OK;
 }
 
+static enum tfev_status parse_delimited(const struct tfev_csv_head *head, struct block *block,
+                                        struct tfev_error *err)
+{
+	TFEV_TRY(
+		tfev_csv_parse(&head->dialect, tfev_buf_str(&block->text), block->line, SIZE_MAX, &block->rows, err));
+	return head->steps.entries.count ? tfev_sideways_turn(head, &block->rows, err) : TFEV_OK;
+}
+
+/* What struct tfev_rows needs to read the lists within JSON rows; NULL where they are to be left out. */
+static const struct tfev_table_options *list_options(const struct tfev_table *table)
+{
+	return table->options->holds_arrays || table->syntax.form == TFEV_LABELLED_LINES ? NULL : table->options;
+}
+
 static enum tfev_status parse_block(void *shared, void *job, struct tfev_error *err)
 {
 	const struct tfev_table *table = ((struct pass *)shared)->table;
 	struct block *block = job;
 
 	tfev_rows_clear(&block->rows);
+	block->rows.options = list_options(table);
 	if (table->syntax.form == TFEV_DELIMITED)
-		return tfev_csv_parse(&table->syntax.head.dialect, tfev_buf_str(&block->text), block->line, SIZE_MAX,
-		                      &block->rows, err);
+		return parse_delimited(&table->syntax.head, block, err);
 	return table->syntax.form == TFEV_JSON_VALUES ? parse_values(table, block, err)
 	                                              : parse_lines(table, block, err);
 }
@@ -274,7 +290,7 @@ enum tfev_status tfev_table_each_row(struct tfev_table *table, tfev_row_fn *each
 
 	TFEV_TRY(tfev_columns_start(table, err));
 	if (table->syntax.form == TFEV_JSON_DOCUMENT)
-		return tfev_document_each_row(&table->syntax.document, deliver_rows, &pass, err);
+		return tfev_document_each_row(&table->syntax.document, list_options(table), deliver_rows, &pass, err);
 	TFEV_TRY(go_to_first_row(table, err));
 	return tfev_pipeline_run(&pipeline, err);
 }

@@ -5,10 +5,17 @@
 #include "table/names.h"
 #include "table/sample.h"
 
+static bool is_banner(const struct tfev_table_sample *sample, size_t index)
+{
+	return tfev_dialect_is_aligned(&sample->head->dialect) &&
+	       tfev_is_banner(tfev_sample_row(sample, index), tfev_sample_cells(sample, index));
+}
+
 /* The first row from this one on that has a value. */
 static size_t next_data(const struct tfev_table_sample *sample, size_t index)
 {
-	while (index < sample->rows.rows.count && tfev_sample_count(sample, index).values == 0)
+	while (index < sample->rows.rows.count &&
+	       (tfev_sample_count(sample, index).values == 0 || is_banner(sample, index)))
 		index++;
 	return index < sample->rows.rows.count ? index : TFEV_NO_ROW;
 }
@@ -80,8 +87,21 @@ static bool is_sure_header(const struct tfev_table_sample *sample, size_t index,
 
 	if (data == TFEV_NO_ROW || counts.words + counts.values < 2 || (count > width + 1 && data > index + 1))
 		return false;
+	if (tfev_dialect_is_aligned(&sample->head->dialect) && 2 * count < width)
+		return false; /* A title over groups of columns. */
 	return (counts.values == 0 || (count >= width && !is_thin(sample, index, counts))) &&
 	       names_known_column(sample, index, data);
+}
+
+/* The row below must have values under most of the names, or the row is a message in a log. */
+static bool is_stamped_header(const struct tfev_table_sample *sample, size_t index)
+{
+	size_t count = tfev_sample_row(sample, index)->count;
+
+	return tfev_dialect_is_aligned(&sample->head->dialect) && index + 1 < sample->rows.rows.count &&
+	       tfev_is_stamped_header(tfev_sample_cells(sample, index), count) &&
+	       tfev_sample_row(sample, index + 1)->count >= count &&
+	       2 * tfev_sample_count_first(sample, index + 1, count).values > count;
 }
 
 /* The fullest row of names before the first full row of data; first of all, one that names a known column. */
@@ -97,6 +117,10 @@ static size_t find_header(const struct tfev_table_sample *sample)
 		struct tfev_cell_counts counts = tfev_sample_count(sample, i);
 		size_t score = counts.values ? 0 : score_of(sample, i, counts);
 
+		if (is_stamped_header(sample, i))
+			return i;
+		if (is_banner(sample, i) || tfev_is_fence(tfev_sample_row(sample, i)->text))
+			continue;
 		data = data > i ? data : next_data(sample, i + 1);
 		if (is_sure_header(sample, i, data, counts)) {
 			if (counts.values)
@@ -155,9 +179,13 @@ static enum tfev_status take_no_header(struct tfev_table_sample *sample, struct 
 	if (sample->rows.rows.count == 0)
 		return TFEV_OK;
 	while (head->titles + 1 < sample->rows.rows.count && head->titles < data &&
-	       tfev_sample_count(sample, head->titles).words &&
-	       !tfev_sample_is_like_data(sample, head->titles, data))
+	       (is_banner(sample, head->titles) || (tfev_sample_count(sample, head->titles).words &&
+	                                            !tfev_sample_is_like_data(sample, head->titles, data)))) {
+		if (is_banner(sample, head->titles))
+			tfev_find_title_date(tfev_sample_row(sample, head->titles),
+			                     tfev_sample_cells(sample, head->titles), &head->date);
 		head->titles++;
+	}
 	head->size = (size_t)(tfev_sample_row(sample, head->titles)->text.data - sample->text.data);
 	return try_commented_header(sample, err);
 }

@@ -6,6 +6,8 @@
 #include "table/names.h"
 #include "table/sample.h"
 
+#define FIRST_ROWS 5 /* Those among which a header may show that the text is a table. */
+
 static enum tfev_status add_name(struct tfev_csv_head *head, struct tfev_str name, struct tfev_error *err)
 {
 	TFEV_TRY(tfev_arena_keep(&head->names.arena, &name, err));
@@ -80,6 +82,28 @@ static size_t edge_of(const struct tfev_table_sample *sample, size_t index, size
 	return cell.size ? (size_t)(cell.data + cell.size - tfev_sample_row(sample, index)->text.data) : 0;
 }
 
+/* The offset at which a cell starts in its line, which must have no quotes. */
+static size_t start_of(const struct tfev_table_sample *sample, size_t index, size_t column)
+{
+	return edge_of(sample, index, column) - tfev_sample_cells(sample, index)[column].text.size;
+}
+
+/* The offset at which the name above a cell would end. A last column of text stands flush left. */
+static size_t name_edge(const struct tfev_table_sample *sample, size_t header, size_t data, size_t column)
+{
+	struct tfev_str line = tfev_sample_row(sample, header)->text;
+	struct tfev_str name =
+		tfev_str_trim(tfev_str_skip(line, TFEV_MIN(line.size, start_of(sample, data, column))));
+
+	if (column > 1 && tfev_sample_cells(sample, data)[column].text.size &&
+	    column + 1 == tfev_sample_row(sample, data)->count && name.size &&
+	    name.data == line.data + start_of(sample, data, column) && tfev_is_space(name.data[-1]) &&
+	    !memmem(name.data, name.size, "  ", 2) &&
+	    tfev_sample_is_word(sample, &tfev_sample_cells(sample, data)[column]))
+		return (size_t)(name.data + name.size - line.data);
+	return edge_of(sample, data, column);
+}
+
 /* Whether a name ends above the end of each cell from `first` on. Names may then hold single spaces. */
 static bool is_flush_right(const struct tfev_table_sample *sample, size_t header, size_t data, size_t first)
 {
@@ -89,12 +113,53 @@ static bool is_flush_right(const struct tfev_table_sample *sample, size_t header
 	for (size_t i = first; i < tfev_sample_row(sample, data)->count; i++) {
 		size_t previous = edge;
 
-		edge = edge_of(sample, data, i);
+		edge = name_edge(sample, header, data, i);
 		if (edge <= previous || edge > line.size || tfev_is_space(line.data[edge - 1]) ||
 		    (edge < line.size && !tfev_is_space(line.data[edge])))
 			return false;
 	}
 	return edge && tfev_str_trim(tfev_str_skip(line, edge)).size == 0;
+}
+
+bool tfev_sample_has_flush_header(const struct tfev_table_sample *sample)
+{
+	if (!tfev_dialect_is_aligned(&sample->head->dialect) || tfev_str_has(sample->text, '"'))
+		return false;
+	for (size_t i = 1; i < sample->rows.rows.count && i < FIRST_ROWS; i++) {
+		size_t count = tfev_sample_row(sample, i)->count;
+
+		if (count > 3 && tfev_sample_count(sample, i).values + 1 >= count &&
+		    tfev_sample_count(sample, i - 1).values == 0 && is_flush_right(sample, i - 1, i, 1))
+			return true;
+	}
+	return false;
+}
+
+/* Whether the header has one word too many, and the first is the title of the rest, as "cpu:" is. */
+static bool starts_with_title(const struct tfev_table_sample *sample, size_t header, size_t data)
+{
+	return tfev_sample_row(sample, header)->count == tfev_sample_row(sample, data)->count + 1 &&
+	       tfev_str_ends(tfev_sample_cells(sample, header)->text, ":");
+}
+
+/* For aligned text with more names than cells. The first may be a title. Or else a
+ * last name such as "Mounted on" may have spaces, if text starts right under it. */
+static enum tfev_status add_surplus_names(struct tfev_table_sample *sample, size_t header, size_t data,
+                                          struct tfev_error *err)
+{
+	const struct tfev_row *row = tfev_sample_row(sample, header);
+	const struct tfev_entry *names = tfev_sample_cells(sample, header);
+	size_t last = tfev_sample_row(sample, data)->count - 1;
+	bool has_title = starts_with_title(sample, header, data);
+	struct tfev_str rest = tfev_str_trim(tfev_str_skip(row->text, start_of(sample, header, last)));
+
+	if (!has_title && (start_of(sample, header, last) != start_of(sample, data, last) ||
+	                   !tfev_sample_is_word(sample, &tfev_sample_cells(sample, data)[last]) ||
+	                   memmem(rest.data, rest.size, "  ", 2)))
+		return add_names(sample, header, err);
+	for (size_t i = 0; i < last; i++)
+		TFEV_TRY(add_name(sample->head, names[i + has_title].text, err));
+	return add_name(sample->head, has_title ? names[last + 1].text : rest, err);
 }
 
 /* pandas and R print the names of the rows first, with no name above them. R quotes them. */
@@ -112,6 +177,9 @@ static enum tfev_status add_printed_names(struct tfev_table_sample *sample, size
 				: tfev_str_starts(row->text, "\"") && !tfev_str_ends(tfev_str_trim(row->text), "\"");
 	bool by_place = is_bare && is_flush_right(sample, header, data, has_row_names);
 
+	if (is_bare && (!by_place || starts_with_title(sample, header, data)) &&
+	    tfev_sample_row(sample, header)->count > row->count && !tfev_str_has(line, '"'))
+		return add_surplus_names(sample, header, data, err);
 	if (has_row_names && (by_place || is_one_short))
 		TFEV_TRY(add_name(sample->head, TFEV_STR(""), err));
 	if (!by_place)
@@ -119,7 +187,8 @@ static enum tfev_status add_printed_names(struct tfev_table_sample *sample, size
 	for (size_t i = has_row_names, from = 0; i < row->count; from = edge_of(sample, data, i++))
 		TFEV_TRY(add_name(
 			sample->head,
-			tfev_str_trim(tfev_str_between(line.data + from, line.data + edge_of(sample, data, i))), err));
+			tfev_str_trim(tfev_str_between(line.data + from, line.data + name_edge(sample, header, data, i))),
+			err));
 	return TFEV_OK;
 }
 
@@ -184,6 +253,12 @@ enum tfev_status tfev_sample_take_header(struct tfev_table_sample *sample, size_
 	head->titles = header;
 	TFEV_TRY(data == TFEV_NO_ROW ? add_names(sample, header, err)
 	                             : name_columns(sample, header, data, &last, err));
+	head->is_stamped = tfev_dialect_is_aligned(&head->dialect) &&
+	                   tfev_is_stamped_header(tfev_sample_cells(sample, header), row->count);
+	if (head->is_stamped)
+		head->names.entries.items->text = TFEV_STR("time");
+	for (size_t i = 0; i < header && tfev_dialect_is_aligned(&head->dialect); i++)
+		tfev_find_title_date(tfev_sample_row(sample, i), tfev_sample_cells(sample, i), &head->date);
 	TFEV_TRY(pass_subheaders(sample, data, &last, err));
 	row = tfev_sample_row(sample, last);
 	head->size = (size_t)(row->text.data + row->text.size - sample->text.data);

@@ -2,6 +2,41 @@
 
 #include "base/limits.h"
 #include "base/parse.h"
+#include "table/json_series.h"
+#include "table/names.h"
+#include "table/options.h"
+
+bool tfev_json_is_histogram(const cJSON *value)
+{
+	static const char *const bounds[] = {"bins",       "edges",       "binedges",
+	                                     "packedbins", "bucketlimit", "bucketlimits"};
+	bool has_bounds = false;
+	bool has_counts = false;
+
+	if (!cJSON_IsObject(value))
+		return false;
+	TFEV_JSON_EACH (member, value) {
+		bool is_bounds = false;
+
+		for (size_t i = 0; i < TFEV_COUNT(bounds) && member->child; i++)
+			is_bounds |= tfev_name_is(tfev_str(member->string), bounds[i]);
+		if (member->child && tfev_step_rank(tfev_str(member->string)) < TFEV_NO_RANK)
+			return false;
+		has_bounds |= is_bounds;
+		has_counts |= !is_bounds && cJSON_IsArray(member);
+	}
+	return has_bounds && has_counts;
+}
+
+size_t tfev_json_count_numbers(const cJSON *value)
+{
+	struct tfev_str text;
+	size_t count = tfev_json_number(value, &text);
+
+	TFEV_JSON_EACH (child, value)
+		count += tfev_json_count_numbers(child);
+	return count;
+}
 
 enum tfev_status tfev_json_add_entry(struct tfev_rows *rows, struct tfev_str key, const cJSON *value,
                                      struct tfev_error *err)
@@ -19,25 +54,77 @@ enum tfev_status tfev_json_add_entry(struct tfev_rows *rows, struct tfev_str key
 	return tfev_rows_add(rows, key, text, err);
 }
 
+/* Whether a --key asks for the elements of the list at this path, and not merely for all that starts alike.
+ */
+static bool asks_for_elements(const struct tfev_words *keys, struct tfev_str path)
+{
+	for (size_t i = 0; i < keys->count; i++) {
+		struct tfev_str list, element;
+
+		if (tfev_str_split_last(tfev_str(keys->items[i]), '/', &list, &element) &&
+		    tfev_glob_match(list, path) &&
+		    (tfev_str_is(element, "*") || (element.size && tfev_is_digit(element.data[0]))))
+			return true;
+	}
+	return false;
+}
+
+static enum tfev_status add_at_path(struct tfev_rows *rows, const struct tfev_buf *path, const cJSON *value,
+                                    enum tfev_origin origin, struct tfev_error *err)
+{
+	struct tfev_str key = tfev_buf_str(path);
+
+	TFEV_TRY(tfev_buf_status(path, err));
+	TFEV_TRY(tfev_arena_keep(&rows->arena, &key, err));
+	TFEV_TRY(tfev_json_add_entry(rows, key, value, err));
+	TFEV_LAST(rows->entries).origin = origin;
+	return TFEV_OK;
+}
+
+static enum tfev_status add_list(struct tfev_rows *rows, const cJSON *list, struct tfev_buf *path,
+                                 struct tfev_error *err)
+{
+	size_t numbers = 0;
+	size_t lead = path->size;
+	size_t index = 0;
+	struct tfev_str text;
+
+	TFEV_JSON_EACH (element, list)
+		numbers += tfev_json_number(element, &text);
+	if (numbers == 0)
+		return add_at_path(rows, path, list, TFEV_ORIGIN_CELL, err);
+	if (asks_for_elements(&rows->options->keys, tfev_buf_str(path))) {
+		TFEV_JSON_EACH (element, list) {
+			path->size = lead;
+			tfev_buf_printf(path, "/%zu", index++);
+			TFEV_TRY(add_at_path(rows, path, element, TFEV_ORIGIN_LIST_ELEMENT, err));
+		}
+		return TFEV_OK;
+	}
+	if (!list->child->next)
+		return add_at_path(rows, path, list->child, TFEV_ORIGIN_ONLY_ELEMENT, err);
+	TFEV_TRY(add_at_path(rows, path, list, TFEV_ORIGIN_LIST, err));
+	TFEV_LAST(rows->entries).number = (double)numbers;
+	return TFEV_OK;
+}
+
 static enum tfev_status add_members(struct tfev_rows *rows, const cJSON *object, struct tfev_buf *path,
                                     struct tfev_error *err)
 {
 	size_t lead = path->size;
-	struct tfev_str key;
 
 	TFEV_JSON_EACH (member, object) {
 		path->size = lead;
 		tfev_json_add_string(path, member->string);
 		if (path->size > TFEV_MAX_TAG || TFEV_LAST(rows->rows).count >= TFEV_MAX_COLUMNS) {
 			TFEV_LAST(rows->rows).problem = "past the limit of 200000 keys, or of 64 KiB for a key";
-		} else if (cJSON_IsObject(member)) {
+		} else if (cJSON_IsObject(member) && !tfev_json_is_histogram(member)) {
 			tfev_buf_byte(path, '/');
 			TFEV_TRY(add_members(rows, member, path, err));
+		} else if (cJSON_IsArray(member) && rows->options) {
+			TFEV_TRY(add_list(rows, member, path, err));
 		} else {
-			key = tfev_buf_str(path);
-			TFEV_TRY(tfev_buf_status(path, err));
-			TFEV_TRY(tfev_arena_keep(&rows->arena, &key, err));
-			TFEV_TRY(tfev_json_add_entry(rows, key, member, err));
+			TFEV_TRY(add_at_path(rows, path, member, TFEV_ORIGIN_CELL, err));
 		}
 	}
 	return TFEV_OK;
@@ -53,11 +140,12 @@ enum tfev_status tfev_json_add_row(struct tfev_rows *rows, const cJSON *value, s
 	if (!cJSON_IsObject(value))
 		return tfev_json_add_entry(rows, TFEV_STR("value"), value, err);
 
+	bool may_unfold = rows->options && TFEV_LAST(rows->rows).count == 0;
 	struct tfev_buf path = {0};
 	enum tfev_status status = add_members(rows, value, &path, err);
 
 	tfev_buf_free(&path);
-	return status;
+	return status == TFEV_OK && may_unfold ? tfev_json_unfold_series(rows, value, err) : status;
 }
 
 enum tfev_status tfev_json_row_plainly(struct tfev_rows *rows, struct tfev_error *err)

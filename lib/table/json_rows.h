@@ -1,6 +1,7 @@
 /* Turns JSON values into rows. An object gives an entry for each key, with nested keys joined by "/"; a list
  * gives entries by position; anything else is one entry, "value". A list within a row is kept as the word
- * "[...]". */
+ * "[...]". If the rows have options, a list of one number is that number, a --key that matches NAME/0 makes
+ * an entry of each element, and a row of series is unfolded (table/json_series.h). */
 #ifndef TFEV_TABLE_JSON_ROWS_H
 #define TFEV_TABLE_JSON_ROWS_H
 
@@ -10,9 +11,15 @@
 /* For a trimmed line above a document or between JSON Lines. */
 static inline bool tfev_json_is_comment(struct tfev_str line)
 {
-	return line.size &&
-	       (line.data[0] == '#' || (line.size > 1 && line.data[0] == '/' && line.data[1] == '/'));
+	return line.size && (line.data[0] == '#' || tfev_str_starts(line, "```") ||
+	                     (line.size > 1 && line.data[0] == '/' && line.data[1] == '/'));
 }
+
+/* Whether the value is an object with a list and the bounds of buckets, under a name such as "bins". */
+bool tfev_json_is_histogram(const cJSON *value);
+
+/* The numbers at any depth within a value. */
+size_t tfev_json_count_numbers(const cJSON *value);
 
 /* Fills the last row from its text. Bad JSON becomes the row's problem. */
 TFEV_MUST_USE enum tfev_status tfev_json_parse_row(struct tfev_rows *rows, struct tfev_error *err);

@@ -3,8 +3,12 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "table/advice.h"
 #include "table/cell.h"
+#include "table/left_out.h"
 #include "table/plan.h"
+
+#define DAY 86400.0 /* Seconds. */
 
 /* For a counter that starts again in each epoch. */
 struct epoch_counter {
@@ -32,6 +36,11 @@ struct reader {
 	struct tfev_buf renamed; /* The tag that --name replaces. */
 	struct tfev_arena tags;
 	uint64_t bad, carried, early;
+	uint64_t early_numbers; /* The numbers in the rows before the first step. */
+	bool dated, undated;    /* The date above the rows gave a time, or was too ambiguous to give one. */
+	const struct tfev_entry *run_cells[TFEV_MOST_RUN_COLUMNS];
+	const struct tfev_column
+		*at_fault; /* The column of the cell that is being read; NULL for the whole row. */
 	struct tfev_error first_bad;
 };
 
@@ -45,12 +54,7 @@ static enum tfev_status tolerate(struct reader *reader, enum tfev_status status,
 			reader->first_bad = *err;
 		return TFEV_OK;
 	}
-
-	char advice[sizeof err->hint];
-
-	memcpy(advice, err->hint, sizeof advice);
-	err->code = TFEV_CODE_NEEDS_OPTION;
-	tfev_error_hint(err, "%s%s--skip-bad goes on without it", advice, *advice ? "; " : "");
+	tfev_advise(reader->table, reader->metrics.line, reader->at_fault, err);
 	return status;
 }
 
@@ -64,6 +68,7 @@ static enum tfev_status add_value(struct reader *reader, const struct tfev_entry
 		return TFEV_APPEND(reader->metrics.values, metric, err);
 	if (status == TFEV_END)
 		return TFEV_OK;
+	reader->at_fault = entry->column;
 	return tolerate(reader,
 	                tfev_table_locate(reader->table, reader->metrics.line, entry->column, status, err), err);
 }
@@ -73,7 +78,7 @@ static void watch_text(struct reader *reader, const struct tfev_entry *entry)
 	struct tfev_column *column = entry->column;
 	uint64_t hash = entry->text.size ? tfev_hash(entry->text, 0) : column->last_hash;
 
-	column->ignored_numbers += entry->is_number;
+	column->ignored_numbers += entry->is_number && entry->origin == TFEV_ORIGIN_CELL;
 	if (column->last_hash && column->last_hash != hash) {
 		column->changes++;
 		if (!reader->changed || column->changes < reader->changed->changes)
@@ -92,10 +97,18 @@ static enum tfev_status sort_entry(struct reader *reader, const struct tfev_entr
 	if (column == reader->table->plan.epoch)
 		reader->epoch = entry;
 	reader->cells[column->role] = entry;
-	if (column->role == TFEV_ROLE_TEXT)
+	if (column->role == TFEV_ROLE_SERIES || column->role == TFEV_ROLE_VALUE)
+		return add_value(reader, entry, err);
+	if (entry->origin == TFEV_ORIGIN_LIST)
+		column->listed_numbers += (uint64_t)entry->number;
+	else if (column->role == TFEV_ROLE_TEXT)
 		watch_text(reader, entry);
-	return column->role == TFEV_ROLE_SERIES || column->role == TFEV_ROLE_VALUE ? add_value(reader, entry, err)
-	                                                                           : TFEV_OK;
+	column->unwanted_numbers +=
+		column->role == TFEV_ROLE_UNWANTED && entry->is_number && entry->origin != TFEV_ORIGIN_REPEATED;
+	for (size_t i = 0; i < reader->table->plan.run_count; i++)
+		if (column == reader->table->plan.runs[i])
+			reader->run_cells[i] = entry;
+	return TFEV_OK;
 }
 
 /* A row without a step belongs to the one before, unless it would overwrite that row's values, as a row of
@@ -107,6 +120,7 @@ static enum tfev_status borrow_step(struct reader *reader, struct tfev_error *er
 
 	if (!reader->last_step.given && !reader->cells[TFEV_ROLE_STEP]) {
 		reader->early++;
+		reader->early_numbers += metrics->values.count;
 		return TFEV_END;
 	}
 	for (size_t i = 0; i < metrics->values.count; i++) {
@@ -145,9 +159,13 @@ static enum tfev_status add_earlier_epochs(struct epoch_counter *counter, double
 static enum tfev_status read_step(struct reader *reader, int64_t *step, struct tfev_error *err)
 {
 	const struct tfev_entry *epoch = reader->epoch;
+	const struct tfev_entry *cell = reader->cells[TFEV_ROLE_STEP];
 
-	TFEV_TRY(reader->cells[TFEV_ROLE_STEP] ? tfev_cell_step(reader->cells[TFEV_ROLE_STEP], step, err)
-	                                       : TFEV_END);
+	/* Among steps of the form [EPOCH, STEP], a row with [EPOCH] sums up the rows before it. */
+	if (cell && cell->origin == TFEV_ORIGIN_ONLY_ELEMENT &&
+	    tfev_evidence_has(&cell->column->evidence, TFEV_ORIGIN_STEP_PAIR))
+		cell = reader->cells[TFEV_ROLE_STEP] = NULL;
+	TFEV_TRY(cell ? tfev_cell_step(cell, step, err) : TFEV_END);
 	if (reader->table->plan.epoch)
 		TFEV_TRY(
 			add_earlier_epochs(&reader->counter, epoch && epoch->is_number ? epoch->number : NAN, step, err));
@@ -160,6 +178,29 @@ static enum tfev_status read_step(struct reader *reader, int64_t *step, struct t
 	return TFEV_OK;
 }
 
+/* For a table without dates of its own: the date that last stood above the rows, with the row's time of day.
+ */
+static void take_time_from_title(struct reader *reader)
+{
+	const struct tfev_entry *clock = reader->cells[TFEV_ROLE_CLOCK];
+	struct tfev_optional_number *last = &reader->metrics.time;
+	struct tfev_date date = reader->table->columns.date.value;
+	double time;
+
+	if (clock ? !tfev_parse_time_of_day(clock->text, &date.time_of_day) : !date.has_time)
+		return;
+	if (!tfev_date_seconds(&date, reader->table->options->date_order, &time)) {
+		reader->undated = true;
+		return;
+	}
+
+	/* The date is not printed again at midnight. */
+	if (clock && last->given && time < last->value - DAY / 2)
+		time += DAY * round((last->value - time) / DAY);
+	*last = (struct tfev_optional_number){true, time};
+	reader->dated = true;
+}
+
 static enum tfev_status find_step_and_time(struct reader *reader, struct tfev_error *err)
 {
 	const struct tfev_table *table = reader->table;
@@ -168,10 +209,16 @@ static enum tfev_status find_step_and_time(struct reader *reader, struct tfev_er
 	double time;
 	enum tfev_status status = read_step(reader, &step, err);
 
+	reader->at_fault = table->plan.step;
 	if (status == TFEV_END)
 		status = table->plan.step ? borrow_step(reader, err) : TFEV_OK;
 	TFEV_TRY(tfev_table_locate(table, metrics->line, table->plan.step, status, err));
 	metrics->step = reader->last_step;
+
+	reader->at_fault = table->plan.time;
+	if (table->columns.date.given && !table->plan.time && !table->options->time_column &&
+	    !table->options->time_is_given)
+		take_time_from_title(reader);
 
 	/* A row without a time keeps that of the row before. */
 	status = reader->cells[TFEV_ROLE_TIME] ? tfev_cell_time(table, reader->cells[TFEV_ROLE_TIME],
@@ -231,22 +278,35 @@ static enum tfev_status name_values(struct reader *reader, const struct tfev_row
 	return TFEV_OK;
 }
 
+/* Each run counts its own rows. So does each table in a report of several. */
 static enum tfev_status count_row(struct reader *reader, const struct tfev_row *row, struct tfev_error *err)
 {
+	const struct tfev_table *table = reader->table;
+	struct tfev_buf *name = &reader->run_name;
 	uint64_t *count = &reader->row_count;
 
-	reader->run_name.size = 0;
-	if (reader->cells[TFEV_ROLE_RUN]) {
-		tfev_text_add_utf8(&reader->run_name, reader->cells[TFEV_ROLE_RUN]->text);
-		count = reader->table->plan.step
-		            ? count
-		            : tfev_map_put(&reader->runs, reader->cells[TFEV_ROLE_RUN]->text, sizeof *count);
+	name->size = 0;
+	for (size_t i = 0; i < table->plan.run_count; i++) {
+		if (reader->run_cells[i]) {
+			struct tfev_str part = reader->run_cells[i]->text;
+
+			part.size -= table->plan.runs[i]->is_nameless && tfev_str_ends(part, ":");
+			tfev_buf_text(name, name->size ? "/" : "");
+			tfev_text_add_utf8(name, part);
+		}
 	}
-	if (!count || reader->run_name.failed)
+
+	size_t size = name->size;
+
+	if (table->columns.section.size)
+		tfev_buf_add(name, table->columns.section);
+	if (!table->plan.step && (reader->cells[TFEV_ROLE_RUN] || table->columns.section.size))
+		count = tfev_map_put(&reader->runs, tfev_buf_str(name), sizeof *count);
+	if (!count || name->failed)
 		return tfev_no_memory(err);
 	*count = row->starts_list ? 0 : *count;
 	reader->metrics.index = (*count)++;
-	reader->metrics.run = tfev_buf_str(&reader->run_name);
+	reader->metrics.run = tfev_str_head(tfev_buf_str(name), size);
 	return TFEV_OK;
 }
 
@@ -285,6 +345,8 @@ static enum tfev_status read_row(void *context, const struct tfev_row *row, cons
 	struct tfev_metric_row *metrics = &reader->metrics;
 	const struct tfev_table *table = reader->table;
 
+	metrics->line = row->line;
+	reader->at_fault = NULL;
 	if (row->problem ||
 	    (row->unterminated && row->count && tfev_cell_is_cut_short(table, &entries[row->count - 1]))) {
 		enum tfev_status status = tfev_table_refuse_row(table, row, err);
@@ -296,7 +358,7 @@ static enum tfev_status read_row(void *context, const struct tfev_row *row, cons
 	memset(reader->cells, 0, sizeof reader->cells);
 	reader->epoch = NULL;
 	reader->changed = NULL;
-	metrics->line = row->line;
+	memset(reader->run_cells, 0, sizeof reader->run_cells);
 	metrics->values.count = 0;
 	if (reader->tags.newest)
 		tfev_arena_free(&reader->tags);
@@ -334,26 +396,14 @@ static void remark_on_skipped(const struct reader *reader)
 		          "%s: \"%.*s\" starts again in each epoch, so the steps count on from the epoch before; "
 		          "name it with --step-col to keep them as they are",
 		          table->name, TFEV_FMT(table->plan.step->name));
-	for (size_t i = 0; i < table->columns.all.count; i++) {
-		const struct tfev_column *column = tfev_column_at(table, i);
-
-		if (column->guessed_thousands)
-			tfev_note(
-				table->env,
-				"%s: in \"%.*s\", K was read as thousands; it means kelvin in a column named like \"temp\"",
-				table->name, TFEV_FMT(column->name));
-		if (!table->plan.run && !table->options->run_column && column->step_repeats &&
-		    3 * column->step_repeats >= column->changes)
-			tfev_note(table->env,
-			          "%s: steps repeat where \"%.*s\" changes; name it with --run-col to give each a run",
-			          table->name, TFEV_FMT(column->name));
-		if (column->ignored_numbers)
-			tfev_remark(table->env, TFEV_WARNING,
-			            "%s: column \"%.*s\" is mostly text, so its %" PRIu64
-			            " number%s went with it; to keep them, pick it with --key and give --skip-bad",
-			            table->name, TFEV_FMT(column->name), column->ignored_numbers,
-			            tfev_plural(column->ignored_numbers));
-	}
+	if (reader->dated)
+		tfev_note(table->env, "%s: times are from the date above the rows", table->name);
+	else if (reader->undated)
+		tfev_note(table->env,
+		          "%s: the date above the rows may have the day or the month first; give --date-order to get "
+		          "wall times",
+		          table->name);
+	tfev_remark_on_left_out(table, reader->early_numbers);
 }
 
 struct tfev_str tfev_metric_tag(const struct tfev_table *table, const struct tfev_metric *value)

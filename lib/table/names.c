@@ -10,13 +10,26 @@ static const char *const likely_steps[] = {
 	"batchidx",    "globaliter", "numtimesteps", "totalenvinteracts", NULL};
 static const char *const coarse_steps[] = {"epoch", "epochs", "episode", "round", "generation", NULL};
 
-static const char *const times[] = {"walltime", "timestamp", "timestamps", "unixtime", "datetime",
-                                    "time",     "ts",        "createdat",  "date",     NULL};
+static const char *const times[] = {"walltime", "timestamp", "timestamps", "unixtime",  "datetime", "time",
+                                    "ts",       "createdat", "date",       "walltimes", NULL};
 static const char *const tags[] = {"tag", "metric", "metricname", "key", "name", "variable", NULL};
 static const char *const values[] = {"value", "values", "metricvalue", NULL};
-static const char *const labels[] = {"split", "phase",      "mode",  "stage",   "set",  "subset", "dataset",
-                                     "seed",  "fold",       "rank",  "worker",  "host", "device", "gpu",
-                                     "model", "experiment", "runid", "runname", NULL};
+static const char *const runs[] = {"run",   "runid",   "runname",   "runuuid",    "seed",         "fold",
+                                   "trial", "trialid", "trialname", "experiment", "experimentid", NULL};
+static const char *const labels[] = {"split",   "phase",      "mode",      "stage",  "set",     "subset",
+                                     "dataset", "rank",       "worker",    "host",   "device",  "gpu",
+                                     "model",   "algo",       "algorithm", "method", "variant", "pid",
+                                     "iface",   "filesystem", "mountedon", NULL};
+static const char *const counted_things[] = {
+	"step",    "steps",   "timestep", "timesteps",    "iter",   "iters",    "iteration",  "iterations",
+	"itr",     "it",      "epoch",    "epochs",       "ep",     "update",   "updates",    "batch",
+	"batches", "episode", "episodes", "round",        "rounds", "gen",      "generation", "frame",
+	"frames",  "samples", "examples", "tokens",       "images", "kimg",     "seen",       "tick",
+	"ticks",   "cycle",   "trees",    "interactions", "evals",  "progress", "xs",         NULL};
+static const char *const totals[] = {"total", "totals", "grandtotal", "subtotal", NULL};
+static const char *const summaries[] = {"sum",    "average", "averages", "avg",     "mean", "median",
+                                        "min",    "minimum", "max",      "maximum", "std",  "stdev",
+                                        "stddev", "count",   "overall",  "summary", NULL};
 
 bool tfev_name_is(struct tfev_str name, const char *word)
 {
@@ -60,6 +73,55 @@ bool tfev_is_surely_step(struct tfev_str name)
 	return position(name, sure_steps) < TFEV_NO_RANK;
 }
 
+static bool is_capital(char c)
+{
+	return c != tfev_lower(c);
+}
+
+/* The last word starts after a byte that is no letter, or at a capital after a small letter. */
+static struct tfev_str last_word(struct tfev_str name)
+{
+	size_t start = name.size;
+
+	while (start > 0 && tfev_is_letter(name.data[start - 1]) &&
+	       !(start < name.size && is_capital(name.data[start]) && !is_capital(name.data[start - 1])))
+		start--;
+	return tfev_str_skip(name, start);
+}
+
+bool tfev_hints_at_step(struct tfev_str name)
+{
+	struct tfev_str word = last_word(name);
+	struct tfev_str before = tfev_str_head(name, name.size - word.size);
+
+	/* "ms_per_step" and "ms/step" are rates. */
+	if (before.size && (tfev_str_ends(before, "s/") ||
+	                    tfev_name_is(last_word(tfev_str_head(before, before.size - 1)), "per")))
+		return false;
+	return position(word, counted_things) < TFEV_NO_RANK ||
+	       (tfev_str_take(&word, "n") && word.size > 3 && position(word, counted_things) < TFEV_NO_RANK);
+}
+
+/* Without a colon after it, or Markdown's asterisks around it. */
+static struct tfev_str bare_word(struct tfev_str cell)
+{
+	while (tfev_str_take(&cell, "*"))
+		continue;
+	while (tfev_str_ends(cell, "*") || tfev_str_ends(cell, ":"))
+		cell.size--;
+	return cell;
+}
+
+bool tfev_is_total_word(struct tfev_str cell)
+{
+	return position(bare_word(cell), totals) < TFEV_NO_RANK;
+}
+
+bool tfev_is_summary_word(struct tfev_str cell)
+{
+	return tfev_is_total_word(cell) || position(bare_word(cell), summaries) < TFEV_NO_RANK;
+}
+
 int tfev_time_rank(struct tfev_str name)
 {
 	return TFEV_MIN(position_of_last_part(name, times), TFEV_NO_RANK);
@@ -75,7 +137,13 @@ bool tfev_is_value_name(struct tfev_str name)
 	return position(name, values) < TFEV_NO_RANK;
 }
 
+bool tfev_is_run_name(struct tfev_str name)
+{
+	return position(name, runs) < TFEV_NO_RANK;
+}
+
 bool tfev_is_label_name(struct tfev_str name)
 {
-	return position(name, labels) < TFEV_NO_RANK || position(name, tags) < TFEV_NO_RANK;
+	return tfev_is_run_name(name) || position(name, labels) < TFEV_NO_RANK ||
+	       position(name, tags) < TFEV_NO_RANK;
 }

@@ -18,6 +18,14 @@ int tfev_step_rank(struct tfev_str name);
 /* Whether the name is hardly ever anything but the step. "steps" may be an episode's length. */
 bool tfev_is_surely_step(struct tfev_str name);
 
+/* Whether the last word of the name is something that jobs count, as in "env_frames" or "nUpdates". Such a
+ * column is the step only if it behaves as one. */
+bool tfev_hints_at_step(struct tfev_str name);
+
+/* Whether a cell such as "Average:" could start a row that sums up others; and whether it says "total". */
+bool tfev_is_summary_word(struct tfev_str cell);
+bool tfev_is_total_word(struct tfev_str cell);
+
 int tfev_time_rank(struct tfev_str name);
 
 /* Ranks a name as that of the column with the tags of a long table. */
@@ -25,6 +33,9 @@ int tfev_tag_rank(struct tfev_str name);
 
 /* Whether the name is that of a long table's values, or of the one series of a file. */
 bool tfev_is_value_name(struct tfev_str name);
+
+/* Whether the name is that of what tells whole runs apart, as "seed" or "run_id" is. It is a label too. */
+bool tfev_is_run_name(struct tfev_str name);
 
 /* Whether a column of this name could tell apart rows with the same step, as "split" or "seed" can. */
 bool tfev_is_label_name(struct tfev_str name);

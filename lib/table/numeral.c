@@ -16,6 +16,8 @@ static const struct tfev_unit units[] = {
 	{"GB", 'B', 1e9},       {"TB", 'B', 1e12},
 	{"KiB", 'B', 0x1p10},   {"MiB", 'B', 0x1p20},
 	{"GiB", 'B', 0x1p30},   {"TiB", 'B', 0x1p40},
+	{"Ki", 'B', 0x1p10},    {"Mi", 'B', 0x1p20},
+	{"Gi", 'B', 0x1p30},    {"Ti", 'B', 0x1p40},
 	{"k", 'k', 1e3},        {"K", 'k', 1e3},
 	{"M", 'k', 1e6},        {"G", 'k', 1e9},
 	{"T", 'k', 1e12},       {"B/s", '/', 1},

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "event/json.h"
+#include "table/sideways.h"
 #include "table/table.h"
 
 #define SAMPLE_LINES 200
@@ -120,6 +121,13 @@ static enum tfev_status given_delimiter(const struct tfev_table_options *options
 	return TFEV_OK;
 }
 
+/* Options that speak of the columns take the table as it stands. */
+static bool may_be_sideways(const struct tfev_table_options *options)
+{
+	return !options->holds_arrays && !options->header_line.given && !options->columns &&
+	       !options->step_column && !options->run_column && !options->step_is_given;
+}
+
 static enum tfev_status open_delimited(struct tfev_table *table, struct tfev_error *err)
 {
 	char delimiter;
@@ -129,6 +137,8 @@ static enum tfev_status open_delimited(struct tfev_table *table, struct tfev_err
 	enum tfev_status status =
 		tfev_csv_sniff(whole_lines(table), delimiter, table->options->header_line, &table->syntax.head, err);
 
+	if (status == TFEV_OK && may_be_sideways(table->options))
+		status = tfev_sideways_detect(whole_lines(table), &table->syntax.head, err);
 	table->syntax.form = table->syntax.head.is_labelled ? TFEV_LABELLED_LINES : TFEV_DELIMITED;
 	return tfev_locate(err, status, "%s", table->name);
 }
@@ -200,7 +210,7 @@ static enum tfev_status open_object(struct tfev_table *table, struct tfev_error 
 	bool may_be_table = table->syntax.document.used_count && !table->syntax.holds_events && !must_be_lines;
 
 	TFEV_TRY(gather_after(table, value.size, may_be_table, &after, err));
-	if (may_be_table && tfev_str_trim(after).size == 0) {
+	if (may_be_table && (tfev_str_trim(after).size == 0 || tfev_is_fence(after))) {
 		table->syntax.form = TFEV_JSON_DOCUMENT;
 		return TFEV_OK;
 	}
@@ -253,6 +263,7 @@ enum tfev_status tfev_table_open(struct tfev_table *table, struct tfev_text *tex
 	if (!is_json(table))
 		return open_delimited(table, err);
 	table->syntax.head.size = comments_size(tfev_buf_str(&table->text.buf));
+	table->syntax.is_fenced = tfev_is_fence(tfev_buf_str(&table->text.buf));
 	return tfev_str_starts(after_comments(table), "{") ? open_object(table, err) : open_list(table, err);
 }
 
@@ -274,8 +285,10 @@ void tfev_table_close(struct tfev_table *table)
 {
 	tfev_text_close(&table->text);
 	tfev_rows_free(&table->syntax.head.names);
+	tfev_rows_free(&table->syntax.head.steps);
 	tfev_document_free(&table->syntax.document);
 	tfev_map_free(&table->columns.all);
 	free(table->columns.positions.items);
+	tfev_buf_free(&table->columns.title);
 	*table = (struct tfev_table){0};
 }

@@ -67,13 +67,14 @@ static enum tfev_status settle(const struct tfev_table *table, struct tfev_colum
 	const struct tfev_evidence *evidence = &column->evidence;
 
 	if (column->role == TFEV_ROLE_OPEN && evidence->cells) {
-		bool is_picked =
-			table->syntax.form == TFEV_JSON_DOCUMENT || tfev_table_wants(table->options, column->name);
+		bool is_picked = table->syntax.form == TFEV_JSON_DOCUMENT ||
+		                 tfev_table_wants(table->options, column->tag.data ? column->tag : column->name);
 		bool is_named = table->options->keys.count && evidence->numbers && is_picked;
 
 		column->role = tfev_is_numeric(evidence) || is_named ? TFEV_ROLE_SERIES : TFEV_ROLE_TEXT;
 		if (!is_picked ||
-		    (column->role == TFEV_ROLE_SERIES && (table->plan.tag || tfev_is_index(table, column))))
+		    (column->role == TFEV_ROLE_SERIES && (table->plan.tag || tfev_is_index(table, column) ||
+		                                          evidence->origins == 1U << TFEV_ORIGIN_REPEATED)))
 			column->role = TFEV_ROLE_UNWANTED;
 	}
 	if (column->role == TFEV_ROLE_SERIES || column->role == TFEV_ROLE_VALUE ||
@@ -188,7 +189,7 @@ enum tfev_status tfev_plan_late_column(struct tfev_table *table, const struct tf
 
 struct tfev_str tfev_column_tag(const struct tfev_table *table, const struct tfev_column *column)
 {
-	struct tfev_str name = column->name;
+	struct tfev_str name = column->tag.data ? column->tag : column->name;
 
 	if (column == table->plan.lone && table->plan.lone_tag.data)
 		return table->plan.lone_tag;

@@ -45,7 +45,7 @@ static void add_left_out(const struct tfev_table *table, unsigned unused, struct
 		const struct tfev_column *column = tfev_column_at(table, i);
 
 		if ((column->role >= TFEV_ROLE_TEXT || (unused >> column->role & 1)) &&
-		    (table->plan.tag || tfev_table_wants(table->options, column->name)))
+		    (table->plan.tag || tfev_table_wants(table->options, tfev_column_tag(table, column))))
 			add_name(out, "; left out: ", column->name, &count);
 	}
 	for (size_t i = 0; i < document->lists.count; i++)
@@ -57,6 +57,8 @@ static void add_left_out(const struct tfev_table *table, unsigned unused, struct
 	if (document->loose_numbers)
 		tfev_buf_printf(out, "; left out %zu number%s outside the lists", document->loose_numbers,
 		                tfev_plural(document->loose_numbers));
+	if (table->syntax.is_fenced)
+		tfev_buf_text(out, "; skipped the Markdown fence");
 	if (table->syntax.head.titles)
 		tfev_buf_printf(out, "; skipped %zu row%s before the data", table->syntax.head.titles,
 		                tfev_plural(table->syntax.head.titles));
@@ -66,6 +68,8 @@ static void add_summary(const struct tfev_table *table, struct tfev_buf *out)
 {
 	if (table->syntax.form == TFEV_LABELLED_LINES)
 		tfev_buf_text(out, "read as lines with named numbers; ");
+	if (table->syntax.head.steps.entries.count)
+		tfev_buf_text(out, "each row is a series, along the steps in the first row; ");
 	if (table->plan.step)
 		tfev_buf_printf(out, "steps from \"%.*s\"", TFEV_FMT(table->plan.step->name));
 	else
@@ -79,12 +83,14 @@ static void add_summary(const struct tfev_table *table, struct tfev_buf *out)
 		tfev_buf_printf(out, ", times from \"%.*s\"", TFEV_FMT(table->plan.time->name));
 	if (table->plan.counts_days)
 		tfev_buf_text(out, " (a spreadsheet's days)");
-	if (table->plan.clock)
+	if (table->plan.clock && table->plan.time)
 		tfev_buf_printf(out, " and \"%.*s\"", TFEV_FMT(table->plan.clock->name));
 	if (table->plan.tag)
 		tfev_buf_printf(out, ", tags from \"%.*s\"", TFEV_FMT(table->plan.tag->name));
-	if (table->plan.run)
-		tfev_buf_printf(out, ", runs from \"%.*s\"", TFEV_FMT(table->plan.run->name));
+	for (size_t i = 0; i < table->plan.run_count; i++)
+		tfev_buf_printf(out, "%s \"%.*s\"", i ? " and" : ", runs from", TFEV_FMT(table->plan.runs[i]->name));
+	if (table->plan.names_hold_runs)
+		tfev_buf_text(out, ", runs from the names \"RUN - TAG\"");
 	if (table->plan.lone && table->plan.lone_tag.data && !table->options->name)
 		tfev_buf_printf(out, ", the tag \"%.*s\" from the file's name", TFEV_FMT(table->plan.lone_tag));
 	if (table->plan.usual_decimal == TFEV_DECIMAL_COMMA)

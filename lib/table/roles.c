@@ -4,7 +4,9 @@
 
 #include "base/match.h"
 #include "base/parse.h"
+#include "table/counter.h"
 #include "table/names.h"
+#include "table/runs.h"
 #include "table/steps.h"
 
 /* The years from 2001 to 2049, as Unix times and as a spreadsheet's days. Numbers must lie within them to be
@@ -40,14 +42,14 @@ bool tfev_is_index(const struct tfev_table *table, const struct tfev_column *col
 	       !column->evidence.possible_fractions;
 }
 
-static bool holds_integers(const struct tfev_table *table, const struct tfev_evidence *evidence)
+bool tfev_holds_integers(const struct tfev_table *table, const struct tfev_evidence *evidence)
 {
 	return tfev_is_numeric(evidence) &&
 	       !(table->plan.usual_decimal == TFEV_DECIMAL_COMMA ? evidence->fractions
 	                                                         : evidence->possible_fractions);
 }
 
-/* Beside a column of epochs, a counter may start again and again. */
+/* Beside a column of epochs or of labels, a counter may start again and again. */
 static struct tfev_step_candidate as_step_candidate(const struct tfev_table *table,
                                                     const struct tfev_column *column)
 {
@@ -55,9 +57,9 @@ static struct tfev_step_candidate as_step_candidate(const struct tfev_table *tab
 
 	return (struct tfev_step_candidate){
 		.name = column->name,
-		.is_whole = holds_integers(table, evidence),
+		.is_whole = tfev_holds_integers(table, evidence),
 		.count = evidence->numbers,
-		.falls = evidence->falls - (table->plan.epoch ? evidence->restarts : 0),
+		.falls = evidence->falls - (table->plan.epoch || table->plan.has_labels ? evidence->restarts : 0),
 		.all_equal = evidence->lowest == evidence->highest,
 	};
 }
@@ -82,6 +84,10 @@ static int rank_as_step(const struct tfev_table *table, const struct tfev_column
 	const struct tfev_evidence *evidence = &column->evidence;
 	struct tfev_step_candidate candidate = as_step_candidate(table, column);
 
+	if (tfev_evidence_has(evidence, TFEV_ORIGIN_STEP_LIST))
+		return 0;
+	if (tfev_evidence_has(evidence, TFEV_ORIGIN_REPEATED))
+		return TFEV_NO_RANK;
 	candidate.is_row_index =
 		!evidence->falls &&
 		(tfev_is_index(table, column) ||
@@ -255,6 +261,28 @@ static void assign_bare_point(struct tfev_table *table)
 	}
 }
 
+static bool has_labels(const struct tfev_table *table)
+{
+	for (size_t i = 0; i < table->columns.all.count; i++)
+		if (tfev_is_label_name(tfev_column_at(table, i)->name) && tfev_column_at(table, i)->evidence.cells)
+			return true;
+	return false;
+}
+
+/* A long table is read as a wide one if --key names another of its columns of measurements. */
+static bool keys_name_column(const struct tfev_table *table)
+{
+	for (size_t i = 0; i < table->options->keys.count; i++) {
+		const struct tfev_column *column =
+			tfev_map_find(&table->columns.all, tfev_str(table->options->keys.items[i]));
+
+		if (column && column != table->plan.value && column->evidence.possible_fractions &&
+		    tfev_step_rank(column->name) == TFEV_NO_RANK && tfev_time_rank(column->name) == TFEV_NO_RANK)
+			return true;
+	}
+	return false;
+}
+
 static const struct tfev_column *find_epoch(const struct tfev_table *table)
 {
 	for (size_t i = 0; i < table->columns.all.count; i++)
@@ -266,24 +294,28 @@ static const struct tfev_column *find_epoch(const struct tfev_table *table)
 enum tfev_status tfev_roles_assign(struct tfev_table *table, struct tfev_error *err)
 {
 	const struct tfev_table_options *options = table->options;
+	struct tfev_column **run = &table->plan.runs[0];
 
 	TFEV_TRY(assign_named(table, options->step_column, "--step-col", TFEV_ROLE_STEP, &table->plan.step, err));
 	TFEV_TRY(assign_named(table, options->time_column, "--time-col", TFEV_ROLE_TIME, &table->plan.time, err));
-	TFEV_TRY(assign_named(table, options->run_column, "--run-col", TFEV_ROLE_RUN, &table->plan.run, err));
+	TFEV_TRY(assign_named(table, options->run_column, "--run-col", TFEV_ROLE_RUN, run, err));
 
 	table->plan.value = best_for(table, rank_as_value);
-	table->plan.tag = table->plan.value ? assign_best(table, rank_as_tag, TFEV_ROLE_TAG) : NULL;
+	table->plan.tag =
+		table->plan.value && !keys_name_column(table) ? assign_best(table, rank_as_tag, TFEV_ROLE_TAG) : NULL;
 	if (table->plan.tag)
 		table->plan.value->role = TFEV_ROLE_VALUE;
 
 	table->plan.epoch = find_epoch(table);
+	table->plan.has_labels = has_labels(table);
 	table->plan.seeks_step = !options->step_column && !options->step_is_given;
 	if (table->plan.seeks_step)
 		table->plan.step = assign_best(table, rank_as_step, TFEV_ROLE_STEP);
 	if (!options->run_column)
-		table->plan.run = assign_best(table, rank_as_run, TFEV_ROLE_RUN);
-	if (!options->run_column && !table->plan.run)
-		table->plan.run = assign_best(table, rank_as_label, TFEV_ROLE_RUN);
+		*run = assign_best(table, rank_as_run, TFEV_ROLE_RUN);
+	if (!options->run_column && !*run)
+		*run = assign_best(table, rank_as_label, TFEV_ROLE_RUN);
+	table->plan.run_count = *run != NULL;
 	if (!options->time_column)
 		table->plan.time =
 			assign_best(table, rank_as_time, options->time_is_given ? TFEV_ROLE_UNWANTED : TFEV_ROLE_TIME);
@@ -295,7 +327,16 @@ enum tfev_status tfev_roles_assign(struct tfev_table *table, struct tfev_error *
 
 	if (table->plan.seeks_step && !table->plan.step)
 		assign_bare_point(table);
-	if (!table->plan.seeks_step || table->plan.step == table->plan.epoch || table->plan.run ||
+	if (table->plan.seeks_step && !table->plan.step)
+		table->plan.step = assign_best(table, tfev_rank_as_counter, TFEV_ROLE_STEP);
+	TFEV_TRY(tfev_runs_find_columns(table, err));
+	TFEV_TRY(tfev_runs_split_names(table, err));
+
+	/* A banner may give the date for a column that has only the time of day. */
+	if (!table->plan.time && !options->time_column && !options->time_is_given &&
+	    table->syntax.head.date.given)
+		table->plan.clock = assign_best(table, rank_as_clock, TFEV_ROLE_CLOCK);
+	if (!table->plan.seeks_step || table->plan.step == table->plan.epoch || table->plan.run_count ||
 	    table->syntax.form == TFEV_JSON_DOCUMENT)
 		table->plan.epoch = NULL;
 	return TFEV_OK;
@@ -318,9 +359,12 @@ bool tfev_roles_are_premature(const struct tfev_table *table)
 		may_take_turns |= column->role == TFEV_ROLE_OPEN && !column->evidence.possible_fractions &&
 		                  (names_device(table, column) || (step && tfev_is_label_name(column->name)));
 	}
+	if (!step && table->plan.seeks_step && tfev_counter_may_show(table) &&
+	    table->syntax.form != TFEV_JSON_DOCUMENT)
+		return true;
 	if (table->syntax.form == TFEV_JSON_DOCUMENT || (step ? step->evidence.cells : rows) != 1)
 		return false;
-	if (may_take_turns && !table->plan.run && !table->options->run_column)
+	if (may_take_turns && !table->plan.run_count && !table->options->run_column)
 		return true;
 	if (!table->plan.seeks_step)
 		return false;

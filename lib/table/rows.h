@@ -9,11 +9,25 @@
 
 struct tfev_column;
 
+struct tfev_table_options;
+
+/* Where a cell comes from. */
+enum tfev_origin {
+	TFEV_ORIGIN_CELL,
+	TFEV_ORIGIN_LIST,         /* A list of numbers, left as text. The entry's `number` counts them. */
+	TFEV_ORIGIN_ONLY_ELEMENT, /* The number in a list of one. */
+	TFEV_ORIGIN_LIST_ELEMENT, /* One element of a list that --key asks for. */
+	TFEV_ORIGIN_STEP_PAIR,    /* The second number of a step that is written [EPOCH, STEP]. */
+	TFEV_ORIGIN_STEP_LIST,    /* The list of steps in a row that holds series (table/json_series.h). */
+	TFEV_ORIGIN_REPEATED,     /* A member of such a row that is no series. */
+};
+
 /* One cell. */
 struct tfev_entry {
 	struct tfev_str key; /* The key's data is NULL if the position tells the column. */
 	struct tfev_str text;
 	bool is_number; /* The text is a plain number. Others, such as "37 %", are left to table/numeral.h. */
+	enum tfev_origin origin;
 	double number;
 	struct tfev_column *column; /* Set by table/columns.h; NULL for an empty cell beyond the last column. */
 };
@@ -38,11 +52,18 @@ struct tfev_rows {
 	TFEV_VEC(struct tfev_row) rows;
 	TFEV_VEC(struct tfev_entry) entries;
 	struct tfev_arena arena;
+	const struct tfev_table_options *options; /* If set, the lists within JSON rows are read too. */
 };
 
 static inline struct tfev_entry *tfev_row_entries(const struct tfev_rows *rows, const struct tfev_row *row)
 {
 	return row->count ? &rows->entries.items[row->first] : NULL;
+}
+
+/* Whether the line starts or ends a block of code in Markdown. */
+static inline bool tfev_is_fence(struct tfev_str line)
+{
+	return tfev_str_starts(tfev_str_trim(line), "```");
 }
 
 /* Starts a row; the entries added from here on are its own. */

@@ -42,6 +42,60 @@ struct tfev_cell_counts tfev_sample_count_first(const struct tfev_table_sample *
 	return counts;
 }
 
+bool tfev_is_stamped_header(const struct tfev_entry *cells, size_t count)
+{
+	double time;
+
+	if (count < 3 || cells[0].is_number || !tfev_parse_time_of_day(cells[0].text, &time))
+		return false;
+	for (size_t i = 1; i < count; i++) {
+		struct tfev_numeral numeral = tfev_numeral_read(cells[i].text);
+
+		if (numeral.is_missing || tfev_numeral_is_number(&numeral))
+			return false;
+	}
+	return true;
+}
+
+bool tfev_cells_hold_number(const struct tfev_entry *cells, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (cells[i].is_number)
+			return true;
+	for (size_t i = 0; i < count; i++) {
+		struct tfev_numeral numeral = tfev_numeral_read(cells[i].text);
+
+		if (tfev_numeral_is_number(&numeral))
+			return true;
+	}
+	return false;
+}
+
+bool tfev_is_banner(const struct tfev_row *row, const struct tfev_entry *cells)
+{
+	struct tfev_title_date date = {0};
+
+	if (tfev_date_parse(tfev_str_trim(row->text), &date.value))
+		return true;
+	if (row->count == 0 || cells[0].text.size == 0 || !tfev_is_letter(cells[0].text.data[0]) ||
+	    tfev_cells_hold_number(cells, row->count))
+		return false;
+	tfev_find_title_date(row, cells, &date);
+	return date.given;
+}
+
+void tfev_find_title_date(const struct tfev_row *row, const struct tfev_entry *cells,
+                          struct tfev_title_date *date)
+{
+	struct tfev_date found;
+	bool is_found = tfev_date_parse(tfev_str_trim(row->text), &found);
+
+	for (size_t i = 0; i < row->count && !is_found; i++)
+		is_found = !cells[i].is_number && tfev_date_parse(cells[i].text, &found);
+	if (is_found)
+		*date = (struct tfev_title_date){true, found};
+}
+
 bool tfev_sample_holds_units(const struct tfev_table_sample *sample, size_t index)
 {
 	size_t units = 0;

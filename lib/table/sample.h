@@ -39,12 +39,27 @@ static inline struct tfev_cell_counts tfev_sample_count(const struct tfev_table_
 bool tfev_sample_is_value(const struct tfev_table_sample *sample, const struct tfev_entry *cell);
 bool tfev_sample_is_word(const struct tfev_table_sample *sample, const struct tfev_entry *cell);
 
+/* Whether the row is a time of day and then only names, as the header of a monitoring tool may be. */
+bool tfev_is_stamped_header(const struct tfev_entry *cells, size_t count);
+
+bool tfev_cells_hold_number(const struct tfev_entry *cells, size_t count);
+
+/* Whether the row is one date, or starts with a word and has a date but no number. */
+bool tfev_is_banner(const struct tfev_row *row, const struct tfev_entry *cells);
+
+/* Sets the date if the row is one, or has one in a cell. */
+void tfev_find_title_date(const struct tfev_row *row, const struct tfev_entry *cells,
+                          struct tfev_title_date *date);
+
 /* Whether most of a row's words are units. */
 bool tfev_sample_holds_units(const struct tfev_table_sample *sample, size_t index);
 
 /* These compare a row with a row of data. One that is like data has words only above words: "train,NA,NA". */
 size_t tfev_sample_words_above_words(const struct tfev_table_sample *sample, size_t index, size_t data);
 bool tfev_sample_is_like_data(const struct tfev_table_sample *sample, size_t index, size_t data);
+
+/* Whether a row of names stands flush right above a row of values in aligned text (header_names.c). */
+bool tfev_sample_has_flush_header(const struct tfev_table_sample *sample);
 
 /* Sets the head's header, names, size and titles (header.c). The header's line is found out unless given. */
 TFEV_MUST_USE enum tfev_status tfev_sample_find_header(struct tfev_table_sample *sample,

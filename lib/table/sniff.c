@@ -61,7 +61,8 @@ static double score_split(const struct tfev_table_sample *sample)
 	for (size_t i = 0; i < sample->rows.rows.count; i++) {
 		struct tfev_cell_counts counts = tfev_sample_count_first(sample, i, SCORED_CELLS);
 
-		if (counts.values)
+		/* A date on a line of its own says nothing of how the columns are parted. */
+		if (counts.values && (head->width == 1 || tfev_sample_row(sample, i)->count > 1))
 			score += (double)counts.value_bytes / (double)(counts.value_bytes + counts.word_bytes);
 		if (tfev_sample_row(sample, i)->count == head->width && (head->width > 1 || counts.words <= (i == 0)))
 			score += 0.1;
@@ -153,10 +154,20 @@ static enum tfev_status sniff(struct tfev_table_sample *sample, char delimiter,
 		TFEV_TRY(choose_delimiter(sample, &delimiter, err));
 	TFEV_TRY(split_sample(sample, delimiter, err));
 	read_start_time(sample->text, &head->start_time);
-	head->is_labelled = is_guessed && !header_line.given && is_labelled(sample);
+	head->is_labelled =
+		is_guessed && !header_line.given && !tfev_sample_has_flush_header(sample) && is_labelled(sample);
 	if (head->is_labelled)
 		head->width = 0;
-	return head->is_labelled ? TFEV_OK : tfev_sample_find_header(sample, header_line, err);
+	if (head->is_labelled)
+		return TFEV_OK;
+	TFEV_TRY(tfev_sample_find_header(sample, header_line, err));
+	if (!head->is_stamped || delimiter != TFEV_GAPS)
+		return TFEV_OK;
+
+	/* Such reports part long names by a single space, and their later sections have other names. */
+	head->names.entries.count = 0;
+	TFEV_TRY(split_sample(sample, TFEV_SPACES, err));
+	return tfev_sample_find_header(sample, header_line, err);
 }
 
 enum tfev_status tfev_csv_sniff(struct tfev_str text, char delimiter,

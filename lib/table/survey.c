@@ -47,6 +47,12 @@ static void see_number(struct tfev_evidence *evidence, const struct tfev_entry *
 	evidence->falls += evidence->numbers && value < evidence->previous;
 	evidence->restarts += value < evidence->previous && value == evidence->lowest;
 	evidence->jumps += evidence->numbers && value != evidence->previous + 1 && value != evidence->lowest;
+	evidence->changes += evidence->numbers && value != evidence->previous;
+	if (evidence->numbers && value > evidence->previous) {
+		evidence->uneven_rises +=
+			evidence->last_rise > 0 && value - evidence->previous != evidence->last_rise;
+		evidence->last_rise = value - evidence->previous;
+	}
 	evidence->previous = value;
 	evidence->highest = evidence->numbers ? fmax(evidence->highest, value) : value;
 	evidence->lowest = fmin(evidence->lowest, value);
@@ -80,6 +86,8 @@ void tfev_survey_entry(const struct tfev_entry *entry, uint64_t line)
 
 	if (numeral.is_missing)
 		return;
+	evidence->origins |= 1U << entry->origin;
+	evidence->starts_with_heading |= evidence->cells == 0 && tfev_str_ends(entry->text, ":");
 	if (++evidence->cells == 1)
 		evidence->first_hash = tfev_hash(entry->text, 0);
 	else if (evidence->cells == 2)
@@ -103,8 +111,12 @@ static enum tfev_status survey_row(void *context, const struct tfev_row *row,
                                    const struct tfev_entry *entries, struct tfev_error *err)
 {
 	struct survey *survey = context;
-	const struct tfev_table *table = survey->table;
+	struct tfev_table *table = survey->table;
 
+	if (!table->surveyed.first_line)
+		table->surveyed.first_line = row->line;
+	table->surveyed.good += !row->problem;
+	table->surveyed.misfits += row->problem != NULL;
 	for (size_t i = 0; i < row->count && !row->problem; i++) {
 		if (entries[i].column) {
 			tfev_survey_entry(&entries[i], row->line);
@@ -133,16 +145,32 @@ static enum tfev_status stop_if_waited_enough(void *context, struct tfev_stream 
 	           : TFEV_OK;
 }
 
-enum tfev_status tfev_survey(struct tfev_table *table, struct tfev_error *err)
+static enum tfev_status look_ahead(struct survey *survey, tfev_row_fn *each, void *context, size_t threads,
+                                   struct tfev_error *err)
 {
-	struct survey survey = {.table = table, .next_look = ENOUGH_CELLS};
+	struct tfev_table *table = survey->table;
 
 	table->text.before_read = stop_if_waited_enough;
-	table->text.context = &survey;
+	table->text.context = survey;
 
-	enum tfev_status status = tfev_table_each_row(table, survey_row, &survey, 1, err);
+	enum tfev_status status = tfev_table_each_row(table, each, context, threads, err);
 
 	table->text.before_read = NULL;
 	table->text.context = NULL;
 	return status;
+}
+
+enum tfev_status tfev_survey(struct tfev_table *table, struct tfev_error *err)
+{
+	struct survey survey = {.table = table, .next_look = ENOUGH_CELLS};
+
+	return look_ahead(&survey, survey_row, &survey, 1, err);
+}
+
+enum tfev_status tfev_survey_again(struct tfev_table *table, tfev_row_fn *each, void *context,
+                                   struct tfev_error *err)
+{
+	struct survey survey = {.table = table, .has_numbers = true};
+
+	return look_ahead(&survey, each, context, table->env->threads, err);
 }

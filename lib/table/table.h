@@ -40,6 +40,11 @@ struct tfev_evidence {
 	uint64_t falls;              /* Numbers that are lower than the one before. */
 	uint64_t restarts;           /* Falls to the lowest number so far. */
 	uint64_t jumps;              /* Numbers that are neither one more than the last, nor the lowest. */
+	uint64_t changes;            /* Numbers that differ from the one before. */
+	uint64_t uneven_rises;       /* Rises that differ from the rise before. */
+	double last_rise;
+	unsigned origins;         /* A bit for each enum tfev_origin that a cell had. */
+	bool starts_with_heading; /* The first cell is a word with a colon after it, such as "Mem:". */
 	double lowest, highest, previous;
 	uint64_t first_hash;     /* The hash of the first cell. */
 	bool starts_steady;      /* The first two cells are the same. */
@@ -50,6 +55,11 @@ struct tfev_evidence {
 	uint64_t ambiguous_line; /* 0 if no cell has two readings. */
 };
 
+static inline bool tfev_evidence_has(const struct tfev_evidence *evidence, enum tfev_origin origin)
+{
+	return evidence->origins >> origin & 1;
+}
+
 struct tfev_column {
 	struct tfev_str key;  /* The name as the file has it. */
 	struct tfev_str name; /* The name as UTF-8. */
@@ -58,7 +68,12 @@ struct tfev_column {
 	struct tfev_column *successor; /* The column whose key last followed this one's. */
 	struct tfev_evidence evidence;
 
+	/* While the columns that name runs are sought. */
+	bool holds_measurements;
+	double highest_step;
+
 	/* From the plan. */
+	struct tfev_str run, tag; /* The parts of a name "RUN - TAG". Their data is NULL for any other. */
 	enum tfev_role role;
 	enum tfev_decimal decimal;
 	enum tfev_date_order date_order;
@@ -67,6 +82,8 @@ struct tfev_column {
 	const struct tfev_unit *unit; /* The first unit that a cell had. */
 	bool guessed_thousands;       /* A cell such as "300 K" was multiplied, though K may have meant kelvin. */
 	uint64_t points, ignored_numbers;
+	uint64_t listed_numbers;   /* Numbers in lists that were left out. */
+	uint64_t unwanted_numbers; /* Numbers that were left out with the whole column. */
 	int64_t last_step;
 	uint64_t last_hash, changes; /* For a column of text: its last cell's hash, and how often that changed. */
 	uint64_t step_repeats;       /* Changes of text that came with a step that did not rise. */
@@ -83,9 +100,15 @@ struct tfev_table_syntax {
 		TFEV_JSON_VALUES,
 		TFEV_JSON_DOCUMENT
 	} form;
+	bool is_fenced;    /* JSON stands in a Markdown fence. */
 	bool holds_events; /* Each row is an event in JSON, and is not split into cells. */
 	struct tfev_csv_head head;
 	struct tfev_document document;
+};
+
+/* Lines of one kind that a pass over the rows took for no data. */
+struct tfev_passed_lines {
+	uint64_t count, first;
 };
 
 /* The columns that the rows so far have had. table/columns.h keeps this up to date. */
@@ -95,15 +118,36 @@ struct tfev_columns {
 	struct tfev_column *previous;             /* The column of the last cell that had a key. */
 	bool has_header;
 	uint64_t header_count;
+
+	/* From table/asides.h, for the current pass. */
+	struct tfev_passed_lines totals, titles;
+	struct tfev_title_date date; /* The last date that stood above rows. */
+	bool is_past_fence;
+	struct tfev_buf title; /* The row before the current one, if that was a title. */
+
+	/* In a report of several tables, the name of the current one's last column; empty for the first table. */
+	struct tfev_str section;
 };
+
+/* The rows that the survey saw. */
+struct tfev_row_counts {
+	uint64_t good, misfits;
+	uint64_t first_line;
+};
+
+#define TFEV_MOST_RUN_COLUMNS 3
 
 /* What the columns mean. tfev_table_plan sets this. */
 struct tfev_plan {
-	struct tfev_column *step, *time, *clock, *run, *tag, *value; /* NULL where no column has the role. */
-	const struct tfev_column *lone;                              /* The only series, or NULL. */
-	struct tfev_str lone_tag; /* The tag of the only series; its data is NULL if that is its name. */
+	struct tfev_column *step, *time, *clock, *tag, *value; /* NULL where no column has the role. */
+	struct tfev_column *runs[TFEV_MOST_RUN_COLUMNS];       /* Their cells, joined by "/", name a row's run. */
+	size_t run_count;
+	bool names_hold_runs;           /* Some columns are called "RUN - TAG". */
+	const struct tfev_column *lone; /* The only series, or NULL. */
+	struct tfev_str lone_tag;       /* The tag of the only series; its data is NULL if that is its name. */
 	const struct tfev_column
 		*epoch;        /* A column of epochs, in each of which steps may start again; or NULL. */
+	bool has_labels;   /* Some column has a name such as "seed" or "split". */
 	bool seeks_step;   /* No option settles the step. */
 	bool counts_days;  /* The times are a spreadsheet's numbers for dates. */
 	bool is_premature; /* The table may grow, and has too few rows so far for a plan that will last. */
@@ -119,6 +163,7 @@ struct tfev_table {
 
 	struct tfev_table_syntax syntax;
 	struct tfev_columns columns;
+	struct tfev_row_counts surveyed;
 	struct tfev_plan plan;
 };
 

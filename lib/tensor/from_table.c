@@ -163,6 +163,7 @@ enum tfev_status tfev_archive_add_table(struct tfev_archive *archive, struct tfe
 
 	archive->is_table = true;
 	loader.options.name = NULL;
+	loader.options.holds_arrays = true;
 	loader.options.run_column = "none";
 
 	enum tfev_status status = load(&loader, text, options, as_picture, env, err);

@@ -164,7 +164,7 @@ class TestCells:
         assert imported(tfev, 'x,gpus\n1.125,"0,1"\n2.250,"0,1"\n')["x"] == [(0, 1.125), (1, 2.25)]
 
     def test_skip_bad_goes_on_and_counts(self, tfev):
-        table = "step,loss\n10,0.5\n11,oops\n12,1,2\nmean,3\n20,0.25\n21,\n"
+        table = "step,loss\n10,0.5\n11,oops\n12,1,2\nlast,3\n20,0.25\n21,\n"
         assert imported(tfev, table, "--skip-bad", note="skipped 3 bad cells or rows") == LOSS
 
 
@@ -227,7 +227,7 @@ class TestRuns:
         assert imported(tfev, "run,x\na,1\nb,2\n", "--run-col=none") == {"x": [(0, 1), (1, 2)]}
 
     def test_a_note_names_the_column_that_would_part_them(self, tfev):
-        table = "trial,step,x\na,0,1\na,1,2\nb,0,3\n"
+        table = "trial,step,x\na,0,1\na,3,2\nb,2,3\nb,4,3\n"
         assert list(imported(tfev, table, note='where "trial" changes; name it with --run-col')) == ["x"]
 
     def test_a_load_called_gpu_is_no_label(self, tfev):

@@ -109,7 +109,7 @@ OTHERS = {
         {"lm loss": [(5, 0.5)], "time": [(5, 3)], "grad norm": [(5, 2)]},
     ),
     "a table with settings in a cell": ("step,config,x\n1,lr=0.1,0.5\n", {"x": [(1, 0.5)]}),
-    "nested keys": ('{"step": 1, "a": {"b": {"c": 2}, "ok": true, "d": [1]}}\n', {"a/b/c": [(1, 2)]}),
+    "nested keys": ('{"step": 1, "a": {"b": {"c": 2}, "ok": true, "d": [1, 2]}}\n', {"a/b/c": [(1, 2)]}),
     "rows beside a setting": ('{"sizes": [64], "log": [{"x": 1}, {"x": 2}]}', {"x": [(0, 1), (1, 2)]}),
     "nvidia-smi": (
         "index, name, utilization.gpu [%]\n0, A100, 37 %\n1, A100, 5 %\n0, A100, 38 %\n1, A100, [N/A]\n",

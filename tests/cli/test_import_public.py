@@ -8,6 +8,7 @@ import pytest
 
 from support import events
 from support.tables import all_scalars
+from support.tables import all_scalars
 
 
 def csv(path, **options):
@@ -67,7 +68,6 @@ TABLES = {
     "ray-progress.csv": (csv, "training_iteration", "timestamp", 15, 15),
     "ray-result.json": (lines, "training_iteration", "timestamp", 57, 57),
     "tensorboard-download.json": (triples, "step", "time", 1, 310),
-    "wandb-export.csv": (csv, "Step", None, 24, 3552),
     "hf-trainer_state.json": (lambda path: json.loads(path.read_text())["log_history"], "step", None, 8, 595),
     "detectron2-metrics.json": (lines, "iteration", None, 20, 360),
     "deit-log.txt": (lines, "epoch", None, 6, 1800),
@@ -101,6 +101,16 @@ def test_tables(tfev, public_corpus, name):
         )
 
 
+def test_an_export_has_a_run_for_each_name(tfev, public_corpus):
+    path = public_corpus / "tables" / "wandb-export.csv"
+    frame = pd.read_csv(path, index_col="Step", float_precision="round_trip")
+    tfev("import", path, "-o", "log", "--no-sync")
+    assert all_scalars("log") == {
+        name.replace(" - ", ":"): [(step, events.f32(value)) for step, value in frame[name].dropna().items()]
+        for name in frame
+    }
+
+
 @pytest.mark.parametrize(
     "name", ["detectron2-metrics.json", "mmseg-log.json", "wandb-export.csv", "sb3-monitor.csv"]
 )
@@ -110,7 +120,9 @@ def test_importing_as_it_grows_gives_the_same(tfev, public_corpus, tmp_path, nam
         (tmp_path / name).write_bytes(data[:size])
         tfev("import", name, "-o", "grown", "--new-only", "--no-sync")
     tfev("import", name, "-o", "whole", "--no-sync")
-    assert in_order("grown") == in_order("whole")
+    assert events.runs("grown") == events.runs("whole")
+    for run in events.runs("whole"):
+        assert in_order(f"grown/{run}") == in_order(f"whole/{run}")
 
 
 @pytest.mark.parametrize("name", ["sb3-evaluations.npz", "sb3-evaluations-zip64.npz"])

@@ -1,0 +1,120 @@
+#include "table/asides.h"
+
+#include "table/names.h"
+#include "table/sample.h"
+
+static void count_line(struct tfev_passed_lines *passed, const struct tfev_row *row)
+{
+	if (passed->count++ == 0)
+		passed->first = row->line;
+}
+
+static bool lacks_step(const struct tfev_table *table, const struct tfev_row *row,
+                       const struct tfev_entry *entries)
+{
+	for (size_t i = 0; i < row->count && i < table->columns.positions.count; i++)
+		if (tfev_step_rank(table->columns.positions.items[i]->name) < TFEV_NO_RANK && entries[i].text.size)
+			return false;
+	return true;
+}
+
+static bool holds_values(const struct tfev_column *column)
+{
+	const struct tfev_evidence *evidence = &column->evidence;
+
+	return evidence->numbers + evidence->dates + evidence->clocks > evidence->words;
+}
+
+static bool is_totals(const struct tfev_table *table, const struct tfev_row *row,
+                      const struct tfev_entry *entries)
+{
+	bool is_first = true;
+
+	for (size_t i = 0; i < row->count && i < table->columns.positions.count; i++) {
+		const struct tfev_column *column = table->columns.positions.items[i];
+
+		if (entries[i].text.size == 0)
+			continue;
+		if (is_first && holds_values(column) && tfev_is_summary_word(entries[i].text))
+			return i + 1 < row->count;
+
+		/* Among other words, "mean" may well name a metric or a method, and "total" a loss. */
+		if (column->role != TFEV_ROLE_TAG && column->role != TFEV_ROLE_RUN &&
+		    tfev_is_total_word(entries[i].text))
+			return lacks_step(table, row, entries) && tfev_cells_hold_number(entries, row->count);
+		if (entries[0].text.size)
+			return false;
+		is_first = false;
+	}
+	return false;
+}
+
+bool tfev_pass_totals(struct tfev_table *table, const struct tfev_row *row, const struct tfev_entry *entries)
+{
+	if (table->syntax.head.dialect.is_dump || !is_totals(table, row, entries))
+		return false;
+	count_line(&table->columns.totals, row);
+	return true;
+}
+
+bool tfev_pass_title(struct tfev_table *table, const struct tfev_row *row, const struct tfev_entry *entries)
+{
+	struct tfev_columns *columns = &table->columns;
+
+	if (tfev_dialect_is_aligned(&table->syntax.head.dialect) && tfev_is_banner(row, entries)) {
+		tfev_find_title_date(row, entries, &columns->date);
+		return true;
+	}
+	columns->is_past_fence |= tfev_is_fence(row->text);
+	if (tfev_cells_hold_number(entries, row->count))
+		return false;
+	count_line(&columns->titles, row);
+	columns->title.size = 0;
+	tfev_buf_add(&columns->title, row->text);
+	return true;
+}
+
+/* Makes one cell of `count` cells. They must have had no quotes, so that they lie in the row's text. */
+static void join(struct tfev_row *row, struct tfev_entry *entries, size_t first, size_t count)
+{
+	struct tfev_str last = entries[first + count - 1].text;
+
+	entries[first] =
+		(struct tfev_entry){.text = tfev_str_between(entries[first].text.data, last.data + last.size)};
+	memmove(&entries[first + 1], &entries[first + count], (row->count - first - count) * sizeof *entries);
+	row->count -= count - 1;
+}
+
+void tfev_join_split_cells(const struct tfev_table *table, struct tfev_row *row, struct tfev_entry *entries)
+{
+	size_t needed = table->columns.positions.count;
+	struct tfev_date date;
+	double time;
+
+	if (tfev_str_has(row->text, '"') || needed < 2)
+		return;
+	for (size_t i = 0; i + 1 < row->count && row->count > needed && i < needed; i++)
+		if (!entries[i].is_number && tfev_date_parse(entries[i].text, &date) && !date.has_time &&
+		    tfev_parse_time_of_day(entries[i + 1].text, &time))
+			join(row, entries, i, 2);
+
+	if (row->count <= needed || !table->columns.has_header || !entries[needed - 2].is_number ||
+	    table->columns.positions.items[needed - 1]->evidence.numbers)
+		return;
+
+	struct tfev_numeral numeral = tfev_numeral_read(entries[needed - 1].text);
+
+	if (!tfev_numeral_is_number(&numeral))
+		join(row, entries, needed - 1, row->count - needed + 1);
+}
+
+bool tfev_row_stops_early(const struct tfev_table *table, const struct tfev_row *row)
+{
+	struct tfev_str header = table->syntax.head.header;
+	struct tfev_str text = tfev_str_trim(row->text);
+	struct tfev_str name = table->columns.positions.items[row->count - 1]->key;
+	size_t edge = (size_t)(text.data + text.size - row->text.data);
+
+	return row->count > 1 && edge < header.size && edge >= name.size && tfev_is_space(header.data[edge]) &&
+	       tfev_str_equal(tfev_str_skip(tfev_str_head(header, edge), edge - name.size), name);
+}

@@ -1,0 +1,23 @@
+/* The lines among a delimited table's rows that are no data: totals, titles, banners, dates and Markdown
+ * fences. Also the rows of aligned text whose cells do not match the header one to one. Private to lib/table.
+ */
+#ifndef TFEV_TABLE_ASIDES_H
+#define TFEV_TABLE_ASIDES_H
+
+#include "table/table.h"
+
+/* Whether the row sums up others, as one that starts with "Total" or "Average:" does. It is then counted. */
+bool tfev_pass_totals(struct tfev_table *table, const struct tfev_row *row, const struct tfev_entry *entries);
+
+/* For a row that may be no data: whether it is a banner, whose date is kept for the rows below, or has no
+ * number, and is counted as a title. */
+bool tfev_pass_title(struct tfev_table *table, const struct tfev_row *row, const struct tfev_entry *entries);
+
+/* For a row of aligned text with too many cells: joins a date to its time of day, and the words of a last
+ * column of text, such as a command line. */
+void tfev_join_split_cells(const struct tfev_table *table, struct tfev_row *row, struct tfev_entry *entries);
+
+/* For a row of aligned text with too few cells: whether it only stops early, under the name of its last. */
+bool tfev_row_stops_early(const struct tfev_table *table, const struct tfev_row *row);
+
+#endif

@@ -1,0 +1,14 @@
+/* Tells the step by how a column behaves, in a table where no name is that of a step. The less a column's
+ * name says, the more it must look like a counter. Private to lib/table. */
+#ifndef TFEV_TABLE_COUNTER_H
+#define TFEV_TABLE_COUNTER_H
+
+#include "table/table.h"
+
+/* Lower is better; TFEV_NO_RANK for a column that is no counter. */
+int tfev_rank_as_counter(const struct tfev_table *table, const struct tfev_column *column);
+
+/* Whether a column behaves as a counter so far, but has too few rows to be taken for one. */
+bool tfev_counter_may_show(const struct tfev_table *table);
+
+#endif
