@@ -74,38 +74,42 @@ bool tfev_pass_title(struct tfev_table *table, const struct tfev_row *row, const
 	return true;
 }
 
-/* Makes one cell of `count` cells. They must have had no quotes, so that they lie in the row's text. */
-static void join(struct tfev_row *row, struct tfev_entry *entries, size_t first, size_t count)
+/* The row must have no quotes, so that its cells lie in its text. */
+static void join_dates(struct tfev_row *row, struct tfev_entry *entries, size_t needed)
 {
-	struct tfev_str last = entries[first + count - 1].text;
+	struct tfev_date date;
+	double time;
 
-	entries[first] =
-		(struct tfev_entry){.text = tfev_str_between(entries[first].text.data, last.data + last.size)};
-	memmove(&entries[first + 1], &entries[first + count], (row->count - first - count) * sizeof *entries);
-	row->count -= count - 1;
+	for (size_t i = 0; i < needed && row->count > needed; i++) {
+		struct tfev_str next = entries[i + 1].text;
+
+		if (entries[i].is_number || !tfev_date_parse(entries[i].text, &date) || date.has_time ||
+		    !tfev_parse_time_of_day(next, &time))
+			continue;
+		entries[i].text = tfev_str_between(entries[i].text.data, next.data + next.size);
+		memmove(&entries[i + 1], &entries[i + 2], (row->count - i - 2) * sizeof *entries);
+		row->count--;
+	}
 }
 
 void tfev_join_split_cells(const struct tfev_table *table, struct tfev_row *row, struct tfev_entry *entries)
 {
 	size_t needed = table->columns.positions.count;
-	struct tfev_date date;
-	double time;
 
-	if (tfev_str_has(row->text, '"') || needed < 2)
+	if (needed < 2)
 		return;
-	for (size_t i = 0; i + 1 < row->count && row->count > needed && i < needed; i++)
-		if (!entries[i].is_number && tfev_date_parse(entries[i].text, &date) && !date.has_time &&
-		    tfev_parse_time_of_day(entries[i + 1].text, &time))
-			join(row, entries, i, 2);
-
+	if (!tfev_str_has(row->text, '"'))
+		join_dates(row, entries, needed);
 	if (row->count <= needed || !table->columns.has_header || !entries[needed - 2].is_number ||
-	    table->columns.positions.items[needed - 1]->evidence.numbers)
+	    tfev_cells_hold_number(&entries[needed - 1], 1) ||
+	    TFEV_LAST(table->columns.positions)->evidence.numbers || tfev_str_has(row->text, '\n'))
 		return;
 
-	struct tfev_numeral numeral = tfev_numeral_read(entries[needed - 1].text);
+	struct tfev_str number = entries[needed - 2].text;
 
-	if (!tfev_numeral_is_number(&numeral))
-		join(row, entries, needed - 1, row->count - needed + 1);
+	entries[needed - 1].text =
+		tfev_str_trim(tfev_str_between(number.data + number.size, row->text.data + row->text.size));
+	row->count = needed;
 }
 
 bool tfev_row_stops_early(const struct tfev_table *table, const struct tfev_row *row)

@@ -344,7 +344,10 @@ enum tfev_status tfev_columns_bind(struct tfev_table *table, struct tfev_rows *r
 	if (table->syntax.form == TFEV_DELIMITED && !entries[0].is_number)
 		TFEV_TRY(pass_non_data(table, row, entries, err));
 	if (!table->options->columns && !row->unterminated && is_new_header(table, entries, row->count)) {
-		TFEV_TRY(take_header(table, entries, row->count, err));
+		bool is_other_table = holds_aligned_text(table) && table->syntax.head.header.data &&
+		                      !tfev_str_equal(entries->text, table->syntax.head.names.entries.items->text);
+
+		TFEV_TRY((is_other_table ? start_section : take_header)(table, entries, row->count, err));
 		return TFEV_END;
 	}
 	if (table->columns.positions.count == 0)

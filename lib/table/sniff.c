@@ -170,11 +170,24 @@ static enum tfev_status sniff(struct tfev_table_sample *sample, char delimiter,
 	return tfev_sample_find_header(sample, header_line, err);
 }
 
+/* What follows a table's closing Markdown fence says nothing of its layout. */
+static struct tfev_str before_closing_fence(struct tfev_str text)
+{
+	struct tfev_str rest = text;
+	struct tfev_str line;
+	size_t fences = 0;
+
+	while (tfev_str_split(&rest, '\n', &line))
+		if (tfev_is_fence(line) && ++fences == 2)
+			return tfev_str_between(text.data, line.data);
+	return text;
+}
+
 enum tfev_status tfev_csv_sniff(struct tfev_str text, char delimiter,
                                 struct tfev_optional_integer header_line, struct tfev_csv_head *head,
                                 struct tfev_error *err)
 {
-	struct tfev_table_sample sample = {.text = text, .head = head};
+	struct tfev_table_sample sample = {.text = before_closing_fence(text), .head = head};
 
 	*head = (struct tfev_csv_head){0};
 

@@ -124,7 +124,9 @@ class TestLists:
         assert list(imported(tfev, lines({"x": 1, "ids": [1]}, {"x": 2, "ids": [1, 2]}))) == ["x"]
 
     def test_a_run_in_each_row_without_steps(self, tfev):
-        found = imported(tfev, lines({"seed": 1, "lr": 0.1, "r": [1, 2]}, {"seed": 2, "lr": 0.1, "r": [3, 4]}))
+        found = imported(
+            tfev, lines({"seed": 1, "lr": 0.1, "r": [1, 2]}, {"seed": 2, "lr": 0.1, "r": [3, 4]})
+        )
         assert found == {"1:r": [(0, 1), (1, 2)], "2:r": [(0, 3), (1, 4)]}
 
     def test_histograms_in_a_summary_are_no_curves(self, tfev):
