@@ -1,4 +1,5 @@
 #include "cli/rewrite_groups.h"
+#include "rewrite/undo.h"
 
 static const char *const splits[] = {"kind", "tag", NULL};
 
@@ -6,6 +7,8 @@ static const char *const splits[] = {"kind", "tag", NULL};
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_output_options, output),
 	CLI_IN_PLACE(in_place),
+	CLI_NO_BACKUP(no_backup),
+	CLI_FLAG(0, "undo", undo, "put back the backups of the last edit in place"),
 	CLI_VALUE(0, "drop-kind", "LIST", cli_kinds, dropped_kinds, "drop these kinds",
               .choices = tfev_kind_names),
 	{.group = cli_rename_options},
@@ -21,9 +24,24 @@ static const struct cli_option options[] = {
 	{0},
 };
 
+static enum tfev_status undo(struct cli *cli, ARGS *args, struct tfev_error *err)
+{
+	static const char *const allowed[] = {"undo",    "in-place", "run",   "shard", "dry-run",
+	                                      "no-sync", "threads",  "quiet", NULL};
+
+	for (size_t i = 0; i < cli->given.count; i++)
+		if (tfev_str_index(tfev_str(cli->given.items[i]), allowed) < 0)
+			return tfev_fail(err, TFEV_USAGE, "--undo puts whole files back, so it does not go with --%s",
+			                 cli->given.items[i]);
+	args->query.logs = cli->operands;
+	return tfev_undo(args, &cli->env, err);
+}
+
 static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *err)
 {
-	return cli_rewrite(cli, TFEV_EDIT, parsed, err);
+	ARGS *args = parsed;
+
+	return args->undo ? undo(cli, args, err) : cli_rewrite(cli, TFEV_EDIT, args, err);
 }
 
 const struct cli_command cmd_edit = {

@@ -4,6 +4,7 @@
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_output_options, output),
 	CLI_IN_PLACE(in_place),
+	CLI_NO_BACKUP(no_backup),
 	CLI_GROUP(cli_selector_options, query),
 	{0},
 };

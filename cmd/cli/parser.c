@@ -68,12 +68,13 @@ static enum tfev_status unknown_option(const struct cli_parser *parser, struct t
 }
 
 /* `text` is the value that was attached to the option, if any. *next is the following word. */
-static enum tfev_status apply(const struct cli_slot *slot, const char *text, char ***next,
+static enum tfev_status apply(struct cli *cli, const struct cli_slot *slot, const char *text, char ***next,
                               struct tfev_error *err)
 {
 	const struct cli_option *option = slot->option;
 	double number;
 
+	TFEV_TRY(TFEV_APPEND(cli->given, option->name, err));
 	if (text && !option->value)
 		return tfev_fail(err, TFEV_USAGE, "--%s takes no value", option->name);
 	if (!text && option->value && **next &&
@@ -97,7 +98,7 @@ static enum tfev_status parse_long(const struct cli_parser *parser, const char *
 
 	if (!slot)
 		return unknown_option(parser, name, err);
-	return apply(slot, word[name.size] ? word + name.size + 1 : NULL, next, err);
+	return apply(parser->cli, slot, word[name.size] ? word + name.size + 1 : NULL, next, err);
 }
 
 static enum tfev_status parse_letters(const struct cli_parser *parser, const char *word, char ***next,
@@ -109,8 +110,8 @@ static enum tfev_status parse_letters(const struct cli_parser *parser, const cha
 		if (!slot)
 			return unknown_option(parser, tfev_str(word), err);
 		if (slot->option->value)
-			return apply(slot, letter[1] ? letter + 1 : NULL, next, err);
-		TFEV_TRY(apply(slot, NULL, next, err));
+			return apply(parser->cli, slot, letter[1] ? letter + 1 : NULL, next, err);
+		TFEV_TRY(apply(parser->cli, slot, NULL, next, err));
 	}
 	return TFEV_OK;
 }
@@ -154,4 +155,5 @@ void cli_parser_free(struct cli_parser *parser)
 			free(((struct tfev_words *)parser->slots[i].field)->items);
 	free(parser->args);
 	free(parser->cli->operands.items);
+	free(parser->cli->given.items);
 }

@@ -32,19 +32,30 @@ void cli_on_signal(int number, void (*handler)(int))
 	(void)sigaction(number, &action, NULL);
 }
 
+static void handle_unless_ignored(int number, void (*handler)(int))
+{
+	struct sigaction inherited;
+
+	if (sigaction(number, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+		cli_on_signal(number, handler);
+}
+
 void cli_on_stop_request(void (*handler)(int))
 {
 	static const int stop_requests[] = {SIGHUP, SIGINT, SIGTERM};
-	struct sigaction inherited;
 
 	for (size_t i = 0; i < TFEV_COUNT(stop_requests); i++)
-		if (sigaction(stop_requests[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
-			cli_on_signal(stop_requests[i], handler);
+		handle_unless_ignored(stop_requests[i], handler);
 }
 
 void cli_handle_signals(void)
 {
+	/* Batch schedulers send these before a job's time is up, and a terminal sends SIGQUIT. */
+	static const int other_endings[] = {SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
+
 	cli_on_stop_request(cli_clean_up_and_die);
+	for (size_t i = 0; i < TFEV_COUNT(other_endings); i++)
+		handle_unless_ignored(other_endings[i], cli_clean_up_and_die);
 
 	/* A closed pipe ends tfev quietly, whatever its parent ignored. */
 	cli_on_signal(SIGPIPE, cli_clean_up_and_die);

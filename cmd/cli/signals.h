@@ -2,7 +2,7 @@
 #ifndef TFEV_CMD_CLI_SIGNALS_H
 #define TFEV_CMD_CLI_SIGNALS_H
 
-/* From now on SIGHUP, SIGINT, SIGPIPE and SIGTERM remove tfev's temporary files before they end it, and a
+/* From now on the signals that are sent to end a process first remove tfev's temporary files, and a
  * file size limit is a failed write. */
 void cli_handle_signals(void);
 

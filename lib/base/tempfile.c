@@ -43,6 +43,20 @@ void tfev_resume_signals(void)
 	(void)pthread_sigmask(SIG_SETMASK, &usual_mask, NULL);
 }
 
+bool tfev_signal_is_waiting(void)
+{
+	struct sigaction action;
+	sigset_t waiting;
+
+	if (sigpending(&waiting) != 0)
+		return false;
+	for (int number = 1; number < NSIG; number++)
+		if (sigismember(&waiting, number) == 1 && sigaction(number, NULL, &action) == 0 &&
+		    action.sa_handler != SIG_IGN && action.sa_handler != SIG_DFL)
+			return true;
+	return false;
+}
+
 enum tfev_status tfev_tempfiles_add(struct tfev_tempfiles *set, const char *path, const char *name,
                                     struct tfev_tempfile **file, struct tfev_error *err)
 {

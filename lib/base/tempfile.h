@@ -57,6 +57,9 @@ void tfev_tempfiles_keep(struct tfev_tempfiles *set);
 void tfev_defer_signals(void);
 void tfev_resume_signals(void);
 
+/* Whether a signal that has a handler is waiting: a long change can then stop early, in good order. */
+bool tfev_signal_is_waiting(void);
+
 /* For a signal handler, on any thread, that goes on to end the process. Removes the live members of every
  * set. A thread that tries to create or commit a member after that waits for ever. */
 void tfev_tempfiles_remove_all(void);

@@ -13,6 +13,10 @@
 /* The name of a directory that a rewrite has not finished begins with this. It is no part of any log. */
 #define TFEV_PARTIAL_PREFIX ".tfev-partial-"
 
+/* While a file whose name begins with this is in a run, an edit in place may have replaced only some files.
+ */
+#define TFEV_JOURNAL_PREFIX ".tfev-journal-"
+
 struct tfev_file {
 	const char *path; /* "stdin" for that. */
 	uint64_t size;
@@ -75,6 +79,9 @@ enum tfev_log_flags {
 
 	/* Every run is kept, whatever --run says. What cannot be read is an error if --run could select it. */
 	TFEV_LOG_BASELINE = 128,
+
+	/* No warning for an unfinished edit in place, as the caller will deal with it. */
+	TFEV_LOG_CALLER_RECOVERS = 256,
 };
 
 /* Free the log even after a failure. */

@@ -13,6 +13,7 @@ struct tfev_search {
 	struct tfev_buf scratch;
 	size_t side_files;           /* How many side files have been passed over. */
 	const char *first_side_file; /* The least path of those side files. */
+	bool has_met_journal;
 
 	size_t input;                 /* The index of the current LOG. */
 	struct tfev_str root;         /* The current LOG, without trailing slashes. */

@@ -92,6 +92,16 @@ static enum tfev_status list_file(struct tfev_search *search, const char *path, 
 	return TFEV_APPEND(listing->files, file, err);
 }
 
+static void warn_of_journal(struct tfev_search *search, const char *directory)
+{
+	if (!search->has_met_journal && !(search->flags & TFEV_LOG_CALLER_RECOVERS))
+		tfev_remark(search->env, TFEV_WARNING,
+		            "%s: an edit in place is under way or was killed, so some files may be edited and others "
+		            "not; if it was killed, `tfev edit --undo` rolls it back",
+		            directory);
+	search->has_met_journal = true;
+}
+
 static enum tfev_status list_entry(struct tfev_search *search, int fd, const struct dirent *entry,
                                    struct listing *listing, struct tfev_error *err)
 {
@@ -99,6 +109,8 @@ static enum tfev_status list_entry(struct tfev_search *search, int fd, const str
 	bool has_event_name = tfev_is_event_file_name(name);
 	struct stat info;
 
+	if (tfev_str_starts(name, TFEV_JOURNAL_PREFIX))
+		warn_of_journal(search, listing->path);
 	if (tfev_str_is(name, ".") || tfev_str_is(name, "..") || (entry->d_type == DT_REG && !has_event_name))
 		return TFEV_OK;
 

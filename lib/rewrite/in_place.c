@@ -20,7 +20,6 @@
 #define NFS_MAGIC 0x6969
 #define SMB_MAGIC_TOP 0x7F /* The top seven bits of the numbers of both CIFS and SMB2. */
 #define SETTLING_TIME 1.5  /* Seconds without a change, before a file counts as finished. */
-#define MOST_BACKUPS 1000
 #define DRAFT_PREFIX ".tfev-edit-"
 
 /* Linux grants a read lease only while no process has the file open for writing. Network file systems refuse
@@ -50,10 +49,18 @@ static enum tfev_status check_source(const struct tfev_file *file, struct tfev_s
 	if (file->pipe)
 		return tfev_fail(err, TFEV_USAGE, "%s: a pipe cannot be edited in place", file->path);
 	TFEV_TRY(tfev_stream_open(source, file->path, err));
-	TFEV_TRY(tfev_stream_peek(source, TFEV_FRAME_HEADER, &start, err));
+	TFEV_TRY(tfev_stream_peek(source, TFEV_FOREIGN_START, &start, err));
 	if (tfev_records_are_gzip(start))
 		return tfev_fail(err, TFEV_INVALID,
 		                 "%s: a compressed file cannot be edited in place; gunzip it, or use -o", file->path);
+
+	/* Records can be found within an archive, but they are not all that it holds. */
+	bool has_header = start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data);
+	const struct tfev_foreign_format *format = has_header ? NULL : tfev_foreign_format_of(start);
+
+	if (format)
+		return tfev_fail(err, TFEV_INVALID, "%s: %s, so it cannot be edited in place; %s", file->path,
+		                 format->description, format->fix);
 	if (fstat(source->fd, &info) != 0)
 		return tfev_fail_errno(err, "%s", file->path);
 
@@ -71,7 +78,7 @@ static enum tfev_status check_source(const struct tfev_file *file, struct tfev_s
 	return TFEV_OK;
 }
 
-static enum tfev_status check_file(const struct tfev_file *file, struct tfev_error *err)
+enum tfev_status tfev_in_place_check(const struct tfev_file *file, struct tfev_error *err)
 {
 	struct tfev_stream source = {0};
 	enum tfev_status status = check_source(file, &source, err);
@@ -94,37 +101,76 @@ static void let_files_settle(const struct tfev_log *log)
 		tfev_sleep(fmin(wait, SETTLING_TIME));
 }
 
-/* A draft is a new version that is not yet in place. Its name has the number of its process. A job on another
- * machine may lose its draft here; it then fails, and replaces nothing. */
-static enum tfev_status remove_if_abandoned(const void *context, int directory, const char *name,
-                                            struct tfev_error *err)
+/* A draft's name has the number of its process. A job on another machine may lose its draft here; it then
+ * fails, and replaces nothing. */
+static bool is_abandoned_draft(struct tfev_str name)
 {
-	struct tfev_str rest = tfev_str(name);
 	struct tfev_str digits;
 	int64_t owner;
 
-	if (tfev_str_take(&rest, DRAFT_PREFIX) && tfev_str_split(&rest, '-', &digits) &&
-	    tfev_parse_integer(digits, &owner) && owner > 0 && owner <= INT32_MAX &&
-	    (owner == getpid() || (kill((pid_t)owner, 0) != 0 && errno == ESRCH)))
-		(void)unlinkat(directory, name, 0);
-	return TFEV_OK;
+	return tfev_str_take(&name, DRAFT_PREFIX) && tfev_str_split(&name, '-', &digits) &&
+	       tfev_parse_integer(digits, &owner) && owner > 0 && owner <= INT32_MAX &&
+	       (owner == getpid() || (kill((pid_t)owner, 0) != 0 && errno == ESRCH));
+}
+
+struct survey {
+	struct tfev_in_place *in_place;
+	struct tfev_env *env;
+	char directory[PATH_MAX];
+};
+
+static enum tfev_status survey_entry(const void *context, int directory, const char *name,
+                                     struct tfev_error *err)
+{
+	const struct survey *survey = context;
+	struct tfev_in_place *in_place = survey->in_place;
+
+	if (!in_place->dry_run && tfev_str_starts(tfev_str(name), TFEV_JOURNAL_PREFIX))
+		return tfev_journal_recover(survey->directory, name, in_place->journal.sync, &in_place->recovery,
+		                            survey->env, err);
+	if (!in_place->dry_run && is_abandoned_draft(tfev_str(name)) && unlinkat(directory, name, 0) == 0)
+		in_place->recovery.rolled_back = true;
+	return tfev_backups_see(&in_place->backups, survey->directory, name, err);
+}
+
+enum tfev_status tfev_in_place_open_log(struct tfev_in_place *in_place, struct tfev_log *log,
+                                        const struct tfev_query *query, struct tfev_env *env,
+                                        struct tfev_error *err)
+{
+	struct survey survey = {.in_place = in_place, .env = env};
+
+	TFEV_TRY(tfev_log_open(log, query, in_place->dry_run ? 0 : TFEV_LOG_CALLER_RECOVERS, env, err));
+	for (size_t i = 0; i < log->runs.count; i++) {
+		const struct tfev_file *first = log->runs.items[i].files;
+
+		if (first->pipe)
+			return tfev_in_place_check(first, err);
+		TFEV_TRY(tfev_path_copy_parent(survey.directory, first->path, err));
+		TFEV_TRY(tfev_each_entry(survey.directory, survey_entry, &survey, err));
+	}
+	if (!in_place->recovery.rolled_back)
+		return TFEV_OK;
+
+	/* The files have changed since they were listed. The first listing has made the remarks. */
+	tfev_note(env, "rolled back an edit in place that was interrupted");
+	tfev_log_free(log);
+	return tfev_log_open(log, query, 0, &(struct tfev_env){0}, err);
 }
 
 enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struct tfev_log *log,
                                      struct tfev_error *err)
 {
-	char directory[PATH_MAX];
+	/* This is likely the same command again, and a shift or a thinning must not be made twice. */
+	if (in_place->recovery.finished)
+		return tfev_fail(
+			err, TFEV_INVALID,
+			"an interrupted edit had already replaced all its files, so tfev only cleaned up after "
+			"it; run the command again if it is a further edit");
 
 	let_files_settle(log);
-	for (size_t index = 0; index < log->runs.count; index++) {
-		const struct tfev_run *run = &log->runs.items[index];
-
-		for (size_t i = 0; i < run->file_count; i++)
-			TFEV_TRY(check_file(&run->files[i], err));
-		TFEV_TRY(tfev_path_copy_parent(directory, run->files->path, err));
-		if (!in_place->dry_run)
-			TFEV_TRY(tfev_each_entry(directory, remove_if_abandoned, NULL, err));
-	}
+	for (size_t run = 0; run < log->runs.count; run++)
+		for (size_t i = 0; i < log->runs.items[run].file_count; i++)
+			TFEV_TRY(tfev_in_place_check(&log->runs.items[run].files[i], err));
 	return TFEV_OK;
 }
 
@@ -138,6 +184,10 @@ enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place, const struct 
 	if (!*replacement)
 		return tfev_no_memory(err);
 	(*replacement)->original = original;
+	if (in_place->recordless.count && TFEV_LAST(in_place->recordless) == original) {
+		in_place->recordless.count--;
+		(*replacement)->differs = true;
+	}
 	TFEV_TRY(tfev_path_copy_parent(directory, original->path, err));
 	if (!in_place->dry_run)
 		TFEV_TRY(tfev_tempfiles_add_in(&in_place->temporaries, directory, DRAFT_PREFIX, original->path,
@@ -146,142 +196,210 @@ enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place, const struct 
 	return TFEV_APPEND(in_place->replacements, *replacement, err);
 }
 
-/* "events.out.tfevents.1.host" becomes "events.out.tfev-backup.1.host", and then "....host.2". */
-static enum tfev_status backup_path(const char *original, int number, char backup[PATH_MAX],
-                                    struct tfev_error *err)
+enum tfev_status tfev_in_place_see_damage(struct tfev_in_place *in_place, const struct tfev_file *file,
+                                          struct tfev_error *err)
 {
-	struct tfev_str name = tfev_path_base(tfev_str(original));
-	struct tfev_buf path = {0};
-	const char *rest = original;
-
-	for (const char *mark = strstr(name.data, "tfevents"); mark; mark = strstr(rest, "tfevents")) {
-		tfev_buf_printf(&path, "%.*stfev-backup", (int)(mark - rest), rest);
-		rest = mark + strlen("tfevents");
-	}
-	tfev_buf_printf(&path, "%s%s", rest, tfev_is_event_file_name(name) ? "" : ".tfev-backup");
-	if (number > 1)
-		tfev_buf_printf(&path, ".%d", number);
-
-	const char *text = tfev_buf_cstr(&path);
-	enum tfev_status status = path.failed ? tfev_no_memory(err) : tfev_path_format(backup, err, "%s", text);
-
-	tfev_buf_free(&path);
-	return status;
+	if (in_place->replacements.count && TFEV_LAST(in_place->replacements)->original == file)
+		TFEV_LAST(in_place->replacements)->differs = true;
+	else if (in_place->recordless.count == 0 || TFEV_LAST(in_place->recordless) != file)
+		return TFEV_APPEND(in_place->recordless, file, err);
+	return TFEV_OK;
 }
 
-/* For file systems without hard links. */
+/* Gives each path that is to be replaced the first replacement for it: a link such as runs/latest leads to
+ * the same files a second time. */
+static enum tfev_status list_paths(const struct tfev_in_place *in_place, struct tfev_map *paths,
+                                   struct tfev_error *err)
+{
+	char path[PATH_MAX];
+
+	for (size_t i = in_place->replacements.count; i-- > 0;) {
+		struct tfev_replacement *replacement = in_place->replacements.items[i];
+
+		TFEV_TRY(tfev_in_place_check(replacement->original, err));
+		if (!replacement->differs)
+			continue;
+		TFEV_TRY(tfev_journal_path_of(replacement->original->path, path, err));
+
+		struct tfev_replacement **listed = tfev_map_put(paths, tfev_str(path), sizeof(void *));
+
+		if (!listed)
+			return tfev_no_memory(err);
+		if (!*listed)
+			*listed = replacement;
+	}
+	return TFEV_OK;
+}
+
+/* Whether a file is a link to another that is replaced, and so needs no replacing itself. */
+static bool follows_another(const struct tfev_map *paths, const char *path)
+{
+	char real[PATH_MAX];
+
+	return realpath(path, real) && strcmp(real, path) != 0 && tfev_map_find(paths, tfev_str(real));
+}
+
+/* Fills the journal, and leaves in `replacements` the one for each of its entries, in the same order. */
+static enum tfev_status plan(struct tfev_in_place *in_place, struct tfev_map *paths, struct tfev_error *err)
+{
+	struct tfev_edit_mark mark = {.edit = (int64_t)(tfev_now() * 1e6)};
+
+	TFEV_TRY(list_paths(in_place, paths, err));
+	in_place->replacements.count = 0;
+	for (size_t i = 0; i < paths->count; i++) {
+		struct tfev_replacement *replacement = *(struct tfev_replacement **)paths->items[i].value;
+		struct tfev_journal_entry entry = {paths->items[i].key.data, .size = replacement->file->size};
+
+		if (follows_another(paths, entry.path))
+			continue;
+		TFEV_TRY(tfev_backups_next(&in_place->backups, replacement->original->path, &entry.backup, err));
+		TFEV_TRY(tfev_journal_add(&in_place->journal, entry, err));
+		in_place->replacements.items[in_place->replacements.count++] = replacement;
+
+		mark.backup = in_place->journal.drops_backups ? 0 : entry.backup;
+		mark.size = (int64_t)entry.size;
+		tfev_edit_mark_write(replacement->file->temporary->path, mark);
+	}
+	return TFEV_OK;
+}
+
+/* For file systems without hard links. Half a copy must never have the name of a backup. */
 static enum tfev_status copy_as_backup(struct tfev_in_place *in_place, const char *original,
                                        const char *backup, mode_t mode, struct tfev_error *err)
 {
 	struct tfev_tempfile *copy;
+	char directory[PATH_MAX];
 	int fd;
 
-	TFEV_TRY(tfev_tempfiles_add(&in_place->temporaries, backup, backup, &copy, err));
+	TFEV_TRY(tfev_path_copy_parent(directory, original, err));
+	TFEV_TRY(tfev_tempfiles_add_in(&in_place->temporaries, directory, DRAFT_PREFIX, backup, &copy, err));
 	TFEV_TRY(tfev_tempfile_open(copy, &fd, err));
 	(void)fchmod(fd, mode & 0777); /* Some of those file systems have no modes either. */
 	TFEV_TRY(tfev_finish_file(fd, tfev_copy_file(original, 0, fd, backup, err), in_place->spool.sync, backup,
 	                          err));
-	copy->is_live = false;
-	return TFEV_OK;
+	return tfev_tempfile_commit(copy, backup, false, err);
 }
 
-static enum tfev_status make_backup(struct tfev_in_place *in_place, const char *original, mode_t mode,
-                                    struct tfev_error *err)
+static enum tfev_status make_backup(struct tfev_in_place *in_place, const char *original, int number,
+                                    mode_t mode, struct tfev_error *err)
 {
 	char backup[PATH_MAX];
 
-	for (int number = 1;; number++) {
-		TFEV_TRY(backup_path(original, number, backup, err));
-		if (link(original, backup) == 0)
-			return TFEV_OK;
-		if (errno == EPERM || errno == ENOTSUP || errno == ENOSYS || errno == EMLINK)
-			return copy_as_backup(in_place, original, backup, mode, err);
-		if (errno != EEXIST || number == MOST_BACKUPS)
-			return tfev_fail_errno(err, "%s: cannot make the backup", backup);
-	}
+	TFEV_TRY(tfev_backup_path(original, number, backup, err));
+	if (link(original, backup) == 0)
+		return TFEV_OK;
+	if (errno == EPERM || errno == ENOTSUP || errno == ENOSYS || errno == EMLINK)
+		return copy_as_backup(in_place, original, backup, mode, err);
+	return tfev_fail_errno(err, "%s: cannot make the backup", backup);
 }
 
-static struct tfev_str identity_of(const struct stat *info, uint64_t identity[2])
+/* Replaces the file at the index *backed_up, and counts it there as soon as it has its backup. */
+static enum tfev_status replace_locked(struct tfev_in_place *in_place, size_t *backed_up,
+                                       struct tfev_error *err)
 {
-	identity[0] = (uint64_t)info->st_dev;
-	identity[1] = (uint64_t)info->st_ino;
-	return (struct tfev_str){(const char *)identity, 2 * sizeof *identity};
-}
-
-static enum tfev_status replace_locked(struct tfev_in_place *in_place,
-                                       const struct tfev_replacement *replacement, struct tfev_error *err)
-{
+	const struct tfev_replacement *replacement = in_place->replacements.items[*backed_up];
 	const char *original = replacement->original->path;
 	struct tfev_tempfile *draft = replacement->file->temporary;
-	struct stat old_info;
-	struct stat new_info;
-	uint64_t identity[2];
+	struct stat info;
 
-	if (stat(original, &old_info) != 0 || stat(draft->path, &new_info) != 0)
+	if (stat(original, &info) != 0)
 		return tfev_fail_errno(err, "%s: cannot replace", original);
+	TFEV_TRY(tfev_in_place_check(replacement->original, err));
+	if (chmod(draft->path, info.st_mode & 07777) == 0)
+		(void)!chown(draft->path, info.st_uid, info.st_gid); /* Only root can give a file away. */
 
-	/* A link such as runs/latest leads to the same file a second time. */
-	if (tfev_map_find(&in_place->installed, identity_of(&old_info, identity)))
-		return TFEV_OK;
-	if (!tfev_map_put(&in_place->installed, identity_of(&new_info, identity), 1))
-		return tfev_no_memory(err);
-
-	TFEV_TRY(check_file(replacement->original, err));
-	if (chmod(draft->path, old_info.st_mode & 07777) == 0)
-		(void)!chown(draft->path, old_info.st_uid, old_info.st_gid); /* Only root can give a file away. */
-
-	TFEV_TRY(make_backup(in_place, original, old_info.st_mode, err));
+	TFEV_TRY(make_backup(in_place, original, in_place->journal.entries.items[*backed_up].backup, info.st_mode,
+	                     err));
+	++*backed_up;
 	if (in_place->spool.sync)
 		TFEV_TRY(tfev_sync_parent(original, err));
 	return tfev_tempfile_commit(draft, original, in_place->spool.sync, err);
 }
 
-/* Under the run's lock, so that no tfev appends between the last check and the rename. A signal waits, so
- * that it leaves no backup of a file that was not replaced. */
-static enum tfev_status replace(struct tfev_in_place *in_place, const struct tfev_replacement *replacement,
-                                struct tfev_error *err)
+/* Each under its run's lock, so that no tfev appends between the last check and the rename. */
+static enum tfev_status replace_each(struct tfev_in_place *in_place, size_t *backed_up,
+                                     struct tfev_error *err)
 {
-	struct tfev_lock lock = {0};
 	char directory[PATH_MAX];
 
-	TFEV_TRY(tfev_path_copy_parent(directory, replacement->original->path, err));
+	while (*backed_up < in_place->replacements.count) {
+		struct tfev_lock lock = {0};
 
-	enum tfev_status status = tfev_lock_take(&lock, directory, false, err);
+		TFEV_TRY(tfev_path_copy_parent(directory, in_place->journal.entries.items[*backed_up].path, err));
 
-	tfev_defer_signals();
-	if (status == TFEV_OK)
-		status = replace_locked(in_place, replacement, err);
-	tfev_resume_signals();
-	tfev_lock_release(&lock);
-	return status;
+		enum tfev_status status = tfev_lock_take(&lock, directory, false, err);
+
+		if (status == TFEV_OK)
+			status = replace_locked(in_place, backed_up, err);
+		tfev_lock_release(&lock);
+		TFEV_TRY(status);
+		if (tfev_signal_is_waiting())
+			return tfev_fail(err, TFEV_IO, "the edit was interrupted");
+	}
+	return tfev_journal_commit(&in_place->journal, err);
+}
+
+static void roll_back(struct tfev_journal *journal, size_t backed_up, struct tfev_env *env)
+{
+	struct tfev_error failure;
+
+	/* A backup that this edit did not make may be that of another edit at the same time. */
+	for (size_t i = backed_up; i < journal->entries.count; i++)
+		journal->entries.items[i].backup = 0;
+	if (tfev_journal_roll_back(journal, &failure) == TFEV_OK)
+		tfev_note(env, "the edit was rolled back, so no file has changed");
+	else
+		tfev_remark(env, TFEV_WARNING, "the log is partly edited until `tfev edit --undo` rolls it back: %s",
+		            failure.message);
+}
+
+static enum tfev_status replace_all_or_none(struct tfev_in_place *in_place, struct tfev_env *env,
+                                            struct tfev_error *err)
+{
+	size_t count = 0;
+
+	TFEV_TRY(tfev_journal_open(&in_place->journal, err));
+
+	enum tfev_status status = replace_each(in_place, &count, err);
+
+	if (status != TFEV_OK) {
+		roll_back(&in_place->journal, count, env);
+		return status;
+	}
+
+	/* The edit is made, and a status of failure would invite making it again. */
+	if (tfev_journal_remove(&in_place->journal, err) != TFEV_OK)
+		tfev_remark_send(env, TFEV_WARNING, err);
+	tfev_note(env, "replaced %zu file%s, keeping %s; a running TensorBoard needs a restart", count,
+	          tfev_plural(count),
+	          in_place->journal.drops_backups ? "no backup"
+	                                          : "each original with \"tfev-backup\" in its name");
+	return TFEV_OK;
 }
 
 enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfev_env *env,
                                       struct tfev_error *err)
 {
-	enum tfev_status status = TFEV_OK;
-	size_t count = 0;
+	struct tfev_map paths = {0};
 
+	for (size_t i = 0; i < in_place->recordless.count; i++)
+		tfev_remark(env, TFEV_WARNING, "%s: left as it is: the file holds no intact record",
+		            in_place->recordless.items[i]->path);
 	if (in_place->dry_run)
 		return TFEV_OK;
-	for (size_t i = 0; i < in_place->replacements.count; i++)
-		TFEV_TRY(check_file(in_place->replacements.items[i]->original, err));
-	for (size_t i = in_place->replacements.count; status == TFEV_OK && i > 0; i--) {
-		const struct tfev_replacement *replacement = in_place->replacements.items[i - 1];
 
-		if (replacement->differs) {
-			status = replace(in_place, replacement, err);
-			count += !replacement->file->temporary->is_live;
-		}
+	enum tfev_status status = plan(in_place, &paths, err);
+
+	tfev_map_free(&paths);
+	TFEV_TRY(status);
+	if (in_place->replacements.count == 0) {
+		tfev_note(env, "no file needed changing");
+		return TFEV_OK;
 	}
 
-	if (count)
-		tfev_remark(env, status == TFEV_OK ? TFEV_NOTE : TFEV_WARNING,
-		            "replaced %zu file%s, keeping each original with \"tfev-backup\" in its name; a running "
-		            "TensorBoard needs a restart",
-		            count, tfev_plural(count));
-	else if (status == TFEV_OK)
-		tfev_note(env, "no file needed changing");
+	tfev_defer_signals();
+	status = replace_all_or_none(in_place, env, err);
+	tfev_resume_signals();
 	return status;
 }
 
@@ -289,6 +407,8 @@ void tfev_in_place_close(struct tfev_in_place *in_place)
 {
 	tfev_tempfiles_discard(&in_place->temporaries);
 	free(in_place->replacements.items);
+	free(in_place->recordless.items);
 	tfev_spool_free(&in_place->spool);
-	tfev_map_free(&in_place->installed);
+	tfev_journal_free(&in_place->journal);
+	tfev_map_free(&in_place->backups.highest);
 }

@@ -1,12 +1,14 @@
-/* Replaces event files by new versions. Each is written beside its original under a name that TensorBoard
- * ignores. When all are complete, each original gets a second name as its backup and is then replaced by a
- * rename, so at every moment its own name leads to a whole file. Points and metadata only ever move to a
- * later file, so the last file goes first, and a job that is killed midway leaves them in both. */
+/* Replaces event files by new versions: all of them, or none. Each new version is written beside its original
+ * as a draft, under a name that TensorBoard ignores. When all are complete, a journal lists them
+ * (rewrite/journal.h). Each original then gets a second name as its backup and is replaced by a rename, so at
+ * every moment its own name leads to a whole file. Points and metadata only ever move to a later file, so the
+ * last file goes first, and a job that is killed midway leaves them in both until it is rolled back. */
 #ifndef TFEV_REWRITE_IN_PLACE_H
 #define TFEV_REWRITE_IN_PLACE_H
 
-#include "base/map.h"
 #include "read/catalog.h"
+#include "rewrite/backup.h"
+#include "rewrite/journal.h"
 #include "rewrite/spool.h"
 
 struct tfev_replacement {
@@ -15,29 +17,45 @@ struct tfev_replacement {
 	bool differs; /* The caller sets this if the new version differs. Otherwise the original stays. */
 };
 
-/* Set `dry_run` and spool.sync; the rest starts zeroed. */
+/* Set `dry_run`, spool.sync, journal.sync and journal.drops_backups; the rest starts zeroed. */
 struct tfev_in_place {
 	bool dry_run;
 	struct tfev_spool spool;
+	struct tfev_journal journal;
+	struct tfev_backups backups;
+	struct tfev_recovery recovery;
 	TFEV_VEC(struct tfev_replacement *) replacements;
-	struct tfev_map installed; /* The device and inode of each new version that is in place. */
+	TFEV_VEC(const struct tfev_file *) recordless; /* The damaged files in which no record has been met. */
 	struct tfev_tempfiles temporaries;
 };
 
-/* Fails if any file of the log is a pipe, is compressed, or is still being written; may wait a moment to see.
- * Removes the unfinished new versions that killed jobs left. */
+/* Opens a log, after rolling back or finishing any edit of it that was killed; `recovery` says which. Also
+ * lists the log's backups. Free the log even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_in_place_open_log(struct tfev_in_place *in_place, struct tfev_log *log,
+                                                      const struct tfev_query *query, struct tfev_env *env,
+                                                      struct tfev_error *err);
+
+/* Fails if the file is a pipe, is compressed or in another known format, or is still being written. */
+TFEV_MUST_USE enum tfev_status tfev_in_place_check(const struct tfev_file *file, struct tfev_error *err);
+
+/* Checks every file of the log; may wait a moment to see whether one grows. */
 TFEV_MUST_USE enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struct tfev_log *log,
                                                    struct tfev_error *err);
 
+/* Call these in the order of the input: the first at a file's first record, the second at any damage. Damage
+ * makes a file differ, but a file without an intact record is never replaced. */
 TFEV_MUST_USE enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place,
                                                  const struct tfev_file *original,
                                                  struct tfev_replacement **replacement,
                                                  struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_in_place_see_damage(struct tfev_in_place *in_place,
+                                                        const struct tfev_file *file, struct tfev_error *err);
 
+/* A failure, or a signal that is to end the process, rolls back the files that were replaced. */
 TFEV_MUST_USE enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfev_env *env,
                                                     struct tfev_error *err);
 
-/* Removes the new versions that were not put in place. */
+/* Removes the drafts that were not put in place. */
 void tfev_in_place_close(struct tfev_in_place *in_place);
 
 #endif

@@ -46,10 +46,8 @@ static enum tfev_status see_damage(void *context, const struct tfev_run *run, co
 
 	if (decider->pass != TFEV_WRITE)
 		return TFEV_OK;
-	if (decider->options->in_place) {
-		TFEV_TRY(tfev_emit_into(decider->emitter, file, err));
-		decider->emitter->file->replacement->differs = true;
-	}
+	if (decider->options->in_place)
+		TFEV_TRY(tfev_in_place_see_damage(decider->emitter->in_place, file, err));
 	if (decider->options->job == TFEV_REPAIR && lost.unfinished)
 		lost = (struct tfev_damage){.begin = lost.begin, .end = lost.end, .cause = "unfinished last record"};
 	decider->counts->bytes_lost += lost.end - lost.begin;
@@ -215,6 +213,8 @@ static enum tfev_status check_options(const struct tfev_rewrite_options *options
 {
 	if (options->in_place && (options->output.path || options->split))
 		return tfev_fail(err, TFEV_USAGE, "--in-place goes with neither -o nor --split-by");
+	if (options->no_backup && !options->in_place)
+		return tfev_fail(err, TFEV_USAGE, "--no-backup goes only with --in-place");
 	if (options->scale_steps.given && options->scale_steps.value <= 0)
 		return tfev_fail(err, TFEV_USAGE, "--scale-steps must be above 0");
 	if (options->flatten && options->concat)
@@ -230,11 +230,13 @@ static enum tfev_status rewrite_log(struct rewrite *rewrite, struct tfev_log *lo
 	TFEV_TRY(tfev_renames_parse(&rewrite->renames, &options->renames, &options->regex_renames, err));
 	if (!options->in_place)
 		TFEV_TRY(tfev_output_open(&rewrite->output, &options->output, &options->query.logs, err));
-	TFEV_TRY(tfev_log_open(log, &options->query,
-	                       !options->in_place && (count_passes(rewrite) > 1 || rewrite->decider.counts_hidden)
-	                           ? TFEV_LOG_REREAD
-	                           : 0,
-	                       rewrite->env, err));
+	if (options->in_place)
+		TFEV_TRY(tfev_in_place_open_log(&rewrite->in_place, log, &options->query, rewrite->env, err));
+	else
+		TFEV_TRY(
+			tfev_log_open(log, &options->query,
+		                  (count_passes(rewrite) > 1 || rewrite->decider.counts_hidden) ? TFEV_LOG_REREAD : 0,
+		                  rewrite->env, err));
 	if (log->runs_matched == 0)
 		return tfev_fail(err, TFEV_INVALID, "no run is selected");
 	if (options->in_place)
@@ -292,7 +294,9 @@ enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct
 	                .counts_hidden = rule == TFEV_OVERLAP_ALL && may_make_overlaps},
 		.emitter = {options, &rewrite.counts, &rewrite.result, &rewrite.output,
 	                .in_place = &rewrite.in_place},
-		.in_place = {.dry_run = options->output.dry_run, .spool.sync = !options->output.no_sync},
+		.in_place = {.dry_run = options->output.dry_run,
+	                 .spool.sync = !options->output.no_sync,
+	                 .journal = {.sync = !options->output.no_sync, .drops_backups = options->no_backup}},
 	};
 	struct tfev_log log = {0};
 	enum tfev_status status = rewrite_log(&rewrite, &log, err);

@@ -25,7 +25,8 @@ struct tfev_rewrite_options {
 	enum tfev_rewrite_job job;
 	struct tfev_query query;
 	struct tfev_output_options output;
-	bool in_place;
+	bool in_place, no_backup;
+	bool undo; /* The caller is to call tfev_undo (rewrite/undo.h) instead. */
 
 	bool flatten, concat;
 	unsigned dropped_kinds;

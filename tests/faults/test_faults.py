@@ -41,15 +41,6 @@ def check_appended(before, outcome, right):
         assert (wanted[name] or b"").startswith(content or b""), f"{name} has wrong data"
 
 
-def check_in_place(before, outcome, right):
-    """Each file is the old one, or the new one with the old one beside it as a backup."""
-    assert before.keys() <= outcome.tree.keys() <= right.tree.keys()
-    for name, content in outcome.tree.items():
-        if name not in before or content != before[name]:
-            assert content == right.tree[name], f"{name} has wrong data"
-            assert name not in before or before[name] in outcome.tree.values(), f"{name} has no backup"
-
-
 def check(words, kind, before, outcome, right):
     if outcome.status != 3:
         assert outcome.status == right.status
@@ -70,7 +61,7 @@ def check(words, kind, before, outcome, right):
     elif words[0] in APPENDING:
         assert outcome.tree == before, "a retry would double what was left"
     elif "--in-place" in words:
-        check_in_place(before, outcome, right)
+        assert outcome.tree == before, "the edit was not rolled back"
     else:
         assert outcome.tree == before or meaning(outcome.tree) == meaning(right.tree), (
             "neither whole nor absent"
