@@ -9,7 +9,7 @@
 char *tfev_json_print_number(char *out, struct tfev_number number);
 void tfev_json_add_number(struct tfev_buf *out, struct tfev_number number);
 
-/* The elements of an array as one flat list. */
+/* The elements of an array, which must have data, as one flat list. */
 void tfev_json_add_elements(struct tfev_buf *out, const struct tfev_array *array);
 
 #endif

@@ -7,7 +7,7 @@
 struct tfev_media {
 	const char *extension; /* "png", "jpg", "gif", "bmp", "webp", "svg", "wav", or "bin" for anything else. */
 	const char *mime_type; /* NULL unless every browser shows it as a picture, and it cannot hold a script. */
-	bool complete;         /* A PNG, JPEG or GIF that has its size and its end marker. */
+	bool complete;         /* A PNG or JPEG with its size and end marker, or a GIF with whole frames. */
 
 	/* 0 where unknown. */
 	uint32_t width, height, channels;

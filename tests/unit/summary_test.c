@@ -41,9 +41,9 @@ TEST(tensors_are_read_from_every_list)
 	static const char *const cases[][2] = {
 		{"'tensor':{'dtype':1,'float_val':[0.1]}", "[0.1]"},
 		{"'tensor':{'dtype':2,'double_val':[1,2]," VECTOR(4) "}", "[1,2,2,2]"},
-		{"'tensor':{'dtype':3," VECTOR(2) "}", "[0,0]"},
 		{"'tensor':{'dtype':3," MATRIX(0, 3) "}", "[]"},
 		{"'tensor':{'dtype':4,'int_val':[255]}", "[255]"},
+		{"'tensor':{'dtype':4,'uint32_val':[250]}", "[250]"},
 		{"'tensor':{'dtype':5,'int_val':[7],'tensor_content':{'base64':'/v8='}}", "[-2]"},
 		{"'tensor':{'dtype':6,'int_val':[-128]}", "[-128]"},
 		{"'tensor':{'dtype':9,'int64_val':[-9007199254740993]}", "[-9007199254740993]"},
@@ -52,6 +52,7 @@ TEST(tensors_are_read_from_every_list)
 		{"'tensor':{'dtype':17,'int_val':[65535]}", "[65535]"},
 		{"'tensor':{'dtype':19,'half_val':[15872]}", "[1.5]"},
 		{"'tensor':{'dtype':19,'half_val':[1069547520]}" PLUGIN("tensor"), "[1.5]"},
+		{"'tensor':{'dtype':19,'float_val':[1.5]}", "[1.5]"},
 		{"'tensor':{'dtype':22,'uint32_val':[4294967295]}", "[4294967295]"},
 		{"'tensor':{'dtype':23,'uint64_val':[18446744073709551615]}", "[18446744073709551615]"},
 	};
@@ -63,6 +64,13 @@ TEST(tensors_are_read_from_every_list)
 		if (content.tensor.array.count == 1)
 			assert_true(same_number(batch.items[0].number, tfev_array_at(&content.tensor.array, 0)));
 	}
+}
+
+TEST(a_tensor_that_stores_no_numbers_is_not_filled_with_zeros)
+{
+	assert_ok(read_value("'tensor':{'dtype':3," VECTOR(2) "}"));
+	assert_true(content.tensor.is_numeric && content.tensor.array.count == 2);
+	assert_null(content.tensor.array.data);
 }
 
 TEST(a_value_that_contradicts_itself_or_its_plugin_is_refused)
@@ -203,6 +211,7 @@ TEST(nested_hparams_become_json_up_to_a_limit)
 }
 
 RUN_TESTS(CASE(tensors_are_read_from_every_list),
+          CASE(a_tensor_that_stores_no_numbers_is_not_filled_with_zeros),
           CASE(a_value_that_contradicts_itself_or_its_plugin_is_refused),
           CASE(the_kind_goes_by_form_then_plugin_then_the_first_value),
           CASE(both_encodings_of_a_histogram_show_the_same),

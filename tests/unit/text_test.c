@@ -124,7 +124,9 @@ TEST(media_are_told_by_their_headers)
 	     "png 256x3x4 whole"},
 		{BYTES("\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0\1\0\0\0\0\3\10\0\0\0\0...."), "png 256x3x1"},
 		{BYTES("\xFF\xD8\xFF\xE0\0\4..\xFF\xC0\0\13\10\0\2\0\3\1...\xFF\xD9"), "jpg 3x2x1 whole"},
-		{BYTES("GIF89a\5\0\6\0....\0;"), "gif 5x6x3 whole"},
+		{BYTES("GIF89a\5\0\6\0\0\0\0,\0\0\0\0\5\0\6\0\0\2\2D\1\0;"), "gif 5x6x3 whole"},
+		{BYTES("GIF89a\5\0\6\0\0\0\0,\0\0\0\0\5\0\6\0\0\2\2D"), "gif 5x6x3"},
+		{BYTES("GIF89a\5\0\6\0\0\0\0;"), "gif 5x6x3"}, /* Pillow refuses a GIF without a frame. */
 		{BYTES("RIFF....WAVEfmt \20\0\0\0\1\0\2\0\x40\x1F\0\0....\4\0\20\0data\50\0\0\0"),
 	     "wav 0x0x2 10 at 8000"},
 		{BYTES("\x89PNG"), "bin 0x0x0"},
