@@ -80,9 +80,8 @@ enum tfev_status tfev_renames_apply(struct tfev_renames *renames, struct tfev_st
 
 	renames->tag.size = 0;
 	tfev_buf_add(&renames->tag, tag);
-	tfev_buf_byte(&renames->tag, '\0');
+	tag.data = tfev_buf_cstr(&renames->tag);
 	TFEV_TRY(tfev_buf_status(&renames->tag, err));
-	tag.data = renames->tag.data;
 
 	for (size_t i = 0; i < renames->count; i++) {
 		struct tfev_rename *rule = &renames->items[i];

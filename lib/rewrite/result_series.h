@@ -54,22 +54,22 @@ struct tfev_result_run {
 	struct tfev_buf tag, prefix, metadata; /* Room for making each of these. */
 };
 
-static inline struct tfev_result_series *tfev_result_series_at(const struct tfev_result_run *run,
+static inline struct tfev_result_series *tfev_result_series_at(const struct tfev_result_run *result,
                                                                size_t index)
 {
-	return TFEV_CONTAINER(run->selection.series.items[index], struct tfev_result_series, selection);
+	return TFEV_CONTAINER(result->selection.series.items[index], struct tfev_result_series, selection);
 }
 
 /* Inputs that are kept apart do not resume each other, so each has its own START markers. */
-static inline uint32_t tfev_input_of(const struct tfev_result_run *run, const struct tfev_run *input)
+static inline uint32_t tfev_input_of(const struct tfev_result_run *result, const struct tfev_run *input)
 {
-	return run->options->flatten || run->options->concat ? (uint32_t)(input - run->inputs) : 0;
+	return result->options->flatten || result->options->concat ? (uint32_t)(input - result->inputs) : 0;
 }
 
 /* For the first point of an input series in each pass. Only a pass that `reports` counts and remarks. */
-TFEV_MUST_USE enum tfev_status tfev_find_target(struct tfev_result_run *run, const struct tfev_point *point,
-                                                bool reports, struct tfev_series_target *target,
-                                                struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_find_target(struct tfev_result_run *result,
+                                                const struct tfev_point *point, bool reports,
+                                                struct tfev_series_target *target, struct tfev_error *err);
 
 /* Whether the series' points may name tags, so that tfev_follow_renames must see those that are written. */
 static inline bool tfev_names_tags(const struct tfev_result_series *series)
@@ -79,11 +79,11 @@ static inline bool tfev_names_tags(const struct tfev_result_series *series)
 
 /* *metadata is what the point is to get, or has NULL data if the point keeps its own. It is replaced, until
  * the next call, if it names a tag that changes. */
-TFEV_MUST_USE enum tfev_status tfev_follow_renames(struct tfev_result_run *run,
+TFEV_MUST_USE enum tfev_status tfev_follow_renames(struct tfev_result_run *result,
                                                    const struct tfev_point *point, struct tfev_str *metadata,
                                                    struct tfev_error *err);
 
 /* Frees the series, which leaves the struct ready for the next run. */
-void tfev_result_run_clear(struct tfev_result_run *run);
+void tfev_result_run_clear(struct tfev_result_run *result);
 
 #endif
