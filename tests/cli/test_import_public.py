@@ -8,7 +8,6 @@ import pytest
 
 from support import events
 from support.tables import all_scalars
-from support.tables import all_scalars
 
 
 def csv(path, **options):
