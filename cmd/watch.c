@@ -1,5 +1,6 @@
 #include "judge/watch.h"
 #include "cli/groups.h"
+#include "cli/signals.h"
 #include "cli/spawn.h"
 
 /* The system refuses to start a program if one of its variables is much longer. */
@@ -58,6 +59,11 @@ static enum tfev_status react(void *context, const struct tfev_trigger *trigger,
 	return TFEV_OK;
 }
 
+static void cancel_undecided_warning(void)
+{
+	cli_warn_on_signal(NULL);
+}
+
 static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *err)
 {
 	ARGS *args = parsed;
@@ -72,6 +78,12 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	args->watch.query.logs = (struct tfev_words){.items = cli->operands.items, .count = logs};
 	cli->env.progress = NULL;
 	TFEV_TRY(cli_find_program(action.words[0], err));
+
+	/* A watch usually ends by a signal, and its silence would be taken for a healthy job. */
+	if (args->watch.when)
+		cli_warn_on_signal(
+			"tfev: warning: the condition was never decided: it was neither true nor false in any run\n");
+	args->watch.on_first_decision = cancel_undecided_warning;
 	return tfev_watch(&args->watch, react, &action, &cli->env, err);
 }
 

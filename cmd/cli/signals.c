@@ -1,9 +1,17 @@
 #include "cli/signals.h"
 
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/tempfile.h"
+
+static const char *_Atomic exit_warning;
+
+void cli_warn_on_signal(const char *line)
+{
+	exit_warning = line;
+}
 
 void cli_die_by_signal(int number)
 {
@@ -19,7 +27,11 @@ void cli_die_by_signal(int number)
 
 void cli_clean_up_and_die(int number)
 {
+	const char *line = exit_warning;
+
 	tfev_tempfiles_remove_all();
+	if (line)
+		(void)!write(STDERR_FILENO, line, strlen(line));
 	cli_die_by_signal(number);
 }
 

@@ -18,4 +18,7 @@ void cli_on_stop_request(void (*handler)(int));
 void cli_die_by_signal(int number);
 void cli_clean_up_and_die(int number);
 
+/* Sets a line for stderr in case a signal ends tfev, or NULL for none. The text is borrowed. */
+void cli_warn_on_signal(const char *line);
+
 #endif

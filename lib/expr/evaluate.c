@@ -67,6 +67,11 @@ static enum tfev_status evaluate_hparam(const struct evaluator *evaluator, struc
 	return TFEV_OK;
 }
 
+static struct tfev_number age_of(const struct tfev_scope *scope, double time)
+{
+	return tfev_double(round((scope->now - time) * 1000) / 1000);
+}
+
 static enum tfev_status evaluate_statistic(const struct evaluator *evaluator, const struct tfev_node *node,
                                            struct tfev_result *result)
 {
@@ -78,6 +83,11 @@ static enum tfev_status evaluate_statistic(const struct evaluator *evaluator, co
 	    tfev_map_find(&evaluator->run->hparams, tag))
 		return evaluate_hparam(evaluator, tag, result);
 	result->tag = tag;
+	if (node->function == TFEV_FN_AGE && scope->awaited_since && scope->awaited_since[node->pattern] > 0 &&
+	    (!measured || measured->count == 0)) {
+		result->number = age_of(scope, scope->awaited_since[node->pattern]);
+		return TFEV_OK;
+	}
 	if (!measured && tfev_is_glob(tag))
 		return report_missing(evaluator, &evaluator->run->tags,
 		                      node->function < TFEV_FN_COUNT ? "scalar that matches" : "tag that matches",
@@ -94,9 +104,8 @@ static enum tfev_status evaluate_statistic(const struct evaluator *evaluator, co
 
 	if (aggregate->value.type) {
 		result->step = tfev_integer(aggregate->step);
-		result->number = node->function == TFEV_FN_AGE
-		                     ? tfev_double(round((scope->now - aggregate->value.real) * 1000) / 1000)
-		                     : aggregate->value;
+		result->number =
+			node->function == TFEV_FN_AGE ? age_of(scope, aggregate->value.real) : aggregate->value;
 		return TFEV_OK;
 	}
 	result->unusable = measured->count ? node->source : tag;

@@ -10,6 +10,9 @@ struct tfev_scope {
 	const struct tfev_measured_run *baseline; /* NULL if the baseline has no such run. */
 	double now;
 	bool names_may_be_hparams; /* A bare name that is no tag. */
+
+	/* NULL, or a time for each pattern. Unless that is 0, `age` counts from it if the tag has no point. */
+	const double *awaited_since;
 };
 
 /* An expression with a tag for each pattern. A glob that matches nothing stands for itself, and is then a

@@ -12,6 +12,7 @@ struct tfev_watch_options {
 	size_t every;     /* 0 is every step if there is no condition, and otherwise none. */
 	bool before;
 	struct tfev_optional_number interval;
+	void (*on_first_decision)(void); /* Unless NULL, called when the condition is first true or false. */
 };
 
 /* Members that do not apply are zeroed. */
@@ -22,7 +23,8 @@ struct tfev_trigger {
 };
 
 /* Runs until the function gives TFEV_END, something fails, or a pipe that is the only input ends. Steps that
- * are there at the start are not new, but a condition that holds then has turned true. */
+ * are there at the start are not new, but a condition that holds then has turned true. While no run has a
+ * point of a tag, the tag's age counts from the start. A condition that stays undecided gets a warning. */
 typedef enum tfev_status tfev_trigger_fn(void *context, const struct tfev_trigger *trigger,
                                          struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_watch(const struct tfev_watch_options *options, tfev_trigger_fn *each,

@@ -82,6 +82,10 @@ enum tfev_log_flags {
 
 	/* No warning for an unfinished edit in place, as the caller will deal with it. */
 	TFEV_LOG_CALLER_RECOVERS = 256,
+
+	/* The log will be looked at again, so every temporary copy of an event file is left out: it is read once
+	 * it has its name. Otherwise only a copy that lies beside its original is left out. */
+	TFEV_LOG_FOLLOWED = 512,
 };
 
 /* Free the log even after a failure. */

@@ -70,6 +70,21 @@ static enum tfev_status cannot_follow(struct tfev_search *search, const struct l
 	return tfev_search_meet_obstacle(search, obstacle, err);
 }
 
+static bool is_copy_to_skip(struct tfev_search *search, const struct listing *listing, const char *path)
+{
+	struct tfev_str target = tfev_name_after_transfer(tfev_path_base(tfev_str(path)));
+	struct stat info;
+
+	if (target.size == 0)
+		return false;
+	if (search->flags & TFEV_LOG_FOLLOWED)
+		return true;
+
+	const char *original = tfev_search_join(search, tfev_str(listing->path), target);
+
+	return original && stat(original, &info) == 0 && S_ISREG(info.st_mode) && info.st_size > 0;
+}
+
 static enum tfev_status list_file(struct tfev_search *search, const char *path, const struct stat *info,
                                   struct listing *listing, struct tfev_error *err)
 {
@@ -83,6 +98,10 @@ static enum tfev_status list_file(struct tfev_search *search, const char *path, 
 		tfev_search_skip_side_file(search, path);
 		if (tfev_str_ends(tfev_str(path), ".dvc"))
 			listing->dvc_pointer = path;
+		return TFEV_OK;
+	}
+	if (is_copy_to_skip(search, listing, path)) {
+		tfev_note(search->env, "%s: skipped: the temporary copy of a transfer", path);
 		return TFEV_OK;
 	}
 	if (tfev_search_finds_unreadable(search, path))
@@ -122,6 +141,8 @@ static enum tfev_status list_entry(struct tfev_search *search, int fd, const str
 		tfev_note(search->env, "%s: skipped: the unfinished output of a rewrite", path);
 		return TFEV_OK;
 	}
+	if ((search->flags & TFEV_LOG_FOLLOWED) && tfev_is_transfer_directory(name))
+		return TFEV_OK;
 	if (fstatat(fd, entry->d_name, &info, 0) != 0)
 		return cannot_follow(search, listing, path, err);
 	if (S_ISDIR(info.st_mode))

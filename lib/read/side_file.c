@@ -80,3 +80,46 @@ bool tfev_is_side_file_of(const char *path, const char *event_file)
 	       !tfev_str_has(sample.bytes, '\0') && tfev_utf8_valid(sample.bytes) &&
 	       !tfev_foreign_format_of(sample.bytes);
 }
+
+/* Takes off an ending such as ".Ab12Cd": a dot and so many of these characters. */
+static bool take_random_ending(struct tfev_str *name, size_t size, const char *characters)
+{
+	struct tfev_str stem, ending;
+
+	if (!tfev_str_split_last(*name, '.', &stem, &ending) || ending.size != size)
+		return false;
+	for (size_t i = 0; i < size; i++)
+		if (!tfev_str_has(tfev_str(characters), ending.data[i]))
+			return false;
+	*name = stem;
+	return true;
+}
+
+struct tfev_str tfev_name_after_transfer(struct tfev_str name)
+{
+	static const char letters_and_digits[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+	static const char *const endings[] = {".partial",    ".part",   ".filepart",
+	                                      ".crdownload", "_.gstmp", "._COPYING_"};
+	struct tfev_str target = name;
+
+	/* rsync writes ".NAME.Ab12Cd". */
+	if (tfev_str_take(&target, ".") && take_random_ending(&target, 6, letters_and_digits) &&
+	    tfev_is_event_file_name(target))
+		return target;
+
+	for (size_t i = 0; i < TFEV_COUNT(endings); i++) {
+		if (!tfev_str_ends(name, endings[i]))
+			continue;
+		target = tfev_str_head(name, name.size - strlen(endings[i]));
+
+		/* rclone writes "NAME.0123abcd.partial". */
+		(void)take_random_ending(&target, 8, "0123456789abcdef");
+		return target;
+	}
+	return TFEV_STR("");
+}
+
+bool tfev_is_transfer_directory(struct tfev_str name)
+{
+	return tfev_str_is(name, ".~tmp~") || tfev_str_is(name, ".rsync-partial");
+}

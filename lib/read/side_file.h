@@ -18,4 +18,11 @@ bool tfev_is_side_file(const char *path);
  * file beside it with a word added, as "NAME.receipt" is for "NAME". */
 bool tfev_is_side_file_of(const char *path, const char *event_file);
 
+/* For a base name under which a tool such as rsync writes an event file until it is whole: the name that the
+ * file will get. Empty for any other name. */
+struct tfev_str tfev_name_after_transfer(struct tfev_str name);
+
+/* Whether a base name is that of a directory in which rsync keeps files until they are whole. */
+bool tfev_is_transfer_directory(struct tfev_str name);
+
 #endif

@@ -36,7 +36,12 @@ enum tfev_status tfev_dump_scan(const struct tfev_dump_options *options, struct 
 	scan->query = &options->query;
 	scan->overlap = options->query.overlap;
 	scan->last = options->last;
-	return options->follow ? tfev_follow(scan, options->interval.value, idle, err) : tfev_scan(scan, err);
+	if (!options->follow)
+		return tfev_scan(scan, err);
+
+	struct tfev_follow_options follow = {.interval = options->interval.value, .idle = idle};
+
+	return tfev_end_is_ok(tfev_follow(scan, &follow, err));
 }
 
 enum tfev_status tfev_dump_end_if_unread(const struct tfev_sink *out)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import events as ev
+from support.binary import as_ordinary_user
 
 
 def record(value):
@@ -16,8 +17,8 @@ def record(value):
 
 
 class Follower:
-    def __init__(self, tfev, *args):
-        self.job = tfev.start("dump", "--follow", "--interval", "0.01", *args)
+    def __init__(self, tfev, *args, **how):
+        self.job = tfev.start("dump", "--follow", "--interval", "0.01", *args, **how)
 
     def shows(self, *values):
         """Waits for the last of the values; by then it must have printed exactly these."""
@@ -85,6 +86,96 @@ def test_a_longer_copy_of_the_file_repeats_nothing(follower, path):
     """As rsync leaves it."""
     os.replace(ev.write_bytes("elsewhere", path.read_bytes() + record(3)), path)
     follower.shows(1, 2, 3)
+
+
+class TestMirrors:
+    """A point of another run is printed after each stage, to show that tfev has looked at that stage."""
+
+    @pytest.mark.parametrize(
+        "temporary",
+        [".{}.Ab12Cd", "{}.0123abcd.partial", "{}_.gstmp", ".~tmp~/{}", "{}.6Ab12CdE", "a-copy-of-{}", "{}"],
+    )
+    def test_a_copy_under_any_name_repeats_nothing(self, follower, path, temporary):
+        copy = path.parent / temporary.format(path.name)
+        copy.parent.mkdir(exist_ok=True)
+        whole = path.read_bytes() + record(3)
+        copy.write_bytes(whole[: len(record(1)) + 20])
+        other = ev.write_bytes("log/z", record(10))
+        follower.shows(1, 2, 10)
+        copy.write_bytes(whole)
+        os.replace(copy, path)
+        follower.shows(1, 2, 10, 3)
+        ev.append(other, record(11))
+        follower.shows(1, 2, 10, 3, 11)
+        assert follower.job.stop().err == ""
+
+    def test_real_rsync(self, tfev, need):
+        values = list(range(1, 3001))
+        source = ev.write_bytes("source", b"".join(map(record, values)))
+        tfev.shell(f"{need('rsync')} -a source/ log/")
+        follower = Follower(tfev, "log")
+        for number, option in enumerate(["", "--inplace", "--delay-updates"], 3001):
+            ev.append(source, record(number))
+            tfev.shell(f"rsync -a --whole-file --bwlimit=1m {option} source/ log/")
+            values.append(number)
+            follower.shows(*values)
+
+    def test_a_file_that_is_compressed_repeats_nothing(self, follower, path):
+        os.replace(ev.write_bytes("next", gzip.compress(path.read_bytes() + record(3))), f"{path}.gz")
+        path.unlink()
+        follower.shows(1, 2, 3)
+
+    def test_files_that_only_begin_alike_are_both_read(self, tfev):
+        start = ev.frame(ev.version())
+        ev.write_bytes("log", start + record(1) + record(2), name="a.tfevents")
+        second = ev.write_bytes("log", start, name="b.tfevents")
+        follower = Follower(tfev, "log")
+        follower.shows(1, 2)
+        ev.append(second, record(3))
+        follower.shows(1, 2, 3)
+
+    def test_a_single_read_skips_a_temporary_copy_only_beside_its_original(self, tfev, path):
+        shutil.copy(path, f"log/.{path.name}.Ab12Cd")
+        result = tfev("dump", "log")
+        assert result.column("value") == ["1", "2"]
+        assert "temporary copy" in result.err
+        path.unlink()
+        assert tfev("dump", "log").column("value") == ["1", "2"]
+
+
+@pytest.mark.parametrize("locked", ["log", "log/run", f"log/run/{ev.FILE_NAME}"])
+def test_what_is_unreadable_for_a_while_gets_one_warning_and_loses_nothing(tfev, locked):
+    path = ev.write_bytes("log/run", record(1))
+    follower = Follower(tfev, "log", "-q", under=as_ordinary_user())
+    follower.shows(1)
+    with path.open("ab") as file:
+        os.chmod(locked, 0)
+        follower.job.wait_for(f"warning: {locked}: skipped until it can be read: Permission denied")
+        file.write(record(2))
+    time.sleep(0.05)
+    os.chmod(locked, 0o700)
+    follower.shows(1, 2)
+    assert follower.job.stop().err.count("\n") == 1
+
+
+def test_a_log_that_is_unreadable_at_the_start_is_an_error(tfev):
+    os.mkdir("log", 0)
+    assert "Permission denied" in tfev("dump", "-F", "log", under=as_ordinary_user(), status=3).err
+    os.rmdir("log")
+
+
+def test_a_new_run_goes_to_one_shard_and_moves_no_other(tfev):
+    paths = [ev.write_bytes(f"log/{run}", record(1)) for run in "bc"]
+    jobs = [Follower(tfev, "log", "--shard", shard).job for shard in ["1/2", "2/2"]]
+    for job in jobs:
+        job.wait_for(",1\n")
+    ev.write_bytes("log/a", record(2))
+    for value in [3, 4]:
+        for path, job in zip(paths, jobs, strict=True):
+            ev.append(path, record(value))
+            job.wait_for(f",{value}\n")
+    runs = ["".join(sorted(job.stop().column("run"))) for job in jobs]
+    assert runs in (["abbb", "ccc"], ["bbb", "accc"])
 
 
 def test_the_whole_log_is_removed_and_comes_back(follower):

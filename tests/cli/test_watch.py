@@ -25,8 +25,10 @@ def records(*values, first_step, tag="loss"):
 class Watcher:
     """Returns once tfev has read what is there."""
 
-    def __init__(self, tfev, *options):
-        self.job = tfev.start("watch", "log", "--before", "--interval", "0.01", *options, "--", *REPORT)
+    def __init__(self, tfev, *options, **how):
+        self.job = tfev.start(
+            "watch", "log", "--before", "--interval", "0.01", *options, "--", *REPORT, **how
+        )
         self.seen = ["before::::"]
         self.job.wait_for("before::::\n")
 
@@ -141,6 +143,67 @@ class TestConditions:
     def test_a_pipe(self, tfev):
         result = tfev("watch", "-", "--when", "loss > 5", "--", *REPORT, stdin=records(1, 6, 1, first_step=0))
         assert result.lines == ["when:.:loss:1:6"]
+
+
+class TestStalledJobs:
+    def test_old_points_that_a_mirror_brings_do_not_make_a_live_run_stale(self, tfev):
+        old = ev.frame(ev.scalar("loss", 1, step=1))
+        path = ev.write_bytes("log", old + ev.frame(ev.scalar("loss", 1, step=2, time=time.time())))
+        watcher = Watcher(tfev, "--when", "age(loss) > 30m or loss > 5")
+        ev.write_bytes("log", old, name=f".{path.name}.Ab12Cd")
+        ev.write("log", ev.scalar("loss", 2, step=0), name="earlier.tfevents")
+        ev.write("log/z", ev.scalar("loss", 6, time=time.time()))
+        watcher.fires("when:z:loss:0:6")
+        ev.append(path, ev.frame(ev.scalar("loss", 7, step=3, time=time.time())))
+        watcher.fires("when:.:loss:3:7")
+
+    @pytest.mark.parametrize("start", ["true", "mkdir log", "tfev scalar -o log lr=1"])
+    def test_a_job_that_hangs_before_its_first_point(self, tfev, start):
+        tfev.shell(start)
+        condition = "nonfinite(loss) > 0 or age(loss) > 0.1s"
+        result = tfev("watch", "log", "-q", "--when", condition, "--interval", 0.01, "--once", "--", *REPORT)
+        assert float(result.out.split(":")[-1]) > 0.1
+        assert 'no run has a point of "loss", so its age counts from the start' in result.err
+
+    def test_a_run_without_the_tag_is_not_stale_if_another_has_it(self, tfev):
+        ev.write("log/eval", ev.scalar("acc", 1))
+        path = ev.write("log/train", ev.scalar("loss", 1, time=time.time() + 60))
+        watcher = Watcher(tfev, "--when", "age(loss) > 0.01 or loss > 5")
+        time.sleep(0.1)
+        ev.append(path, ev.frame(ev.scalar("loss", 6, step=1, time=time.time() + 60)))
+        watcher.fires("when:train:loss:1:6")
+
+    def test_a_run_that_cannot_be_read_is_not_stale(self, tfev):
+        path = ev.write("log", ev.scalar("loss", 1))
+        condition = "(armed > 0 and age(loss) > 1h) or armed > 5"
+        watcher = Watcher(tfev, "--when", condition, under=binary.as_ordinary_user())
+        os.chmod(path, 0)
+        watcher.job.wait_for("skipped until it can be read")
+        other = ev.write("log", ev.scalar("armed", 1), name="other.tfevents")
+        time.sleep(0.1)
+        ev.append(other, records(6, first_step=1, tag="armed"))
+        watcher.fires("when:.:armed:1:6")
+
+
+class TestNeverDecided:
+    @pytest.mark.parametrize("condition", ["nonfinite(lose) > 0", "age(lose) > 1h", "loss > 5 or lose > 5"])
+    def test_a_warning_when_a_pipe_ends(self, tfev, path, condition):
+        result = tfev("watch", "-", "-q", "--when", condition, "--", *REPORT, stdin=path.read_bytes())
+        assert result.out == ""
+        assert "warning: run .: the condition was never decided" in result.err
+        assert '"lose"' in result.err
+
+    def test_a_warning_for_an_empty_pipe(self, tfev):
+        assert "never decided" in tfev("watch", "-", "-q", "--when", "loss > 5", "--", "true").err
+
+    def test_a_warning_when_a_signal_ends_it(self, tfev, path):
+        assert "never decided" in Watcher(tfev, "-q", "--when", "lose > 5").job.stop().err
+
+    def test_none_once_it_was_decided(self, tfev, path):
+        assert tfev("watch", "-", "--when", "loss > 5", "--", "true", stdin=path.read_bytes()).err == ""
+        watcher = Watcher(tfev, "--when", "loss > 0")
+        watcher.fires("when:.:loss:1:1")
+        assert watcher.job.stop().err == ""
 
 
 class TestCommand:

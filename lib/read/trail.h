@@ -1,0 +1,52 @@
+/* A trail remembers how far a file has been read, and samples of its records. It tells a copy of the file
+ * from another file, whatever their names and inodes, so that following repeats no point. Private to
+ * lib/read. */
+#ifndef TFEV_READ_TRAIL_H
+#define TFEV_READ_TRAIL_H
+
+#include "base/vec.h"
+#include "record/reader.h"
+
+/* The hash of a few bytes. In a gzip file, offsets count inflated bytes. */
+struct tfev_mark {
+	uint64_t offset, size, hash;
+};
+
+/* Zeroed, it describes a file of which nothing has been read. */
+struct tfev_trail {
+	uint64_t position; /* Everything before it has been dealt with. The caller moves it. */
+
+	/* In order of offset. They lie further apart as the file grows, so a gigabyte takes about 2,000. The last
+	 * one is always the end of the last record. */
+	TFEV_VEC(struct tfev_mark) marks;
+	bool last_mark_moves;  /* The last mark is there only for that reason. */
+	uint64_t next_sampled; /* The first record from this offset on gets marks that stay. */
+};
+
+/* Takes the next intact records of the file. */
+TFEV_MUST_USE enum tfev_status tfev_trail_add(struct tfev_trail *trail, struct tfev_span span,
+                                              struct tfev_error *err);
+
+TFEV_MUST_USE enum tfev_status tfev_trail_copy(struct tfev_trail *to, const struct tfev_trail *from,
+                                               struct tfev_error *err);
+
+void tfev_trail_free(struct tfev_trail *trail); /* Leaves it zeroed. */
+
+/* An open file that is being compared with trails. Set `stream`, which must be seekable and at its start; the
+ * rest starts zeroed. Afterwards, seek a stream that inflates back to 0. */
+struct tfev_probe {
+	struct tfev_stream *stream;
+	uint64_t inflated;      /* How far an inflating stream has been read. */
+	struct tfev_mark start; /* The file's own first mark, kept since most comparisons end there. */
+};
+
+enum tfev_likeness {
+	TFEV_OTHER_FILE,
+	TFEV_PARTIAL_COPY, /* The file has the trail's first records, but not yet all of them. */
+	TFEV_WHOLE_COPY,   /* The file has all the trail's records, and perhaps more. */
+};
+
+TFEV_MUST_USE enum tfev_status tfev_trail_compare(const struct tfev_trail *trail, struct tfev_probe *probe,
+                                                  enum tfev_likeness *likeness, struct tfev_error *err);
+
+#endif
