@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support.binary import file_size_limit, wait_until
+from support.binary import TIMEOUT, file_size_limit, wait_until
 from support.tables import all_scalars
 
 TEE = ["import", "-", "--tee", "-o", "log"]
@@ -24,6 +24,17 @@ HEEDING_SIGNALS = ["env", "--default-signal"]
 
 # Every byte value, and more than a pipe holds.
 NOISE = bytes(range(256)) * 1024
+
+
+@pytest.fixture(autouse=True)
+def time_limit():
+    """These tests wait on pipes, which never end if a process is stuck. The alarm repeats, since leaving a
+    `with` block may wait again."""
+    usual = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the test hangs"))
+    signal.setitimer(signal.ITIMER_REAL, TIMEOUT, 5)
+    yield
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    signal.signal(signal.SIGALRM, usual)
 
 
 def long_table(megabytes):
@@ -214,6 +225,9 @@ class TestFailures:
 
 
 class TestSignals:
+    """Not marked `threads`: ThreadSanitizer puts off a signal's handler while a process waits in flock, so an
+    importer that is stuck on a locked run would never end."""
+
     @pytest.mark.parametrize(
         ("number", "status"),
         [(number, -number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)]
