@@ -133,6 +133,16 @@ enum tfev_status tfev_tempfile_commit(struct tfev_tempfile *file, const char *ta
 	return sync ? tfev_sync_parent(target, err) : TFEV_OK;
 }
 
+bool tfev_is_unsupported(enum tfev_status status, const struct tfev_error *err)
+{
+	static const int refusals[] = {EACCES, EPERM, ENOSYS, ENOTSUP, EOPNOTSUPP, EINVAL, ESPIPE, EXDEV, EBADF};
+
+	for (size_t i = 0; status == TFEV_IO && i < TFEV_COUNT(refusals); i++)
+		if (err->errno_value == refusals[i])
+			return true;
+	return false;
+}
+
 static void remove_members(const struct tfev_tempfiles *set)
 {
 	for (struct tfev_tempfile *file = set->newest; file; file = file->older)

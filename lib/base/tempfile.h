@@ -49,6 +49,9 @@ TFEV_MUST_USE enum tfev_status tfev_tempfile_open(struct tfev_tempfile *file, in
 TFEV_MUST_USE enum tfev_status tfev_tempfile_commit(struct tfev_tempfile *file, const char *target, bool sync,
                                                     struct tfev_error *err);
 
+/* Whether a failure is one with which the mount of an object store refuses to append, rename or remove. */
+bool tfev_is_unsupported(enum tfev_status status, const struct tfev_error *err);
+
 /* Both empty the set. A discard removes the live members, newest first, but no directory that has content. */
 void tfev_tempfiles_discard(struct tfev_tempfiles *set);
 void tfev_tempfiles_keep(struct tfev_tempfiles *set);

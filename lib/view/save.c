@@ -16,7 +16,7 @@ enum tfev_status tfev_check_document_path(const char *path, struct tfev_error *e
 	return TFEV_OK;
 }
 
-/* For a link, a device or a pipe, which a rename would destroy. */
+/* For a link, a device or a pipe, which a rename would destroy, and for a mount that cannot rename. */
 static enum tfev_status write_through(const char *path, struct tfev_str bytes, struct tfev_error *err)
 {
 	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
@@ -38,7 +38,10 @@ static enum tfev_status replace_file(const char *path, struct tfev_str bytes,
 	TFEV_TRY(tfev_tempfiles_add_in(temporaries, directory, ".tfev-saving-", path, &file, err));
 	TFEV_TRY(tfev_tempfile_open(file, &fd, err));
 	TFEV_TRY(tfev_finish_file(fd, tfev_write_all(fd, bytes, path, err), true, path, err));
-	return tfev_tempfile_commit(file, path, false, err);
+
+	enum tfev_status status = tfev_tempfile_commit(file, path, false, err);
+
+	return tfev_is_unsupported(status, err) ? write_through(path, bytes, err) : status;
 }
 
 enum tfev_status tfev_save_document(const char *path, const struct tfev_buf *document, struct tfev_sink *out,

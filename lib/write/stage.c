@@ -1,6 +1,5 @@
 #include "write/stage.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -10,16 +9,6 @@
 #include "write/names.h"
 
 #define SCRATCH_NAME "temporary file"
-
-bool tfev_is_unsupported(enum tfev_status status, const struct tfev_error *err)
-{
-	static const int refusals[] = {EACCES, EPERM, ENOSYS, ENOTSUP, EOPNOTSUPP, EINVAL, ESPIPE, EXDEV, EBADF};
-
-	for (size_t i = 0; status == TFEV_IO && i < TFEV_COUNT(refusals); i++)
-		if (err->errno_value == refusals[i])
-			return true;
-	return false;
-}
 
 static bool has_size(const char *path, uint64_t size)
 {

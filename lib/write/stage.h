@@ -46,9 +46,6 @@ TFEV_MUST_USE enum tfev_status tfev_stage_commit(struct tfev_stage *stage, const
                                                  struct tfev_run_index *index, bool is_final, bool sync,
                                                  struct tfev_error *err);
 
-/* Whether a failure is one with which the mount of an object store refuses to append, rename or remove. */
-bool tfev_is_unsupported(enum tfev_status status, const struct tfev_error *err);
-
 /* Sends all records to a stream instead. */
 TFEV_MUST_USE enum tfev_status tfev_stage_send(struct tfev_stage *stage, struct tfev_sink *out,
                                                struct tfev_error *err);

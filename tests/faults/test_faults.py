@@ -117,3 +117,13 @@ def test_a_mount_that_cannot_append_or_rename(tmp_path, refused, rows):
         assert any(outcome.failed_calls for outcome in outcomes) == bool(fault)
         trees.append(meaning(outcomes[-1].tree))
     assert trees[0] == trees[1]
+
+
+@pytest.mark.parametrize("command", ["report log -o out/page.html", "plot log -o out/chart.svg"])
+def test_a_document_on_a_mount_that_cannot_rename(tmp_path, command):
+    run(["scalar", "a=1", "-o", "log"], tmp_path, b"")
+    first, again = (run(command.split(), tmp_path, b"", "mount 1 onward") for _ in range(2))
+    on_disk = run(command.split(), tmp_path, b"")
+    assert (first.status, again.status) == (0, 0)
+    assert first.failed_calls
+    assert first.tree == again.tree == on_disk.tree
