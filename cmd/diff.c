@@ -8,6 +8,8 @@ struct args {
 	struct tfev_sheet_options sheet;
 };
 
+static const char *const alignments[] = {"exact", "interp", NULL};
+
 #define ARGS struct args
 static const struct cli_option options[] = {
 	CLI_VALUE(0, "rtol", "[GLOB=]X", cli_words, diff.rtol,
@@ -17,6 +19,10 @@ static const struct cli_option options[] = {
               .choices = tfev_worse_names),
 	CLI_VALUE(0, "skip-first", "N", cli_size_or_zero, diff.skip_first,
               "pass over the first N steps of each tag"),
+	CLI_X_TAG(diff.x_tag),
+	CLI_VALUE(0, "align", "RULE", cli_choice, diff.alignment, "how to pair the points (default exact)",
+              .choices = alignments),
+	CLI_SMOOTH(diff.smoothing),
 	CLI_FLAG(0, "allow-missing", diff.allow_missing, "accept steps that only the baseline has"),
 	CLI_FLAG(0, "allow-extra", diff.allow_extra, "accept runs, tags and steps that only the log has"),
 	CLI_FORMAT(sheet.format, cli_verdict_formats, "the output format (default text)"),
@@ -43,7 +49,8 @@ const struct cli_command cmd_diff = {
 	.least_operands = 2,
 	.most_operands = 2,
 	.examples = "tfev diff runs/new runs/golden --rtol 1e-3\n"
-				"tfev diff runs/new golden.csv -t loss --atol 0.01 --worse higher --skip-first 10\n",
+				"tfev diff runs/new golden.csv -t loss --atol 0.01 --worse higher --skip-first 10\n"
+				"tfev diff runs/new runs/golden --x tokens --align interp --smooth 0.9 --rtol 0.02\n",
 	.options = options,
 	.args_size = sizeof(ARGS),
 	.run = run,

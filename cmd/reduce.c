@@ -16,6 +16,7 @@ static const struct cli_option options[] = {
               .choices = tfev_reduction_names),
 	CLI_VALUE(0, "align", "RULE", cli_choice, reduce.alignment, "which steps to use (default exact)",
               .choices = alignments),
+	CLI_X_TAG(reduce.x_tag),
 	CLI_VALUE(0, "group-by", "REGEX", cli_text, reduce.group_by,
               "group the runs by the match, or its first group, in their names"),
 	CLI_VALUE(0, "min-runs", "N", cli_size, reduce.min_runs, "drop the steps that fewer runs have"),

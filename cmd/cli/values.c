@@ -27,6 +27,13 @@ enum tfev_status cli_text(const struct cli_option *option, const char *text, voi
 	return option->completion == CLI_FILES ? refuse_empty(text, err) : TFEV_OK;
 }
 
+enum tfev_status cli_x_tag(const struct cli_option *option, const char *text, void *field,
+                           struct tfev_error *err)
+{
+	*(const char **)field = strcmp(text, "step") == 0 ? NULL : text;
+	return refuse_empty(text, err);
+}
+
 enum tfev_status cli_words(const struct cli_option *option, const char *text, void *field,
                            struct tfev_error *err)
 {
@@ -96,6 +103,12 @@ enum tfev_status cli_decay(const struct cli_option *option, const char *text, vo
 	if (text && !(tfev_parse_double(tfev_str(text), &decay->value) && decay->value >= 0 && decay->value < 1))
 		return tfev_fail(err, TFEV_USAGE, "\"%s\" is not a number from 0 up to, but not including, 1", text);
 	return TFEV_OK;
+}
+
+enum tfev_status cli_smoothing(const struct cli_option *option, const char *text, void *field,
+                               struct tfev_error *err)
+{
+	return cli_decay(option, text ? text : CLI_USUAL_SMOOTHING, field, err);
 }
 
 enum tfev_status cli_duration(const struct cli_option *option, const char *text, void *field,

@@ -255,6 +255,7 @@ struct tfev_axis tfev_axis_horizontal(const struct tfev_chart *chart, size_t par
 {
 	return tfev_axis_exact(chart->x_axis == TFEV_X_TIME       ? TFEV_AXIS_TIME
 	                       : chart->x_axis == TFEV_X_RELATIVE ? TFEV_AXIS_DURATION
+	                       : chart->x_axis == TFEV_X_TAG      ? TFEV_AXIS_LINEAR
 	                                                          : TFEV_AXIS_WHOLE,
 	                       chart->x, parts);
 }

@@ -37,6 +37,7 @@ enum tfev_x_axis {
 	TFEV_X_STEP,
 	TFEV_X_TIME,
 	TFEV_X_RELATIVE, /* Seconds since the series' first point. */
+	TFEV_X_TAG,      /* A scalar: see read/x_series.h. */
 };
 
 struct tfev_bounds {
@@ -48,6 +49,7 @@ struct tfev_chart {
 	struct tfev_str tag;
 	enum tfev_kind kind;
 	enum tfev_x_axis x_axis;
+	const char *x_tag; /* For TFEV_X_TAG. */
 	bool is_log;
 	double smoothing;
 	struct tfev_bounds x, y;

@@ -1,6 +1,6 @@
 #include "chart/chart_set.h"
 
-#include "array/moments.h"
+#include "array/smoother.h"
 #include "base/phase.h"
 #include "base/utf8.h"
 
@@ -14,7 +14,7 @@ struct extent {
 	uint64_t count;
 	int64_t lowest_step, highest_step, last_step;
 	double first_time;
-	struct tfev_bounds times; /* Of those that are finite. */
+	struct tfev_bounds times, x; /* Of those that are finite. */
 };
 
 /* A series between the two scans. */
@@ -27,8 +27,7 @@ struct drawing {
 struct series_state {
 	struct drawing *drawing;
 	uint64_t points_seen;
-	struct tfev_ema ema;
-	bool has_changed;
+	struct tfev_smoother smoother;
 };
 
 /* A point that may show in its column. */
@@ -93,15 +92,22 @@ static enum tfev_status find_extents(const void *context, struct tfev_chunk *chu
 {
 	for (size_t i = 0; i < chunk->batches.count; i++) {
 		const struct tfev_batch *points = &chunk->batches.items[i].points;
-		struct extent extent = {points->count,    INT64_MAX,
-		                        INT64_MIN,        points->steps[points->count - 1],
-		                        points->times[0], {INFINITY, -INFINITY}};
+		struct extent extent = {points->count,
+		                        INT64_MAX,
+		                        INT64_MIN,
+		                        points->steps[points->count - 1],
+		                        points->times[0],
+		                        {INFINITY, -INFINITY},
+		                        {INFINITY, -INFINITY}};
+		const double *x = chunk->batches.items[i].x;
 
 		for (size_t j = 0; j < points->count; j++) {
 			extent.lowest_step = TFEV_MIN(extent.lowest_step, points->steps[j]);
 			extent.highest_step = TFEV_MAX(extent.highest_step, points->steps[j]);
 			if (isfinite(points->times[j]))
 				tfev_bounds_add(&extent.times, points->times[j]);
+			if (x && !isnan(x[j]))
+				tfev_bounds_add(&extent.x, x[j]);
 		}
 		tfev_buf_add(&chunk->output, (struct tfev_str){(const char *)&extent, sizeof extent});
 	}
@@ -124,6 +130,7 @@ static enum tfev_status join_extents(void *context, const struct tfev_chunk *chu
 		whole->last_step = part->last_step;
 		whole->times.low = fmin(whole->times.low, part->times.low);
 		whole->times.high = fmax(whole->times.high, part->times.high);
+		whole->x = (struct tfev_bounds){fmin(whole->x.low, part->x.low), fmax(whole->x.high, part->x.high)};
 	}
 	return TFEV_OK;
 }
@@ -136,11 +143,20 @@ static enum tfev_status forget_if_void(void *context, struct tfev_series *series
 	return TFEV_OK;
 }
 
-static TFEV_INLINE double x_of(const struct drawing *drawing, int64_t step, double wall_time)
+static TFEV_INLINE double x_of(const struct drawing *drawing, int64_t step, double wall_time, double of_tag)
 {
+	if (drawing->chart->x_axis == TFEV_X_TAG)
+		return of_tag;
 	if (drawing->chart->x_axis == TFEV_X_RELATIVE)
 		return wall_time - drawing->trace.first_time;
 	return drawing->chart->x_axis == TFEV_X_TIME ? wall_time : (double)step;
+}
+
+static TFEV_INLINE double x_in_batch(const struct drawing *drawing, const struct tfev_series_batch *batch,
+                                     size_t index)
+{
+	return batch->x ? batch->x[index]
+	                : x_of(drawing, batch->points.steps[index], batch->points.times[index], NAN);
 }
 
 static enum tfev_status join_chart(struct tfev_chart_set *set, const struct tfev_series *series,
@@ -157,6 +173,7 @@ static enum tfev_status join_chart(struct tfev_chart_set *set, const struct tfev
 			.tag = tfev_str_head(TFEV_LAST(set->charts).key, series->tag.size),
 			.kind = series->kind,
 			.x_axis = set->options->x_axis,
+			.x_tag = set->options->x_tag,
 			.is_log = is_scalar && set->options->log,
 			.smoothing = is_scalar ? set->options->smoothing.value : 0,
 			.x = {INFINITY, -INFINITY},
@@ -164,8 +181,8 @@ static enum tfev_status join_chart(struct tfev_chart_set *set, const struct tfev
 		};
 	drawing->chart = chart;
 
-	const double ends[] = {x_of(drawing, extent->lowest_step, extent->times.low),
-	                       x_of(drawing, extent->highest_step, extent->times.high)};
+	const double ends[] = {x_of(drawing, extent->lowest_step, extent->times.low, extent->x.low),
+	                       x_of(drawing, extent->highest_step, extent->times.high, extent->x.high)};
 
 	for (size_t i = 0; i < TFEV_COUNT(ends); i++)
 		if (isfinite(ends[i]))
@@ -246,7 +263,7 @@ static enum tfev_status find_drawing(void *context, const struct tfev_run *run, 
 	enum tfev_status status = tfev_buf_status(&key, err);
 
 	state->drawing = listed ? *listed : NULL;
-	state->ema.decay = gatherer->set->options->smoothing.value;
+	state->smoother.ema.decay = gatherer->set->options->smoothing.value;
 	tfev_buf_free(&key);
 	return status;
 }
@@ -274,14 +291,15 @@ static void add_extremes(struct tfev_buf *candidates, struct drawing *drawing, c
 
 /* Of consecutive points in one column only the extremes can show. Points that cannot be drawn are all
  * counted. */
-static void thin_batch(struct drawing *drawing, const struct tfev_batch *points, struct tfev_buf *candidates)
+static void thin_batch(struct drawing *drawing, const struct tfev_series_batch *batch,
+                       struct tfev_buf *candidates)
 {
+	const struct tfev_batch *points = &batch->points;
 	struct tfev_bin bin = {0};
 	size_t column = 0;
 
 	for (size_t i = 0; i < points->count; i++) {
-		struct tfev_vertex vertex = {x_of(drawing, points->steps[i], points->times[i]),
-		                             tfev_number_real(points->values[i])};
+		struct tfev_vertex vertex = {x_in_batch(drawing, batch, i), tfev_number_real(points->values[i])};
 
 		if (!isfinite(vertex.x))
 			continue;
@@ -309,43 +327,33 @@ static enum tfev_status thin_batches(const void *context, struct tfev_chunk *chu
 		if (!drawing)
 			return report_replaced(chunk->run, err);
 		if (batch->series->kind == TFEV_SCALAR && drawing->chart->smoothing == 0)
-			thin_batch(drawing, &batch->points, &chunk->output);
+			thin_batch(drawing, batch, &chunk->output);
 	}
 	return tfev_buf_status(&chunk->output, err);
 }
 
-/* As in TensorBoard, what is not finite passes through, and so does a series that has not changed yet. */
-static double smooth(struct series_state *state, double value)
+static void draw_smoothed(struct series_state *state, const struct tfev_series_batch *batch)
 {
-	if (!isfinite(value))
-		return value;
-	state->has_changed |= state->points_seen > 0 && value != tfev_number_real(state->drawing->trace.last);
-
-	double smoothed = tfev_ema_add(&state->ema, value);
-
-	return state->has_changed ? smoothed : value;
-}
-
-static void draw_smoothed(struct series_state *state, const struct tfev_batch *points)
-{
+	const struct tfev_batch *points = &batch->points;
 	struct drawing *drawing = state->drawing;
 
-	for (size_t i = 0; i < points->count; i++, state->points_seen++) {
-		double x = x_of(drawing, points->steps[i], points->times[i]);
+	for (size_t i = 0; i < points->count; i++) {
+		double x = x_in_batch(drawing, batch, i);
 
 		if (isfinite(x)) {
 			tfev_trace_add(drawing->chart, &drawing->trace, 0, x,
-			               smooth(state, tfev_number_real(points->values[i])));
+			               tfev_smooth(&state->smoother, tfev_number_real(points->values[i])));
 			drawing->trace.last = points->values[i];
 		}
 	}
 }
 
-static void take_last_value(struct drawing *drawing, const struct tfev_batch *points)
+static void take_last_value(struct drawing *drawing, const struct tfev_series_batch *batch)
 {
+	const struct tfev_batch *points = &batch->points;
 	size_t end = points->count;
 
-	while (end > 0 && !isfinite(x_of(drawing, points->steps[end - 1], points->times[end - 1])))
+	while (end > 0 && !isfinite(x_in_batch(drawing, batch, end - 1)))
 		end--;
 	if (end > 0)
 		drawing->trace.last = points->values[end - 1];
@@ -366,9 +374,9 @@ static enum tfev_status draw_batches(void *context, const struct tfev_chunk *chu
 		if (batch->series->kind != TFEV_SCALAR)
 			continue;
 		if (state->drawing->chart->smoothing == 0)
-			take_last_value(state->drawing, &batch->points);
+			take_last_value(state->drawing, batch);
 		else
-			draw_smoothed(state, &batch->points);
+			draw_smoothed(state, batch);
 	}
 	return TFEV_OK;
 }
@@ -406,7 +414,7 @@ static enum tfev_status trace_histogram(struct gatherer *gatherer, struct drawin
 		return TFEV_OK;
 	for (size_t band = 0; band < TFEV_BAND_COUNT; band++)
 		tfev_trace_add(drawing->chart, &drawing->trace, band,
-		               x_of(drawing, point->item->step, point->item->wall_time),
+		               x_of(drawing, point->item->step, point->item->wall_time, point->x),
 		               is_finite ? tfev_distribution_quantile(distribution, shares[band]) : NAN);
 	if (is_latest)
 		drawing->trace.last = tfev_double(tfev_distribution_quantile(distribution, 0.5));
@@ -449,7 +457,8 @@ static enum tfev_status draw_point(void *context, const struct tfev_point *point
 	bool is_last = gatherer->scan.overlap == TFEV_OVERLAP_LAST ? point->item->step == drawing->trace.last_step
 	                                                           : ++state->points_seen == drawing->trace.count;
 
-	if (kind == TFEV_HISTOGRAM && isfinite(x_of(drawing, point->item->step, point->item->wall_time)))
+	if (kind == TFEV_HISTOGRAM &&
+	    isfinite(x_of(drawing, point->item->step, point->item->wall_time, point->x)))
 		return tfev_end_is_ok(trace_histogram(gatherer, drawing, point, is_last, err));
 	if (is_last && (kind == TFEV_IMAGE || kind == TFEV_TEXT))
 		return tfev_end_is_ok(keep_latest_value(gatherer, point, err));
@@ -500,6 +509,7 @@ enum tfev_status tfev_chart_set_fill(struct tfev_chart_set *set, const struct tf
 	                            .scan = {.query = query,
 	                                     .kinds = set->kinds,
 	                                     .overlap = tfev_query_overlap(query, TFEV_OVERLAP_RESUME),
+	                                     .x_tag = set->options->x_tag,
 	                                     .context = &gatherer,
 	                                     .env = &phase.env},
 	                            .shared_prefix = shared_prefix_size(log),

@@ -9,6 +9,7 @@
 
 struct tfev_chart_options {
 	enum tfev_x_axis x_axis;
+	const char *x_tag; /* For TFEV_X_TAG, and otherwise NULL. */
 	struct tfev_optional_number smoothing;
 	bool log;
 };

@@ -25,6 +25,8 @@ struct tfev_shown tfev_show_place(const struct tfev_chart *chart, double x)
 		return tfev_show_time(x);
 	if (chart->x_axis == TFEV_X_RELATIVE)
 		return tfev_show_duration(x);
+	if (chart->x_axis == TFEV_X_TAG)
+		return tfev_show_briefly(x);
 	(void)snprintf(shown.text, sizeof shown.text, "step %.0f", x);
 	return shown;
 }
@@ -40,6 +42,11 @@ void tfev_chart_describe(const struct tfev_chart *chart, bool as_bars, struct tf
 	if (chart->smoothing > 0)
 		tfev_buf_printf(out, "%ssmoothed %s", out->size > start ? ", " : "",
 		                tfev_show(tfev_double(chart->smoothing)).text);
+
+	if (chart->x_axis == TFEV_X_TAG && !as_bars) {
+		tfev_buf_text(out, out->size > start ? ", by " : "by ");
+		tfev_escape_terminal(out, tfev_str(chart->x_tag));
+	}
 
 	/* The ticks may give only the time of day. */
 	if (chart->x_axis == TFEV_X_TIME && !as_bars && chart->x.low < chart->x.high)

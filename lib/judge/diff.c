@@ -10,14 +10,20 @@ struct differ {
 	struct tfev_verdict *verdict;
 	struct tfev_env *env;
 	struct tfev_log log;
-	struct tfev_map baseline; /* From its runs to maps, sorted, from tags to struct tfev_stored_curve. */
+	struct tfev_map baseline; /* From its runs to maps, sorted, from tags to struct baseline_series. */
 	struct tfev_scratch scratch;
 	struct tfev_map paired; /* The addresses of the baseline's runs that were used. */
 	bool pairs_by_name;     /* Some run of the log has the name of a run of the baseline. */
 	uint64_t common;        /* Steps that were compared. */
 };
 
+struct baseline_series {
+	struct tfev_stored_curve curve;
+	struct tfev_diff_side side;
+};
+
 struct series_state {
+	struct tfev_diff_side side;
 	struct tfev_series_diff diff; /* Its baseline is NULL if the baseline lacks the tag. */
 	bool has_points;
 };
@@ -39,19 +45,32 @@ static enum tfev_status store_batches(void *context, const struct tfev_chunk *ch
 {
 	struct differ *differ = context;
 
-	for (size_t i = 0; i < chunk->batches.count; i++)
-		TFEV_TRY(tfev_stored_curve_append(chunk->batches.items[i].series->state, &differ->scratch,
-		                                  &chunk->batches.items[i].points, err));
+	for (size_t i = 0; i < chunk->batches.count; i++) {
+		struct tfev_series_batch *batch = &chunk->batches.items[i];
+		struct baseline_series *series = batch->series->state;
+
+		series->curve.keeps_times = batch->x != NULL;
+		tfev_diff_side_prepare(&series->side, differ->options, batch);
+		TFEV_TRY(tfev_stored_curve_append(&series->curve, &differ->scratch, &batch->points, err));
+	}
 	return TFEV_OK;
+}
+
+static void release_stored(void *state)
+{
+	tfev_stored_curve_free(&((struct baseline_series *)state)->curve);
+	*(struct baseline_series *)state = (struct baseline_series){0};
 }
 
 static enum tfev_status end_storing_pass(void *context, struct tfev_series *series, bool is_void, bool *again,
                                          struct tfev_error *err)
 {
+	struct baseline_series *stored = series->state;
+
 	if (is_void)
-		tfev_stored_curve_free(series->state);
+		release_stored(stored);
 	return is_void ? TFEV_OK
-	               : tfev_stored_curve_finish(series->state, &((struct differ *)context)->scratch, err);
+	               : tfev_stored_curve_finish(&stored->curve, &((struct differ *)context)->scratch, err);
 }
 
 static enum tfev_status keep_stored_run(void *context, const struct tfev_run *run,
@@ -59,13 +78,8 @@ static enum tfev_status keep_stored_run(void *context, const struct tfev_run *ru
 {
 	struct tfev_map *curves = tfev_map_put(&((struct differ *)context)->baseline, run->name, sizeof *curves);
 
-	return curves ? tfev_take_series_states(list, sizeof(struct tfev_stored_curve), curves, err)
+	return curves ? tfev_take_series_states(list, sizeof(struct baseline_series), curves, err)
 	              : tfev_no_memory(err);
-}
-
-static void release_stored(void *state)
-{
-	tfev_stored_curve_free(state);
 }
 
 static enum tfev_status start_series(void *context, const struct tfev_run *run, struct tfev_series *series,
@@ -73,11 +87,11 @@ static enum tfev_status start_series(void *context, const struct tfev_run *run, 
 {
 	const struct differ *differ = context;
 	const struct tfev_map *curves = tfev_baseline_for(&differ->baseline, &differ->log, run);
+	const struct baseline_series *theirs = curves ? tfev_map_find(curves, series->tag) : NULL;
 	struct series_state *state = series->state;
 
-	if (curves && series->selected)
-		tfev_series_diff_start(&state->diff, differ->options, series->tag, tfev_map_find(curves, series->tag),
-		                       &differ->scratch);
+	if (theirs && series->selected)
+		tfev_series_diff_start(&state->diff, differ->options, series->tag, &theirs->curve, &differ->scratch);
 	return TFEV_OK;
 }
 
@@ -87,7 +101,9 @@ static enum tfev_status compare_batches(void *context, const struct tfev_chunk *
 		struct series_state *state = chunk->batches.items[i].series->state;
 
 		state->has_points = true;
-		if (state->diff.baseline)
+		tfev_diff_side_prepare(&state->side, ((const struct differ *)context)->options,
+		                       &chunk->batches.items[i]);
+		if (state->diff.baseline.curve)
 			TFEV_TRY(tfev_series_diff_add(&state->diff, &chunk->batches.items[i].points, err));
 	}
 	return TFEV_OK;
@@ -99,15 +115,17 @@ static enum tfev_status end_comparing_pass(void *context, struct tfev_series *se
 	struct series_state *state = series->state;
 
 	state->has_points &= !is_void;
-	if (is_void && state->diff.baseline)
-		tfev_series_diff_start(&state->diff, state->diff.options, series->tag, state->diff.baseline,
-		                       state->diff.scratch);
+	if (is_void)
+		state->side = (struct tfev_diff_side){0};
+	if (is_void && state->diff.baseline.curve)
+		tfev_series_diff_start(&state->diff, state->diff.options, series->tag, state->diff.baseline.curve,
+		                       state->diff.baseline.scratch);
 	return TFEV_OK;
 }
 
 static void release_comparison(void *state)
 {
-	tfev_buf_free(&((struct series_state *)state)->diff.block.bytes);
+	tfev_curve_reader_free(&((struct series_state *)state)->diff.baseline);
 }
 
 /* Both the baseline's curves and the run's series are sorted by tag. */
@@ -119,7 +137,7 @@ static enum tfev_status judge_baseline_tags(struct differ *differ, struct tfev_f
 
 	finding.rule = TFEV_STR("missing-tag");
 	for (size_t i = 0; i < curves->count; i++) {
-		const struct tfev_stored_curve *theirs = curves->items[i].value;
+		const struct baseline_series *theirs = curves->items[i].value;
 
 		finding.tag = curves->items[i].key;
 		while (next < list->count &&
@@ -128,10 +146,14 @@ static enum tfev_status judge_baseline_tags(struct differ *differ, struct tfev_f
 
 		struct series_state *ours = next < list->count ? list->items[next]->state : NULL;
 
-		if (ours && ours->diff.baseline == theirs) {
+		TFEV_TRY(
+			tfev_diff_side_judge(&theirs->side, differ->options, "baseline", finding, differ->verdict, err));
+		if (ours && ours->diff.baseline.curve == &theirs->curve) {
+			TFEV_TRY(
+				tfev_diff_side_judge(&ours->side, differ->options, "log", finding, differ->verdict, err));
 			differ->common += ours->diff.common.count;
 			TFEV_TRY(tfev_series_diff_judge(&ours->diff, finding, differ->verdict, err));
-		} else if (theirs->count) {
+		} else if (theirs->curve.count) {
 			TFEV_TRY(tfev_verdict_fail(differ->verdict, finding, err, "missing from the log"));
 		}
 	}
@@ -169,7 +191,7 @@ static enum tfev_status judge_run(void *context, const struct tfev_run *run,
 	for (size_t i = 0; i < list->count; i++) {
 		const struct series_state *state = list->items[i]->state;
 
-		if (state->has_points && !state->diff.baseline)
+		if (state->has_points && !state->diff.baseline.curve)
 			TFEV_TRY(tfev_verdict_fail(differ->verdict,
 			                           (struct tfev_finding){.run = run->name,
 			                                                 .rule = TFEV_STR("extra-tag"),
@@ -233,7 +255,7 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 	                                            .end_pass = end_storing_pass,
 	                                            .end_run = keep_stored_run,
 	                                            .damage = see_damage,
-	                                            .state_size = sizeof(struct tfev_stored_curve),
+	                                            .state_size = sizeof(struct baseline_series),
 	                                            .release = release_stored};
 	static const struct tfev_visitor comparing = {.start_series = start_series,
 	                                              .merge = compare_batches,
@@ -250,6 +272,7 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 	                         .kinds = tfev_query_kinds_among(&options->query, TFEV_KIND(TFEV_SCALAR)),
 	                         .overlap = tfev_query_overlap(&options->query, TFEV_OVERLAP_RESUME),
 	                         .sorts = true,
+	                         .x_tag = options->x_tag,
 	                         .visitor = &storing,
 	                         .context = differ,
 	                         .env = &phase.env,
@@ -298,7 +321,7 @@ enum tfev_status tfev_diff(const struct tfev_diff_options *options, struct tfev_
 		struct tfev_map *curves = differ.baseline.items[i].value;
 
 		for (size_t j = 0; j < curves->count; j++)
-			tfev_stored_curve_free(curves->items[j].value);
+			release_stored(curves->items[j].value);
 		tfev_map_free(curves);
 	}
 	tfev_map_free(&differ.baseline);

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/match.h"
 #include "base/parse.h"
@@ -62,13 +63,75 @@ void tfev_series_diff_start(struct tfev_series_diff *diff, const struct tfev_dif
 		number_for(&options->rtol, tag), number_for(&options->atol, tag),
 		(enum tfev_worse)(tfev_str_index(setting_for(&options->worse, tag), tfev_worse_names) + 1)};
 
-	*diff = (struct tfev_series_diff){options, tolerance, baseline, scratch, .block = diff->block};
+	tfev_curve_reader_free(&diff->baseline);
+	*diff =
+		(struct tfev_series_diff){options, tolerance, .baseline = {.curve = baseline, .scratch = scratch}};
 }
 
-static void count_step(struct tfev_step_count *steps, int64_t step)
+static void count_step(struct tfev_step_count *steps, struct tfev_sample point)
 {
 	if (steps->count++ == 0)
-		steps->first = step;
+		steps->first = point;
+}
+
+void tfev_diff_side_prepare(struct tfev_diff_side *side, const struct tfev_diff_options *options,
+                            struct tfev_series_batch *batch)
+{
+	struct tfev_batch *points = &batch->points;
+	size_t kept = 0;
+
+	side->smoother.ema.decay = options->smoothing.value;
+	for (size_t i = 0; options->smoothing.value > 0 && i < points->count; i++)
+		points->values[i] = tfev_double(tfev_smooth(&side->smoother, tfev_number_shown(points->values[i])));
+
+	side->count += points->count;
+	if (!batch->x)
+		return;
+	for (size_t i = 0; i < points->count; i++) {
+		struct tfev_sample point = {points->steps[i], batch->x[i], points->values[i]};
+
+		if (isnan(batch->x[i]) && !isfinite(tfev_number_real(point.value)))
+			count_step(&side->nonfinite_without_x, point);
+		if (isnan(batch->x[i]))
+			count_step(&side->without_x, point);
+		else
+			tfev_batch_set(points, kept++, point);
+	}
+	points->count = kept;
+}
+
+enum tfev_status tfev_diff_side_judge(const struct tfev_diff_side *side,
+                                      const struct tfev_diff_options *options, const char *name,
+                                      struct tfev_finding finding, struct tfev_verdict *verdict,
+                                      struct tfev_error *err)
+{
+	const struct tfev_sample *nonfinite = &side->nonfinite_without_x.first;
+
+	finding.rule = TFEV_STR("no-x");
+	if (side->count && side->without_x.count == side->count)
+		return tfev_verdict_fail(verdict, finding, err, "the %s has no \"%s\" at or around any of its steps",
+		                         name, options->x_tag);
+	if (side->nonfinite_without_x.count == 0)
+		return TFEV_OK;
+	finding.step = tfev_integer(nonfinite->step);
+	return tfev_verdict_fail(verdict, finding, err,
+	                         "%s in the %s, which has no \"%s\" at or around that step",
+	                         tfev_show(nonfinite->value).text, name, options->x_tag);
+}
+
+/* -1, 0 or 1 as the place of `a` is before, at or after that of `b`. */
+static int order_of(const struct tfev_series_diff *diff, const struct tfev_sample *a,
+                    const struct tfev_sample *b)
+{
+	return diff->options->x_tag ? TFEV_ORDER(a->wall_time, b->wall_time) : TFEV_ORDER(a->step, b->step);
+}
+
+static double distance(const struct tfev_series_diff *diff, const struct tfev_sample *a,
+                       const struct tfev_sample *b)
+{
+	if (diff->options->x_tag)
+		return fabs(a->wall_time - b->wall_time);
+	return (double)((uint64_t)TFEV_MAX(a->step, b->step) - (uint64_t)TFEV_MIN(a->step, b->step));
 }
 
 /* Ours less theirs. A table may give a float32 with its own digits or with a double's, and either is the same
@@ -94,9 +157,9 @@ static bool is_within(const struct tfev_tolerance *tolerance, double gap, double
 	return fabs(gap) <= tolerance->absolute + (theirs == 0 ? 0 : tolerance->relative * fabs(theirs));
 }
 
-static void compare_step(struct tfev_series_diff *diff, int64_t step, struct tfev_number ours,
-                         struct tfev_number theirs)
+static void compare_step(struct tfev_series_diff *diff, struct tfev_sample point, struct tfev_number theirs)
 {
+	struct tfev_number ours = point.value;
 	double gap = difference(ours, theirs);
 	bool diverges = gap != 0 && !is_within(&diff->tolerance, gap, tfev_number_shown(theirs));
 
@@ -111,11 +174,11 @@ static void compare_step(struct tfev_series_diff *diff, int64_t step, struct tfe
 	if (restarts ||
 	    ((diverges || !diff->diverging.count) && !isnan(diff->largest) && !(fabs(gap) <= diff->largest))) {
 		diff->largest = fabs(gap);
-		diff->largest_step = step;
+		diff->largest_step = point.step;
 	}
-	count_step(&diff->common, step);
+	count_step(&diff->common, point);
 	if (diverges)
-		count_step(&diff->diverging, step);
+		count_step(&diff->diverging, point);
 }
 
 static bool skips_step(struct tfev_series_diff *diff)
@@ -126,39 +189,154 @@ static bool skips_step(struct tfev_series_diff *diff)
 	return skips;
 }
 
-/* Passes the baseline's points that come before a step, or all for NULL. Gives TFEV_OK, and takes the point,
- * if the baseline has that step too; otherwise TFEV_END. */
-static enum tfev_status advance_to(struct tfev_series_diff *diff, const int64_t *step,
+/* Passes the baseline's points that come before a point's place, or all for NULL. Gives TFEV_OK, and takes
+ * the baseline's point, if it has that place too; otherwise TFEV_END. */
+static enum tfev_status advance_to(struct tfev_series_diff *diff, const struct tfev_sample *ours,
                                    struct tfev_sample *theirs, struct tfev_error *err)
 {
-	while (diff->next < diff->baseline->count) {
-		TFEV_TRY(tfev_stored_curve_at(diff->baseline, diff->scratch, diff->next, &diff->block, theirs, err));
-		if (step && theirs->step > *step)
+	while (diff->next < diff->baseline.curve->count) {
+		TFEV_TRY(tfev_curve_reader_at(&diff->baseline, diff->next, theirs, err));
+
+		int order = ours ? order_of(diff, theirs, ours) : -1;
+
+		if (order > 0)
 			break;
 		diff->next++;
-		if (step && theirs->step == *step)
+		if (order == 0)
 			return TFEV_OK;
 		if (!skips_step(diff))
-			count_step(&diff->only_in_baseline, theirs->step);
+			count_step(&diff->only_in_baseline, *theirs);
 	}
 	return TFEV_END;
+}
+
+static enum tfev_status add_exactly(struct tfev_series_diff *diff, struct tfev_sample ours,
+                                    struct tfev_error *err)
+{
+	struct tfev_sample theirs;
+	enum tfev_status status = advance_to(diff, &ours, &theirs, err);
+
+	TFEV_TRY(tfev_end_is_ok(status));
+	if (skips_step(diff))
+		return TFEV_OK;
+	if (status == TFEV_OK)
+		compare_step(diff, ours, theirs.value);
+	else
+		count_step(&diff->only_in_log, ours);
+	return TFEV_OK;
+}
+
+/* Curves with different spacings rarely start or end at one place. A point beyond the other curve's end is no
+ * fault as long as that curve's next point would have come after it. */
+static bool is_just_beyond(const struct tfev_series_diff *diff, const struct tfev_curve_end *end,
+                           const struct tfev_sample *point)
+{
+	return isfinite(tfev_number_real(point->value)) &&
+	       distance(diff, point, &end->outer) < distance(diff, &end->outer, &end->inner);
+}
+
+static enum tfev_status find_baseline_end(struct tfev_series_diff *diff, bool is_start,
+                                          struct tfev_curve_end *end, struct tfev_error *err)
+{
+	uint64_t count = diff->baseline.curve->count;
+
+	for (uint64_t i = 0; i < count && (i == 0 || order_of(diff, &end->inner, &end->outer) == 0); i++) {
+		TFEV_TRY(tfev_curve_reader_at(&diff->baseline, is_start ? i : count - 1 - i, &end->inner, err));
+		if (i == 0)
+			end->outer = end->inner;
+	}
+	return TFEV_OK;
+}
+
+static void extend_log_ends(struct tfev_series_diff *diff, struct tfev_sample point)
+{
+	if (diff->log_count++ == 0)
+		diff->log_start = diff->log_end = (struct tfev_curve_end){point, point};
+	if (order_of(diff, &diff->log_start.inner, &diff->log_start.outer) == 0)
+		diff->log_start.inner = point;
+	if (order_of(diff, &point, &diff->log_end.outer) > 0)
+		diff->log_end = (struct tfev_curve_end){point, diff->log_end.outer};
+}
+
+/* The baseline's value at a place within its ends. Of points that share a place, each is used in its turn. */
+static enum tfev_status interpolate(struct tfev_series_diff *diff, const struct tfev_sample *ours,
+                                    struct tfev_number *value, struct tfev_error *err)
+{
+	struct tfev_sample after = diff->baseline_end.outer;
+
+	while (diff->next < diff->baseline.curve->count) {
+		TFEV_TRY(tfev_curve_reader_at(&diff->baseline, diff->next, &after, err));
+		if (order_of(diff, &after, ours) > 0)
+			break;
+		diff->next++;
+		diff->passed = after;
+		if (order_of(diff, &after, ours) == 0)
+			break;
+	}
+
+	*value = diff->passed.value;
+	if (order_of(diff, &diff->passed, ours) != 0) {
+		double share = distance(diff, &diff->passed, ours) / distance(diff, &diff->passed, &after);
+		double from = tfev_number_shown(diff->passed.value);
+		double to = tfev_number_shown(after.value);
+
+		*value = tfev_double(from == to ? from : from * (1 - share) + to * share);
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status add_interpolating(struct tfev_series_diff *diff, struct tfev_sample ours,
+                                          struct tfev_error *err)
+{
+	if (diff->log_count == 0) {
+		TFEV_TRY(find_baseline_end(diff, false, &diff->baseline_end, err));
+		TFEV_TRY(find_baseline_end(diff, true, &diff->baseline_start, err));
+	}
+	extend_log_ends(diff, ours);
+	if (skips_step(diff))
+		return TFEV_OK;
+
+	bool is_before = order_of(diff, &ours, &diff->baseline_start.outer) < 0;
+	struct tfev_number theirs;
+
+	if (diff->baseline.curve->count == 0 || is_before ||
+	    order_of(diff, &ours, &diff->baseline_end.outer) > 0) {
+		bool is_close = is_just_beyond(diff, is_before ? &diff->baseline_start : &diff->baseline_end, &ours);
+
+		count_step(is_close ? &diff->just_beyond : &diff->only_in_log, ours);
+		return TFEV_OK;
+	}
+	TFEV_TRY(interpolate(diff, &ours, &theirs, err));
+	compare_step(diff, ours, theirs);
+	return TFEV_OK;
+}
+
+/* Under --align interp, the log lacks only the baseline's points that lie beyond its ends. */
+static enum tfev_status count_beyond_log(struct tfev_series_diff *diff, struct tfev_error *err)
+{
+	for (uint64_t i = diff->options->skip_first; i < diff->baseline.curve->count; i++) {
+		struct tfev_sample theirs;
+
+		TFEV_TRY(tfev_curve_reader_at(&diff->baseline, i, &theirs, err));
+
+		bool is_before = order_of(diff, &theirs, &diff->log_start.outer) < 0;
+		bool is_beyond =
+			diff->log_count == 0 || is_before || order_of(diff, &theirs, &diff->log_end.outer) > 0;
+
+		if (is_beyond && !is_just_beyond(diff, is_before ? &diff->log_start : &diff->log_end, &theirs))
+			count_step(&diff->only_in_baseline, theirs);
+	}
+	return TFEV_OK;
 }
 
 enum tfev_status tfev_series_diff_add(struct tfev_series_diff *diff, const struct tfev_batch *points,
                                       struct tfev_error *err)
 {
-	for (size_t i = 0; i < points->count; i++) {
-		struct tfev_sample theirs;
-		enum tfev_status status = advance_to(diff, &points->steps[i], &theirs, err);
+	bool interpolates = diff->options->alignment == TFEV_DIFF_INTERP;
 
-		TFEV_TRY(tfev_end_is_ok(status));
-		if (skips_step(diff))
-			continue;
-		if (status == TFEV_OK)
-			compare_step(diff, points->steps[i], points->values[i], theirs.value);
-		else
-			count_step(&diff->only_in_log, points->steps[i]);
-	}
+	for (size_t i = 0; i < points->count; i++)
+		TFEV_TRY(interpolates ? add_interpolating(diff, tfev_batch_at(points, i), err)
+		                      : add_exactly(diff, tfev_batch_at(points, i), err));
 	return TFEV_OK;
 }
 
@@ -166,6 +344,21 @@ enum tfev_status tfev_series_diff_add(struct tfev_series_diff *diff, const struc
 static struct tfev_number with_few_digits(double gap)
 {
 	return gap >= FLT_MIN && gap <= FLT_MAX ? tfev_float((float)gap) : tfev_double(gap);
+}
+
+struct place_text {
+	char text[TFEV_NUMBER_ROOM + 100];
+};
+
+/* Such as "at tokens 4096: ". It is empty without --x, as a finding has its step. */
+static struct place_text show_x(const struct tfev_series_diff *diff, const struct tfev_sample *point)
+{
+	struct place_text shown = {""};
+
+	if (diff->options->x_tag)
+		(void)snprintf(shown.text, sizeof shown.text, "at %.80s %s: ", diff->options->x_tag,
+		               tfev_show(tfev_double(point->wall_time)).text);
+	return shown;
 }
 
 static enum tfev_status report_values(struct tfev_verdict *verdict, struct tfev_finding finding,
@@ -177,42 +370,56 @@ static enum tfev_status report_values(struct tfev_verdict *verdict, struct tfev_
 	if (diff->diverging.count == 0)
 		return tfev_verdict_pass(verdict, finding, err);
 
-	finding.step = tfev_integer(diff->diverging.first);
+	finding.step = tfev_integer(diff->diverging.first.step);
 	finding.value = diff->value;
 	finding.limit = diff->baseline_value;
-	return tfev_verdict_fail(verdict, finding, err,
-	                         "%s, but %s in the baseline; %" PRIu64 " of %" PRIu64
-	                         " step%s diverge%s, by at most %s at step %" PRId64,
-	                         tfev_show(finding.value).text, tfev_show(finding.limit).text,
-	                         diff->diverging.count, diff->common.count, tfev_plural(diff->common.count),
-	                         diff->diverging.count == 1 ? "s" : "", tfev_show(finding.largest).text,
-	                         diff->largest_step);
+	return tfev_verdict_fail(
+		verdict, finding, err,
+		"%s%s%s, but %s in the baseline; %" PRIu64 " of %" PRIu64
+		" step%s diverge%s, by at most %s at step %" PRId64,
+		show_x(diff, &diff->diverging.first).text, diff->options->smoothing.value > 0 ? "smoothed " : "",
+		tfev_show(finding.value).text, tfev_show(finding.limit).text, diff->diverging.count,
+		diff->common.count, tfev_plural(diff->common.count), diff->diverging.count == 1 ? "s" : "",
+		tfev_show(finding.largest).text, diff->largest_step);
 }
 
-static enum tfev_status report_lacking(struct tfev_verdict *verdict, struct tfev_finding finding,
-                                       const char *rule, struct tfev_step_count steps, const char *lacking,
+static enum tfev_status report_lacking(const struct tfev_series_diff *diff, struct tfev_verdict *verdict,
+                                       struct tfev_finding finding, const char *rule,
+                                       struct tfev_step_count steps, const char *lacking,
                                        struct tfev_error *err)
 {
 	finding.rule = tfev_str(rule);
-	finding.step = tfev_integer(steps.first);
-	return tfev_verdict_fail(verdict, finding, err, "missing from the %s (%" PRIu64 " step%s in all)",
-	                         lacking, steps.count, tfev_plural(steps.count));
+	finding.step = tfev_integer(steps.first.step);
+	return tfev_verdict_fail(verdict, finding, err, "%smissing from the %s (%" PRIu64 " step%s in all)",
+	                         show_x(diff, &steps.first).text, lacking, steps.count, tfev_plural(steps.count));
+}
+
+static const char *lack_of_pairs(const struct tfev_diff_options *options)
+{
+	if (options->alignment == TFEV_DIFF_INTERP)
+		return "none of the log's lies between the baseline's ends";
+	return options->x_tag ? "they have no value of --x in common; --align interp compares between the points"
+	                      : "they have none in common";
 }
 
 enum tfev_status tfev_series_diff_judge(struct tfev_series_diff *diff, struct tfev_finding finding,
                                         struct tfev_verdict *verdict, struct tfev_error *err)
 {
 	struct tfev_sample theirs;
+	bool interpolates = diff->options->alignment == TFEV_DIFF_INTERP;
+	uint64_t unpaired = diff->only_in_log.count + diff->just_beyond.count;
 
-	TFEV_TRY(tfev_end_is_ok(advance_to(diff, NULL, &theirs, err)));
+	TFEV_TRY(interpolates ? count_beyond_log(diff, err)
+	                      : tfev_end_is_ok(advance_to(diff, NULL, &theirs, err)));
 	finding.rule = TFEV_STR("no-common-steps");
 	if (diff->common.count)
 		TFEV_TRY(report_values(verdict, finding, diff, err));
-	else if (diff->only_in_log.count + diff->only_in_baseline.count)
-		return tfev_verdict_fail(
-			verdict, finding, err,
-			"the log has %" PRIu64 " step%s and the baseline %" PRIu64 ", but they have none in common",
-			diff->only_in_log.count, tfev_plural(diff->only_in_log.count), diff->only_in_baseline.count);
+	else if (unpaired + diff->only_in_baseline.count)
+		return tfev_verdict_fail(verdict, finding, err,
+		                         "the log has %" PRIu64 " step%s and the baseline %" PRIu64 ", but %s",
+		                         unpaired, tfev_plural(unpaired),
+		                         interpolates ? diff->baseline.curve->count : diff->only_in_baseline.count,
+		                         lack_of_pairs(diff->options));
 	else if (diff->skipped)
 		return tfev_verdict_fail(verdict, finding, err,
 		                         "--skip-first leaves none of its %" PRIu64
@@ -220,8 +427,8 @@ enum tfev_status tfev_series_diff_judge(struct tfev_series_diff *diff, struct tf
 		                         diff->skipped, tfev_plural(diff->skipped));
 
 	if (diff->only_in_baseline.count && !diff->options->allow_missing)
-		TFEV_TRY(report_lacking(verdict, finding, "missing-steps", diff->only_in_baseline, "log", err));
+		TFEV_TRY(report_lacking(diff, verdict, finding, "missing-steps", diff->only_in_baseline, "log", err));
 	if (diff->only_in_log.count && !diff->options->allow_extra)
-		TFEV_TRY(report_lacking(verdict, finding, "extra-steps", diff->only_in_log, "baseline", err));
+		TFEV_TRY(report_lacking(diff, verdict, finding, "extra-steps", diff->only_in_log, "baseline", err));
 	return TFEV_OK;
 }

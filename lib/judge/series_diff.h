@@ -1,10 +1,13 @@
-/* Compares one series, as it streams by, with the baseline's. Both must be sorted by step. */
+/* Compares one series, as it streams by, with the baseline's. Both must be sorted by step.
+ *
+ * A point's place is its step, or its x under --x. Wall times are not compared, so x takes their column. */
 #ifndef TFEV_JUDGE_SERIES_DIFF_H
 #define TFEV_JUDGE_SERIES_DIFF_H
 
+#include "array/smoother.h"
 #include "judge/diff.h"
 #include "judge/trend.h"
-#include "read/stored_curve.h"
+#include "read/x_series.h"
 
 struct tfev_tolerance {
 	double relative, absolute;
@@ -14,16 +17,43 @@ struct tfev_tolerance {
 /* Steps of one sort, and the first of them. */
 struct tfev_step_count {
 	uint64_t count;
-	int64_t first;
+	struct tfev_sample first;
+};
+
+/* What either side of a comparison goes through first. Zeroed, it is ready. */
+struct tfev_diff_side {
+	struct tfev_smoother smoother;
+	uint64_t count;
+	struct tfev_step_count without_x, nonfinite_without_x;
+};
+
+/* Smooths the points, and leaves out those without an x. */
+void tfev_diff_side_prepare(struct tfev_diff_side *side, const struct tfev_diff_options *options,
+                            struct tfev_series_batch *batch);
+
+/* Fails if leaving out the points without an x could hide a fault. `name` is "log" or "baseline". */
+TFEV_MUST_USE enum tfev_status tfev_diff_side_judge(const struct tfev_diff_side *side,
+                                                    const struct tfev_diff_options *options, const char *name,
+                                                    struct tfev_finding finding, struct tfev_verdict *verdict,
+                                                    struct tfev_error *err);
+
+/* The two points at one end of a curve. They have different places unless the curve has no others. */
+struct tfev_curve_end {
+	struct tfev_sample outer, inner;
 };
 
 struct tfev_series_diff {
 	const struct tfev_diff_options *options;
 	struct tfev_tolerance tolerance;
-	const struct tfev_stored_curve *baseline;
-	const struct tfev_scratch *scratch;
-	struct tfev_stored_block block;
+	struct tfev_curve_reader baseline;
 	uint64_t next; /* The baseline's first point that has not been compared. */
+
+	/* For --align interp. */
+	struct tfev_curve_end log_start, log_end, baseline_start, baseline_end;
+	uint64_t log_count;
+	struct tfev_sample passed; /* The baseline's point before `next`. */
+	struct tfev_step_count
+		just_beyond; /* Points of the log that are excused for lying beyond the baseline. */
 
 	uint64_t skipped;
 	struct tfev_step_count common, diverging, only_in_log, only_in_baseline;
@@ -36,7 +66,7 @@ struct tfev_series_diff {
 TFEV_MUST_USE enum tfev_status tfev_check_tolerances(const struct tfev_diff_options *options,
                                                      struct tfev_error *err);
 
-/* The comparison must be zeroed, or else have been started before; it then starts again. Free block.bytes. */
+/* The comparison must be zeroed, or else have been started before; it then starts again. Free `baseline`. */
 void tfev_series_diff_start(struct tfev_series_diff *diff, const struct tfev_diff_options *options,
                             struct tfev_str tag, const struct tfev_stored_curve *baseline,
                             const struct tfev_scratch *scratch);

@@ -271,5 +271,6 @@ void tfev_chunk_free(struct tfev_chunk *chunk)
 	tfev_buf_free(&chunk->output);
 	tfev_buf_free(&chunk->key);
 	tfev_buf_free(&chunk->columns);
+	tfev_buf_free(&chunk->x_column);
 	*chunk = (struct tfev_chunk){0};
 }

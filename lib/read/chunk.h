@@ -13,6 +13,7 @@
 struct tfev_series_batch {
 	struct tfev_series *series;
 	struct tfev_batch points;      /* The visitor may change them. */
+	double *x;                     /* Their places on --x (read/x_series.h); NULL without that. */
 	uint64_t bytes;                /* Their share of the records. */
 	struct tfev_extremes extremes; /* Not filled by the scan; room for the result of a visitor's `reduce`. */
 };
@@ -60,7 +61,7 @@ struct tfev_chunk {
 	TFEV_VEC(struct tfev_chunk_group *) extra_groups; /* For a row each, once no more groups can be known. */
 	size_t extra_groups_used;
 	struct tfev_arena arena;
-	struct tfev_buf key, columns;
+	struct tfev_buf key, columns, x_column;
 
 	/* An overlap under TFEV_OVERLAP_ERROR ends the rows early. The failure waits until they have been shown.
 	 */

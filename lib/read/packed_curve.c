@@ -70,6 +70,20 @@ static void release_curve(void *state)
 	*curve = (struct tfev_packed_curve){0};
 }
 
+static void replace_steps_by_x(struct tfev_series_batch *batch)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < batch->points.count; i++) {
+		struct tfev_sample sample = tfev_batch_at(&batch->points, i);
+
+		sample.step = tfev_x_key(batch->x[i]);
+		if (!isnan(batch->x[i]))
+			tfev_batch_set(&batch->points, kept++, sample);
+	}
+	batch->points.count = kept;
+}
+
 static enum tfev_status widen_batches(const void *context, struct tfev_chunk *chunk, struct tfev_error *err)
 {
 	for (size_t i = 0; ((const struct tfev_curve_loader *)context)->widens && i < chunk->batches.count; i++)
@@ -81,9 +95,14 @@ static enum tfev_status append_batches(void *context, const struct tfev_chunk *c
 {
 	const struct tfev_curve_loader *loader = context;
 
-	for (size_t i = 0; i < chunk->batches.count; i++)
-		TFEV_TRY(append(chunk->batches.items[i].series->state, &chunk->batches.items[i].points,
-		                loader->keeps_times, err));
+	for (size_t i = 0; i < chunk->batches.count; i++) {
+		struct tfev_series_batch *batch = &chunk->batches.items[i];
+
+		if (batch->x)
+			replace_steps_by_x(batch);
+		if (batch->points.count)
+			TFEV_TRY(append(batch->series->state, &batch->points, loader->keeps_times, err));
+	}
 	return TFEV_OK;
 }
 

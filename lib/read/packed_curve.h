@@ -40,7 +40,9 @@ typedef enum tfev_status tfev_curves_fn(void *context, const struct tfev_run *ru
                                         struct tfev_error *err);
 
 struct tfev_curve_loader {
-	struct tfev_scan scan; /* Set `query`, `overlap` and `env`, and perhaps `last` and `sorts`. */
+	/* Set `query`, `overlap` and `env`, and perhaps `last` and `sorts`. With `x_tag`, the curves have only
+	 * the points with an x, and its tfev_x_key in the place of their steps. */
+	struct tfev_scan scan;
 	bool keeps_times;
 	bool widens; /* Applies tfev_batch_widen. */
 	tfev_curves_fn *each;

@@ -42,6 +42,7 @@ struct tfev_point {
 	const struct tfev_run *run;
 	const struct tfev_file *file;
 	struct tfev_span span; /* The records that the item came from. */
+	double x;              /* Its place on --x (read/x_series.h), if that is given. */
 	enum tfev_fate fate;
 	bool is_repeat; /* An earlier pass over the run has shown it already. */
 };

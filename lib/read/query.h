@@ -70,6 +70,13 @@ static inline enum tfev_overlap tfev_query_overlap(const struct tfev_query *quer
 	return query->overlap == TFEV_OVERLAP_UNSET ? usual : query->overlap;
 }
 
+/* For reading a series that must have each step once, in order: the query's rule, if that gives such a
+ * series. */
+static inline enum tfev_overlap tfev_query_rising_overlap(const struct tfev_query *query)
+{
+	return query->overlap <= TFEV_OVERLAP_ALL ? TFEV_OVERLAP_RESUME : query->overlap;
+}
+
 /* "A:B", with either end left out, or one step. */
 TFEV_MUST_USE enum tfev_status tfev_steps_parse(const char *text, struct tfev_step_range *range,
                                                 struct tfev_error *err);

@@ -28,7 +28,7 @@ unsigned tfev_scan_log_flags(const struct tfev_scan *scan)
 {
 	struct tfev_selection_options options = selection_options(scan);
 
-	return tfev_selection_passes(&options) > 1 ? TFEV_LOG_REREAD : 0;
+	return tfev_selection_passes(&options) > 1 || scan->x_tag ? TFEV_LOG_REREAD : 0;
 }
 
 void tfev_run_scan_start(struct tfev_run_scan *run_scan, struct tfev_scan *scan, const struct tfev_run *run)
@@ -36,6 +36,14 @@ void tfev_run_scan_start(struct tfev_run_scan *run_scan, struct tfev_scan *scan,
 	*run_scan = (struct tfev_run_scan){.scan = scan, .run = run};
 	tfev_selection_start(&run_scan->selection, selection_options(scan));
 	run_scan->is_showing = tfev_selection_is_ready(&run_scan->selection) || shows_first_pass(scan);
+	if (scan->x_series)
+		run_scan->x_reader = tfev_x_reader(scan->x_series, run);
+}
+
+static bool selects(const struct tfev_scan *scan, struct tfev_str tag, enum tfev_kind kind)
+{
+	return (scan->kinds & TFEV_KIND(kind)) && tfev_query_has_tag(scan->query, tag, kind) &&
+	       !(scan->x_series && tfev_x_series_hides(scan->x_series, scan->query, tag));
 }
 
 static enum tfev_status start_series(struct tfev_run_scan *run_scan, struct tfev_series **slot,
@@ -54,7 +62,7 @@ static enum tfev_status start_series(struct tfev_run_scan *run_scan, struct tfev
 		.first_kind = first_kind,
 		.is_misshapen_scalar = tfev_is_misshapen_scalar(item, first_kind),
 		.is_graph_tensor = tfev_is_graph_tensor(item),
-		.selected = (scan->kinds & TFEV_KIND(kind)) && tfev_query_has_tag(scan->query, item->tag, kind),
+		.selected = selects(scan, item->tag, kind),
 		.selection = {.is_timeless = tfev_is_timeless(item, kind),
 	                  .ignores_overlap = !tfev_item_is_value(item)},
 		.state = state,
@@ -239,6 +247,8 @@ enum tfev_status tfev_run_scan_reduce(const struct tfev_run_scan *run_scan, stru
 		return TFEV_OK;
 	if (!visitor->reads_rows && !chunk->failure)
 		TFEV_TRY(tfev_chunk_gather(chunk, sorts_batches(visitor) ? TFEV_KEPT : TFEV_KEPT_OUT_OF_ORDER, err));
+	if (run_scan->scan->x_series)
+		TFEV_TRY(tfev_x_series_fill(run_scan->scan->x_series, chunk, err));
 	return visitor->reduce ? visitor->reduce(run_scan->scan->context, chunk, err) : TFEV_OK;
 }
 
@@ -274,6 +284,8 @@ enum tfev_status tfev_run_scan_show_rows(struct tfev_run_scan *run_scan, const s
 		                      (visitor->sees_unselected || tfev_is_kept(point.fate))))
 			continue;
 		point.item = tfev_row_item(chunk, row, &room);
+		if (run_scan->x_reader.curve)
+			TFEV_TRY(tfev_x_at(&run_scan->x_reader, row->sample.step, &point.x, err));
 		TFEV_TRY(point.series ? visitor->point(run_scan->scan->context, &point, err)
 		                      : report_invalid(run_scan, &point, err));
 	}
@@ -292,6 +304,8 @@ enum tfev_status tfev_run_scan_merge(struct tfev_run_scan *run_scan, const struc
 				!chunk->groups.items[i]->series || shows_points_of(visitor, chunk->groups.items[i]->series);
 		if (has_rows_to_show)
 			TFEV_TRY(tfev_run_scan_show_rows(run_scan, chunk, 0, chunk->rows.count, err));
+		if (visitor->merge && run_scan->scan->x_series)
+			run_scan->points_without_x += tfev_count_without_x(chunk);
 		if (visitor->merge)
 			TFEV_TRY(visitor->merge(run_scan->scan->context, chunk, err));
 	}
@@ -348,9 +362,16 @@ static enum tfev_status show_sorted_batch(struct sorted_batch *sorted, struct tf
 
 	if (!sorted->batch.series)
 		return TFEV_OK;
-	if (scan->visitor->reduce)
-		TFEV_TRY(scan->visitor->reduce(scan->context, &chunk, err));
-	return scan->visitor->merge(scan->context, &chunk, err);
+
+	enum tfev_status status = scan->x_series ? tfev_x_series_fill(scan->x_series, &chunk, err) : TFEV_OK;
+
+	if (status == TFEV_OK && scan->visitor->reduce)
+		status = scan->visitor->reduce(scan->context, &chunk, err);
+	if (status == TFEV_OK)
+		status = tfev_run_scan_merge(sorted->run_scan, &chunk, err);
+	tfev_buf_free(&chunk.x_column);
+	tfev_buf_free(&chunk.output);
+	return status;
 }
 
 static enum tfev_status add_sorted_point(void *context, struct tfev_sort_key key, struct tfev_str data,
@@ -419,6 +440,8 @@ static enum tfev_status end_run(struct tfev_run_scan *run_scan, struct tfev_erro
 	struct tfev_scan *scan = run_scan->scan;
 
 	scan->displaced += run_scan->selection.displaced;
+	if (run_scan->points_without_x)
+		tfev_x_series_count_left_out(scan->x_series, run_scan->run, run_scan->points_without_x);
 	scan->found_overlap |= run_scan->selection.found_overlap;
 	for (size_t i = 0; i < run_scan->series.count; i++) {
 		const struct tfev_series *series = run_scan->series.items[i];
@@ -443,7 +466,7 @@ enum tfev_status tfev_run_scan_end_pass(struct tfev_run_scan *run_scan, bool *ag
 
 	TFEV_TRY(tfev_selection_end_pass(&run_scan->selection, err));
 	run_scan->is_showing = tfev_selection_is_ready(&run_scan->selection);
-	run_scan->ordinal = 0;
+	run_scan->ordinal = run_scan->points_without_x = 0;
 	run_scan->passes_done++;
 	return TFEV_OK;
 }
@@ -453,6 +476,7 @@ void tfev_run_scan_free(struct tfev_run_scan *run_scan)
 	for (size_t i = 0; i < run_scan->series.count && run_scan->scan->visitor->release; i++)
 		run_scan->scan->visitor->release(run_scan->series.items[i]->state);
 	tfev_selection_free(&run_scan->selection);
+	tfev_curve_reader_free(&run_scan->x_reader);
 	tfev_sorter_free(&run_scan->out_of_order);
 	free(run_scan->series.items);
 	tfev_map_free(&run_scan->tags);

@@ -15,6 +15,9 @@ struct tfev_run_scan {
 	unsigned passes_done;
 	bool is_showing, has_shown; /* Whether the visitor sees this pass, and whether it saw an earlier one. */
 
+	struct tfev_curve_reader x_reader; /* For the points that are shown one by one. */
+	uint64_t points_without_x;         /* So far in this pass. */
+
 	struct tfev_map tags; /* To the first series of each. */
 	struct tfev_series *events[TFEV_FORM_INVALID];
 	struct tfev_series_list series;

@@ -346,15 +346,22 @@ enum tfev_status tfev_scan_log(struct tfev_scan *scan, const struct tfev_log *lo
 	if (!scan->hints)
 		return tfev_no_memory(err);
 
-	enum tfev_status status = tfev_scan_runs(scan, log->runs.items, log->runs.count, err);
+	struct tfev_x_series x_series = {0};
+	enum tfev_status status = scan->x_tag ? tfev_x_series_load(&x_series, scan, log, err) : TFEV_OK;
 
+	scan->x_series = scan->x_tag ? &x_series : NULL;
+	if (status == TFEV_OK)
+		status = tfev_scan_runs(scan, log->runs.items, log->runs.count, err);
 	if (status == TFEV_OK && !scan->quiet && log->runs.count) {
+		tfev_x_series_remark(&x_series, scan->env);
 		tfev_tag_hints_report(scan->hints, scan->env);
 		if (!scan->counts_silently)
 			tfev_remark_displaced(scan->env, scan->displaced, scan->overlap);
 	}
 	free(scan->hints);
 	scan->hints = NULL;
+	tfev_x_series_free(&x_series);
+	scan->x_series = NULL;
 	return status;
 }
 

@@ -7,6 +7,7 @@
 #define TFEV_READ_SCAN_H
 
 #include "read/chunk.h"
+#include "read/x_series.h"
 #include "summary/hints.h"
 
 /* Any function may be NULL. One that gives TFEV_END ends the scan with TFEV_OK. Apart from the first two,
@@ -58,6 +59,7 @@ struct tfev_scan {
 	enum tfev_overlap overlap;      /* The rule, likewise. Unset means TFEV_OVERLAP_ALL. */
 	uint64_t last;                  /* As in tfev_selection_options, and so is `sorts`. */
 	bool sorts;
+	const char *x_tag; /* --x TAG, or NULL: see read/x_series.h. Only tfev_scan_log reads it. */
 
 	const struct tfev_visitor *visitor;
 	void *context;
@@ -73,6 +75,7 @@ struct tfev_scan {
 	/* Set by tfev_scan_log. Callers of the other functions may set them. */
 	uint64_t bytes_done, bytes_total;
 	struct tfev_tag_hints *hints;
+	struct tfev_x_series *x_series;
 };
 
 /* How many threads are worth starting for so many bytes of event files. */

@@ -98,7 +98,8 @@ static enum tfev_status take_run(void *context, const struct tfev_run *run, stru
 	return TFEV_OK;
 }
 
-static void warn_of_shortfalls(struct tfev_env *env, const struct tfev_group_member *member)
+static void warn_of_shortfalls(struct tfev_env *env, const struct tfev_reduce_options *options,
+                               const struct tfev_group_member *member)
 {
 	const struct tfev_shortfall *missing = &member->missing;
 	const struct tfev_shortfall *early = &member->early;
@@ -109,16 +110,18 @@ static void warn_of_shortfalls(struct tfev_env *env, const struct tfev_group_mem
 		            member->name.data, missing->count, tfev_plural(missing->count), TFEV_FMT(missing->tag));
 	if (early->count)
 		tfev_remark(env, TFEV_WARNING,
-		            "run %s stops early in %" PRIu64 " tag%s: \"%.*s\" ends at step %" PRId64
-		            ", and goes on to %" PRId64 " in others",
+		            "run %s stops early in %" PRIu64
+		            " tag%s: \"%.*s\" ends at %s %s, and goes on to %s in others",
 		            member->name.data, early->count, tfev_plural(early->count), TFEV_FMT(early->tag),
-		            early->step, early->other_step);
+		            tfev_reduced_axis(options), tfev_show(tfev_reduced_place(options, early->step)).text,
+		            tfev_show(tfev_reduced_place(options, early->other_step)).text);
 	if (nonfinite->count)
 		tfev_remark(env, TFEV_WARNING,
-		            "run %s has %" PRIu64 " NaN or infinite value%s, first in \"%.*s\" at step %" PRId64
-		            "; no result leaves them out",
+		            "run %s has %" PRIu64
+		            " NaN or infinite value%s, first in \"%.*s\" at %s %s; no result leaves them out",
 		            member->name.data, nonfinite->count, tfev_plural(nonfinite->count),
-		            TFEV_FMT(nonfinite->tag), nonfinite->step);
+		            TFEV_FMT(nonfinite->tag), tfev_reduced_axis(options),
+		            tfev_show(tfev_reduced_place(options, nonfinite->step)).text);
 }
 
 static void end_group(struct reducer *reducer, const struct tfev_run_group *group)
@@ -132,7 +135,7 @@ static void end_group(struct reducer *reducer, const struct tfev_run_group *grou
 		            group->name.size ? " in group " : "", TFEV_FMT(group->name));
 	reducer->lost.count = 0;
 	for (size_t i = 0; i < group->members.count; i++)
-		warn_of_shortfalls(reducer->env, &group->members.items[i]);
+		warn_of_shortfalls(reducer->env, reducer->options, &group->members.items[i]);
 }
 
 static enum tfev_status choose_tag(void *shared, void *job, struct tfev_error *err)
@@ -218,6 +221,7 @@ static enum tfev_status reduce(struct reducer *reducer, struct tfev_log *log, st
 		.scan = {.query = &options->query,
 	             .overlap = tfev_query_overlap(&options->query, TFEV_OVERLAP_RESUME),
 	             .sorts = true,
+	             .x_tag = options->x_tag,
 	             .env = &reducer->phase.env},
 		.keeps_times = options->wants_times,
 		.widens = true,

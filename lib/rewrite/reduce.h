@@ -4,7 +4,7 @@
 #define TFEV_REWRITE_REDUCE_H
 
 #include "base/number.h"
-#include "read/query.h"
+#include "read/x_series.h"
 #include "rewrite/output.h"
 
 enum tfev_reduction {
@@ -30,6 +30,7 @@ struct tfev_reduce_options {
 	struct tfev_query query;
 	struct tfev_words reductions; /* Lists of names; none means mean and std. */
 	enum tfev_alignment alignment;
+	const char *x_tag; /* May be NULL. */
 	const char *group_by;
 	size_t min_runs;
 	bool wants_times;
@@ -46,10 +47,21 @@ TFEV_MUST_USE enum tfev_status tfev_reductions_parse(const struct tfev_words *li
 
 struct tfev_reduced {
 	struct tfev_str group, tag;
-	int64_t step;
+	int64_t step;     /* Under --x a key: see tfev_reduced_place. */
 	double wall_time; /* The mean of the runs' times if wants_times is set, and otherwise NaN. */
 	struct tfev_number values[TFEV_REDUCTION_COUNT];
 };
+
+/* What a step of the reduction stands for: itself, or the value of --x. */
+static inline struct tfev_number tfev_reduced_place(const struct tfev_reduce_options *options, int64_t step)
+{
+	return options->x_tag ? tfev_double(tfev_x_from_key(step)) : tfev_integer(step);
+}
+
+static inline const char *tfev_reduced_axis(const struct tfev_reduce_options *options)
+{
+	return options->x_tag ? options->x_tag : "step";
+}
 
 struct tfev_reduce_totals {
 	uint64_t runs, rows, dropped;

@@ -4,10 +4,12 @@
 #include "rewrite/reduce.h"
 
 struct recorder {
+	const struct tfev_reduce_options *options;
 	struct tfev_reductions reductions;
 	struct tfev_output output;
 	struct tfev_spooled *files[TFEV_REDUCTION_COUNT]; /* Of the current group. */
 	const char *group;
+	struct tfev_reduced previous; /* The row that was written last. */
 	struct tfev_buf value, record;
 };
 
@@ -45,17 +47,41 @@ static enum tfev_status begin_group(struct recorder *recorder, struct tfev_str g
 	return TFEV_OK;
 }
 
+/* The steps of a log are whole numbers, so the values of --x are rounded. */
+static enum tfev_status round_x(struct recorder *recorder, const struct tfev_reduced *row, int64_t *step,
+                                struct tfev_error *err)
+{
+	const struct tfev_reduced *previous = &recorder->previous;
+	double x = tfev_x_from_key(row->step);
+	bool collides = previous->tag.data == row->tag.data && round(tfev_x_from_key(previous->step)) == round(x);
+
+	if (collides || fabs(x) >= 0x1p63) {
+		tfev_error_set(err, "--x: %s %s of \"%.*s\" %s", recorder->options->x_tag,
+		               tfev_show(tfev_double(x)).text, TFEV_FMT(row->tag),
+		               collides ? "rounds to the same step as the point before it"
+		                        : "is too large for a step");
+		tfev_error_hint(err, "--format prints a table, which takes any number");
+		return TFEV_INVALID;
+	}
+	*step = (int64_t)round(x);
+	recorder->previous = *row;
+	return TFEV_OK;
+}
+
 static enum tfev_status write_row(void *context, const struct tfev_reduced *row, struct tfev_error *err)
 {
 	struct recorder *recorder = context;
 	double time = isfinite(row->wall_time) ? row->wall_time : tfev_now();
+	int64_t step = row->step;
 
+	if (recorder->options->x_tag)
+		TFEV_TRY(round_x(recorder, row, &step, err));
 	if (row->group.data != recorder->group)
 		TFEV_TRY(begin_group(recorder, row->group, time, err));
 	for (size_t i = 0; i < recorder->reductions.count; i++) {
 		tfev_encode_scalar(&recorder->value, row->tag,
 		                   (float)tfev_number_real(row->values[recorder->reductions.items[i]]));
-		tfev_encode_summary_record(&recorder->record, row->step, time, tfev_buf_str(&recorder->value));
+		tfev_encode_summary_record(&recorder->record, step, time, tfev_buf_str(&recorder->value));
 		TFEV_TRY(write_record(recorder, i, err));
 	}
 	return TFEV_OK;
@@ -84,7 +110,7 @@ enum tfev_status tfev_reduce_to_log(const struct tfev_reduce_options *options,
                                     struct tfev_error *err)
 {
 	struct tfev_reduce_options with_times = *options;
-	struct recorder recorder = {0};
+	struct recorder recorder = {.options = options};
 
 	with_times.wants_times = true;
 

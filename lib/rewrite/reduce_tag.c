@@ -27,8 +27,15 @@ enum tfev_status tfev_tag_reduction_start(struct tfev_tag_reduction *reduction, 
 	return TFEV_OK;
 }
 
+static double distance(const struct tfev_reduce_options *options, int64_t from, int64_t to)
+{
+	return options->x_tag ? tfev_x_from_key(to) - tfev_x_from_key(from)
+	                      : (double)((uint64_t)to - (uint64_t)from);
+}
+
 /* The run's value and time at a step, if its curve reaches across that. */
-static bool interpolate(const struct tfev_cursor *cursor, int64_t step, double *value, double *time)
+static bool interpolate(const struct tfev_reduce_options *options, const struct tfev_cursor *cursor,
+                        int64_t step, double *value, double *time)
 {
 	const struct tfev_packed_curve *curve = cursor->curve;
 	size_t after = cursor->next;
@@ -40,10 +47,9 @@ static bool interpolate(const struct tfev_cursor *cursor, int64_t step, double *
 	if (cursor->next_step == step)
 		return true;
 
-	uint64_t step_before = (uint64_t)tfev_packed_step(curve, after - 1);
+	int64_t step_before = tfev_packed_step(curve, after - 1);
 	double time_before = tfev_packed_time(curve, after - 1);
-	double share =
-		(double)((uint64_t)step - step_before) / (double)((uint64_t)cursor->next_step - step_before);
+	double share = distance(options, step_before, step) / distance(options, step_before, cursor->next_step);
 
 	*value = tfev_number_real(tfev_packed_value(curve, after - 1)) * (1 - share) + *value * share;
 	*time = time_before + (*time - time_before) * share;
@@ -77,7 +83,8 @@ static size_t collect_values(struct tfev_tag_reduction *reduction, double *times
 	for (size_t i = 0; i < members; i++) {
 		double time;
 
-		if (interpolate(&walk->cursors[i], walk->step, &reduction->values[count], &time)) {
+		if (interpolate(reduction->options, &walk->cursors[i], walk->step, &reduction->values[count],
+		                &time)) {
 			*times += time;
 			count++;
 		}

@@ -53,6 +53,7 @@ SCENARIOS = [
     "check runs --finite --rules gate.rules --baseline long.csv -f junit",
     "check resumed --no-spikes --no-plateau -f json",
     "diff runs/a runs/b --rtol 'loss=0.1'",
+    "diff runs/a runs/a --x acc --align interp --smooth",
     "compare runs --sort loss --where 'lr > 0' -e 'max(*)'",
     "watch runs/a --when 'loss > 0' --once -- true",
     "plot runs media --smooth",
@@ -67,6 +68,7 @@ SCENARIOS = [
     "repair damaged --in-place",
     "reduce runs --op mean,median -o out",
     "reduce runs --align interp -f csv",
+    "reduce runs --x acc -o out",
     "extract media -o out",
     "extract media --per-step -o out",
 ]
