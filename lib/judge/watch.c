@@ -16,7 +16,7 @@ struct series_state {
 	struct tfev_live_tag live;              /* Its tag is NULL unless the condition names the series. */
 	struct tfev_measured_tag *unlisted_tag; /* Owned until the series' run takes the tag over. */
 	struct watched_run *run;
-	bool is_timeless, has_news, has_kept_point;
+	bool is_timeless, has_news, has_kept_point, is_told_future;
 	int64_t last_step;
 	double newest; /* Wall time. */
 };
@@ -288,6 +288,20 @@ static void stop_awaiting(struct watcher *watcher, struct series_state *state, s
 			watcher->awaited_since[i] = 0;
 }
 
+/* Such a point makes the age negative, so a job that has died looks alive until then. */
+static void warn_if_in_future(const struct watcher *watcher, struct series_state *state,
+                              const struct tfev_point *point)
+{
+	if (!watcher->minds_the_clock || state->is_told_future || !tfev_is_kept(point->fate) ||
+	    !(point->item->wall_time > tfev_now() + TFEV_CLOCK_SLACK))
+		return;
+	state->is_told_future = true;
+	tfev_remark(watcher->env, TFEV_WARNING,
+	            "run %s: \"%.*s\" has a point from %s, in the future, so its age may not show a stall",
+	            state->run->name.data, TFEV_FMT(point->series->tag),
+	            tfev_show_time(point->item->wall_time).text);
+}
+
 static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
 {
 	struct watcher *watcher = context;
@@ -307,6 +321,7 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 
 	if (!state->has_kept_point && tfev_is_kept(point->fate))
 		stop_awaiting(watcher, state, point->series->tag);
+	warn_if_in_future(watcher, state, point);
 	TFEV_TRY(tfev_live_tag_add(&state->live, point->item, err));
 	if (!state->has_news)
 		TFEV_TRY(TFEV_APPEND(state->run->changed, state, err));

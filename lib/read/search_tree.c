@@ -73,7 +73,6 @@ static enum tfev_status cannot_follow(struct tfev_search *search, const struct l
 static bool is_copy_to_skip(struct tfev_search *search, const struct listing *listing, const char *path)
 {
 	struct tfev_str target = tfev_name_after_transfer(tfev_path_base(tfev_str(path)));
-	struct stat info;
 
 	if (target.size == 0)
 		return false;
@@ -82,7 +81,7 @@ static bool is_copy_to_skip(struct tfev_search *search, const struct listing *li
 
 	const char *original = tfev_search_join(search, tfev_str(listing->path), target);
 
-	return original && stat(original, &info) == 0 && S_ISREG(info.st_mode) && info.st_size > 0;
+	return original && tfev_begins_like(path, original);
 }
 
 static enum tfev_status list_file(struct tfev_search *search, const char *path, const struct stat *info,
@@ -141,8 +140,10 @@ static enum tfev_status list_entry(struct tfev_search *search, int fd, const str
 		tfev_note(search->env, "%s: skipped: the unfinished output of a rewrite", path);
 		return TFEV_OK;
 	}
-	if ((search->flags & TFEV_LOG_FOLLOWED) && tfev_is_transfer_directory(name))
+	if (tfev_is_transfer_directory(name)) {
+		tfev_note(search->env, "%s: skipped: the temporary directory of a transfer", path);
 		return TFEV_OK;
+	}
 	if (fstatat(fd, entry->d_name, &info, 0) != 0)
 		return cannot_follow(search, listing, path, err);
 	if (S_ISDIR(info.st_mode))

@@ -119,6 +119,14 @@ struct tfev_str tfev_name_after_transfer(struct tfev_str name)
 	return TFEV_STR("");
 }
 
+bool tfev_begins_like(const char *path, const char *original)
+{
+	struct sample copy, source;
+
+	return read_sample(path, &copy) && read_sample(original, &source) && source.bytes.size > 0 &&
+	       memcmp(copy.room, source.room, TFEV_MIN(copy.bytes.size, source.bytes.size)) == 0;
+}
+
 bool tfev_is_transfer_directory(struct tfev_str name)
 {
 	return tfev_str_is(name, ".~tmp~") || tfev_str_is(name, ".rsync-partial");

@@ -22,6 +22,9 @@ bool tfev_is_side_file_of(const char *path, const char *event_file);
  * file will get. Empty for any other name. */
 struct tfev_str tfev_name_after_transfer(struct tfev_str name);
 
+/* Whether a file's first bytes, as far as both files reach, are those of an original that is not empty. */
+bool tfev_begins_like(const char *path, const char *original);
+
 /* Whether a base name is that of a directory in which rsync keeps files until they are whole. */
 bool tfev_is_transfer_directory(struct tfev_str name);
 

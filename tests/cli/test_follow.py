@@ -142,6 +142,16 @@ class TestMirrors:
         path.unlink()
         assert tfev("dump", "log").column("value") == ["1", "2"]
 
+    def test_a_single_read_takes_other_records_under_such_a_name(self, tfev, path):
+        ev.write_bytes("log", record(3), name=f"{path.name}.part")
+        assert tfev("dump", "log").column("value") == ["1", "2", "3"]
+
+    def test_the_temporary_directory_of_rsync_is_no_run(self, tfev, path):
+        ev.write_bytes("log/.~tmp~", record(1))
+        result = tfev("dump", "log")
+        assert result.column("run") == [".", "."]
+        assert "temporary directory" in result.err
+
 
 @pytest.mark.parametrize("locked", ["log", "log/run", f"log/run/{ev.FILE_NAME}"])
 def test_what_is_unreadable_for_a_while_gets_one_warning_and_loses_nothing(tfev, locked):

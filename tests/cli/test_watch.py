@@ -184,6 +184,12 @@ class TestStalledJobs:
         ev.append(other, records(6, first_step=1, tag="armed"))
         watcher.fires("when:.:armed:1:6")
 
+    @pytest.mark.parametrize(("ahead", "warnings"), [(60, 0), (7200, 1)])
+    def test_points_from_the_future_get_one_warning(self, tfev, ahead, warnings):
+        log = ev.frame(*(ev.scalar("loss", 1, step, time.time() + ahead) for step in range(2)))
+        result = tfev("watch", "-", "-q", "--when", "age(loss) > 1h", "--", "true", stdin=log)
+        assert result.err.count("in the future") == warnings
+
 
 class TestNeverDecided:
     @pytest.mark.parametrize("condition", ["nonfinite(lose) > 0", "age(lose) > 1h", "loss > 5 or lose > 5"])
