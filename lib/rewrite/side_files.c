@@ -43,6 +43,7 @@ struct walk {
 	struct tfev_projector projector;
 	struct tfev_map runs;      /* The selected runs, each as the number of its LOG and its path below that. */
 	struct tfev_map debuggers; /* From a directory of the output to the source of its debugger files. */
+	struct tfev_map parents;   /* The directories of the LOGs that are event files. */
 
 	file_fn *visit;       /* What is done with each file. */
 	size_t input;         /* The number of the current LOG. */
@@ -181,6 +182,27 @@ static enum tfev_status name_file_if_left(struct walk *walk, const struct direct
 	return tfev_buf_status(&walk->left, err);
 }
 
+/* For a LOG that is an event file: names what TensorBoard shows along with it. */
+static enum tfev_status name_neighbours(struct walk *walk, const char *file, struct tfev_error *err)
+{
+	static const char *const shown[] = {TFEV_PROJECTOR_CONFIG, "plugins/" PROFILE_PLUGIN,
+	                                    "plugins/" PROJECTOR_PLUGIN};
+	struct tfev_str parent = tfev_path_parent(tfev_str(file));
+	char path[PATH_MAX];
+	struct stat info;
+
+	if (tfev_map_find(&walk->parents, parent))
+		return TFEV_OK;
+	if (!tfev_map_put(&walk->parents, parent, 1))
+		return tfev_no_memory(err);
+	for (size_t i = 0; i < TFEV_COUNT(shown); i++) {
+		TFEV_TRY(tfev_path_format(path, err, "%.*s/%s", (int)parent.size, parent.data, shown[i]));
+		if (stat(path, &info) == 0)
+			TFEV_TRY(name_file_if_left(walk, NULL, path, &info, err));
+	}
+	return TFEV_OK;
+}
+
 static enum tfev_status list_name(const void *context, int directory, const char *name,
                                   struct tfev_error *err)
 {
@@ -303,6 +325,9 @@ static enum tfev_status copy_and_remark(struct walk *walk, struct tfev_error *er
 	}
 	if (!copies || walk->found_any)
 		TFEV_TRY(walk_logs(walk, name_file_if_left, err));
+	for (size_t i = 0; i < options->query.logs.count; i++)
+		if (tfev_is_regular_file(options->query.logs.items[i]))
+			TFEV_TRY(name_neighbours(walk, options->query.logs.items[i], err));
 
 	uint64_t left = walk->copier.counts->files_left;
 
@@ -326,6 +351,7 @@ enum tfev_status tfev_copy_side_files(const struct tfev_rewrite_options *options
 	tfev_copier_free(&walk.copier);
 	tfev_map_free(&walk.runs);
 	tfev_map_free(&walk.debuggers);
+	tfev_map_free(&walk.parents);
 	tfev_buf_free(&walk.key);
 	tfev_buf_free(&walk.target);
 	tfev_buf_free(&walk.left);

@@ -282,6 +282,14 @@ def test_side_files_that_are_left_are_named(tfev, options):
     assert not Path("out/plugins").exists()
 
 
+def test_what_tensorboard_shows_beside_named_event_files_is_named(tfev):
+    copy_case("profile")
+    copy_case("projector")
+    err = tfev("merge", *ev.files("log"), "-o", "out").err
+    assert "not copied: log/projector_config.pbtxt, log/plugins/profile\n" in err
+    assert "dropped nothing" not in err
+
+
 def test_a_named_checkpoint_is_found_in_the_copy(tfev):
     ev.write("log", ev.scalar("x", 1))
     config = 'model_checkpoint_path: "log/saved/m"\nembeddings { tensor_name: "w" }\n'
