@@ -145,9 +145,13 @@ bool tfev_is_unsupported(enum tfev_status status, const struct tfev_error *err)
 
 static void remove_members(const struct tfev_tempfiles *set)
 {
-	for (struct tfev_tempfile *file = set->newest; file; file = file->older)
+	for (struct tfev_tempfile *file = set->newest; file; file = file->older) {
+		/* NFS and FUSE keep an open file under another name, and its directory could then not go. */
+		if (atomic_exchange(&file->is_held, false))
+			close(file->held_fd);
 		if (file->is_live && unlink(file->path) != 0)
 			(void)rmdir(file->path);
+	}
 }
 
 static void empty_set(struct tfev_tempfiles *set, bool removes_members)

@@ -16,6 +16,8 @@ struct tfev_tempfile {
 	const char *path;
 	const char *name;    /* What messages call the file. */
 	atomic_bool is_live; /* The path is tfev's to remove. Set this to adopt a path, clear it to keep. */
+	atomic_bool is_held; /* Set this to have `held_fd` closed before the file is removed. */
+	int held_fd;
 	struct tfev_tempfile *older; /* The member that was added before this one. */
 };
 

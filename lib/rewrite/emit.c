@@ -177,6 +177,18 @@ enum tfev_status tfev_emit_encode_alone(struct tfev_emitter *emitter, const stru
 	return tfev_emit_nothing(emitter, point, target, step, err);
 }
 
+static enum tfev_status end_file(struct tfev_emitter *emitter, struct tfev_result_file *file,
+                                 struct tfev_error *err)
+{
+	if (!file->has_version)
+		TFEV_TRY(write_version(emitter, file, err));
+	emitter->counts->bytes_written += file->spooled->size;
+	if (!file->replacement || file->replacement->differs)
+		return tfev_spool_finish(spool_of(emitter), file->spooled, err);
+	tfev_spool_abandon(spool_of(emitter), file->spooled);
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_emit_into(struct tfev_emitter *emitter, const struct tfev_file *original,
                                 struct tfev_error *err)
 {
@@ -184,8 +196,10 @@ enum tfev_status tfev_emit_into(struct tfev_emitter *emitter, const struct tfev_
 
 	if (emitter->file && emitter->file->replacement->original == original)
 		return TFEV_OK;
+	if (emitter->file)
+		TFEV_TRY(end_file(emitter, emitter->file, err));
 	TFEV_TRY(tfev_in_place_add(emitter->in_place, original, &replacement, err));
-	emitter->file = tfev_map_put(&emitter->files, tfev_str(original->path), sizeof *emitter->file);
+	emitter->file = tfev_map_put(&emitter->files, TFEV_STR(""), sizeof *emitter->file);
 	if (!emitter->file)
 		return tfev_no_memory(err);
 	*emitter->file = (struct tfev_result_file){
@@ -206,15 +220,8 @@ enum tfev_status tfev_emit_begin_run(struct tfev_emitter *emitter, struct tfev_s
 
 enum tfev_status tfev_emit_end_run(struct tfev_emitter *emitter, struct tfev_error *err)
 {
-	for (size_t i = 0; i < emitter->files.count; i++) {
-		struct tfev_result_file *file = emitter->files.items[i].value;
-
-		if (!file->has_version)
-			TFEV_TRY(write_version(emitter, file, err));
-		if (!file->replacement || file->replacement->differs)
-			TFEV_TRY(tfev_spool_finish(spool_of(emitter), file->spooled, err));
-		emitter->counts->bytes_written += file->spooled->size;
-	}
+	for (size_t i = 0; i < emitter->files.count; i++)
+		TFEV_TRY(end_file(emitter, emitter->files.items[i].value, err));
 	emitter->counts->runs += emitter->options->split ? emitter->files.count : 1;
 	tfev_map_free(&emitter->files);
 	return TFEV_OK;

@@ -22,7 +22,7 @@ struct tfev_emitter {
 	struct tfev_in_place *in_place; /* Where files go, if in place. */
 
 	struct tfev_str run_name;
-	struct tfev_map files;                /* The run's files, by directory or, in place, by path. */
+	struct tfev_map files;                /* The run's files, by directory. In place, only `file`. */
 	struct tfev_result_file *file;        /* The file being written, or NULL if the run is split. */
 	struct tfev_splice splice;            /* The record being put together. */
 	struct tfev_result_file *splice_file; /* The file that the record in the splice will go to. */

@@ -65,7 +65,10 @@ static enum tfev_status check_source(const struct tfev_file *file, struct tfev_s
 		return tfev_fail_errno(err, "%s", file->path);
 
 	tfev_file_describe(&now, &info);
-	if (now.size != file->size || now.changed != file->changed || now.inode != file->inode)
+	if (now.inode != file->inode)
+		return tfev_fail(err, TFEV_INVALID, "%s: another process replaced the file during the edit",
+		                 file->path);
+	if (now.size != file->size || now.changed != file->changed)
 		return tfev_fail(err, TFEV_INVALID,
 		                 "%s: the file is still growing, so an edit in place would lose points; stop its "
 		                 "writer, or use -o",
@@ -206,6 +209,15 @@ enum tfev_status tfev_in_place_see_damage(struct tfev_in_place *in_place, const 
 	return TFEV_OK;
 }
 
+uint64_t tfev_in_place_bytes_left(const struct tfev_in_place *in_place)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < in_place->recordless.count; i++)
+		bytes += in_place->recordless.items[i]->size;
+	return bytes;
+}
+
 /* Gives each path that is to be replaced the first replacement for it: a link such as runs/latest leads to
  * the same files a second time. */
 static enum tfev_status list_paths(const struct tfev_in_place *in_place, struct tfev_map *paths,
@@ -239,6 +251,22 @@ static bool follows_another(const struct tfev_map *paths, const char *path)
 	return realpath(path, real) && strcmp(real, path) != 0 && tfev_map_find(paths, tfev_str(real));
 }
 
+/* In a directory like /tmp, tfev could make a backup of another user's file, but neither replace the file nor
+ * remove the backup again. */
+static enum tfev_status check_owner(const char *path, struct tfev_error *err)
+{
+	char parent[PATH_MAX];
+	struct stat file, directory;
+	uid_t user = geteuid();
+
+	TFEV_TRY(tfev_path_copy_parent(parent, path, err));
+	if (lstat(path, &file) != 0 || stat(parent, &directory) != 0)
+		return tfev_fail_errno(err, "%s", path);
+	if ((directory.st_mode & S_ISVTX) && user != 0 && user != file.st_uid && user != directory.st_uid)
+		return tfev_fail(err, TFEV_IO, "%s: cannot replace another user's file in a sticky directory", path);
+	return TFEV_OK;
+}
+
 /* Fills the journal, and leaves in `replacements` the one for each of its entries, in the same order. */
 static enum tfev_status plan(struct tfev_in_place *in_place, struct tfev_map *paths, struct tfev_error *err)
 {
@@ -252,6 +280,7 @@ static enum tfev_status plan(struct tfev_in_place *in_place, struct tfev_map *pa
 
 		if (follows_another(paths, entry.path))
 			continue;
+		TFEV_TRY(check_owner(replacement->original->path, err));
 		TFEV_TRY(tfev_backups_next(&in_place->backups, replacement->original->path, &entry.backup, err));
 		TFEV_TRY(tfev_journal_add(&in_place->journal, entry, err));
 		in_place->replacements.items[in_place->replacements.count++] = replacement;
@@ -263,9 +292,17 @@ static enum tfev_status plan(struct tfev_in_place *in_place, struct tfev_map *pa
 	return TFEV_OK;
 }
 
+/* As far as the file system allows. Only root can give a file away, but any member can keep its group. */
+static void copy_permissions(const char *path, const struct stat *original)
+{
+	(void)chmod(path, original->st_mode & 07777);
+	if (chown(path, original->st_uid, original->st_gid) != 0)
+		(void)!chown(path, (uid_t)-1, original->st_gid);
+}
+
 /* For file systems without hard links. Half a copy must never have the name of a backup. */
 static enum tfev_status copy_as_backup(struct tfev_in_place *in_place, const char *original,
-                                       const char *backup, mode_t mode, struct tfev_error *err)
+                                       const char *backup, const struct stat *info, struct tfev_error *err)
 {
 	struct tfev_tempfile *copy;
 	char directory[PATH_MAX];
@@ -274,22 +311,24 @@ static enum tfev_status copy_as_backup(struct tfev_in_place *in_place, const cha
 	TFEV_TRY(tfev_path_copy_parent(directory, original, err));
 	TFEV_TRY(tfev_tempfiles_add_in(&in_place->temporaries, directory, DRAFT_PREFIX, backup, &copy, err));
 	TFEV_TRY(tfev_tempfile_open(copy, &fd, err));
-	(void)fchmod(fd, mode & 0777); /* Some of those file systems have no modes either. */
+	copy_permissions(copy->path, info);
 	TFEV_TRY(tfev_finish_file(fd, tfev_copy_file(original, 0, fd, backup, err), in_place->spool.sync, backup,
 	                          err));
 	return tfev_tempfile_commit(copy, backup, false, err);
 }
 
 static enum tfev_status make_backup(struct tfev_in_place *in_place, const char *original, int number,
-                                    mode_t mode, struct tfev_error *err)
+                                    const struct stat *info, struct tfev_error *err)
 {
 	char backup[PATH_MAX];
 
 	TFEV_TRY(tfev_backup_path(original, number, backup, err));
 	if (link(original, backup) == 0)
 		return TFEV_OK;
-	if (errno == EPERM || errno == ENOTSUP || errno == ENOSYS || errno == EMLINK)
-		return copy_as_backup(in_place, original, backup, mode, err);
+
+	/* File systems refuse links with all kinds of errors: rclone's is EIO. */
+	if (errno != EEXIST)
+		return copy_as_backup(in_place, original, backup, info, err);
 	return tfev_fail_errno(err, "%s: cannot make the backup", backup);
 }
 
@@ -305,11 +344,9 @@ static enum tfev_status replace_locked(struct tfev_in_place *in_place, size_t *b
 	if (stat(original, &info) != 0)
 		return tfev_fail_errno(err, "%s: cannot replace", original);
 	TFEV_TRY(tfev_in_place_check(replacement->original, err));
-	if (chmod(draft->path, info.st_mode & 07777) == 0)
-		(void)!chown(draft->path, info.st_uid, info.st_gid); /* Only root can give a file away. */
+	copy_permissions(draft->path, &info);
 
-	TFEV_TRY(make_backup(in_place, original, in_place->journal.entries.items[*backed_up].backup, info.st_mode,
-	                     err));
+	TFEV_TRY(make_backup(in_place, original, in_place->journal.entries.items[*backed_up].backup, &info, err));
 	++*backed_up;
 	if (in_place->spool.sync)
 		TFEV_TRY(tfev_sync_parent(original, err));

@@ -51,6 +51,9 @@ TFEV_MUST_USE enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place,
 TFEV_MUST_USE enum tfev_status tfev_in_place_see_damage(struct tfev_in_place *in_place,
                                                         const struct tfev_file *file, struct tfev_error *err);
 
+/* The size of the files without an intact record, whose damaged bytes are therefore not dropped. */
+uint64_t tfev_in_place_bytes_left(const struct tfev_in_place *in_place);
+
 /* A failure, or a signal that is to end the process, rolls back the files that were replaced. */
 TFEV_MUST_USE enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfev_env *env,
                                                     struct tfev_error *err);

@@ -67,18 +67,31 @@ enum tfev_status tfev_journal_add(struct tfev_journal *journal, struct tfev_jour
 	return TFEV_APPEND(journal->entries, entry, err);
 }
 
-/* Returns false if another process holds the lock. A file system without locks cannot tell. */
-static bool take_lock(const struct tfev_journal *journal)
+static bool open_and_lock(struct tfev_journal *journal, const char *path, int access)
 {
-	return flock(journal->fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+	if (journal->has_fd)
+		close(journal->fd);
+	journal->fd = open(path, access | O_CLOEXEC);
+	journal->has_fd = journal->fd >= 0;
+	return journal->has_fd && flock(journal->fd, LOCK_EX | LOCK_NB) == 0;
+}
+
+/* Returns false, with errno set, if the journal cannot be opened or another process holds its lock. A file
+ * system without locks cannot tell. NFS locks only a file that is open for writing, but rclone puts off the
+ * renaming of such a file. */
+static bool take_lock(struct tfev_journal *journal, const char *path)
+{
+	if (open_and_lock(journal, path, O_RDONLY) || (errno == EBADF && open_and_lock(journal, path, O_RDWR)))
+		return true;
+	return journal->has_fd && errno != EWOULDBLOCK;
 }
 
 static enum tfev_status write_journal(struct tfev_journal *journal, const char *path, struct tfev_buf *text,
                                       struct tfev_error *err)
 {
-	journal->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	journal->has_fd = journal->fd >= 0;
-	if (!journal->has_fd || !take_lock(journal))
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+	if (fd < 0)
 		return tfev_fail_errno(err, "%s: cannot write", path);
 
 	tfev_buf_text(text, journal->drops_backups ? "drop" : "keep");
@@ -90,8 +103,11 @@ static enum tfev_status write_journal(struct tfev_journal *journal, const char *
 		add_relative_path(text, tfev_str(journal->directory), entry->path);
 		tfev_buf_byte(text, '\0');
 	}
-	TFEV_TRY(tfev_write_buf(journal->fd, text, path, err));
-	return journal->sync ? tfev_sync_path(path, err) : TFEV_OK;
+
+	/* On the mount of an object store, a file exists only once it is closed. Another tfev that comes before
+	 * the lock is taken removes the journal, and this change then fails before it has touched a file. */
+	TFEV_TRY(tfev_finish_file(fd, tfev_write_buf(fd, text, path, err), journal->sync, path, err));
+	return take_lock(journal, path) ? TFEV_OK : tfev_fail_errno(err, "%s: cannot lock", path);
 }
 
 static enum tfev_status write_pointer(const struct tfev_journal *journal, const char *file,
@@ -287,12 +303,10 @@ static enum tfev_status take_over(struct tfev_journal *journal, char path[PATH_M
 	for (size_t state = 0; state < TFEV_COUNT(endings); state++) {
 		journal->state = (enum tfev_journal_state)state;
 		TFEV_TRY(journal_path(journal, journal->state, path, err));
-		journal->fd = open(path, O_RDWR | O_CLOEXEC);
-		journal->has_fd = journal->fd >= 0;
-		if (journal->has_fd)
-			return take_lock(journal)
-			           ? TFEV_OK
-			           : tfev_fail(err, TFEV_INVALID, "%s: another tfev is editing this log in place", path);
+		if (take_lock(journal, path))
+			return TFEV_OK;
+		if (errno == EWOULDBLOCK)
+			return tfev_fail(err, TFEV_INVALID, "%s: another tfev is editing this log in place", path);
 		if (errno != ENOENT)
 			return tfev_fail_errno(err, "%s", path);
 	}

@@ -260,6 +260,8 @@ static enum tfev_status rewrite_log(struct rewrite *rewrite, struct tfev_log *lo
 
 	TFEV_TRY(options->in_place ? tfev_in_place_commit(&rewrite->in_place, rewrite->env, err)
 	                           : tfev_output_commit(&rewrite->output, err));
+	rewrite->counts.bytes_lost -=
+		TFEV_MIN(rewrite->counts.bytes_lost, tfev_in_place_bytes_left(&rewrite->in_place));
 	tfev_rewrite_counts_remark(&rewrite->counts, options->output.dry_run, rewrite->env);
 	return TFEV_OK;
 }

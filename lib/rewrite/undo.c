@@ -47,10 +47,11 @@ static enum tfev_status check_unchanged(const struct tfev_file *file, struct tfe
 
 	if (mark.edit ? file->size == (uint64_t)mark.size : file->changed <= edited)
 		return tfev_in_place_check(file, err);
-	return tfev_fail(err, TFEV_INVALID,
-	                 "%s: the file was written to after the edit, so an undo would lose points; to undo it "
-	                 "anyway, rename %s to its name",
-	                 file->path, backup);
+	tfev_error_set(err, "%s: %s", file->path,
+	               mark.edit ? "the file was written to after the edit, so an undo would lose points"
+	                         : "the file is newer than its backup, so an undo might lose points");
+	tfev_error_hint(err, "to undo it anyway, rename %s to its name", tfev_path_base(tfev_str(backup)).data);
+	return TFEV_INVALID;
 }
 
 static enum tfev_status add_if_edited_last(struct undo *undo, const struct tfev_file *file,

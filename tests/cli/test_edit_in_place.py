@@ -47,7 +47,7 @@ def test_only_the_files_that_change_are_replaced_and_they_keep_their_mode(tfev):
     assert (same.stat().st_ino, changed.stat().st_mode & 0o777) == (inode, 0o640)
 
 
-@pytest.mark.parametrize("error", ["EPERM", "ENOSYS"])
+@pytest.mark.parametrize("error", ["EPERM", "EIO"])
 def test_without_hard_links_the_backup_is_a_copy_with_the_same_mode(tfev, need, error):
     path = finished("log", ev.scalar("a", 1))
     path.chmod(0o600)
@@ -172,3 +172,37 @@ def test_a_killed_job_loses_nothing_and_can_be_run_again(tfev, sign):
         os.utime(path, (ev.T0, ev.T0))
     tfev(*command, "--no-sync")
     assert ev.scalars("log") == {"a": expected} and not drafts("log")
+
+
+def as_member_of(need, group):
+    """Options that run tfev as a user who can reach every file, but owns none."""
+    if os.geteuid() != 0:
+        pytest.skip("only root can make another user's files")
+    user = ["--reuid=65534", "--regid=65534", f"--groups={group}"]
+    return {"under": [need("setpriv"), *user, "--inh-caps=+dac_override", "--ambient-caps=+dac_override"]}
+
+
+def test_a_colleague_keeps_the_group_of_the_file(tfev, need):
+    options = as_member_of(need, 77)
+    path = finished("log", ev.scalar("a", 1))
+    os.chown(path, 0, 77)
+    tfev(*RENAME, **options)
+    assert [file.stat().st_gid for file in Path("log").iterdir()] == [77, 77]
+
+
+def test_another_users_file_in_a_sticky_directory_is_refused(tfev, need):
+    options = as_member_of(need, 77)
+    path = finished("log", ev.scalar("a", 1))
+    Path("log").chmod(0o1777)
+    assert "sticky" in tfev(*RENAME, status=3, **options).err
+    assert os.listdir("log") == [path.name]
+
+
+@pytest.mark.parametrize("where", [["--in-place"], ["-o", "out"]])
+def test_large_files_are_written_without_appending(tfev, need, where):
+    """The mount of an object store cannot open a file again to append."""
+    for number in range(8):
+        finished("log", *[ev.scalar("a" * 50_000, 1, step) for step in range(6)], name=f"{number}.tfevents")
+    tfev("edit", "log", *where, "--shift-steps", 1, **strace(need, "-f", "-e", "trace=?open,openat"))
+    trace = Path("trace").read_text()
+    assert "O_CREAT" in trace and "O_APPEND" not in trace

@@ -203,16 +203,18 @@ def tar_of_a_log():
     [
         (b"\x28\xb5\x2f\xfd" + bytes(40), 3, "zstd"),
         (tar_of_a_log(), 3, "tar archive"),
+        (b"\xff\6\0\0sNaPpY\1\0\0\0...." + ev.frame(ev.scalar("v", 1)), 3, "Snappy"),
         (b"overwritten " * 20, 4, "left as it is"),
         (ev.frame(ev.scalar("v", 1))[:-1], 4, "left as it is"),
     ],
-    ids=["zstd", "tar", "overwritten", "torn"],
+    ids=["zstd", "tar", "snappy", "overwritten", "torn"],
 )
 def test_a_file_without_records_of_its_own_is_never_rewritten(tfev, data, status, said):
     ev.write_bytes("log", data)
     age()
     before = contents()
-    assert said in tfev("repair", "log", "-i", status=status).err
+    err = tfev("repair", "log", "-i", status=status).err
+    assert said in err and "unreadable byte" not in err
     assert contents() == before
 
 
