@@ -151,7 +151,7 @@ enum tfev_status tfev_in_place_open_log(struct tfev_in_place *in_place, struct t
 		TFEV_TRY(tfev_path_copy_parent(survey.directory, first->path, err));
 		TFEV_TRY(tfev_each_entry(survey.directory, survey_entry, &survey, err));
 	}
-	if (!in_place->recovery.rolled_back)
+	if (!in_place->recovery.rolled_back || in_place->recovery.found_orphan)
 		return TFEV_OK;
 
 	/* The files have changed since they were listed. The first listing has made the remarks. */

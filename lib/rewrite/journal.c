@@ -358,6 +358,23 @@ static enum tfev_status load(struct tfev_journal *journal, const char *found, st
 	return parse_entries(journal, path, tfev_buf_str(text), err);
 }
 
+/* A pointer whose journal is gone, as when the run that held the journal was removed. */
+static enum tfev_status meet_orphan(const char *directory, struct tfev_recovery *recovery,
+                                    struct tfev_env *env, struct tfev_error *err)
+{
+	tfev_error_set(
+		err,
+		"%s: an edit in place was interrupted here, and its journal is gone, so the run may be partly edited",
+		directory);
+	if (!recovery->removes_orphans) {
+		tfev_error_hint(err, "run `tfev edit --undo` first");
+		return TFEV_INVALID;
+	}
+	tfev_remark_send(env, TFEV_WARNING, err);
+	recovery->found_orphan = true;
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_journal_recover(const char *directory, const char *name, bool sync,
                                       struct tfev_recovery *recovery, struct tfev_env *env,
                                       struct tfev_error *err)
@@ -379,10 +396,7 @@ enum tfev_status tfev_journal_recover(const char *directory, const char *name, b
 		status = journal.state == TFEV_JOURNAL_OPEN ? tfev_journal_roll_back(&journal, err)
 		                                            : tfev_journal_remove(&journal, err);
 	} else if (status == TFEV_END && info.st_size > 0) {
-		tfev_remark(env, TFEV_WARNING,
-		            "%s: an edit in place was interrupted here, but its journal is gone, so the run may be "
-		            "partly edited",
-		            directory);
+		status = meet_orphan(directory, recovery, env, err);
 	}
 	tfev_buf_free(&text);
 	tfev_journal_free(&journal);

@@ -70,7 +70,9 @@ void tfev_journal_free(struct tfev_journal *journal);
 
 /* What became of the interrupted changes that were found. */
 struct tfev_recovery {
-	bool rolled_back, finished;
+	bool removes_orphans; /* Set this to remove a pointer whose journal is gone, which is otherwise an error.
+	                       */
+	bool rolled_back, finished, found_orphan;
 };
 
 /* For an entry of a directory whose name starts with TFEV_JOURNAL_PREFIX: rolls back or finishes its whole

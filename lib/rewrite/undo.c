@@ -100,6 +100,13 @@ static enum tfev_status undo_last_edit(struct undo *undo, const struct tfev_quer
 	struct tfev_in_place *in_place = &undo->in_place;
 
 	TFEV_TRY(tfev_in_place_open_log(in_place, &undo->log, query, env, err));
+
+	/* The newest backups may be those of an earlier edit, so the user must decide. */
+	if (in_place->recovery.found_orphan) {
+		tfev_error_set(err, "the interrupted edit cannot be rolled back without its journal");
+		tfev_error_hint(err, "if any run shows that edit, run the undo again to put the newest backups back");
+		return TFEV_INVALID;
+	}
 	if (in_place->recovery.rolled_back)
 		return TFEV_OK;
 	if (undo->log.runs_matched == 0)
@@ -122,8 +129,9 @@ static enum tfev_status undo_last_edit(struct undo *undo, const struct tfev_quer
 enum tfev_status tfev_undo(const struct tfev_rewrite_options *options, struct tfev_env *env,
                            struct tfev_error *err)
 {
-	struct undo undo = {
-		.in_place = {.dry_run = options->output.dry_run, .journal.sync = !options->output.no_sync}};
+	struct undo undo = {.in_place = {.dry_run = options->output.dry_run,
+	                                 .journal.sync = !options->output.no_sync,
+	                                 .recovery.removes_orphans = true}};
 	enum tfev_status status = undo_last_edit(&undo, &options->query, env, err);
 
 	tfev_in_place_close(&undo.in_place);

@@ -106,6 +106,18 @@ def test_one_run_of_a_moved_log_leads_to_the_whole_killed_edit(tfev, need):
     assert steps() == [0, 0, 0]
 
 
+def test_a_killed_edit_is_not_repeated_once_its_journal_is_gone(tfev, need):
+    fresh_log()
+    assert stopped(tfev, need, SHIFT, "link", 3) and steps() == [0, 10, 10]
+    shutil.rmtree("log/c")
+    for _ in range(2):
+        assert "journal is gone" in tfev(*SHIFT, status=3).err
+    assert "cannot be rolled back" in tfev(*UNDO, status=3).err
+    assert ev.scalars("log/b/deep") == {"v": [(10, 1)]}
+    tfev(*UNDO)
+    assert ev.scalars("log/a") == ev.scalars("log/b/deep") == {"v": [(0, 1)]}
+
+
 def test_points_added_after_a_kill_are_not_rolled_back(tfev, need):
     fresh_log()
     assert stopped(tfev, need, SHIFT, "link", 3)
