@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "base/pow10.h"
 
 #define MAX_EXACT_DIGITS 19     /* As many as always fit a uint64. */
@@ -153,7 +157,8 @@ static size_t significant_digits(const struct literal *literal)
 	return count - zeros;
 }
 
-const char *tfev_scan_double(const char *at, const char *end, double *value)
+/* Not inlined, so that the quick path below has no registers to save. */
+__attribute__((noinline)) static const char *scan_any_double(const char *at, const char *end, double *value)
 {
 	struct literal literal;
 
@@ -170,6 +175,67 @@ const char *tfev_scan_double(const char *at, const char *end, double *value)
 	*value = literal.negative ? -size : size;
 	return at;
 }
+
+#ifdef __SSE2__
+/* Reads the digits that 16 bytes start with, as if zeros followed them. Returns how many there are. */
+static TFEV_INLINE unsigned scan_sixteen_places(const char *at, uint64_t *number)
+{
+	const __m128i places = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+	__m128i digits = _mm_sub_epi8(_mm_loadu_si128((const void *)at), _mm_set1_epi8('0'));
+	unsigned others = (unsigned)_mm_movemask_epi8(_mm_adds_epu8(digits, _mm_set1_epi8(128 - 10)));
+	unsigned count = (unsigned)__builtin_ctz(others | 1U << 16);
+
+	digits = _mm_and_si128(digits, _mm_cmplt_epi8(places, _mm_set1_epi8((char)count)));
+
+	/* Each step joins neighbours: to numbers of two digits, then of four, then of eight. */
+	__m128i twos = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(10 << 8 | 1)), 8);
+	__m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(1 << 16 | 100));
+	__m128i eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000));
+
+	*number = (uint64_t)_mm_cvtsi128_si32(eights) * 100000000 +
+	          (uint64_t)_mm_cvtsi128_si32(_mm_srli_epi64(eights, 32));
+	return count;
+}
+
+/* Most numbers in a table are like 0.6931471805599453: below 100, with a point and no exponent. */
+const char *tfev_scan_double(const char *at, const char *end, double *value)
+{
+	if (end - at < 32)
+		return scan_any_double(at, end, value);
+
+	bool negative = *at == '-';
+	const char *whole = at + negative;
+	uint64_t digits = 0;
+	const char *point = scan_digits(whole, whole + MAX_EXACT_DIGITS - 17, &digits);
+
+	if (point == whole || *point != '.')
+		return scan_any_double(at, end, value);
+
+	uint64_t fraction;
+	unsigned count = scan_sixteen_places(point + 1, &fraction);
+
+	/* About half of all doubles need a 17th place, so a branch on it would be mispredicted. */
+	unsigned last = (uint8_t)(point[17] - '0');
+	unsigned has_last = (count / 16) & (last < 10);
+	const char *rest = point + 1 + count + has_last;
+
+	digits = digits * UINT64_C(100000000000000000) + fraction * 10 + (last & -has_last);
+
+	const char *stop = scan_digits(rest, whole + 1 + MAX_EXACT_DIGITS, &digits);
+	int64_t places = 17 + (stop - rest);
+	double size;
+
+	if (tfev_is_digit(*stop) || *stop == 'e' || *stop == 'E' || !convert_quickly(digits, -places, &size))
+		return scan_any_double(at, end, value);
+	*value = tfev_double_from_bits(tfev_double_bits(size) | (uint64_t)negative << 63);
+	return stop;
+}
+#else
+const char *tfev_scan_double(const char *at, const char *end, double *value)
+{
+	return scan_any_double(at, end, value);
+}
+#endif
 
 bool tfev_parse_double(struct tfev_str text, double *value)
 {

@@ -74,11 +74,9 @@ static double value_at(const struct tfev_block *block, size_t series_index, size
 static enum tfev_status move_past_last_step(const struct tfev_tag_writer *tag_writer, int64_t *step,
                                             struct tfev_error *err)
 {
-	const struct tfev_tag_history *latest =
-		tag_writer->added.count ? &tag_writer->added : &tag_writer->before;
+	struct tfev_optional_integer last = tfev_tag_writer_last_step(tag_writer);
 
-	return latest->count && *step <= latest->last_step ? tfev_step_advance(latest->last_step, 1, step, err)
-	                                                   : TFEV_OK;
+	return last.given && *step <= last.value ? tfev_step_advance(last.value, 1, step, err) : TFEV_OK;
 }
 
 static enum tfev_status add_new_of_row(struct importer *importer, const struct tfev_block *block, size_t row,
@@ -113,10 +111,8 @@ static enum tfev_status add_row(const struct importer *importer, const struct tf
 {
 	double time = time_or_default(importer, block->rows.times[row]);
 
-	for (size_t i = 0; i < block->series_count; i++)
-		TFEV_TRY(tfev_tag_writer_add_scalar(block->series[i], block->rows.steps[row], time,
-		                                    value_at(block, i, row), err));
-	return TFEV_OK;
+	return tfev_tag_writers_add_row(block->series, block->series_count, block->rows.steps[row], time,
+	                                block->rows.values + row, block->rows.count, err);
 }
 
 static enum tfev_status add_block(void *context, const struct tfev_block *block, struct tfev_error *err)

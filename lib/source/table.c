@@ -97,12 +97,15 @@ static enum tfev_status give_to_run(struct reader *reader, const struct tfev_met
 	TFEV_TRY(TFEV_RESERVE(reader->series, count, err));
 	TFEV_TRY(TFEV_RESERVE(reader->values, count, err));
 	reader->series.count = count;
-	for (size_t i = 0; i < count; i++) {
-		const struct tfev_metric *value = &row->values.items[i];
 
-		reader->values.items[i] = tfev_double(value->value);
-		TFEV_TRY(value->tag.data ? open_series(reader, value->tag, &reader->series.items[i], err)
-		                         : series_of_column(reader, value->column, &reader->series.items[i], err));
+	const struct tfev_metric *metrics = row->values.items;
+	struct tfev_number *values = reader->values.items;
+	void **series = reader->series.items;
+
+	for (size_t i = 0; i < count; i++) {
+		values[i] = tfev_double(metrics[i].value);
+		TFEV_TRY(metrics[i].tag.data ? open_series(reader, metrics[i].tag, &series[i], err)
+		                             : series_of_column(reader, metrics[i].column, &series[i], err));
 	}
 	if (!row->step.given)
 		TFEV_TRY(count_step(reader, row, &step, err));

@@ -62,12 +62,23 @@ enum tfev_status tfev_cell_numeral(const struct tfev_entry *cell, double *value,
 	return convert_unit(cell->column, numeral.unit, value, err);
 }
 
+/* Up to 15 digits, a double tells exactly whether a number is whole, so the text needs no second reading. */
+static bool is_plain_count(const struct tfev_entry *cell)
+{
+	return cell->is_number && cell->column->decimal != TFEV_DECIMAL_COMMA && cell->text.size <= 15 &&
+	       cell->number >= 1 && cell->number < 1e15 && cell->number == (double)(int64_t)cell->number;
+}
+
 enum tfev_status tfev_cell_step(const struct tfev_entry *cell, int64_t *step, struct tfev_error *err)
 {
 	char room[TFEV_NUMERAL_ROOM];
 	struct tfev_numeral numeral = {0};
 	struct tfev_str plain = cell->text;
 
+	if (is_plain_count(cell)) {
+		*step = (int64_t)cell->number;
+		return TFEV_OK;
+	}
 	if (!cell->is_number || cell->column->decimal == TFEV_DECIMAL_COMMA)
 		TFEV_TRY(spell_plainly(cell, &numeral, room, &plain, err));
 	if (cell->is_number && isnan(cell->number))

@@ -180,6 +180,38 @@ static enum tfev_status add_cell(const struct tfev_dialect *dialect, struct cell
 	return tfev_rows_add(rows, (struct tfev_str){0}, cell.text, err);
 }
 
+/* Nearly every cell is a bare number, which needs no second look. Adds those that come next, up to the limit
+ * of columns, and moves the cell past them. */
+static enum tfev_status add_bare_numbers(char separator, struct cell *cell, const char *end,
+                                         struct tfev_rows *rows, struct tfev_error *err)
+{
+	size_t first = TFEV_LAST(rows->rows).first;
+	size_t count = rows->entries.count;
+	const char *at = cell->next;
+	bool is_last = false;
+
+	for (; !is_last && count - first <= TFEV_MAX_COLUMNS; count++) {
+		TFEV_TRY(TFEV_RESERVE(rows->entries, count + 1, err));
+
+		struct tfev_entry *entry = &rows->entries.items[count];
+
+		*entry = (struct tfev_entry){.is_number = true};
+
+		const char *stop = tfev_scan_double(at, end, &entry->number);
+
+		if (!stop || stop == end || (*stop != separator && *stop != '\n'))
+			break;
+		entry->text = tfev_str_between(at, stop);
+		is_last = *stop == '\n';
+		at = stop + 1;
+	}
+	if (count > rows->entries.count)
+		*cell = (struct cell){.next = at - is_last, .is_last = is_last};
+	rows->entries.count = count;
+	TFEV_LAST(rows->rows).count = count - first;
+	return TFEV_OK;
+}
+
 /* Fills the last row, and moves *at to its line end. */
 static enum tfev_status parse_cells(const struct tfev_dialect *dialect, const char **at, const char *end,
                                     struct tfev_rows *rows, struct tfev_error *err)
@@ -189,16 +221,8 @@ static enum tfev_status parse_cells(const struct tfev_dialect *dialect, const ch
 	struct cell cell = {.next = *at};
 
 	while (!cell.is_last && row->count <= TFEV_MAX_COLUMNS) {
-		double number;
-		const char *stop = tfev_scan_double(cell.next, end, &number);
-
-		/* Nearly every cell is a bare number, which then needs no second look. */
-		if (stop && stop < end && (*stop == separator || *stop == '\n')) {
-			TFEV_TRY(tfev_rows_add_number(rows, (struct tfev_str){0}, tfev_str_between(cell.next, stop),
-			                              number, err));
-			cell.is_last = *stop == '\n';
-			cell.next = stop + !cell.is_last;
-		} else {
+		TFEV_TRY(add_bare_numbers(separator, &cell, end, rows, err));
+		if (!cell.is_last && row->count <= TFEV_MAX_COLUMNS) {
 			cell = scan_cell(dialect, cell.next, end);
 			TFEV_TRY(add_cell(dialect, cell, rows, err));
 		}

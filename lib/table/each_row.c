@@ -284,6 +284,7 @@ enum tfev_status tfev_table_each_row(struct tfev_table *table, tfev_row_fn *each
 	               {deliver_block, .ordered = true}},
 		.shared = &pass,
 		.threads = useful_threads(table, threads),
+		.spare_jobs = 1,
 		.job_size = sizeof(struct block),
 		.release = release_block,
 	};

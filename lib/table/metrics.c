@@ -58,15 +58,17 @@ static enum tfev_status tolerate(struct reader *reader, enum tfev_status status,
 	return status;
 }
 
-static enum tfev_status add_value(struct reader *reader, const struct tfev_entry *entry,
-                                  struct tfev_error *err)
+/* The row's values must have room for one more. */
+static TFEV_INLINE enum tfev_status add_value(struct reader *reader, const struct tfev_entry *entry,
+                                              struct tfev_error *err)
 {
-	struct tfev_metric metric = {.column = entry->column};
-	enum tfev_status status = tfev_cell_number(entry, &metric.value, err);
+	struct tfev_metric *metric = &reader->metrics.values.items[reader->metrics.values.count];
+	enum tfev_status status = tfev_cell_number(entry, &metric->value, err);
 
-	if (status == TFEV_OK)
-		return TFEV_APPEND(reader->metrics.values, metric, err);
-	if (status == TFEV_END)
+	metric->column = entry->column;
+	metric->tag = (struct tfev_str){0};
+	reader->metrics.values.count += status == TFEV_OK;
+	if (status == TFEV_OK || status == TFEV_END)
 		return TFEV_OK;
 	reader->at_fault = entry->column;
 	return tolerate(reader,
@@ -108,6 +110,20 @@ static enum tfev_status sort_entry(struct reader *reader, const struct tfev_entr
 	for (size_t i = 0; i < reader->table->plan.run_count; i++)
 		if (column == reader->table->plan.runs[i])
 			reader->run_cells[i] = entry;
+	return TFEV_OK;
+}
+
+static enum tfev_status sort_entries(struct reader *reader, const struct tfev_entry *entries, size_t count,
+                                     struct tfev_error *err)
+{
+	const struct tfev_column *epoch = reader->table->plan.epoch;
+
+	TFEV_TRY(TFEV_RESERVE(reader->metrics.values, count, err));
+	for (const struct tfev_entry *entry = entries; count-- && entry->column; entry++) {
+		bool is_only_value = entry->column->role == TFEV_ROLE_SERIES && entry->column != epoch;
+
+		TFEV_TRY(is_only_value ? add_value(reader, entry, err) : sort_entry(reader, entry, err));
+	}
 	return TFEV_OK;
 }
 
@@ -362,8 +378,7 @@ static enum tfev_status read_row(void *context, const struct tfev_row *row, cons
 	metrics->values.count = 0;
 	if (reader->tags.newest)
 		tfev_arena_free(&reader->tags);
-	for (size_t i = 0; i < row->count && entries[i].column; i++)
-		TFEV_TRY(sort_entry(reader, &entries[i], err));
+	TFEV_TRY(sort_entries(reader, entries, row->count, err));
 	TFEV_TRY(count_row(reader, row, err));
 
 	enum tfev_status status = interpret(reader, row, err);

@@ -79,9 +79,21 @@ static void see_word(struct tfev_evidence *evidence, struct tfev_str text, uint6
 	}
 }
 
+/* Most cells are numbers such as 0.1234, in which the point can only be the decimal mark. */
+static bool has_sure_point(const struct tfev_entry *entry)
+{
+	const char *point = entry->is_number ? memchr(entry->text.data, '.', entry->text.size) : NULL;
+
+	if (!point || entry->text.data + entry->text.size - point <= 4)
+		return false;
+	return tfev_is_digit(point[4]) && tfev_is_digit(point[3]) && tfev_is_digit(point[2]) &&
+	       tfev_is_digit(point[1]);
+}
+
 void tfev_survey_entry(const struct tfev_entry *entry, uint64_t line)
 {
-	struct tfev_numeral numeral = tfev_numeral_read(entry->text);
+	struct tfev_numeral numeral =
+		has_sure_point(entry) ? (struct tfev_numeral){.fits_point = true} : tfev_numeral_read(entry->text);
 	struct tfev_evidence *evidence = &entry->column->evidence;
 
 	if (numeral.is_missing)

@@ -8,7 +8,7 @@ static enum tfev_status add_rows(struct tfev_sheet *sheet, const struct tfev_run
 {
 	for (size_t i = 0; i < run->tag_writers.count; i++) {
 		const struct tfev_tag_writer *tag_writer = run->tag_writers.items[i].value;
-		const struct tfev_tag_history *added = &tag_writer->added;
+		const struct tfev_added_points *added = &tag_writer->added;
 		const struct tfev_cell cells[] = {tfev_text_cell(run->name.size ? run->name : TFEV_STR(".")),
 		                                  tfev_text_cell(tag_writer->tag),
 		                                  tfev_text_cell(tfev_str(tfev_kind_names[added->kind])),

@@ -23,6 +23,22 @@ static enum tfev_status check_kind(const struct tfev_tag_writer *tag_writer,
 	                 tfev_kind_names[kind]);
 }
 
+static enum tfev_status make_pattern(struct tfev_tag_writer *tag_writer, struct tfev_error *err)
+{
+	struct tfev_buf encoded = {0};
+
+	tfev_encode_scalar(&encoded, tag_writer->tag, 0);
+
+	enum tfev_status status = tfev_buf_status(&encoded, err);
+
+	if (status == TFEV_OK && encoded.size <= sizeof tag_writer->pattern) {
+		memcpy(tag_writer->pattern, encoded.data, encoded.size);
+		tag_writer->pattern_size = encoded.size;
+	}
+	tfev_buf_free(&encoded);
+	return status;
+}
+
 static enum tfev_status open_full_tag(struct tfev_run_writer *run, const struct tfev_buf *name,
                                       enum tfev_kind kind, struct tfev_tag_writer **opened,
                                       struct tfev_error *err)
@@ -49,6 +65,8 @@ static enum tfev_status open_full_tag(struct tfev_run_writer *run, const struct 
 		tag_writer->tag = TFEV_LAST(run->tag_writers).key;
 		tag_writer->before = known ? *known : (struct tfev_tag_history){.kind = kind};
 		tag_writer->added.kind = tag_writer->pending.kind = kind;
+		if (kind == TFEV_SCALAR)
+			TFEV_TRY(make_pattern(tag_writer, err));
 	}
 	return check_kind(tag_writer, &tag_writer->before, kind, err);
 }
@@ -115,11 +133,11 @@ void tfev_step_follow(struct tfev_step_finder *finder, const struct tfev_tag_wri
 	const struct tfev_tag_history *history =
 		tag_writer->pending.count ? &tag_writer->pending
 								  : tfev_map_find(&tag_writer->run->index.tags, tag_writer->tag);
+	uint64_t count = history ? history->count : tag_writer->added.count;
+	int64_t last_step = history ? history->last_step : tag_writer->added.last_step;
 
-	if (!history)
-		history = &tag_writer->added;
-	if (history->count && (!finder->last.given || history->last_step > finder->last.value))
-		finder->last = (struct tfev_optional_integer){true, history->last_step};
+	if (count && (!finder->last.given || last_step > finder->last.value))
+		finder->last = (struct tfev_optional_integer){true, last_step};
 	finder->points = TFEV_MAX(finder->points, TFEV_MAX(tag_writer->offers.count, tag_writer->added.count));
 }
 
@@ -150,23 +168,37 @@ static void count_occurrence(struct tfev_occurrences *seen, const struct tfev_ta
 	}
 }
 
-static TFEV_INLINE enum tfev_status begin_value(struct tfev_tag_writer *tag_writer, int64_t step,
-                                                double wall_time, double value, struct tfev_error *err)
+static TFEV_INLINE enum tfev_status enter_event(struct tfev_run_writer *run, int64_t step, double wall_time,
+                                                struct tfev_error *err)
 {
-	struct tfev_run_writer *run = tag_writer->run;
-	const struct tfev_tag_history *latest =
-		tag_writer->added.count ? &tag_writer->added : &tag_writer->before;
-
 	if (step != run->step || wall_time != run->wall_time || run->values.size >= EVENT_SIZE) {
 		TFEV_TRY(tfev_run_writer_end_event(run, err));
 		run->step = step;
 		run->wall_time = wall_time;
 	}
-	if (latest->count && step <= latest->last_step && !tag_writer->is_average)
-		count_occurrence(&run->writer->stepped_back, tag_writer, 0);
-	tfev_history_add(&tag_writer->added, step, wall_time, value);
+	return TFEV_OK;
+}
+
+/* The caller adds the point to points_written. */
+static TFEV_INLINE void note_point(struct tfev_tag_writer *tag_writer, int64_t step, double wall_time,
+                                   double value)
+{
+	struct tfev_optional_integer last = tfev_tag_writer_last_step(tag_writer);
+
+	if (last.given && step <= last.value && !tag_writer->is_average)
+		count_occurrence(&tag_writer->run->writer->stepped_back, tag_writer, 0);
+	if (tag_writer->added.count++ == 0)
+		tag_writer->added.first_step = step;
+	tag_writer->added.last_step = step;
 	tfev_history_add(&tag_writer->pending, step, wall_time, value);
-	run->writer->points_written++;
+}
+
+static TFEV_INLINE enum tfev_status begin_value(struct tfev_tag_writer *tag_writer, int64_t step,
+                                                double wall_time, double value, struct tfev_error *err)
+{
+	TFEV_TRY(enter_event(tag_writer->run, step, wall_time, err));
+	note_point(tag_writer, step, wall_time, value);
+	tag_writer->run->writer->points_written++;
 	return TFEV_OK;
 }
 
@@ -188,6 +220,11 @@ static TFEV_INLINE enum tfev_status add_scalar(struct tfev_tag_writer *tag_write
 	return TFEV_OK;
 }
 
+static TFEV_INLINE bool may_lose_much(double value)
+{
+	return fabs(value) > EXACT_IN_FLOAT || fabs(value) < FLT_MIN;
+}
+
 static void check_narrowing(struct tfev_tag_writer *tag_writer, double value, float stored)
 {
 	struct tfev_writer *writer = tag_writer->run->writer;
@@ -201,7 +238,7 @@ static void check_narrowing(struct tfev_tag_writer *tag_writer, double value, fl
 enum tfev_status tfev_tag_writer_add_scalar(struct tfev_tag_writer *tag_writer, int64_t step,
                                             double wall_time, double value, struct tfev_error *err)
 {
-	if (fabs(value) > EXACT_IN_FLOAT || fabs(value) < FLT_MIN)
+	if (may_lose_much(value))
 		check_narrowing(tag_writer, value, (float)value);
 
 	TFEV_TRY(add_scalar(tag_writer, step, wall_time, (float)value, err));
@@ -215,6 +252,60 @@ enum tfev_status tfev_tag_writer_add_scalar(struct tfev_tag_writer *tag_writer, 
 	}
 	return add_scalar(tag_writer->average, step, wall_time, (float)tfev_ema_add(&tag_writer->ema, value),
 	                  err);
+}
+
+/* Adds values to the run's current event, until that is full or a tag needs more than a copy of its pattern.
+ * Returns how many it added. */
+static size_t add_by_patterns(void *const *tag_writers, size_t count, const struct tfev_number *values,
+                              size_t stride)
+{
+	struct tfev_run_writer *run = ((struct tfev_tag_writer *)tag_writers[0])->run;
+	char *out = tfev_buf_room(&run->values, TFEV_MIN(count * TFEV_SCALAR_PATTERN_ROOM, 2 * EVENT_SIZE));
+
+	if (!out)
+		return 0;
+
+	const int64_t step = run->step;
+	const double wall_time = run->wall_time;
+	const size_t room = EVENT_SIZE - run->values.size;
+	size_t size = 0;
+	size_t added = 0;
+
+	for (; added < count && size < room; added++, values += stride) {
+		struct tfev_tag_writer *tag_writer = tag_writers[added];
+		double value = tfev_number_real(*values);
+
+		if (tag_writer->pattern_size == 0 || tag_writer->average)
+			break;
+		if (may_lose_much(value))
+			check_narrowing(tag_writer, value, (float)value);
+		note_point(tag_writer, step, wall_time, (float)value);
+		memcpy(out + size, tag_writer->pattern, TFEV_SCALAR_PATTERN_ROOM);
+		size += tag_writer->pattern_size;
+		tfev_store32(out + size - 4, tfev_float_bits((float)value));
+	}
+	run->values.size += size;
+	run->writer->points_written += added;
+	return added;
+}
+
+enum tfev_status tfev_tag_writers_add_row(void *const *tag_writers, size_t count, int64_t step,
+                                          double wall_time, const struct tfev_number *values, size_t stride,
+                                          struct tfev_error *err)
+{
+	for (size_t done = 0; done < count;) {
+		struct tfev_tag_writer *first = tag_writers[done];
+
+		TFEV_TRY(enter_event(first->run, step, wall_time, err));
+
+		size_t added = add_by_patterns(tag_writers + done, count - done, values + done * stride, stride);
+
+		if (added == 0)
+			TFEV_TRY(tfev_tag_writer_add_scalar(first, step, wall_time,
+			                                    tfev_number_real(values[done * stride]), err));
+		done += TFEV_MAX(added, 1);
+	}
+	return TFEV_OK;
 }
 
 enum tfev_status tfev_tag_writer_add_value(struct tfev_tag_writer *tag_writer, int64_t step, double wall_time,

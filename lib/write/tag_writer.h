@@ -6,13 +6,25 @@
 #include "event/encode.h"
 #include "write/writer.h"
 
+struct tfev_added_points {
+	enum tfev_kind kind;
+	uint64_t count;
+	int64_t first_step, last_step;
+};
+
+#define TFEV_SCALAR_PATTERN_ROOM 64
+
 struct tfev_tag_writer {
 	struct tfev_run_writer *run;
 	struct tfev_str tag; /* The tag as it is stored, with the prefix. */
 
 	struct tfev_tag_history before;  /* The points that the run had when the tag writer was opened. */
-	struct tfev_tag_history added;   /* The points written since then. */
+	struct tfev_added_points added;  /* The points written since then. */
 	struct tfev_tag_history pending; /* Those of the added points that the run's index does not have yet. */
+
+	/* An encoded scalar of this tag, whose last four bytes are the value. The size is 0 for a long tag. */
+	char pattern[TFEV_SCALAR_PATTERN_ROOM];
+	size_t pattern_size;
 
 	struct tfev_offers offers; /* Under new_only, the points offered, whether written or skipped. */
 
@@ -22,6 +34,14 @@ struct tfev_tag_writer {
 
 	const void *owner; /* The caller may note here which source has the tag, to notice a second one. */
 };
+
+/* The step of the tag's last point, whether that was added or there before. Not given if it has none. */
+static inline struct tfev_optional_integer tfev_tag_writer_last_step(const struct tfev_tag_writer *tag_writer)
+{
+	if (tag_writer->added.count)
+		return (struct tfev_optional_integer){true, tag_writer->added.last_step};
+	return (struct tfev_optional_integer){tag_writer->before.count > 0, tag_writer->before.last_step};
+}
 
 /* Finds or opens a tag writer, which lives as long as the writer. Gives TFEV_INVALID if the tag is empty, too
  * long or not UTF-8, or has another kind. */
@@ -69,6 +89,11 @@ bool tfev_tag_writer_wants(struct tfev_tag_writer *tag_writer, const struct tfev
 TFEV_MUST_USE enum tfev_status tfev_tag_writer_add_scalar(struct tfev_tag_writer *tag_writer, int64_t step,
                                                           double wall_time, double value,
                                                           struct tfev_error *err);
+
+/* The same for several tag writers of one run, but quicker. Each one's value is `stride` after the last. */
+TFEV_MUST_USE enum tfev_status tfev_tag_writers_add_row(void *const *tag_writers, size_t count, int64_t step,
+                                                        double wall_time, const struct tfev_number *values,
+                                                        size_t stride, struct tfev_error *err);
 
 /* Accounts for a value that the caller goes on to encode. `value` is NaN unless that is a scalar. */
 TFEV_MUST_USE enum tfev_status tfev_tag_writer_add_value(struct tfev_tag_writer *tag_writer, int64_t step,

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas
+import polars
 import tensorboard_data_server
 import tensorboardX
 from PIL import Image
@@ -47,6 +48,11 @@ def rust_loader(logdir: Path) -> float:
 @timed
 def pandas_parse(table: Path) -> None:
     pandas.read_csv(table)
+
+
+@timed
+def polars_parse(table: Path) -> None:
+    polars.read_csv(table)
 
 
 @timed

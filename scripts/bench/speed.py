@@ -135,6 +135,7 @@ JOBS = [
     against_loader("report", "scalars", 12, "-o -"),
     against_loader("reduce", "sweep", 8, "-f csv"),
     writing("import IN OUT", "table.csv", "pandas, parsing only", peers.pandas_parse, 2),
+    writing("import IN OUT", "table.csv", "polars, parsing only", peers.polars_parse, 0.75),
     writing("import IN OUT", "table.jsonl", "json, parsing only", peers.json_parse, 3),
     writing(SUMMARIZE, "weights.npz", "tensorboardX, NumPy", peers.tensorboardx_summarize, 8),
     Job("image images.npz", "Pillow", 3, against_pillow),

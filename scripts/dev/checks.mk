@@ -45,7 +45,8 @@ coverage:
 	$(MAKE) test BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 -g --coverage -fprofile-update=atomic'
 	$(PYTHON) scripts/dev/line_coverage.py $(BUILD)/coverage
 
-bench: $(BUILD)/tfev pyenv
+bench: $(BUILD)/tfev
+	@scripts/dev/python-env $(PYENV) polars
 	$(PYTHON) scripts/bench/speed.py --tfev $< $(BENCH_FLAGS)
 
 bench-scale: $(BUILD)/tfev pyenv

@@ -248,3 +248,10 @@ class TestAdvice:
         message = refused(tfev, table)
         assert option in message
         assert "--skip-bad" not in message
+
+
+def test_a_row_of_tags_of_every_length_fills_several_events(tfev):
+    names = [f"{i}_" + "x" * (i % 140) for i in range(1000)]
+    rows = [["step", *names], *([step, *range(step, step + 1000)] for step in (1, 2))]
+    found = imported(tfev, "".join(",".join(map(str, row)) + "\n" for row in rows))
+    assert found == {name: [(1, i + 1), (2, i + 2)] for i, name in enumerate(names)}

@@ -47,6 +47,20 @@ TEST(hard_cases_match_strtod)
 		assert_no_fault(scan_fault(tfev_str(texts[i])), tfev_str(texts[i]));
 }
 
+/* The quick path needs text after the number. */
+TEST(numbers_amid_a_row_match_strtod)
+{
+	for (int i = 0; i < 50000; i++) {
+		add_random_text(&built, random_below(2), "-");
+		add_random_text(&built, random_below(4), "0123456789");
+		tfev_buf_byte(&built, '.');
+		add_random_text(&built, random_below(22), one_in(4) ? "09" : "0123456789");
+		add_random_text(&built, 1, ",\n/:eE.\xB5");
+		add_random_text(&built, random_below(40), "0123456789,");
+		check_built();
+	}
+}
+
 TEST(random_text_matches_strtod)
 {
 	for (int i = 0; i < 50000; i++) {
@@ -147,6 +161,7 @@ TEST(integers_are_exact)
 		assert_for(refused[i], !tfev_parse_integer(tfev_str(refused[i]), &value));
 }
 
-RUN_TESTS(CASE(hard_cases_match_strtod), CASE(random_text_matches_strtod), CASE(midpoints_match_strtod),
+RUN_TESTS(CASE(hard_cases_match_strtod), CASE(random_text_matches_strtod),
+          CASE(numbers_amid_a_row_match_strtod), CASE(midpoints_match_strtod),
           CASE(a_digit_far_behind_a_tie_decides_it), CASE(digits_and_exponent_match_strtod),
           CASE(a_double_is_the_whole_text), CASE(integers_are_exact))
