@@ -20,12 +20,22 @@ const struct cli_option cli_selector_options[] = {
 	CLI_VALUE(0, "overlap", "RULE", cli_choice, overlap, "what becomes of repeated or backward steps",
               .choices = tfev_overlap_names),
 	CLI_VALUE(0, "shard", "I/N", cli_shard, shard, "only every Nth run, starting with the Ith"),
+	CLI_FLAG(0, "fold", fold, "join each trial's sub-runs, such as train and validation, into one run"),
+	CLI_VALUE(0, "fold-depth", "N", cli_size, fold_depth,
+              "the same, with the first N parts of a name as the trial"),
 	{0},
 };
 
 const struct cli_option cli_query_options[] = {
 	{.group = cli_selector_options},
 	CLI_FLAG(0, "skim", skim, "pass over large records that hold nothing selected, unchecked"),
+	{0},
+};
+
+const struct cli_option cli_grouping_options[] = {
+	CLI_VALUE(0, "by", "HPARAMS", cli_words, by, "group the trials by these hparams, such as lr,batch"),
+	CLI_VALUE(0, "group-by", "REGEX", cli_text, group_by,
+              "group the runs by the match, or its first group, in their names"),
 	{0},
 };
 #undef ARGS

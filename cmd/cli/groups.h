@@ -10,6 +10,7 @@
 
 extern const struct cli_option cli_query_options[];    /* struct tfev_query */
 extern const struct cli_option cli_selector_options[]; /* The same without --skim. */
+extern const struct cli_option cli_grouping_options[]; /* struct tfev_query, for read/run_groups.h */
 extern const struct cli_option cli_sheet_options[];    /* struct tfev_sheet_options, but for the format */
 extern const struct cli_option cli_write_options[];    /* struct tfev_write_options */
 

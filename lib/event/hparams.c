@@ -168,3 +168,28 @@ bool tfev_hparam_equal(const struct tfev_hparam *a, const struct tfev_hparam *b)
 	return a->type == b->type && tfev_str_equal(a->text, b->text) &&
 	       (a->number == b->number || (isnan(a->number) && isnan(b->number)));
 }
+
+bool tfev_hparams_equal(const struct tfev_map *a, const struct tfev_map *b)
+{
+	for (size_t i = 0; i < a->count; i++) {
+		const struct tfev_hparam *other = tfev_map_find(b, a->items[i].key);
+
+		if (!other || !tfev_hparam_equal(a->items[i].value, other))
+			return false;
+	}
+	return a->count == b->count;
+}
+
+enum tfev_status tfev_hparams_copy(struct tfev_map *to, const struct tfev_map *from, struct tfev_error *err)
+{
+	for (size_t i = 0; i < from->count; i++) {
+		struct tfev_hparam *copy = tfev_map_put(to, from->items[i].key, sizeof *copy);
+
+		if (!copy)
+			return tfev_no_memory(err);
+		*copy = *(const struct tfev_hparam *)from->items[i].value;
+		if (copy->type == TFEV_HPARAM_TEXT)
+			TFEV_TRY(tfev_arena_keep(&to->arena, &copy->text, err));
+	}
+	return TFEV_OK;
+}

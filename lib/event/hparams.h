@@ -28,4 +28,9 @@ TFEV_MUST_USE enum tfev_status tfev_hparams_pack(const struct tfev_map *hparams,
 
 bool tfev_hparam_equal(const struct tfev_hparam *a, const struct tfev_hparam *b);
 
+/* These take maps from names to struct tfev_hparam. The copy is added to `to`. */
+bool tfev_hparams_equal(const struct tfev_map *a, const struct tfev_map *b);
+TFEV_MUST_USE enum tfev_status tfev_hparams_copy(struct tfev_map *to, const struct tfev_map *from,
+                                                 struct tfev_error *err);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/match.h"
 #include "read/baseline.h"
+#include "read/inherit.h"
 
 struct node_list {
 	const struct tfev_node **items;
@@ -222,6 +223,9 @@ static enum tfev_status end_run(void *context, const struct tfev_run *run,
 		TFEV_TRY(tfev_measured_run_add(&measurer->run, list->items[i], *tag, err));
 		*tag = NULL;
 	}
+	measurer->run.inherits_hparams = measurer->run.hparams.count == 0;
+	if (measurer->wants_hparams)
+		TFEV_TRY(tfev_inherit_hparams(run, &measurer->run.hparams, err));
 	TFEV_TRY(measurer->each(measurer->context, run, &measurer->run, err));
 	tfev_measured_run_free(&measurer->run);
 	return TFEV_OK;
@@ -244,6 +248,7 @@ static enum tfev_status list_nodes(struct tfev_measurer *measurer, const struct 
 {
 	if (!node)
 		return TFEV_OK;
+	measurer->wants_hparams |= node->operation == TFEV_OP_HPARAM;
 	if (node->operation != TFEV_OP_STATISTIC) {
 		TFEV_TRY(list_nodes(measurer, node->left, err));
 		return list_nodes(measurer, node->right, err);

@@ -33,6 +33,7 @@ struct tfev_measured_run {
 	struct tfev_map
 		tags; /* Sorted, to pointers. Of two kinds under one tag, the scalars or else the first. */
 	struct tfev_map hparams; /* To struct tfev_hparam. */
+	bool inherits_hparams;   /* Any that it has are a relative's. */
 	TFEV_VEC(struct tfev_measured_tag *) owned;
 };
 
@@ -60,6 +61,7 @@ typedef enum tfev_status tfev_measured_fn(void *context, const struct tfev_run *
 struct tfev_measurer {
 	struct tfev_scan scan;
 	struct tfev_words curve_globs; /* The caller may add globs of scalars to hold whole. They are borrowed. */
+	bool wants_hparams;            /* A run without hparams inherits them. The caller may set it. */
 	struct tfev_map baseline;      /* From the names of its runs to struct tfev_measured_run. */
 
 	struct tfev_map

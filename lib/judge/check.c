@@ -9,6 +9,7 @@
 #include "judge/numerics.h"
 #include "judge/rules.h"
 #include "read/baseline.h"
+#include "read/fold.h"
 
 struct series_state {
 	struct tfev_measured_tag *tag; /* First, for tfev_measuring_visitor. */
@@ -350,6 +351,10 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 	TFEV_TRY(tfev_scan_runs(&scan, log->runs.items, log->runs.count, err));
 	tfev_remark_displaced(checker->env, scan.displaced, scan.overlap);
 
+	/* A gate that passes stays silent, as cron mails whatever is printed. */
+	if (checker->verdict->failed && (has_other_rules(checker->options) || query->tags.count))
+		TFEV_TRY(tfev_suggest_fold(log, query, checker->env, err));
+
 	if (checker->env->damaged)
 		return tfev_verdict_remarked_damage(checker->verdict, err);
 	if (checker->checks_finite && checker->points == 0 && log->runs.count && checker->verdict->failed == 0)
@@ -369,7 +374,8 @@ enum tfev_status tfev_check_log(const struct tfev_check_options *options, const 
 	                          .trends = {.options = &options->trend, .verdict = verdict, .env = env},
 	                          .checks_finite = options->finite || !has_other_rules(options)};
 	enum tfev_status status = load_rules(&checker, err);
-	unsigned flags = TFEV_LOG_CALLER_TELLS_UNREAD | (may_read_twice(&checker) ? TFEV_LOG_REREAD : 0);
+	unsigned flags = TFEV_LOG_CALLER_TELLS_UNREAD | TFEV_LOG_TRIALS_ONLY |
+	                 (may_read_twice(&checker) ? TFEV_LOG_REREAD : 0);
 
 	if (status == TFEV_OK && !log)
 		status = tfev_log_open(&opened, &options->query, flags, env, err);

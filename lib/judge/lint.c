@@ -244,9 +244,10 @@ enum tfev_status tfev_lint_file(struct tfev_lint *lint, const struct tfev_run *r
 {
 	struct tfev_finding finding = {.run = run->name, .file = tfev_str(file->path)};
 
-	if (file == run->files)
+	/* TensorBoard sees each sub-run of a folded run by itself. */
+	if (file == run->files || file[-1].sub_run != file->sub_run)
 		lint->earlier.file = NULL;
-	if (file + 1 == run->files + run->file_count) {
+	if (file + 1 == run->files + run->file_count || file[1].sub_run != file->sub_run) {
 		tfev_map_free(&lint->unnamed);
 		lint->run = (struct tfev_lint_run){0};
 	}

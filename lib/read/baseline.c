@@ -2,7 +2,9 @@
 
 enum tfev_status tfev_baseline_scan(struct tfev_scan *scan, const char *path, struct tfev_error *err)
 {
-	struct tfev_query query = {.logs = {.items = &path, .count = 1}};
+	struct tfev_query query = {.logs = {.items = &path, .count = 1},
+	                           .fold = tfev_query_folds(scan->query),
+	                           .fold_depth = scan->query->fold_depth};
 	struct tfev_log log;
 
 	/* With several LOGs, the globs are for names that begin with a LOG, which the baseline's do not. */

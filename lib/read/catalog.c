@@ -4,6 +4,8 @@
 
 #include "base/file.h"
 #include "base/match.h"
+#include "read/fold.h"
+#include "read/run_tree.h"
 #include "read/search.h"
 #include "read/side_file.h"
 #include "source/convert.h"
@@ -215,7 +217,19 @@ static enum tfev_status find_unmatched_globs(struct tfev_log *log, const struct 
 	return TFEV_OK;
 }
 
-static void select_runs(struct tfev_log *log, const struct tfev_query *query)
+static enum tfev_status arrange_runs(struct tfev_log *log, const struct tfev_query *query,
+                                     struct tfev_error *err)
+{
+	TFEV_SORT(log->runs, compare_runs);
+	TFEV_TRY(tfev_run_tree_build(log, err));
+	if (!tfev_query_folds(query))
+		return TFEV_OK;
+	TFEV_TRY(tfev_fold_runs(log, query, err));
+	TFEV_SORT(log->runs, compare_runs);
+	return tfev_run_tree_build(log, err);
+}
+
+static void select_runs(struct tfev_log *log, const struct tfev_query *query, unsigned flags)
 {
 	log->runs_found = log->runs.count;
 	log->runs.count = 0;
@@ -223,6 +237,8 @@ static void select_runs(struct tfev_log *log, const struct tfev_query *query)
 	for (size_t i = 0; i < log->runs_found; i++) {
 		struct tfev_run run = log->runs.items[i];
 
+		if (run.only_holds_trials && (flags & TFEV_LOG_TRIALS_ONLY))
+			continue;
 		if (query->runs.count && !tfev_glob_match_any(&query->runs, run.name))
 			continue;
 		if (log->runs_matched++ % TFEV_MAX(query->shard.count, 1) != query->shard.index)
@@ -245,13 +261,13 @@ enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *qu
 	note_side_files(&search);
 	TFEV_TRY(status);
 
-	TFEV_SORT(log->runs, compare_runs);
+	TFEV_TRY(arrange_runs(log, query, err));
 	TFEV_SORT(log->unread, compare_unread);
 
 	const struct tfev_query *selectors = flags & TFEV_LOG_BASELINE ? &(struct tfev_query){0} : query;
 
 	TFEV_TRY(find_unmatched_globs(log, &selectors->runs, env, err));
-	select_runs(log, selectors);
+	select_runs(log, selectors, flags);
 	return TFEV_OK;
 }
 
@@ -267,6 +283,7 @@ void tfev_log_free(struct tfev_log *log)
 {
 	for (size_t i = 0; i < log->pipes.count; i++)
 		tfev_stream_close(log->pipes.items[i]);
+	tfev_run_tree_free(log);
 	free(log->pipes.items);
 	free(log->runs.items);
 	free(log->unread.items);

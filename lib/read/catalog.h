@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/env.h"
+#include "base/map.h"
 #include "base/stream.h"
 #include "read/query.h"
 #include "record/frame.h"
@@ -26,18 +27,26 @@ struct tfev_file {
 	bool converted; /* Made from another format, so that its byte offsets mean nothing to the user. */
 	struct tfev_stream *pipe; /* Where the bytes are, for a file that cannot be opened by its path. */
 	uint64_t start;           /* Where the file begins in `pipe`. */
+
+	/* In a folded run: the path from the trial down to the file's sub-run, and the number of that sub-run. */
+	struct tfev_str folder;
+	uint32_t sub_run;
 };
 
 struct tfev_run {
 	struct tfev_str name;       /* As users see it. It ends in a NUL. */
 	struct tfev_str local_name; /* Its path below its LOG, or ".". */
 	size_t input;               /* Which LOG that is. */
-	struct tfev_file *files;    /* In bytewise order of their names. */
+	struct tfev_file *files;    /* In bytewise order of their names, within each sub-run. */
 	size_t file_count;
 
 	/* The run's directory, or its lone file. A run that a link gives a second name has the same numbers under
 	 * both. The inode is 0 for a pipe or a converted file. */
 	uint64_t device, inode;
+
+	struct tfev_run_node *node; /* Its place in the log's tree. */
+	bool is_folded;             /* Its tags go through read/folded_tags.h. */
+	bool only_holds_trials;     /* Under --fold: it has trials below it, and no values but perhaps hparams. */
 };
 
 /* Something that could be a selected run, hold one or belong to one, but cannot be read. */
@@ -57,6 +66,7 @@ struct tfev_log {
 	TFEV_VEC(struct tfev_unread) unread;
 	struct tfev_words unmatched_globs; /* The globs of --run that match no run in any shard. */
 
+	struct tfev_map tree; /* See read/run_tree.h. */
 	TFEV_VEC(struct tfev_stream *) pipes;
 	struct tfev_arena arena;
 };
@@ -79,6 +89,9 @@ enum tfev_log_flags {
 
 	/* Every run is kept, whatever --run says. What cannot be read is an error if --run could select it. */
 	TFEV_LOG_BASELINE = 128,
+
+	/* Under --fold, leave out the runs that only hold trials, such as the top of a Keras sweep. */
+	TFEV_LOG_TRIALS_ONLY = 256,
 
 	/* No warning for an unfinished edit in place, as the caller will deal with it. */
 	TFEV_LOG_CALLER_RECOVERS = 256,

@@ -53,7 +53,8 @@ static enum tfev_status outline_if_unwanted(struct tfev_file_scan *file_scan, si
 	for (size_t i = 0; i < items->count && !is_wanted; i++) {
 		if (items->items[i].form == TFEV_FORM_INVALID)
 			return TFEV_END;
-		TFEV_TRY(tfev_run_scan_wants(file_scan->run_scan, &items->items[i], &is_wanted, err));
+		TFEV_TRY(
+			tfev_run_scan_wants(file_scan->run_scan, file_scan->file, &items->items[i], &is_wanted, err));
 	}
 	return is_wanted ? TFEV_END : TFEV_OK;
 }

@@ -22,7 +22,7 @@ struct followed_file {
 };
 
 struct followed_run {
-	struct tfev_run run; /* Only the name and the input stay valid. */
+	struct tfev_run run; /* Only the name, the input and is_folded stay valid. */
 	struct tfev_run_scan run_scan;
 	struct tfev_map files; /* From paths to struct followed_file. A file that is gone may return. */
 	bool is_of_other_shard;
@@ -66,13 +66,16 @@ static enum tfev_status find_trail(struct follower *follower, const struct follo
                                    struct followed_file *known, struct tfev_error *err)
 {
 	struct tfev_probe probe = {.stream = &follower->file_scan.stream};
+	struct tfev_str directory = tfev_path_parent(tfev_str(follower->file_scan.file->path));
 	enum tfev_likeness likeness;
 
 	TFEV_TRY(check_own_trail(follower, known, &probe, &likeness, err));
 	for (size_t i = 0; i < run->files.count && likeness != TFEV_PARTIAL_COPY; i++) {
 		const struct followed_file *other = run->files.items[i].value;
 
-		if (other->trail.marks.count == 0 || other->trail.position <= known->trail.position)
+		/* The sub-runs of a folded run are no copies of each other, however alike. */
+		if (other->trail.marks.count == 0 || other->trail.position <= known->trail.position ||
+		    !tfev_str_equal(directory, tfev_path_parent(run->files.items[i].key)))
 			continue;
 		TFEV_TRY(tfev_trail_compare(&other->trail, &probe, &likeness, err));
 		if (likeness == TFEV_WHOLE_COPY)
@@ -263,7 +266,8 @@ static enum tfev_status look_at_run(struct follower *follower, const struct tfev
 	if (!run)
 		return tfev_no_memory(err);
 	if (!run->run_scan.run) {
-		run->run = (struct tfev_run){.name = TFEV_LAST(follower->runs).key, .input = found->input};
+		run->run = (struct tfev_run){
+			.name = TFEV_LAST(follower->runs).key, .input = found->input, .is_folded = found->is_folded};
 		run->is_of_other_shard = is_of_other_shard(follower, found->name, place);
 		tfev_run_scan_start(&run->run_scan, follower->scan, &run->run);
 	}

@@ -11,7 +11,7 @@
 /* The points of one tag in one run. A tag that a writer used for two kinds has a series for each. Events that
  * are not summaries form series too, with the name of their field as the tag. */
 struct tfev_series {
-	struct tfev_str tag; /* Ends in a NUL. */
+	struct tfev_str tag; /* Ends in a NUL. In a folded run it is not the tag that the items store. */
 	enum tfev_kind kind;
 	enum tfev_kind first_kind; /* Of the tag's first value. */
 	bool is_graph_tensor;      /* The first value is one, by tfev_is_graph_tensor. */

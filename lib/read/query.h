@@ -44,10 +44,25 @@ struct tfev_query {
 	struct tfev_shard shard;
 	enum tfev_overlap overlap;
 	bool skim; /* Pass over the large records that hold nothing selected, without checking them. */
+
+	bool fold;            /* Join the sub-runs of each trial; see read/fold.h. */
+	size_t fold_depth;    /* If not 0, so many parts of a run's name are its trial. */
+	struct tfev_words by; /* Lists of the hparams to group by; see read/run_groups.h. */
+	const char *group_by; /* A regular expression to group the names of runs by, or NULL. */
 };
 
 /* Whether the tag globs select a series. Events that are not summaries have no tag, so --tag drops them. */
 bool tfev_query_has_tag(const struct tfev_query *query, struct tfev_str tag, enum tfev_kind kind);
+
+static inline bool tfev_query_folds(const struct tfev_query *query)
+{
+	return query->fold || query->fold_depth || query->by.count;
+}
+
+static inline bool tfev_query_groups(const struct tfev_query *query)
+{
+	return query->by.count || query->group_by;
+}
 
 static inline bool tfev_query_has_range(const struct tfev_query *query)
 {

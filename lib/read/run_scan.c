@@ -64,7 +64,8 @@ static enum tfev_status start_series(struct tfev_run_scan *run_scan, struct tfev
 		.is_graph_tensor = tfev_is_graph_tensor(item),
 		.selected = selects(scan, item->tag, kind),
 		.selection = {.is_timeless = tfev_is_timeless(item, kind),
-	                  .ignores_overlap = !tfev_item_is_value(item)},
+	                  .ignores_overlap = !tfev_item_is_value(item),
+	                  .input = run_scan->file->sub_run},
 		.state = state,
 	};
 	TFEV_TRY(tfev_arena_keep(&run_scan->tags.arena, &series->tag, err));
@@ -113,12 +114,23 @@ static enum tfev_status find_series(struct tfev_run_scan *run_scan, const struct
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_run_scan_wants(struct tfev_run_scan *run_scan, const struct tfev_item *item,
-                                     bool *is_wanted, struct tfev_error *err)
+static enum tfev_status find_folded_series(struct tfev_run_scan *run_scan, const struct tfev_item *item,
+                                           struct tfev_series **found, struct tfev_error *err)
+{
+	struct tfev_item folded = *item;
+
+	if (tfev_item_is_value(item))
+		TFEV_TRY(tfev_fold_tag(&run_scan->folded_tags, run_scan->file->folder, &folded, err));
+	return look_up_series(run_scan, &folded, found, err);
+}
+
+enum tfev_status tfev_run_scan_wants(struct tfev_run_scan *run_scan, const struct tfev_file *file,
+                                     const struct tfev_item *item, bool *is_wanted, struct tfev_error *err)
 {
 	struct tfev_series *series;
 
-	TFEV_TRY(find_series(run_scan, item, &series, err));
+	run_scan->file = file;
+	TFEV_TRY((run_scan->run->is_folded ? find_folded_series : find_series)(run_scan, item, &series, err));
 	*is_wanted |= series->selected && (series->selection.is_timeless ||
 	                                   tfev_is_in_range(run_scan->scan->query, item->step, item->wall_time));
 	return TFEV_OK;
@@ -135,7 +147,9 @@ static enum tfev_status find_series_of_groups(struct tfev_run_scan *run_scan, st
 		group->fate = TFEV_NOT_SELECTED;
 		if (group->example.form == TFEV_FORM_INVALID)
 			continue;
-		if (group->run != run_scan->run)
+		if (run_scan->run->is_folded)
+			TFEV_TRY(find_folded_series(run_scan, &group->example, &group->series, err));
+		else if (group->run != run_scan->run)
 			TFEV_TRY(find_series(run_scan, &group->example, &group->series, err));
 		group->run = run_scan->run;
 		if (group->series->group)
@@ -217,7 +231,7 @@ enum tfev_status tfev_run_scan_attach(struct tfev_run_scan *run_scan, struct tfe
 	uint64_t first_ordinal = run_scan->ordinal;
 
 	chunk->run = run_scan->run;
-	chunk->file = file;
+	chunk->file = run_scan->file = file;
 	run_scan->ordinal += chunk->rows.count;
 	TFEV_TRY(find_series_of_groups(run_scan, chunk, err));
 	if (decide_groups(run_scan, chunk))
@@ -233,7 +247,7 @@ enum tfev_status tfev_run_scan_attach(struct tfev_run_scan *run_scan, struct tfe
 			return end_with_failure(chunk, row, err);
 		TFEV_TRY(status);
 		if (!row->record_size && tfev_purges(run_scan->scan->overlap, &chunk->items.items[row->position]))
-			TFEV_TRY(tfev_selection_purge(&run_scan->selection, 0, candidate, err));
+			TFEV_TRY(tfev_selection_purge(&run_scan->selection, file->sub_run, candidate, err));
 	}
 	return TFEV_OK;
 }
@@ -435,10 +449,25 @@ static void note_if_misshapen(const struct tfev_run_scan *run_scan, const struct
 		          TFEV_FMT(run_scan->run->name), TFEV_FMT(series->tag));
 }
 
+/* The trials of a sweep all have the same clash, so one note is enough. */
+static void note_first_clash(const struct tfev_run_scan *run_scan)
+{
+	const struct tfev_folded_tags *tags = &run_scan->folded_tags;
+	struct tfev_scan *scan = run_scan->scan;
+
+	if (!tags->clash.data || scan->found_clash || scan->quiet)
+		return;
+	scan->found_clash = true;
+	tfev_note(scan->env,
+	          "run %s: two of its folders give the tag \"%.*s\", so the second's is called \"%.*s\"",
+	          run_scan->run->name.data, TFEV_FMT(tags->clash), TFEV_FMT(tags->substitute));
+}
+
 static enum tfev_status end_run(struct tfev_run_scan *run_scan, struct tfev_error *err)
 {
 	struct tfev_scan *scan = run_scan->scan;
 
+	note_first_clash(run_scan);
 	scan->displaced += run_scan->selection.displaced;
 	if (run_scan->points_without_x)
 		tfev_x_series_count_left_out(scan->x_series, run_scan->run, run_scan->points_without_x);
@@ -480,5 +509,6 @@ void tfev_run_scan_free(struct tfev_run_scan *run_scan)
 	tfev_sorter_free(&run_scan->out_of_order);
 	free(run_scan->series.items);
 	tfev_map_free(&run_scan->tags);
+	tfev_folded_tags_free(&run_scan->folded_tags);
 	*run_scan = (struct tfev_run_scan){0};
 }

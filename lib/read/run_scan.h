@@ -4,6 +4,7 @@
 #ifndef TFEV_READ_RUN_SCAN_H
 #define TFEV_READ_RUN_SCAN_H
 
+#include "read/folded_tags.h"
 #include "read/scan.h"
 
 struct tfev_run_scan {
@@ -22,6 +23,9 @@ struct tfev_run_scan {
 	struct tfev_series *events[TFEV_FORM_INVALID];
 	struct tfev_series_list series;
 	struct tfev_series *latest_series;
+
+	struct tfev_folded_tags folded_tags;
+	const struct tfev_file *file; /* The file whose series are being looked up. */
 };
 
 /* The passes that a run takes if it has no overlaps. */
@@ -49,8 +53,8 @@ TFEV_MUST_USE enum tfev_status tfev_run_scan_show_rows(struct tfev_run_scan *run
 
 /* Sets *is_wanted if the item might be kept. */
 TFEV_MUST_USE enum tfev_status tfev_run_scan_wants(struct tfev_run_scan *run_scan,
-                                                   const struct tfev_item *item, bool *is_wanted,
-                                                   struct tfev_error *err);
+                                                   const struct tfev_file *file, const struct tfev_item *item,
+                                                   bool *is_wanted, struct tfev_error *err);
 
 /* Damage and the like is told of in one pass only: the first that the visitor sees. */
 static inline bool tfev_run_scan_is_telling(const struct tfev_run_scan *run_scan)

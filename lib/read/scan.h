@@ -71,6 +71,7 @@ struct tfev_scan {
 	/* Results. */
 	uint64_t displaced;
 	bool found_overlap;
+	bool found_clash; /* Folding gave two series one tag, and a note has said so. */
 
 	/* Set by tfev_scan_log. Callers of the other functions may set them. */
 	uint64_t bytes_done, bytes_total;

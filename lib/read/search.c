@@ -48,6 +48,15 @@ enum tfev_status tfev_search_add_run(struct tfev_search *search, struct tfev_str
 	return TFEV_APPEND(search->log->runs, run, err);
 }
 
+/* Under --fold, a glob selects all that lies below the trial that it matches. */
+static bool matches_directory_above(const struct tfev_words *globs, struct tfev_str name)
+{
+	for (struct tfev_str last; tfev_str_split_last(name, '/', &name, &last);)
+		if (tfev_glob_match_any(globs, name))
+			return true;
+	return tfev_glob_match_any(globs, TFEV_STR("."));
+}
+
 /* Whether --run could select the run of that name or, for a directory, a run below it. */
 static enum tfev_status could_select(struct tfev_search *search, struct tfev_str name, bool is_directory,
                                      bool *selects, struct tfev_error *err)
@@ -56,6 +65,7 @@ static enum tfev_status could_select(struct tfev_search *search, struct tfev_str
 
 	*selects =
 		globs->count == 0 || tfev_glob_match_any(globs, name) || (is_directory && tfev_str_is(name, "."));
+	*selects |= tfev_query_folds(search->query) && matches_directory_above(globs, name);
 	search->scratch.size = 0;
 	tfev_buf_add(&search->scratch, name);
 	tfev_buf_byte(&search->scratch, '/');

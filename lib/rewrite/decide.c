@@ -65,6 +65,13 @@ static void find_extent(const struct tfev_decider *decider, const struct tfev_po
 	extent->has_points = true;
 }
 
+static bool joins_runs(const struct tfev_decider *decider)
+{
+	const struct tfev_run *input = decider->result->inputs;
+
+	return decider->result->input_count > 1 || input->files[input->file_count - 1].sub_run > 0;
+}
+
 /* A START marker would purge the points of other inputs, or of a rule that has been applied already. */
 static bool keeps_event(struct tfev_decider *decider, const struct tfev_point *point)
 {
@@ -74,7 +81,7 @@ static bool keeps_event(struct tfev_decider *decider, const struct tfev_point *p
 	if (point->item->form == TFEV_FORM_VERSION)
 		return !options->split && (options->job != TFEV_MERGE || !decider->emitter->file->has_version);
 	if (tfev_item_is_start(point->item)) {
-		bool keeps = in_range && decider->result->input_count == 1 && decider->rule == TFEV_OVERLAP_ALL &&
+		bool keeps = in_range && !joins_runs(decider) && decider->rule == TFEV_OVERLAP_ALL &&
 		             !options->split && !(options->dropped_kinds & TFEV_KIND(TFEV_OTHER));
 
 		decider->counts->starts_dropped += !keeps;
@@ -92,7 +99,7 @@ static enum tfev_status decide_event(struct tfev_decider *decider, const struct 
                                      struct tfev_error *err)
 {
 	if (tfev_purges(decider->rule, point->item))
-		TFEV_TRY(tfev_selection_purge(&decider->result->selection, tfev_input_of(decider->result, point->run),
+		TFEV_TRY(tfev_selection_purge(&decider->result->selection, tfev_input_of(decider->result, point),
 		                              (struct tfev_candidate){.ordinal = decider->ordinal, .step = step},
 		                              err));
 	if (decider->pass != TFEV_WRITE)

@@ -2,14 +2,12 @@
 
 #include <inttypes.h>
 
-#include "base/match.h"
 #include "base/phase.h"
 #include "base/pipeline.h"
-#include "base/regex.h"
+#include "base/tally.h"
+#include "read/fold.h"
+#include "read/run_groups.h"
 #include "rewrite/reduce_tag.h"
-
-const char *const tfev_reduction_names[TFEV_REDUCTION_COUNT + 1] = {"mean",   "std", "min", "max",
-                                                                    "median", "n",   NULL};
 
 struct reducer {
 	const struct tfev_reduce_options *options;
@@ -17,78 +15,29 @@ struct reducer {
 	void *context;
 	struct tfev_env *env;
 	struct tfev_phase phase;
-	struct tfev_regex regex;
-	bool wants_median;
-	struct tfev_map groups;
+	struct tfev_run_groups run_groups;
+	struct tfev_curve_group *groups; /* One for each of run_groups. */
 	struct tfev_reduce_totals totals;
 
 	size_t next_group, next_tag; /* To be handed to a thread. */
 	size_t most_members;
 	uint64_t tag_count, tags_done;
 	struct tfev_shortfall lost; /* The tags of the current group that gave no row. */
+	struct tfev_tally groups_with_lost_tags, runs_lacking_tags, runs_stopping_early, runs_not_finite;
 };
-
-enum tfev_status tfev_reductions_parse(const struct tfev_words *lists, struct tfev_reductions *reductions,
-                                       struct tfev_error *err)
-{
-	struct tfev_str name;
-	unsigned seen = 0;
-	int index;
-
-	*reductions = (struct tfev_reductions){{TFEV_REDUCE_MEAN, TFEV_REDUCE_STD}, lists->count ? 0 : 2};
-	for (size_t i = 0; i < lists->count; i++) {
-		for (struct tfev_str rest = tfev_str(lists->items[i]); tfev_str_split(&rest, ',', &name);
-		     seen |= 1U << index) {
-			TFEV_TRY(tfev_choose(tfev_str_trim(name), tfev_reduction_names, "operation", &index, err));
-			if (!(seen >> index & 1))
-				reductions->items[reductions->count++] = (enum tfev_reduction)index;
-		}
-	}
-	return TFEV_OK;
-}
-
-/* A link such as "latest" gives a run a second name, under which it must not count again. */
-static enum tfev_status is_new_to_group(struct reducer *reducer, struct tfev_run_group *group,
-                                        const struct tfev_run *run, bool *is_new, struct tfev_error *err)
-{
-	const uint64_t identity[] = {run->device, run->inode};
-	const char **name = tfev_map_put(
-		&group->directories, (struct tfev_str){(const char *)identity, sizeof identity}, sizeof *name);
-
-	if (!name)
-		return tfev_no_memory(err);
-	*is_new = !*name || run->inode == 0;
-	if (*is_new)
-		*name = run->name.data;
-	else
-		tfev_note(reducer->env, "%s and %s are the same run, which counts once", *name, run->name.data);
-	return TFEV_OK;
-}
 
 static enum tfev_status take_run(void *context, const struct tfev_run *run, struct tfev_map *curves,
                                  struct tfev_error *err)
 {
 	struct reducer *reducer = context;
-	struct tfev_str found[TFEV_REGEX_GROUPS] = {TFEV_STR("")};
+	const struct tfev_run_group *run_group = tfev_group_of(&reducer->run_groups, run);
 
-	if (reducer->options->group_by)
-		TFEV_TRY(tfev_regex_search(&reducer->regex, run->name, found, err));
-	if (!found[0].data) {
-		tfev_remark(reducer->env, TFEV_WARNING, "run %s is left out, as --group-by does not match it",
-		            run->name.data);
+	if (!run_group)
 		return TFEV_OK;
-	}
 
-	struct tfev_run_group *group =
-		tfev_map_put(&reducer->groups, found[1].data ? found[1] : found[0], sizeof *group);
+	struct tfev_curve_group *group = &reducer->groups[run_group->index];
 	struct tfev_group_member member = {.name = run->name, .curves = *curves};
-	bool is_new;
 
-	if (!group)
-		return tfev_no_memory(err);
-	TFEV_TRY(is_new_to_group(reducer, group, run, &is_new, err));
-	if (!is_new)
-		return TFEV_OK;
 	for (size_t i = 0; i < curves->count; i++)
 		if (!tfev_map_put(&group->tags, curves->items[i].key, 1))
 			return tfev_no_memory(err);
@@ -98,44 +47,53 @@ static enum tfev_status take_run(void *context, const struct tfev_run *run, stru
 	return TFEV_OK;
 }
 
-static void warn_of_shortfalls(struct tfev_env *env, const struct tfev_reduce_options *options,
-                               const struct tfev_group_member *member)
+static void tally_shortfalls(struct reducer *reducer, const struct tfev_group_member *member)
 {
+	const struct tfev_reduce_options *options = reducer->options;
 	const struct tfev_shortfall *missing = &member->missing;
 	const struct tfev_shortfall *early = &member->early;
 	const struct tfev_shortfall *nonfinite = &member->nonfinite;
 
 	if (missing->count)
-		tfev_remark(env, TFEV_WARNING, "run %s lacks %" PRIu64 " tag%s that others have, first \"%.*s\"",
-		            member->name.data, missing->count, tfev_plural(missing->count), TFEV_FMT(missing->tag));
+		tfev_tally_add(&reducer->runs_lacking_tags,
+		               "run %s lacks %" PRIu64 " tag%s that others have, first \"%.*s\"", member->name.data,
+		               missing->count, tfev_plural(missing->count), TFEV_FMT(missing->tag));
 	if (early->count)
-		tfev_remark(env, TFEV_WARNING,
-		            "run %s stops early in %" PRIu64
-		            " tag%s: \"%.*s\" ends at %s %s, and goes on to %s in others",
-		            member->name.data, early->count, tfev_plural(early->count), TFEV_FMT(early->tag),
-		            tfev_reduced_axis(options), tfev_show(tfev_reduced_place(options, early->step)).text,
-		            tfev_show(tfev_reduced_place(options, early->other_step)).text);
+		tfev_tally_add(&reducer->runs_stopping_early,
+		               "run %s stops early in %" PRIu64
+		               " tag%s: \"%.*s\" ends at %s %s, and goes on to %s in others",
+		               member->name.data, early->count, tfev_plural(early->count), TFEV_FMT(early->tag),
+		               tfev_reduced_axis(options), tfev_show(tfev_reduced_place(options, early->step)).text,
+		               tfev_show(tfev_reduced_place(options, early->other_step)).text);
 	if (nonfinite->count)
-		tfev_remark(env, TFEV_WARNING,
-		            "run %s has %" PRIu64
-		            " NaN or infinite value%s, first in \"%.*s\" at %s %s; no result leaves them out",
-		            member->name.data, nonfinite->count, tfev_plural(nonfinite->count),
-		            TFEV_FMT(nonfinite->tag), tfev_reduced_axis(options),
-		            tfev_show(tfev_reduced_place(options, nonfinite->step)).text);
+		tfev_tally_add(&reducer->runs_not_finite,
+		               "run %s has %" PRIu64
+		               " NaN or infinite value%s, first in \"%.*s\" at %s %s; no result leaves them out",
+		               member->name.data, nonfinite->count, tfev_plural(nonfinite->count),
+		               TFEV_FMT(nonfinite->tag), tfev_reduced_axis(options),
+		               tfev_show(tfev_reduced_place(options, nonfinite->step)).text);
 }
 
-static void end_group(struct reducer *reducer, const struct tfev_run_group *group)
+static void end_group(struct reducer *reducer, const struct tfev_curve_group *group)
 {
 	const struct tfev_shortfall *lost = &reducer->lost;
 
 	if (lost->count)
-		tfev_remark(reducer->env, TFEV_WARNING,
-		            "left out %" PRIu64 " tag%s with no step in enough runs, first \"%.*s\"%s%.*s",
-		            lost->count, tfev_plural(lost->count), TFEV_FMT(lost->tag),
-		            group->name.size ? " in group " : "", TFEV_FMT(group->name));
+		tfev_tally_add(&reducer->groups_with_lost_tags,
+		               "left out %" PRIu64 " tag%s with no step in enough runs, first \"%.*s\"%s%.*s",
+		               lost->count, tfev_plural(lost->count), TFEV_FMT(lost->tag),
+		               group->name.size ? " in group " : "", TFEV_FMT(group->name));
 	reducer->lost.count = 0;
 	for (size_t i = 0; i < group->members.count; i++)
-		warn_of_shortfalls(reducer->env, reducer->options, &group->members.items[i]);
+		tally_shortfalls(reducer, &group->members.items[i]);
+}
+
+static void warn_of_shortfalls(const struct reducer *reducer)
+{
+	tfev_tally_remark(&reducer->groups_with_lost_tags, reducer->env, TFEV_WARNING, "group");
+	tfev_tally_remark(&reducer->runs_lacking_tags, reducer->env, TFEV_WARNING, "run");
+	tfev_tally_remark(&reducer->runs_stopping_early, reducer->env, TFEV_WARNING, "run");
+	tfev_tally_remark(&reducer->runs_not_finite, reducer->env, TFEV_WARNING, "run");
 }
 
 static enum tfev_status choose_tag(void *shared, void *job, struct tfev_error *err)
@@ -143,11 +101,10 @@ static enum tfev_status choose_tag(void *shared, void *job, struct tfev_error *e
 	struct reducer *reducer = shared;
 	struct tfev_tag_reduction *reduction = job;
 
-	for (; reducer->next_group < reducer->groups.count; reducer->next_group++, reducer->next_tag = 0) {
-		reduction->group = reducer->groups.items[reducer->next_group].value;
+	for (; reducer->next_group < reducer->run_groups.count; reducer->next_group++, reducer->next_tag = 0) {
+		reduction->group = &reducer->groups[reducer->next_group];
 		if (reducer->next_tag < reduction->group->tags.count) {
 			reduction->options = reducer->options;
-			reduction->wants_median = reducer->wants_median;
 			reduction->tag = reduction->group->tags.items[reducer->next_tag++].key;
 			return TFEV_OK;
 		}
@@ -201,11 +158,10 @@ static enum tfev_status reduce_groups(struct reducer *reducer, const struct tfev
 		.release = release_reduction,
 	};
 
-	tfev_map_sort(&reducer->groups);
-	for (size_t i = 0; i < reducer->groups.count; i++) {
-		struct tfev_run_group *group = reducer->groups.items[i].value;
+	for (size_t i = 0; i < reducer->run_groups.count; i++) {
+		struct tfev_curve_group *group = &reducer->groups[i];
 
-		group->name = reducer->groups.items[i].key;
+		group->name = reducer->run_groups.items[i]->name;
 		tfev_map_sort(&group->tags);
 		reducer->tag_count += group->tags.count;
 		reducer->most_members = TFEV_MAX(reducer->most_members, group->members.count);
@@ -216,7 +172,6 @@ static enum tfev_status reduce_groups(struct reducer *reducer, const struct tfev
 static enum tfev_status reduce(struct reducer *reducer, struct tfev_log *log, struct tfev_error *err)
 {
 	const struct tfev_reduce_options *options = reducer->options;
-	struct tfev_reductions reductions;
 	struct tfev_curve_loader loader = {
 		.scan = {.query = &options->query,
 	             .overlap = tfev_query_overlap(&options->query, TFEV_OVERLAP_RESUME),
@@ -228,16 +183,19 @@ static enum tfev_status reduce(struct reducer *reducer, struct tfev_log *log, st
 		.each = take_run,
 		.context = reducer};
 
-	TFEV_TRY(tfev_reductions_parse(&options->reductions, &reductions, err));
-	for (size_t i = 0; i < reductions.count; i++)
-		reducer->wants_median |= reductions.items[i] == TFEV_REDUCE_MEDIAN;
 	reducer->phase = tfev_phase(reducer->env, 0, 1, 2);
-	if (options->group_by)
-		TFEV_TRY(tfev_regex_compile(&reducer->regex, tfev_str(options->group_by), err));
 	TFEV_TRY(tfev_log_open(log, &options->query, tfev_scan_log_flags(&loader.scan), reducer->env, err));
+	TFEV_TRY(tfev_run_groups_find(&reducer->run_groups, log, &options->query, reducer->env, err));
+	if (!options->query.group_by)
+		TFEV_TRY(tfev_suggest_fold(log, &options->query, reducer->env, err));
+	reducer->groups = tfev_calloc(reducer->run_groups.count, sizeof *reducer->groups);
+	if (!reducer->groups)
+		return tfev_no_memory(err);
+
 	TFEV_TRY(tfev_curves_load(&loader, log, err));
 	reducer->phase.first++;
 	TFEV_TRY(reduce_groups(reducer, log, err));
+	warn_of_shortfalls(reducer);
 
 	if (reducer->totals.rows == 0)
 		return tfev_fail(err, TFEV_INVALID, "there is nothing to reduce: %s",
@@ -267,17 +225,16 @@ enum tfev_status tfev_reduce(const struct tfev_reduce_options *options, tfev_red
 	enum tfev_status status = reduce(&reducer, &log, err);
 
 	*totals = reducer.totals;
-	for (size_t i = 0; i < reducer.groups.count; i++) {
-		struct tfev_run_group *group = reducer.groups.items[i].value;
+	for (size_t i = 0; reducer.groups && i < reducer.run_groups.count; i++) {
+		struct tfev_curve_group *group = &reducer.groups[i];
 
 		for (size_t j = 0; j < group->members.count; j++)
 			tfev_curves_free(&group->members.items[j].curves);
 		free(group->members.items);
 		tfev_map_free(&group->tags);
-		tfev_map_free(&group->directories);
 	}
-	tfev_map_free(&reducer.groups);
-	tfev_regex_free(&reducer.regex);
+	free(reducer.groups);
+	tfev_run_groups_free(&reducer.run_groups);
 	tfev_log_free(&log);
 	return status;
 }

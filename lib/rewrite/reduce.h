@@ -3,21 +3,9 @@
 #ifndef TFEV_REWRITE_REDUCE_H
 #define TFEV_REWRITE_REDUCE_H
 
-#include "base/number.h"
+#include "array/reduction.h"
 #include "read/x_series.h"
 #include "rewrite/output.h"
-
-enum tfev_reduction {
-	TFEV_REDUCE_MEAN,
-	TFEV_REDUCE_STD,
-	TFEV_REDUCE_MIN,
-	TFEV_REDUCE_MAX,
-	TFEV_REDUCE_MEDIAN,
-	TFEV_REDUCE_N,
-	TFEV_REDUCTION_COUNT,
-};
-
-extern const char *const tfev_reduction_names[TFEV_REDUCTION_COUNT + 1];
 
 enum tfev_alignment {
 	TFEV_ALIGN_UNSET,
@@ -28,28 +16,18 @@ enum tfev_alignment {
 
 struct tfev_reduce_options {
 	struct tfev_query query;
-	struct tfev_words reductions; /* Lists of names; none means mean and std. */
+	struct tfev_reductions reductions;
 	enum tfev_alignment alignment;
 	const char *x_tag; /* May be NULL. */
-	const char *group_by;
 	size_t min_runs;
 	bool wants_times;
 };
-
-struct tfev_reductions {
-	enum tfev_reduction items[TFEV_REDUCTION_COUNT];
-	size_t count;
-};
-
-TFEV_MUST_USE enum tfev_status tfev_reductions_parse(const struct tfev_words *lists,
-                                                     struct tfev_reductions *reductions,
-                                                     struct tfev_error *err);
 
 struct tfev_reduced {
 	struct tfev_str group, tag;
 	int64_t step;     /* Under --x a key: see tfev_reduced_place. */
 	double wall_time; /* The mean of the runs' times if wants_times is set, and otherwise NaN. */
-	struct tfev_number values[TFEV_REDUCTION_COUNT];
+	double values[TFEV_REDUCTION_COUNT]; /* In the order of the options' reductions. */
 };
 
 /* What a step of the reduction stands for: itself, or the value of --x. */
@@ -67,8 +45,8 @@ struct tfev_reduce_totals {
 	uint64_t runs, rows, dropped;
 };
 
-/* Calls a function for each group, tag and step, in that order. Warns of every run that is NaN, or that lacks
- * points. */
+/* Calls a function for each group, tag and step, in that order. Warns of runs that have NaN or lack points.
+ */
 typedef enum tfev_status tfev_reduced_fn(void *context, const struct tfev_reduced *row,
                                          struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_reduce(const struct tfev_reduce_options *options, tfev_reduced_fn *each,

@@ -5,7 +5,6 @@
 
 struct recorder {
 	const struct tfev_reduce_options *options;
-	struct tfev_reductions reductions;
 	struct tfev_output output;
 	struct tfev_spooled *files[TFEV_REDUCTION_COUNT]; /* Of the current group. */
 	const char *group;
@@ -25,7 +24,7 @@ static enum tfev_status write_record(struct recorder *recorder, size_t index, st
 
 static enum tfev_status end_group(struct recorder *recorder, struct tfev_error *err)
 {
-	for (size_t i = 0; recorder->group && i < recorder->reductions.count; i++)
+	for (size_t i = 0; recorder->group && i < recorder->options->reductions.count; i++)
 		TFEV_TRY(tfev_spool_finish(&recorder->output.spool, recorder->files[i], err));
 	return TFEV_OK;
 }
@@ -35,9 +34,9 @@ static enum tfev_status begin_group(struct recorder *recorder, struct tfev_str g
 {
 	TFEV_TRY(end_group(recorder, err));
 	recorder->group = group.data;
-	for (size_t i = 0; i < recorder->reductions.count; i++) {
+	for (size_t i = 0; i < recorder->options->reductions.count; i++) {
 		tfev_buf_printf(&recorder->value, "%s/%s", group.data,
-		                tfev_reduction_names[recorder->reductions.items[i]]);
+		                tfev_reduction_names[recorder->options->reductions.items[i]]);
 		TFEV_TRY(tfev_buf_status(&recorder->value, err));
 		TFEV_TRY(
 			tfev_output_run(&recorder->output, tfev_buf_str(&recorder->value), &recorder->files[i], err));
@@ -78,9 +77,8 @@ static enum tfev_status write_row(void *context, const struct tfev_reduced *row,
 		TFEV_TRY(round_x(recorder, row, &step, err));
 	if (row->group.data != recorder->group)
 		TFEV_TRY(begin_group(recorder, row->group, time, err));
-	for (size_t i = 0; i < recorder->reductions.count; i++) {
-		tfev_encode_scalar(&recorder->value, row->tag,
-		                   (float)tfev_number_real(row->values[recorder->reductions.items[i]]));
+	for (size_t i = 0; i < recorder->options->reductions.count; i++) {
+		tfev_encode_scalar(&recorder->value, row->tag, (float)row->values[i]);
 		tfev_encode_summary_record(&recorder->record, step, time, tfev_buf_str(&recorder->value));
 		TFEV_TRY(write_record(recorder, i, err));
 	}
@@ -93,10 +91,10 @@ static enum tfev_status record(struct recorder *recorder, const struct tfev_redu
 {
 	struct tfev_reduce_totals totals;
 
-	TFEV_TRY(tfev_reductions_parse(&options->reductions, &recorder->reductions, err));
-	if (tfev_is_dash(output->path) && (recorder->reductions.count > 1 || options->group_by))
+	if (tfev_is_dash(output->path) &&
+	    (recorder->options->reductions.count > 1 || tfev_query_groups(&options->query)))
 		return tfev_fail(err, TFEV_USAGE,
-		                 "stdout can take only one run, so give one --op and no --group-by; or use --format");
+		                 "stdout can take only one run, so give one --op and no groups; or use --format");
 	TFEV_TRY(tfev_output_open(&recorder->output, output, &options->query.logs, err));
 	TFEV_TRY(tfev_reduce(options, write_row, recorder, &totals, env, err));
 	TFEV_TRY(end_group(recorder, err));

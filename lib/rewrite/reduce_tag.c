@@ -1,13 +1,11 @@
 #include "rewrite/reduce_tag.h"
 
-#include "array/statistic.h"
-
 #define MOST_ROWS 4096
 
 enum tfev_status tfev_tag_reduction_start(struct tfev_tag_reduction *reduction, size_t most_members,
                                           struct tfev_error *err)
 {
-	const struct tfev_run_group *group = reduction->group;
+	const struct tfev_curve_group *group = reduction->group;
 
 	if (!reduction->values) {
 		reduction->values = tfev_calloc(most_members, sizeof *reduction->values);
@@ -92,20 +90,6 @@ static size_t collect_values(struct tfev_tag_reduction *reduction, double *times
 	return count;
 }
 
-static void compute(bool wants_median, double *values, size_t count, struct tfev_reduced *row)
-{
-	struct tfev_moments moments = {0};
-
-	tfev_moments_add(&moments, values, count);
-	row->values[TFEV_REDUCE_MEAN] = tfev_double(tfev_statistic_of(&moments, TFEV_STAT_MEAN));
-	row->values[TFEV_REDUCE_STD] = tfev_double(tfev_statistic_of(&moments, TFEV_STAT_STD));
-	row->values[TFEV_REDUCE_MIN] = tfev_double(tfev_statistic_of(&moments, TFEV_STAT_MIN));
-	row->values[TFEV_REDUCE_MAX] = tfev_double(tfev_statistic_of(&moments, TFEV_STAT_MAX));
-	if (wants_median)
-		row->values[TFEV_REDUCE_MEDIAN] = tfev_double(moments.nans ? NAN : tfev_quantile(values, count, 0.5));
-	row->values[TFEV_REDUCE_N] = tfev_unsigned(count);
-}
-
 enum tfev_status tfev_tag_reduction_next(struct tfev_tag_reduction *reduction, struct tfev_error *err)
 {
 	const struct tfev_reduce_options *options = reduction->options;
@@ -126,7 +110,7 @@ enum tfev_status tfev_tag_reduction_next(struct tfev_tag_reduction *reduction, s
 		                           .step = reduction->walk.step,
 		                           .wall_time = times / (double)count};
 
-		compute(reduction->wants_median, reduction->values, count, &row);
+		tfev_reduce_values(&options->reductions, reduction->values, count, row.values);
 		TFEV_TRY(TFEV_APPEND(reduction->rows, row, err));
 	}
 	return TFEV_OK;
@@ -139,7 +123,7 @@ static int64_t last_step(const struct tfev_packed_curve *curve)
 
 void tfev_tag_reduction_finish(const struct tfev_tag_reduction *reduction)
 {
-	const struct tfev_run_group *group = reduction->group;
+	const struct tfev_curve_group *group = reduction->group;
 	int64_t last = INT64_MIN;
 
 	for (size_t i = 0; i < group->members.count; i++)

@@ -26,18 +26,16 @@ struct tfev_group_member {
 	struct tfev_shortfall missing, early, nonfinite;
 };
 
-struct tfev_run_group {
+struct tfev_curve_group {
 	struct tfev_str name;
 	TFEV_VEC(struct tfev_group_member) members;
-	struct tfev_map tags;        /* A set. */
-	struct tfev_map directories; /* From the members' devices and inodes to their names, as C strings. */
+	struct tfev_map tags; /* A set. */
 };
 
 /* Zeroed at first. It can be started again and again, and only reads the group until it is finished. */
 struct tfev_tag_reduction {
 	const struct tfev_reduce_options *options;
-	bool wants_median;
-	struct tfev_run_group *group;
+	struct tfev_curve_group *group;
 	struct tfev_str tag;
 
 	struct tfev_step_walk walk;       /* With a cursor for each member. */
@@ -49,7 +47,7 @@ struct tfev_tag_reduction {
 	uint64_t dropped; /* Steps that too few members have. */
 };
 
-/* Set the first four members before. `most_members` is the size of the largest group that will come. */
+/* Set the first three members before. `most_members` is the size of the largest group that will come. */
 TFEV_MUST_USE enum tfev_status tfev_tag_reduction_start(struct tfev_tag_reduction *reduction,
                                                         size_t most_members, struct tfev_error *err);
 

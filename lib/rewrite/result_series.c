@@ -10,6 +10,20 @@ static void add_prefix(const struct tfev_result_run *result, const struct tfev_r
 		tfev_add_run_prefix(out, tfev_str_skip(input->name, result->root_size));
 }
 
+uint32_t tfev_input_of(const struct tfev_result_run *result, const struct tfev_point *point)
+{
+	bool keeps_apart = result->options->flatten || result->options->concat;
+	uint32_t input = keeps_apart ? (uint32_t)(point->run - result->inputs) : 0;
+	uint32_t place = 0;
+
+	/* A sub-run goes by the place of its first file among the files of all inputs. */
+	for (size_t i = 0; point->run->is_folded && i < result->input_count; i++)
+		for (size_t j = 0; j < result->inputs[i].file_count; j++, place++)
+			if (i >= input && tfev_str_equal(result->inputs[i].files[j].folder, point->file->folder))
+				return place;
+	return input;
+}
+
 static enum tfev_status rename_tag(struct tfev_result_run *result, const struct tfev_point *point,
                                    struct tfev_str tag, struct tfev_buf *out, struct tfev_error *err)
 {
@@ -136,7 +150,7 @@ enum tfev_status tfev_find_target(struct tfev_result_run *result, const struct t
 	struct tfev_str tag = tfev_buf_str(&result->tag);
 	struct tfev_result_series **slot =
 		tfev_map_put(&result->by_tag, tag, sizeof(struct tfev_result_series *));
-	bool is_renamed = !tfev_str_equal(tag, series->tag);
+	bool is_renamed = !tfev_str_equal(tag, point->item->tag);
 
 	if (!slot)
 		return tfev_no_memory(err);
@@ -157,7 +171,7 @@ enum tfev_status tfev_find_target(struct tfev_result_run *result, const struct t
 		                                     .first_tag_hash = tfev_hash(series->tag, 0),
 		                                     .first_input = point->run,
 		                                     .selection = {.is_timeless = series->selection.is_timeless,
-		                                                   .input = tfev_input_of(result, point->run)},
+		                                                   .input = tfev_input_of(result, point)},
 		                                     .shown.is_timeless = series->selection.is_timeless};
 		TFEV_TRY(name_mesh(result, point, &(*slot)->mesh_name, err));
 		TFEV_TRY(tfev_selection_add(&result->selection, &(*slot)->selection, err));
@@ -169,14 +183,16 @@ enum tfev_status tfev_find_target(struct tfev_result_run *result, const struct t
 	target->series->is_renamed |= is_renamed;
 	target->new_tag = is_renamed ? target->series->tag : (struct tfev_str){0};
 	return reports && is_renamed && series->kind == TFEV_SCALAR
-	           ? tfev_layout_check_add_rename(result->layouts, series->tag, target->new_tag, err)
+	           ? tfev_layout_check_add_rename(result->layouts, point->item->tag, target->new_tag, err)
 	           : TFEV_OK;
 }
 
 enum tfev_status tfev_follow_renames(struct tfev_result_run *result, const struct tfev_point *point,
                                      struct tfev_str *metadata, struct tfev_error *err)
 {
-	if (!result->renames->count && !result->options->flatten)
+	bool joins_runs = result->options->flatten || point->run->is_folded;
+
+	if (!result->renames->count && !joins_runs)
 		return TFEV_OK;
 	if (tfev_str_is(point->series->tag, TFEV_LAYOUT_TAG))
 		return tfev_layout_check_add_layout(result->layouts, point->item, err);
@@ -186,8 +202,8 @@ enum tfev_status tfev_follow_renames(struct tfev_result_run *result, const struc
 	result->prefix.size = result->metadata.size = 0;
 	add_prefix(result, point->run, &result->prefix);
 	TFEV_TRY(tfev_buf_status(&result->prefix, err));
-	TFEV_TRY(tfev_rename_in_metadata(result->renames, tfev_buf_str(&result->prefix), result->options->flatten,
-	                                 old, &result->metadata, err));
+	TFEV_TRY(tfev_rename_in_metadata(result->renames, tfev_buf_str(&result->prefix), joins_runs, old,
+	                                 &result->metadata, err));
 	if (!tfev_str_equal(old, tfev_buf_str(&result->metadata)))
 		*metadata = tfev_buf_str(&result->metadata);
 	return TFEV_OK;

@@ -60,11 +60,9 @@ static inline struct tfev_result_series *tfev_result_series_at(const struct tfev
 	return TFEV_CONTAINER(result->selection.series.items[index], struct tfev_result_series, selection);
 }
 
-/* Inputs that are kept apart do not resume each other, so each has its own START markers. */
-static inline uint32_t tfev_input_of(const struct tfev_result_run *result, const struct tfev_run *input)
-{
-	return result->options->flatten || result->options->concat ? (uint32_t)(input - result->inputs) : 0;
-}
+/* The number that a point shares with the START markers that apply to it. Inputs that are kept apart do not
+ * resume each other, and neither do the sub-runs of a folded run. */
+uint32_t tfev_input_of(const struct tfev_result_run *result, const struct tfev_point *point);
 
 /* For the first point of an input series in each pass. Only a pass that `reports` counts and remarks. */
 TFEV_MUST_USE enum tfev_status tfev_find_target(struct tfev_result_run *result,

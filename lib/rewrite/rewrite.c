@@ -215,6 +215,9 @@ static enum tfev_status check_options(const struct tfev_rewrite_options *options
 		return tfev_fail(err, TFEV_USAGE, "--in-place goes with neither -o nor --split-by");
 	if (options->no_backup && !options->in_place)
 		return tfev_fail(err, TFEV_USAGE, "--no-backup goes only with --in-place");
+	if (options->in_place && tfev_query_folds(&options->query))
+		return tfev_fail(err, TFEV_USAGE,
+		                 "--in-place leaves each file in its run, so it cannot fold; use -o");
 	if (options->scale_steps.given && options->scale_steps.value <= 0)
 		return tfev_fail(err, TFEV_USAGE, "--scale-steps must be above 0");
 	if (options->flatten && options->concat)

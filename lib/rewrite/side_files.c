@@ -81,7 +81,8 @@ static enum tfev_status find_target(struct walk *walk, const struct directory *d
 	return tfev_buf_status(&walk->target, err);
 }
 
-/* Below the top, the Projector looks only into runs, and a split may have left walk->target without events.
+/* Below the top, the Projector looks only into runs, and a split or a fold may have left walk->target without
+ * events.
  */
 static enum tfev_status make_target_a_run(struct walk *walk, double wall_time, struct tfev_error *err)
 {
@@ -115,7 +116,7 @@ static enum tfev_status copy_embeddings(struct walk *walk, const struct director
 	struct tfev_str name = run_name(walk, run);
 
 	TFEV_TRY(find_target(walk, run, err));
-	if (walk->options->split && walk->target.size)
+	if ((walk->options->split || tfev_query_folds(&walk->options->query)) && walk->target.size)
 		TFEV_TRY(make_target_a_run(walk, (double)run->info.st_mtime, err));
 	walk->key.size = 0;
 	if (walk->options->flatten)
@@ -228,6 +229,24 @@ static enum tfev_status make_run_key(struct walk *walk, size_t input, struct tfe
 	return tfev_buf_status(&walk->key, err);
 }
 
+/* The side files of a folded run stay in the folders of its sub-runs. */
+static enum tfev_status select_run(struct walk *walk, const struct tfev_run *run, struct tfev_error *err)
+{
+	for (size_t i = 0; i < run->file_count; i++) {
+		struct tfev_str folder = run->files[i].folder;
+		bool is_top = tfev_str_is(run->local_name, ".");
+
+		TFEV_TRY(make_run_key(walk, run->input, is_top ? folder : run->local_name, err));
+		if (!is_top && folder.size) {
+			tfev_buf_byte(&walk->key, '/');
+			tfev_buf_add(&walk->key, folder);
+		}
+		if (walk->key.failed || !tfev_map_put(&walk->runs, tfev_buf_str(&walk->key), 1))
+			return tfev_no_memory(err);
+	}
+	return TFEV_OK;
+}
+
 /* A directory without event files goes with the one above it. */
 static enum tfev_status decide_selection(struct walk *walk, struct directory *directory,
                                          const struct tfev_words *names, struct tfev_error *err)
@@ -313,12 +332,8 @@ static enum tfev_status copy_and_remark(struct walk *walk, struct tfev_error *er
 	const struct tfev_rewrite_options *options = walk->options;
 	bool copies = !tfev_is_dash(options->output.path) && (tfev_kept_kinds(options) & TFEV_KIND(TFEV_OTHER));
 
-	for (size_t i = 0; i < walk->log->runs.count; i++) {
-		TFEV_TRY(
-			make_run_key(walk, walk->log->runs.items[i].input, walk->log->runs.items[i].local_name, err));
-		if (!tfev_map_put(&walk->runs, tfev_buf_str(&walk->key), 1))
-			return tfev_no_memory(err);
-	}
+	for (size_t i = 0; i < walk->log->runs.count; i++)
+		TFEV_TRY(select_run(walk, &walk->log->runs.items[i], err));
 	if (copies) {
 		TFEV_TRY(walk_logs(walk, copy_file, err));
 		TFEV_TRY(tfev_projector_finish(&walk->projector, err));

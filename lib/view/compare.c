@@ -4,6 +4,7 @@
 #include "base/match.h"
 #include "expr/evaluate.h"
 #include "read/baseline.h"
+#include "read/fold.h"
 #include "view/grid.h"
 
 /* For a warning about an expression that has a value in no run. */
@@ -114,6 +115,7 @@ static enum tfev_status add_run(void *context, const struct tfev_run *run, struc
 	TFEV_TRY(tfev_grid_add_row(&comparer->grid, run->name, err));
 	TFEV_LAST(comparer->grid.rows).key =
 		comparer->sorts_by_expr ? (struct tfev_cell){0} : tfev_text_cell(run->name);
+	TFEV_LAST(comparer->grid.rows).inherits_hparams = measured->inherits_hparams;
 	TFEV_TRY(tfev_grid_add_hparams(&comparer->grid, &measured->hparams, err));
 	comparer->bindings = 0;
 	for (size_t i = conditions; i < comparer->exprs.count; i++)
@@ -197,7 +199,10 @@ static enum tfev_status compare(struct comparer *comparer, struct tfev_env *env,
 	TFEV_TRY(parse_expressions(comparer, err));
 	TFEV_TRY(tfev_measurer_start(&comparer->measurer, &comparer->exprs, &options->query, options->baseline,
 	                             env, err));
-	TFEV_TRY(tfev_log_open(&comparer->log, &options->query, TFEV_LOG_REREAD, env, err));
+	TFEV_TRY(
+		tfev_log_open(&comparer->log, &options->query, TFEV_LOG_REREAD | TFEV_LOG_TRIALS_ONLY, env, err));
+	TFEV_TRY(tfev_suggest_fold(&comparer->log, &options->query, env, err));
+	comparer->measurer.wants_hparams = true;
 	TFEV_TRY(tfev_measure_log(&comparer->measurer, &comparer->log, add_run, comparer, err));
 
 	TFEV_TRY(report_valueless(comparer, env, err));

@@ -16,7 +16,10 @@ static enum tfev_status write_point(void *context, const struct tfev_point *poin
 	struct tfev_str record;
 
 	if (tfev_is_kept(point->fate)) {
-		tfev_splice_keep(&dumper->splice, item, (struct tfev_str){0},
+		bool is_renamed = point->run->is_folded && tfev_item_is_value(item) &&
+		                  !tfev_str_equal(item->tag, point->series->tag);
+
+		tfev_splice_keep(&dumper->splice, item, is_renamed ? point->series->tag : (struct tfev_str){0},
 		                 tfev_saved_metadata_take(saved, item->has_metadata));
 	} else {
 		tfev_saved_metadata_save(saved, item);

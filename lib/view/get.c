@@ -85,7 +85,8 @@ static enum tfev_status get(struct getter *getter, const struct tfev_get_options
 		TFEV_TRY(tfev_exprs_add(&getter->exprs, tfev_str(options->expressions.items[i]), 0, err));
 	TFEV_TRY(tfev_measurer_start(&getter->measurer, &getter->exprs, &options->query, options->baseline,
 	                             getter->env, err));
-	TFEV_TRY(tfev_log_open(&getter->log, &options->query, TFEV_LOG_REREAD, getter->env, err));
+	TFEV_TRY(tfev_log_open(&getter->log, &options->query, TFEV_LOG_REREAD | TFEV_LOG_TRIALS_ONLY, getter->env,
+	                       err));
 
 	if (log->runs.count > 1)
 		return tfev_fail(err, TFEV_USAGE,

@@ -59,6 +59,7 @@ enum tfev_status tfev_grid_hide_common_hparams(struct tfev_grid *grid, struct tf
 		size_t count;
 	} *agreements = tfev_calloc(grid->columns.count, sizeof *agreements);
 	size_t rows_with_hparams = 0;
+	size_t rows_with_own = 0;
 
 	if (!agreements)
 		return tfev_no_memory(err);
@@ -75,12 +76,13 @@ enum tfev_status tfev_grid_hide_common_hparams(struct tfev_grid *grid, struct tf
 			has_hparams |= grid->columns.items[cell->column].key.data[0] == 'h';
 		}
 		rows_with_hparams += has_hparams;
+		rows_with_own += has_hparams && !row->inherits_hparams;
 	}
 	for (size_t i = 0; i < grid->columns.count; i++) {
 		struct tfev_grid_column *column = grid->columns.items[i].value;
 
 		column->is_shown = column->section != TFEV_GRID_HPARAMS || agreements[i].count < rows_with_hparams ||
-		                   (rows_with_hparams == 1 && grid->rows.count > 1);
+		                   (rows_with_own == 1 && grid->rows.count > 1);
 	}
 	free(agreements);
 	return TFEV_OK;

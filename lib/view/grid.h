@@ -12,10 +12,11 @@ struct tfev_grid_cell {
 
 struct tfev_grid_row {
 	struct tfev_str run;
-	size_t first, count;  /* The row's part of the grid's cells. */
-	size_t position;      /* The row's place before sorting, which breaks ties. */
-	struct tfev_cell key; /* What the rows are sorted by. */
-	bool reverse;         /* The direction of the sort, since qsort passes no context. */
+	size_t first, count;   /* The row's part of the grid's cells. */
+	size_t position;       /* The row's place before sorting, which breaks ties. */
+	struct tfev_cell key;  /* What the rows are sorted by. */
+	bool inherits_hparams; /* They are another run's. */
+	bool reverse;          /* The direction of the sort, since qsort passes no context. */
 };
 
 struct tfev_grid_column {
@@ -47,7 +48,7 @@ TFEV_MUST_USE enum tfev_status tfev_grid_add(struct tfev_grid *grid, size_t sect
 TFEV_MUST_USE enum tfev_status tfev_grid_add_hparams(struct tfev_grid *grid, const struct tfev_map *hparams,
                                                      struct tfev_error *err);
 
-/* Hides the hparams that all rows agree on. */
+/* Hides the hparams that all rows agree on, unless only one of several rows has hparams of its own. */
 TFEV_MUST_USE enum tfev_status tfev_grid_hide_common_hparams(struct tfev_grid *grid, struct tfev_error *err);
 
 /* Sorts the rows by their keys, upwards unless `reverse`. Rows without a key, or with NaN, come last. */

@@ -3,7 +3,6 @@
 struct printer {
 	const struct tfev_reduce_options *options;
 	struct tfev_sheet sheet;
-	struct tfev_reductions reductions;
 	bool has_groups;
 };
 
@@ -15,23 +14,23 @@ static enum tfev_status write_row(void *context, const struct tfev_reduced *row,
 		tfev_sheet_add(&printer->sheet, tfev_text_cell(row->group));
 	tfev_sheet_add(&printer->sheet, tfev_text_cell(row->tag));
 	tfev_sheet_add(&printer->sheet, tfev_number_cell(tfev_reduced_place(printer->options, row->step)));
-	for (size_t i = 0; i < printer->reductions.count; i++)
-		tfev_sheet_add(&printer->sheet, tfev_number_cell(row->values[printer->reductions.items[i]]));
+	for (size_t i = 0; i < printer->options->reductions.count; i++)
+		tfev_sheet_add(&printer->sheet, tfev_number_cell(tfev_reduction_number(
+											printer->options->reductions.items[i], row->values[i])));
 	return tfev_sheet_end_row(&printer->sheet, err);
 }
 
 enum tfev_status tfev_show_reduced(const struct tfev_reduce_options *options, struct tfev_sheet_options sheet,
                                    struct tfev_sink *out, struct tfev_env *env, struct tfev_error *err)
 {
-	struct printer printer = {.options = options, .has_groups = options->group_by != NULL};
+	struct printer printer = {.options = options, .has_groups = tfev_query_groups(&options->query)};
 	struct tfev_reduce_totals totals;
 
-	TFEV_TRY(tfev_reductions_parse(&options->reductions, &printer.reductions, err));
 	tfev_sheet_start(&printer.sheet, out, sheet, TFEV_FORMAT_TABLE);
 	tfev_sheet_columns(&printer.sheet, printer.has_groups ? "group tag" : "tag");
 	tfev_sheet_column(&printer.sheet, tfev_str(tfev_reduced_axis(options)), 0);
-	for (size_t i = 0; i < printer.reductions.count; i++)
-		tfev_sheet_columns(&printer.sheet, tfev_reduction_names[printer.reductions.items[i]]);
+	for (size_t i = 0; i < options->reductions.count; i++)
+		tfev_sheet_columns(&printer.sheet, tfev_reduction_names[options->reductions.items[i]]);
 	TFEV_TRY(
 		tfev_sheet_finish(&printer.sheet, tfev_reduce(options, write_row, &printer, &totals, env, err), err));
 	tfev_reduce_remark(options, &totals, false, env);

@@ -1,4 +1,4 @@
-"""reduce, against NumPy."""
+"""reduce, against NumPy and SciPy."""
 
 import math
 
@@ -7,9 +7,9 @@ import pytest
 
 from support import events as ev
 from support.arrays import close_to
+from support.seeds import STATISTICS, T_QUANTILES
 
-OPERATIONS = {"mean": np.mean, "std": np.std, "min": np.min, "max": np.max, "median": np.median, "n": len}
-ALL = ["--op", ",".join(OPERATIONS)]
+ALL = ["--op", ",".join(STATISTICS)]
 
 
 def write_seeds(*seeds):
@@ -18,12 +18,12 @@ def write_seeds(*seeds):
 
 
 def table(result):
-    return {int(row["step"]): [float(row[name]) for name in OPERATIONS] for row in result.rows}
+    return {int(row["step"]): [float(row[name]) for name in STATISTICS] for row in result.rows}
 
 
 def by_numpy(values):
     with np.errstate(invalid="ignore"):
-        return pytest.approx([operation(values) for operation in OPERATIONS.values()], nan_ok=True)
+        return pytest.approx([operation(values) for operation in STATISTICS.values()], nan_ok=True)
 
 
 @pytest.mark.parametrize("least", [1, 4])
@@ -50,8 +50,8 @@ def test_tensorboard_shows_a_run_for_each_operation(tfev, board):
     write_seeds(*seeds)
     tfev("reduce", "log", *ALL, "-o", "out")
     shown = board("out")
-    assert shown.runs() == sorted(OPERATIONS)
-    for name, operation in OPERATIONS.items():
+    assert shown.runs() == sorted(STATISTICS)
+    for name, operation in STATISTICS.items():
         expected = [(step, close_to(operation(values))) for step, values in enumerate(zip(*seeds))]
         assert shown.scalars(name) == {"x": expected}
 
@@ -111,3 +111,26 @@ def test_an_empty_result_is_an_error(tfev, options, words):
         ev.write(f"log/{step}", ev.scalar("x", 1, step))
     assert words in tfev("reduce", "log", "-o", "out", *options, status=3).err
     assert not ev.runs("out")
+
+
+@pytest.mark.parametrize("count", [2, 3, 31, 200])
+def test_the_interval_is_by_students_t(tfev, count):
+    write_seeds(*([number % 7] for number in range(count)))
+    (row,) = tfev("reduce", "log", "--op", "ci95,sem", "-f", "json").json
+    assert row["ci95"] / row["sem"] == pytest.approx(T_QUANTILES[count], rel=1e-12)
+
+
+def test_groups_by_hparams_are_in_order_of_their_values(tfev):
+    for run, (size, value) in enumerate([(128, 1), (16, 2), (128, 3)]):
+        ev.write(f"log/{run}", ev.event(ev.hparams({"size": size, "data": "../c4"})))
+        ev.write(f"log/{run}/train", ev.scalar("x", value))
+    result = tfev("reduce", "log", "--by", "size", "--op", "sum,n", "-f", "csv")
+    assert result.lines == ["group,tag,step,sum,n", "size=16,train/x,0,2,1", "size=128,train/x,0,4,2"]
+    tfev("reduce", "log", "--by", "size,data", "--op", "sum", "-o", "out")
+    assert ev.runs("out") == ["size=128,data=../c4/sum", "size=16,data=../c4/sum"]
+
+
+def test_one_warning_stands_for_many(tfev):
+    write_seeds([1, 2], *[[1]] * 5)
+    (warning,) = tfev("reduce", "log", "-f", "csv", "-q").err.splitlines()
+    assert "run seed1 stops early" in warning and "4 more runs" in warning

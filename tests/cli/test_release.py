@@ -104,10 +104,24 @@ def resumed_sweep(tmp_path_factory):
     return log
 
 
+def leaderboard(result, hparams, runs_with_hparams):
+    """The cells of compare, less those that a run now fills with the hparams of a relative."""
+    return [
+        [(name, cell) for name, cell in row.items() if name not in hparams or row["run"] in runs_with_hparams]
+        for row in (result.rows if "csv" in result.command else result.jsonl)
+    ]
+
+
 def assert_same_output(tfev, released, log):
+    stored = released("dump", log, "-k", "hparams", "-f", "jsonl").jsonl
+    hparams = ({row["name"] for row in stored}, {row["run"] for row in stored})
     for command in commands(READING, LOG=log):
         expected = released(*command, status=None)
-        assert tfev(*command, status=expected.status).data == expected.data, command
+        result = tfev(*command, status=expected.status)
+        if command[0] == "compare" and stored:
+            assert leaderboard(result, *hparams) == leaderboard(expected, *hparams), command
+        else:
+            assert result.data == expected.data, command
 
 
 def test_reading_real_logs(tfev, released, corpus_log):
