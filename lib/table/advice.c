@@ -16,9 +16,12 @@ void tfev_advise(const struct tfev_table *table, uint64_t line, const struct tfe
 
 	memcpy(advice, err->hint, sizeof advice);
 	err->code = TFEV_CODE_NEEDS_OPTION;
-	if (is_delimited && !column && rows->misfits > rows->good && rows->misfits > 1)
-		tfev_error_hint(err, "most rows do not fit; give the header's line with --header, the names with "
-		                     "--columns, or --delimiter");
+	if (is_delimited && !column && (rows->misfits > rows->good || line == rows->first_line) &&
+	    rows->misfits > 1)
+		tfev_error_hint(err,
+		                "%s rows do not fit; give the header's line with --header, the names with "
+		                "--columns, or --delimiter",
+		                rows->misfits > rows->good ? "most" : "several");
 	else if (is_delimited && !table->columns.has_header && line == rows->first_line && rows->good > 1 &&
 	         !*advice)
 		tfev_error_hint(err, "if this line has the names, give --header %" PRIu64 "; if not, give --skip-bad",

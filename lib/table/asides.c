@@ -1,12 +1,16 @@
 #include "table/asides.h"
 
+#include <math.h>
+
 #include "table/names.h"
 #include "table/sample.h"
 
-static void count_line(struct tfev_passed_lines *passed, const struct tfev_row *row)
+#define ROUNDING 0.002 /* The share by which a total may be off. */
+
+static void count_line(struct tfev_passed_lines *passed, uint64_t line)
 {
 	if (passed->count++ == 0)
-		passed->first = row->line;
+		passed->first = line;
 }
 
 static bool lacks_step(const struct tfev_table *table, const struct tfev_row *row,
@@ -25,6 +29,13 @@ static bool holds_values(const struct tfev_column *column)
 	return evidence->numbers + evidence->dates + evidence->clocks > evidence->words;
 }
 
+/* Elsewhere than among steps, "all" may be a CPU's name and "best" a model's. */
+static bool sums_up(const struct tfev_column *column, struct tfev_str cell)
+{
+	return tfev_is_summary_word(cell) || ((tfev_name_is(cell, "all") || tfev_name_is(cell, "best")) &&
+	                                      tfev_step_rank(column->name) < TFEV_NO_RANK);
+}
+
 static bool is_totals(const struct tfev_table *table, const struct tfev_row *row,
                       const struct tfev_entry *entries)
 {
@@ -35,7 +46,7 @@ static bool is_totals(const struct tfev_table *table, const struct tfev_row *row
 
 		if (entries[i].text.size == 0)
 			continue;
-		if (is_first && holds_values(column) && tfev_is_summary_word(entries[i].text))
+		if (is_first && holds_values(column) && sums_up(column, entries[i].text))
 			return i + 1 < row->count;
 
 		/* Among other words, "mean" may well name a metric or a method, and "total" a loss. */
@@ -53,8 +64,40 @@ bool tfev_pass_totals(struct tfev_table *table, const struct tfev_row *row, cons
 {
 	if (table->syntax.head.dialect.is_dump || !is_totals(table, row, entries))
 		return false;
-	count_line(&table->columns.totals, row);
+	count_line(&table->columns.totals, row->line);
 	return true;
+}
+
+static bool is_near(double value, double wanted)
+{
+	return fabs(value - wanted) <= ROUNDING * fabs(wanted);
+}
+
+bool tfev_pass_bare_totals(struct tfev_table *table, const struct tfev_metric_row *row)
+{
+	bool is_sum = true;
+	bool is_mean = row->values.count > 1; /* One value of a flat curve would be its mean by chance. */
+
+	for (size_t i = 0; i < row->values.count; i++) {
+		const struct tfev_column *column = row->values.items[i].column;
+		double value = row->values.items[i].value;
+
+		if (column->points < 2 || table->plan.tag)
+			return false;
+		is_sum &= is_near(value, column->sum);
+		is_mean &= is_near(value, column->sum / (double)column->points);
+	}
+	if (is_sum || is_mean)
+		count_line(&table->columns.totals, row->line);
+	return is_sum || is_mean;
+}
+
+bool tfev_pass_prose(struct tfev_table *table, const struct tfev_row *row, const struct tfev_entry *entries)
+{
+	bool lacks_bars = table->syntax.form == TFEV_DELIMITED && table->syntax.head.dialect.delimiter == '|' &&
+	                  row->count == 1 && tfev_str_has(entries->text, ' ');
+
+	return (table->columns.is_past_fence || lacks_bars) && tfev_pass_title(table, row, entries);
 }
 
 bool tfev_pass_title(struct tfev_table *table, const struct tfev_row *row, const struct tfev_entry *entries)
@@ -68,7 +111,7 @@ bool tfev_pass_title(struct tfev_table *table, const struct tfev_row *row, const
 	columns->is_past_fence |= tfev_is_fence(row->text);
 	if (tfev_cells_hold_number(entries, row->count))
 		return false;
-	count_line(&columns->titles, row);
+	count_line(&columns->titles, row->line);
 	columns->title.size = 0;
 	tfev_buf_add(&columns->title, row->text);
 	return true;

@@ -4,10 +4,16 @@
 #ifndef TFEV_TABLE_ASIDES_H
 #define TFEV_TABLE_ASIDES_H
 
-#include "table/table.h"
+#include "table/metrics.h"
 
 /* Whether the row sums up others, as one that starts with "Total" or "Average:" does. It is then counted. */
 bool tfev_pass_totals(struct tfev_table *table, const struct tfev_row *row, const struct tfev_entry *entries);
+
+/* For a row without a step: whether each of its values is the sum or the mean of its column so far. */
+bool tfev_pass_bare_totals(struct tfev_table *table, const struct tfev_metric_row *row);
+
+/* For a row that does not fit: whether it is text around a table in Markdown. It is then counted. */
+bool tfev_pass_prose(struct tfev_table *table, const struct tfev_row *row, const struct tfev_entry *entries);
 
 /* For a row that may be no data: whether it is a banner, whose date is kept for the rows below, or has no
  * number, and is counted as a title. */

@@ -4,13 +4,15 @@
 #include <stdio.h>
 
 #include "base/limits.h"
-#include "base/parse.h"
 #include "table/asides.h"
 #include "table/names.h"
+#include "table/number_within.h"
 #include "table/sample.h"
 
-static enum tfev_status find_column(struct tfev_table *table, struct tfev_str key, struct tfev_column **found,
-                                    struct tfev_error *err)
+#define MOST_COMPARED_NAMES 100 /* More than any report has. */
+
+enum tfev_status tfev_columns_find(struct tfev_table *table, struct tfev_str key, struct tfev_column **found,
+                                   struct tfev_error *err)
 {
 	struct tfev_column *column = *found = tfev_map_put(&table->columns.all, key, sizeof *column);
 	struct tfev_buf name = {0};
@@ -41,7 +43,7 @@ static enum tfev_status add_position(struct tfev_table *table, struct tfev_str n
 		tfev_buf_printf(&key, nameless ? "%zu" : "_%zu", table->columns.positions.count + 1);
 
 	enum tfev_status status =
-		key.failed ? tfev_no_memory(err) : find_column(table, tfev_buf_str(&key), &column, err);
+		key.failed ? tfev_no_memory(err) : tfev_columns_find(table, tfev_buf_str(&key), &column, err);
 
 	tfev_buf_free(&key);
 	TFEV_TRY(status);
@@ -101,59 +103,6 @@ enum tfev_status tfev_columns_start(struct tfev_table *table, struct tfev_error 
 	return take_first_header(table, err);
 }
 
-static bool names_counter(struct tfev_str name)
-{
-	return tfev_step_rank(name) < TFEV_NO_RANK || tfev_hints_at_step(name);
-}
-
-/* A counter may be written with its total, as 10/438. Under a name such as "step/max_steps", it belongs to
- * the column "step". */
-static enum tfev_status drop_total(struct tfev_table *table, struct tfev_entry *entry, struct tfev_error *err)
-{
-	struct tfev_str count, total, name, total_name;
-	int64_t number, limit;
-
-	if (!tfev_str_split_last(entry->text, '/', &count, &total) ||
-	    !tfev_parse_integer(tfev_str_trim(count), &number) ||
-	    !tfev_parse_integer(tfev_str_trim(total), &limit))
-		return TFEV_OK;
-	if (tfev_str_split_last(entry->column->key, '/', &name, &total_name) && names_counter(name))
-		TFEV_TRY(find_column(table, name, &entry->column, err));
-	else if (!names_counter(entry->column->key))
-		return TFEV_OK;
-	entry->text = tfev_str_trim(count);
-	entry->is_number = true;
-	entry->number = (double)number;
-	return TFEV_OK;
-}
-
-/* A list as Python prints it into a cell: "[0.5]" is its number, and the numbers of a longer one are counted.
- */
-static void read_printed_list(struct tfev_entry *entry)
-{
-	struct tfev_str rest = tfev_str_trim(tfev_str_skip(tfev_str_head(entry->text, entry->text.size - 1), 1));
-	struct tfev_str first;
-	double number;
-
-	if (!tfev_str_split(&rest, ',', &first) || !tfev_parse_double(first, &number))
-		return;
-	entry->is_number = !rest.data;
-	entry->origin = rest.data ? TFEV_ORIGIN_LIST : TFEV_ORIGIN_ONLY_ELEMENT;
-	entry->number = rest.data ? (double)tfev_str_count(entry->text, ',') + 1 : number;
-	entry->text = rest.data ? entry->text : first;
-}
-
-/* For a cell that has its column, and is no plain number. */
-static enum tfev_status find_number_within(struct tfev_table *table, struct tfev_entry *entry,
-                                           struct tfev_error *err)
-{
-	if (entry->text.size < 3 || table->options->holds_arrays)
-		return TFEV_OK;
-	if (entry->text.data[0] == '[' && tfev_str_ends(entry->text, "]"))
-		read_printed_list(entry);
-	return tfev_is_digit(entry->text.data[0]) ? drop_total(table, entry, err) : TFEV_OK;
-}
-
 /* Rows repeat their keys in the same order, so guessing spares nearly every hash lookup. */
 static enum tfev_status bind_by_key(struct tfev_table *table, struct tfev_entry *entries, size_t count,
                                     struct tfev_error *err)
@@ -162,13 +111,13 @@ static enum tfev_status bind_by_key(struct tfev_table *table, struct tfev_entry 
 		struct tfev_column *column = table->columns.previous ? table->columns.previous->successor : NULL;
 
 		if (!column || !tfev_str_equal(column->key, entries[i].key)) {
-			TFEV_TRY(find_column(table, entries[i].key, &column, err));
+			TFEV_TRY(tfev_columns_find(table, entries[i].key, &column, err));
 			if (table->columns.previous)
 				table->columns.previous->successor = column;
 		}
 		entries[i].column = table->columns.previous = column;
 		if (!entries[i].is_number)
-			TFEV_TRY(find_number_within(table, &entries[i], err));
+			TFEV_TRY(tfev_find_number_within(table, &entries[i], err));
 	}
 	return TFEV_OK;
 }
@@ -205,16 +154,24 @@ static enum tfev_status name_json_positions(struct tfev_table *table, const stru
 	return TFEV_OK;
 }
 
-/* For the header of a table in a report of several. */
+static bool is_in_first_header(const struct tfev_table *table, struct tfev_str name)
+{
+	for (size_t i = 0; i < table->syntax.head.names.entries.count && i < MOST_COMPARED_NAMES; i++)
+		if (tfev_str_equal(name, table->syntax.head.names.entries.items[i].text))
+			return true;
+	return false;
+}
+
+/* For the header of a table in a report of several. Its last name that the first table lacks stands for it.
+ */
 static enum tfev_status start_section(struct tfev_table *table, const struct tfev_entry *names, size_t count,
                                       struct tfev_error *err)
 {
 	TFEV_TRY(take_header(table, names, count, err));
-
-	struct tfev_str last = TFEV_LAST(table->columns.positions)->key;
-
-	table->columns.section =
-		tfev_str_equal(last, TFEV_LAST(table->syntax.head.names.entries).text) ? (struct tfev_str){0} : last;
+	table->columns.section = (struct tfev_str){0};
+	for (size_t i = count; i > 0 && table->columns.section.size == 0; i--)
+		if (!is_in_first_header(table, names[i - 1].text))
+			table->columns.section = table->columns.positions.items[i - 1]->key;
 	return TFEV_OK;
 }
 
@@ -269,7 +226,7 @@ static enum tfev_status bind_by_position(struct tfev_table *table, struct tfev_r
 	for (size_t i = 0; i < count && i < needed; i++) {
 		entries[i].column = table->columns.positions.items[i];
 		if (!entries[i].is_number)
-			TFEV_TRY(find_number_within(table, &entries[i], err));
+			TFEV_TRY(tfev_find_number_within(table, &entries[i], err));
 	}
 
 	/* A delimiter may trail the header, the row, or both. */
@@ -281,7 +238,7 @@ static enum tfev_status bind_by_position(struct tfev_table *table, struct tfev_r
 	if (count == needed || (holds_aligned_text(table) && count < needed && !row->unterminated &&
 	                        tfev_row_stops_early(table, row)))
 		return TFEV_OK;
-	if (table->columns.is_past_fence && tfev_pass_title(table, row, entries))
+	if (tfev_pass_prose(table, row, entries))
 		return TFEV_END;
 
 	row->unterminated = row->ends_input && count < needed;

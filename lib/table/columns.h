@@ -13,4 +13,8 @@ TFEV_MUST_USE enum tfev_status tfev_columns_start(struct tfev_table *table, stru
 TFEV_MUST_USE enum tfev_status tfev_columns_bind(struct tfev_table *table, struct tfev_rows *rows,
                                                  struct tfev_row *row, struct tfev_error *err);
 
+/* Finds the column that has this key, or adds it. */
+TFEV_MUST_USE enum tfev_status tfev_columns_find(struct tfev_table *table, struct tfev_str key,
+                                                 struct tfev_column **found, struct tfev_error *err);
+
 #endif

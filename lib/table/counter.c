@@ -28,12 +28,12 @@ static bool holds_counts(const struct tfev_table *table, const struct tfev_colum
 	       has_other_numbers(table, column, false);
 }
 
-/* A resumed job goes back once in a while. */
+/* A resumed job goes back once in a while, and so does each further run. */
 static bool keeps_rising(const struct tfev_evidence *evidence)
 {
 	uint64_t rises = evidence->changes - evidence->falls;
 
-	return 10 * (evidence->numbers - 1 - rises) < evidence->numbers;
+	return 6 * (evidence->numbers - 1 - rises) < evidence->numbers;
 }
 
 /* Runs that follow each other, or take turns, count the same way again. */
@@ -50,11 +50,30 @@ static bool starts_as_counter(const struct tfev_evidence *evidence)
 	       (!evidence->uneven_rises && evidence->lowest == evidence->last_rise);
 }
 
+/* Whether only labels, such as "model" and "seed", stand before the column. */
+static bool follows_labels(const struct tfev_table *table, const struct tfev_column *column)
+{
+	for (size_t i = 0; tfev_column_at(table, i) != column; i++)
+		if (!tfev_is_label_name(tfev_column_at(table, i)->name))
+			return false;
+	return true;
+}
+
+static bool has_text(const struct tfev_table *table)
+{
+	for (size_t i = 0; i < table->columns.all.count; i++)
+		if (tfev_column_at(table, i)->evidence.words > tfev_column_at(table, i)->evidence.numbers)
+			return true;
+	return false;
+}
+
 static int rank_by_behaviour(const struct tfev_table *table, const struct tfev_column *column)
 {
 	const struct tfev_evidence *evidence = &column->evidence;
 	bool is_hinted = tfev_hints_at_step(column->name);
-	bool is_first = column == tfev_column_at(table, 0) && evidence->lowest < TFEV_EARLIEST_TIME;
+	bool is_first =
+		(column == tfev_column_at(table, 0) || (evidence->restarts && follows_labels(table, column))) &&
+		evidence->lowest < TFEV_EARLIEST_TIME;
 
 	if (table->options->holds_arrays || table->syntax.form == TFEV_LABELLED_LINES ||
 	    !(is_hinted || is_first) || !holds_counts(table, column))
@@ -64,9 +83,11 @@ static int rank_by_behaviour(const struct tfev_table *table, const struct tfev_c
 
 	bool is_beside_fractions = has_other_numbers(table, column, true);
 
-	if (column->is_nameless && !table->columns.has_header)
-		return keeps_rising(evidence) && (is_beside_fractions || starts_as_counter(evidence)) ? 1
-		                                                                                      : TFEV_NO_RANK;
+	if (column->is_nameless && !table->columns.has_header) {
+		bool rises = keeps_rising(evidence) || (rises_evenly(evidence) && has_text(table));
+
+		return rises && (is_beside_fractions || starts_as_counter(evidence)) ? 1 : TFEV_NO_RANK;
+	}
 
 	/* One later row could overturn this guess, and a file that grows must keep its steps. */
 	if (table->options->may_grow)
@@ -77,6 +98,16 @@ static int rank_by_behaviour(const struct tfev_table *table, const struct tfev_c
 int tfev_rank_as_counter(const struct tfev_table *table, const struct tfev_column *column)
 {
 	return column->evidence.numbers < FEWEST_ROWS ? TFEV_NO_RANK : rank_by_behaviour(table, column);
+}
+
+int tfev_rank_as_finer_counter(const struct tfev_table *table, const struct tfev_column *column)
+{
+	const struct tfev_evidence *evidence = &column->evidence;
+
+	if (!tfev_hints_at_step(column->name) || evidence->changes < 2 * table->plan.step->evidence.changes + 1 ||
+	    evidence->changes + 1 < evidence->numbers)
+		return TFEV_NO_RANK;
+	return tfev_rank_as_counter(table, column);
 }
 
 bool tfev_counter_may_show(const struct tfev_table *table)

@@ -11,4 +11,7 @@ int tfev_rank_as_counter(const struct tfev_table *table, const struct tfev_colum
 /* Whether a column behaves as a counter so far, but has too few rows to be taken for one. */
 bool tfev_counter_may_show(const struct tfev_table *table);
 
+/* The same for a counter that is finer than the plan's step, as "minibatch" is beside "epoch". */
+int tfev_rank_as_finer_counter(const struct tfev_table *table, const struct tfev_column *column);
+
 #endif

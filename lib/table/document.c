@@ -67,8 +67,7 @@ static bool holds_number(const cJSON *node)
 	return number_of(node, &number);
 }
 
-/* [TIME, STEP, VALUE] or [STEP, VALUE], and not the rows of some matrix. */
-static bool holds_points(const cJSON *list)
+bool tfev_document_holds_points(const cJSON *list)
 {
 	int size = cJSON_GetArraySize(list->child);
 	double previous = -INFINITY;
@@ -108,12 +107,26 @@ static enum tfev_status add_list(struct tfev_document *document, const cJSON *no
 	return TFEV_APPEND(document->lists, list, err);
 }
 
+/* As {"hosts": [{"name": "a", "samples": [{...}, {...}]}]} has it: a list of one object, around the rows. */
+static bool only_wraps_rows(const cJSON *node)
+{
+	if (!cJSON_IsArray(node) || !cJSON_IsObject(node->child) || node->child->next ||
+	    tfev_document_has_step(node->child, false))
+		return false;
+	TFEV_JSON_EACH (member, node->child)
+		if (cJSON_IsArray(member) && cJSON_IsObject(member->child) && member->child->next)
+			return true;
+	return false;
+}
+
 /* `outer` has only `owner` and `owner_size` set, for the lists that are found. */
 static enum tfev_status find_lists(struct tfev_document *document, const cJSON *node, struct tfev_buf *path,
                                    struct tfev_document_list outer, struct tfev_error *err)
 {
 	struct tfev_str number;
 
+	if (only_wraps_rows(node))
+		node = node->child;
 	if (is_list(node) || (path->size && tfev_json_is_histogram(node)))
 		return add_list(document, node, path, outer, err);
 	document->loose_numbers += tfev_json_number(node, &number);
@@ -159,7 +172,7 @@ static enum score score_of(const struct tfev_document *document, const struct tf
 		return VALUES;
 	if (document->column_names && tfev_str_is(list->path, "data"))
 		return NAMED_DATA;
-	return holds_points(list->node) ? POINTS : NO_SCORE;
+	return tfev_document_holds_points(list->node) ? POINTS : NO_SCORE;
 }
 
 static void choose_lists(struct tfev_document *document)
@@ -177,7 +190,8 @@ static void choose_lists(struct tfev_document *document)
 		struct tfev_document_list *list = &document->lists.items[i];
 		bool is_label = best == VALUES && list->shape == TFEV_LIST_OF_VALUES &&
 		                (tfev_time_rank(list->path) < TFEV_NO_RANK ||
-		                 tfev_tag_rank(list->path) < TFEV_NO_RANK || tfev_name_is(list->path, "run"));
+		                 tfev_tag_rank(list->path) < TFEV_NO_RANK || tfev_name_is(list->path, "run") ||
+		                 (list->owner && list->length == longest && tfev_is_label_name(list->path)));
 
 		list->is_used = is_label || score_of(document, list, longest) == best;
 		document->used_count += list->is_used;

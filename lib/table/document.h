@@ -56,7 +56,10 @@ TFEV_MUST_USE enum tfev_status tfev_document_each_row(struct tfev_document *docu
 
 void tfev_document_free(struct tfev_document *document);
 
-/* For document_rows.c: whether an object has a step, or a list of them; and whether it has a range. */
+/* Whether a list holds [TIME, STEP, VALUE] or [STEP, VALUE], and not the rows of some matrix. */
+bool tfev_document_holds_points(const cJSON *list);
+
+/* Whether an object has a step, or a list of them; and whether it has a range. */
 bool tfev_document_has_step(const cJSON *object, bool as_list);
 bool tfev_document_range(const cJSON *object, int64_t *start, int64_t *interval);
 

@@ -104,6 +104,19 @@ static bool is_stamped_header(const struct tfev_table_sample *sample, size_t ind
 	       2 * tfev_sample_count_first(sample, index + 1, count).values > count;
 }
 
+/* As "avg-cpu:  %user  %idle" is: a title, and then a name for each value in the row below. Such a table
+ * heads a report, though the next one may be wider and longer. */
+static bool is_titled_header(const struct tfev_table_sample *sample, size_t index)
+{
+	size_t count = tfev_sample_row(sample, index)->count;
+
+	return tfev_dialect_is_aligned(&sample->head->dialect) && index + 1 < sample->rows.rows.count &&
+	       count > 3 && tfev_str_ends(tfev_sample_cells(sample, index)->text, ":") &&
+	       tfev_sample_count(sample, index).values == 0 &&
+	       tfev_sample_row(sample, index + 1)->count == count - 1 &&
+	       tfev_sample_count(sample, index + 1).values == count - 1;
+}
+
 /* The fullest row of names before the first full row of data; first of all, one that names a known column. */
 static size_t find_header(const struct tfev_table_sample *sample)
 {
@@ -117,7 +130,7 @@ static size_t find_header(const struct tfev_table_sample *sample)
 		struct tfev_cell_counts counts = tfev_sample_count(sample, i);
 		size_t score = counts.values ? 0 : score_of(sample, i, counts);
 
-		if (is_stamped_header(sample, i))
+		if (is_stamped_header(sample, i) || is_titled_header(sample, i))
 			return i;
 		if (is_banner(sample, i) || tfev_is_fence(tfev_sample_row(sample, i)->text))
 			continue;
@@ -205,6 +218,11 @@ enum tfev_status tfev_sample_find_header(struct tfev_table_sample *sample, struc
 {
 	if (line.given)
 		return line.value && sample->rows.rows.count ? take_given_header(sample, line.value, err) : TFEV_OK;
+
+	size_t levels = tfev_sample_count_levels(sample);
+
+	if (levels)
+		return tfev_sample_take_levels(sample, levels, err);
 
 	size_t header = find_header(sample);
 

@@ -157,6 +157,7 @@ static enum tfev_status add_surplus_names(struct tfev_table_sample *sample, size
 	                   !tfev_sample_is_word(sample, &tfev_sample_cells(sample, data)[last]) ||
 	                   memmem(rest.data, rest.size, "  ", 2)))
 		return add_names(sample, header, err);
+	sample->head->is_titled = has_title;
 	for (size_t i = 0; i < last; i++)
 		TFEV_TRY(add_name(sample->head, names[i + has_title].text, err));
 	return add_name(sample->head, has_title ? names[last + 1].text : rest, err);

@@ -81,27 +81,47 @@ static enum tfev_status add_at_path(struct tfev_rows *rows, const struct tfev_bu
 	return TFEV_OK;
 }
 
+/* Returns whether the last row can take no entry at this path, and gives it that as its problem. */
+static bool refuse_if_past_limits(struct tfev_rows *rows, const struct tfev_buf *path)
+{
+	if (path->size <= TFEV_MAX_TAG && TFEV_LAST(rows->rows).count < TFEV_MAX_COLUMNS)
+		return false;
+	TFEV_LAST(rows->rows).problem = "past the limit of 200000 keys, or of 64 KiB for a key";
+	return true;
+}
+
+/* Adds all that a list or an object holds, however deep, under paths such as "gpus/0/power". */
+static enum tfev_status add_elements(struct tfev_rows *rows, const cJSON *parent, struct tfev_buf *path,
+                                     struct tfev_error *err)
+{
+	size_t lead = path->size;
+	size_t index = 0;
+
+	TFEV_JSON_EACH (element, parent) {
+		path->size = lead;
+		tfev_buf_byte(path, '/');
+		if (element->string)
+			tfev_json_add_string(path, element->string);
+		else
+			tfev_buf_printf(path, "%zu", index++);
+		if (refuse_if_past_limits(rows, path))
+			break;
+		TFEV_TRY(element->child ? add_elements(rows, element, path, err)
+		                        : add_at_path(rows, path, element, TFEV_ORIGIN_LIST_ELEMENT, err));
+	}
+	return TFEV_OK;
+}
+
 static enum tfev_status add_list(struct tfev_rows *rows, const cJSON *list, struct tfev_buf *path,
                                  struct tfev_error *err)
 {
-	size_t numbers = 0;
-	size_t lead = path->size;
-	size_t index = 0;
-	struct tfev_str text;
+	size_t numbers = tfev_json_count_numbers(list);
 
-	TFEV_JSON_EACH (element, list)
-		numbers += tfev_json_number(element, &text);
 	if (numbers == 0)
 		return add_at_path(rows, path, list, TFEV_ORIGIN_CELL, err);
-	if (asks_for_elements(&rows->options->keys, tfev_buf_str(path))) {
-		TFEV_JSON_EACH (element, list) {
-			path->size = lead;
-			tfev_buf_printf(path, "/%zu", index++);
-			TFEV_TRY(add_at_path(rows, path, element, TFEV_ORIGIN_LIST_ELEMENT, err));
-		}
-		return TFEV_OK;
-	}
-	if (!list->child->next)
+	if (asks_for_elements(&rows->options->keys, tfev_buf_str(path)))
+		return add_elements(rows, list, path, err);
+	if (!list->child->next && !list->child->child)
 		return add_at_path(rows, path, list->child, TFEV_ORIGIN_ONLY_ELEMENT, err);
 	TFEV_TRY(add_at_path(rows, path, list, TFEV_ORIGIN_LIST, err));
 	TFEV_LAST(rows->entries).number = (double)numbers;
@@ -116,9 +136,9 @@ static enum tfev_status add_members(struct tfev_rows *rows, const cJSON *object,
 	TFEV_JSON_EACH (member, object) {
 		path->size = lead;
 		tfev_json_add_string(path, member->string);
-		if (path->size > TFEV_MAX_TAG || TFEV_LAST(rows->rows).count >= TFEV_MAX_COLUMNS) {
-			TFEV_LAST(rows->rows).problem = "past the limit of 200000 keys, or of 64 KiB for a key";
-		} else if (cJSON_IsObject(member) && !tfev_json_is_histogram(member)) {
+		if (refuse_if_past_limits(rows, path))
+			break;
+		if (cJSON_IsObject(member) && !tfev_json_is_histogram(member)) {
 			tfev_buf_byte(path, '/');
 			TFEV_TRY(add_members(rows, member, path, err));
 		} else if (cJSON_IsArray(member) && rows->options) {
@@ -128,6 +148,15 @@ static enum tfev_status add_members(struct tfev_rows *rows, const cJSON *object,
 		}
 	}
 	return TFEV_OK;
+}
+
+enum tfev_status tfev_json_add_members(struct tfev_rows *rows, const cJSON *object, struct tfev_error *err)
+{
+	struct tfev_buf path = {0};
+	enum tfev_status status = add_members(rows, object, &path, err);
+
+	tfev_buf_free(&path);
+	return status;
 }
 
 enum tfev_status tfev_json_add_row(struct tfev_rows *rows, const cJSON *value, struct tfev_error *err)
@@ -141,11 +170,9 @@ enum tfev_status tfev_json_add_row(struct tfev_rows *rows, const cJSON *value, s
 		return tfev_json_add_entry(rows, TFEV_STR("value"), value, err);
 
 	bool may_unfold = rows->options && TFEV_LAST(rows->rows).count == 0;
-	struct tfev_buf path = {0};
-	enum tfev_status status = add_members(rows, value, &path, err);
 
-	tfev_buf_free(&path);
-	return status == TFEV_OK && may_unfold ? tfev_json_unfold_series(rows, value, err) : status;
+	TFEV_TRY(tfev_json_add_members(rows, value, err));
+	return may_unfold ? tfev_json_unfold_series(rows, value, err) : TFEV_OK;
 }
 
 enum tfev_status tfev_json_row_plainly(struct tfev_rows *rows, struct tfev_error *err)

@@ -35,4 +35,8 @@ TFEV_MUST_USE enum tfev_status tfev_json_add_row(struct tfev_rows *rows, const c
 TFEV_MUST_USE enum tfev_status tfev_json_add_entry(struct tfev_rows *rows, struct tfev_str key,
                                                    const cJSON *value, struct tfev_error *err);
 
+/* Adds an object's members to the last row, and unfolds no series. */
+TFEV_MUST_USE enum tfev_status tfev_json_add_members(struct tfev_rows *rows, const cJSON *object,
+                                                     struct tfev_error *err);
+
 #endif

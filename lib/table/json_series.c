@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/parse.h"
+#include "table/document.h"
 #include "table/names.h"
 
 /* A row keeps its lists folded if it has more members, or would give more cells. */
@@ -15,6 +16,8 @@ struct member {
 	const cJSON *next;            /* For a list of numbers or dates, the next element; otherwise NULL. */
 	size_t length;
 	bool holds_steps;
+	const cJSON
+		*points; /* For a list of rows that have steps or times, or of tuples that do; otherwise NULL. */
 	const struct member *steps; /* The list along which this one is unfolded; NULL if it is not. */
 };
 
@@ -48,6 +51,37 @@ static bool rises(const cJSON *list)
 	return true;
 }
 
+static bool names_wall_time(struct tfev_str name)
+{
+	return tfev_time_rank(name) < TFEV_NO_RANK && !tfev_name_is(name, "time"); /* That may be a duration. */
+}
+
+static bool has_time(const cJSON *object)
+{
+	TFEV_JSON_EACH (member, object)
+		if (member->string && !member->child && names_wall_time(tfev_str(member->string)))
+			return true;
+	return false;
+}
+
+static bool names_points(struct tfev_str name)
+{
+	return names_values(name) || tfev_name_is(name, "data") || tfev_name_is(name, "points");
+}
+
+/* Two pairs may well be a small matrix, unless their name tells. */
+static bool holds_points(const cJSON *list, struct tfev_str name)
+{
+	if (!cJSON_IsArray(list) || !list->child || !list->child->child)
+		return false;
+	if (cJSON_IsArray(list->child))
+		return (cJSON_GetArraySize(list) > 2 || names_points(name)) && tfev_document_holds_points(list);
+	TFEV_JSON_EACH (element, list)
+		if (!cJSON_IsObject(element))
+			return false;
+	return tfev_document_has_step(list->child, false) || has_time(list->child);
+}
+
 /* Goes over the members in the order in which the row's entries were made of them. */
 static enum tfev_status gather(struct unfolder *unfolder, const cJSON *object, struct tfev_error *err)
 {
@@ -70,8 +104,9 @@ static enum tfev_status gather(struct unfolder *unfolder, const cJSON *object, s
 			member.holds_steps =
 				names_steps(member.name) && (tfev_is_surely_step(member.name) || rises(node));
 		}
-		unfolder->has_tag |=
-			!member.next && !member.entry.is_number && tfev_tag_rank(member.entry.key) < TFEV_NO_RANK;
+		member.points = holds_points(node, member.name) ? node : NULL;
+		unfolder->has_tag |= !member.next && !member.points && !member.entry.is_number &&
+		                     tfev_tag_rank(member.entry.key) < TFEV_NO_RANK;
 		TFEV_TRY(TFEV_APPEND(unfolder->members, member, err));
 	}
 	return TFEV_OK;
@@ -84,7 +119,7 @@ static bool is_one_moment(const struct unfolder *unfolder, bool has_step_list, b
 	for (size_t i = 0; i < unfolder->members.count; i++) {
 		const struct member *member = &unfolder->members.items[i];
 
-		if (member->next || member->entry.text.size == 0)
+		if (member->next || member->points || member->entry.text.size == 0)
 			continue;
 		if (tfev_is_surely_step(member->entry.key) || tfev_name_is(member->entry.key, "epoch"))
 			return true;
@@ -163,6 +198,16 @@ static enum tfev_status add_count(struct tfev_rows *rows, size_t count, struct t
 	return tfev_rows_add(rows, TFEV_STR("step"), text, err);
 }
 
+static enum tfev_status repeat_member(struct tfev_rows *rows, const struct member *member,
+                                      struct tfev_error *err)
+{
+	TFEV_TRY(TFEV_APPEND(rows->entries, member->entry, err));
+	if (member->entry.origin != TFEV_ORIGIN_LIST)
+		TFEV_LAST(rows->entries).origin = TFEV_ORIGIN_REPEATED;
+	TFEV_LAST(rows->rows).count++;
+	return TFEV_OK;
+}
+
 static enum tfev_status add_row(struct unfolder *unfolder, const struct member *steps, size_t index,
                                 struct tfev_error *err)
 {
@@ -180,12 +225,99 @@ static enum tfev_status add_row(struct unfolder *unfolder, const struct member *
 			if (member->holds_steps && member == steps)
 				TFEV_LAST(rows->entries).origin = TFEV_ORIGIN_STEP_LIST;
 			member->next = member->next->next;
-		} else if (!member->steps && (!member->length || index == 0)) {
-			TFEV_TRY(TFEV_APPEND(rows->entries, member->entry, err));
-			if (member->entry.origin != TFEV_ORIGIN_LIST)
-				TFEV_LAST(rows->entries).origin = TFEV_ORIGIN_REPEATED;
-			TFEV_LAST(rows->rows).count++;
+		} else if (!member->steps &&
+		           ((!member->length && member->entry.origin != TFEV_ORIGIN_LIST) || index == 0)) {
+			TFEV_TRY(repeat_member(rows, member, err));
 		}
+	}
+	return TFEV_OK;
+}
+
+/* The number of lists of points that are to be unfolded. Only named steps outweigh the row's own numbers. */
+static size_t count_lists_of_points(const struct unfolder *unfolder)
+{
+	size_t lists = 0;
+	size_t cells = 0;
+	bool has_named_steps = false;
+	bool names_run = false;
+
+	for (size_t i = 0; i < unfolder->members.count; i++) {
+		const struct member *member = &unfolder->members.items[i];
+
+		names_run |= !member->next && tfev_is_run_name(member->entry.key);
+		if (member->points) {
+			lists++;
+			cells += (size_t)cJSON_GetArraySize(member->points) * unfolder->members.count;
+			has_named_steps |= tfev_document_has_step(member->points->child, false);
+		}
+	}
+	return cells > MOST_CELLS || is_one_moment(unfolder, has_named_steps, names_run) ? 0 : lists;
+}
+
+/* [STEP, VALUE], [TIME, VALUE] or [TIME, STEP, VALUE]. */
+static enum tfev_status add_tuple(struct unfolder *unfolder, const struct member *list, const cJSON *tuple,
+                                  size_t index, struct tfev_error *err)
+{
+	struct tfev_rows *rows = unfolder->rows;
+	const cJSON *next = tuple->child->next;
+	struct tfev_str key = names_points(list->name) ? TFEV_STR("value") : list->entry.key;
+
+	TFEV_TRY(tfev_json_add_entry(rows, TFEV_STR("step"), tuple->child, err));
+	if (next->next || TFEV_LAST(rows->entries).number >= TFEV_RECENT_FROM) {
+		TFEV_LAST(rows->entries).key = TFEV_STR("wall_time");
+		TFEV_TRY(next->next ? tfev_json_add_entry(rows, TFEV_STR("step"), next, err)
+		                    : add_count(rows, index, err));
+	}
+	return tfev_json_add_entry(rows, key, next->next ? next->next : next, err);
+}
+
+/* The rows of "train" and "val" each have a loss, so their lists' names go before it. */
+static enum tfev_status put_name_before(struct tfev_rows *rows, size_t first, struct tfev_str name,
+                                        struct tfev_error *err)
+{
+	for (size_t i = first; i < rows->entries.count; i++) {
+		struct tfev_str *key = &rows->entries.items[i].key;
+		struct tfev_buf longer = {0};
+
+		if (tfev_step_rank(*key) < TFEV_NO_RANK || names_wall_time(*key))
+			continue;
+		tfev_buf_add(&longer, name);
+		if (!names_values(*key)) {
+			tfev_buf_byte(&longer, '/');
+			tfev_buf_add(&longer, *key);
+		}
+		TFEV_TRY(tfev_arena_take(&rows->arena, &longer, key, err));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status add_points(struct unfolder *unfolder, const struct member *list, bool is_only_list,
+                                   struct tfev_error *err)
+{
+	struct tfev_rows *rows = unfolder->rows;
+	size_t index = 0;
+
+	for (const cJSON *point = list->points->child; point; point = point->next, index++) {
+		TFEV_TRY(tfev_rows_begin(rows, unfolder->row.text, unfolder->row.line, err));
+		TFEV_LAST(rows->rows).group = unfolder->row.group;
+		for (size_t i = 0; i < unfolder->members.count; i++) {
+			const struct member *member = &unfolder->members.items[i];
+
+			if (!member->points && (member->entry.origin != TFEV_ORIGIN_LIST || index == 0))
+				TFEV_TRY(repeat_member(rows, member, err));
+		}
+		if (cJSON_IsArray(point)) {
+			TFEV_TRY(add_tuple(unfolder, list, point, index, err));
+			continue;
+		}
+		if (!tfev_document_has_step(list->points->child, false))
+			TFEV_TRY(add_count(rows, index, err));
+
+		size_t first = rows->entries.count;
+
+		TFEV_TRY(tfev_json_add_members(rows, point, err));
+		if (!is_only_list)
+			TFEV_TRY(put_name_before(rows, first, list->entry.key, err));
 	}
 	return TFEV_OK;
 }
@@ -221,15 +353,20 @@ static enum tfev_status split_step_pair(struct unfolder *unfolder, struct tfev_e
 static enum tfev_status unfold(struct unfolder *unfolder, const cJSON *object, struct tfev_error *err)
 {
 	TFEV_TRY(gather(unfolder, object, err));
-	if (!pair_lists_with_steps(unfolder))
+
+	size_t lists_of_points = count_lists_of_points(unfolder);
+
+	if (!lists_of_points && !pair_lists_with_steps(unfolder))
 		return split_step_pair(unfolder, err);
 	unfolder->rows->rows.count--;
 	unfolder->rows->entries.count = unfolder->row.first;
 	for (size_t i = 0; i < unfolder->members.count; i++) {
-		const struct member *steps = &unfolder->members.items[i];
+		const struct member *list = &unfolder->members.items[i];
 
-		for (size_t index = 0; steps->steps == steps && index < steps->length; index++)
-			TFEV_TRY(add_row(unfolder, steps, index, err));
+		if (lists_of_points && list->points)
+			TFEV_TRY(add_points(unfolder, list, lists_of_points == 1, err));
+		for (size_t index = 0; list->steps == list && index < list->length; index++)
+			TFEV_TRY(add_row(unfolder, list, index, err));
 	}
 	return TFEV_OK;
 }

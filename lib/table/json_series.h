@@ -3,6 +3,8 @@
  *     {"seed": 1, "steps": [10, 20], "loss": [0.5, 0.25]}
  *     {"tag": "loss", "points": {"steps": [10, 20], "values": [0.5, 0.25]}}
  *     {"name": "baseline", "loss": [0.5, 0.25]}
+ *     {"name": "baseline", "history": [{"step": 10, "loss": 0.5}, ...]}
+ *     {"tag": "loss", "data": [[10, 0.5], ...]}
  *
  * The row's other members are repeated in each, so that they can name its run or tag. In a row that holds no
  * series, a step such as [2, 100] becomes the epoch 2 and the step 100. Private to lib/table.

@@ -49,6 +49,9 @@ static void warn_if_most(const struct tfev_table *table, uint64_t early)
 	if (table->options->keys.count || table->options->holds_arrays)
 		return;
 	count_cause(&tally, early, "--step-col none counts the rows, and so keeps those before the first step");
+	if (table->syntax.form == TFEV_JSON_DOCUMENT)
+		count_cause(&tally, document->loose_numbers,
+		            "--format jsonl reads the object as one row, with the numbers outside its lists");
 	for (size_t i = 0; i < table->columns.all.count; i++)
 		count_column(table, tfev_column_at(table, i), &tally);
 	for (size_t i = 0; i < document->lists.count; i++) {
@@ -65,6 +68,16 @@ static void warn_if_most(const struct tfev_table *table, uint64_t early)
 		            table->name, tally.left_out, tally.left_out + tally.kept, tally.advice);
 }
 
+/* Text that differs in every row, as a file's name may, would make a run of each point. */
+static bool would_make_runs(const struct tfev_table *table, const struct tfev_column *column)
+{
+	const struct tfev_evidence *evidence = &column->evidence;
+	bool comes_in_blocks = 2 * column->changes < evidence->cells;
+
+	return column->step_repeats && 3 * column->step_repeats >= column->changes &&
+	       (comes_in_blocks || tfev_evidence_has_few_values(evidence, 2) || !table->text.stream.seekable);
+}
+
 static void remark_on_columns(const struct tfev_table *table)
 {
 	for (size_t i = 0; i < table->columns.all.count; i++) {
@@ -75,8 +88,10 @@ static void remark_on_columns(const struct tfev_table *table)
 				table->env,
 				"%s: in \"%.*s\", K was read as thousands; it means kelvin in a column named like \"temp\"",
 				table->name, TFEV_FMT(column->name));
-		if (!table->plan.run_count && !table->options->run_column && column->step_repeats &&
-		    3 * column->step_repeats >= column->changes)
+		if (column->has_spreads && column->points)
+			tfev_note(table->env, "%s: in \"%.*s\", the spread after each number is left out", table->name,
+			          TFEV_FMT(column->name));
+		if (!table->plan.run_count && !table->options->run_column && would_make_runs(table, column))
 			tfev_note(table->env,
 			          "%s: steps repeat where \"%.*s\" changes; name it with --run-col to give each a run",
 			          table->name, TFEV_FMT(column->name));

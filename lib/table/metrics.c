@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "table/advice.h"
+#include "table/asides.h"
 #include "table/cell.h"
 #include "table/left_out.h"
 #include "table/plan.h"
@@ -18,6 +19,12 @@ struct epoch_counter {
 	int64_t offset; /* The steps of the epochs before. */
 };
 
+/* What each run counts for itself. So does each table in a report of several. */
+struct run_counts {
+	uint64_t rows;
+	struct epoch_counter counter;
+};
+
 struct reader {
 	struct tfev_table *table;
 	tfev_metric_row_fn *each;
@@ -28,10 +35,11 @@ struct reader {
 	const struct tfev_entry *epoch;
 	struct tfev_column *changed; /* The steadiest column of text that changed in this row. */
 
-	uint64_t row_count;
-	struct tfev_map runs; /* From the names of runs to their counts of rows. */
+	struct run_counts top;
+	struct tfev_map runs;      /* From the names of other runs to struct run_counts. */
+	struct run_counts *counts; /* Those of the current row. */
+	bool has_added_epochs;
 	struct tfev_optional_integer last_step;
-	struct epoch_counter counter;
 	struct tfev_buf run_name, tag_name;
 	struct tfev_buf renamed; /* The tag that --name replaces. */
 	struct tfev_arena tags;
@@ -128,7 +136,8 @@ static enum tfev_status sort_entries(struct reader *reader, const struct tfev_en
 }
 
 /* A row without a step belongs to the one before, unless it would overwrite that row's values, as a row of
- * totals would. If it lacks the very key, it need only bring something new. TFEV_END leaves the row out. */
+ * other figures below the table would. If it lacks the very key, it need only bring something new. TFEV_END
+ * leaves the row out. */
 static enum tfev_status borrow_step(struct reader *reader, struct tfev_error *err)
 {
 	const struct tfev_metric_row *metrics = &reader->metrics;
@@ -139,6 +148,8 @@ static enum tfev_status borrow_step(struct reader *reader, struct tfev_error *er
 		reader->early_numbers += metrics->values.count;
 		return TFEV_END;
 	}
+	if (reader->table->syntax.form == TFEV_DELIMITED && tfev_pass_bare_totals(reader->table, metrics))
+		return TFEV_END;
 	for (size_t i = 0; i < metrics->values.count; i++) {
 		const struct tfev_column *column = metrics->values.items[i].column;
 
@@ -182,9 +193,12 @@ static enum tfev_status read_step(struct reader *reader, int64_t *step, struct t
 	    tfev_evidence_has(&cell->column->evidence, TFEV_ORIGIN_STEP_PAIR))
 		cell = reader->cells[TFEV_ROLE_STEP] = NULL;
 	TFEV_TRY(cell ? tfev_cell_step(cell, step, err) : TFEV_END);
-	if (reader->table->plan.epoch)
-		TFEV_TRY(
-			add_earlier_epochs(&reader->counter, epoch && epoch->is_number ? epoch->number : NAN, step, err));
+	if (reader->table->plan.epoch) {
+		struct epoch_counter *counter = &reader->counts->counter;
+
+		TFEV_TRY(add_earlier_epochs(counter, epoch && epoch->is_number ? epoch->number : NAN, step, err));
+		reader->has_added_epochs |= counter->offset != 0;
+	}
 
 	/* The rows of a long table share their steps anyway. */
 	if (reader->changed && reader->last_step.given)
@@ -294,12 +308,11 @@ static enum tfev_status name_values(struct reader *reader, const struct tfev_row
 	return TFEV_OK;
 }
 
-/* Each run counts its own rows. So does each table in a report of several. */
 static enum tfev_status count_row(struct reader *reader, const struct tfev_row *row, struct tfev_error *err)
 {
 	const struct tfev_table *table = reader->table;
 	struct tfev_buf *name = &reader->run_name;
-	uint64_t *count = &reader->row_count;
+	struct run_counts *counts = &reader->top;
 
 	name->size = 0;
 	for (size_t i = 0; i < table->plan.run_count; i++) {
@@ -316,12 +329,14 @@ static enum tfev_status count_row(struct reader *reader, const struct tfev_row *
 
 	if (table->columns.section.size)
 		tfev_buf_add(name, table->columns.section);
-	if (!table->plan.step && (reader->cells[TFEV_ROLE_RUN] || table->columns.section.size))
-		count = tfev_map_put(&reader->runs, tfev_buf_str(name), sizeof *count);
-	if (!count || name->failed)
+	if ((!table->plan.step || table->plan.epoch) &&
+	    (reader->cells[TFEV_ROLE_RUN] || table->columns.section.size))
+		counts = tfev_map_put(&reader->runs, tfev_buf_str(name), sizeof *counts);
+	if (!counts || name->failed)
 		return tfev_no_memory(err);
-	*count = row->starts_list ? 0 : *count;
-	reader->metrics.index = (*count)++;
+	counts->rows = row->starts_list ? 0 : counts->rows;
+	reader->counts = counts;
+	reader->metrics.index = counts->rows++;
 	reader->metrics.run = tfev_str_head(tfev_buf_str(name), size);
 	return TFEV_OK;
 }
@@ -367,7 +382,7 @@ static enum tfev_status read_row(void *context, const struct tfev_row *row, cons
 	    (row->unterminated && row->count && tfev_cell_is_cut_short(table, &entries[row->count - 1]))) {
 		enum tfev_status status = tfev_table_refuse_row(table, row, err);
 
-		reader->row_count++;
+		reader->top.rows++;
 		return row->ends_reading ? status : tolerate(reader, status, err);
 	}
 
@@ -387,6 +402,7 @@ static enum tfev_status read_row(void *context, const struct tfev_row *row, cons
 		return tolerate(reader, tfev_end_is_ok(status), err);
 	for (size_t i = 0; i < metrics->values.count; i++) {
 		metrics->values.items[i].column->points++;
+		metrics->values.items[i].column->sum += metrics->values.items[i].value;
 		metrics->values.items[i].column->last_step = metrics->step.value;
 	}
 	return tfev_table_locate(table, row->line, NULL, reader->each(reader->context, metrics, err), err);
@@ -406,7 +422,7 @@ static void remark_on_skipped(const struct reader *reader)
 	if (reader->carried)
 		tfev_note(table->env, "%s: %" PRIu64 " row%s without a step got that of the row before", table->name,
 		          reader->carried, tfev_plural(reader->carried));
-	if (reader->counter.offset)
+	if (reader->has_added_epochs)
 		tfev_note(table->env,
 		          "%s: \"%.*s\" starts again in each epoch, so the steps count on from the epoch before; "
 		          "name it with --step-col to keep them as they are",

@@ -16,20 +16,26 @@ static const char *const tags[] = {"tag", "metric", "metricname", "key", "name",
 static const char *const values[] = {"value", "values", "metricvalue", NULL};
 static const char *const runs[] = {"run",   "runid",   "runname",   "runuuid",    "seed",         "fold",
                                    "trial", "trialid", "trialname", "experiment", "experimentid", NULL};
-static const char *const labels[] = {"split",   "phase",      "mode",      "stage",  "set",     "subset",
-                                     "dataset", "rank",       "worker",    "host",   "device",  "gpu",
-                                     "model",   "algo",       "algorithm", "method", "variant", "pid",
-                                     "iface",   "filesystem", "mountedon", NULL};
+static const char *const labels[] = {"split",   "phase", "mode",       "stage",     "set",     "subset",
+                                     "dataset", "rank",  "worker",     "host",      "device",  "gpu",
+                                     "model",   "algo",  "algorithm",  "method",    "variant", "pid",
+                                     "tid",     "iface", "filesystem", "mountedon", NULL};
 static const char *const counted_things[] = {
-	"step",    "steps",   "timestep", "timesteps",    "iter",   "iters",    "iteration",  "iterations",
-	"itr",     "it",      "epoch",    "epochs",       "ep",     "update",   "updates",    "batch",
-	"batches", "episode", "episodes", "round",        "rounds", "gen",      "generation", "frame",
-	"frames",  "samples", "examples", "tokens",       "images", "kimg",     "seen",       "tick",
-	"ticks",   "cycle",   "trees",    "interactions", "evals",  "progress", "xs",         NULL};
-static const char *const totals[] = {"total", "totals", "grandtotal", "subtotal", NULL};
-static const char *const summaries[] = {"sum",    "average", "averages", "avg",     "mean", "median",
-                                        "min",    "minimum", "max",      "maximum", "std",  "stdev",
-                                        "stddev", "count",   "overall",  "summary", NULL};
+	"step",    "steps",      "timestep", "timesteps",    "iter",   "iters",    "iteration",  "iterations",
+	"itr",     "it",         "epoch",    "epochs",       "ep",     "update",   "updates",    "batch",
+	"batches", "episode",    "episodes", "round",        "rounds", "gen",      "generation", "frame",
+	"frames",  "samples",    "examples", "tokens",       "images", "kimg",     "seen",       "tick",
+	"ticks",   "cycle",      "trees",    "interactions", "evals",  "progress", "xs",         "checkpoint",
+	"ckpt",    "estimators", "gstep",    "minibatch",    "i",      NULL};
+static const char *const words_after_things[] = {
+	"count", "counter", "num",     "number",    "no",      "nr", "idx", "index", "total",
+	"done",  "sampled", "trained", "processed", "elapsed", "so", "far", NULL};
+static const char *const totals[] = {"total",  "totals", "grandtotal", "subtotal",
+                                     "totale", "totaal", "gesamt",     NULL};
+static const char *const summaries[] = {"sum",    "average", "averages", "avg",      "mean",  "median",
+                                        "min",    "minimum", "max",      "maximum",  "std",   "stdev",
+                                        "stddev", "count",   "overall",  "summary",  "summe", "mittelwert",
+                                        "somme",  "moyenne", "suma",     "promedio", NULL};
 
 bool tfev_name_is(struct tfev_str name, const char *word)
 {
@@ -94,6 +100,13 @@ bool tfev_hints_at_step(struct tfev_str name)
 	struct tfev_str word = last_word(name);
 	struct tfev_str before = tfev_str_head(name, name.size - word.size);
 
+	/* As in "update_count" and "TimestepsSoFar". */
+	for (int i = 0; i < 2 && before.size && position(word, words_after_things) < TFEV_NO_RANK; i++) {
+		before.size -= !tfev_is_letter(before.data[before.size - 1]);
+		word = last_word(before);
+		before.size -= word.size;
+	}
+
 	/* "ms_per_step" and "ms/step" are rates. */
 	if (before.size && (tfev_str_ends(before, "s/") ||
 	                    tfev_name_is(last_word(tfev_str_head(before, before.size - 1)), "per")))
@@ -102,13 +115,15 @@ bool tfev_hints_at_step(struct tfev_str name)
 	       (tfev_str_take(&word, "n") && word.size > 3 && position(word, counted_things) < TFEV_NO_RANK);
 }
 
-/* Without a colon after it, or Markdown's asterisks around it. */
+/* Without a colon or a remark in brackets after it, or Markdown's asterisks around it. */
 static struct tfev_str bare_word(struct tfev_str cell)
 {
 	while (tfev_str_take(&cell, "*"))
 		continue;
 	while (tfev_str_ends(cell, "*") || tfev_str_ends(cell, ":"))
 		cell.size--;
+	if (tfev_str_ends(cell, ")"))
+		(void)tfev_str_split(&(struct tfev_str){cell.data, cell.size}, '(', &cell);
 	return cell;
 }
 
@@ -146,4 +161,18 @@ bool tfev_is_label_name(struct tfev_str name)
 {
 	return tfev_is_run_name(name) || position(name, labels) < TFEV_NO_RANK ||
 	       position(name, tags) < TFEV_NO_RANK;
+}
+
+bool tfev_split_named_count(struct tfev_str text, struct tfev_str *count)
+{
+	size_t letters = 0;
+
+	while (letters < text.size && tfev_is_letter(text.data[letters]))
+		letters++;
+	*count = tfev_str_skip(text, letters);
+	(void)(tfev_str_take(count, " ") || tfev_str_take(count, "_") || tfev_str_take(count, "-"));
+	for (size_t i = 0; i < count->size; i++)
+		if (!tfev_is_digit(count->data[i]))
+			return false;
+	return count->size && position(tfev_str_head(text, letters), counted_things) < TFEV_NO_RANK;
 }

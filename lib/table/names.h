@@ -9,6 +9,10 @@
 /* 1973. Smaller numbers in a column of times are durations. */
 #define TFEV_EARLIEST_TIME 1e8
 
+/* The years from 2001 to 2049. Numbers must lie within them to be taken for times on weak evidence. */
+#define TFEV_RECENT_FROM 1e9
+#define TFEV_RECENT_TO 2.5e9
+
 /* Ranks: lower is better. */
 #define TFEV_NO_RANK 1000
 
@@ -21,6 +25,10 @@ bool tfev_is_surely_step(struct tfev_str name);
 /* Whether the last word of the name is something that jobs count, as in "env_frames" or "nUpdates". Such a
  * column is the step only if it behaves as one. */
 bool tfev_hints_at_step(struct tfev_str name);
+
+/* Whether the text is something that jobs count and then digits, as "epoch_3" is. Sets *count to the digits.
+ */
+bool tfev_split_named_count(struct tfev_str text, struct tfev_str *count);
 
 /* Whether a cell such as "Average:" could start a row that sums up others; and whether it says "total". */
 bool tfev_is_summary_word(struct tfev_str cell);

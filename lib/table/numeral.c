@@ -71,11 +71,21 @@ static struct tfev_str unwrap(struct tfev_str text)
 
 	if (!tfev_str_ends(text, ")") ||
 	    !(tfev_str_starts(text, "tensor(") || tfev_str_starts(text, "tf.Tensor(") ||
-	      tfev_str_starts(text, "Array(") || tfev_str_starts(text, "np.float") ||
-	      tfev_str_starts(text, "np.int")))
+	      tfev_str_starts(text, "Array(") || tfev_str_starts(text, "array(") ||
+	      tfev_str_starts(text, "np.float") || tfev_str_starts(text, "np.int")))
 		return text;
 	rest.size--;
 	return tfev_str_split(&rest, '(', &inside) && tfev_str_split(&rest, ',', &inside) ? inside : text;
+}
+
+/* Without Markdown's marks for bold, or the brackets of a tensor that has one element. */
+static struct tfev_str between(struct tfev_str text, const char *opening, const char *closing)
+{
+	struct tfev_str inside = text;
+
+	if (!tfev_str_take(&inside, opening) || inside.size <= strlen(closing) || !tfev_str_ends(inside, closing))
+		return text;
+	return tfev_str_head(inside, inside.size - strlen(closing));
 }
 
 static size_t take_digits(struct tfev_str *text)
@@ -160,7 +170,9 @@ struct tfev_numeral tfev_numeral_read(struct tfev_str text)
 	static const char *const undefined[] = {"nan", "nan(ind)", "1.#qnan", "1.#ind", NULL};
 	struct tfev_numeral numeral = {0};
 
-	text = unwrap(trim(text));
+	text = between(trim(text), "**", "**");
+	if (tfev_str_ends(text, ")"))
+		text = between(unwrap(text), "[", "]");
 	numeral.is_missing = tfev_str_index(text, missing_words) >= 0;
 	numeral.negative = tfev_str_take(&text, "-") || tfev_str_take(&text, "\xE2\x88\x92");
 	if (!numeral.negative)

@@ -218,7 +218,8 @@ static enum tfev_status open_object(struct tfev_table *table, struct tfev_error 
 	bool starts_lines = value.size ? is_one_line && ends_line(after)
 	                               : !tfev_str_starts(after, "{\n") && !tfev_str_starts(after, "{\r\n");
 
-	table->syntax.form = starts_lines || must_be_lines ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
+	table->syntax.form =
+		starts_lines || (must_be_lines && (is_one_line || !root)) ? TFEV_JSON_LINES : TFEV_JSON_VALUES;
 	tfev_document_free(&table->syntax.document);
 	return TFEV_OK;
 }

@@ -9,10 +9,7 @@
 #include "table/runs.h"
 #include "table/steps.h"
 
-/* The years from 2001 to 2049, as Unix times and as a spreadsheet's days. Numbers must lie within them to be
- * taken for times on weak evidence. */
-#define RECENT_SECONDS_FROM 1e9
-#define RECENT_SECONDS_TO 2.5e9
+/* TFEV_RECENT_FROM and TFEV_RECENT_TO as a spreadsheet's days. */
 #define RECENT_DAYS_FROM 36892
 #define RECENT_DAYS_TO 54789
 
@@ -102,7 +99,7 @@ static bool lies_within(const struct tfev_evidence *evidence, double from, doubl
 
 static bool holds_milliseconds(const struct tfev_evidence *evidence)
 {
-	return lies_within(evidence, 1000 * RECENT_SECONDS_FROM, 1000 * RECENT_SECONDS_TO);
+	return lies_within(evidence, 1000 * TFEV_RECENT_FROM, 1000 * TFEV_RECENT_TO);
 }
 
 static bool counts_days(const struct tfev_column *column)
@@ -127,11 +124,10 @@ static int rank_as_time(const struct tfev_table *table, const struct tfev_column
 
 	/* Without a name, it must also be the first column, or count milliseconds. */
 	if (!table->columns.has_header && column->is_nameless && !evidence->falls &&
-	    (holds_milliseconds(evidence) || (column == tfev_column_at(table, 0) &&
-	                                      lies_within(evidence, RECENT_SECONDS_FROM, RECENT_SECONDS_TO))))
+	    (holds_milliseconds(evidence) ||
+	     (column == tfev_column_at(table, 0) && lies_within(evidence, TFEV_RECENT_FROM, TFEV_RECENT_TO))))
 		return table->columns.all.count > 1 ? TFEV_NO_RANK - 1 : TFEV_NO_RANK;
-	if (evidence->lowest >= (evidence->falls ? RECENT_SECONDS_FROM : TFEV_EARLIEST_TIME) ||
-	    counts_days(column))
+	if (evidence->lowest >= (evidence->falls ? TFEV_RECENT_FROM : TFEV_EARLIEST_TIME) || counts_days(column))
 		return rank;
 	return rank == 0 && table->plan.value && !tfev_is_wide_dump(table) ? rank : TFEV_NO_RANK;
 }
@@ -291,6 +287,18 @@ static const struct tfev_column *find_epoch(const struct tfev_table *table)
 	return NULL;
 }
 
+/* An epoch that has many rows is a poor step. A file that grows must keep the steps of its first rows. */
+static void prefer_finer_counter(struct tfev_table *table)
+{
+	struct tfev_column *finer =
+		table->options->may_grow ? NULL : assign_best(table, tfev_rank_as_finer_counter, TFEV_ROLE_STEP);
+
+	if (finer) {
+		table->plan.step->role = TFEV_ROLE_OPEN;
+		table->plan.step = finer;
+	}
+}
+
 enum tfev_status tfev_roles_assign(struct tfev_table *table, struct tfev_error *err)
 {
 	const struct tfev_table_options *options = table->options;
@@ -311,6 +319,8 @@ enum tfev_status tfev_roles_assign(struct tfev_table *table, struct tfev_error *
 	table->plan.seeks_step = !options->step_column && !options->step_is_given;
 	if (table->plan.seeks_step)
 		table->plan.step = assign_best(table, rank_as_step, TFEV_ROLE_STEP);
+	if (table->plan.seeks_step && table->plan.step && table->plan.step == table->plan.epoch)
+		prefer_finer_counter(table);
 	if (!options->run_column)
 		*run = assign_best(table, rank_as_run, TFEV_ROLE_RUN);
 	if (!options->run_column && !*run)
@@ -329,6 +339,10 @@ enum tfev_status tfev_roles_assign(struct tfev_table *table, struct tfev_error *
 		assign_bare_point(table);
 	if (table->plan.seeks_step && !table->plan.step)
 		table->plan.step = assign_best(table, tfev_rank_as_counter, TFEV_ROLE_STEP);
+	if (!table->plan.seeks_step || table->plan.step == table->plan.epoch ||
+	    table->syntax.form == TFEV_JSON_DOCUMENT || table->syntax.head.dialect.is_dump ||
+	    tfev_is_wide_dump(table))
+		table->plan.epoch = NULL;
 	TFEV_TRY(tfev_runs_find_columns(table, err));
 	TFEV_TRY(tfev_runs_split_names(table, err));
 
@@ -336,9 +350,6 @@ enum tfev_status tfev_roles_assign(struct tfev_table *table, struct tfev_error *
 	if (!table->plan.time && !options->time_column && !options->time_is_given &&
 	    table->syntax.head.date.given)
 		table->plan.clock = assign_best(table, rank_as_clock, TFEV_ROLE_CLOCK);
-	if (!table->plan.seeks_step || table->plan.step == table->plan.epoch || table->plan.run_count ||
-	    table->syntax.form == TFEV_JSON_DOCUMENT)
-		table->plan.epoch = NULL;
 	return TFEV_OK;
 }
 

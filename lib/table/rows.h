@@ -63,7 +63,8 @@ static inline struct tfev_entry *tfev_row_entries(const struct tfev_rows *rows, 
 /* Whether the line starts or ends a block of code in Markdown. */
 static inline bool tfev_is_fence(struct tfev_str line)
 {
-	return tfev_str_starts(tfev_str_trim(line), "```");
+	line = tfev_str_trim(line);
+	return tfev_str_starts(line, "```") || tfev_str_starts(line, "~~~");
 }
 
 /* Starts a row; the entries added from here on are its own. */

@@ -1,6 +1,7 @@
 #include "table/sample.h"
 
 #include "base/date.h"
+#include "table/names.h"
 #include "table/numeral.h"
 
 bool tfev_sample_is_value(const struct tfev_table_sample *sample, const struct tfev_entry *cell)
@@ -71,11 +72,23 @@ bool tfev_cells_hold_number(const struct tfev_entry *cells, size_t count)
 	return false;
 }
 
+/* A line that is only a date, or a Unix time as `date +%s` prints it. */
+static bool read_line_of_date(const struct tfev_row *row, const struct tfev_entry *cells,
+                              struct tfev_date *date)
+{
+	if (row->count != 1 || !cells->is_number ||
+	    !(cells->number >= TFEV_RECENT_FROM && cells->number < TFEV_RECENT_TO))
+		return tfev_date_parse(tfev_str_trim(row->text), date);
+	*date = (struct tfev_date){
+		.year = 1970, .month = 1, .day = 1, .time_of_day = cells->number, .has_time = true, .has_zone = true};
+	return true;
+}
+
 bool tfev_is_banner(const struct tfev_row *row, const struct tfev_entry *cells)
 {
 	struct tfev_title_date date = {0};
 
-	if (tfev_date_parse(tfev_str_trim(row->text), &date.value))
+	if (read_line_of_date(row, cells, &date.value))
 		return true;
 	if (row->count == 0 || cells[0].text.size == 0 || !tfev_is_letter(cells[0].text.data[0]) ||
 	    tfev_cells_hold_number(cells, row->count))
@@ -88,7 +101,7 @@ void tfev_find_title_date(const struct tfev_row *row, const struct tfev_entry *c
                           struct tfev_title_date *date)
 {
 	struct tfev_date found;
-	bool is_found = tfev_date_parse(tfev_str_trim(row->text), &found);
+	bool is_found = read_line_of_date(row, cells, &found);
 
 	for (size_t i = 0; i < row->count && !is_found; i++)
 		is_found = !cells[i].is_number && tfev_date_parse(cells[i].text, &found);

@@ -66,8 +66,20 @@ TFEV_MUST_USE enum tfev_status tfev_sample_find_header(struct tfev_table_sample 
                                                        struct tfev_optional_integer line,
                                                        struct tfev_error *err);
 
-/* The same once the header and the first row of data are known (header_names.c). Without data, the header is
- * taken as it stands. */
+/* pandas writes names of several levels in a row each, and below them a row that names only the index:
+ *
+ *     algo,ppo,ppo
+ *     seed,0,1
+ *     step,,
+ *
+ * The first gives the number of levels, or 0 for any other start. The second takes them as the header, with
+ * names such as "ppo/0" (header_levels.c). */
+size_t tfev_sample_count_levels(const struct tfev_table_sample *sample);
+TFEV_MUST_USE enum tfev_status tfev_sample_take_levels(struct tfev_table_sample *sample, size_t levels,
+                                                       struct tfev_error *err);
+
+/* Does as tfev_sample_find_header once the header and the first row of data are known (header_names.c).
+ * Without data, the header is taken as it stands. */
 TFEV_MUST_USE enum tfev_status tfev_sample_take_header(struct tfev_table_sample *sample, size_t header,
                                                        size_t data, struct tfev_error *err);
 

@@ -2,13 +2,50 @@
 
 #include <math.h>
 
+#include "base/parse.h"
 #include "table/names.h"
 
 #define FEWEST_STEPS 3
+#define MOST_LABELS 8
 
 static bool names_runs(struct tfev_str corner)
 {
 	return tfev_is_label_name(corner) && tfev_tag_rank(corner) == TFEV_NO_RANK;
+}
+
+/* Makes a cell such as "epoch_3" its number. Returns whether the cell is a step. */
+static bool read_as_step(struct tfev_entry *cell)
+{
+	struct tfev_str count;
+
+	if (tfev_split_named_count(cell->text, &count)) {
+		cell->text = count;
+		cell->is_number = tfev_parse_double(count, &cell->number);
+	}
+	return cell->is_number && cell->number == floor(cell->number);
+}
+
+static bool is_word(const struct tfev_entry *cell)
+{
+	return cell->text.size && !tfev_is_digit(cell->text.data[0]) && !cell->is_number;
+}
+
+static size_t count_labels(const struct tfev_entry *cells, size_t count)
+{
+	size_t labels = 1;
+
+	while (labels < count && !cells[labels].is_number)
+		labels++;
+	return labels;
+}
+
+static bool are_labels(const struct tfev_entry *names, const struct tfev_entry *below, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!is_word(&names[i]) || tfev_step_rank(names[i].text) < TFEV_NO_RANK ||
+		    !(tfev_is_label_name(names[i].text) || is_word(&below[i])))
+			return false;
+	return true;
 }
 
 static bool is_sideways(const struct tfev_rows *rows)
@@ -18,19 +55,25 @@ static bool is_sideways(const struct tfev_rows *rows)
 	if (rows->rows.count < 2 || first[0].count <= FEWEST_STEPS || first[0].problem || first[1].count < 2)
 		return false;
 
-	const struct tfev_entry *cells = tfev_row_entries(rows, &first[0]);
+	struct tfev_entry *cells = tfev_row_entries(rows, &first[0]);
 	const struct tfev_entry *below = tfev_row_entries(rows, &first[1]);
 	struct tfev_str corner = cells[0].text;
+	size_t labels = 1;
 
-	for (size_t i = 1; i < first[0].count; i++)
-		if (!cells[i].is_number || cells[i].number != floor(cells[i].number) ||
-		    (i > 1 && cells[i].number <= cells[i - 1].number))
+	while (labels < first[0].count && !read_as_step(&cells[labels]))
+		labels++;
+	if (first[0].count - labels < FEWEST_STEPS || first[1].count <= labels ||
+	    labels != count_labels(cells, first[0].count))
+		return false;
+	for (size_t i = labels + 1; i < first[0].count; i++)
+		if (!read_as_step(&cells[i]) || cells[i].number <= cells[i - 1].number)
 			return false;
+	if (labels > 1)
+		return labels <= MOST_LABELS && are_labels(cells, below, labels);
 	if (names_runs(corner))
 		return true;
-	return below->text.size && !tfev_is_digit(below->text.data[0]) && !below->is_number &&
-	       (corner.size == 0 || tfev_tag_rank(corner) < TFEV_NO_RANK ||
-	        tfev_step_rank(corner) < TFEV_NO_RANK);
+	return is_word(below) && (corner.size == 0 || tfev_tag_rank(corner) < TFEV_NO_RANK ||
+	                          tfev_step_rank(corner) < TFEV_NO_RANK);
 }
 
 static enum tfev_status take_steps(struct tfev_str text, struct tfev_csv_head *head, struct tfev_error *err)
@@ -69,11 +112,18 @@ static enum tfev_status add_keyed(struct tfev_rows *rows, struct tfev_str key, s
 	return TFEV_OK;
 }
 
+/* Several labels keep their names, and get their roles as in any long table. */
+static struct tfev_str key_of_label(struct tfev_str name, size_t labels)
+{
+	if (labels > 1)
+		return name;
+	return names_runs(name) ? TFEV_STR("run") : TFEV_STR("tag");
+}
+
 static enum tfev_status turn_row(const struct tfev_rows *steps, struct tfev_rows *rows, struct tfev_row row,
                                  struct tfev_error *err)
 {
-	struct tfev_str corner = steps->entries.items[0].text;
-	struct tfev_str label = names_runs(corner) ? TFEV_STR("run") : TFEV_STR("tag");
+	size_t labels = count_labels(steps->entries.items, steps->entries.count);
 
 	while (row.count > 1 && rows->entries.items[row.first + row.count - 1].text.size == 0)
 		row.count--;
@@ -81,9 +131,11 @@ static enum tfev_status turn_row(const struct tfev_rows *steps, struct tfev_rows
 		row.problem = "the row has more values than the first row has steps";
 	if (row.problem)
 		return TFEV_APPEND(rows->rows, row, err);
-	for (size_t i = 1; i < row.count; i++) {
+	for (size_t i = labels; i < row.count; i++) {
 		TFEV_TRY(tfev_rows_begin(rows, row.text, row.line, err));
-		TFEV_TRY(add_keyed(rows, label, rows->entries.items[row.first], err));
+		for (size_t j = 0; j < labels; j++)
+			TFEV_TRY(add_keyed(rows, key_of_label(steps->entries.items[j].text, labels),
+			                   rows->entries.items[row.first + j], err));
 		TFEV_TRY(add_keyed(rows, TFEV_STR("step"), steps->entries.items[i], err));
 		TFEV_TRY(add_keyed(rows, TFEV_STR("value"), rows->entries.items[row.first + i], err));
 		TFEV_LAST(rows->rows).unterminated = row.unterminated && i + 1 == row.count;

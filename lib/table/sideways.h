@@ -3,6 +3,7 @@
  *     metric,10,20,30
  *     loss,0.5,0.25,0.125
  *
+ * The steps may be named, as "epoch_10" is, and several labels may come before them, as in "model,metric,10".
  * It is read as a long table, with a row for each of its cells. Private to lib/table. */
 #ifndef TFEV_TABLE_SIDEWAYS_H
 #define TFEV_TABLE_SIDEWAYS_H

@@ -161,7 +161,7 @@ static enum tfev_status sniff(struct tfev_table_sample *sample, char delimiter,
 	if (head->is_labelled)
 		return TFEV_OK;
 	TFEV_TRY(tfev_sample_find_header(sample, header_line, err));
-	if (!head->is_stamped || delimiter != TFEV_GAPS)
+	if (!(head->is_stamped || head->is_titled) || delimiter != TFEV_GAPS)
 		return TFEV_OK;
 
 	/* Such reports part long names by a single space, and their later sections have other names. */

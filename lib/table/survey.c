@@ -98,12 +98,16 @@ void tfev_survey_entry(const struct tfev_entry *entry, uint64_t line)
 
 	if (numeral.is_missing)
 		return;
+
+	uint64_t hash = tfev_hash(entry->text, 0);
+
+	evidence->variety |= UINT64_C(1) << (hash % 64);
 	evidence->origins |= 1U << entry->origin;
 	evidence->starts_with_heading |= evidence->cells == 0 && tfev_str_ends(entry->text, ":");
 	if (++evidence->cells == 1)
-		evidence->first_hash = tfev_hash(entry->text, 0);
+		evidence->first_hash = hash;
 	else if (evidence->cells == 2)
-		evidence->starts_steady = evidence->first_hash == tfev_hash(entry->text, 0);
+		evidence->starts_steady = evidence->first_hash == hash;
 
 	if (entry->is_number || tfev_numeral_is_number(&numeral))
 		see_number(evidence, entry, &numeral, line);

@@ -43,6 +43,7 @@ struct tfev_evidence {
 	uint64_t changes;            /* Numbers that differ from the one before. */
 	uint64_t uneven_rises;       /* Rises that differ from the rise before. */
 	double last_rise;
+	uint64_t variety;         /* A bit for each cell, by its hash. */
 	unsigned origins;         /* A bit for each enum tfev_origin that a cell had. */
 	bool starts_with_heading; /* The first cell is a word with a colon after it, such as "Mem:". */
 	double lowest, highest, previous;
@@ -58,6 +59,14 @@ struct tfev_evidence {
 static inline bool tfev_evidence_has(const struct tfev_evidence *evidence, enum tfev_origin origin)
 {
 	return evidence->origins >> origin & 1;
+}
+
+/* Whether a few values, up to about 30, keep coming up: each at least so many times on average. */
+static inline bool tfev_evidence_has_few_values(const struct tfev_evidence *evidence, uint64_t times)
+{
+	uint64_t different = (uint64_t)__builtin_popcountll(evidence->variety);
+
+	return different <= 24 && times * different <= evidence->cells;
 }
 
 struct tfev_column {
@@ -81,10 +90,12 @@ struct tfev_column {
 	/* While the rows are read. */
 	const struct tfev_unit *unit; /* The first unit that a cell had. */
 	bool guessed_thousands;       /* A cell such as "300 K" was multiplied, though K may have meant kelvin. */
+	bool has_spreads;             /* A cell such as "0.5 +/- 0.1" gave its first number. */
 	uint64_t points, ignored_numbers;
 	uint64_t listed_numbers;   /* Numbers in lists that were left out. */
 	uint64_t unwanted_numbers; /* Numbers that were left out with the whole column. */
 	int64_t last_step;
+	double sum;                  /* The sum of the points. */
 	uint64_t last_hash, changes; /* For a column of text: its last cell's hash, and how often that changed. */
 	uint64_t step_repeats;       /* Changes of text that came with a step that did not rise. */
 	void *state;                 /* Free for whoever reads the rows. */
@@ -125,7 +136,8 @@ struct tfev_columns {
 	bool is_past_fence;
 	struct tfev_buf title; /* The row before the current one, if that was a title. */
 
-	/* In a report of several tables, the name of the current one's last column; empty for the first table. */
+	/* In a report of several tables, a name that tells the current one from the others; empty for the first.
+	 */
 	struct tfev_str section;
 };
 
@@ -135,7 +147,7 @@ struct tfev_row_counts {
 	uint64_t first_line;
 };
 
-#define TFEV_MOST_RUN_COLUMNS 3
+#define TFEV_MOST_RUN_COLUMNS 6
 
 /* What the columns mean. tfev_table_plan sets this. */
 struct tfev_plan {

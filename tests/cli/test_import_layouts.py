@@ -28,6 +28,12 @@ class TestRuns:
                   {"task": "t", "seed": "2", "xs": [0, 5], "r": [3, 4]}),
             json.dumps({"runs": [{"seed": 1, "lr": 0.1, "epoch": [0, 5], "r": [1, 2]},
                                  {"seed": 2, "lr": 0.1, "epoch": [0, 5], "r": [3, 4]}]}),
+            "width,key,value,step\n1,r,1,0\n1,r,2,5\n2,r,3,0\n2,r,4,5\n",
+            json.dumps({"algo": ["1", "1", "2", "2"], "step": [0, 5, 0, 5], "r": [1, 2, 3, 4]}),
+            lines({"seed": 1, "lr": 0.1, "history": [{"step": 0, "r": 1}, {"step": 5, "r": 2}]},
+                  {"seed": 2, "lr": 0.1, "history": [{"step": 0, "r": 3}, {"step": 5, "r": 4}]}),
+            lines({"seed": 1, "tag": "r", "data": [[0, 1], [5, 2]]},
+                  {"seed": 2, "tag": "r", "data": [[0, 3], [5, 4]]}),
         ],
     )  # fmt: skip
     def test_two_runs(self, tfev, table):
@@ -41,6 +47,39 @@ class TestRuns:
         rows = "".join(f"{step},0.5,{seed}\n" for seed in (1, 2) for step in range(20_000))
         found = imported(tfev, "step,r,seed\n" + rows)
         assert {name: len(points) for name, points in found.items()} == {"1:r": 20_000, "2:r": 20_000}
+
+    def test_a_setting_that_takes_turns(self, tfev):
+        rows = "".join(f"{step},{lr},{step + lr}\n" for step in (0, 1, 2) for lr in (0.5, 0.125, 0.25))
+        assert imported(tfev, "step,lr,r\n" + rows)["0.125:r"] == [(0, 0.125), (1, 1.125), (2, 2.125)]
+
+    def test_a_column_joins_the_run(self, tfev):
+        found = imported(tfev, "run,step,split,r\na,0,fit,1\na,0,val,2\na,5,fit,3\na,5,val,4\n")
+        assert found == {"a/fit:r": [(0, 1), (5, 3)], "a/val:r": [(0, 2), (5, 4)]}
+
+    def test_each_run_counts_its_own_epochs(self, tfev):
+        rows = [
+            (epoch, phase, batch)
+            for epoch in (0, 1)
+            for phase, n in (("fit", 3), ("val", 2))
+            for batch in range(n)
+        ]
+        found = imported(tfev, "epoch,phase,batch,r\n" + "".join(f"{e},{p},{b},0.5\n" for e, p, b in rows))
+        assert found["fit:r"] == [(step, 0.5) for step in range(6)]
+        assert found["val:r"] == [(step, 0.5) for step in range(4)]
+
+    def test_blocks_without_steps(self, tfev):
+        found = imported(tfev, "run_id,r\na,1\na,2\na,3\nb,4\nb,5\nb,6\n")
+        assert found == {"a:r": [(0, 1), (1, 2), (2, 3)], "b:r": [(0, 4), (1, 5), (2, 6)]}
+
+    @pytest.mark.parametrize("counter", ["t", "env_frames"])
+    def test_blocks_with_an_unusual_counter(self, tfev, counter):
+        rows = "".join(f"{model},{x},0.5\n" for model in "ab" for x in (5, 10, 15, 20))
+        curve = [(5, 0.5), (10, 0.5), (15, 0.5), (20, 0.5)]
+        assert imported(tfev, f"model,{counter},r\n" + rows) == {"a:r": curve, "b:r": curve}
+
+    def test_a_run_and_a_tag_before_the_steps(self, tfev):
+        table = "model,metric,10,20,30\na,r,0.5,0.25,0.125\nb,r,1,2,3\n"
+        assert imported(tfev, table) == {"a:r": CURVE, "b:r": [(10, 1), (20, 2), (30, 3)]}
 
     def test_two_columns_together(self, tfev):
         rows = "".join(f"{a},{seed},{step},0.5\n" for a in "ab" for seed in (0, 1) for step in (0, 5))
@@ -75,6 +114,14 @@ class TestRuns:
         "Epoch,loss\n10/30,0.5\n20/30,0.25\n30/30,0.125\n",
         "step,loss\n10,[0.5]\n20,[0.25]\n30,[0.125]\n",
         "metric,10,20,30\nloss,0.5,0.25,0.125\n",
+        "metric,epoch_10,epoch_20,epoch_30\nloss,0.5,0.25,0.125\n",
+        "loss,TimestepsSoFar\n0.5,10\n0.25,20\n0.125,30\n",
+        "iter,loss\n[10/30],0.5\n[20/30],0.25\n[30/30],0.125\n",
+        "checkpoint,loss\ncheckpoint-10,0.5\ncheckpoint-20,0.25\ncheckpoint-30,0.125\n",
+        "step,loss\n10,tensor([0.5])\n20,array([0.25])\n30,**0.125**\n",
+        json.dumps({"hosts": [{"name": "a", "rows": [{"step": x, "loss": y} for x, y in CURVE]}]}),
+        json.dumps([{"metric": "loss", "values": [{"step": x, "value": y} for x, y in CURVE]}]),
+        json.dumps([{"loss": [[JAN_31 + x, x, y] for x, y in CURVE]}]),
         "step,10,20,30\nloss,0.5,0.25,0.125\n",
         lines(*({"loss": y, "global_step/max_steps": f"{x}/30"} for x, y in CURVE)),
         lines(*({"loss": [y], "step": [x]} for x, y in CURVE)),
@@ -90,6 +137,13 @@ def test_one_curve(tfev, table):
 class TestCounters:
     def test_a_headerless_first_column(self, tfev):
         assert imported(tfev, "10 0.5\n20 0.25\n30 0.125\n") == {"column2": CURVE}
+
+    def test_a_headerless_first_column_with_its_total(self, tfev):
+        assert imported(tfev, "10/99 0.5\n20/99 0.25\n30/99 0.125\n") == {"column2": CURVE}
+
+    def test_one_that_is_finer_than_the_epoch(self, tfev):
+        found = imported(tfev, "epoch,batch_num,x\n0,1,1\n0,2,2\n0,3,3\n1,1,4\n1,2,5\n1,3,6\n")
+        assert found["x"] == [(n, n) for n in range(1, 7)]
 
     def test_a_growing_file_waits_until_the_counter_shows(self, tfev):
         for count in range(1, 4):
@@ -116,6 +170,21 @@ class TestLists:
     def test_the_advice_works(self, tfev):
         found = imported(tfev, self.VECTORS, "--key=learn/*")
         assert found == {"learn/0": [(1, 1), (2, 3)], "learn/1": [(1, 2), (2, 4)]}
+
+    def test_lists_of_objects(self, tfev):
+        table = lines(*({"step": step, "t": 9, "gpus": [{"w": step}, {"w": 5}]} for step in (1, 2)))
+        imported(tfev, table, note='4 of 6 numbers are left out; --key "gpus/*"')
+        tfev("import", "loss.txt", "--key=gpus/*", "-o", "other")
+        assert all_scalars("other") == {"gpus/0/w": [(1, 1), (2, 2)], "gpus/1/w": [(1, 5), (2, 5)]}
+
+    def test_two_histories_in_a_row(self, tfev):
+        row = {"fit": [{"step": 1, "r": 2}], "val": [{"step": 3, "r": 4}]}
+        assert imported(tfev, json.dumps([row])) == {"fit/r": [(1, 2)], "val/r": [(3, 4)]}
+
+    def test_a_matrix_is_no_series(self, tfev):
+        assert imported(tfev, lines(*[{"x": 1, "m": [[1, 2], [3, 4], [5, 6]]}] * 2)) == {
+            "x": [(0, 1), (1, 1)]
+        }
 
     def test_key_offers_no_name_that_it_cannot_import(self, tfev):
         assert "did you mean" not in refused(tfev, self.VECTORS, "--key=learns")
@@ -206,6 +275,30 @@ class TestReports:
         found = imported(tfev, FREE.format(1) + FREE.format(2), "--key=used")
         assert found == {"Mem:used": [(0, 681), (1, 682)], "Swap:used": [(0, 0), (1, 0)]}
 
+    def test_a_unix_time_above_each_table(self, tfev):
+        imported(tfev, f"{JAN_31}\n{FREE.format(1)}{JAN_31 + 5}\n{FREE.format(2)}", "--key=used")
+        assert times("log/Mem") == [JAN_31, JAN_31 + 5]
+
+    def test_a_narrow_table_above_a_longer_one(self, tfev):
+        report = IOSTAT.rstrip() + "\nvdb               7.00         0.00         0.00          0\n\n"
+        found = imported(tfev, report.format(1) + report.format(2), "--key=%user", "--key=tps")
+        assert found == {
+            "%user": [(0, 1), (1, 2)],
+            "vda:tps": [(0, 1.5), (1, 2.5)],
+            "vdb:tps": [(0, 7), (1, 7)],
+        }
+
+    def test_each_process_in_several_tables(self, tfev):
+        report = "".join(
+            f"00:00:0{t}  PID  {name}  CPU  Command\n"
+            f"00:00:0{t + 1}   14  {t}.50    0  a\n00:00:0{t + 1}   15  {t}.25    0  b\n\n"
+            for t in (0, 1)
+            for name in ("%usr", "%MEM")
+        )
+        found = imported(tfev, report, "--key=%*")
+        assert found["14:%usr"] == found["14:%MEM"] == [(0, 0.5), (1, 1.5)]
+        assert found["15:%usr"] == found["15:%MEM"] == [(0, 0.25), (1, 1.25)]
+
     def test_two_tables_in_turn(self, tfev):
         found = imported(tfev, IOSTAT.format(1) + IOSTAT.format(2))
         assert (found["%user"], found["tps"]) == ([(0, 1), (1, 2)], [(0, 1.5), (1, 2.5)])
@@ -217,12 +310,32 @@ class TestReports:
         ("step,loss\n10,0.5\n20,0.25\nTotal,0.75\n", "1 line of totals or averages, the first at line 4"),
         ("name,step,loss\na,10,0.5\na,20,0.25\nTotal,,0.75\n", "1 line of totals"),
         ("step,loss,note\n10,0.5,\n20,0.25,\n,0.75,Total\n", "1 line of totals"),
+        ("step,loss\n10,0.5\n20,0.25\n,0.75\n", "1 line of totals"),
+        ("step,loss\n10,0.5\n20,0.25\nAll,0.375\nTotal (2 rows),0.75\n", "2 lines of totals"),
+        ("~~~\nstep,loss\n10,0.5\n20,0.25\n~~~\n", "Markdown"),
+        ("| step | loss |\n|--|--|\n| 10 | 0.5 |\n| 20 | 0.25 |\n\nIt took 2 days.\n", "passed over 1 line"),
+        ("step,loss\n10,0.5 \u00b1 0.1\n20,0.25 +/- 0.1\n", "the spread after each number is left out"),
         ("```csv\nstep,loss\n10,0.5\n20,0.25\n```\nThat is all.\n", "2 lines of Markdown"),
         ('```json\n[{"step": 10, "loss": 0.5},\n{"step": 20, "loss": 0.25}]\n```\n', "Markdown fence"),
     ],
 )
 def test_what_is_no_data_is_passed_over(tfev, table, note):
     assert imported(tfev, table, note=note) == LOSS
+
+
+def test_a_row_without_a_step_that_is_no_total_is_refused(tfev):
+    assert "no step" in refused(tfev, "step,loss\n10,0.5\n20,0.25\n,0.7\n")
+
+
+@pytest.mark.parametrize(
+    ("table", "tags"),
+    [
+        ("algo,ppo,ppo\nseed,0,1\nstep,,\n10,0.5,1\n20,0.25,2\n", ["ppo/0", "ppo/1"]),
+        (",,r,r\n,,mean,std\nalgo,step,,\nppo,10,0.5,1\nppo,20,0.25,2\n", ["r/mean", "r/std"]),
+    ],
+)
+def test_the_levels_of_a_pandas_header(tfev, table, tags):
+    assert imported(tfev, table) == {tags[0]: LOSS["loss"], tags[1]: [(10, 1), (20, 2)]}
 
 
 def test_a_metric_called_total_is_kept(tfev):
@@ -233,6 +346,16 @@ class TestAdvice:
     def test_rows_before_the_first_step(self, tfev):
         table = lines({"x": 1}, {"x": 2}, {"best": 3, "step": 2})
         imported(tfev, table, note="2 of 3 numbers are left out; --step-col none")
+
+    def test_the_numbers_outside_the_lists(self, tfev):
+        table = json.dumps({"a": 1, "b": 2, "c": 3, "shape": [4, 5]}, indent=1)
+        imported(tfev, table, note="3 of 5 numbers are left out; --format jsonl")
+        tfev("import", "loss.txt", "--format=jsonl", "-o", "other")
+        assert all_scalars("other") == {"a": [(0, 1)], "b": [(0, 2)], "c": [(0, 3)]}
+
+    def test_no_run_is_advised_for_each_row(self, tfev):
+        table = "step,file,x\n" + "".join(f"{i // 2},{i}.png,0.5\n" for i in range(40))
+        assert "--run-col" not in tfev("import", save(table), "-o", "log").err
 
     def test_the_other_columns_of_a_long_table(self, tfev):
         table = "step,metric,value,std,low\n1,a,1,0.5,0.5\n1,b,2,0.25,0.5\n"
