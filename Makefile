@@ -1,4 +1,5 @@
-# `make` builds build/tfev, and `make WERROR=1` makes warnings errors. The other targets:
+# `make` builds build/tfev, and `make WERROR=1` makes warnings errors. It uses each optional library that pkg-config
+# finds, except those named as in `make WITHOUT='sqlite zstd yaml'`. The other targets:
 #
 #   install, uninstall    honour PREFIX and DESTDIR
 #   dist, deb             a source archive of the last commit, and a Debian package, in build/
@@ -24,7 +25,16 @@ CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 PROTOC_C ?= protoc-c
 
-PACKAGES = libprotobuf-c zlib libpng libcjson
+REQUIRED_PACKAGES = libprotobuf-c zlib libpng libcjson
+
+# The optional libraries, and pkg-config's names for them. lib/base/libraries.h says how the code uses them.
+OPTIONAL = sqlite zstd yaml
+PACKAGE_sqlite = sqlite3
+PACKAGE_zstd = libzstd
+PACKAGE_yaml = yaml-0.1
+FOUND := $(foreach name,$(filter-out $(WITHOUT),$(OPTIONAL)),$(shell $(PKG_CONFIG) --exists $(PACKAGE_$(name)) && echo $(name)))
+
+PACKAGES = $(REQUIRED_PACKAGES) $(foreach name,$(FOUND),$(PACKAGE_$(name)))
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-unused-parameter $(if $(WERROR),-Werror)
 
@@ -38,8 +48,9 @@ LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS)
 PROTO_SOURCES = $(patsubst %.proto,$(BUILD)/%.pb-c.c,$(wildcard proto/*.proto))
 LIB_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) $(PROTO_SOURCES:.c=.o)
 CMD_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c cmd/*/*.c))
+CONFIGURED_SOURCES := $(shell grep -l '<tfev_config.h>' lib/*/*.c)
 
-.PHONY: all clean install uninstall dist deb
+.PHONY: all clean install uninstall dist deb always
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -63,6 +74,11 @@ $(BUILD)/proto/%.o: $(BUILD)/proto/%.c
 $(BUILD)/%.o: %.c | $(PROTO_SOURCES)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(CONFIGURED_SOURCES:%.c=$(BUILD)/%.o): $(BUILD)/tfev_config.h
+
+$(BUILD)/tfev_config.h: always
+	@scripts/dev/write-config $@ $(FOUND)
 
 clean:
 	$(RM) -r $(BUILD)

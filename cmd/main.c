@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "base/libraries.h"
 #include "cli/complete.h"
 #include "cli/console.h"
 #include "cli/help.h"
@@ -79,6 +80,7 @@ static enum tfev_status dispatch(struct cli *cli, char **words, const struct cli
 		return cli_complete(cli, words + 1, err);
 	if (is(words[0], "--version") || is(words[0], "version")) {
 		tfev_buf_text(&cli->out.buf, "tfev " TFEV_VERSION "\n");
+		tfev_libraries_list(&cli->out.buf);
 		return TFEV_OK;
 	}
 

@@ -25,13 +25,28 @@ RELEASED_COMMIT = 4438e6f
 released:
 	@scripts/dev/build-release $(RELEASED_COMMIT) build/released
 
+# A tfev without the optional libraries. Only the files that differ are compiled again, and since their objects come
+# first, the linker leaves those in the archive alone.
+BARE = $(BUILD)/bare
+
+$(BARE)/tfev: $(CMD_OBJECTS) $(CONFIGURED_SOURCES:%.c=$(BARE)/%.o) $(BUILD)/libtfev.a
+	$(LINK) -o $@ $^ $(shell $(PKG_CONFIG) --libs $(REQUIRED_PACKAGES)) -lm $(LDLIBS)
+
+# The usual object stands for the source and all the headers that it includes.
+$(BARE)/lib/%.o: $(BUILD)/lib/%.o $(BARE)/tfev_config.h
+	@mkdir -p $(@D)
+	$(CC) -I$(BARE) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ lib/$*.c
+
+$(BARE)/tfev_config.h: scripts/dev/write-config
+	@$< $@
+
 # One after the other, so that their reports do not mix, and all of them even if one fails.
 test: $(BUILD)/tfev
 	@failed=0; for suite in unit-test fault-test fuzz-replay cli-test; do \
 		$(MAKE) $$suite || failed=1; \
 	done; exit $$failed
 
-cli-test: $(BUILD)/tfev pyenv released
+cli-test: $(BUILD)/tfev $(BARE)/tfev pyenv released
 	$(PYTEST) -m '$(TESTS_TO_RUN)' $(PYTEST_FLAGS)
 
 sanitize:

@@ -6,6 +6,7 @@
 
 missing_things=
 missing_packages=
+optional_packages=
 
 # want THING PACKAGE TEST...
 want() {
@@ -24,6 +25,15 @@ want_program() {
 # want_library PKG_CONFIG_NAME PACKAGE
 want_library() {
 	want "$1" "$2" pkg-config --exists "$1"
+}
+
+# The same for a library that tfev can do without: if it cannot be installed, the build goes on.
+want_optional_library() {
+	pkg-config --exists "$1" 2>/dev/null || optional_packages="$optional_packages $2"
+}
+
+can_install() {
+	is_on_path apt-get && { [ "$(id -u)" -eq 0 ] || is_on_path sudo; }
 }
 
 is_on_path() (
@@ -47,6 +57,9 @@ want_to_build() {
 	want_library zlib zlib1g-dev
 	want_library libpng libpng-dev
 	want_library libcjson libcjson-dev
+	want_optional_library sqlite3 libsqlite3-dev
+	want_optional_library libzstd libzstd-dev
+	want_optional_library yaml-0.1 libyaml-dev
 }
 
 want_to_test() {
@@ -66,19 +79,36 @@ apt_get() {
 }
 
 install_missing() {
+	install_required
+	install_optional
+}
+
+install_packages() {
+	echo "Installing with apt-get: $*" >&2
+	apt_get update || echo "Going on with the package lists that are here." >&2
+	apt_get install --no-install-recommends "$@"
+}
+
+install_optional() {
+	[ -n "$optional_packages" ] || return 0
+	# shellcheck disable=SC2086 # A list of words.
+	{ can_install && install_packages $optional_packages; } ||
+		echo "Going on without these optional libraries (Debian's names):$optional_packages" >&2
+	optional_packages=''
+}
+
+install_required() {
 	[ -n "$missing_packages" ] || return 0
 	echo "Missing: $missing_things." >&2
 
-	if ! is_on_path apt-get || { [ "$(id -u)" -ne 0 ] && ! is_on_path sudo; }; then
+	if ! can_install; then
 		echo "Install them and run this again. On Debian or Ubuntu, as root:" >&2
 		echo "    apt-get install$missing_packages" >&2
 		exit 1
 	fi
 
-	echo "Installing with apt-get:$missing_packages" >&2
-	apt_get update || echo "Going on with the package lists that are here." >&2
 	# shellcheck disable=SC2086 # A list of words.
-	apt_get install --no-install-recommends $missing_packages
+	install_packages $missing_packages
 	missing_things='' missing_packages=''
 }
 

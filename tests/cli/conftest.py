@@ -2,11 +2,13 @@
 
 tfev           runs the binary that $TFEV names (support/binary.py)
 released       the same for the released binary; skips without the git history
+bare           the same for a build without the optional libraries; skips unless `make cli-test` has made it
 board          board("log") opens real TensorBoard on a directory; the test runs once for each reader
 corpus_log     the test runs once for each log from a real writer, the public ones included
 public_corpus  the directory of the public corpus; skips if that is absent
 need           need("jq") gives the program's path; skips if it is absent
 
+A test that needs an optional library has the mark `binary.needs_library("zstd")`.
 When CI is set, a test may be skipped only for lack of the public corpus or of the git history.
 """
 
@@ -69,6 +71,15 @@ def released(tmp_path):
     if not release.BINARY.is_file():
         pytest.skip(release.IS_MISSING)
     runner = binary.Tfev(tmp_path, release.BINARY)
+    yield runner
+    runner.close()
+
+
+@pytest.fixture
+def bare(tmp_path):
+    if not binary.BARE_BINARY.is_file():
+        pytest.skip(f"{binary.BARE_BINARY} is not built")
+    runner = binary.Tfev(tmp_path, binary.BARE_BINARY)
     yield runner
     runner.close()
 

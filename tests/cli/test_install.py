@@ -60,6 +60,15 @@ class TestSetUp:
         assert ("sudo" in result.lines) == through_sudo
         assert "Missing: absent." in result.err
 
+    @pytest.mark.parametrize("apt_status", [0, 100])
+    def test_an_optional_library_is_installed_if_it_can_be(self, tfev, apt_status):
+        self.fake("id", "echo 0")
+        self.fake("apt-get", f'echo "apt-get $*"; exit {apt_status}')
+        script = self.SCRIPT.replace("want_program absent", "want_optional_library absent")
+        result = tfev.shell(f"{script}; install_missing")
+        assert result.lines[-1].endswith("install --no-install-recommends its-package")
+        assert ("Going on without" in result.err) == bool(apt_status)
+
     def test_without_apt_it_is_only_named(self, tfev):
         failure = tfev.shell(f"{self.SCRIPT}; install_missing", status=1)
         assert "Missing: absent." in failure.err and "apt-get install its-package" in failure.err

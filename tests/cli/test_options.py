@@ -17,7 +17,14 @@ def log(own_directory):
 
 
 def test_version(tfev):
-    assert re.fullmatch(r"tfev \d+\.\d+\.\d+\n", tfev("--version").out)
+    version, libraries = tfev("--version").lines
+    assert re.fullmatch(r"tfev \d+\.\d+\.\d+", version)
+    assert re.fullmatch(r"libraries: sqlite=(yes|no) zstd=(yes|no) yaml=(yes|no)", libraries)
+
+
+def test_tfev_works_without_the_optional_libraries(bare):
+    assert bare("--version").lines[1] == "libraries: sqlite=no zstd=no yaml=no"
+    assert bare("get", "log", "max(a)").out == "2\n"
 
 
 @pytest.mark.parametrize("words", ["--help", "-h", "help"])

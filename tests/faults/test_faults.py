@@ -77,6 +77,8 @@ def test_each_call_fails_in_turn(tmp_path, inputs, scenario, kind):
     stdin = inputs[source] if source else b""
     restore(tmp_path, inputs, {})
     outcome = right = run(words, tmp_path, stdin)
+    if "this tfev was built without it" in right.err:
+        pytest.skip(right.err)
     assert right.status in (0, 1, 4), right.err
 
     for suffix in ["", " onward"] if kind in LASTING and right.tree != inputs else [""]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import csv
 import fcntl
+import functools
 import io
 import json
 import os
@@ -21,9 +22,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
+import pytest
+
 from support import ROOT
 
 BINARY = Path(os.environ.get("TFEV", ROOT / "build" / "tfev")).resolve()
+BARE_BINARY = BINARY.parent / "bare" / "tfev"  # Without the optional libraries.
 
 # Only there to catch a hang.
 TIMEOUT = 120
@@ -238,6 +242,17 @@ def _drain(screen: int, shown: bytearray) -> bool:
     except OSError:
         pass  # Linux reports the closed side as EIO.
     return True
+
+
+@functools.cache
+def has_library(name: str) -> bool:
+    """Whether the tfev under test has "sqlite", "zstd" or "yaml"."""
+    words = subprocess.run([BINARY, "--version"], capture_output=True, check=True).stdout.decode().split()
+    return dict(word.split("=") for word in words if "=" in word)[name] == "yes"
+
+
+def needs_library(name: str) -> pytest.MarkDecorator:
+    return pytest.mark.skipif(not has_library(name), reason=f"tfev was built without {name}")
 
 
 def without_colour(text: str) -> str:
