@@ -68,6 +68,15 @@ bool tfev_pass_totals(struct tfev_table *table, const struct tfev_row *row, cons
 	return true;
 }
 
+bool tfev_pass_totals_in_step(struct tfev_table *table, const struct tfev_entry *cell, uint64_t line)
+{
+	if (table->syntax.form != TFEV_DELIMITED || table->syntax.head.dialect.is_dump ||
+	    !sums_up(cell->column, cell->text))
+		return false;
+	count_line(&table->columns.totals, line);
+	return true;
+}
+
 static bool is_near(double value, double wanted)
 {
 	return fabs(value - wanted) <= ROUNDING * fabs(wanted);

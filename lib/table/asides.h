@@ -9,6 +9,9 @@
 /* Whether the row sums up others, as one that starts with "Total" or "Average:" does. It is then counted. */
 bool tfev_pass_totals(struct tfev_table *table, const struct tfev_row *row, const struct tfev_entry *entries);
 
+/* For a cell that should be a step: whether it is a word such as "Total". Its row is then counted. */
+bool tfev_pass_totals_in_step(struct tfev_table *table, const struct tfev_entry *cell, uint64_t line);
+
 /* For a row without a step: whether each of its values is the sum or the mean of its column so far. */
 bool tfev_pass_bare_totals(struct tfev_table *table, const struct tfev_metric_row *row);
 

@@ -34,7 +34,9 @@ static bool names_step_above_value(const struct tfev_table_sample *sample, size_
 
 size_t tfev_sample_count_levels(const struct tfev_table_sample *sample)
 {
-	for (size_t i = 0; i <= MOST_LEVELS && i + 1 < sample->rows.rows.count; i++) {
+	size_t top = tfev_rows_count_titles(&sample->rows);
+
+	for (size_t i = top; i <= top + MOST_LEVELS && i + 1 < sample->rows.rows.count; i++) {
 		const struct tfev_row *row = tfev_sample_row(sample, i);
 
 		if (row->problem || row->count != tfev_sample_row(sample, i + 1)->count)
@@ -43,7 +45,7 @@ size_t tfev_sample_count_levels(const struct tfev_table_sample *sample)
 		size_t names = count_index_names(sample, i);
 
 		if (names)
-			return i > 1 && names_step_above_value(sample, i, names) ? i : 0;
+			return i > top + 1 && names_step_above_value(sample, i, names) ? i - top : 0;
 	}
 	return 0;
 }
@@ -53,9 +55,11 @@ static enum tfev_status add_name(struct tfev_table_sample *sample, size_t levels
 {
 	struct tfev_buf name = {0};
 	struct tfev_entry entry = {0};
-	bool is_index = tfev_sample_cells(sample, levels)[column].text.size > 0;
+	size_t top = sample->head->titles;
+	size_t last = top + levels;
+	bool is_index = tfev_sample_cells(sample, last)[column].text.size > 0;
 
-	for (size_t i = is_index ? levels : 0; i <= levels; i++) {
+	for (size_t i = is_index ? last : top; i <= last; i++) {
 		struct tfev_str part = tfev_sample_cells(sample, i)[column].text;
 
 		tfev_buf_text(&name, name.size && part.size ? "/" : "");
@@ -69,7 +73,10 @@ enum tfev_status tfev_sample_take_levels(struct tfev_table_sample *sample, size_
                                          struct tfev_error *err)
 {
 	struct tfev_csv_head *head = sample->head;
-	const struct tfev_row *last = tfev_sample_row(sample, levels);
+
+	head->titles = tfev_rows_count_titles(&sample->rows);
+
+	const struct tfev_row *last = tfev_sample_row(sample, head->titles + levels);
 
 	for (size_t i = 0; i < last->count; i++)
 		TFEV_TRY(add_name(sample, levels, i, err));

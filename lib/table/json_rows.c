@@ -117,7 +117,8 @@ static enum tfev_status add_list(struct tfev_rows *rows, const cJSON *list, stru
 {
 	size_t numbers = tfev_json_count_numbers(list);
 
-	if (numbers == 0)
+	/* The rows of a history may have their numbers in quotes. */
+	if (numbers == 0 && !(list->child && list->child->child))
 		return add_at_path(rows, path, list, TFEV_ORIGIN_CELL, err);
 	if (asks_for_elements(&rows->options->keys, tfev_buf_str(path)))
 		return add_elements(rows, list, path, err);

@@ -239,6 +239,9 @@ static enum tfev_status find_step_and_time(struct reader *reader, struct tfev_er
 	double time;
 	enum tfev_status status = read_step(reader, &step, err);
 
+	if (status == TFEV_INVALID &&
+	    tfev_pass_totals_in_step(reader->table, reader->cells[TFEV_ROLE_STEP], metrics->line))
+		return TFEV_END;
 	reader->at_fault = table->plan.step;
 	if (status == TFEV_END)
 		status = table->plan.step ? borrow_step(reader, err) : TFEV_OK;

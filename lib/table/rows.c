@@ -21,6 +21,20 @@ enum tfev_status tfev_rows_add(struct tfev_rows *rows, struct tfev_str key, stru
 	return TFEV_OK;
 }
 
+size_t tfev_rows_count_titles(const struct tfev_rows *rows)
+{
+	for (size_t index = 0; index < rows->rows.count; index++) {
+		const struct tfev_row *row = &rows->rows.items[index];
+		size_t filled = 0;
+
+		for (size_t i = 0; i < row->count; i++)
+			filled += tfev_row_entries(rows, row)[i].text.size > 0;
+		if (filled > 1 || row->problem)
+			return index;
+	}
+	return rows->rows.count;
+}
+
 void tfev_rows_clear(struct tfev_rows *rows)
 {
 	rows->rows.count = rows->entries.count = 0;

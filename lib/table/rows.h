@@ -67,6 +67,9 @@ static inline bool tfev_is_fence(struct tfev_str line)
 	return tfev_str_starts(line, "```") || tfev_str_starts(line, "~~~");
 }
 
+/* The number of rows at the start that fill one cell at most, as titles and fences do. */
+size_t tfev_rows_count_titles(const struct tfev_rows *rows);
+
 /* Starts a row; the entries added from here on are its own. */
 TFEV_MUST_USE enum tfev_status tfev_rows_begin(struct tfev_rows *rows, struct tfev_str text, uint64_t line,
                                                struct tfev_error *err);

@@ -7,6 +7,7 @@
 
 #define FEWEST_STEPS 3
 #define MOST_LABELS 8
+#define MOST_TITLES 5
 
 static bool names_runs(struct tfev_str corner)
 {
@@ -76,11 +77,36 @@ static bool is_sideways(const struct tfev_rows *rows)
 	                          tfev_step_rank(corner) < TFEV_NO_RANK);
 }
 
+/* Makes the head's `steps` the first two rows below any titles. A delimiter may trail the first. */
+static enum tfev_status parse_top(struct tfev_str text, struct tfev_csv_head *head, size_t *titles,
+                                  struct tfev_error *err)
+{
+	struct tfev_rows *rows = &head->steps;
+
+	TFEV_TRY(tfev_csv_parse(&head->dialect, text, 1, MOST_TITLES, rows, err));
+	*titles = tfev_rows_count_titles(rows);
+	if (*titles == rows->rows.count) {
+		tfev_rows_clear(rows);
+		return TFEV_OK;
+	}
+	text = tfev_str_between(rows->rows.items[*titles].text.data, text.data + text.size);
+	tfev_rows_clear(rows);
+	TFEV_TRY(tfev_csv_parse(&head->dialect, text, 1, 2, rows, err));
+
+	struct tfev_row *first = rows->rows.items;
+
+	if (rows->rows.count && first->count > 1 &&
+	    tfev_row_entries(rows, first)[first->count - 1].text.size == 0)
+		first->count--;
+	return TFEV_OK;
+}
+
 static enum tfev_status take_steps(struct tfev_str text, struct tfev_csv_head *head, struct tfev_error *err)
 {
 	struct tfev_rows *steps = &head->steps;
+	size_t titles;
 
-	TFEV_TRY(tfev_csv_parse(&head->dialect, text, 1, 2, steps, err));
+	TFEV_TRY(parse_top(text, head, &titles, err));
 	if (!is_sideways(steps)) {
 		steps->entries.count = 0;
 		return TFEV_OK;
@@ -93,7 +119,8 @@ static enum tfev_status take_steps(struct tfev_str text, struct tfev_csv_head *h
 		TFEV_TRY(tfev_arena_keep(&steps->arena, &steps->entries.items[i].text, err));
 	head->size = (size_t)(first->text.data + first->text.size - text.data);
 	head->header = (struct tfev_str){0};
-	head->width = head->titles = 0;
+	head->width = 0;
+	head->titles = titles;
 	return TFEV_OK;
 }
 

@@ -115,6 +115,8 @@ class TestRuns:
         "step,loss\n10,[0.5]\n20,[0.25]\n30,[0.125]\n",
         "metric,10,20,30\nloss,0.5,0.25,0.125\n",
         "metric,epoch_10,epoch_20,epoch_30\nloss,0.5,0.25,0.125\n",
+        "Results\n```\nmetric,10,20,30,\nloss,0.5,0.25,0.125,\n```\n",
+        json.dumps([{"history": [{"step": str(x), "loss": str(y)} for x, y in CURVE]}]),
         "loss,TimestepsSoFar\n0.5,10\n0.25,20\n0.125,30\n",
         "iter,loss\n[10/30],0.5\n[20/30],0.25\n[30/30],0.125\n",
         "checkpoint,loss\ncheckpoint-10,0.5\ncheckpoint-20,0.25\ncheckpoint-30,0.125\n",
@@ -312,6 +314,7 @@ class TestReports:
         ("step,loss,note\n10,0.5,\n20,0.25,\n,0.75,Total\n", "1 line of totals"),
         ("step,loss\n10,0.5\n20,0.25\n,0.75\n", "1 line of totals"),
         ("step,loss\n10,0.5\n20,0.25\nAll,0.375\nTotal (2 rows),0.75\n", "2 lines of totals"),
+        ("loss,step\n0.5,10\n0.25,20\n0.375,Average\n", "1 line of totals"),
         ("~~~\nstep,loss\n10,0.5\n20,0.25\n~~~\n", "Markdown"),
         ("| step | loss |\n|--|--|\n| 10 | 0.5 |\n| 20 | 0.25 |\n\nIt took 2 days.\n", "passed over 1 line"),
         ("step,loss\n10,0.5 \u00b1 0.1\n20,0.25 +/- 0.1\n", "the spread after each number is left out"),
@@ -331,7 +334,7 @@ def test_a_row_without_a_step_that_is_no_total_is_refused(tfev):
     ("table", "tags"),
     [
         ("algo,ppo,ppo\nseed,0,1\nstep,,\n10,0.5,1\n20,0.25,2\n", ["ppo/0", "ppo/1"]),
-        (",,r,r\n,,mean,std\nalgo,step,,\nppo,10,0.5,1\nppo,20,0.25,2\n", ["r/mean", "r/std"]),
+        ("Results\n,,r,r\n,,mean,std\nalgo,step,,\nppo,10,0.5,1\nppo,20,0.25,2\n", ["r/mean", "r/std"]),
     ],
 )
 def test_the_levels_of_a_pandas_header(tfev, table, tags):

@@ -35,11 +35,14 @@ static void read_table(struct tfev_table *table)
 void fuzz(struct tfev_str input)
 {
 	struct tfev_table_options options = {.skip_bad = input.size % 2, .may_grow = input.size % 7 == 0};
+	const char *elements[] = {"*", "*/*"}; /* The second asks for the elements of lists. */
 	struct tfev_table table = {0};
 	struct tfev_env env = {0};
 	struct tfev_text text;
 	struct tfev_error err;
 
+	if (input.size % 5 == 0)
+		options.keys = (struct tfev_words){.items = elements, .count = TFEV_COUNT(elements)};
 	REQUIRE(tfev_text_open(&text, as_file(input), &err) == TFEV_OK);
 	if (accepted(tfev_table_open(&table, &text, &options, &env, &err), &err))
 		read_table(&table);
