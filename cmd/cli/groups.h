@@ -27,10 +27,9 @@ extern const char *const cli_verdict_formats[];
 #define CLI_BASELINE(field)                                                                      \
 	CLI_VALUE(0, "baseline", "LOG", cli_text, field, "the log or dump that baseline(...) reads", \
 	          .completion = CLI_FILES)
-#define CLI_SMOOTH(field)                                                                    \
-	CLI_VALUE(0, "smooth", "WEIGHT", cli_smoothing, field,                                   \
-	          "smooth scalars as TensorBoard does (default weight " CLI_USUAL_SMOOTHING ")", \
-	          .value_is_optional = true)
+#define CLI_SMOOTH(field)                                  \
+	CLI_VALUE(0, "smooth", "WEIGHT", cli_smoothing, field, \
+	          "smooth scalars as TensorBoard does (default weight 0.6)", .value_is_optional = true)
 #define CLI_X_TAG(field)                                                                                    \
 	CLI_VALUE(0, "x", "TAG", cli_x_tag, field, "a rising scalar, such as tokens, in the place of the step", \
 	          .completion = CLI_TAGS)

@@ -1,6 +1,6 @@
 #include "cli/values.h"
 
-#include "array/moments.h"
+#include "array/smoother.h"
 #include "base/clock.h"
 #include "base/match.h"
 #include "base/parse.h"
@@ -108,7 +108,8 @@ enum tfev_status cli_decay(const struct cli_option *option, const char *text, vo
 enum tfev_status cli_smoothing(const struct cli_option *option, const char *text, void *field,
                                struct tfev_error *err)
 {
-	return cli_decay(option, text ? text : CLI_USUAL_SMOOTHING, field, err);
+	*(struct tfev_optional_number *)field = (struct tfev_optional_number){true, TFEV_USUAL_SMOOTHING};
+	return text ? cli_decay(option, text, field, err) : TFEV_OK;
 }
 
 enum tfev_status cli_duration(const struct cli_option *option, const char *text, void *field,

@@ -4,8 +4,6 @@
 
 #include "cli/command.h"
 
-#define CLI_USUAL_SMOOTHING "0.6" /* That of TensorBoard's slider. */
-
 cli_parse_fn cli_flag;         /* bool */
 cli_parse_fn cli_text;         /* const char * */
 cli_parse_fn cli_x_tag;        /* const char *, which is NULL for "step" */
@@ -16,7 +14,7 @@ cli_parse_fn cli_size_or_zero; /* size_t */
 cli_parse_fn cli_integer;      /* struct tfev_optional_integer */
 cli_parse_fn cli_number;       /* struct tfev_optional_number, finite */
 cli_parse_fn cli_decay;     /* struct tfev_optional_number, from 0 up to 1; 0.95 if the value is left out */
-cli_parse_fn cli_smoothing; /* The same, but CLI_USUAL_SMOOTHING if the value is left out */
+cli_parse_fn cli_smoothing; /* The same, but 0.6 if the value is left out */
 cli_parse_fn cli_duration;  /* struct tfev_optional_number, in seconds */
 cli_parse_fn cli_offset;    /* struct tfev_optional_number, in seconds and with a sign */
 cli_parse_fn cli_time;      /* struct tfev_optional_number */

@@ -7,6 +7,8 @@
 
 #include "array/moments.h"
 
+#define TFEV_USUAL_SMOOTHING 0.6 /* Where the slider starts. */
+
 /* Set ema.decay to the weight; the rest starts zeroed. */
 struct tfev_smoother {
 	struct tfev_ema ema;

@@ -4,10 +4,19 @@
 
 #define LONGEST_TAIL 1024 /* Points. A longer window at the end of a series costs a second pass instead. */
 
+/* A line of least squares, by Welford's updates. Steps count from the first, so that large ones lose nothing.
+ */
+struct line_fit {
+	int64_t first_step;
+	double count, mean_step, mean_value;
+	double step_squares, products; /* Of the distances from the means. */
+};
+
 struct tfev_value_sums {
 	struct tfev_moments moments;
 	struct tfev_ema ema;
 	double moving_average;
+	struct line_fit line;
 
 	/* For a quantile, all values. Otherwise those that wait to fill a block, so that the rounding of the sums
 	 * does not depend on where batches end. */
@@ -22,7 +31,13 @@ static bool is_quantile(enum tfev_function function)
 static bool needs_sums(enum tfev_function function)
 {
 	return function == TFEV_FN_MEAN || function == TFEV_FN_STD || function == TFEV_FN_SUM ||
-	       function == TFEV_FN_EMA || is_quantile(function);
+	       function == TFEV_FN_SD || function == TFEV_FN_SLOPE || function == TFEV_FN_EMA ||
+	       is_quantile(function);
+}
+
+static bool takes_first(enum tfev_function function)
+{
+	return function == TFEV_FN_FIRST || function == TFEV_FN_FIRST_STEP;
 }
 
 /* -1 for the functions of the lowest point, 1 for those of the highest, and otherwise 0. */
@@ -39,14 +54,20 @@ bool tfev_aggregate_uses_all_values(const struct tfev_aggregate *aggregate)
 	return needs_sums(aggregate->node->function) && !window->first && !tfev_window_counts_from_end(window);
 }
 
-static void empty_window(struct tfev_aggregate *aggregate)
+static void free_sums(struct tfev_aggregate *aggregate)
 {
 	if (aggregate->sums)
 		free(aggregate->sums->values.items);
 	free(aggregate->sums);
 	aggregate->sums = NULL;
+}
+
+static void empty_window(struct tfev_aggregate *aggregate)
+{
+	free_sums(aggregate);
 	aggregate->count = aggregate->nonfinite = 0;
 	aggregate->is_decided = false;
+	aggregate->outcome = TFEV_PLAIN_OUTCOME;
 	aggregate->value.type = TFEV_NO_NUMBER;
 }
 
@@ -63,6 +84,7 @@ static bool is_decided_by_nan(struct tfev_aggregate *aggregate, const struct tfe
 		aggregate->step = points->steps[index];
 		aggregate->value = tfev_double(NAN);
 		aggregate->is_decided = true;
+		aggregate->outcome = TFEV_MET_NAN;
 	}
 	return aggregate->is_decided;
 }
@@ -86,6 +108,20 @@ static void add_to_extreme(struct tfev_aggregate *aggregate, const struct tfev_b
 			take_point(aggregate, points, i);
 }
 
+static void fit_line(struct line_fit *line, int64_t step, double value)
+{
+	if (line->count++ == 0)
+		line->first_step = step;
+
+	double x = (double)((long double)step - (long double)line->first_step);
+	double from_mean = x - line->mean_step;
+
+	line->mean_step += from_mean / line->count;
+	line->mean_value += (value - line->mean_value) / line->count;
+	line->step_squares += from_mean * (x - line->mean_step);
+	line->products += from_mean * (value - line->mean_value);
+}
+
 static enum tfev_status add_to_sums(struct tfev_aggregate *aggregate, const struct tfev_batch *points,
                                     struct tfev_error *err)
 {
@@ -98,6 +134,11 @@ static enum tfev_status add_to_sums(struct tfev_aggregate *aggregate, const stru
 
 	if (!sums)
 		return tfev_no_memory(err);
+	if (function == TFEV_FN_SLOPE) {
+		for (size_t i = 0; i < points->count && !is_decided_by_nan(aggregate, points, i); i++)
+			fit_line(&sums->line, points->steps[i], tfev_number_shown(points->values[i]));
+		return TFEV_OK;
+	}
 	sums->ema.decay = tfev_number_real(aggregate->node->number);
 
 	for (size_t i = 0; i < points->count && !is_decided_by_nan(aggregate, points, i); i++) {
@@ -120,10 +161,12 @@ static enum tfev_status accumulate(struct tfev_aggregate *aggregate, const struc
                                    const struct tfev_extremes *known, struct tfev_error *err)
 {
 	enum tfev_function function = aggregate->node->function;
-	bool is_first = function == TFEV_FN_FIRST || function == TFEV_FN_FIRST_STEP;
+	bool is_first = takes_first(function) || (function == TFEV_FN_COUNT && aggregate->filters);
 
 	if (points->count == 0)
 		return TFEV_OK;
+	if (aggregate->count == 0)
+		aggregate->start_time = points->times[0];
 	aggregate->count += points->count;
 	if (direction_of(function)) {
 		add_to_extreme(aggregate, points, known);
@@ -135,6 +178,8 @@ static enum tfev_status accumulate(struct tfev_aggregate *aggregate, const struc
 	aggregate->is_decided |= is_first;
 	if (function == TFEV_FN_AGE)
 		aggregate->value = tfev_double(points->times[points->count - 1]);
+	if (function == TFEV_FN_DURATION)
+		aggregate->value = tfev_double(points->times[points->count - 1] - aggregate->start_time);
 	if (function == TFEV_FN_NONFINITE) {
 		struct tfev_extremes extremes = known ? *known : tfev_batch_extremes(points);
 
@@ -144,6 +189,29 @@ static enum tfev_status accumulate(struct tfev_aggregate *aggregate, const struc
 		aggregate->is_decided = aggregate->nonfinite > 0;
 	}
 	return needs_sums(function) ? add_to_sums(aggregate, points, err) : TFEV_OK;
+}
+
+/* For points of a condition that are all in the window. The first point that holds is known as soon as it
+ * comes, so a later NaN is never met. */
+static enum tfev_status accumulate_kept(struct tfev_aggregate *aggregate, const struct tfev_batch *points,
+                                        struct tfev_error *err)
+{
+	for (size_t begin = 0, end = 0; begin < points->count && aggregate->outcome != TFEV_MET_NAN;
+	     begin = ++end) {
+		while (end < points->count && !isnan(tfev_number_real(points->values[end])))
+			end++;
+
+		struct tfev_batch kept = tfev_batch_slice(points, begin, end);
+
+		TFEV_TRY(accumulate(aggregate, &kept, NULL, err));
+		aggregate->outcome = aggregate->count ? TFEV_PLAIN_OUTCOME : TFEV_NEVER_HOLDS;
+		if (end < points->count && points->values[end].type &&
+		    !(aggregate->count && takes_first(aggregate->node->function))) {
+			aggregate->outcome = TFEV_MET_NAN;
+			aggregate->step = points->steps[end];
+		}
+	}
+	return TFEV_OK;
 }
 
 static bool holds_tail(const struct tfev_window *window)
@@ -205,6 +273,8 @@ static enum tfev_status add_stretch(struct tfev_aggregate *aggregate, const stru
 		return holds_tail(window) ? extend_tail(aggregate, &points, err) : TFEV_OK;
 	}
 	points = tfev_batch_slice(&points, start, points.count);
+	if (aggregate->filters)
+		return accumulate_kept(aggregate, &points, err);
 	return accumulate(aggregate, &points, points.count == batch->count ? extremes : NULL, err);
 }
 
@@ -242,7 +312,14 @@ static double result_of_sums(const struct tfev_node *node, struct tfev_value_sum
 		return tfev_quantile(sums->values.items, sums->values.count,
 		                     node->function == TFEV_FN_MEDIAN ? 0.5 : tfev_number_real(node->number));
 
+	if (node->function == TFEV_FN_SLOPE)
+		return sums->line.products / sums->line.step_squares;
+
 	tfev_moments_add(moments, sums->values.items, sums->values.count);
+	if (node->function == TFEV_FN_SD)
+		return tfev_moments_nonfinite(moments) || moments->count < 2
+		           ? NAN
+		           : sqrt(moments->deviations / (double)(moments->count - 1));
 	if (node->function == TFEV_FN_STD)
 		return tfev_statistic_of(moments, TFEV_STAT_STD);
 
@@ -293,13 +370,14 @@ enum tfev_status tfev_aggregate_end_pass(struct tfev_aggregate *aggregate, struc
 		TFEV_TRY(add_stretch(aggregate, tail, 0, tail->count, NULL, err));
 	}
 
-	struct tfev_number value = aggregate->count ? result_of(aggregate) : aggregate->value;
-	int64_t step = aggregate->step;
+	bool counts =
+		aggregate->node->function == TFEV_FN_COUNT || aggregate->node->function == TFEV_FN_NONFINITE;
 
-	tfev_aggregate_reset(aggregate);
+	if (aggregate->count || (counts && aggregate->outcome == TFEV_NEVER_HOLDS))
+		aggregate->value = result_of(aggregate);
 	aggregate->is_done = true;
-	aggregate->value = value;
-	aggregate->step = step;
+	free_sums(aggregate);
+	tfev_curve_free(&aggregate->tail);
 	return TFEV_OK;
 }
 
@@ -314,7 +392,7 @@ enum tfev_status tfev_aggregate_copy(struct tfev_aggregate *copy, const struct t
 	copy->sums = malloc(sizeof *sums);
 	if (!copy->sums)
 		return tfev_no_memory(err);
-	*copy->sums = (struct tfev_value_sums){sums->moments, sums->ema, sums->moving_average, {0}};
+	*copy->sums = (struct tfev_value_sums){sums->moments, sums->ema, sums->moving_average, sums->line, {0}};
 	TFEV_TRY(TFEV_RESERVE(copy->sums->values, sums->values.count, err));
 	for (size_t i = 0; i < sums->values.count; i++)
 		copy->sums->values.items[i] = sums->values.items[i];
@@ -326,5 +404,6 @@ void tfev_aggregate_reset(struct tfev_aggregate *aggregate)
 {
 	empty_window(aggregate);
 	tfev_curve_free(&aggregate->tail);
-	*aggregate = (struct tfev_aggregate){.node = aggregate->node, .steps_rise = aggregate->steps_rise};
+	*aggregate = (struct tfev_aggregate){
+		.node = aggregate->node, .steps_rise = aggregate->steps_rise, .filters = aggregate->filters};
 }

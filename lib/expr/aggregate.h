@@ -6,16 +6,25 @@
 #include "expr/expr.h"
 #include "read/curve.h"
 
-/* Set the first two members; the rest start zeroed. */
+/* Set the first three members; the rest start zeroed. */
 struct tfev_aggregate {
 	const struct tfev_node *node;
 	bool steps_rise;
+
+	/* The series is a condition's: only the points with a value count, and a NaN leaves the result undecided.
+	 * The window is taken first. */
+	bool filters;
 
 	/* The result, once is_done is set. The value is TFEV_NO_NUMBER if the window is empty. For `age` it is
 	 * the wall time. */
 	bool is_done;
 	struct tfev_number value;
 	int64_t step; /* Of the point that decided the value: the last, the largest, the first NaN. */
+	enum {
+		TFEV_PLAIN_OUTCOME,
+		TFEV_NEVER_HOLDS, /* The window has points, but the condition keeps none. */
+		TFEV_MET_NAN,     /* At `step`. */
+	} outcome;
 
 	/* A window with last= begins at a place that is known only once the series has ended. */
 	bool knows_end;
@@ -26,6 +35,7 @@ struct tfev_aggregate {
 
 	/* Of the points in the window so far. */
 	uint64_t count, nonfinite;
+	double start_time;
 	bool is_decided;              /* No later point can change the step, as after a NaN. */
 	struct tfev_value_sums *sums; /* For the functions that use every value. */
 };
@@ -36,6 +46,14 @@ bool tfev_aggregate_uses_all_values(const struct tfev_aggregate *aggregate);
 static inline bool tfev_window_counts_from_end(const struct tfev_window *window)
 {
 	return window->last || window->seconds.given;
+}
+
+/* For a window with a count in last=. Tells how many points will pass the rest of the window, which spares a
+ * pass. */
+static inline void tfev_aggregate_expect(struct tfev_aggregate *aggregate, uint64_t count)
+{
+	aggregate->knows_end = true;
+	aggregate->offered_in_all = count;
 }
 
 /* `extremes` are those of the batch, or NULL. */

@@ -15,8 +15,8 @@ static enum tfev_status bind_from(struct binder *binder, size_t index, struct tf
 
 static bool uses_pattern(const struct tfev_node *node, size_t index)
 {
-	return node && ((node->operation == TFEV_OP_STATISTIC && node->pattern == index) ||
-	                uses_pattern(node->left, index) || uses_pattern(node->right, index));
+	return node && ((tfev_names_tag(node) && node->pattern == index) || uses_pattern(node->left, index) ||
+	                uses_pattern(node->right, index));
 }
 
 /* The tag may be NULL. */
@@ -112,11 +112,11 @@ static void describe(const struct tfev_binding *binding, const struct tfev_node 
 		describe(binding, node->left, from, out);
 	if (node->right)
 		describe(binding, node->right, from, out);
-	if (node->operation != TFEV_OP_STATISTIC || tfev_str_equal(node->name, binding->tags[node->pattern]))
+	if (!tfev_names_tag(node) || tfev_str_equal(node->name, binding->tags[node->pattern]))
 		return;
 
-	const char *inside =
-		node->is_bare ? node->source.data : memchr(node->source.data, '(', node->source.size);
+	const char *inside = node->is_bare || node->is_series ? node->source.data
+	                                                      : memchr(node->source.data, '(', node->source.size);
 	const char *glob = inside ? memmem(inside, (size_t)(node->source.data + node->source.size - inside),
 	                                   node->name.data, node->name.size)
 	                          : NULL;

@@ -6,22 +6,13 @@
 
 #include "base/match.h"
 #include "base/parse.h"
+#include "expr/arithmetic.h"
+#include "expr/evaluator.h"
 
-/* For "%.*s", so that a long name leaves room for the rest of a message. */
-#define SHORT(text) (int)TFEV_MIN((text).size, 200), (text).data
-
-struct evaluator {
-	const struct tfev_binding *binding;
-	const struct tfev_measured_run *run; /* The run's or the baseline's. */
-	struct tfev_error *err;
-	bool is_lenient;
-	bool is_negated; /* Within an odd number of "not"s. */
-};
-
-static enum tfev_status evaluate(const struct evaluator *evaluator, const struct tfev_node *node,
+static enum tfev_status evaluate(const struct tfev_evaluator *evaluator, const struct tfev_node *node,
                                  struct tfev_result *result);
 
-TFEV_PRINTF(2, 3) static enum tfev_status leave_open(struct tfev_result *result, const char *format, ...)
+enum tfev_status tfev_leave_open(struct tfev_result *result, const char *format, ...)
 {
 	va_list arguments;
 
@@ -34,12 +25,40 @@ TFEV_PRINTF(2, 3) static enum tfev_status leave_open(struct tfev_result *result,
 	return TFEV_OK;
 }
 
-static const char *owner_of(const struct evaluator *evaluator)
+const char *tfev_evaluator_owner(const struct tfev_evaluator *evaluator)
 {
 	return evaluator->run == evaluator->binding->scope->run ? "run" : "baseline";
 }
 
-static enum tfev_status report_missing(const struct evaluator *evaluator, const struct tfev_map *names,
+bool tfev_enter_baseline(struct tfev_evaluator *evaluator, struct tfev_result *result)
+{
+	evaluator->run = evaluator->binding->scope->baseline;
+	if (!evaluator->run)
+		(void)tfev_leave_open(result, "the baseline has no run of this name");
+	return evaluator->run != NULL;
+}
+
+static bool is_operand(const struct tfev_map *names, struct tfev_str text)
+{
+	double number;
+
+	return tfev_map_find(names, text) || tfev_parse_double(text, &number);
+}
+
+/* Whether a missing name, such as loss*2 or -loss, was probably meant as a calculation. */
+static bool looks_like_operation(const struct tfev_map *names, struct tfev_str name)
+{
+	for (size_t i = 0; i + 1 < name.size; i++) {
+		if (!tfev_str_has(TFEV_STR("+-*/<>=!"), name.data[i]))
+			continue;
+		if ((i ? is_operand(names, tfev_str_head(name, i)) : name.data[0] == '-') &&
+		    is_operand(names, tfev_str_skip(name, i + 1 + (name.data[i + 1] == '='))))
+			return true;
+	}
+	return false;
+}
+
+static enum tfev_status report_missing(const struct tfev_evaluator *evaluator, const struct tfev_map *names,
                                        const char *what, struct tfev_str name, struct tfev_result *result)
 {
 	struct tfev_nearest nearest = {.typed = name};
@@ -48,11 +67,12 @@ static enum tfev_status report_missing(const struct evaluator *evaluator, const 
 		tfev_nearest_offer(&nearest, names->items[i].key);
 	result->is_missing = true;
 	result->unusable = name;
-	return leave_open(result, "the %s has no %s \"%.*s\"%s", owner_of(evaluator), what, SHORT(name),
-	                  nearest.hint);
+	return tfev_leave_open(
+		result, "the %s has no %s \"%.*s\"%s", tfev_evaluator_owner(evaluator), what, TFEV_SHORT(name),
+		looks_like_operation(names, name) ? "; an operator needs a space on each side" : nearest.hint);
 }
 
-static enum tfev_status evaluate_hparam(const struct evaluator *evaluator, struct tfev_str name,
+static enum tfev_status evaluate_hparam(const struct tfev_evaluator *evaluator, struct tfev_str name,
                                         struct tfev_result *result)
 {
 	const struct tfev_hparam *hparam = tfev_map_find(&evaluator->run->hparams, name);
@@ -72,8 +92,37 @@ static struct tfev_number age_of(const struct tfev_scope *scope, double time)
 	return tfev_double(round((scope->now - time) * 1000) / 1000);
 }
 
-static enum tfev_status evaluate_statistic(const struct evaluator *evaluator, const struct tfev_node *node,
-                                           struct tfev_result *result)
+struct tfev_number tfev_value_of(const struct tfev_evaluator *evaluator,
+                                 const struct tfev_aggregate *aggregate)
+{
+	return aggregate->node->function == TFEV_FN_AGE ? age_of(evaluator->binding->scope, aggregate->value.real)
+	                                                : aggregate->value;
+}
+
+const struct tfev_measured_tag *tfev_find_tag(const struct tfev_evaluator *evaluator,
+                                              const struct tfev_node *node, struct tfev_result *result)
+{
+	struct tfev_str tag = result->tag = evaluator->binding->tags[node->pattern];
+	const struct tfev_measured_tag *measured = tfev_measured_tag_named(evaluator->run, tag);
+	bool needs_scalars = node->function < TFEV_FN_COUNT;
+
+	if (!measured) {
+		(void)report_missing(evaluator, &evaluator->run->tags,
+		                     !tfev_is_glob(tag) ? "tag"
+		                     : needs_scalars    ? "scalar that matches"
+		                                        : "tag that matches",
+		                     tag, result);
+	} else if (measured->kind != TFEV_SCALAR && needs_scalars) {
+		result->unusable = tag;
+		(void)tfev_leave_open(result, "the tag is of kind %s, and has no scalars",
+		                      tfev_kind_names[measured->kind]);
+		return NULL;
+	}
+	return measured;
+}
+
+static enum tfev_status evaluate_statistic(const struct tfev_evaluator *evaluator,
+                                           const struct tfev_node *node, struct tfev_result *result)
 {
 	const struct tfev_scope *scope = evaluator->binding->scope;
 	struct tfev_str tag = evaluator->binding->tags[node->pattern];
@@ -88,57 +137,29 @@ static enum tfev_status evaluate_statistic(const struct evaluator *evaluator, co
 		result->number = age_of(scope, scope->awaited_since[node->pattern]);
 		return TFEV_OK;
 	}
-	if (!measured && tfev_is_glob(tag))
-		return report_missing(evaluator, &evaluator->run->tags,
-		                      node->function < TFEV_FN_COUNT ? "scalar that matches" : "tag that matches",
-		                      tag, result);
+	measured = tfev_find_tag(evaluator, node, result);
 	if (!measured)
-		return report_missing(evaluator, &evaluator->run->tags, "tag", tag, result);
-	if (measured->kind != TFEV_SCALAR && node->function < TFEV_FN_COUNT) {
-		result->unusable = tag;
-		return leave_open(result, "the tag is of kind %s, and has no scalars",
-		                  tfev_kind_names[measured->kind]);
-	}
+		return TFEV_OK;
 
 	const struct tfev_aggregate *aggregate = tfev_measured_aggregate(measured, node);
 
 	if (aggregate->value.type) {
 		result->step = tfev_integer(aggregate->step);
-		result->number =
-			node->function == TFEV_FN_AGE ? age_of(scope, aggregate->value.real) : aggregate->value;
+		result->number = tfev_value_of(evaluator, aggregate);
 		return TFEV_OK;
 	}
 	result->unusable = measured->count ? node->source : tag;
 	if (measured->count == 0)
-		return leave_open(result, "the %s has no point of the tag in the selected range",
-		                  owner_of(evaluator));
-	return leave_open(result, "the window of %.*s is empty; the %s has steps %" PRId64 " to %" PRId64,
-	                  SHORT(node->source), owner_of(evaluator), measured->first_step, measured->last_step);
-}
-
-/* Integers stay exact for as long as they can. */
-static struct tfev_number calculate(enum tfev_operation operation, struct tfev_number a, struct tfev_number b)
-{
-	bool are_whole = a.type == TFEV_INTEGER && b.type == TFEV_INTEGER;
-	double x = tfev_number_shown(a);
-	double y = tfev_number_shown(b);
-	int64_t whole;
-
-	if (operation == TFEV_OP_ADD)
-		return are_whole && !__builtin_add_overflow(a.integer, b.integer, &whole) ? tfev_integer(whole)
-		                                                                          : tfev_double(x + y);
-	if (operation == TFEV_OP_SUBTRACT)
-		return are_whole && !__builtin_sub_overflow(a.integer, b.integer, &whole) ? tfev_integer(whole)
-		                                                                          : tfev_double(x - y);
-	if (operation == TFEV_OP_MULTIPLY)
-		return are_whole && !__builtin_mul_overflow(a.integer, b.integer, &whole) ? tfev_integer(whole)
-		                                                                          : tfev_double(x * y);
-	return tfev_double(x / y);
+		return tfev_leave_open(result, "the %s has no point of the tag in the selected range",
+		                       tfev_evaluator_owner(evaluator));
+	return tfev_leave_open(result, "the window of %.*s is empty; the %s has steps %" PRId64 " to %" PRId64,
+	                       TFEV_SHORT(node->source), tfev_evaluator_owner(evaluator), measured->first_step,
+	                       measured->last_step);
 }
 
 static bool is_nan(const struct tfev_result *result)
 {
-	return result->number.type && isnan(tfev_number_real(result->number));
+	return tfev_is_nan(result->number);
 }
 
 /* How much a message should be about an operand. */
@@ -162,8 +183,22 @@ static void read_text_as_number(struct tfev_result *result)
 	}
 }
 
-static enum tfev_status evaluate_arithmetic(const struct evaluator *evaluator, const struct tfev_node *node,
-                                            struct tfev_result *result)
+enum tfev_status tfev_evaluate_operand(const struct tfev_evaluator *evaluator, const struct tfev_node *node,
+                                       const struct tfev_node *user, struct tfev_result *result)
+{
+	TFEV_TRY(evaluate(evaluator, node, result));
+	read_text_as_number(result);
+	if (result->text.data)
+		return tfev_leave_open(result, "%.*s is text, where a number is needed", TFEV_SHORT(node->source));
+	if (!user || !is_nan(result))
+		return TFEV_OK;
+	result->only_met_nan = true;
+	return tfev_leave_open(result, "%.*s is undecided, as %.*s is NaN", TFEV_SHORT(user->source),
+	                       TFEV_SHORT(node->source));
+}
+
+static enum tfev_status evaluate_arithmetic(const struct tfev_evaluator *evaluator,
+                                            const struct tfev_node *node, struct tfev_result *result)
 {
 	struct tfev_result right = {0};
 
@@ -182,34 +217,10 @@ static enum tfev_status evaluate_arithmetic(const struct evaluator *evaluator, c
 	if (result->has_problem)
 		return TFEV_OK;
 	if (has_text)
-		return leave_open(result, "%.*s has an hparam that is text", SHORT(node->source));
+		return tfev_leave_open(result, "%.*s has an hparam that is text", TFEV_SHORT(node->source));
 
-	if (node->right)
-		result->number = calculate(node->operation, left, right.number);
-	else if (node->operation == TFEV_OP_NEGATE || signbit(tfev_number_real(left)))
-		result->number = calculate(TFEV_OP_MULTIPLY, left, tfev_integer(-1));
+	result->number = tfev_calculate(node->operation, left, right.number);
 	return TFEV_OK;
-}
-
-static bool holds(enum tfev_operation operation, int order)
-{
-	switch (operation) {
-	case TFEV_OP_LESS:
-		return order < 0;
-	case TFEV_OP_LESS_OR_EQUAL:
-		return order <= 0;
-	case TFEV_OP_GREATER:
-		return order > 0;
-	case TFEV_OP_GREATER_OR_EQUAL:
-		return order >= 0;
-	default:
-		return (order == 0) == (operation == TFEV_OP_EQUAL);
-	}
-}
-
-static struct tfev_number as_seen(struct tfev_number number)
-{
-	return number.type == TFEV_FLOAT ? tfev_double(tfev_number_shown(number)) : number;
 }
 
 /* A comparison, turned round if need be so that it begins with the operand that it is about. */
@@ -235,7 +246,7 @@ static struct comparison turn_round(const struct comparison *comparison)
 static void add_value(struct tfev_buf *out, const struct tfev_result *side)
 {
 	if (side->text.data)
-		tfev_buf_printf(out, "\"%.*s\"", SHORT(side->text));
+		tfev_buf_printf(out, "\"%.*s\"", TFEV_SHORT(side->text));
 	else
 		tfev_buf_number(out, side->number);
 }
@@ -247,7 +258,7 @@ static bool is_literal(const struct tfev_node *node, const struct tfev_result *s
 }
 
 /* Such as "last(loss) is 0.4, not < first(loss) (0.3)". */
-static enum tfev_status describe_comparison(const struct evaluator *evaluator,
+static enum tfev_status describe_comparison(const struct tfev_evaluator *evaluator,
                                             const struct comparison *comparison, struct tfev_result *result)
 {
 	const char *sign = tfev_comparison_signs[comparison->operation - TFEV_OP_LESS_OR_EQUAL];
@@ -268,6 +279,8 @@ static enum tfev_status describe_comparison(const struct evaluator *evaluator,
 		add_value(&text, &comparison->sides[1]);
 		tfev_buf_byte(&text, ')');
 	}
+	if (result->message[0])
+		tfev_buf_printf(&text, "; %s", result->message);
 	(void)snprintf(result->message, sizeof result->message, "%s", tfev_buf_cstr(&text));
 
 	enum tfev_status status = tfev_buf_status(&text, evaluator->err);
@@ -276,7 +289,7 @@ static enum tfev_status describe_comparison(const struct evaluator *evaluator,
 	return status;
 }
 
-static enum tfev_status evaluate_sides(const struct evaluator *evaluator, struct comparison *comparison)
+static enum tfev_status evaluate_sides(const struct tfev_evaluator *evaluator, struct comparison *comparison)
 {
 	const struct tfev_node **operands = comparison->operands;
 	struct tfev_result *sides = comparison->sides;
@@ -298,8 +311,39 @@ static enum tfev_status evaluate_sides(const struct evaluator *evaluator, struct
 	return TFEV_OK;
 }
 
-static enum tfev_status evaluate_comparison(const struct evaluator *evaluator, const struct tfev_node *node,
-                                            struct tfev_result *result)
+/* Whether some single points are to blame for a comparison, as for max(a - b) < 0.2 when that is false. */
+static bool has_offenders(const struct tfev_evaluator *evaluator, const struct comparison *comparison,
+                          bool truth)
+{
+	const struct tfev_node *node = comparison->operands[0];
+	enum tfev_operation operation = comparison->operation;
+	bool is_upper_limit = operation == TFEV_OP_LESS || operation == TFEV_OP_LESS_OR_EQUAL;
+
+	if (node->operation != TFEV_OP_SERIES_STATISTIC || truth != evaluator->is_negated ||
+	    evaluator->is_lenient || operation == TFEV_OP_EQUAL || operation == TFEV_OP_UNEQUAL)
+		return false;
+	return node->function == (is_upper_limit != truth ? TFEV_FN_MAX : TFEV_FN_MIN);
+}
+
+static enum tfev_status name_first_offender(const struct tfev_evaluator *evaluator,
+                                            const struct comparison *comparison, struct tfev_result *result)
+{
+	struct tfev_limit limit = {comparison->operation, tfev_as_seen(result->limit),
+	                           tfev_result_is_true(result)};
+	struct tfev_result first;
+
+	if (result->has_problem || !result->limit.type || !has_offenders(evaluator, comparison, limit.holds))
+		return TFEV_OK;
+	TFEV_TRY(tfev_evaluate_series_statistic(evaluator, comparison->operands[0], &limit, &first));
+	(void)snprintf(result->message, sizeof result->message,
+	               "it first fails at step %s, and is worst at step %s", tfev_show(first.step).text,
+	               tfev_show(result->step).text);
+	result->step = first.step;
+	return TFEV_OK;
+}
+
+static enum tfev_status evaluate_comparison(const struct tfev_evaluator *evaluator,
+                                            const struct tfev_node *node, struct tfev_result *result)
 {
 	struct comparison comparison = {.operation = node->operation, .operands = {node->left, node->right}};
 	const struct tfev_result *sides = comparison.sides;
@@ -312,7 +356,7 @@ static enum tfev_status evaluate_comparison(const struct evaluator *evaluator, c
 
 	int texts = (sides[0].text.data != NULL) + (sides[1].text.data != NULL);
 	int order = texts ? texts == 1 || !tfev_str_equal(sides[0].text, sides[1].text)
-	                  : tfev_number_compare(as_seen(sides[0].number), as_seen(sides[1].number));
+	                  : tfev_number_compare(tfev_as_seen(sides[0].number), tfev_as_seen(sides[1].number));
 
 	result->value = sides[0].number;
 	result->limit = sides[1].number;
@@ -321,13 +365,14 @@ static enum tfev_status evaluate_comparison(const struct evaluator *evaluator, c
 	result->only_met_nan = is_nan(&sides[0]);
 	result->has_problem = result->only_met_nan || (texts && !is_equality);
 	result->number = result->has_problem ? (struct tfev_number){.type = TFEV_NO_NUMBER}
-	                                     : tfev_integer(holds(comparison.operation, order));
+	                                     : tfev_integer(tfev_order_holds(comparison.operation, order));
+	TFEV_TRY(name_first_offender(evaluator, &comparison, result));
 	return describe_comparison(evaluator, &comparison, result);
 }
 
 /* Both sides are always evaluated, so that a problem on either is seen. */
-static enum tfev_status evaluate_junction(const struct evaluator *evaluator, const struct tfev_node *node,
-                                          struct tfev_result *result)
+static enum tfev_status evaluate_junction(const struct tfev_evaluator *evaluator,
+                                          const struct tfev_node *node, struct tfev_result *result)
 {
 	int64_t decisive = node->operation == TFEV_OP_OR;
 	struct tfev_result right;
@@ -355,10 +400,10 @@ static enum tfev_status evaluate_junction(const struct evaluator *evaluator, con
 	return TFEV_OK;
 }
 
-static enum tfev_status evaluate(const struct evaluator *evaluator, const struct tfev_node *node,
+static enum tfev_status evaluate(const struct tfev_evaluator *evaluator, const struct tfev_node *node,
                                  struct tfev_result *result)
 {
-	struct evaluator inner = *evaluator;
+	struct tfev_evaluator inner = *evaluator;
 
 	*result = (struct tfev_result){0};
 	switch (node->operation) {
@@ -367,12 +412,12 @@ static enum tfev_status evaluate(const struct evaluator *evaluator, const struct
 		return TFEV_OK;
 	case TFEV_OP_STATISTIC:
 		return evaluate_statistic(evaluator, node, result);
+	case TFEV_OP_SERIES_STATISTIC:
+		return tfev_evaluate_series_statistic(evaluator, node, NULL, result);
 	case TFEV_OP_HPARAM:
 		return evaluate_hparam(evaluator, node->name, result);
 	case TFEV_OP_BASELINE:
-		inner.run = evaluator->binding->scope->baseline;
-		return inner.run ? evaluate(&inner, node->left, result)
-		                 : leave_open(result, "the baseline has no run of this name");
+		return tfev_enter_baseline(&inner, result) ? evaluate(&inner, node->left, result) : TFEV_OK;
 	case TFEV_OP_NOT:
 		inner.is_negated = !inner.is_negated;
 		TFEV_TRY(evaluate(&inner, node->left, result));
@@ -390,7 +435,7 @@ static enum tfev_status evaluate(const struct evaluator *evaluator, const struct
 enum tfev_status tfev_evaluate(const struct tfev_binding *binding, const struct tfev_node *node,
                                struct tfev_result *result, struct tfev_error *err)
 {
-	struct evaluator evaluator = {.binding = binding, .run = binding->scope->run, .err = err};
+	struct tfev_evaluator evaluator = {.binding = binding, .run = binding->scope->run, .err = err};
 
 	return evaluate(&evaluator, node, result);
 }
@@ -398,7 +443,7 @@ enum tfev_status tfev_evaluate(const struct tfev_binding *binding, const struct 
 enum tfev_status tfev_evaluate_leniently(const struct tfev_binding *binding, struct tfev_result *result,
                                          struct tfev_error *err)
 {
-	struct evaluator evaluator = {
+	struct tfev_evaluator evaluator = {
 		.binding = binding, .run = binding->scope->run, .err = err, .is_lenient = true};
 
 	return evaluate(&evaluator, binding->expr->root, result);

@@ -48,7 +48,10 @@ struct tfev_result {
 	bool only_met_nan;        /* That was the only kind of problem. */
 	bool is_missing;          /* The problem is that there is no such tag or hparam. The message names it. */
 	struct tfev_str unusable; /* The tag, hparam or window that gave no value, if that is the problem. */
-	char message[512];        /* The problem; or, for a condition, the comparison that decided it. */
+
+	/* The problem; or, for a condition, the comparison that decided it. For a number it is empty, or tells of
+	 * the point that matters most. */
+	char message[512];
 
 	/* Of what the message is about, as far as they are known. */
 	struct tfev_str tag;

@@ -47,6 +47,19 @@ static size_t bare_size(struct tfev_str text, bool is_argument)
 	return size;
 }
 
+bool tfev_lexer_ends_argument(const struct tfev_lexer *lexer)
+{
+	struct tfev_lexer ahead = *lexer;
+
+	(void)tfev_lexer_place(&ahead);
+	return ahead.rest.size == 0 || ahead.rest.data[0] == ',' || ahead.rest.data[0] == ')';
+}
+
+bool tfev_lexer_ends_word(const struct tfev_lexer *lexer)
+{
+	return bare_size(lexer->rest, true) == 0;
+}
+
 bool tfev_lexer_keyword(struct tfev_lexer *lexer, const char *keyword)
 {
 	struct tfev_lexer ahead = *lexer;

@@ -19,6 +19,12 @@ bool tfev_lexer_sign(struct tfev_lexer *lexer, const char *sign);
 bool tfev_lexer_keyword(struct tfev_lexer *lexer, const char *keyword);
 bool tfev_lexer_number(struct tfev_lexer *lexer, struct tfev_number *number, bool *is_duration);
 
+/* Whether a comma, a closing parenthesis or the end comes next. */
+bool tfev_lexer_ends_argument(const struct tfev_lexer *lexer);
+
+/* Whether a bare tag in a function's argument would end right here. */
+bool tfev_lexer_ends_word(const struct tfev_lexer *lexer);
+
 /* As tfev_lexer_sign, but anything else is a syntax error. */
 TFEV_MUST_USE enum tfev_status tfev_lexer_expect(struct tfev_lexer *lexer, const char *sign);
 

@@ -53,6 +53,19 @@ static enum tfev_status find_nodes(const struct tfev_measurer *measurer, const s
 	return TFEV_OK;
 }
 
+static void add_user(struct tfev_measured_tag *tag, const struct tfev_node *node, bool steps_rise)
+{
+	if (node->operation == TFEV_OP_TAG) {
+		tag->is_stored = tag->widens = true;
+		return;
+	}
+
+	struct tfev_aggregate *aggregate = &tag->aggregates[tag->aggregate_count++];
+
+	*aggregate = (struct tfev_aggregate){.node = node, .steps_rise = steps_rise};
+	tag->widens |= tfev_aggregate_uses_all_values(aggregate);
+}
+
 enum tfev_status tfev_measured_tag_new(const struct tfev_measurer *measurer, const struct tfev_series *series,
                                        struct tfev_measured_tag **made, struct tfev_error *err)
 {
@@ -60,22 +73,20 @@ enum tfev_status tfev_measured_tag_new(const struct tfev_measurer *measurer, con
 	enum tfev_status status = find_nodes(measurer, series, &nodes, err);
 	struct tfev_measured_tag *tag = *made =
 		status == TFEV_OK ? calloc(1, sizeof *tag + nodes.count * sizeof tag->aggregates[0]) : NULL;
+	bool steps_rise = measurer->scan.overlap != TFEV_OVERLAP_ALL && !series->selection.is_timeless;
 
-	for (size_t i = 0; tag && i < nodes.count; i++) {
-		tag->aggregates[i].node = nodes.items[i];
-		tag->aggregates[i].steps_rise =
-			measurer->scan.overlap != TFEV_OVERLAP_ALL && !series->selection.is_timeless;
-		tag->widens |= tfev_aggregate_uses_all_values(&tag->aggregates[i]);
-	}
+	for (size_t i = 0; tag && i < nodes.count; i++)
+		add_user(tag, nodes.items[i], steps_rise);
 	free(nodes.items);
 	if (!tag)
 		return tfev_no_memory(err);
 
 	tag->kind = series->kind;
+	tag->steps_rise = steps_rise;
+	tag->stored.keeps_times = measurer->stores_times;
 	tag->holds_curve =
 		series->kind == TFEV_SCALAR && tfev_glob_match_any(&measurer->curve_globs, series->tag);
 	tag->widens &= !tag->holds_curve;
-	tag->aggregate_count = nodes.count;
 	tfev_sort(tag->aggregates, tag->aggregate_count, sizeof tag->aggregates[0], compare_nodes);
 	return TFEV_OK;
 }
@@ -85,6 +96,7 @@ static void empty_tag(struct tfev_measured_tag *tag)
 	for (size_t i = 0; i < tag->aggregate_count; i++)
 		tfev_aggregate_reset(&tag->aggregates[i]);
 	tfev_curve_free(&tag->curve);
+	tfev_stored_curve_free(&tag->stored);
 	tag->count = 0;
 }
 
@@ -144,7 +156,13 @@ static enum tfev_status reduce(const void *context, struct tfev_chunk *chunk, st
 	return TFEV_OK;
 }
 
-static enum tfev_status merge_batch(const struct tfev_series_batch *batch, struct tfev_error *err)
+static struct tfev_scratch *current_scratch(struct tfev_measurer *measurer)
+{
+	return measurer->context == &measurer->baseline ? &measurer->baseline_scratch : &measurer->scratch;
+}
+
+static enum tfev_status merge_batch(struct tfev_measurer *measurer, const struct tfev_series_batch *batch,
+                                    struct tfev_error *err)
 {
 	struct tfev_measured_tag *tag = tag_of(batch->series);
 	const struct tfev_batch *points = &batch->points;
@@ -157,13 +175,15 @@ static enum tfev_status merge_batch(const struct tfev_series_batch *batch, struc
 	tag->first_step = tag->count ? tag->first_step : points->steps[0];
 	tag->last_step = points->steps[points->count - 1];
 	tag->count += points->count;
+	if (tag->is_stored)
+		TFEV_TRY(tfev_stored_curve_append(&tag->stored, current_scratch(measurer), points, err));
 	return tag->holds_curve ? tfev_curve_append(&tag->curve, points, err) : TFEV_OK;
 }
 
 static enum tfev_status merge(void *context, const struct tfev_chunk *chunk, struct tfev_error *err)
 {
 	for (size_t i = 0; i < chunk->batches.count; i++)
-		TFEV_TRY(merge_batch(&chunk->batches.items[i], err));
+		TFEV_TRY(merge_batch(context, &chunk->batches.items[i], err));
 	return TFEV_OK;
 }
 
@@ -185,6 +205,10 @@ static enum tfev_status end_pass(void *context, struct tfev_series *series, bool
 	tag->is_counted = !is_void;
 	if (is_void)
 		empty_tag(tag);
+	if (tag->is_stored) {
+		tag->scratch = current_scratch(context);
+		TFEV_TRY(tfev_stored_curve_finish(&tag->stored, current_scratch(context), err));
+	}
 	for (size_t i = 0; !is_void && i < tag->aggregate_count; i++) {
 		TFEV_TRY(tfev_aggregate_end_pass(&tag->aggregates[i], err));
 		*again |= !tag->aggregates[i].is_done;
@@ -226,7 +250,14 @@ static enum tfev_status end_run(void *context, const struct tfev_run *run,
 	measurer->run.inherits_hparams = measurer->run.hparams.count == 0;
 	if (measurer->wants_hparams)
 		TFEV_TRY(tfev_inherit_hparams(run, &measurer->run.hparams, err));
+
+	size_t tag_count = measurer->run.owned.count;
+
 	TFEV_TRY(measurer->each(measurer->context, run, &measurer->run, err));
+	measurer->keeps_scratch |=
+		measurer->run.owned.count < tag_count && current_scratch(measurer) == &measurer->scratch;
+	if (!measurer->keeps_scratch)
+		tfev_scratch_free(&measurer->scratch);
 	tfev_measured_run_free(&measurer->run);
 	return TFEV_OK;
 }
@@ -243,13 +274,22 @@ const struct tfev_visitor tfev_measuring_visitor = {
 	.sees_unselected = true,
 };
 
+static bool reads_stored_times(const struct tfev_node *node)
+{
+	if (node->operation == TFEV_OP_SERIES_STATISTIC)
+		return node->function >= TFEV_FN_DURATION || node->window.seconds.given;
+	return node->operation == TFEV_OP_RATE || node->operation == TFEV_OP_ELAPSED ||
+	       (node->operation == TFEV_OP_ARGUMENT && node->argument.unit == TFEV_IN_SECONDS);
+}
+
 static enum tfev_status list_nodes(struct tfev_measurer *measurer, const struct tfev_node *node,
                                    struct tfev_error *err)
 {
 	if (!node)
 		return TFEV_OK;
 	measurer->wants_hparams |= node->operation == TFEV_OP_HPARAM;
-	if (node->operation != TFEV_OP_STATISTIC) {
+	measurer->stores_times |= reads_stored_times(node);
+	if (!tfev_names_tag(node)) {
 		TFEV_TRY(list_nodes(measurer, node->left, err));
 		return list_nodes(measurer, node->right, err);
 	}
@@ -316,5 +356,7 @@ void tfev_measurer_free(struct tfev_measurer *measurer)
 	tfev_map_free(&measurer->baseline);
 	tfev_map_free(&measurer->nodes_by_prefix);
 	tfev_measured_run_free(&measurer->run);
+	tfev_scratch_free(&measurer->scratch);
+	tfev_scratch_free(&measurer->baseline_scratch);
 	free(measurer->curve_globs.items);
 }

@@ -10,14 +10,21 @@
 
 struct tfev_measured_tag {
 	enum tfev_kind kind;
+	bool steps_rise;
 
-	/* Of its selected points. They stay 0 if the tag has neither aggregates nor a curve. */
+	/* Of its selected points. They stay 0 if the tag needs no points. */
 	uint64_t count;
 	int64_t first_step, last_step;
 	bool is_counted; /* A pass has ended, so those three and the curve are complete. */
 
 	bool holds_curve;
 	struct tfev_curve curve;
+
+	/* A series expression reads its points. They are in `stored` once there is a scratch file; a tag that is
+	 * followed has them in `curve`. */
+	bool is_stored;
+	struct tfev_stored_curve stored;
+	const struct tfev_scratch *scratch;
 
 	bool widens; /* Its batches go through tfev_batch_widen. */
 	size_t aggregate_count;
@@ -54,7 +61,8 @@ TFEV_MUST_USE enum tfev_status tfev_measured_run_add(struct tfev_measured_run *r
 
 void tfev_measured_run_free(struct tfev_measured_run *run); /* Leaves it empty. */
 
-/* Gets each run once it has been read. It may take the run over, and leave a zeroed one. */
+/* Gets each run once it has been read. It may take the run over, and leave a zeroed one; its stored tags then
+ * last as long as the measurer. */
 typedef enum tfev_status tfev_measured_fn(void *context, const struct tfev_run *run,
                                           struct tfev_measured_run *measured, struct tfev_error *err);
 
@@ -67,7 +75,10 @@ struct tfev_measurer {
 	struct tfev_map
 		nodes_by_prefix; /* The functions, by the text before their glob's first special character. */
 	size_t longest_prefix;
-	struct tfev_measured_run run; /* The one that is being read. */
+	bool stores_times;
+	struct tfev_scratch scratch, baseline_scratch; /* For the stored tags. */
+	bool keeps_scratch;                            /* A run that was taken over needs it. */
+	struct tfev_measured_run run;                  /* The one that is being read. */
 	tfev_measured_fn *each;
 	void *context;
 };
@@ -98,7 +109,7 @@ TFEV_MUST_USE enum tfev_status tfev_measured_tag_new(const struct tfev_measurer 
 
 static inline bool tfev_measured_tag_needs_points(const struct tfev_measured_tag *tag)
 {
-	return tag && (tag->aggregate_count || tag->holds_curve);
+	return tag && (tag->aggregate_count || tag->holds_curve || tag->is_stored);
 }
 
 #endif

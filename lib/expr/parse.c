@@ -1,29 +1,15 @@
 /* Recursive descent. From loosest to tightest: or, and, not, comparisons, + and -, * and /, a sign. */
 #include "base/limits.h"
-#include "base/match.h"
-#include "expr/arguments.h"
+#include "expr/parser.h"
 
 const char *const tfev_comparison_signs[] = {"<=", ">=", "==", "!=", "<", ">", NULL};
 
-/* In the order of enum tfev_function, and then the three that take no tag. */
-static const char *const function_names[] = {
-	"first",     "last",   "min",    "max",      "mean",     "median", "std",   "sum",
-	"nonfinite", "argmin", "argmax", "at",       "quantile", "ema",    "count", "first_step",
-	"last_step", "age",    "hparam", "baseline", "abs",      NULL};
-
-struct parser {
-	struct tfev_lexer lexer;
-	TFEV_VEC(struct tfev_pattern) patterns;
-	size_t depth, nodes;
-	bool in_baseline, uses_baseline;
-};
-
-typedef enum tfev_status rule_fn(struct parser *parser, struct tfev_node **node);
+typedef enum tfev_status rule_fn(struct tfev_parser *parser, struct tfev_node **node);
 
 static rule_fn parse_or;
 
-static enum tfev_status make_node(struct parser *parser, enum tfev_operation operation, const char *start,
-                                  struct tfev_node **node)
+enum tfev_status tfev_make_node(struct tfev_parser *parser, enum tfev_operation operation, const char *start,
+                                struct tfev_node **node)
 {
 	struct tfev_lexer *lexer = &parser->lexer;
 
@@ -37,31 +23,53 @@ static enum tfev_status make_node(struct parser *parser, enum tfev_operation ope
 	return TFEV_OK;
 }
 
-static enum tfev_status check_type(const struct parser *parser, const struct tfev_node *node, bool condition)
+enum tfev_status tfev_check_type(const struct tfev_parser *parser, const struct tfev_node *node,
+                                 bool is_condition)
 {
-	if (tfev_is_condition(node) == condition)
+	if (tfev_is_condition(node) == is_condition)
 		return TFEV_OK;
 	return tfev_syntax_error(&parser->lexer, node->source.data, "%s",
-	                         condition ? "expected a condition such as last(loss) < 0.5, but this is a number"
-	                                   : "expected a number, but this is a condition");
+	                         is_condition
+	                             ? "expected a condition such as last(loss) < 0.5, but this is a number"
+	                             : "expected a number, but this is a condition");
+}
+
+enum tfev_status tfev_check_series(const struct tfev_parser *parser, const struct tfev_node *node)
+{
+	if (node->is_series)
+		return TFEV_OK;
+	return tfev_syntax_error(&parser->lexer, node->source.data,
+	                         "expected a series, but this %s the same at every step",
+	                         tfev_is_condition(node) ? "condition is" : "is a number, which is");
+}
+
+enum tfev_status tfev_take_last_value(struct tfev_parser *parser, struct tfev_node **node)
+{
+	const struct tfev_node *series = *node;
+
+	TFEV_TRY(tfev_make_node(parser, TFEV_OP_SERIES_STATISTIC, series->source.data, node));
+	(*node)->function = TFEV_FN_LAST;
+	(*node)->left = series;
+	return TFEV_OK;
 }
 
 /* Makes *node the left operand of a new node. `right` may be NULL. */
-static enum tfev_status combine(struct parser *parser, enum tfev_operation operation, const char *start,
+static enum tfev_status combine(struct tfev_parser *parser, enum tfev_operation operation, const char *start,
                                 struct tfev_node **node, const struct tfev_node *right)
 {
 	const struct tfev_node *left = *node;
 
-	TFEV_TRY(check_type(parser, left, operation >= TFEV_OP_NOT));
+	TFEV_TRY(tfev_check_type(parser, left, operation >= TFEV_OP_NOT));
 	if (right)
-		TFEV_TRY(check_type(parser, right, operation >= TFEV_OP_NOT));
-	TFEV_TRY(make_node(parser, operation, start, node));
+		TFEV_TRY(tfev_check_type(parser, right, operation >= TFEV_OP_NOT));
+	TFEV_TRY(tfev_make_node(parser, operation, start, node));
 	(*node)->left = left;
 	(*node)->right = right;
+	(*node)->is_series = left->is_series || (right && right->is_series);
 	return TFEV_OK;
 }
 
-static enum tfev_status nested(struct parser *parser, rule_fn *rule, struct tfev_node **node)
+static enum tfev_status nested(struct tfev_parser *parser, rule_fn *rule, struct tfev_node **node)
 {
 	if (++parser->depth > TFEV_MAX_NESTING)
 		return tfev_syntax_error(&parser->lexer, parser->lexer.rest.data,
@@ -71,7 +79,7 @@ static enum tfev_status nested(struct parser *parser, rule_fn *rule, struct tfev
 	return TFEV_OK;
 }
 
-static enum tfev_status add_pattern(struct parser *parser, struct tfev_node *node)
+enum tfev_status tfev_add_pattern(struct tfev_parser *parser, struct tfev_node *node)
 {
 	struct tfev_pattern pattern = {.text = node->name};
 
@@ -85,58 +93,49 @@ static enum tfev_status add_pattern(struct parser *parser, struct tfev_node *nod
 	return TFEV_OK;
 }
 
-static enum tfev_status refuse_function(const struct parser *parser, const char *place, struct tfev_str name)
+enum tfev_status tfev_parse_inner(struct tfev_parser *parser, bool in_series, struct tfev_node **node)
 {
-	struct tfev_nearest nearest = {.typed = name};
+	bool was_in_series = parser->in_series;
 
-	for (const char *const *known = function_names; *known; known++)
-		tfev_nearest_offer(&nearest, tfev_str(*known));
-	return tfev_syntax_error(
-		&parser->lexer, place, "there is no function \"%.*s\"%s", TFEV_FMT(name),
-		strpbrk(name.data, "-*/") ? "; after a bare tag, an operator needs a space before it" : nearest.hint);
+	parser->in_series = in_series;
+	TFEV_TRY(nested(parser, parse_or, node));
+	parser->in_series = was_in_series;
+	return TFEV_OK;
 }
 
-/* From just after the opening parenthesis. */
-static enum tfev_status parse_call(struct parser *parser, const char *start, struct tfev_node *node)
-{
-	int function = tfev_str_index(node->name, function_names);
-	bool was_in_baseline = parser->in_baseline;
-	struct tfev_node *operand;
-
-	if (function < 0)
-		return refuse_function(parser, start, node->name);
-	if (function <= TFEV_FN_AGE) {
-		node->function = (enum tfev_function)function;
-		TFEV_TRY(tfev_parse_arguments(&parser->lexer, node));
-		return add_pattern(parser, node);
-	}
-
-	node->operation = (enum tfev_operation)(TFEV_OP_HPARAM + function - TFEV_FN_AGE - 1);
-	if (node->operation == TFEV_OP_HPARAM)
-		return tfev_lexer_name(&parser->lexer, true, "the name of an hparam", &node->name);
-	parser->in_baseline |= node->operation == TFEV_OP_BASELINE;
-	parser->uses_baseline |= parser->in_baseline;
-	TFEV_TRY(nested(parser, parse_or, &operand));
-	parser->in_baseline = was_in_baseline;
-	node->left = operand;
-	return check_type(parser, operand, false);
-}
-
-static bool take_constant(struct tfev_lexer *lexer, struct tfev_number *number)
+static bool take_constant(struct tfev_lexer *lexer, struct tfev_node *node)
 {
 	static const char *const words[] = {"false", "true", "inf"};
 	bool is_duration;
 
 	for (int i = 0; i < (int)TFEV_COUNT(words); i++) {
 		if (tfev_lexer_keyword(lexer, words[i])) {
-			*number = i < 2 ? tfev_integer(i) : tfev_double(INFINITY);
+			node->number = i < 2 ? tfev_integer(i) : tfev_double(INFINITY);
 			return true;
 		}
 	}
-	return tfev_lexer_number(lexer, number, &is_duration);
+	if (!tfev_lexer_number(lexer, &node->number, &is_duration))
+		return false;
+	node->argument.unit = is_duration ? TFEV_IN_SECONDS : TFEV_NO_UNIT;
+	return true;
 }
 
-static enum tfev_status parse_operand(struct parser *parser, struct tfev_node **node)
+/* A name outside a series means the tag's last value, which is computed like any statistic. */
+static enum tfev_status finish_tag(struct tfev_parser *parser, struct tfev_node **node)
+{
+	struct tfev_node *tag = *node;
+
+	tag->function = TFEV_FN_LAST;
+	tag->is_series = parser->in_series || parser->stores_every_tag;
+	tag->is_bare = !tag->is_series;
+	tag->operation = tag->is_series ? TFEV_OP_TAG : TFEV_OP_STATISTIC;
+	TFEV_TRY(tfev_add_pattern(parser, tag));
+	if (parser->in_series || !tag->is_series)
+		return TFEV_OK;
+	return tfev_take_last_value(parser, node);
+}
+
+static enum tfev_status parse_operand(struct tfev_parser *parser, struct tfev_node **node)
 {
 	struct tfev_lexer *lexer = &parser->lexer;
 	const char *start = tfev_lexer_place(lexer);
@@ -153,18 +152,22 @@ static enum tfev_status parse_operand(struct parser *parser, struct tfev_node **
 	    tfev_lexer_keyword(lexer, "not"))
 		return tfev_syntax_error(lexer, start, "expected a number, a tag or a function");
 
-	TFEV_TRY(make_node(parser, TFEV_OP_NUMBER, start, node));
-	if (!take_constant(lexer, &(*node)->number)) {
-		(*node)->operation = TFEV_OP_STATISTIC;
-		(*node)->function = TFEV_FN_LAST;
-		TFEV_TRY(tfev_lexer_name(lexer, false, "a number, a tag or a function", &(*node)->name));
-		(*node)->is_bare = !tfev_lexer_sign(lexer, "(");
-		TFEV_TRY((*node)->is_bare ? add_pattern(parser, *node) : parse_call(parser, start, *node));
-		if (!(*node)->is_bare)
-			TFEV_TRY(tfev_lexer_expect(lexer, ")"));
-	}
+	struct tfev_lexer ahead = *lexer;
+
+	TFEV_TRY(tfev_make_node(parser, TFEV_OP_NUMBER, start, node));
+
+	/* In a series, a tag may begin as a number does: 1/lr, 95%-latency. */
+	bool is_constant = take_constant(&ahead, *node) && (!parser->in_series || tfev_lexer_ends_word(&ahead));
+
+	if (is_constant)
+		*lexer = ahead;
+	else
+		TFEV_TRY(tfev_lexer_name(lexer, parser->in_series, "a number, a tag or a function", &(*node)->name));
 	(*node)->source = tfev_str_between(start, lexer->rest.data);
-	return TFEV_OK;
+	if (is_constant)
+		return TFEV_OK;
+	(*node)->number.type = TFEV_NO_NUMBER;
+	return tfev_lexer_sign(lexer, "(") ? tfev_parse_call(parser, start, node) : finish_tag(parser, node);
 }
 
 /* An operator that binds from the left. A list of them ends with a zeroed one. */
@@ -181,7 +184,7 @@ static const struct infix *take_infix(struct tfev_lexer *lexer, const struct inf
 	return NULL;
 }
 
-static enum tfev_status parse_chain(struct parser *parser, rule_fn *operand, const struct infix *infixes,
+static enum tfev_status parse_chain(struct tfev_parser *parser, rule_fn *operand, const struct infix *infixes,
                                     struct tfev_node **node)
 {
 	const char *start = tfev_lexer_place(&parser->lexer);
@@ -196,14 +199,14 @@ static enum tfev_status parse_chain(struct parser *parser, rule_fn *operand, con
 	return TFEV_OK;
 }
 
-static enum tfev_status parse_product(struct parser *parser, struct tfev_node **node)
+static enum tfev_status parse_product(struct tfev_parser *parser, struct tfev_node **node)
 {
 	static const struct infix infixes[] = {{"*", TFEV_OP_MULTIPLY}, {"/", TFEV_OP_DIVIDE}, {0}};
 
 	return parse_chain(parser, parse_operand, infixes, node);
 }
 
-static enum tfev_status parse_sum(struct parser *parser, struct tfev_node **node)
+static enum tfev_status parse_sum(struct tfev_parser *parser, struct tfev_node **node)
 {
 	static const struct infix infixes[] = {{"+", TFEV_OP_ADD}, {"-", TFEV_OP_SUBTRACT}, {0}};
 
@@ -218,7 +221,7 @@ static int take_comparison(struct tfev_lexer *lexer)
 	return -1;
 }
 
-static enum tfev_status parse_comparison(struct parser *parser, struct tfev_node **node)
+static enum tfev_status parse_comparison(struct tfev_parser *parser, struct tfev_node **node)
 {
 	struct tfev_lexer *lexer = &parser->lexer;
 	const char *start = tfev_lexer_place(lexer);
@@ -245,14 +248,14 @@ static enum tfev_status parse_comparison(struct parser *parser, struct tfev_node
 	return TFEV_OK;
 }
 
-static enum tfev_status parse_and(struct parser *parser, struct tfev_node **node)
+static enum tfev_status parse_and(struct tfev_parser *parser, struct tfev_node **node)
 {
 	static const struct infix infixes[] = {{"and", TFEV_OP_AND}, {"&&", TFEV_OP_AND}, {0}};
 
 	return parse_chain(parser, parse_comparison, infixes, node);
 }
 
-static enum tfev_status parse_or(struct parser *parser, struct tfev_node **node)
+static enum tfev_status parse_or(struct tfev_parser *parser, struct tfev_node **node)
 {
 	static const struct infix infixes[] = {{"or", TFEV_OP_OR}, {"||", TFEV_OP_OR}, {0}};
 
@@ -276,7 +279,7 @@ static struct tfev_str take_rule_name(struct tfev_str *rest)
 	return name;
 }
 
-static enum tfev_status parse(struct parser *parser, unsigned flags, struct tfev_exprs *exprs)
+static enum tfev_status parse(struct tfev_parser *parser, unsigned flags, struct tfev_exprs *exprs)
 {
 	struct tfev_lexer *lexer = &parser->lexer;
 	struct tfev_expr expr = {.name = flags & TFEV_EXPR_NAMED ? take_rule_name(&lexer->rest) : TFEV_STR("")};
@@ -290,10 +293,13 @@ static enum tfev_status parse(struct parser *parser, unsigned flags, struct tfev
 	const char *end = tfev_lexer_place(lexer);
 
 	if (lexer->rest.size)
-		return tfev_syntax_error(lexer, end, "expected an operator or the end%s",
-		                         root->is_bare ? "; a tag with spaces needs quotes" : "");
+		return tfev_syntax_error(
+			lexer, end, "expected an operator or the end%s",
+			root->is_bare || root->operation == TFEV_OP_TAG ? "; a tag with spaces needs quotes" : "");
 	if (flags & TFEV_EXPR_CONDITION)
-		TFEV_TRY(check_type(parser, root, true));
+		TFEV_TRY(tfev_check_type(parser, root, true));
+	if (flags & TFEV_EXPR_SERIES)
+		TFEV_TRY(tfev_check_series(parser, root));
 
 	expr.root = root;
 	expr.patterns = tfev_arena_alloc(lexer->arena, parser->patterns.count + 1, sizeof *expr.patterns);
@@ -310,7 +316,9 @@ enum tfev_status tfev_exprs_add(struct tfev_exprs *exprs, struct tfev_str text, 
 {
 	TFEV_TRY(tfev_arena_keep(&exprs->arena, &text, err));
 
-	struct parser parser = {.lexer = {.source = text, .rest = text, .arena = &exprs->arena, .err = err}};
+	struct tfev_parser parser = {.lexer = {.source = text, .rest = text, .arena = &exprs->arena, .err = err},
+	                             .in_series = flags & TFEV_EXPR_SERIES,
+	                             .stores_every_tag = flags & TFEV_EXPR_SERIES};
 	enum tfev_status status = parse(&parser, flags, exprs);
 
 	free(parser.patterns.items);

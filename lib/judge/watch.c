@@ -379,8 +379,7 @@ static void note_sight(void *context, struct tfev_str name, bool is_in_sight)
 
 static bool uses_age(const struct tfev_node *node)
 {
-	return node && ((node->operation == TFEV_OP_STATISTIC && node->function == TFEV_FN_AGE) ||
-	                uses_age(node->left) || uses_age(node->right));
+	return node && (node->function == TFEV_FN_AGE || uses_age(node->left) || uses_age(node->right));
 }
 
 static enum tfev_status read_condition(struct watcher *watcher, struct tfev_error *err)

@@ -46,7 +46,7 @@ static enum tfev_status get_binding(void *context, const struct tfev_binding *bi
 	TFEV_TRY(tfev_evaluate(binding, expr->root, &result, err));
 
 	/* A condition that meets a NaN is false; one that lacks a tag has no value. */
-	if (result.has_problem && !result.only_met_nan && !getter->has_remarked) {
+	if (result.has_problem && !(result.only_met_nan && is_condition) && !getter->has_remarked) {
 		tfev_remark(getter->env, TFEV_REFUSAL, "%.*s: %s", TFEV_FMT(expr->source), result.message);
 		getter->is_missing = getter->has_remarked = true;
 	}

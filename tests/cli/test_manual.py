@@ -103,10 +103,12 @@ class TestFacts:
         assert set(re.findall(r"TFEV_MAX_\w+", code)) == set(LIMITS.values())
 
     def test_every_function_of_the_language_is_described(self):
-        table = re.search(r"function_names\[\] = \{(.*?)\}", (ROOT / "lib/expr/parse.c").read_text(), re.S)
-        functions = manual.section("tfev-expressions.7", "FUNCTIONS").split(".SS")[0]
-        headings = re.sub(r"\(.*", "", "\n".join(re.findall(r"^\.TP\n(.*)", functions, re.M)))
-        assert sorted(re.findall(r"\w+", headings)) == sorted(re.findall(r'"(\w+)"', table[1]))
+        tables = re.findall(r"_names\[\] = \{(.*?)\}", (ROOT / "lib/expr/calls.c").read_text(), re.S)
+        functions = manual.section("tfev-expressions.7", "FUNCTIONS").split(".SS Windows")[0]
+        functions += manual.section("tfev-expressions.7", "SERIES")
+        headings = "\n".join(re.findall(r"^\.TP\n(.*)", functions, re.M))
+        described = re.findall(r"\w+", re.sub(r"\(.*?\)", "", headings))
+        assert set(described) == set(re.findall(r'"(\w+)"', "".join(tables)))
 
     def test_references_lead_to_pages(self):
         references = re.findall(r"(tfev[\w-]*) ?\((\d)\)", "".join(PAGES.values()) + README)

@@ -1,4 +1,5 @@
-/* Expressions: parsed, and then evaluated over a run that has awkward curves. */
+/* Expressions: parsed, and then evaluated over a run that has awkward curves. Series must give the same
+ * from memory, as watch holds them, and from a scratch file. */
 #include "base/utf8.h"
 #include "expr/evaluate.h"
 #include "expr/live_tag.h"
@@ -8,6 +9,7 @@
 
 static const struct tfev_query all_points = {.overlap = TFEV_OVERLAP_ALL};
 static struct tfev_measurer measurer;
+static struct tfev_buf outcomes;
 
 /* Adds the points one at a time, as watch does, and checks that a single batch gives the same. */
 static void add_curve(const char *name, enum tfev_kind kind, const struct tfev_sample *samples, size_t count)
@@ -24,7 +26,8 @@ static void add_curve(const char *name, enum tfev_kind kind, const struct tfev_s
 			.step = samples[i].step, .wall_time = samples[i].wall_time, .number = samples[i].value};
 
 		REQUIRE(tfev_live_tag_add(&live, &item, &err) == TFEV_OK);
-		REQUIRE(tfev_live_tag_update(&live, selection, NULL, &err) == TFEV_OK);
+		if (i < 12 || i + 1 == count)
+			REQUIRE(tfev_live_tag_update(&live, selection, NULL, &err) == TFEV_OK);
 	}
 	for (size_t i = 0; i < live.tag->aggregate_count; i++) {
 		struct tfev_aggregate whole = {.node = live.tag->aggregates[i].node};
@@ -46,7 +49,7 @@ static void make_run(void)
 	                                  {INT64_MIN, -INFINITY, tfev_double(INFINITY)},
 	                                  {1, 1, tfev_unsigned(UINT64_MAX)},
 	                                  {1, 1, tfev_double(NAN)}};
-	struct tfev_sample longer[12];
+	struct tfev_sample longer[12], blocks[TFEV_BLOCK_POINTS + 9];
 	struct tfev_hparam *hparam = tfev_map_put(&measurer.run.hparams, TFEV_STR("opt"), sizeof *hparam);
 
 	REQUIRE(hparam);
@@ -58,6 +61,23 @@ static void make_run(void)
 	for (int i = 0; i < (int)TFEV_COUNT(longer); i++)
 		longer[i] = (struct tfev_sample){i % 7, i * i % 5, tfev_double(1.0 / (1 + i % 5))};
 	add_curve("e", TFEV_SCALAR, longer, TFEV_COUNT(longer));
+	for (int i = 0; i < (int)TFEV_COUNT(blocks); i++)
+		blocks[i] = (struct tfev_sample){i + i / 100, i, i % 50 ? tfev_double(i % 11) : tfev_integer(i)};
+	add_curve("f", TFEV_SCALAR, blocks, TFEV_COUNT(blocks));
+}
+
+static void store_curves(void)
+{
+	struct tfev_error err;
+
+	for (size_t i = 0; i < measurer.run.owned.count; i++) {
+		struct tfev_measured_tag *tag = measurer.run.owned.items[i];
+
+		REQUIRE(tfev_stored_curve_append(&tag->stored, &measurer.scratch, &tag->curve.points, &err) ==
+		        TFEV_OK);
+		REQUIRE(tfev_stored_curve_finish(&tag->stored, &measurer.scratch, &err) == TFEV_OK);
+		tag->scratch = &measurer.scratch;
+	}
 }
 
 static enum tfev_status evaluate(void *context, const struct tfev_binding *binding, struct tfev_error *err)
@@ -71,25 +91,45 @@ static enum tfev_status evaluate(void *context, const struct tfev_binding *bindi
 	if (tfev_is_condition(root) && result.number.type)
 		REQUIRE(result.number.type == TFEV_INTEGER && result.number.natural <= 1);
 
+	tfev_buf_printf(&outcomes, "%s %s %s\n", tfev_show(result.number).text, tfev_show(result.step).text,
+	                result.message);
 	tfev_binding_describe(binding, root, &description);
 	REQUIRE(!description.failed);
 	tfev_buf_free(&description);
 	return ++*(size_t *)context < MOST_BINDINGS ? TFEV_OK : TFEV_END;
 }
 
-void fuzz(struct tfev_str input)
+/* Adds to `outcomes`, and returns its size. */
+static size_t evaluate_all(const struct tfev_expr *expr, const struct tfev_scope *scope)
 {
-	struct tfev_scope scope = {&measurer.run, input.size % 3 ? &measurer.run : NULL, 100, input.size % 2};
-	struct tfev_exprs exprs = {0};
 	struct tfev_error err;
 	size_t bindings = 0;
+
+	(void)accepted(tfev_expr_each_binding(expr, scope, evaluate, &bindings, &err), &err);
+	REQUIRE(bindings > 0 && !outcomes.failed);
+	return outcomes.size;
+}
+
+void fuzz(struct tfev_str input)
+{
+	struct tfev_scope scope = {.run = &measurer.run,
+	                           .baseline = input.size % 3 ? &measurer.run : NULL,
+	                           .now = 100,
+	                           .names_may_be_hparams = input.size % 2};
+	struct tfev_exprs exprs = {0};
+	struct tfev_error err;
 
 	if (accepted(tfev_exprs_add(&exprs, input, TFEV_EXPR_NAMED, &err), &err)) {
 		exprs.uses_baseline = false; /* The scope brings its own. */
 		REQUIRE(tfev_measurer_start(&measurer, &exprs, &all_points, NULL, NULL, &err) == TFEV_OK);
 		make_run();
-		(void)accepted(tfev_expr_each_binding(&exprs.items[0], &scope, evaluate, &bindings, &err), &err);
-		REQUIRE(bindings > 0);
+
+		size_t size = evaluate_all(exprs.items, &scope);
+
+		store_curves();
+		REQUIRE(evaluate_all(exprs.items, &scope) == 2 * size &&
+		        memcmp(outcomes.data, outcomes.data + size, size) == 0);
+		tfev_buf_free(&outcomes);
 		tfev_measurer_free(&measurer);
 	} else {
 		REQUIRE(tfev_utf8_valid(tfev_str(err.excerpt)) && (size_t)err.caret <= strlen(err.excerpt));
