@@ -1,8 +1,8 @@
 #include "view/dump.h"
 #include "cli/groups.h"
 
-static const char *const formats[] = {"table",    "csv",    "tsv", "json", "jsonl",
-                                      "markdown", "events", "npz", NULL};
+static const char *const formats[] = {"table",    "csv",   "tsv",    "json", "jsonl",
+                                      "markdown", "latex", "events", "npz",  NULL};
 
 #define ARGS struct tfev_dump_options
 static const struct cli_option options[] = {

@@ -6,6 +6,7 @@ struct args {
 	struct tfev_words operations;
 	struct tfev_output_options output;
 	struct tfev_sheet_options sheet;
+	size_t digits;
 };
 
 static const char *const alignments[] = {"exact", "union", "interp", NULL};
@@ -21,6 +22,7 @@ static const struct cli_option options[] = {
 	CLI_GROUP(cli_grouping_options, reduce.query),
 	CLI_VALUE(0, "min-runs", "N", cli_size, reduce.min_runs, "drop the steps that fewer runs have"),
 	CLI_FORMAT(sheet.format, cli_sheet_formats, "print a table in place of -o"),
+	CLI_DIGITS(digits),
 	CLI_GROUP(cli_sheet_options, sheet),
 	CLI_GROUP(cli_query_options, reduce.query),
 	{0},
@@ -35,8 +37,10 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	TFEV_TRY(tfev_reductions_parse(&args->operations, "mean,std", &args->reduce.reductions, err));
 	if (args->sheet.format ? args->output.path != NULL : !args->output.path && !args->output.dry_run)
 		return tfev_fail(err, TFEV_USAGE, "give either -o for runs or --format for a table");
+	if (args->digits && !args->sheet.format)
+		return tfev_fail(err, TFEV_USAGE, "--digits rounds what is printed, so it needs --format");
 	if (args->sheet.format)
-		return tfev_show_reduced(&args->reduce, args->sheet, &cli->out, &cli->env, err);
+		return tfev_show_reduced(&args->reduce, args->sheet, args->digits, &cli->out, &cli->env, err);
 	TFEV_TRY(cli_check_binary_output(cli, args->output.path, err));
 	return tfev_reduce_to_log(&args->reduce, &args->output, &cli->env, err);
 }

@@ -3,9 +3,9 @@
 #include "view/sheet.h"
 #include "view/written.h"
 
-const char *const cli_sheet_formats[] = {"table", "csv", "tsv", "json", "jsonl", "markdown", NULL};
-const char *const cli_verdict_formats[] = {"text",  "table", "csv",    "tsv",      "json", "jsonl",
-                                           "junit", "tap",   "github", "markdown", NULL};
+const char *const cli_sheet_formats[] = {"table", "csv", "tsv", "json", "jsonl", "markdown", "latex", NULL};
+const char *const cli_verdict_formats[] = {"text",  "table", "csv",    "tsv",      "json",  "jsonl",
+                                           "junit", "tap",   "github", "markdown", "latex", NULL};
 
 #define ARGS struct tfev_query
 const struct cli_option cli_selector_options[] = {

@@ -33,6 +33,8 @@ extern const char *const cli_verdict_formats[];
 #define CLI_X_TAG(field)                                                                                    \
 	CLI_VALUE(0, "x", "TAG", cli_x_tag, field, "a rising scalar, such as tokens, in the place of the step", \
 	          .completion = CLI_TAGS)
+#define CLI_DIGITS(field) \
+	CLI_VALUE(0, "digits", "N", cli_size, field, "round the results to N significant digits")
 #define CLI_DRY_RUN(field) CLI_FLAG('n', "dry-run", field, "say what would be done, and write nothing")
 
 /* Settles where the output goes, and opens the writer. Pass the outcome of the work, or of this, to

@@ -10,12 +10,31 @@
 const char *const tfev_reduction_names[TFEV_REDUCTION_COUNT + 1] = {
 	"mean", "median", "min", "max", "sum", "std", "sd", "sem", "ci95", "iqm", "n", NULL};
 
-void tfev_reductions_add(struct tfev_reductions *reductions, enum tfev_reduction reduction)
+bool tfev_reductions_have(const struct tfev_reductions *reductions, enum tfev_reduction reduction)
 {
 	for (size_t i = 0; i < reductions->count; i++)
 		if (reductions->items[i] == reduction)
-			return;
-	reductions->items[reductions->count++] = reduction;
+			return true;
+	return false;
+}
+
+void tfev_reductions_add(struct tfev_reductions *reductions, enum tfev_reduction reduction)
+{
+	if (!tfev_reductions_have(reductions, reduction))
+		reductions->items[reductions->count++] = reduction;
+}
+
+bool tfev_take_reduction_suffix(struct tfev_str *name, enum tfev_reduction *reduction)
+{
+	struct tfev_str before, suffix;
+	int index =
+		tfev_str_split_last(*name, '/', &before, &suffix) ? tfev_str_index(suffix, tfev_reduction_names) : -1;
+
+	if (index < 0)
+		return false;
+	*name = before;
+	*reduction = (enum tfev_reduction)index;
+	return true;
 }
 
 static enum tfev_status add_list(struct tfev_reductions *reductions, const char *list, struct tfev_error *err)

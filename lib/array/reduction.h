@@ -34,6 +34,8 @@ struct tfev_reductions {
 	size_t count;
 };
 
+bool tfev_reductions_have(const struct tfev_reductions *reductions, enum tfev_reduction reduction);
+
 /* Adds a reduction, unless the list has it already. */
 void tfev_reductions_add(struct tfev_reductions *reductions, enum tfev_reduction reduction);
 
@@ -41,6 +43,9 @@ void tfev_reductions_add(struct tfev_reductions *reductions, enum tfev_reduction
 TFEV_MUST_USE enum tfev_status tfev_reductions_parse(const struct tfev_words *lists, const char *usual,
                                                      struct tfev_reductions *reductions,
                                                      struct tfev_error *err);
+
+/* If *name ends in a slash and the name of a reduction, as "best/sd" does, removes those and returns true. */
+bool tfev_take_reduction_suffix(struct tfev_str *name, enum tfev_reduction *reduction);
 
 /* Sets results[i] for reductions->items[i], and may reorder the values, of which there must be at least one.
  * As in NumPy, a NaN among the values makes every result but n NaN, and one value has NaN as its sd, sem and

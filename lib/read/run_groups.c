@@ -31,6 +31,15 @@ static enum tfev_status parse_keys(struct tfev_run_groups *groups, const struct 
 	return TFEV_OK;
 }
 
+bool tfev_is_grouping_key(const struct tfev_query *query, struct tfev_str hparam)
+{
+	for (size_t i = 0; i < query->by.count; i++)
+		for (struct tfev_str rest = tfev_str(query->by.items[i]), key; tfev_str_split(&rest, ',', &key);)
+			if (tfev_str_equal(tfev_str_trim(key), hparam))
+				return true;
+	return false;
+}
+
 /* Some hparams exist only for some trials, as a momentum does for one optimizer. */
 static void name_by_hparams(const struct tfev_run_groups *groups, const struct tfev_map *hparams,
                             struct tfev_buf *name)
@@ -144,9 +153,10 @@ static enum tfev_status check_key(const struct tfev_run_groups *groups, size_t k
 			tfev_nearest_offer(&nearest, hparams->items[j].key);
 	}
 	tfev_error_set(err, "--by: no run has the hparam \"%.*s\"%s", TFEV_FMT(nearest.typed), nearest.hint);
-	tfev_error_hint(err, "%s",
-	                has_hparams ? "`tfev compare --all-hparams` shows those that they have"
-	                            : "the runs have no hparams at all, but --group-by goes by their names");
+	if (!has_hparams)
+		tfev_error_hint(err, "the runs have no hparams at all, but --group-by goes by their names");
+	else if (!nearest.hint[0])
+		tfev_error_hint(err, "`tfev compare --all-hparams` shows those that they have");
 	return TFEV_INVALID;
 }
 

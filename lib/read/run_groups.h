@@ -40,6 +40,9 @@ static inline const struct tfev_run_group *tfev_group_of(const struct tfev_run_g
 	return groups->of_run[run - groups->log->runs.items];
 }
 
+/* Whether --by names an hparam. */
+bool tfev_is_grouping_key(const struct tfev_query *query, struct tfev_str hparam);
+
 void tfev_run_groups_free(struct tfev_run_groups *groups);
 
 #endif

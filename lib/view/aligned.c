@@ -63,6 +63,11 @@ static bool hide_a_column(struct tfev_sheet *sheet)
 
 static void fit_window(struct tfev_sheet *sheet)
 {
+	/* Hiding many thousand columns one by one would take long. A column with so high a number has too many
+	 * others before it to fit. */
+	for (size_t i = 0; i < sheet->columns.count; i++)
+		sheet->columns.items[i].hidden |= sheet->columns.items[i].dispensable > sheet->out->columns;
+
 	while (total_width(sheet) > sheet->out->columns)
 		if (!narrow_widest_text(sheet, READABLE_TEXT) && !hide_a_column(sheet) &&
 		    !narrow_widest_text(sheet, NARROWEST_TEXT))

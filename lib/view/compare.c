@@ -5,7 +5,8 @@
 #include "expr/evaluate.h"
 #include "read/baseline.h"
 #include "read/fold.h"
-#include "view/grid.h"
+#include "view/group_table.h"
+#include "view/rounded.h"
 
 /* For a warning about an expression that has a value in no run. */
 struct outcome {
@@ -21,11 +22,18 @@ struct comparer {
 	struct tfev_sheet sheet;
 	struct tfev_buf name;
 
-	/* The conditions, then the columns, and last of those the one to sort by. */
+	bool has_groups;
+	struct tfev_run_groups groups;
+	struct tfev_group_table group_table;
+	struct tfev_exprs group_conditions;
+
+	/* The conditions on runs, then the columns, and last of those the one to sort by. */
 	struct tfev_exprs exprs;
+	size_t condition_count;
 	struct outcome *outcomes;
 	bool sorts_by_expr, run_is_wanted;
 	size_t bindings;
+	size_t key_column; /* One more than the index of the grid's column that has the keys, or 0. */
 };
 
 static enum tfev_status evaluate(struct comparer *comparer, const struct tfev_binding *binding,
@@ -91,8 +99,12 @@ static enum tfev_status add_cell(void *context, const struct tfev_binding *bindi
 	else
 		tfev_binding_describe(binding, expr->root, &comparer->name);
 	TFEV_TRY(tfev_buf_status(&comparer->name, err));
-	return tfev_grid_add(&comparer->grid, 1 + (size_t)(expr - comparer->exprs.items),
-	                     tfev_buf_str(&comparer->name), cell_of(&result), err);
+	TFEV_TRY(tfev_grid_add(&comparer->grid, 1 + (size_t)(expr - comparer->exprs.items),
+	                       tfev_buf_str(&comparer->name), cell_of(&result), err));
+	if (is_key && !comparer->key_column)
+		comparer->key_column =
+			1 + tfev_grid_find_values(&comparer->grid, tfev_buf_str(&comparer->name))->index;
+	return TFEV_OK;
 }
 
 static enum tfev_status add_run(void *context, const struct tfev_run *run, struct tfev_measured_run *measured,
@@ -104,8 +116,11 @@ static enum tfev_status add_run(void *context, const struct tfev_run *run, struc
 	                               tfev_baseline_for(&comparer->measurer.baseline, &comparer->log, run),
 	                           .now = tfev_now(),
 	                           .names_may_be_hparams = true};
-	size_t conditions = comparer->options->conditions.count;
+	const struct tfev_run_group *group = comparer->has_groups ? tfev_group_of(&comparer->groups, run) : NULL;
+	size_t conditions = comparer->condition_count;
 
+	if (comparer->has_groups && !group)
+		return TFEV_OK;
 	comparer->run_is_wanted = true;
 	for (size_t i = 0; i < conditions; i++)
 		TFEV_TRY(tfev_expr_each_binding(&comparer->exprs.items[i], &scope, test_condition, comparer, err));
@@ -115,6 +130,7 @@ static enum tfev_status add_run(void *context, const struct tfev_run *run, struc
 	TFEV_TRY(tfev_grid_add_row(&comparer->grid, run->name, err));
 	TFEV_LAST(comparer->grid.rows).key =
 		comparer->sorts_by_expr ? (struct tfev_cell){0} : tfev_text_cell(run->name);
+	TFEV_LAST(comparer->grid.rows).group = group ? group->index : 0;
 	TFEV_LAST(comparer->grid.rows).inherits_hparams = measured->inherits_hparams;
 	TFEV_TRY(tfev_grid_add_hparams(&comparer->grid, &measured->hparams, err));
 	comparer->bindings = 0;
@@ -123,52 +139,95 @@ static enum tfev_status add_run(void *context, const struct tfev_run *run, struc
 	return TFEV_OK;
 }
 
-static enum tfev_status parse_expressions(struct comparer *comparer, struct tfev_error *err)
+static bool has_given_name(const struct tfev_expr *expr)
+{
+	return expr->name.data != expr->source.data;
+}
+
+/* Whether a name is a column of the table of groups by the options alone: "n", the name that -e gave, or
+ * COLUMN/STATISTIC. A bare tag stands for the values of single runs. */
+static bool names_group_column(const struct tfev_exprs *columns, struct tfev_str name)
+{
+	struct tfev_str stem = name;
+	enum tfev_reduction statistic;
+	bool has_statistic = tfev_take_reduction_suffix(&stem, &statistic);
+
+	for (size_t i = 0; i < columns->count; i++) {
+		const struct tfev_expr *column = &columns->items[i];
+
+		if (tfev_str_equal(column->name, name))
+			return has_given_name(column);
+	}
+	for (size_t i = 0; has_statistic && i < columns->count; i++)
+		if (tfev_str_equal(columns->items[i].name, stem))
+			return true;
+	return tfev_str_is(name, "n");
+}
+
+static enum tfev_status parse_columns(const struct tfev_compare_options *options, struct tfev_exprs *exprs,
+                                      struct tfev_error *err)
+{
+	for (size_t i = 0; i < options->expressions.count; i++)
+		TFEV_TRY(tfev_exprs_add(exprs, tfev_str(options->expressions.items[i]), TFEV_EXPR_NAMED, err));
+	return options->expressions.count ? TFEV_OK : tfev_exprs_add(exprs, TFEV_STR("*"), 0, err);
+}
+
+/* A condition that names a column of the groups chooses among groups, and any other among runs. */
+static enum tfev_status parse_condition(struct comparer *comparer, const struct tfev_exprs *columns,
+                                        struct tfev_str text, struct tfev_error *err)
+{
+	struct tfev_exprs parsed = {0};
+	enum tfev_status status = tfev_exprs_add(&parsed, text, TFEV_EXPR_CONDITION, err);
+	bool is_of_groups = false;
+
+	for (size_t i = 0; comparer->has_groups && status == TFEV_OK && i < parsed.items->pattern_count; i++)
+		is_of_groups |= names_group_column(columns, parsed.items->patterns[i].text);
+	tfev_exprs_free(&parsed);
+	TFEV_TRY(status);
+	return tfev_exprs_add(is_of_groups ? &comparer->group_conditions : &comparer->exprs, text,
+	                      TFEV_EXPR_CONDITION, err);
+}
+
+static enum tfev_status parse_sort(struct comparer *comparer, const struct tfev_exprs *columns,
+                                   struct tfev_error *err)
+{
+	struct tfev_str sort = tfev_str(comparer->options->sort);
+
+	if (!sort.data || tfev_str_is(sort, "run") || tfev_is_grouping_key(&comparer->options->query, sort))
+		return TFEV_OK;
+	if (comparer->has_groups && (tfev_str_is(sort, "group") || names_group_column(columns, sort)))
+		return TFEV_OK;
+	comparer->sorts_by_expr = true;
+
+	/* It may be the name that a column was given. */
+	for (size_t i = columns->count; i-- > 0;) {
+		const struct tfev_expr *column = &columns->items[i];
+
+		if (tfev_str_equal(column->name, sort) && has_given_name(column))
+			return tfev_exprs_add(
+				&comparer->exprs,
+				tfev_str_between(column->name.data, column->source.data + column->source.size),
+				TFEV_EXPR_NAMED, err);
+	}
+	return tfev_exprs_add(&comparer->exprs, sort, 0, err);
+}
+
+/* The columns are parsed first into a list of their own, as the other expressions may name them. */
+static enum tfev_status parse_expressions(struct comparer *comparer, struct tfev_exprs *columns,
+                                          struct tfev_error *err)
 {
 	const struct tfev_compare_options *options = comparer->options;
 
+	TFEV_TRY(parse_columns(options, columns, err));
 	for (size_t i = 0; i < options->conditions.count; i++)
-		TFEV_TRY(tfev_exprs_add(&comparer->exprs, tfev_str(options->conditions.items[i]), TFEV_EXPR_CONDITION,
-		                        err));
-	for (size_t i = 0; i < options->expressions.count; i++)
-		TFEV_TRY(
-			tfev_exprs_add(&comparer->exprs, tfev_str(options->expressions.items[i]), TFEV_EXPR_NAMED, err));
-	if (options->expressions.count == 0)
-		TFEV_TRY(tfev_exprs_add(&comparer->exprs, TFEV_STR("*"), 0, err));
-
-	struct tfev_str sort = tfev_str(options->sort);
-	unsigned flags = 0;
-
-	/* It may be the name that a column was given. */
-	for (size_t i = options->conditions.count; i < comparer->exprs.count && options->sort; i++) {
-		const struct tfev_expr *expr = &comparer->exprs.items[i];
-
-		if (tfev_str_is(expr->name, options->sort) && expr->name.data != expr->source.data) {
-			sort = tfev_str_between(expr->name.data, expr->source.data + expr->source.size);
-			flags = TFEV_EXPR_NAMED;
-		}
-	}
-	comparer->sorts_by_expr = options->sort && !tfev_str_is(sort, "run");
-	if (comparer->sorts_by_expr)
-		TFEV_TRY(tfev_exprs_add(&comparer->exprs, sort, flags, err));
+		TFEV_TRY(parse_condition(comparer, columns, tfev_str(options->conditions.items[i]), err));
+	comparer->condition_count = comparer->exprs.count;
+	TFEV_TRY(parse_columns(options, &comparer->exprs, err));
+	TFEV_TRY(parse_sort(comparer, columns, err));
 
 	comparer->outcomes =
 		tfev_arena_alloc(&comparer->exprs.arena, comparer->exprs.count, sizeof *comparer->outcomes);
 	return comparer->outcomes ? TFEV_OK : tfev_no_memory(err);
-}
-
-static enum tfev_status write_header(void *context, const struct tfev_cell *cells, size_t count,
-                                     struct tfev_error *err)
-{
-	for (size_t i = 0; i < count; i++)
-		tfev_sheet_column(context, cells[i].text, 0);
-	return TFEV_OK;
-}
-
-static enum tfev_status write_row(void *context, const struct tfev_cell *cells, size_t count,
-                                  struct tfev_error *err)
-{
-	return tfev_sheet_row(context, cells, count, err);
 }
 
 static enum tfev_status report_valueless(const struct comparer *comparer, struct tfev_env *env,
@@ -191,26 +250,159 @@ static enum tfev_status report_valueless(const struct comparer *comparer, struct
 	return TFEV_OK;
 }
 
-static enum tfev_status compare(struct comparer *comparer, struct tfev_env *env, struct tfev_error *err)
+/* In a narrow window, columns go from the right: first the hparams if -e chose the values, and otherwise
+ * first the values. The first value stays, and so does what the rows are sorted by. */
+static enum tfev_status rank_columns(struct comparer *comparer, struct tfev_error *err)
+{
+	struct tfev_grid *grid = &comparer->grid;
+	struct tfev_str sort = tfev_str(comparer->options->sort);
+	struct tfev_str sort_stem = sort;
+	enum tfev_reduction statistic;
+	size_t first_value = 0;
+
+	TFEV_TRY(tfev_grid_list_shown(grid, err));
+	tfev_take_reduction_suffix(&sort_stem, &statistic);
+	while (first_value < grid->shown.count && grid->shown.items[first_value].section == TFEV_GRID_HPARAMS)
+		first_value++;
+
+	/* Groups show their hparams only on request. */
+	bool values_first = comparer->options->expressions.count || comparer->has_groups;
+
+	for (size_t rank = 0; rank < grid->shown.count; rank++) {
+		size_t place = (rank + (values_first ? first_value : 0)) % grid->shown.count;
+		struct tfev_grid_column *column = &grid->shown.items[place];
+		bool is_key = column->index + 1 == comparer->key_column || tfev_str_equal(column->name, sort) ||
+		              tfev_str_equal(column->name, sort_stem);
+
+		column->dispensable = is_key || place == first_value ? 0 : (unsigned)rank + 1;
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status write_header(void *context, const struct tfev_cell *cells, size_t count,
+                                     struct tfev_error *err)
+{
+	struct comparer *comparer = context;
+
+	for (size_t i = 0; i < count; i++)
+		tfev_sheet_column(&comparer->sheet, cells[i].text,
+		                  i ? comparer->grid.shown.items[i - 1].dispensable : 0);
+	return TFEV_OK;
+}
+
+/* Hparams keep all their digits, or two settings might look the same. */
+static enum tfev_status write_row(void *context, const struct tfev_cell *cells, size_t count,
+                                  struct tfev_error *err)
+{
+	struct comparer *comparer = context;
+
+	for (size_t i = 0; i < count; i++) {
+		bool is_value = i && comparer->grid.shown.items[i - 1].section != TFEV_GRID_HPARAMS;
+
+		tfev_sheet_add_rounded(&comparer->sheet, cells[i], is_value ? comparer->options->digits : 0);
+	}
+	return tfev_sheet_end_row(&comparer->sheet, err);
+}
+
+static enum tfev_status write_runs(struct comparer *comparer, struct tfev_env *env, struct tfev_error *err)
 {
 	const struct tfev_compare_options *options = comparer->options;
 	struct tfev_grid *grid = &comparer->grid;
-
-	TFEV_TRY(parse_expressions(comparer, err));
-	TFEV_TRY(tfev_measurer_start(&comparer->measurer, &comparer->exprs, &options->query, options->baseline,
-	                             env, err));
-	TFEV_TRY(
-		tfev_log_open(&comparer->log, &options->query, TFEV_LOG_REREAD | TFEV_LOG_TRIALS_ONLY, env, err));
-	TFEV_TRY(tfev_suggest_fold(&comparer->log, &options->query, env, err));
-	comparer->measurer.wants_hparams = true;
-	TFEV_TRY(tfev_measure_log(&comparer->measurer, &comparer->log, add_run, comparer, err));
 
 	TFEV_TRY(report_valueless(comparer, env, err));
 	if (!options->all_hparams)
 		TFEV_TRY(tfev_grid_hide_common_hparams(grid, err));
 	tfev_grid_sort(grid, options->reverse);
 	grid->rows.count = options->top ? TFEV_MIN(grid->rows.count, options->top) : grid->rows.count;
-	return tfev_grid_walk(grid, write_header, write_row, &comparer->sheet, err);
+	TFEV_TRY(rank_columns(comparer, err));
+	return tfev_grid_walk(grid, write_header, write_row, comparer, err);
+}
+
+/* A function has no series to work on in a condition on groups, and would quietly leave every group out. */
+static enum tfev_status check_group_condition(const struct tfev_expr *condition, const struct tfev_node *node,
+                                              struct tfev_error *err)
+{
+	if (!node)
+		return TFEV_OK;
+	if (node->operation == TFEV_OP_BASELINE || (node->operation == TFEV_OP_STATISTIC && !node->is_bare))
+		return tfev_fail(err, TFEV_USAGE,
+		                 "--where: \"%.*s\" mixes the columns of groups with %.*s, which is of one run; give "
+		                 "each its own --where",
+		                 TFEV_FMT(condition->source), TFEV_FMT(node->source));
+	TFEV_TRY(check_group_condition(condition, node->left, err));
+	return check_group_condition(condition, node->right, err);
+}
+
+static enum tfev_status write_groups(struct comparer *comparer, struct tfev_env *env, struct tfev_error *err)
+{
+	struct tfev_group_table *table = &comparer->group_table;
+	const char *sort = comparer->options->sort;
+
+	if (sort && tfev_str_is(tfev_str(sort), "run"))
+		sort = "group";
+
+	/* Only now are the columns of a glob known, so "loss/sd" has been tried as a tag. */
+	if (comparer->sorts_by_expr && tfev_group_table_has_column(table, tfev_str(sort))) {
+		comparer->outcomes[comparer->exprs.count - 1].first_problem.has_problem = false;
+		comparer->sorts_by_expr = false;
+	}
+	TFEV_TRY(report_valueless(comparer, env, err));
+	TFEV_TRY(tfev_group_table_fill(table, comparer->sorts_by_expr ? NULL : sort, env, err));
+	if (comparer->options->top && table->rows.count && table->rows.items[0].key.type == TFEV_CELL_EMPTY)
+		return tfev_fail(err, TFEV_INVALID, "--sort: %s has a value in no group", sort);
+	TFEV_TRY(rank_columns(comparer, err));
+	return tfev_group_table_write(table, &comparer->sheet, err);
+}
+
+static enum tfev_status note_hidden_columns(struct tfev_sheet *sheet, struct tfev_env *env,
+                                            struct tfev_error *err)
+{
+	size_t hidden = 0;
+
+	TFEV_TRY(tfev_sheet_flush(sheet, err));
+	for (size_t i = 0; i < sheet->columns.count; i++)
+		hidden += sheet->columns.items[i].hidden;
+	if (hidden)
+		tfev_note(env, "the window has no room for %zu more column%s; choose with -e, or pipe to less -S",
+		          hidden, tfev_plural(hidden));
+	return TFEV_OK;
+}
+
+static enum tfev_status read_options(struct comparer *comparer, struct tfev_error *err)
+{
+	const struct tfev_compare_options *options = comparer->options;
+	const struct tfev_exprs *conditions = &comparer->group_conditions;
+	struct tfev_exprs columns = {0};
+
+	comparer->has_groups = tfev_query_groups(&options->query) || options->statistics.count;
+	comparer->group_table = (struct tfev_group_table){
+		.options = options, .groups = &comparer->groups, .grid = &comparer->grid, .conditions = conditions};
+	TFEV_TRY(tfev_reductions_parse(&options->statistics, "mean,sd", &comparer->group_table.statistics, err));
+
+	enum tfev_status status = parse_expressions(comparer, &columns, err);
+
+	tfev_exprs_free(&columns);
+	for (size_t i = 0; status == TFEV_OK && i < conditions->count; i++)
+		status = check_group_condition(&conditions->items[i], conditions->items[i].root, err);
+	return status;
+}
+
+static enum tfev_status compare(struct comparer *comparer, struct tfev_env *env, struct tfev_error *err)
+{
+	const struct tfev_compare_options *options = comparer->options;
+	const struct tfev_query *query = &options->query;
+
+	TFEV_TRY(read_options(comparer, err));
+	TFEV_TRY(tfev_measurer_start(&comparer->measurer, &comparer->exprs, query, options->baseline, env, err));
+	TFEV_TRY(tfev_log_open(&comparer->log, query, TFEV_LOG_REREAD | TFEV_LOG_TRIALS_ONLY, env, err));
+	TFEV_TRY(tfev_suggest_fold(&comparer->log, query, env, err));
+	if (comparer->has_groups)
+		TFEV_TRY(tfev_run_groups_find(&comparer->groups, &comparer->log, query, env, err));
+
+	comparer->measurer.wants_hparams = true;
+	TFEV_TRY(tfev_measure_log(&comparer->measurer, &comparer->log, add_run, comparer, err));
+	TFEV_TRY((comparer->has_groups ? write_groups : write_runs)(comparer, env, err));
+	return note_hidden_columns(&comparer->sheet, env, err);
 }
 
 enum tfev_status tfev_compare(const struct tfev_compare_options *options, struct tfev_sink *out,
@@ -222,6 +414,9 @@ enum tfev_status tfev_compare(const struct tfev_compare_options *options, struct
 
 	enum tfev_status status = tfev_sheet_finish(&comparer.sheet, compare(&comparer, env, err), err);
 
+	tfev_group_table_free(&comparer.group_table);
+	tfev_run_groups_free(&comparer.groups);
+	tfev_exprs_free(&comparer.group_conditions);
 	tfev_grid_free(&comparer.grid);
 	tfev_exprs_free(&comparer.exprs);
 	tfev_measurer_free(&comparer.measurer);

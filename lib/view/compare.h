@@ -1,5 +1,5 @@
-/* The leaderboard of a sweep: a row for each run, with the hparams that differ and the values of expressions.
- */
+/* The leaderboard of a sweep: a row for each run, with the hparams that differ and the values of expressions;
+ * or a row for each group of runs, with statistics of those values. */
 #ifndef TFEV_VIEW_COMPARE_H
 #define TFEV_VIEW_COMPARE_H
 
@@ -10,10 +10,13 @@ struct tfev_compare_options {
 	struct tfev_query query;
 	struct tfev_sheet_options sheet;
 	struct tfev_words expressions; /* Without any, each scalar's last value. */
-	struct tfev_words conditions;  /* All must hold for a run to be shown. */
+	struct tfev_words conditions;  /* All must hold for a row to be shown. */
+	struct tfev_words
+		statistics; /* Lists of names. With any, all runs are one group unless the query groups. */
 	const char *sort, *baseline;
 	bool reverse, all_hparams;
-	size_t top; /* 0 is all. */
+	size_t top;    /* 0 is all. */
+	size_t digits; /* 0 is all. */
 };
 
 TFEV_MUST_USE enum tfev_status tfev_compare(const struct tfev_compare_options *options, struct tfev_sink *out,

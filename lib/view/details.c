@@ -175,6 +175,8 @@ static enum tfev_status write_media(struct row *row, const struct tfev_content *
 
 struct tfev_cell tfev_hparam_cell(const struct tfev_hparam *hparam)
 {
+	if (!hparam)
+		return (struct tfev_cell){0};
 	if (hparam->type == TFEV_HPARAM_BOOL)
 		return tfev_json_cell(tfev_str(hparam->number != 0 ? "true" : "false"));
 	return hparam->type == TFEV_HPARAM_NUMBER ? real_cell(hparam->number) : tfev_text_cell(hparam->text);

@@ -24,6 +24,7 @@ TFEV_MUST_USE enum tfev_status tfev_details_write(struct tfev_details *details,
 
 void tfev_details_free(struct tfev_details *details);
 
+/* NULL gives an empty cell. */
 struct tfev_cell tfev_hparam_cell(const struct tfev_hparam *hparam);
 
 #endif

@@ -125,7 +125,7 @@ enum tfev_status tfev_dump_long(const struct tfev_dump_options *options, struct 
 
 	tfev_sheet_start(&dumper.sheet, out, options->sheet, TFEV_FORMAT_CSV);
 	tfev_details_start(&dumper.details, &dumper.sheet, scan.kinds, env);
-	if (scan.kinds == TFEV_KIND(TFEV_SCALAR) && dumper.sheet.options.format != TFEV_FORMAT_TABLE)
+	if (scan.kinds == TFEV_KIND(TFEV_SCALAR) && !tfev_sheet_holds_rows(&dumper.sheet))
 		scan.visitor = &of_scalars;
 
 	enum tfev_status status = tfev_dump_scan(options, &scan, show_rows_so_far, err);

@@ -83,11 +83,6 @@ static enum tfev_status fill_block(void *shared, void *job, struct tfev_error *e
 	return block->numbers.count ? TFEV_OK : TFEV_END;
 }
 
-static bool is_table(const struct dumper *dumper)
-{
-	return dumper->sheet.options.format == TFEV_FORMAT_TABLE;
-}
-
 static enum tfev_status render_block(void *shared, void *job, struct tfev_error *err)
 {
 	const struct dumper *dumper = shared;
@@ -96,7 +91,7 @@ static enum tfev_status render_block(void *shared, void *job, struct tfev_error 
 	size_t width = 1 + dumper->tags.count;
 
 	block->text.size = 0;
-	for (size_t first = 0; !is_table(dumper) && first < block->numbers.count; first += width) {
+	for (size_t first = 0; !tfev_sheet_holds_rows(sheet) && first < block->numbers.count; first += width) {
 		tfev_buf_add(&block->text, tfev_sheet_row_start(sheet));
 		tfev_sheet_render_cell(sheet, &block->text, 0, tfev_text_cell(dumper->run));
 		tfev_sheet_render_numbers(sheet, &block->text, 1, block->numbers.items + first, width);
@@ -112,7 +107,8 @@ static enum tfev_status write_block(void *shared, void *job, struct tfev_error *
 	const struct block *block = job;
 	size_t width = 1 + dumper->tags.count;
 
-	for (size_t first = 0; is_table(dumper) && first < block->numbers.count; first += width) {
+	for (size_t first = 0; tfev_sheet_holds_rows(&dumper->sheet) && first < block->numbers.count;
+	     first += width) {
 		tfev_sheet_add(&dumper->sheet, tfev_text_cell(dumper->run));
 		for (size_t i = 0; i < width; i++)
 			tfev_sheet_add(&dumper->sheet, tfev_number_cell(block->numbers.items[first + i]));

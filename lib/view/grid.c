@@ -25,17 +25,37 @@ enum tfev_status tfev_grid_add(struct tfev_grid *grid, size_t section, struct tf
 
 	if (!column || grid->key.failed)
 		return tfev_no_memory(err);
-	if (!column->name.data)
-		*column = (struct tfev_grid_column){grid->columns.count - 1, section,
-		                                    tfev_str_skip(TFEV_LAST(grid->columns).key, 1), true};
 	if (cell.text.size)
 		TFEV_TRY(tfev_arena_keep(&grid->columns.arena, &cell.text, err));
+	column->has_value |= cell.type != TFEV_CELL_EMPTY;
+
+	if (!column->name.data) {
+		column->index = grid->columns.count - 1;
+		column->section = section;
+		column->name = tfev_str_skip(TFEV_LAST(grid->columns).key, 1);
+		column->is_shown = true;
+	} else if (column->latest_cell >= TFEV_LAST(grid->rows).first) {
+		grid->cells.items[column->latest_cell].cell = cell;
+		return TFEV_OK;
+	}
 
 	struct tfev_grid_cell placed = {column->index, cell};
 
+	column->latest_cell = grid->cells.count;
 	TFEV_TRY(TFEV_APPEND(grid->cells, placed, err));
 	TFEV_LAST(grid->rows).count++;
 	return TFEV_OK;
+}
+
+const struct tfev_grid_column *tfev_grid_find_values(const struct tfev_grid *grid, struct tfev_str name)
+{
+	for (size_t i = 0; i < grid->columns.count; i++) {
+		const struct tfev_grid_column *column = tfev_grid_column_at(grid, i);
+
+		if (column->section != TFEV_GRID_HPARAMS && tfev_str_equal(column->name, name))
+			return column;
+	}
+	return NULL;
 }
 
 enum tfev_status tfev_grid_add_hparams(struct tfev_grid *grid, const struct tfev_map *hparams,
@@ -47,7 +67,7 @@ enum tfev_status tfev_grid_add_hparams(struct tfev_grid *grid, const struct tfev
 	return TFEV_OK;
 }
 
-static bool are_equal(const struct tfev_cell *a, const struct tfev_cell *b)
+bool tfev_cells_equal(const struct tfev_cell *a, const struct tfev_cell *b)
 {
 	return a->type == b->type && tfev_str_equal(a->text, b->text) && a->number.natural == b->number.natural;
 }
@@ -72,7 +92,7 @@ enum tfev_status tfev_grid_hide_common_hparams(struct tfev_grid *grid, struct tf
 			struct agreement *agreement = &agreements[cell->column];
 
 			agreement->first = agreement->first ? agreement->first : &cell->cell;
-			agreement->count += are_equal(agreement->first, &cell->cell);
+			agreement->count += tfev_cells_equal(agreement->first, &cell->cell);
 			has_hparams |= grid->columns.items[cell->column].key.data[0] == 'h';
 		}
 		rows_with_hparams += has_hparams;
@@ -96,17 +116,22 @@ static int class_of(const struct tfev_cell *key)
 	return isnan(tfev_number_real(key->number)) ? 2 : 0;
 }
 
+int tfev_compare_keys(const struct tfev_cell *a, const struct tfev_cell *b, bool reverse)
+{
+	if (class_of(a) != class_of(b) || class_of(a) == 2)
+		return class_of(a) - class_of(b);
+
+	int order = class_of(a) ? tfev_str_compare(a->text, b->text) : tfev_number_compare(a->number, b->number);
+
+	return reverse ? -order : order;
+}
+
 static int compare_rows(const void *left, const void *right)
 {
 	const struct tfev_grid_row *a = left;
 	const struct tfev_grid_row *b = right;
-	int order = class_of(&a->key) - class_of(&b->key);
+	int order = tfev_compare_keys(&a->key, &b->key, a->reverse);
 
-	if (order == 0 && class_of(&a->key) < 2) {
-		order = class_of(&a->key) ? tfev_str_compare(a->key.text, b->key.text)
-		                          : tfev_number_compare(a->key.number, b->key.number);
-		order = a->reverse ? -order : order;
-	}
 	return order ? order : TFEV_ORDER(a->position, b->position);
 }
 
@@ -123,6 +148,17 @@ static int compare_columns(const void *left, const void *right)
 	const struct tfev_grid_column *b = right;
 
 	return a->section != b->section ? TFEV_ORDER(a->section, b->section) : tfev_str_compare(a->name, b->name);
+}
+
+enum tfev_status tfev_grid_list_shown(struct tfev_grid *grid, struct tfev_error *err)
+{
+	if (grid->shown.count)
+		return TFEV_OK;
+	for (size_t i = 0; i < grid->columns.count; i++)
+		if (tfev_grid_column_at(grid, i)->is_shown)
+			TFEV_TRY(TFEV_APPEND(grid->shown, *tfev_grid_column_at(grid, i), err));
+	TFEV_SORT(grid->shown, compare_columns);
+	return TFEV_OK;
 }
 
 static enum tfev_status name_column(struct tfev_grid *grid, const struct tfev_grid_column *column,
@@ -144,20 +180,16 @@ static enum tfev_status name_column(struct tfev_grid *grid, const struct tfev_gr
 enum tfev_status tfev_grid_walk(struct tfev_grid *grid, tfev_grid_fn *header, tfev_grid_fn *row,
                                 void *context, struct tfev_error *err)
 {
-	size_t total = grid->columns.count;
-	struct tfev_grid_column *shown = tfev_arena_alloc(&grid->columns.arena, total + 1, sizeof *shown);
-	struct tfev_cell *cells = tfev_arena_alloc(&grid->columns.arena, total + 1, sizeof *cells);
-	/* Each column's place in `cells`. Hidden columns have 0, where the run's name overwrites them. */
-	size_t *places = tfev_arena_alloc(&grid->columns.arena, total + 1, sizeof *places);
-	size_t count = 0;
+	TFEV_TRY(tfev_grid_list_shown(grid, err));
 
-	if (!shown || !cells || !places)
+	const struct tfev_grid_column *shown = grid->shown.items;
+	size_t count = grid->shown.count;
+	struct tfev_cell *cells = tfev_arena_alloc(&grid->columns.arena, count + 1, sizeof *cells);
+	/* Each column's place in `cells`. Hidden columns have 0, where the run's name overwrites them. */
+	size_t *places = tfev_arena_alloc(&grid->columns.arena, grid->columns.count + 1, sizeof *places);
+
+	if (!cells || !places)
 		return tfev_no_memory(err);
-	for (size_t i = 0; i < total; i++) {
-		shown[count] = *(struct tfev_grid_column *)grid->columns.items[i].value;
-		count += shown[count].is_shown;
-	}
-	tfev_sort(shown, count, sizeof *shown, compare_columns);
 	for (size_t i = 0; i < count; i++) {
 		places[shown[i].index] = i + 1;
 		TFEV_TRY(name_column(grid, &shown[i], &cells[i + 1], err));
@@ -181,6 +213,7 @@ void tfev_grid_free(struct tfev_grid *grid)
 {
 	free(grid->rows.items);
 	free(grid->cells.items);
+	free(grid->shown.items);
 	tfev_map_free(&grid->columns);
 	tfev_buf_free(&grid->key);
 }

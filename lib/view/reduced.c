@@ -1,8 +1,11 @@
 #include "view/reduced.h"
 
+#include "view/rounded.h"
+
 struct printer {
 	const struct tfev_reduce_options *options;
 	struct tfev_sheet sheet;
+	size_t digits;
 	bool has_groups;
 };
 
@@ -14,16 +17,21 @@ static enum tfev_status write_row(void *context, const struct tfev_reduced *row,
 		tfev_sheet_add(&printer->sheet, tfev_text_cell(row->group));
 	tfev_sheet_add(&printer->sheet, tfev_text_cell(row->tag));
 	tfev_sheet_add(&printer->sheet, tfev_number_cell(tfev_reduced_place(printer->options, row->step)));
-	for (size_t i = 0; i < printer->options->reductions.count; i++)
-		tfev_sheet_add(&printer->sheet, tfev_number_cell(tfev_reduction_number(
-											printer->options->reductions.items[i], row->values[i])));
+	for (size_t i = 0; i < printer->options->reductions.count; i++) {
+		struct tfev_number result =
+			tfev_reduction_number(printer->options->reductions.items[i], row->values[i]);
+
+		tfev_sheet_add_rounded(&printer->sheet, tfev_number_cell(result), printer->digits);
+	}
 	return tfev_sheet_end_row(&printer->sheet, err);
 }
 
 enum tfev_status tfev_show_reduced(const struct tfev_reduce_options *options, struct tfev_sheet_options sheet,
-                                   struct tfev_sink *out, struct tfev_env *env, struct tfev_error *err)
+                                   size_t digits, struct tfev_sink *out, struct tfev_env *env,
+                                   struct tfev_error *err)
 {
-	struct printer printer = {.options = options, .has_groups = tfev_query_groups(&options->query)};
+	struct printer printer = {
+		.options = options, .digits = digits, .has_groups = tfev_query_groups(&options->query)};
 	struct tfev_reduce_totals totals;
 
 	tfev_sheet_start(&printer.sheet, out, sheet, TFEV_FORMAT_TABLE);

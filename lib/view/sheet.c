@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
+#include "base/latex.h"
 #include "view/aligned.h"
 
 static bool is_table(const struct tfev_sheet *sheet)
@@ -9,10 +10,15 @@ static bool is_table(const struct tfev_sheet *sheet)
 	return sheet->options.format == TFEV_FORMAT_TABLE;
 }
 
+static bool is_latex(const struct tfev_sheet *sheet)
+{
+	return sheet->options.format == TFEV_FORMAT_LATEX;
+}
+
 enum tfev_format tfev_format_named(const char *name)
 {
-	static const char *const names[] = {"table", "csv",  "tsv",   "json", "jsonl",  "markdown", "events",
-	                                    "npz",   "text", "junit", "tap",  "github", NULL};
+	static const char *const names[] = {"table",  "csv", "tsv",  "json",  "jsonl", "latex",  "markdown",
+	                                    "events", "npz", "text", "junit", "tap",   "github", NULL};
 
 	return (enum tfev_format)(tfev_str_index(tfev_str(name), names) + 1);
 }
@@ -49,6 +55,8 @@ static void render_text(const struct tfev_sheet *sheet, struct tfev_buf *out, st
 		tfev_escape_terminal(out, text);
 	else if (sheet->options.format == TFEV_FORMAT_MARKDOWN)
 		tfev_escape_markdown(out, text);
+	else if (is_latex(sheet))
+		tfev_escape_latex(out, text);
 	else
 		render_delimited(sheet, out, text);
 }
@@ -88,6 +96,8 @@ static const char *separator(const struct tfev_sheet *sheet, bool first)
 		return first ? "" : "\t";
 	case TFEV_FORMAT_MARKDOWN:
 		return first ? "| " : " | ";
+	case TFEV_FORMAT_LATEX:
+		return first ? "" : " & ";
 	case TFEV_FORMAT_TABLE:
 		return "";
 	default:
@@ -126,7 +136,7 @@ void tfev_sheet_columns(struct tfev_sheet *sheet, const char *names)
 
 static void write_header(struct tfev_sheet *sheet)
 {
-	struct tfev_buf *out = is_table(sheet) ? &sheet->held : &sheet->out->buf;
+	struct tfev_buf *out = tfev_sheet_holds_rows(sheet) ? &sheet->held : &sheet->out->buf;
 
 	if (sheet->options.format == TFEV_FORMAT_JSON)
 		tfev_buf_byte(out, '[');
@@ -139,6 +149,8 @@ static void write_header(struct tfev_sheet *sheet)
 		for (size_t i = 0; i < sheet->columns.count; i++)
 			tfev_buf_text(out, " --- |");
 	}
+	if (is_latex(sheet))
+		tfev_buf_text(out, " \\\\\n\\hline");
 	tfev_buf_repeat(out, '\n', !is_table(sheet));
 }
 
@@ -151,6 +163,8 @@ struct tfev_str tfev_sheet_row_end(const struct tfev_sheet *sheet)
 {
 	if (tfev_sheet_is_json(sheet))
 		return sheet->options.format == TFEV_FORMAT_JSON ? TFEV_STR("}") : TFEV_STR("}\n");
+	if (is_latex(sheet))
+		return TFEV_STR(" \\\\\n");
 	return sheet->options.format == TFEV_FORMAT_MARKDOWN ? TFEV_STR(" |\n") : TFEV_STR("\n");
 }
 
@@ -193,13 +207,14 @@ void tfev_sheet_add(struct tfev_sheet *sheet, struct tfev_cell cell)
 	if (sheet->column == 0)
 		tfev_buf_add(&sheet->out->buf, begin_rows(sheet, tfev_sheet_row_start(sheet)));
 
+	sheet->columns.items[sheet->column].numeric |= cell.type >= TFEV_CELL_FIGURE;
 	if (is_table(sheet)) {
-		sheet->columns.items[sheet->column++].numeric |= cell.type >= TFEV_CELL_NUMBER;
 		render(sheet, &sheet->held, cell);
 		tfev_buf_byte(&sheet->held, '\n');
 	} else {
-		tfev_sheet_render_cell(sheet, &sheet->out->buf, sheet->column++, cell);
+		tfev_sheet_render_cell(sheet, is_latex(sheet) ? &sheet->held : &sheet->out->buf, sheet->column, cell);
 	}
+	sheet->column++;
 }
 
 static enum tfev_status check_memory(const struct tfev_sheet *sheet, struct tfev_error *err)
@@ -207,12 +222,37 @@ static enum tfev_status check_memory(const struct tfev_sheet *sheet, struct tfev
 	return sheet->failed || sheet->header.failed || sheet->held.failed ? tfev_no_memory(err) : TFEV_OK;
 }
 
+static enum tfev_status write_held_latex(struct tfev_sheet *sheet, struct tfev_error *err)
+{
+	struct tfev_buf *out = &sheet->out->buf;
+
+	if (!sheet->has_begun_tabular) {
+		tfev_buf_text(out, "\\begin{tabular}{");
+		for (size_t i = 0; i < sheet->columns.count; i++)
+			tfev_buf_byte(out, sheet->columns.items[i].numeric ? 'r' : 'l');
+		tfev_buf_text(out, "}\n\\hline\n");
+		sheet->has_begun_tabular = true;
+	}
+	tfev_buf_join(out, &sheet->held);
+	sheet->held.size = 0;
+	return tfev_sink_drain(sheet->out, err);
+}
+
+static enum tfev_status write_held(struct tfev_sheet *sheet, struct tfev_error *err)
+{
+	if (is_latex(sheet))
+		return sheet->held.size ? write_held_latex(sheet, err) : TFEV_OK;
+	return tfev_aligned_flush(sheet, err);
+}
+
 enum tfev_status tfev_sheet_end_row(struct tfev_sheet *sheet, struct tfev_error *err)
 {
 	TFEV_TRY(check_memory(sheet, err));
 	sheet->column = 0;
-	if (is_table(sheet))
-		return sheet->held.size > TFEV_ALIGNED_HELD ? tfev_aligned_flush(sheet, err) : TFEV_OK;
+	if (is_latex(sheet))
+		tfev_buf_add(&sheet->held, tfev_sheet_row_end(sheet));
+	if (tfev_sheet_holds_rows(sheet))
+		return sheet->held.size > TFEV_ALIGNED_HELD ? write_held(sheet, err) : TFEV_OK;
 
 	tfev_buf_add(&sheet->out->buf, tfev_sheet_row_end(sheet));
 	return tfev_sink_drain(sheet->out, err);
@@ -236,7 +276,7 @@ enum tfev_status tfev_sheet_row(struct tfev_sheet *sheet, const struct tfev_cell
 enum tfev_status tfev_sheet_flush(struct tfev_sheet *sheet, struct tfev_error *err)
 {
 	TFEV_TRY(check_memory(sheet, err));
-	TFEV_TRY(tfev_aligned_flush(sheet, err));
+	TFEV_TRY(write_held(sheet, err));
 	return tfev_sink_flush(sheet->out, err);
 }
 
@@ -246,6 +286,8 @@ static enum tfev_status complete(struct tfev_sheet *sheet, struct tfev_error *er
 		write_header(sheet);
 	if (sheet->options.format == TFEV_FORMAT_JSON)
 		tfev_buf_text(&sheet->out->buf, sheet->has_rows ? "\n]\n" : "]\n");
+	if (is_latex(sheet))
+		tfev_buf_text(&sheet->held, "\\hline\n\\end{tabular}\n");
 	return tfev_sheet_flush(sheet, err);
 }
 

@@ -15,6 +15,7 @@ enum tfev_format {
 	TFEV_FORMAT_TSV,
 	TFEV_FORMAT_JSON,
 	TFEV_FORMAT_JSONL,
+	TFEV_FORMAT_LATEX,
 	TFEV_FORMAT_MARKDOWN,
 
 	/* Not sheets: dump has the first two, and view/findings.h the rest. */
@@ -39,7 +40,8 @@ struct tfev_cell {
 	enum {
 		TFEV_CELL_EMPTY,
 		TFEV_CELL_TEXT,
-		TFEV_CELL_JSON, /* Text that the JSON formats take as it is. */
+		TFEV_CELL_JSON,   /* Text that the JSON formats take as it is. */
+		TFEV_CELL_FIGURE, /* Text that is aligned as a number. Only for the formats for people. */
 		TFEV_CELL_NUMBER,
 		TFEV_CELL_TIME, /* This and the next are numbers, but made readable in a table on a terminal. */
 		TFEV_CELL_BYTES,
@@ -85,7 +87,9 @@ struct tfev_column {
 	/* For the table format. */
 	unsigned dispensable; /* In a narrow window, columns with higher numbers go first; 0 stays. */
 	size_t width;
-	bool numeric, hidden;
+	bool hidden;
+
+	bool numeric; /* A table and LaTeX align it to the right. */
 };
 
 struct tfev_sheet {
@@ -93,9 +97,10 @@ struct tfev_sheet {
 	struct tfev_sheet_options options;
 	TFEV_VEC(struct tfev_column) columns;
 	size_t column; /* The next to be filled. */
-	bool has_rows, failed;
+	bool has_rows, has_begun_tabular, failed;
 	struct tfev_buf header;
-	struct tfev_buf held; /* Table cells that wait for the widths to be known, each ending in a newline. */
+	struct tfev_buf
+		held; /* Rows that wait for the layout to be known. In a table, each cell ends in a newline. */
 	uint64_t table_lines;
 };
 
@@ -122,7 +127,18 @@ TFEV_MUST_USE enum tfev_status tfev_sheet_flush(struct tfev_sheet *sheet, struct
 TFEV_MUST_USE enum tfev_status tfev_sheet_finish(struct tfev_sheet *sheet, enum tfev_status status,
                                                  struct tfev_error *err);
 
-/* For callers that render rows on threads, in any format but the table. A row is its start, each of its
+/* Whether the layout of the columns depends on their cells, so that the sheet must see those one by one. */
+static inline bool tfev_sheet_holds_rows(const struct tfev_sheet *sheet)
+{
+	return sheet->options.format == TFEV_FORMAT_TABLE || sheet->options.format == TFEV_FORMAT_LATEX;
+}
+
+static inline bool tfev_sheet_is_for_people(const struct tfev_sheet *sheet)
+{
+	return tfev_sheet_holds_rows(sheet) || sheet->options.format == TFEV_FORMAT_MARKDOWN;
+}
+
+/* For callers that render rows on threads, unless the sheet holds rows. A row is its start, each of its
  * cells, and its end. None of these changes the sheet, until the rows are added. */
 struct tfev_str tfev_sheet_row_start(const struct tfev_sheet *sheet);
 void tfev_sheet_render_cell(const struct tfev_sheet *sheet, struct tfev_buf *out, size_t column,

@@ -57,6 +57,8 @@ SCENARIOS = [
     "diff runs/a runs/b --rtol 'loss=0.1'",
     "diff runs/a runs/a --x acc --align interp --smooth",
     "compare runs --sort loss --where 'lr > 0' -e 'max(*)'",
+    "compare trials -e 'hparam(lr)'",
+    "compare trials --by lr -e 'best: min(*loss)' --where 'n > 0' --sort best --digits 2 -f latex",
     "watch runs/a --when 'loss > 0' --once -- true",
     "plot runs media --smooth",
     "plot runs --tag loss -o old.svg",
