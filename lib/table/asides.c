@@ -32,6 +32,9 @@ static bool holds_values(const struct tfev_column *column)
 /* Elsewhere than among steps, "all" may be a CPU's name and "best" a model's. */
 static bool sums_up(const struct tfev_column *column, struct tfev_str cell)
 {
+	/* Among times of day, a heading is "Average:" in some language. */
+	if (column->evidence.clocks && tfev_str_ends(cell, ":") && !tfev_is_digit(cell.data[0]))
+		return true;
 	return tfev_is_summary_word(cell) || ((tfev_name_is(cell, "all") || tfev_name_is(cell, "best")) &&
 	                                      tfev_step_rank(column->name) < TFEV_NO_RANK);
 }
@@ -144,14 +147,33 @@ static void join_dates(struct tfev_row *row, struct tfev_entry *entries, size_t 
 	}
 }
 
+/* For a first column of text with a space in it, such as "map auto_home". The row must have no quotes. */
+static void join_first_words(const struct tfev_table *table, struct tfev_row *row, struct tfev_entry *entries)
+{
+	struct tfev_column *const *columns = table->columns.positions.items;
+	size_t surplus = row->count - table->columns.positions.count;
+
+	if (surplus == 0 || !columns[0]->evidence.words || !holds_values(columns[1]) ||
+	    tfev_cells_hold_number(entries, surplus + 1) || !tfev_cells_hold_number(&entries[surplus + 1], 1) ||
+	    entries[surplus].text.size == 0)
+		return;
+	entries[0].text =
+		tfev_str_between(row->text.data, entries[surplus].text.data + entries[surplus].text.size);
+	entries[0].text = tfev_str_trim(entries[0].text);
+	row->count -= surplus;
+	memmove(&entries[1], &entries[surplus + 1], (row->count - 1) * sizeof *entries);
+}
+
 void tfev_join_split_cells(const struct tfev_table *table, struct tfev_row *row, struct tfev_entry *entries)
 {
 	size_t needed = table->columns.positions.count;
 
 	if (needed < 2)
 		return;
-	if (!tfev_str_has(row->text, '"'))
+	if (!tfev_str_has(row->text, '"')) {
 		join_dates(row, entries, needed);
+		join_first_words(table, row, entries);
+	}
 	if (row->count <= needed || !table->columns.has_header || !entries[needed - 2].is_number ||
 	    tfev_cells_hold_number(&entries[needed - 1], 1) ||
 	    TFEV_LAST(table->columns.positions)->evidence.numbers || tfev_str_has(row->text, '\n'))

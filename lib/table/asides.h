@@ -22,8 +22,8 @@ bool tfev_pass_prose(struct tfev_table *table, const struct tfev_row *row, const
  * number, and is counted as a title. */
 bool tfev_pass_title(struct tfev_table *table, const struct tfev_row *row, const struct tfev_entry *entries);
 
-/* For a row of aligned text with too many cells: joins a date to its time of day, and the words of a last
- * column of text, such as a command line. */
+/* For a row of aligned text with too many cells: joins a date to its time of day, and the words of a first or
+ * last column of text, such as a command line. */
 void tfev_join_split_cells(const struct tfev_table *table, struct tfev_row *row, struct tfev_entry *entries);
 
 /* For a row of aligned text with too few cells: whether it only stops early, under the name of its last. */

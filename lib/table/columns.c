@@ -138,6 +138,8 @@ static bool is_new_header(const struct tfev_table *table, const struct tfev_entr
 	}
 	if (table->syntax.form != TFEV_DELIMITED && table->columns.positions.count == 0)
 		return names > 0;
+	if (table->syntax.head.is_titled && names == count && count == table->columns.positions.count)
+		return true; /* Another table of the report, which happens to be as wide. */
 	return names > 1 && (names_step || 2 * known >= names) && !table->plan.tag;
 }
 
@@ -280,7 +282,7 @@ static enum tfev_status pass_non_data(struct tfev_table *table, const struct tfe
 	if (!head->is_stamped || row->unterminated || !tfev_is_stamped_header(entries, row->count) ||
 	    tfev_str_has(row->text, '('))
 		return TFEV_OK;
-	entries[0].text = TFEV_STR("time");
+	tfev_name_stamp(entries, tfev_stamp_size(entries, row->count));
 	TFEV_TRY(table->options->columns ? take_first_header(table, err)
 	                                 : start_section(table, entries, row->count, err));
 	return TFEV_END;

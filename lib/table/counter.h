@@ -14,4 +14,10 @@ bool tfev_counter_may_show(const struct tfev_table *table);
 /* The same for a counter that is finer than the plan's step, as "minibatch" is beside "epoch". */
 int tfev_rank_as_finer_counter(const struct tfev_table *table, const struct tfev_column *column);
 
+/* For the first step of an epoch: whether the count has started again. Steps 0 and 1 may just come twice. */
+static inline bool tfev_starts_again(double step, double highest_before)
+{
+	return step < highest_before || (step == highest_before && step > 1);
+}
+
 #endif

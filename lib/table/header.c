@@ -97,11 +97,19 @@ static bool is_sure_header(const struct tfev_table_sample *sample, size_t index,
 static bool is_stamped_header(const struct tfev_table_sample *sample, size_t index)
 {
 	size_t count = tfev_sample_row(sample, index)->count;
+	const struct tfev_entry *cells = tfev_sample_cells(sample, index);
+	double time;
 
-	return tfev_dialect_is_aligned(&sample->head->dialect) && index + 1 < sample->rows.rows.count &&
-	       tfev_is_stamped_header(tfev_sample_cells(sample, index), count) &&
-	       tfev_sample_row(sample, index + 1)->count >= count &&
-	       2 * tfev_sample_count_first(sample, index + 1, count).values > count;
+	if (!tfev_dialect_is_aligned(&sample->head->dialect) || index + 1 == sample->rows.rows.count ||
+	    !tfev_is_stamped_header(cells, count) || tfev_sample_row(sample, index + 1)->count < count)
+		return false;
+
+	size_t values = tfev_sample_count_first(sample, index + 1, count).values;
+
+	/* Most logs have a date on each line, so that takes more proof. */
+	if (!tfev_parse_time_of_day(cells->text, &time))
+		return values == tfev_sample_row(sample, index + 1)->count;
+	return 2 * values > count;
 }
 
 /* As "avg-cpu:  %user  %idle" is: a title, and then a name for each value in the row below. Such a table
@@ -115,6 +123,14 @@ static bool is_titled_header(const struct tfev_table_sample *sample, size_t inde
 	       tfev_sample_count(sample, index).values == 0 &&
 	       tfev_sample_row(sample, index + 1)->count == count - 1 &&
 	       tfev_sample_count(sample, index + 1).values == count - 1;
+}
+
+bool tfev_sample_has_titled_header(const struct tfev_table_sample *sample)
+{
+	for (size_t i = 0; i < sample->rows.rows.count && i < TFEV_FIRST_ROWS; i++)
+		if (is_titled_header(sample, i))
+			return true;
+	return false;
 }
 
 /* The fullest row of names before the first full row of data; first of all, one that names a known column. */
@@ -132,6 +148,8 @@ static size_t find_header(const struct tfev_table_sample *sample)
 
 		if (is_stamped_header(sample, i) || is_titled_header(sample, i))
 			return i;
+		if (i + 1 < sample->rows.rows.count && is_stamped_header(sample, i + 1))
+			continue; /* A title, whose stamp is no data. */
 		if (is_banner(sample, i) || tfev_is_fence(tfev_sample_row(sample, i)->text))
 			continue;
 		data = data > i ? data : next_data(sample, i + 1);

@@ -6,8 +6,6 @@
 #include "table/names.h"
 #include "table/sample.h"
 
-#define FIRST_ROWS 5 /* Those among which a header may show that the text is a table. */
-
 static enum tfev_status add_name(struct tfev_csv_head *head, struct tfev_str name, struct tfev_error *err)
 {
 	TFEV_TRY(tfev_arena_keep(&head->names.arena, &name, err));
@@ -125,7 +123,7 @@ bool tfev_sample_has_flush_header(const struct tfev_table_sample *sample)
 {
 	if (!tfev_dialect_is_aligned(&sample->head->dialect) || tfev_str_has(sample->text, '"'))
 		return false;
-	for (size_t i = 1; i < sample->rows.rows.count && i < FIRST_ROWS; i++) {
+	for (size_t i = 1; i < sample->rows.rows.count && i < TFEV_FIRST_ROWS; i++) {
 		size_t count = tfev_sample_row(sample, i)->count;
 
 		if (count > 3 && tfev_sample_count(sample, i).values + 1 >= count &&
@@ -257,7 +255,9 @@ enum tfev_status tfev_sample_take_header(struct tfev_table_sample *sample, size_
 	head->is_stamped = tfev_dialect_is_aligned(&head->dialect) &&
 	                   tfev_is_stamped_header(tfev_sample_cells(sample, header), row->count);
 	if (head->is_stamped)
-		head->names.entries.items->text = TFEV_STR("time");
+		tfev_name_stamp(head->names.entries.items,
+		                TFEV_MIN(tfev_stamp_size(tfev_sample_cells(sample, header), row->count),
+		                         head->names.entries.count));
 	for (size_t i = 0; i < header && tfev_dialect_is_aligned(&head->dialect); i++)
 		tfev_find_title_date(tfev_sample_row(sample, i), tfev_sample_cells(sample, i), &head->date);
 	TFEV_TRY(pass_subheaders(sample, data, &last, err));

@@ -6,6 +6,7 @@
 #include "table/advice.h"
 #include "table/asides.h"
 #include "table/cell.h"
+#include "table/counter.h"
 #include "table/left_out.h"
 #include "table/plan.h"
 
@@ -14,7 +15,7 @@
 /* For a counter that starts again in each epoch. */
 struct epoch_counter {
 	struct tfev_optional_integer first; /* The counter's value in the first row. */
-	int64_t previous, highest;          /* The counter's last and highest value in this epoch. */
+	int64_t highest;                    /* The counter's highest value in this epoch. */
 	double epoch;
 	int64_t offset; /* The steps of the epochs before. */
 };
@@ -169,14 +170,14 @@ static enum tfev_status add_earlier_epochs(struct epoch_counter *counter, double
 	bool overflows = false;
 
 	if (!counter->first.given)
-		*counter = (struct epoch_counter){.first = {true, *step}, .previous = *step, .epoch = epoch};
-	if (epoch > counter->epoch && *step < counter->previous && *step <= counter->first.value) {
+		*counter = (struct epoch_counter){.first = {true, *step}, .highest = *step, .epoch = epoch};
+	if (epoch > counter->epoch && tfev_starts_again((double)*step, (double)counter->highest) &&
+	    *step <= counter->first.value) {
 		overflows = __builtin_add_overflow(counter->offset, (uint64_t)counter->highest + (*step == 0),
 		                                   &counter->offset);
 		counter->highest = 0;
 	}
 	counter->epoch = isnan(epoch) ? counter->epoch : epoch;
-	counter->previous = *step;
 	counter->highest = TFEV_MAX(counter->highest, *step);
 	if (overflows || __builtin_add_overflow(*step, counter->offset, step))
 		return tfev_fail(err, TFEV_INVALID, "the steps of all epochs together do not fit in 64 bits");
@@ -188,8 +189,11 @@ static enum tfev_status read_step(struct reader *reader, int64_t *step, struct t
 	const struct tfev_entry *epoch = reader->epoch;
 	const struct tfev_entry *cell = reader->cells[TFEV_ROLE_STEP];
 
-	/* Among steps of the form [EPOCH, STEP], a row with [EPOCH] sums up the rows before it. */
-	if (cell && cell->origin == TFEV_ORIGIN_ONLY_ELEMENT &&
+	/* Among steps of the form [EPOCH, STEP], a row with [EPOCH] sums up the rows before it, and one with a
+	 * word has the settings. */
+	if (cell &&
+	    (cell->origin == TFEV_ORIGIN_ONLY_ELEMENT ||
+	     (!cell->is_number && cell->text.size && cell->origin == TFEV_ORIGIN_CELL)) &&
 	    tfev_evidence_has(&cell->column->evidence, TFEV_ORIGIN_STEP_PAIR))
 		cell = reader->cells[TFEV_ROLE_STEP] = NULL;
 	TFEV_TRY(cell ? tfev_cell_step(cell, step, err) : TFEV_END);

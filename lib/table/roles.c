@@ -265,6 +265,19 @@ static bool has_labels(const struct tfev_table *table)
 	return false;
 }
 
+/* Episodes and rounds serve as epochs if each has several rows. */
+static const struct tfev_column *find_other_epoch(const struct tfev_table *table)
+{
+	for (size_t i = 0; i < table->columns.all.count; i++) {
+		const struct tfev_column *column = tfev_column_at(table, i);
+
+		if ((tfev_name_is(column->name, "episode") || tfev_name_is(column->name, "round")) &&
+		    2 * column->evidence.changes < column->evidence.numbers)
+			return column;
+	}
+	return NULL;
+}
+
 /* A long table is read as a wide one if --key names another of its columns of measurements. */
 static bool keys_name_column(const struct tfev_table *table)
 {
@@ -339,6 +352,8 @@ enum tfev_status tfev_roles_assign(struct tfev_table *table, struct tfev_error *
 		assign_bare_point(table);
 	if (table->plan.seeks_step && !table->plan.step)
 		table->plan.step = assign_best(table, tfev_rank_as_counter, TFEV_ROLE_STEP);
+	if (!table->plan.epoch && table->plan.step)
+		table->plan.epoch = find_other_epoch(table);
 	if (!table->plan.seeks_step || table->plan.step == table->plan.epoch ||
 	    table->syntax.form == TFEV_JSON_DOCUMENT || table->syntax.head.dialect.is_dump ||
 	    tfev_is_wide_dump(table))

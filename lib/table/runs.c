@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "table/counter.h"
 #include "table/names.h"
 #include "table/roles.h"
 #include "table/survey.h"
@@ -50,7 +51,7 @@ struct search {
 	struct tfev_buf key;
 
 	/* For a step that starts again in each epoch. */
-	double last_epoch, last_step;
+	double last_epoch;
 	double epoch_length; /* 0 until the step has done so. */
 };
 
@@ -138,10 +139,9 @@ static double position_of_step(struct search *search, double step, const struct 
 	if (!epoch || !epoch->is_number)
 		return step;
 	if (search->epoch_length == 0 && search->all.rows && epoch->number == search->last_epoch + 1 &&
-	    step < search->last_step)
+	    tfev_starts_again(step, search->all.highest))
 		search->epoch_length = fmax(search->all.highest, search->table->plan.step->evidence.highest) + 1;
 	search->last_epoch = epoch->number;
-	search->last_step = step;
 	return (epoch->number - epoch->column->evidence.lowest) * search->epoch_length + step;
 }
 

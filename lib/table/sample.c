@@ -43,13 +43,35 @@ struct tfev_cell_counts tfev_sample_count_first(const struct tfev_table_sample *
 	return counts;
 }
 
-bool tfev_is_stamped_header(const struct tfev_entry *cells, size_t count)
+size_t tfev_stamp_size(const struct tfev_entry *cells, size_t count)
 {
+	struct tfev_date date;
 	double time;
 
-	if (count < 3 || cells[0].is_number || !tfev_parse_time_of_day(cells[0].text, &time))
+	if (count < 3 || cells[0].is_number)
+		return 0;
+	if (tfev_parse_time_of_day(cells[0].text, &time))
+		return 1;
+	if (!tfev_date_parse(cells[0].text, &date))
+		return 0;
+	if (date.has_time)
+		return 1;
+	return tfev_parse_time_of_day(cells[1].text, &time) ? 2 : 0;
+}
+
+void tfev_name_stamp(struct tfev_entry *names, size_t size)
+{
+	names[0].text = TFEV_STR("date");
+	names[size - 1].text = TFEV_STR("time");
+}
+
+bool tfev_is_stamped_header(const struct tfev_entry *cells, size_t count)
+{
+	size_t stamp = tfev_stamp_size(cells, count);
+
+	if (stamp == 0 || count < stamp + 2)
 		return false;
-	for (size_t i = 1; i < count; i++) {
+	for (size_t i = stamp; i < count; i++) {
 		struct tfev_numeral numeral = tfev_numeral_read(cells[i].text);
 
 		if (numeral.is_missing || tfev_numeral_is_number(&numeral))
@@ -72,13 +94,25 @@ bool tfev_cells_hold_number(const struct tfev_entry *cells, size_t count)
 	return false;
 }
 
+/* Without the marks around a title, as in "=== title ===". */
+static struct tfev_str without_rules(struct tfev_str line)
+{
+	const struct tfev_str marks = TFEV_STR("=-*[] \t\r");
+
+	while (line.size && tfev_str_has(marks, line.data[0]))
+		line = tfev_str_skip(line, 1);
+	while (line.size && tfev_str_has(marks, line.data[line.size - 1]))
+		line.size--;
+	return line;
+}
+
 /* A line that is only a date, or a Unix time as `date +%s` prints it. */
 static bool read_line_of_date(const struct tfev_row *row, const struct tfev_entry *cells,
                               struct tfev_date *date)
 {
 	if (row->count != 1 || !cells->is_number ||
 	    !(cells->number >= TFEV_RECENT_FROM && cells->number < TFEV_RECENT_TO))
-		return tfev_date_parse(tfev_str_trim(row->text), date);
+		return tfev_date_parse(without_rules(row->text), date);
 	*date = (struct tfev_date){
 		.year = 1970, .month = 1, .day = 1, .time_of_day = cells->number, .has_time = true, .has_zone = true};
 	return true;

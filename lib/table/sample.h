@@ -5,6 +5,7 @@
 #include "table/sniff.h"
 
 #define TFEV_SAMPLE_ROWS 200
+#define TFEV_FIRST_ROWS 5 /* Those among which a header may show how the text is laid out. */
 #define TFEV_NO_ROW SIZE_MAX
 
 struct tfev_table_sample {
@@ -39,7 +40,13 @@ static inline struct tfev_cell_counts tfev_sample_count(const struct tfev_table_
 bool tfev_sample_is_value(const struct tfev_table_sample *sample, const struct tfev_entry *cell);
 bool tfev_sample_is_word(const struct tfev_table_sample *sample, const struct tfev_entry *cell);
 
-/* Whether the row is a time of day and then only names, as the header of a monitoring tool may be. */
+/* The number of cells, from 0 to 2, that a time of day or a date with one takes at the start of a row. */
+size_t tfev_stamp_size(const struct tfev_entry *cells, size_t count);
+
+/* Calls that many cells of a header "time", or "date" and "time". */
+void tfev_name_stamp(struct tfev_entry *names, size_t size);
+
+/* Whether the row is such a stamp and then only names, as the header of a monitoring tool may be. */
 bool tfev_is_stamped_header(const struct tfev_entry *cells, size_t count);
 
 bool tfev_cells_hold_number(const struct tfev_entry *cells, size_t count);
@@ -60,6 +67,9 @@ bool tfev_sample_is_like_data(const struct tfev_table_sample *sample, size_t ind
 
 /* Whether a row of names stands flush right above a row of values in aligned text (header_names.c). */
 bool tfev_sample_has_flush_header(const struct tfev_table_sample *sample);
+
+/* Whether one of the first rows is a header such as "avg-cpu:  %user  %idle" (header.c). */
+bool tfev_sample_has_titled_header(const struct tfev_table_sample *sample);
 
 /* Sets the head's header, names, size and titles (header.c). The header's line is found out unless given. */
 TFEV_MUST_USE enum tfev_status tfev_sample_find_header(struct tfev_table_sample *sample,

@@ -81,6 +81,9 @@ static enum tfev_status choose_delimiter(struct tfev_table_sample *sample, char 
 
 		double score = score_split(sample);
 
+		/* Such a report parts long names by a single space. */
+		if (candidates[i] == TFEV_SPACES && *delimiter == TFEV_GAPS && tfev_sample_has_titled_header(sample))
+			*delimiter = TFEV_SPACES;
 		if (score > best + 1e-6) {
 			best = score;
 			*delimiter = candidates[i];
@@ -161,7 +164,7 @@ static enum tfev_status sniff(struct tfev_table_sample *sample, char delimiter,
 	if (head->is_labelled)
 		return TFEV_OK;
 	TFEV_TRY(tfev_sample_find_header(sample, header_line, err));
-	if (!(head->is_stamped || head->is_titled) || delimiter != TFEV_GAPS)
+	if (!head->is_stamped || delimiter != TFEV_GAPS)
 		return TFEV_OK;
 
 	/* Such reports part long names by a single space, and their later sections have other names. */

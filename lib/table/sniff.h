@@ -16,8 +16,9 @@ struct tfev_csv_head {
 	struct tfev_dialect dialect;
 	bool is_labelled; /* The text is no table, but lines for table/labelled.h. */
 	bool is_stamped;  /* The header starts with the time of day, and so differs each time it is repeated. */
-	bool is_titled;   /* The header starts with a title, such as "avg-cpu:", that names no column. */
-	size_t width;     /* The usual number of cells. */
+	bool
+		is_titled; /* The header starts with a title, such as "avg-cpu:", as in a report of several tables. */
+	size_t width;  /* The usual number of cells. */
 	struct tfev_str header; /* The header's text; the data is NULL if there is none. */
 	struct tfev_rows names; /* An entry for each column that the header names. Holds the header's text too. */
 	struct tfev_rows steps; /* For table/sideways.h, the cells of the first row; otherwise no entries. */

@@ -147,6 +147,22 @@ class TestCounters:
         found = imported(tfev, "epoch,batch_num,x\n0,1,1\n0,2,2\n0,3,3\n1,1,4\n1,2,5\n1,3,6\n")
         assert found["x"] == [(n, n) for n in range(1, 7)]
 
+    def test_steps_within_episodes(self, tfev):
+        found = imported(tfev, "episode,step,x\n0,1,1\n0,2,2\n0,3,3\n1,1,4\n1,2,5\n")
+        assert found["x"] == [(n, n) for n in range(1, 6)]
+
+    def test_validation_has_its_own_count(self, tfev):
+        epoch = [("train", 50), ("train", 100), ("val", 20)]
+        found = imported(
+            tfev, lines(*({"mode": m, "epoch": e, "iter": i, "x": 0.5} for e in (1, 2, 3) for m, i in epoch))
+        )
+        assert [step for step, _ in found["train:x"]] == [50, 100, 150, 200, 250, 300]
+        assert [step for step, _ in found["val:x"]] == [20, 40, 60]
+
+    def test_settings_above_steps_in_lists(self, tfev):
+        rows = [{"step": "PARAMETER", "lr": 1}, {"step": [0, 1], "x": 2}, {"step": [0, 2], "x": 3}]
+        assert imported(tfev, lines(*rows), note="left out 1 row before")["x"] == [(1, 2), (2, 3)]
+
     def test_a_growing_file_waits_until_the_counter_shows(self, tfev):
         for count in range(1, 4):
             tfev("import", save("".join(f"{x} {y}\n" for x, y in CURVE[:count])), "-o", "log", "--new-only")
@@ -282,7 +298,10 @@ class TestReports:
         assert times("log/Mem") == [JAN_31, JAN_31 + 5]
 
     def test_a_narrow_table_above_a_longer_one(self, tfev):
-        report = IOSTAT.rstrip() + "\nvdb               7.00         0.00         0.00          0\n\n"
+        report = (
+            IOSTAT.replace("   %idle", " %system").rstrip()
+            + "\nvdb               7.00         0.00         0.00          0\n\n"
+        )
         found = imported(tfev, report.format(1) + report.format(2), "--key=%user", "--key=tps")
         assert found == {
             "%user": [(0, 1), (1, 2)],
@@ -300,6 +319,35 @@ class TestReports:
         found = imported(tfev, report, "--key=%*")
         assert found["14:%usr"] == found["14:%MEM"] == [(0, 0.5), (1, 1.5)]
         assert found["15:%usr"] == found["15:%MEM"] == [(0, 0.25), (1, 1.25)]
+
+    def test_averages_in_another_language(self, tfev):
+        found = imported(tfev, SAR.replace("Average:", "Durchschn.:"), "--key=%user")
+        assert found["all:%user"] == [(0, 1.5), (1, 2.5)]
+
+    def test_a_date_before_every_line(self, tfev):
+        report = ["procs ---memory---", " r  b  free", " 0  0  9000", " 1  0  8999"] * 2
+        found = imported(
+            tfev, "".join(f"2024-01-31 00:00:0{i} {line}\n" for i, line in enumerate(report)), "--key=free"
+        )
+        assert found == {"free": [(0, 9000), (1, 8999), (2, 9000), (3, 8999)]}
+        assert times("log") == [JAN_31 + i for i in (2, 3, 6, 7)]
+
+    def test_a_date_between_rules(self, tfev):
+        imported(
+            tfev, "".join(f"=== 2024-01-31 00:00:0{i} ===\n{FREE.format(i)}" for i in (1, 2)), "--key=used"
+        )
+        assert times("log/Mem") == [JAN_31 + 1, JAN_31 + 2]
+
+    def test_a_first_column_with_a_space(self, tfev):
+        report = DF.format(1) + "map auto_home     0     0     0 100% /home\n"
+        assert imported(tfev, report, "--key=Use%")["home:Use%"] == [(0, 100)]
+
+    def test_two_tables_of_one_width(self, tfev):
+        report = (
+            "avg-cpu:  %user   %nice   %idle\n  {0}.00  0.00  75.00\n\nDevice:  tps  read\nsda  {0}.50  0\n\n"
+        )
+        found = imported(tfev, report.format(1) + report.format(2))
+        assert (found["%user"], found["tps"]) == ([(0, 1), (1, 2)], [(0, 1.5), (1, 2.5)])
 
     def test_two_tables_in_turn(self, tfev):
         found = imported(tfev, IOSTAT.format(1) + IOSTAT.format(2))
