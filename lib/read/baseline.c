@@ -11,8 +11,7 @@ enum tfev_status tfev_baseline_scan(struct tfev_scan *scan, const char *path, st
 	if (scan->query->logs.count == 1)
 		query.runs = scan->query->runs;
 
-	enum tfev_status status =
-		tfev_log_open(&log, &query, TFEV_LOG_ANY_SOURCE | TFEV_LOG_BASELINE, scan->env, err);
+	enum tfev_status status = tfev_log_open(&log, &query, TFEV_LOG_BASELINE, scan->env, err);
 
 	if (status == TFEV_OK)
 		status = tfev_scan_log(scan, &log, err);

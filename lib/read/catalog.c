@@ -8,7 +8,6 @@
 #include "read/run_tree.h"
 #include "read/search.h"
 #include "read/side_file.h"
-#include "source/convert.h"
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
@@ -36,73 +35,20 @@ static int compare_unread(const void *a, const void *b)
 	return strcmp(((const struct tfev_unread *)a)->path, ((const struct tfev_unread *)b)->path);
 }
 
-static enum tfev_status add_lone_file(struct tfev_search *search, struct tfev_str below,
-                                      struct tfev_file file, struct tfev_error *err)
+/* Events are read from a pipe as they come, if one pass is enough. Any other format needs a file. */
+static enum tfev_status spool_if_needed(const struct tfev_search *search, struct tfev_stream *pipe,
+                                        struct tfev_error *err)
 {
-	struct tfev_run run = {.files = &file, .file_count = 1, .device = file.device, .inode = file.inode};
+	struct tfev_str start;
 
-	return tfev_search_add_run(search, below, run, err);
-}
-
-/* A zeroed stream that the log will close. */
-static enum tfev_status new_pipe(struct tfev_log *log, struct tfev_stream **pipe, struct tfev_error *err)
-{
-	*pipe = tfev_arena_alloc(&log->arena, 1, sizeof **pipe);
-	if (!*pipe)
-		return tfev_no_memory(err);
-	return TFEV_APPEND(log->pipes, *pipe, err);
-}
-
-static enum tfev_status add_converted_run(void *context, struct tfev_str name, struct tfev_extent extent,
-                                          struct tfev_error *err)
-{
-	struct tfev_search *search = context;
-	struct tfev_file file = search->converted;
-
-	file.start = extent.start;
-	file.size = extent.size;
-	TFEV_TRY(tfev_arena_keep(&search->log->arena, &name, err));
-	return add_lone_file(search, tfev_str_is(name, ".") ? TFEV_STR("") : name, file, err);
-}
-
-static enum tfev_status convert(struct tfev_search *search, struct tfev_source *source,
-                                struct tfev_error *err)
-{
-	struct tfev_stream *scratch;
-	int fd;
-
-	TFEV_TRY(new_pipe(search->log, &scratch, err));
-	TFEV_TRY(tfev_open_scratch(&fd, err));
-	tfev_stream_borrow(scratch, fd, 0, 0, source->name);
-	scratch->owns_fd = true;
-	search->converted =
-		(struct tfev_file){.path = source->name, .named = true, .converted = true, .pipe = scratch};
-	return tfev_source_convert(source, fd, add_converted_run, search, err);
-}
-
-/* A file that is a LOG by itself. An empty one counts as an event file. */
-static enum tfev_status add_named_file(struct tfev_search *search, const char *path,
-                                       const struct tfev_file *file, struct tfev_error *err)
-{
-	static const struct tfev_source_options options = {.is_log = true};
-	struct tfev_source source = {0};
-	struct tfev_stream stream = {0};
-
-	if (!(search->flags & TFEV_LOG_ANY_SOURCE) || file->size == 0)
-		return add_lone_file(search, TFEV_STR(""), *file, err);
-
-	enum tfev_status status = tfev_file_open(file, &stream, err);
-
-	stream.path = path;
-	if (status == TFEV_OK)
-		status = tfev_source_adopt(&source, &stream, &options, search->env, err);
-	if (status == TFEV_OK)
-		status = source.format->family == TFEV_FAMILY_EVENT_FILE
-		             ? add_lone_file(search, TFEV_STR(""), *file, err)
-		             : convert(search, &source, err);
-	tfev_stream_close(&stream);
-	tfev_source_close(&source);
-	return status == TFEV_END ? tfev_fail(err, TFEV_IO, "%s: %s", path, strerror(ENOENT)) : status;
+	if (search->flags & (TFEV_LOG_REREAD | TFEV_LOG_BASELINE))
+		return tfev_stream_spool(pipe, search->env, err);
+	if (pipe->seekable || (search->flags & TFEV_LOG_FOLLOWED))
+		return TFEV_OK;
+	TFEV_TRY(tfev_stream_peek(pipe, TFEV_FRAME_HEADER, &start, err));
+	if (start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data))
+		return TFEV_OK;
+	return tfev_stream_spool(pipe, search->env, err);
 }
 
 static enum tfev_status add_pipe(struct tfev_search *search, const char *path, struct tfev_error *err)
@@ -113,14 +59,13 @@ static enum tfev_status add_pipe(struct tfev_search *search, const char *path, s
 		if (tfev_is_dash(search->query->logs.items[i]))
 			return tfev_fail(err, TFEV_USAGE, "stdin can be read only once");
 
-	TFEV_TRY(new_pipe(search->log, &pipe, err));
+	TFEV_TRY(tfev_search_new_pipe(search, &pipe, err));
 	TFEV_TRY(tfev_stream_open(pipe, path, err));
-	if (search->flags & (TFEV_LOG_REREAD | TFEV_LOG_ANY_SOURCE))
-		TFEV_TRY(tfev_stream_spool(pipe, search->env, err));
+	TFEV_TRY(spool_if_needed(search, pipe, err));
 
 	struct tfev_file file = {.path = pipe->name, .size = pipe->size, .named = true, .pipe = pipe};
 
-	return add_named_file(search, path, &file, err);
+	return tfev_search_add_named_file(search, path, &file, err);
 }
 
 /* The shell gives the side files too for "run/events.out.*". A file with another name was meant to be read.
@@ -143,10 +88,10 @@ static enum tfev_status add_regular_file(struct tfev_search *search, const char 
 
 	if (tfev_search_finds_unreadable(search, path))
 		return tfev_search_meet_obstacle(search, (struct tfev_obstacle){path, path, .error = errno}, err);
-	if (!(search->flags & TFEV_LOG_ANY_SOURCE) && tfev_is_side_file(path))
+	if (!(search->flags & TFEV_LOG_BASELINE) && tfev_is_side_file(path))
 		return meet_named_side_file(search, path, err);
 	tfev_file_describe(&file, info);
-	return add_named_file(search, path, &file, err);
+	return tfev_search_add_named_file(search, path, &file, err);
 }
 
 /* For a LOG whose type cannot be found, for the reason in errno. */
@@ -307,7 +252,12 @@ enum tfev_status tfev_file_open(const struct tfev_file *file, struct tfev_stream
 	if (file->pipe) {
 		tfev_stream_borrow(stream, file->pipe->fd, file->pipe->start + file->start, file->size, file->path);
 		stream->seekable = file->pipe->seekable;
-		return TFEV_OK;
+
+		/* The first bytes of a pipe were read to find its format. */
+		if (!stream->seekable)
+			tfev_buf_join(&stream->ahead, &file->pipe->ahead);
+		stream->offset = stream->ahead.size;
+		return tfev_buf_status(&stream->ahead, err);
 	}
 
 	errno = 0;

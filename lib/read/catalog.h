@@ -1,5 +1,6 @@
 /* Finds the runs and event files of the LOGs that a query names. Each file is later read only as far as it
- * reached when it was found, so that every pass over a live log sees the same points. */
+ * reached when it was found, so that every pass over a live log sees the same points. A LOG in another
+ * format, such as a table, is converted into event files first (source/convert.h). */
 #ifndef TFEV_READ_CATALOG_H
 #define TFEV_READ_CATALOG_H
 
@@ -77,9 +78,9 @@ enum tfev_log_flags {
 	TFEV_LOG_MAY_BE_ABSENT = 4,
 	TFEV_LOG_TOP_ONLY = 8, /* Do not look into subdirectories. */
 
-	/* A LOG that is a file or a pipe may be in another format, such as a table (source/convert.h). Pipes are
-	 * copied, as for TFEV_LOG_REREAD. */
-	TFEV_LOG_ANY_SOURCE = 16,
+	/* The records will be copied into event files, so a LOG in another format must give the float32 scalars
+	 * that TensorBoard shows. */
+	TFEV_LOG_FOR_COPYING = 16,
 
 	/* A LOG, directory or file that cannot be read is no error: it is left out, and listed in `unread`. */
 	TFEV_LOG_SKIP_UNREADABLE = 32,
@@ -94,7 +95,7 @@ enum tfev_log_flags {
 	TFEV_LOG_TRIALS_ONLY = 256,
 
 	/* No warning for an unfinished edit in place, as the caller will deal with it. */
-	TFEV_LOG_CALLER_RECOVERS = 256,
+	TFEV_LOG_CALLER_RECOVERS = 1024,
 
 	/* The log will be looked at again, so every temporary copy of an event file is left out: it is read once
 	 * it has its name. Otherwise only a copy that lies beside its original is left out. */

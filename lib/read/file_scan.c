@@ -119,10 +119,8 @@ enum tfev_status tfev_file_scan_next(struct tfev_file_scan *file_scan, uint64_t 
 		return tfev_fail(err, TFEV_INVALID, "%s: byte 0: not an event file: %s; %s", file_scan->file->path,
 		                 format->description, format->fix);
 	if (is_no_event_file(file_scan))
-		return tfev_fail(
-			err, TFEV_INVALID,
-			"%s: byte 0: not an event file: it holds no intact record (`tfev import` turns tables into logs)",
-			file_scan->file->path);
+		return tfev_fail(err, TFEV_INVALID, "%s: byte 0: not an event file: it holds no intact record",
+		                 file_scan->file->path);
 	return tfev_run_scan_damage(file_scan->run_scan, file_scan->file, &file_scan->reader.damage, err);
 }
 

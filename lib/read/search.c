@@ -48,6 +48,23 @@ enum tfev_status tfev_search_add_run(struct tfev_search *search, struct tfev_str
 	return TFEV_APPEND(search->log->runs, run, err);
 }
 
+enum tfev_status tfev_search_add_lone_file(struct tfev_search *search, struct tfev_str below,
+                                           struct tfev_file file, struct tfev_error *err)
+{
+	struct tfev_run run = {.files = &file, .file_count = 1, .device = file.device, .inode = file.inode};
+
+	return tfev_search_add_run(search, below, run, err);
+}
+
+enum tfev_status tfev_search_new_pipe(struct tfev_search *search, struct tfev_stream **pipe,
+                                      struct tfev_error *err)
+{
+	*pipe = tfev_arena_alloc(&search->log->arena, 1, sizeof **pipe);
+	if (!*pipe)
+		return tfev_no_memory(err);
+	return TFEV_APPEND(search->log->pipes, *pipe, err);
+}
+
 /* Under --fold, a glob selects all that lies below the trial that it matches. */
 static bool matches_directory_above(const struct tfev_words *globs, struct tfev_str name)
 {

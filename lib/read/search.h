@@ -14,11 +14,11 @@ struct tfev_search {
 	size_t side_files;           /* How many side files have been passed over. */
 	const char *first_side_file; /* The least path of those side files. */
 	bool has_met_journal;
+	struct tfev_stream *converted; /* The scratch file for LOGs in other formats, once there is one. */
 
 	size_t input;                 /* The index of the current LOG. */
 	struct tfev_str root;         /* The current LOG, without trailing slashes. */
 	bool has_unselected_obstacle; /* The current LOG may have runs that are neither readable nor wanted. */
-	struct tfev_file converted;   /* What the files made from the current LOG have in common. */
 };
 
 /* Something that cannot be read. */
@@ -40,6 +40,19 @@ struct tfev_str tfev_search_below_root(const struct tfev_search *search, const c
  * copied. */
 TFEV_MUST_USE enum tfev_status tfev_search_add_run(struct tfev_search *search, struct tfev_str below,
                                                    struct tfev_run run, struct tfev_error *err);
+
+/* The same for a run that is one file. */
+TFEV_MUST_USE enum tfev_status tfev_search_add_lone_file(struct tfev_search *search, struct tfev_str below,
+                                                         struct tfev_file file, struct tfev_error *err);
+
+/* Adds the runs of a file or a pipe that is a LOG by itself, in any format. */
+TFEV_MUST_USE enum tfev_status tfev_search_add_named_file(struct tfev_search *search, const char *path,
+                                                          const struct tfev_file *file,
+                                                          struct tfev_error *err);
+
+/* Makes a zeroed stream that the log will close. */
+TFEV_MUST_USE enum tfev_status tfev_search_new_pipe(struct tfev_search *search, struct tfev_stream **pipe,
+                                                    struct tfev_error *err);
 
 /* Passes over the obstacle if --run leaves it out. Otherwise fails, or lists it as unread. */
 TFEV_MUST_USE enum tfev_status

@@ -46,6 +46,9 @@ static enum tfev_status check_source(const struct tfev_file *file, struct tfev_s
 	struct tfev_str start;
 	struct stat info;
 
+	if (file->converted)
+		return tfev_fail(err, TFEV_INVALID, "%s: only event files can be edited in place; use -o",
+		                 file->path);
 	if (file->pipe)
 		return tfev_fail(err, TFEV_USAGE, "%s: a pipe cannot be edited in place", file->path);
 	TFEV_TRY(tfev_stream_open(source, file->path, err));

@@ -228,6 +228,7 @@ static enum tfev_status check_options(const struct tfev_rewrite_options *options
 static enum tfev_status rewrite_log(struct rewrite *rewrite, struct tfev_log *log, struct tfev_error *err)
 {
 	const struct tfev_rewrite_options *options = rewrite->options;
+	bool rereads = count_passes(rewrite) > 1 || rewrite->decider.counts_hidden;
 
 	TFEV_TRY(check_options(options, err));
 	TFEV_TRY(tfev_renames_parse(&rewrite->renames, &options->renames, &options->regex_renames, err));
@@ -236,10 +237,8 @@ static enum tfev_status rewrite_log(struct rewrite *rewrite, struct tfev_log *lo
 	if (options->in_place)
 		TFEV_TRY(tfev_in_place_open_log(&rewrite->in_place, log, &options->query, rewrite->env, err));
 	else
-		TFEV_TRY(
-			tfev_log_open(log, &options->query,
-		                  (count_passes(rewrite) > 1 || rewrite->decider.counts_hidden) ? TFEV_LOG_REREAD : 0,
-		                  rewrite->env, err));
+		TFEV_TRY(tfev_log_open(log, &options->query, TFEV_LOG_FOR_COPYING | (rereads ? TFEV_LOG_REREAD : 0),
+		                       rewrite->env, err));
 	if (log->runs_matched == 0)
 		return tfev_fail(err, TFEV_INVALID, "no run is selected");
 	if (options->in_place)

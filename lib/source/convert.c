@@ -1,5 +1,7 @@
 #include "source/convert.h"
 
+#include <inttypes.h>
+
 #include "base/file.h"
 #include "base/limits.h"
 #include "event/encode.h"
@@ -9,38 +11,44 @@
 #define EVENT_SIZE (32 * TFEV_KIB)  /* An event takes no further values once it is this large. */
 #define SCRATCH_NAME "temporary file"
 
+struct extent {
+	uint64_t start, size;
+};
+
 struct run {
-	struct tfev_map series;               /* From tags to struct series. */
-	struct tfev_buf pending;              /* Records that are not in the scratch file yet. */
-	TFEV_VEC(struct tfev_extent) extents; /* Where the run's records lie in the scratch file. */
+	struct tfev_map series;          /* From tags to struct series. */
+	struct tfev_buf pending;         /* Records that are not in the scratch file yet. */
+	TFEV_VEC(struct extent) extents; /* Where the run's records lie in the scratch file. */
 };
 
 struct series {
 	struct run *run;
 	struct tfev_str tag;
-	bool has_points; /* Only the first point carries the metadata. */
+	uint64_t count; /* How many scalars it has. Only the first carries the metadata. */
 };
 
 struct converter {
-	int scratch;
-	uint64_t scratch_size;
+	struct tfev_conversion *conversion;
 	struct tfev_map runs; /* From names to struct run. */
 	size_t pending_size;
 	struct tfev_buf values; /* The values of the event that is being made. */
+
+	uint64_t out_of_range; /* How many values became 0 or infinite as float32. */
+	const struct series *first_out_of_range;
 };
 
 static enum tfev_status write_pending(struct converter *converter, struct run *run, struct tfev_error *err)
 {
-	uint64_t start = converter->scratch_size;
+	uint64_t start = converter->conversion->scratch_size;
 
 	TFEV_TRY(tfev_buf_status(&run->pending, err));
 	if (run->pending.size == 0)
 		return TFEV_OK;
 	if (!run->extents.count || TFEV_LAST(run->extents).start + TFEV_LAST(run->extents).size != start)
-		TFEV_TRY(TFEV_APPEND(run->extents, (struct tfev_extent){.start = start}, err));
-	TFEV_TRY(tfev_write_all(converter->scratch, tfev_buf_str(&run->pending), SCRATCH_NAME, err));
+		TFEV_TRY(TFEV_APPEND(run->extents, (struct extent){.start = start}, err));
+	TFEV_TRY(tfev_write_all(converter->conversion->scratch, tfev_buf_str(&run->pending), SCRATCH_NAME, err));
 	TFEV_LAST(run->extents).size += run->pending.size;
-	converter->scratch_size += run->pending.size;
+	converter->conversion->scratch_size += run->pending.size;
 	tfev_buf_free(&run->pending);
 	return TFEV_OK;
 }
@@ -53,23 +61,29 @@ static enum tfev_status write_all_pending(struct converter *converter, struct tf
 	return TFEV_OK;
 }
 
+static enum tfev_status count_pending(struct converter *converter, size_t size, struct tfev_error *err)
+{
+	converter->pending_size += size;
+	return converter->pending_size > MOST_PENDING ? write_all_pending(converter, err) : TFEV_OK;
+}
+
 static enum tfev_status end_event(struct converter *converter, struct run *run, int64_t step, double time,
                                   struct tfev_error *err)
 {
 	size_t before = run->pending.size;
 
 	TFEV_TRY(tfev_buf_status(&converter->values, err));
-	tfev_encode_summary_record(&run->pending, step, time, tfev_buf_str(&converter->values));
+	tfev_encode_summary_record(&run->pending, step, isnan(time) ? converter->conversion->default_time : time,
+	                           tfev_buf_str(&converter->values));
 	converter->values.size = 0;
-	converter->pending_size += run->pending.size - before;
-	return converter->pending_size > MOST_PENDING ? write_all_pending(converter, err) : TFEV_OK;
+	return count_pending(converter, run->pending.size - before, err);
 }
 
 static enum tfev_status open_run(void *context, struct tfev_str name, void **run, struct tfev_error *err)
 {
 	struct converter *converter = context;
 
-	*run = tfev_map_put(&converter->runs, name.size ? name : TFEV_STR("."), sizeof(struct run));
+	*run = tfev_map_put(&converter->runs, tfev_str_is(name, ".") ? TFEV_STR("") : name, sizeof(struct run));
 	return *run ? TFEV_OK : tfev_no_memory(err);
 }
 
@@ -84,17 +98,38 @@ static enum tfev_status open_series(void *context, void *run_handle, struct tfev
 	return series ? TFEV_OK : tfev_no_memory(err);
 }
 
-static enum tfev_status refuse_to_count(void *context, void *const *series, size_t count, int64_t *step,
-                                        struct tfev_error *err)
+static enum tfev_status next_step(void *context, void *const *series, size_t count, int64_t *step,
+                                  struct tfev_error *err)
 {
 	*step = 0;
-	return tfev_fail(err, TFEV_INVALID, "a baseline needs a step column, as `tfev dump` writes it");
+	for (size_t i = 0; i < count; i++)
+		*step = TFEV_MAX(*step, (int64_t)((const struct series *)series[i])->count);
+	return TFEV_OK;
 }
 
-static enum tfev_status refuse_record(void *context, void *run, struct tfev_str record,
-                                      struct tfev_error *err)
+static enum tfev_status add_record(void *context, void *handle, struct tfev_str record,
+                                   struct tfev_error *err)
 {
-	return tfev_fail(err, TFEV_INVALID, "a dump of events is no baseline; import it first, or dump scalars");
+	struct run *run = handle;
+
+	tfev_buf_add(&run->pending, record);
+	return count_pending(context, record.size, err);
+}
+
+static void add_scalar(struct converter *converter, struct series *series, double value)
+{
+	bool is_first = series->count++ == 0;
+
+	if (!converter->conversion->narrows) {
+		tfev_encode_double_scalar(&converter->values, series->tag, value, is_first);
+		return;
+	}
+
+	float narrow = (float)value;
+
+	if (((isinf(narrow) && isfinite(value)) || (narrow == 0 && value != 0)) && converter->out_of_range++ == 0)
+		converter->first_out_of_range = series;
+	tfev_encode_scalar(&converter->values, series->tag, narrow);
 }
 
 static enum tfev_status add_block(void *context, const struct tfev_block *block, struct tfev_error *err)
@@ -106,9 +141,7 @@ static enum tfev_status add_block(void *context, const struct tfev_block *block,
 			struct series *series = block->series[i];
 			struct tfev_batch batch = tfev_block_batch(block, i);
 
-			tfev_encode_double_scalar(&converter->values, series->tag, tfev_number_real(batch.values[row]),
-			                          !series->has_points);
-			series->has_points = true;
+			add_scalar(converter, series, tfev_number_real(batch.values[row]));
 			if (i + 1 == block->series_count || converter->values.size >= EVENT_SIZE)
 				TFEV_TRY(end_event(converter, series->run, batch.steps[row], batch.times[row], err));
 		}
@@ -140,9 +173,9 @@ static enum tfev_status join_extents(struct converter *converter, struct run *ru
 {
 	struct tfev_stream stream;
 
-	TFEV_TRY(TFEV_APPEND(run->extents, (struct tfev_extent){.start = converter->scratch_size}, err));
+	TFEV_TRY(TFEV_APPEND(run->extents, (struct extent){.start = converter->conversion->scratch_size}, err));
 	for (size_t i = 0; i + 1 < run->extents.count; i++) {
-		tfev_stream_borrow(&stream, converter->scratch, run->extents.items[i].start,
+		tfev_stream_borrow(&stream, converter->conversion->scratch, run->extents.items[i].start,
 		                   run->extents.items[i].size, SCRATCH_NAME);
 		while (stream.offset < stream.size) {
 			TFEV_TRY(tfev_stream_append(&stream, &run->pending, MOST_PENDING, err));
@@ -152,16 +185,22 @@ static enum tfev_status join_extents(struct converter *converter, struct run *ru
 	return TFEV_OK;
 }
 
-static enum tfev_status list_runs(struct converter *converter, tfev_converted_run_fn *each, void *context,
-                                  struct tfev_error *err)
+static enum tfev_status list_runs(struct converter *converter, struct tfev_error *err)
 {
+	const struct tfev_conversion *conversion = converter->conversion;
+
 	TFEV_TRY(write_all_pending(converter, err));
 	for (size_t i = 0; i < converter->runs.count; i++) {
 		struct run *run = converter->runs.items[i].value;
 
 		if (run->extents.count != 1)
 			TFEV_TRY(join_extents(converter, run, err));
-		TFEV_TRY(each(context, converter->runs.items[i].key, TFEV_LAST(run->extents), err));
+
+		struct tfev_converted_run converted = {.name = converter->runs.items[i].key,
+		                                       .start = TFEV_LAST(run->extents).start,
+		                                       .size = TFEV_LAST(run->extents).size};
+
+		TFEV_TRY(conversion->take_run(conversion->context, &converted, err));
 	}
 	return TFEV_OK;
 }
@@ -172,34 +211,34 @@ static void refer_to_import(struct tfev_error *err)
 	char hint[sizeof err->hint];
 
 	memcpy(hint, err->hint, sizeof hint);
-	tfev_error_hint(err, "%s (in `tfev import`, which can make a log of the baseline)", hint);
+	tfev_error_hint(err, "%s (in `tfev import`, which can make a log of the file)", hint);
 }
 
-enum tfev_status tfev_source_convert(struct tfev_source *source, int scratch, tfev_converted_run_fn *each,
-                                     void *context, struct tfev_error *err)
+enum tfev_status tfev_source_convert(struct tfev_source *source, struct tfev_conversion *conversion,
+                                     struct tfev_error *err)
 {
-	struct converter converter = {.scratch = scratch};
+	struct converter converter = {.conversion = conversion};
 	const struct tfev_consumer consumer = {
 		.context = &converter,
 		.open_run = open_run,
 		.open_series = open_series,
-		.next_step = refuse_to_count,
+		.next_step = next_step,
 		.add_block = add_block,
 		.add_histogram = add_histogram,
 		.add_hparams = add_hparams,
-		.add_record = refuse_record,
+		.add_record = add_record,
 	};
-
-	if (source->format->family == TFEV_FAMILY_ARRAYS)
-		return tfev_fail(err, TFEV_INVALID, "%s: a file of arrays is no baseline; import it first",
-		                 source->name);
-
 	enum tfev_status status = tfev_source_read(source, &consumer, err);
 
 	if (status == TFEV_INVALID && err->code == TFEV_CODE_NEEDS_OPTION)
 		refer_to_import(err);
 	if (status == TFEV_OK)
-		status = list_runs(&converter, each, context, err);
+		status = list_runs(&converter, err);
+	if (status == TFEV_OK && converter.out_of_range)
+		tfev_remark(source->env, TFEV_WARNING,
+		            "%s: %" PRIu64 " value%s did not fit the range of float32, first in \"%.*s\"",
+		            source->name, converter.out_of_range, tfev_plural(converter.out_of_range),
+		            TFEV_FMT(converter.first_out_of_range->tag));
 	for (size_t i = 0; i < converter.runs.count; i++) {
 		struct run *run = converter.runs.items[i].value;
 

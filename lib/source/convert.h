@@ -1,22 +1,31 @@
-/* Turns any source into event records in a scratch file, so that it can be read as event files are. Scalars
- * become float64 tensors, which lose no digit, and a point without a time gets NaN. */
+/* Turns any source into event records in a scratch file, so that it can be read as event files are. */
 #ifndef TFEV_SOURCE_CONVERT_H
 #define TFEV_SOURCE_CONVERT_H
 
 #include "source/source.h"
 
-struct tfev_extent {
-	uint64_t start, size;
+struct tfev_converted_run {
+	struct tfev_str name; /* Empty for the top run. */
+	uint64_t start, size; /* The bytes of the scratch file that hold the run's records. */
 };
 
-/* Called for each run, with the bytes of the scratch file that hold its records. The top run is ".". */
-typedef enum tfev_status tfev_converted_run_fn(void *context, struct tfev_str name, struct tfev_extent extent,
-                                               struct tfev_error *err);
+struct tfev_conversion {
+	int scratch;           /* The records are added to the end of this file. */
+	uint64_t scratch_size; /* The conversion keeps it up to date. */
+	double default_time;   /* For points that have no time. It may be NaN. */
 
-/* Reads the whole source into the empty file `scratch`. Memory grows with the series, not with the points.
- * Refuses what only `import` takes: arrays, dumps of events, and points without steps. */
-TFEV_MUST_USE enum tfev_status tfev_source_convert(struct tfev_source *source, int scratch,
-                                                   tfev_converted_run_fn *each, void *context,
-                                                   struct tfev_error *err);
+	/* Scalars become float64 tensors, which lose no digit. With this they become float32 values, the only
+	 * ones that TensorBoard's default reader shows. */
+	bool narrows;
+
+	/* Called at the end, for each run. */
+	enum tfev_status (*take_run)(void *context, const struct tfev_converted_run *run, struct tfev_error *err);
+	void *context;
+};
+
+/* Reads the whole source. Memory grows with the series, not with the points. Points without steps are counted
+ * from 0. */
+TFEV_MUST_USE enum tfev_status
+tfev_source_convert(struct tfev_source *source, struct tfev_conversion *conversion, struct tfev_error *err);
 
 #endif

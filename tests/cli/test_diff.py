@@ -184,7 +184,7 @@ class TestBaselines:
         (table,) = corpus_log.parent.glob(f"{corpus_log.name}.scalars.csv*")
         tfev("diff", corpus_log, table)
 
-    @pytest.mark.parametrize("text", ["", "run,tag,step,wall_time,value\n", "x\n1\n"])
+    @pytest.mark.parametrize("text", ["", "run,tag,step,wall_time,value\n"])
     def test_a_useless_one_is_no_pass(self, tfev, text):
         write("new", x=[1, 1, 1])
         Path("golden.csv").write_text(text)
@@ -209,9 +209,7 @@ class TestBaselines:
     @pytest.mark.parametrize(
         ("script", "cause"),
         [
-            ("tfev dump new -f events", "a dump of events is no baseline"),
-            ("tfev dump new -f npz", "a file of arrays is no baseline"),
-            ("printf 'x\\n1\\n'", "line 2: a baseline needs a step column"),
+            ("tfev dump new -f npz", "a file of arrays is no LOG"),
             ("printf 'step,x\\n0,\"1,234\"\\n'", "give --decimal (in `tfev import`"),
         ],
     )

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from support import corpus
 from support import events as ev
 from support.binary import as_ordinary_user
 
@@ -105,7 +104,10 @@ class TestEachCommand:
 
 @pytest.mark.parametrize("command", ["inspect", "dump"])
 def test_a_file_of_another_format_is_invalid_input(tfev, command):
-    assert "not an event file" in tfev(command, corpus.WRITERS / "tf1.scalars.csv", status=3).err
+    Path("notes.txt").write_text("Nothing was measured.\n")
+    Path("program").write_bytes(b"\x7fELF" + bytes(100))
+    for name in ["notes.txt", "program"]:
+        assert "not an event file" in tfev(command, name, status=3).err
 
 
 def test_stdin_cannot_be_given_twice(tfev):

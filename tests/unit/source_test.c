@@ -62,13 +62,13 @@ static void describe_records(struct tfev_stream *stream)
 
 #define EVENTS "scalar 1 a=0.5,scalar 1 b=2.5|scalar 2 a=1.5,scalar 2 b=3.5|histogram 3|hparams 0|"
 
-static enum tfev_status describe_run(void *scratch, struct tfev_str name, struct tfev_extent extent,
+static enum tfev_status describe_run(void *scratch, const struct tfev_converted_run *run,
                                      struct tfev_error *err)
 {
 	struct tfev_stream stream;
 
-	assert_text(name, "trial");
-	tfev_stream_borrow(&stream, *(int *)scratch, extent.start, extent.size, "scratch");
+	assert_text(run->name, "trial");
+	tfev_stream_borrow(&stream, *(int *)scratch, run->start, run->size, "scratch");
 	describe_records(&stream);
 	return TFEV_OK;
 }
@@ -79,7 +79,10 @@ TEST(a_source_is_converted_row_by_row)
 	int scratch;
 
 	assert_ok(tfev_open_scratch(&scratch, &failure));
-	assert_ok(tfev_source_convert(&source, scratch, describe_run, &scratch, &failure));
+
+	struct tfev_conversion conversion = {.scratch = scratch, .take_run = describe_run, .context = &scratch};
+
+	assert_ok(tfev_source_convert(&source, &conversion, &failure));
 	assert_built(EVENTS);
 	close(scratch);
 }

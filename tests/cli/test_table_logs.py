@@ -1,0 +1,80 @@
+"""Tables as LOGs: every command reads them where they lie."""
+
+import gzip
+import os
+from pathlib import Path
+
+import pytest
+
+from support import events as ev
+
+TABLE = "step,loss,acc\n0,0.1234567890123456,0.5\n10,nan,0.75\n"
+
+
+def points(result):
+    return [(row["run"], row["tag"], row["step"], row["value"]) for row in result.rows]
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["tfev dump m.csv", "tfev dump - < m.csv", "cat m.csv | tfev dump -", "gzip < m.csv | tfev dump -"],
+)
+def test_a_table_keeps_its_digits(tfev, script):
+    Path("m.csv").write_text(TABLE)
+    assert points(tfev.shell(script)) == [
+        (".", "loss", "0", "0.1234567890123456"),
+        (".", "acc", "0", "0.5"),
+        (".", "loss", "10", "nan"),
+        (".", "acc", "10", "0.75"),
+    ]
+
+
+def test_a_table_is_judged_beside_event_files(tfev):
+    Path("m.csv").write_text(TABLE)
+    ev.write("runs/a", *ev.series("loss", [2, 1]))
+    assert "m.csv" in tfev("check", "runs", "m.csv", "--finite", status=1).out
+    found = tfev("compare", "runs", "m.csv", "-e", "n: count(loss)", "-f", "csv")
+    assert [(row["run"], row["n"]) for row in found.rows] == [("m.csv", "2"), ("runs/a", "2")]
+
+
+@pytest.mark.parametrize(
+    "table", ["loss,acc\n3,\n2,1\n1,\n", "tag,value\na,1\nb,2\na,3\n", "run,loss\nx,3\ny,2\nx,1\n"]
+)
+def test_steps_are_counted_as_import_counts_them(tfev, table):
+    Path("m.csv").write_text(table)
+    tfev("import", "m.csv", "-o", "log")
+    assert points(tfev("dump", "m.csv")) == points(tfev("dump", "log"))
+
+
+def test_a_dump_of_events_is_a_log(tfev):
+    ev.write("log", *ev.series("loss", [2, 1]))
+    assert tfev.shell("tfev dump log -f events | tfev get - 'sum(loss)'").lines == ["3"]
+
+
+def test_a_rewrite_gives_what_tensorboard_shows(tfev, board):
+    Path("m.csv").write_text("step,loss\n1,0.1\n2,1e300\n")
+    os.utime("m.csv", (1e9, 1e9))
+    assert 'did not fit the range of float32, first in "loss"' in tfev("merge", "m.csv", "-o", "out").err
+    assert board("out").scalars() == {"loss": [(1, ev.f32(0.1)), (2, float("inf"))]}
+    assert {event.wall_time for event in ev.read("out")} == {1e9}
+
+
+def test_a_table_is_not_edited_in_place(tfev):
+    Path("m.csv").write_text(TABLE)
+    assert "use -o" in tfev("edit", "m.csv", "--in-place", "--shift-steps", 1, status=3).err
+    assert Path("m.csv").read_text() == TABLE
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_damaged_event_file_is_never_taken_for_a_table(tfev, pack):
+    text = b"step,x\n" + b"1,2\n" * 50_000
+    Path("log").write_bytes(pack(text + ev.frame(ev.scalar("loss", 1))))
+    assert points(tfev("dump", "log", status=4)) == [(".", "loss", "0", "1")]
+    assert points(tfev("dump", ev.write_bytes("run", pack(text)), status=4)) == []
+
+
+def test_many_tables_need_few_descriptors(tfev):
+    names = [f"{number}.csv" for number in range(40)]
+    for name in names:
+        Path(name).write_text(TABLE)
+    assert len(tfev("dump", *names, under=["prlimit", "--nofile=20"]).rows) == 160
