@@ -205,21 +205,9 @@ static bool is_in_other_table(const struct tfev_table *table, const struct tfev_
 	       column->header_number != table->columns.header_count;
 }
 
-/* `series` has no data where the columns alone tell the series. */
-static enum tfev_status count_in_group(struct search *search, struct candidate *candidate,
-                                       const struct tfev_entry *cell, struct tfev_str series, bool repeats,
-                                       struct tfev_error *err)
+/* Notes where the groups start, and whether they take turns. */
+static void follow_group(const struct search *search, struct candidate *candidate, struct group *group)
 {
-	struct tfev_buf *key = &search->key;
-
-	if (cell)
-		tfev_buf_add(key, cell->text);
-	candidate->gaps += !cell && candidate->column && !is_in_other_table(search->table, candidate->column);
-
-	struct group *group = tfev_map_put(&candidate->groups, tfev_buf_str(key), sizeof *group);
-
-	if (!group)
-		return tfev_no_memory(err);
 	if (!candidate->last)
 		candidate->start = search->position;
 	candidate->starts_differ |= !group->is_seen && search->position != candidate->start;
@@ -230,6 +218,26 @@ static enum tfev_status count_in_group(struct search *search, struct candidate *
 	candidate->takes_turns |= group->is_seen && group != candidate->last;
 	candidate->last = group;
 	group->is_seen = true;
+}
+
+/* `series` has no data where the columns alone tell the series. */
+static enum tfev_status count_in_group(struct search *search, struct candidate *candidate,
+                                       const struct tfev_entry *cell, struct tfev_str series, bool repeats,
+                                       struct tfev_error *err)
+{
+	struct tfev_buf *key = &search->key;
+	bool is_in_table = candidate->column && !is_in_other_table(search->table, candidate->column);
+
+	if (cell)
+		tfev_buf_add(key, cell->text);
+	candidate->gaps += !cell && is_in_table;
+
+	struct group *group = tfev_map_put(&candidate->groups, tfev_buf_str(key), sizeof *group);
+
+	if (!group)
+		return tfev_no_memory(err);
+	if (is_in_table)
+		follow_group(search, candidate, group);
 	if (series.data) {
 		tfev_buf_byte(key, '\0');
 		tfev_buf_add(key, series);

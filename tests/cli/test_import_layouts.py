@@ -343,11 +343,10 @@ class TestReports:
         assert imported(tfev, report, "--key=Use%")["home:Use%"] == [(0, 100)]
 
     def test_two_tables_of_one_width(self, tfev):
-        report = (
-            "avg-cpu:  %user   %nice   %idle\n  {0}.00  0.00  75.00\n\nDevice:  tps  read\nsda  {0}.50  0\n\n"
-        )
+        report = "avg-cpu:  %user   %nice   %idle\n  {0}.00  0.00  75.00\n\n"
+        report += "Device:  tps  read\nsda  {0}.50  0\nsdb  7  0\n\n"
         found = imported(tfev, report.format(1) + report.format(2))
-        assert (found["%user"], found["tps"]) == ([(0, 1), (1, 2)], [(0, 1.5), (1, 2.5)])
+        assert (found["%user"], found["sda:tps"]) == ([(0, 1), (1, 2)], [(0, 1.5), (1, 2.5)])
 
     def test_two_tables_in_turn(self, tfev):
         found = imported(tfev, IOSTAT.format(1) + IOSTAT.format(2))
