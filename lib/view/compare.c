@@ -359,6 +359,8 @@ static enum tfev_status note_hidden_columns(struct tfev_sheet *sheet, struct tfe
 {
 	size_t hidden = 0;
 
+	if (sheet->options.format != TFEV_FORMAT_TABLE)
+		return TFEV_OK;
 	TFEV_TRY(tfev_sheet_flush(sheet, err));
 	for (size_t i = 0; i < sheet->columns.count; i++)
 		hidden += sheet->columns.items[i].hidden;

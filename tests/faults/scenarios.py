@@ -74,7 +74,7 @@ SCENARIOS = [
     "reduce runs --align interp -f csv",
     "reduce runs --x acc -o out",
     "reduce trials --by lr --op sum,ci95 -f csv",
-    "edit trials --fold --overlap purge -o out",
+    "edit trials/b --fold --overlap purge -o -",
     "extract media -o out",
     "extract media --per-step -o out",
 ]
