@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/match.h"
+#include "base/tally.h"
 #include "judge/finite.h"
 #include "judge/lint.h"
 #include "judge/numerics.h"
@@ -30,6 +31,7 @@ struct checker {
 	bool checks_finite;
 	uint64_t points;
 	uint64_t failed_before; /* The verdict's failures before the rule that is being judged. */
+	struct tfev_tally empty_runs, unjudged_runs;
 };
 
 static bool has_other_rules(const struct tfev_check_options *options)
@@ -222,8 +224,9 @@ static enum tfev_status judge_finite(struct checker *checker, const struct tfev_
 
 	/* No failure, as many writers leave an empty file above the runs that they fill. */
 	if (points == 0 && checker->log->runs.count > 1)
-		tfev_note(checker->env, "run %s has no point to check; --finite --require TAG makes that a failure",
-		          run->name.data);
+		tfev_tally_add(&checker->empty_runs,
+		               "run %s has no point to check; --finite --require TAG makes that a failure",
+		               run->name.data);
 	return pass_if_clean(checker, run, "finite", err);
 }
 
@@ -241,7 +244,7 @@ static bool rules_see_nonfinite(const struct tfev_measured_tag *tag)
 }
 
 /* Any other rule turns --finite off, which a user who adds a rule may not expect. */
-static void warn_of_unjudged(const struct checker *checker, const struct tfev_run *run,
+static void warn_of_unjudged(struct checker *checker, const struct tfev_run *run,
                              const struct tfev_series_list *list)
 {
 	const struct tfev_series *first = NULL;
@@ -256,12 +259,12 @@ static void warn_of_unjudged(const struct checker *checker, const struct tfev_ru
 		count += state->finite.bad;
 	}
 	if (first)
-		tfev_remark(checker->env, TFEV_WARNING,
-		            "run %s has %" PRIu64
-		            " non-finite value%s (NaN or infinity), first in \"%.*s\" at step %" PRId64
-		            "; that is a failure only with --finite",
-		            run->name.data, count, tfev_plural(count), TFEV_FMT(first->tag),
-		            ((const struct series_state *)first->state)->finite.first_step);
+		tfev_tally_add(&checker->unjudged_runs,
+		               "run %s has %" PRIu64
+		               " non-finite value%s (NaN or infinity), first in \"%.*s\" at step %" PRId64
+		               "; that is a failure only with --finite",
+		               run->name.data, count, tfev_plural(count), TFEV_FMT(first->tag),
+		               ((const struct series_state *)first->state)->finite.first_step);
 }
 
 static enum tfev_status judge_series(struct checker *checker, const struct tfev_run *run,
@@ -349,6 +352,8 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 	TFEV_TRY(tfev_verdict_unread(checker->verdict, log, err));
 	checker->failed_before = checker->verdict->failed;
 	TFEV_TRY(tfev_scan_runs(&scan, log->runs.items, log->runs.count, err));
+	tfev_tally_remark(&checker->empty_runs, checker->env, TFEV_NOTE, "run");
+	tfev_tally_remark(&checker->unjudged_runs, checker->env, TFEV_WARNING, "run");
 	tfev_remark_displaced(checker->env, scan.displaced, scan.overlap);
 
 	/* A gate that passes stays silent, as cron mails whatever is printed. */

@@ -44,6 +44,16 @@ static enum tfev_status find_known_owner(struct tfev_run_node *node, struct tfev
 	return TFEV_OK;
 }
 
+/* The nearest directory above that is a run or has sub-runs, or NULL. */
+static struct tfev_run_node *find_host(const struct tfev_run_node *node)
+{
+	struct tfev_run_node *above = node->above;
+
+	while (above && !above->is_run && !above->has_sub_runs)
+		above = above->above;
+	return above;
+}
+
 static void mark_sweep_above(const struct tfev_run_node *trial)
 {
 	for (struct tfev_run_node *above = trial->above; above && !above->holds_trials; above = above->above)
@@ -56,7 +66,7 @@ static enum tfev_status mark_sweep_if_trial(struct tfev_run_node *node, struct t
 
 	if (node->joins || !node->above || node->above->holds_trials)
 		return TFEV_OK;
-	if (is_part && node->is_run && (node->parent || node->above->has_sub_runs)) {
+	if (is_part && node->is_run && find_host(node)) {
 		TFEV_TRY(tfev_node_glance(node, err));
 		is_part = node->glance.hparams.count == 0;
 		if (!is_part && node->parent)
@@ -69,10 +79,8 @@ static enum tfev_status mark_sweep_if_trial(struct tfev_run_node *node, struct t
 
 static enum tfev_status join_curves_above(struct tfev_run_node *node, struct tfev_error *err)
 {
-	struct tfev_run_node *above = node->above;
+	struct tfev_run_node *above = find_host(node);
 
-	while (above && !above->is_run && !above->has_sub_runs)
-		above = above->above;
 	if (!above || above->holds_trials)
 		return TFEV_OK;
 	if (!above->has_sub_runs)

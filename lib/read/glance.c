@@ -4,6 +4,7 @@
 #include "summary/content.h"
 
 #define GLANCE_SIZE (8 * TFEV_KIB)
+#define FEW_RECORDS 12
 #define SEEKING_BLOCK (256 * TFEV_KIB)
 
 struct looker {
@@ -44,10 +45,17 @@ static enum tfev_status see_item(struct tfev_glance *glance, const struct tfev_i
 	return tfev_buf_status(&glance->first_tag, err);
 }
 
-/* Records without the plugin's name need no decoding. */
-static bool may_hold_hparams(struct tfev_str records)
+/* Where the plugin's name does not occur there are no hparams, and a few records tell all else. */
+static struct tfev_str worth_decoding(const struct looker *looker, struct tfev_str records)
 {
-	return memmem(records.data, records.size, TFEV_HPARAMS_PLUGIN, strlen(TFEV_HPARAMS_PLUGIN)) != NULL;
+	size_t size = 0;
+
+	if (memmem(records.data, records.size, TFEV_HPARAMS_PLUGIN, strlen(TFEV_HPARAMS_PLUGIN)))
+		return records;
+	for (size_t i = 0; !looker->seeks_hparams && i < FEW_RECORDS && size < records.size; i++)
+		size += tfev_frame_size(records.data + size);
+	looker->glance->is_partial |= size < records.size;
+	return tfev_str_head(records, size);
 }
 
 /* The hparams come after a description of the experiment, which can be longer than a glance. */
@@ -73,8 +81,7 @@ static enum tfev_status read_records(struct looker *looker, struct tfev_error *e
 			continue;
 		}
 		TFEV_TRY(status);
-		if (!looker->seeks_hparams || may_hold_hparams(span.bytes))
-			TFEV_TRY(tfev_items_decode(&looker->items, span.bytes, err));
+		TFEV_TRY(tfev_items_decode(&looker->items, worth_decoding(looker, span.bytes), err));
 		for (size_t i = 0; i < looker->items.count; i++)
 			TFEV_TRY(see_item(looker->glance, &looker->items.items[i], err));
 	}

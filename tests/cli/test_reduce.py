@@ -130,6 +130,20 @@ def test_groups_by_hparams_are_in_order_of_their_values(tfev):
     assert ev.runs("out") == ["size=128,data=../c4/sum", "size=16,data=../c4/sum"]
 
 
+def test_groups_along_a_scalar_of_another_sub_run(tfev):
+    for seed, per_step in enumerate([10, 20]):
+        ev.write(f"log/{seed}", ev.event(ev.hparams({"lr": 1})))
+        ev.write(f"log/{seed}/train", *ev.series("tokens", [0, per_step, 2 * per_step]))
+        ev.write(f"log/{seed}/validation", *ev.series("x", [0, 4, 6]))
+    options = ["--by", "lr", "--x", "train/tokens", "--align", "interp", "--min-runs", 2, "--op", "mean"]
+    rows = tfev("reduce", "log", *options, "-f", "json").json
+    assert [(row["train/tokens"], row["mean"]) for row in rows] == [
+        (0, 0),
+        (10, (4 + 2) / 2),
+        (20, (6 + 4) / 2),
+    ]
+
+
 def test_one_warning_stands_for_many(tfev):
     write_seeds([1, 2], *[[1]] * 5)
     (warning,) = tfev("reduce", "log", "-f", "csv", "-q").err.splitlines()

@@ -1,5 +1,6 @@
 """Trials: hparams that reach their curves, and --fold."""
 
+import math
 import shutil
 from pathlib import Path
 
@@ -114,6 +115,7 @@ class TestFold:
             ({".": ["x"], "a/train": ["x"], "b": ["x"]}, [".:x", "a:train/x", "b:x"]),
             ({".": [], f"{TIME}1": [1, "m"], f"{TIME}2": [2, "m"]}, [f"{TIME}1:m", f"{TIME}2:m"]),
             ({".": [], f"{TIME}1": [1, "m"], f"{TIME}2": [1, "m"]}, [".:m"]),
+            ({"train": ["x"], "tuning/a": [1, "x"]}, [".:train/x", "tuning/a:x"]),
             ({".": ["train/x"], "train": ["x"]}, [".:train/x", ".:train/x~2"]),
         ],
     )
@@ -215,3 +217,10 @@ def test_a_note_names_fold_where_it_would_help(tfev, write_trial):
         assert "--fold" not in tfev(*command, "--fold").err
         assert "--fold" not in tfev(*command, "--run", "*train").err
     assert tfev("check", "log", "-e", "hparam(lr) == 1").err == ""
+
+
+def test_one_remark_of_a_gate_stands_for_all_trials(tfev):
+    for run in "abc":
+        write_keras_trial(f"log/{run}", math.inf)
+    (warning,) = tfev("check", "log", "--fold", "--require", "train/*").err.splitlines()
+    assert "run a has 2 non-finite values" in warning and "2 more runs" in warning
