@@ -20,6 +20,8 @@ const struct cli_option cli_selector_options[] = {
 	CLI_VALUE(0, "overlap", "RULE", cli_choice, overlap, "what becomes of repeated or backward steps",
               .choices = tfev_overlap_names),
 	CLI_VALUE(0, "shard", "I/N", cli_shard, shard, "only every Nth run, starting with the Ith"),
+	CLI_VALUE(0, "derive", "NAME=EXPR", cli_definition, derive,
+              "add a scalar made from others, such as ppl=exp(loss) (repeatable)"),
 	CLI_FLAG(0, "fold", fold, "join each trial's sub-runs, such as train and validation, into one run"),
 	CLI_VALUE(0, "fold-depth", "N", cli_size, fold_depth,
               "the same, with the first N parts of a name as the trial"),

@@ -151,7 +151,7 @@ enum tfev_status cli_parse(struct cli_parser *parser, char **words, struct tfev_
 void cli_parser_free(struct cli_parser *parser)
 {
 	for (size_t i = 0; i < parser->count; i++)
-		if (parser->slots[i].option->parse == cli_words)
+		if (parser->slots[i].option->parse == cli_words || parser->slots[i].option->parse == cli_definition)
 			free(((struct tfev_words *)parser->slots[i].field)->items);
 	free(parser->args);
 	free(parser->cli->operands.items);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/match.h"
 #include "base/parse.h"
+#include "expr/derive.h"
 #include "read/query.h"
 #include "view/sheet.h"
 
@@ -41,6 +42,16 @@ enum tfev_status cli_words(const struct cli_option *option, const char *text, vo
 
 	TFEV_TRY(refuse_empty(text, err));
 	return TFEV_APPEND(*words, text, err);
+}
+
+enum tfev_status cli_definition(const struct cli_option *option, const char *text, void *field,
+                                struct tfev_error *err)
+{
+	struct tfev_derive_options *derive = field;
+
+	derive->deriver = &tfev_expression_deriver;
+	TFEV_TRY(TFEV_APPEND(derive->definitions, text, err));
+	return tfev_check_definitions(&derive->definitions, err);
 }
 
 enum tfev_status cli_choice(const struct cli_option *option, const char *text, void *field,

@@ -8,6 +8,7 @@ cli_parse_fn cli_flag;         /* bool */
 cli_parse_fn cli_text;         /* const char * */
 cli_parse_fn cli_x_tag;        /* const char *, which is NULL for "step" */
 cli_parse_fn cli_words;        /* struct tfev_words; the option may be repeated. */
+cli_parse_fn cli_definition;   /* struct tfev_derive_options; the option may be repeated. */
 cli_parse_fn cli_choice;       /* An enum that is 0 while unset, and counts the option's choices from 1. */
 cli_parse_fn cli_size;         /* size_t, at least 1 */
 cli_parse_fn cli_size_or_zero; /* size_t */

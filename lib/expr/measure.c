@@ -124,6 +124,22 @@ enum tfev_status tfev_measured_run_add(struct tfev_measured_run *run, const stru
 	return TFEV_OK;
 }
 
+enum tfev_status tfev_measured_run_add_new(struct tfev_measured_run *run,
+                                           const struct tfev_measurer *measurer,
+                                           const struct tfev_series *series, struct tfev_measured_tag **tag,
+                                           struct tfev_error *err)
+{
+	TFEV_TRY(tfev_measured_tag_new(measurer, series, tag, err));
+
+	enum tfev_status status = tfev_measured_run_add(run, series, *tag, err);
+
+	if (status != TFEV_OK) {
+		release_tag(tag);
+		*tag = NULL;
+	}
+	return status;
+}
+
 void tfev_measured_run_free(struct tfev_measured_run *run)
 {
 	for (size_t i = 0; i < run->owned.count; i++)

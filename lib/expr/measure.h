@@ -107,6 +107,13 @@ TFEV_MUST_USE enum tfev_status tfev_measured_tag_new(const struct tfev_measurer 
                                                      const struct tfev_series *series,
                                                      struct tfev_measured_tag **tag, struct tfev_error *err);
 
+/* Makes the tag for a series and adds it to a run. The caller sorts run->tags if need be. */
+TFEV_MUST_USE enum tfev_status tfev_measured_run_add_new(struct tfev_measured_run *run,
+                                                         const struct tfev_measurer *measurer,
+                                                         const struct tfev_series *series,
+                                                         struct tfev_measured_tag **tag,
+                                                         struct tfev_error *err);
+
 static inline bool tfev_measured_tag_needs_points(const struct tfev_measured_tag *tag)
 {
 	return tag && (tag->aggregate_count || tag->holds_curve || tag->is_stored);

@@ -251,7 +251,8 @@ enum tfev_status tfev_lint_file(struct tfev_lint *lint, const struct tfev_run *r
 		tfev_map_free(&lint->unnamed);
 		lint->run = (struct tfev_lint_run){0};
 	}
-	TFEV_TRY(lint_whole_file(lint, finding, file, err));
+	if (!file->is_derived)
+		TFEV_TRY(lint_whole_file(lint, finding, file, err));
 	lint->current.file = NULL;
 	lint->file_has_bad_time = false;
 	return TFEV_OK;

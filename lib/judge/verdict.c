@@ -57,6 +57,9 @@ enum tfev_status tfev_verdict_unread(struct tfev_verdict *verdict, const struct 
 
 		TFEV_TRY(tfev_verdict_fail(verdict, finding, err, "%s", unread->cause));
 	}
+	for (size_t i = 0; i < log->underived.count; i++)
+		TFEV_TRY(tfev_verdict_fail(verdict, (struct tfev_finding){.rule = TFEV_STR("derive")}, err, "%s",
+		                           log->underived.items[i]));
 	if (log->runs_matched == 0)
 		return tfev_verdict_fail(verdict, no_run, err, "no run is selected");
 	for (size_t i = 0; i < log->unmatched_globs.count; i++)

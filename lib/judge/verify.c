@@ -35,7 +35,9 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 	if (!state->seen)
 		TFEV_TRY(check_tag(verifier, point, err));
 	state->seen = true;
-	return verifier->options->lint ? tfev_lint_point(&verifier->lint, &state->lint, point, err) : TFEV_OK;
+	return verifier->options->lint && !point->file->is_derived
+	           ? tfev_lint_point(&verifier->lint, &state->lint, point, err)
+	           : TFEV_OK;
 }
 
 static enum tfev_status see_damage(void *context, const struct tfev_run *run, const struct tfev_file *file,

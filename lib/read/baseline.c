@@ -3,6 +3,8 @@
 enum tfev_status tfev_baseline_scan(struct tfev_scan *scan, const char *path, struct tfev_error *err)
 {
 	struct tfev_query query = {.logs = {.items = &path, .count = 1},
+	                           .overlap = scan->query->overlap,
+	                           .derive = scan->query->derive,
 	                           .fold = tfev_query_folds(scan->query),
 	                           .fold_depth = scan->query->fold_depth};
 	struct tfev_log log;

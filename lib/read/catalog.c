@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/match.h"
+#include "read/deriver.h"
 #include "read/fold.h"
 #include "read/run_tree.h"
 #include "read/search.h"
@@ -196,7 +197,10 @@ static void select_runs(struct tfev_log *log, const struct tfev_query *query, un
 enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *query, unsigned flags,
                                struct tfev_env *env, struct tfev_error *err)
 {
-	struct tfev_search search = {.log = log, .query = query, .flags = flags, .env = env};
+	/* A log that is followed gets its derived points as they come. */
+	const struct tfev_deriver *deriver = flags & TFEV_LOG_FOLLOWED ? NULL : query->derive.deriver;
+	struct tfev_search search = {
+		.log = log, .query = query, .flags = flags | (deriver ? TFEV_LOG_REREAD : 0), .env = env};
 	enum tfev_status status = TFEV_OK;
 
 	*log = (struct tfev_log){0};
@@ -213,7 +217,7 @@ enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *qu
 
 	TFEV_TRY(find_unmatched_globs(log, &selectors->runs, env, err));
 	select_runs(log, selectors, flags);
-	return TFEV_OK;
+	return deriver ? deriver->extend_log(query, log, flags, env, err) : TFEV_OK;
 }
 
 enum tfev_status tfev_log_open_path(struct tfev_log *log, const char *path, unsigned flags,
@@ -224,6 +228,18 @@ enum tfev_status tfev_log_open_path(struct tfev_log *log, const char *path, unsi
 	return tfev_log_open(log, &query, flags, env, err);
 }
 
+enum tfev_status tfev_log_new_scratch(struct tfev_log *log, struct tfev_stream **scratch,
+                                      struct tfev_error *err)
+{
+	int fd;
+
+	TFEV_TRY(tfev_search_new_pipe(&(struct tfev_search){.log = log}, scratch, err));
+	TFEV_TRY(tfev_open_scratch(&fd, err));
+	tfev_stream_borrow(*scratch, fd, 0, 0, "temporary file");
+	(*scratch)->owns_fd = true;
+	return TFEV_OK;
+}
+
 void tfev_log_free(struct tfev_log *log)
 {
 	for (size_t i = 0; i < log->pipes.count; i++)
@@ -232,6 +248,7 @@ void tfev_log_free(struct tfev_log *log)
 	free(log->pipes.items);
 	free(log->runs.items);
 	free(log->unread.items);
+	free(log->underived.items);
 	free(log->unmatched_globs.items);
 	tfev_arena_free(&log->arena);
 	*log = (struct tfev_log){0};

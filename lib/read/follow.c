@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "read/deriver.h"
 #include "read/file_scan.h"
 #include "read/trail.h"
 
@@ -25,6 +26,7 @@ struct followed_run {
 	struct tfev_run run; /* Only the name, the input and is_folded stay valid. */
 	struct tfev_run_scan run_scan;
 	struct tfev_map files; /* From paths to struct followed_file. A file that is gone may return. */
+	struct tfev_live_derivation *derivation;
 	bool is_of_other_shard;
 	bool is_out_of_sight, was_out_of_sight; /* In this look, and in the one before. */
 };
@@ -34,7 +36,8 @@ struct follower {
 	struct tfev_follow_options options;
 	struct tfev_map runs; /* From names to struct followed_run. */
 	struct tfev_file_scan file_scan;
-	struct tfev_chunk chunk;
+	struct tfev_chunk chunk, derived_chunk;
+	struct tfev_buf derived_records;
 	struct tfev_map unreadable; /* From paths to the number of the last look that could not read them. */
 	uint64_t look_number;       /* Looks count from 1. */
 	bool found_news, pipe_ended;
@@ -127,8 +130,28 @@ static enum tfev_status take_damage(struct follower *follower, struct tfev_run_s
 	return reaches_end ? TFEV_END : TFEV_OK;
 }
 
+/* Shows the chunk that has just been read, and then the points that are derived from it. */
+static enum tfev_status take_chunk(struct follower *follower, struct followed_run *run,
+                                   struct tfev_error *err)
+{
+	static const struct tfev_file derived = {
+		.path = TFEV_DERIVED_PATH, .converted = true, .is_derived = true, .folder = {"", 0}};
+	const struct tfev_scan *scan = follower->scan;
+	const struct tfev_deriver *deriver = scan->query->derive.deriver;
+	struct tfev_buf *records = &follower->derived_records;
+
+	TFEV_TRY(tfev_run_scan_take(&run->run_scan, &follower->chunk, follower->file_scan.file, err));
+	if (!deriver)
+		return TFEV_OK;
+	records->size = 0;
+	TFEV_TRY(deriver->follow(&run->derivation, scan->query, &follower->chunk, records, scan->env, err));
+	TFEV_TRY(
+		tfev_chunk_decode(&follower->derived_chunk, (struct tfev_span){tfev_buf_str(records), 0}, true, err));
+	return tfev_run_scan_take(&run->run_scan, &follower->derived_chunk, &derived, err);
+}
+
 /* Gives TFEV_END at the present end of the file. What a callback gives goes to *outcome. */
-static enum tfev_status read_step(struct follower *follower, struct tfev_run_scan *run_scan,
+static enum tfev_status read_step(struct follower *follower, struct followed_run *run,
                                   struct followed_file *known, enum tfev_status *outcome,
                                   struct tfev_error *err)
 {
@@ -138,7 +161,7 @@ static enum tfev_status read_step(struct follower *follower, struct tfev_run_sca
 		tfev_file_scan_read(file_scan, old ? known->trail.position : UINT64_MAX, &follower->chunk, err);
 
 	if (status == TFEV_CORRUPT || status == TFEV_TRUNCATED) {
-		TFEV_TRY(take_damage(follower, run_scan, known, err));
+		TFEV_TRY(take_damage(follower, &run->run_scan, known, err));
 	} else if (status != TFEV_OK || old) {
 		return status;
 	} else {
@@ -147,7 +170,7 @@ static enum tfev_status read_step(struct follower *follower, struct tfev_run_sca
 		/* Under --skim, the span may be an outline, whose bytes are not the file's. */
 		if (span.offset + span.bytes.size == file_scan->reader.position)
 			TFEV_TRY(tfev_trail_add(&known->trail, span, err));
-		*outcome = tfev_run_scan_take(run_scan, &follower->chunk, file_scan->file, err);
+		*outcome = take_chunk(follower, run, err);
 		if (*outcome == TFEV_OK && !file_scan->stream.seekable)
 			*outcome = follower->options.idle(follower->scan->context, err);
 		known->damage_reported = false;
@@ -214,7 +237,7 @@ static enum tfev_status read_news(struct follower *follower, struct followed_run
 	if (was_opened)
 		status = go_to_news(follower, run, known, err);
 	while (status == TFEV_OK && outcome == TFEV_OK && (outcome = await_pipe(follower, err)) == TFEV_OK)
-		status = read_step(follower, &run->run_scan, known, &outcome, err);
+		status = read_step(follower, run, known, &outcome, err);
 	tfev_file_scan_close(file_scan);
 
 	TFEV_TRY(outcome);
@@ -241,8 +264,11 @@ static enum tfev_status look_at_file(struct follower *follower, struct followed_
 	return read_news(follower, run, file, known, err);
 }
 
-static void forget_files(struct followed_run *run)
+static void forget_files(const struct follower *follower, struct followed_run *run)
 {
+	if (run->derivation)
+		follower->scan->query->derive.deriver->release(run->derivation);
+	run->derivation = NULL;
 	for (size_t i = 0; i < run->files.count; i++)
 		tfev_trail_free(&((struct followed_file *)run->files.items[i].value)->trail);
 	tfev_map_free(&run->files);
@@ -282,7 +308,7 @@ static enum tfev_status look_at_run(struct follower *follower, const struct tfev
 			TFEV_TRY(look_at_file(follower, run, &found->files[i], err));
 		again = !run->run_scan.is_showing;
 		if (again) {
-			forget_files(run);
+			forget_files(follower, run);
 			TFEV_TRY(tfev_run_scan_end_pass(&run->run_scan, &again, err));
 		}
 	}
@@ -370,10 +396,12 @@ enum tfev_status tfev_follow(struct tfev_scan *scan, const struct tfev_follow_op
 		struct followed_run *run = follower.runs.items[i].value;
 
 		tfev_run_scan_free(&run->run_scan);
-		forget_files(run);
+		forget_files(&follower, run);
 	}
 	tfev_map_free(&follower.unreadable);
 	tfev_map_free(&follower.runs);
 	tfev_chunk_free(&follower.chunk);
+	tfev_chunk_free(&follower.derived_chunk);
+	tfev_buf_free(&follower.derived_records);
 	return status;
 }

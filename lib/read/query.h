@@ -34,6 +34,16 @@ struct tfev_shard {
 	size_t index, count; /* Every count-th run, from the one at index. A count of 0 is every run. */
 };
 
+/* --derive. */
+struct tfev_derive_options {
+	struct tfev_words definitions;      /* First, so that it is freed like any repeated option. */
+	const struct tfev_deriver *deriver; /* See read/deriver.h. NULL if there is no definition. */
+
+	/* The scalars are for a new log. They are then float32, and one without any point is
+	 * an error. */
+	bool is_written;
+};
+
 /* Zeroed, it selects everything. */
 struct tfev_query {
 	struct tfev_words logs;
@@ -44,6 +54,7 @@ struct tfev_query {
 	struct tfev_shard shard;
 	enum tfev_overlap overlap;
 	bool skim; /* Pass over the large records that hold nothing selected, without checking them. */
+	struct tfev_derive_options derive;
 
 	bool fold;            /* Join the sub-runs of each trial; see read/fold.h. */
 	size_t fold_depth;    /* If not 0, so many parts of a run's name are its trial. */

@@ -29,24 +29,12 @@ static enum tfev_status add_converted_run(void *context, const struct tfev_conve
 	return tfev_search_add_lone_file(converted->search, name, file, err);
 }
 
-/* All LOGs share one scratch file, or a thousand tables would use up the descriptors. */
-static enum tfev_status open_scratch(struct tfev_search *search, struct tfev_error *err)
-{
-	int fd;
-
-	if (search->converted)
-		return TFEV_OK;
-	TFEV_TRY(tfev_search_new_pipe(search, &search->converted, err));
-	TFEV_TRY(tfev_open_scratch(&fd, err));
-	tfev_stream_borrow(search->converted, fd, 0, 0, "temporary file");
-	search->converted->owns_fd = true;
-	return TFEV_OK;
-}
-
 static enum tfev_status convert(struct tfev_search *search, struct tfev_source *source, double changed,
                                 struct tfev_error *err)
 {
-	TFEV_TRY(open_scratch(search, err));
+	/* All LOGs share one scratch file, or a thousand tables would use up the descriptors. */
+	if (!search->converted)
+		TFEV_TRY(tfev_log_new_scratch(search->log, &search->converted, err));
 
 	struct converted_log converted = {search,
 	                                  {.path = source->name,

@@ -90,6 +90,13 @@ def test_get(tfev, rising, expression, expected):
     assert float(within_limit(tfev, "get", rising, expression).out) == pytest.approx(expected, rel=1e-9)
 
 
+def test_series_and_derived_scalars(tfev, rising):
+    series = ["max(delta(loss) - loss)", "count(loss > 10, last=10%)", "sum(twice)"]
+    result = within_limit(tfev, "get", rising, *series, "--derive=twice=2 * loss")
+    expected = [-VALUES[:-1].min(), np.sum(VALUES[-POINTS // 10 :] > 10), 2 * VALUES.sum()]
+    assert list(map(int, result.lines)) == expected
+
+
 def test_check(tfev, rising):
     rules = [f"sum(loss, last=100) == {VALUES[-100:].sum()}", f"count(loss) == {POINTS}"]
     within_limit(tfev, "check", rising, "--finite", *(f"--expr={rule}" for rule in rules))
