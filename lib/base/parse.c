@@ -180,12 +180,13 @@ __attribute__((noinline)) static const char *scan_any_double(const char *at, con
 /* Reads the digits that 16 bytes start with, as if zeros followed them. Returns how many there are. */
 static TFEV_INLINE unsigned scan_sixteen_places(const char *at, uint64_t *number)
 {
-	const __m128i places = _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+	/* From the right place on, 16 of these bytes are a mask for any number of digits. */
+	static const uint64_t masks[4] = {UINT64_MAX, UINT64_MAX, 0, 0};
 	__m128i digits = _mm_sub_epi8(_mm_loadu_si128((const void *)at), _mm_set1_epi8('0'));
 	unsigned others = (unsigned)_mm_movemask_epi8(_mm_adds_epu8(digits, _mm_set1_epi8(128 - 10)));
 	unsigned count = (unsigned)__builtin_ctz(others | 1U << 16);
 
-	digits = _mm_and_si128(digits, _mm_cmplt_epi8(places, _mm_set1_epi8((char)count)));
+	digits = _mm_and_si128(digits, _mm_loadu_si128((const void *)((const char *)masks + 16 - count)));
 
 	/* Each step joins neighbours: to numbers of two digits, then of four, then of eight. */
 	__m128i twos = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(10 << 8 | 1)), 8);
@@ -217,15 +218,13 @@ const char *tfev_scan_double(const char *at, const char *end, double *value)
 	/* About half of all doubles need a 17th place, so a branch on it would be mispredicted. */
 	unsigned last = (uint8_t)(point[17] - '0');
 	unsigned has_last = (count / 16) & (last < 10);
-	const char *rest = point + 1 + count + has_last;
+	const char *stop = point + 1 + count + has_last;
 
 	digits = digits * UINT64_C(100000000000000000) + fraction * 10 + (last & -has_last);
 
-	const char *stop = scan_digits(rest, whole + 1 + MAX_EXACT_DIGITS, &digits);
-	int64_t places = 17 + (stop - rest);
 	double size;
 
-	if (tfev_is_digit(*stop) || *stop == 'e' || *stop == 'E' || !convert_quickly(digits, -places, &size))
+	if (tfev_is_digit(*stop) || *stop == 'e' || *stop == 'E' || !convert_quickly(digits, -17, &size))
 		return scan_any_double(at, end, value);
 	*value = tfev_double_from_bits(tfev_double_bits(size) | (uint64_t)negative << 63);
 	return stop;

@@ -37,7 +37,8 @@ static inline void tfev_history_add(struct tfev_tag_history *history, int64_t st
 		history->count_at_newest_time = 0;
 	}
 	history->count_at_newest_time += time == history->newest_time;
-	history->highest_step = TFEV_MAX(history->highest_step, step);
+	if (step > history->highest_step)
+		history->highest_step = step;
 	history->last_step = step;
 	history->last_time = time;
 	history->last_value = value;
