@@ -53,7 +53,7 @@ SCENARIOS = [
     "verify --lint resumed",
     "get runs/a 'median(loss)' 'hparam(optimizer)'",
     "get runs/a 'mean(rolling(loss * 2, 2), last=50%)' 'at(loss, first_step(loss - acc > 0))'",
-    "check runs -e 'max(loss - baseline(loss)) < 0' --baseline runs/b",
+    "check runs -e 'max(loss - baseline(loss)) <= 0' --baseline runs/b",
     "check runs --finite --rules gate.rules --baseline long.csv -f junit",
     "check resumed --no-spikes --no-plateau -f json",
     "diff runs/a runs/b --rtol 'loss=0.1'",
