@@ -25,7 +25,6 @@ struct comparer {
 	bool has_groups;
 	struct tfev_run_groups groups;
 	struct tfev_group_table group_table;
-	struct tfev_exprs group_conditions;
 
 	/* The conditions on runs, then the columns, and last of those the one to sort by. */
 	struct tfev_exprs exprs;
@@ -59,13 +58,6 @@ static enum tfev_status test_condition(void *context, const struct tfev_binding 
 	return TFEV_OK;
 }
 
-static struct tfev_cell cell_of(const struct tfev_result *result)
-{
-	if (result->is_bool)
-		return tfev_json_cell(result->number.real != 0 ? TFEV_STR("true") : TFEV_STR("false"));
-	return result->text.data ? tfev_text_cell(result->text) : tfev_number_cell(result->number);
-}
-
 static enum tfev_status set_key(struct comparer *comparer, const struct tfev_binding *binding,
                                 struct tfev_cell cell, struct tfev_error *err)
 {
@@ -87,7 +79,7 @@ static enum tfev_status add_cell(void *context, const struct tfev_binding *bindi
 
 	TFEV_TRY(evaluate(comparer, binding, &result, err));
 	if (is_key)
-		TFEV_TRY(set_key(comparer, binding, cell_of(&result), err));
+		TFEV_TRY(set_key(comparer, binding, tfev_result_cell(&result), err));
 
 	/* A glob without a match has no column, and an hparam to sort by has one already. */
 	if ((result.has_problem && (is_key || tfev_is_glob(result.tag))) || (is_key && result.tag.size == 0))
@@ -100,7 +92,7 @@ static enum tfev_status add_cell(void *context, const struct tfev_binding *bindi
 		tfev_binding_describe(binding, expr->root, &comparer->name);
 	TFEV_TRY(tfev_buf_status(&comparer->name, err));
 	TFEV_TRY(tfev_grid_add(&comparer->grid, 1 + (size_t)(expr - comparer->exprs.items),
-	                       tfev_buf_str(&comparer->name), cell_of(&result), err));
+	                       tfev_buf_str(&comparer->name), tfev_result_cell(&result), err));
 	if (is_key && !comparer->key_column)
 		comparer->key_column =
 			1 + tfev_grid_find_values(&comparer->grid, tfev_buf_str(&comparer->name))->index;
@@ -172,20 +164,37 @@ static enum tfev_status parse_columns(const struct tfev_compare_options *options
 	return options->expressions.count ? TFEV_OK : tfev_exprs_add(exprs, TFEV_STR("*"), 0, err);
 }
 
-/* A condition that names a column of the groups chooses among groups, and any other among runs. */
-static enum tfev_status parse_condition(struct comparer *comparer, const struct tfev_exprs *columns,
-                                        struct tfev_str text, struct tfev_error *err)
+/* A function has no series to work on in an expression about groups, and would quietly have no value. */
+static enum tfev_status refuse_parts_of_runs(const struct tfev_expr *expr, const struct tfev_node *node,
+                                             struct tfev_error *err)
+{
+	if (!node)
+		return TFEV_OK;
+	if (node->operation == TFEV_OP_BASELINE || (node->operation == TFEV_OP_STATISTIC && !node->is_bare))
+		return tfev_fail(
+			err, TFEV_USAGE,
+			"\"%.*s\" mixes the columns of groups with %.*s, which is of one run; name that with -e",
+			TFEV_FMT(expr->source), TFEV_FMT(node->source));
+	TFEV_TRY(refuse_parts_of_runs(expr, node->left, err));
+	return refuse_parts_of_runs(expr, node->right, err);
+}
+
+/* An expression that names a column of the groups goes to `of_groups`. Any other is about runs. */
+static enum tfev_status parse_for_runs_or_groups(struct comparer *comparer, const struct tfev_exprs *columns,
+                                                 struct tfev_str text, unsigned flags,
+                                                 struct tfev_exprs *of_groups, struct tfev_error *err)
 {
 	struct tfev_exprs parsed = {0};
-	enum tfev_status status = tfev_exprs_add(&parsed, text, TFEV_EXPR_CONDITION, err);
+	enum tfev_status status = tfev_exprs_add(&parsed, text, flags, err);
 	bool is_of_groups = false;
 
 	for (size_t i = 0; comparer->has_groups && status == TFEV_OK && i < parsed.items->pattern_count; i++)
 		is_of_groups |= names_group_column(columns, parsed.items->patterns[i].text);
+	if (is_of_groups)
+		status = refuse_parts_of_runs(parsed.items, parsed.items->root, err);
 	tfev_exprs_free(&parsed);
 	TFEV_TRY(status);
-	return tfev_exprs_add(is_of_groups ? &comparer->group_conditions : &comparer->exprs, text,
-	                      TFEV_EXPR_CONDITION, err);
+	return tfev_exprs_add(is_of_groups ? of_groups : &comparer->exprs, text, flags, err);
 }
 
 static enum tfev_status parse_sort(struct comparer *comparer, const struct tfev_exprs *columns,
@@ -197,7 +206,6 @@ static enum tfev_status parse_sort(struct comparer *comparer, const struct tfev_
 		return TFEV_OK;
 	if (comparer->has_groups && (tfev_str_is(sort, "group") || names_group_column(columns, sort)))
 		return TFEV_OK;
-	comparer->sorts_by_expr = true;
 
 	/* It may be the name that a column was given. */
 	for (size_t i = columns->count; i-- > 0;) {
@@ -209,7 +217,7 @@ static enum tfev_status parse_sort(struct comparer *comparer, const struct tfev_
 				tfev_str_between(column->name.data, column->source.data + column->source.size),
 				TFEV_EXPR_NAMED, err);
 	}
-	return tfev_exprs_add(&comparer->exprs, sort, 0, err);
+	return parse_for_runs_or_groups(comparer, columns, sort, 0, &comparer->group_table.key, err);
 }
 
 /* The columns are parsed first into a list of their own, as the other expressions may name them. */
@@ -220,10 +228,12 @@ static enum tfev_status parse_expressions(struct comparer *comparer, struct tfev
 
 	TFEV_TRY(parse_columns(options, columns, err));
 	for (size_t i = 0; i < options->conditions.count; i++)
-		TFEV_TRY(parse_condition(comparer, columns, tfev_str(options->conditions.items[i]), err));
+		TFEV_TRY(parse_for_runs_or_groups(comparer, columns, tfev_str(options->conditions.items[i]),
+		                                  TFEV_EXPR_CONDITION, &comparer->group_table.conditions, err));
 	comparer->condition_count = comparer->exprs.count;
 	TFEV_TRY(parse_columns(options, &comparer->exprs, err));
 	TFEV_TRY(parse_sort(comparer, columns, err));
+	comparer->sorts_by_expr = comparer->exprs.count > comparer->condition_count + columns->count;
 
 	comparer->outcomes =
 		tfev_arena_alloc(&comparer->exprs.arena, comparer->exprs.count, sizeof *comparer->outcomes);
@@ -318,21 +328,6 @@ static enum tfev_status write_runs(struct comparer *comparer, struct tfev_env *e
 	return tfev_grid_walk(grid, write_header, write_row, comparer, err);
 }
 
-/* A function has no series to work on in a condition on groups, and would quietly leave every group out. */
-static enum tfev_status check_group_condition(const struct tfev_expr *condition, const struct tfev_node *node,
-                                              struct tfev_error *err)
-{
-	if (!node)
-		return TFEV_OK;
-	if (node->operation == TFEV_OP_BASELINE || (node->operation == TFEV_OP_STATISTIC && !node->is_bare))
-		return tfev_fail(err, TFEV_USAGE,
-		                 "--where: \"%.*s\" mixes the columns of groups with %.*s, which is of one run; give "
-		                 "each its own --where",
-		                 TFEV_FMT(condition->source), TFEV_FMT(node->source));
-	TFEV_TRY(check_group_condition(condition, node->left, err));
-	return check_group_condition(condition, node->right, err);
-}
-
 static enum tfev_status write_groups(struct comparer *comparer, struct tfev_env *env, struct tfev_error *err)
 {
 	struct tfev_group_table *table = &comparer->group_table;
@@ -348,8 +343,12 @@ static enum tfev_status write_groups(struct comparer *comparer, struct tfev_env 
 	}
 	TFEV_TRY(report_valueless(comparer, env, err));
 	TFEV_TRY(tfev_group_table_fill(table, comparer->sorts_by_expr ? NULL : sort, env, err));
-	if (comparer->options->top && table->rows.count && table->rows.items[0].key.type == TFEV_CELL_EMPTY)
-		return tfev_fail(err, TFEV_INVALID, "--sort: %s has a value in no group", sort);
+	if (!comparer->sorts_by_expr && table->rows.count && table->rows.items[0].key.type == TFEV_CELL_EMPTY) {
+		tfev_error_set(err, "%s has a value in no group", sort);
+		if (comparer->options->top)
+			return TFEV_INVALID;
+		tfev_remark_send(env, TFEV_WARNING, err);
+	}
 	TFEV_TRY(rank_columns(comparer, err));
 	return tfev_group_table_write(table, &comparer->sheet, err);
 }
@@ -373,19 +372,16 @@ static enum tfev_status note_hidden_columns(struct tfev_sheet *sheet, struct tfe
 static enum tfev_status read_options(struct comparer *comparer, struct tfev_error *err)
 {
 	const struct tfev_compare_options *options = comparer->options;
-	const struct tfev_exprs *conditions = &comparer->group_conditions;
 	struct tfev_exprs columns = {0};
 
 	comparer->has_groups = tfev_query_groups(&options->query) || options->statistics.count;
-	comparer->group_table = (struct tfev_group_table){
-		.options = options, .groups = &comparer->groups, .grid = &comparer->grid, .conditions = conditions};
+	comparer->group_table =
+		(struct tfev_group_table){.options = options, .groups = &comparer->groups, .grid = &comparer->grid};
 	TFEV_TRY(tfev_reductions_parse(&options->statistics, "mean,sd", &comparer->group_table.statistics, err));
 
 	enum tfev_status status = parse_expressions(comparer, &columns, err);
 
 	tfev_exprs_free(&columns);
-	for (size_t i = 0; status == TFEV_OK && i < conditions->count; i++)
-		status = check_group_condition(&conditions->items[i], conditions->items[i].root, err);
 	return status;
 }
 
@@ -418,7 +414,6 @@ enum tfev_status tfev_compare(const struct tfev_compare_options *options, struct
 
 	tfev_group_table_free(&comparer.group_table);
 	tfev_run_groups_free(&comparer.groups);
-	tfev_exprs_free(&comparer.group_conditions);
 	tfev_grid_free(&comparer.grid);
 	tfev_exprs_free(&comparer.exprs);
 	tfev_measurer_free(&comparer.measurer);

@@ -3,7 +3,7 @@
 #ifndef TFEV_VIEW_COMPARE_H
 #define TFEV_VIEW_COMPARE_H
 
-#include "read/scan.h"
+#include "expr/evaluate.h"
 #include "view/sheet.h"
 
 struct tfev_compare_options {
@@ -18,6 +18,13 @@ struct tfev_compare_options {
 	size_t top;    /* 0 is all. */
 	size_t digits; /* 0 is all. */
 };
+
+static inline struct tfev_cell tfev_result_cell(const struct tfev_result *result)
+{
+	if (result->is_bool)
+		return tfev_json_cell(result->number.real != 0 ? TFEV_STR("true") : TFEV_STR("false"));
+	return result->text.data ? tfev_text_cell(result->text) : tfev_number_cell(result->number);
+}
 
 TFEV_MUST_USE enum tfev_status tfev_compare(const struct tfev_compare_options *options, struct tfev_sink *out,
                                             struct tfev_env *env, struct tfev_error *err);

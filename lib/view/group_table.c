@@ -1,6 +1,5 @@
 #include "view/group_table.h"
 
-#include "expr/evaluate.h"
 #include "view/details.h"
 
 /* What a name in --sort or --where stands for. */
@@ -123,40 +122,48 @@ static enum tfev_status test_binding(void *context, const struct tfev_binding *b
 	return TFEV_OK;
 }
 
-static enum tfev_status test_conditions(const struct tfev_group_table *table,
-                                        const struct tfev_group_row *row, struct tfev_measured_run *cells,
-                                        struct condition_test *test, struct tfev_error *err)
+static enum tfev_status take_key(void *key, const struct tfev_binding *binding, struct tfev_error *err)
 {
-	struct tfev_scope scope = {.run = cells, .names_may_be_hparams = true};
+	struct tfev_result result;
 
-	for (size_t i = 0; i < table->groups->keys.count; i++)
-		TFEV_TRY(offer_cell(table, row, table->groups->keys.items[i], &cells->hparams, err));
-	for (size_t i = 0; i < table->conditions->count; i++) {
-		const struct tfev_expr *condition = &table->conditions->items[i];
-
-		for (size_t j = 0; j < condition->pattern_count; j++)
-			TFEV_TRY(offer_cell(table, row, condition->patterns[j].text, &cells->hparams, err));
-		TFEV_TRY(tfev_expr_each_binding(condition, &scope, test_binding, test, err));
-	}
+	TFEV_TRY(tfev_evaluate_leniently(binding, &result, err));
+	*(struct tfev_cell *)key = tfev_result_cell(&result);
 	return TFEV_OK;
+}
+
+static enum tfev_status evaluate_for_row(const struct tfev_group_table *table,
+                                         const struct tfev_group_row *row, const struct tfev_expr *expr,
+                                         tfev_binding_fn *each, void *context, struct tfev_error *err)
+{
+	struct tfev_measured_run cells = {0};
+	struct tfev_scope scope = {.run = &cells, .names_may_be_hparams = true};
+	enum tfev_status status = TFEV_OK;
+
+	for (size_t i = 0; status == TFEV_OK && i < table->groups->keys.count; i++)
+		status = offer_cell(table, row, table->groups->keys.items[i], &cells.hparams, err);
+	for (size_t i = 0; status == TFEV_OK && i < expr->pattern_count; i++)
+		status = offer_cell(table, row, expr->patterns[i].text, &cells.hparams, err);
+	if (status == TFEV_OK)
+		status = tfev_expr_each_binding(expr, &scope, each, context, err);
+	tfev_measured_run_free(&cells);
+	return status;
 }
 
 /* Adds the row, with its key, unless a condition leaves it out. */
 static enum tfev_status add_row(struct tfev_group_table *table, struct tfev_group_row row,
                                 const char *sort_column, struct tfev_error *err)
 {
-	struct tfev_measured_run cells = {0};
 	struct condition_test test = {.group = row.group->name, .undecided = &table->undecided, .holds = true};
 
 	TFEV_TRY(tfev_group_table_summarize(table, &row, err));
+	for (size_t i = 0; i < table->conditions.count; i++)
+		TFEV_TRY(evaluate_for_row(table, &row, &table->conditions.items[i], test_binding, &test, err));
+	if (!test.holds)
+		return TFEV_OK;
 
-	enum tfev_status status = test_conditions(table, &row, &cells, &test, err);
-
-	tfev_measured_run_free(&cells);
-	if (status != TFEV_OK || !test.holds)
-		return status;
-
-	if (sort_column)
+	if (table->key.count)
+		TFEV_TRY(evaluate_for_row(table, &row, table->key.items, take_key, &row.key, err));
+	else if (sort_column)
 		row.key = cell_at(table, &row, resolve(table, tfev_str(sort_column)));
 	else if (table->options->sort)
 		row.key = tfev_summary_cell(&table->summary.key, leading_statistic(table));
@@ -277,6 +284,8 @@ enum tfev_status tfev_group_table_fill(struct tfev_group_table *table, const cha
 
 void tfev_group_table_free(struct tfev_group_table *table)
 {
+	tfev_exprs_free(&table->conditions);
+	tfev_exprs_free(&table->key);
 	free(table->rows.items);
 	tfev_group_summary_free(&table->summary);
 }

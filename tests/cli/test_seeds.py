@@ -61,6 +61,12 @@ class TestRealSweep:
             for (lr, step), row in expected.iterrows()
         ]
 
+    def test_a_scalar_derived_from_two_sub_runs(self, tfev, logged):
+        gaps = (logged["losses/val"] - logged["losses/train"]).groupby([logged.lr, logged.seed]).max()
+        options = ["--derive", "gap=losses/val - losses/train", "-e", "max(gap)", "-f", "json"]
+        means = [row["max(gap)/mean"] for row in tfev("compare", SWEEP, "--by", "lr", *options).json]
+        assert means == pytest.approx(list(gaps.groupby("lr").mean()), rel=1e-5)
+
     def test_a_gate_sees_twelve_trials(self, tfev):
         rule = "max(val/acc) == hparam/best and count(losses/val) == 6 and hparam(lr) > 0"
         rows = tfev("check", SWEEP, "--fold", "-e", f"fits: {rule}", "-f", "csv").rows
@@ -91,6 +97,8 @@ def test_columns(tfev, options, lines):
         (["--sort", "best"], "231"),
         (["--sort", "best", "--agg", "min"], "123"),
         (["--sort", "best/sd", "--reverse", "--top", 1], "1"),
+        (["--sort", "best/mean - best/sd"], "123"),
+        (["--sort=-best"], "132"),
         (["--sort=-x"], "132"),
         (["--sort", "n", "--reverse"], "312"),
         (["--where", "best > 2.5"], "13"),
@@ -123,7 +131,8 @@ def test_a_column_to_sort_by_counts_each_run_once(tfev):
         (["--group-by", "nothing"], 3, "no run"),
         (["--by", "lr", "--agg", "average"], 2, "ci95"),
         (["--by", "lr", "--sort", "y", "--top", 1], 3, "in no run"),
-        (["--by", "lr", "--where", "n > 1 and max(x) > 0"], 2, "its own --where"),
+        (["--by", "lr", "--where", "n > 1 and max(x) > 0"], 2, "name that with -e"),
+        (["--by", "lr", "--sort", "n * y", "--top", 1], 3, "in no group"),
         (["--by", "lr", "--where", "n > y"], 0, 'no "y"'),
     ],
 )
