@@ -22,10 +22,13 @@ FUZZ_SUPPORT = $(BUILD)/tests/fuzz/support/fuzz.o $(ORACLES)
 $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(BUILD)/libtfev.a
 	$(LINK) -o $@ $^ $(ALL_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
+$(BUILD)/tests/unit/archive_test.o: $(BUILD)/tfev_config.h
+
 # A program's report is shown only if it fails.
 unit-test: $(UNITS:%=$(BUILD)/tests/unit/%_test)
 	@failed=0; for test in $^; do \
 		if $$test >$$test.log 2>&1; then echo "$${test##*/}: $$(grep -c ' OK ]' $$test.log) passed"; \
+			grep SKIPPED $$test.log | sort -u; \
 		else cat $$test.log; echo "$${test##*/}: FAILED"; failed=1; fi; \
 	done; exit $$failed
 

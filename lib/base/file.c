@@ -173,12 +173,32 @@ struct tfev_str tfev_path_base(struct tfev_str path)
 	return base;
 }
 
+struct tfev_str tfev_path_drop_compression(struct tfev_str path)
+{
+	struct tfev_str rest, ending;
+
+	if (!tfev_str_split_last(path, '.', &rest, &ending))
+		return path;
+	return tfev_str_is(ending, "gz") || tfev_str_is(ending, "zst") ? rest : path;
+}
+
+bool tfev_is_archive_name(struct tfev_str path)
+{
+	static const char *const endings[] = {"zip", "tar", "tgz", "tzst", "txz", "tbz2", "7z", "rar", NULL};
+	static const char *const compressions[] = {"gz", "zst", "xz", "bz2", "lz4", NULL};
+	struct tfev_str rest, ending;
+
+	if (!tfev_str_split_last(path, '.', &rest, &ending))
+		return false;
+	if (tfev_str_index(ending, compressions) >= 0)
+		return tfev_str_ends(rest, ".tar");
+	return tfev_str_index(ending, endings) >= 0;
+}
+
 struct tfev_str tfev_path_stem(struct tfev_str path)
 {
-	struct tfev_str stem, extension, base = tfev_path_base(path);
+	struct tfev_str stem, extension, base = tfev_path_drop_compression(tfev_path_base(path));
 
-	if (tfev_str_ends(base, ".gz"))
-		base.size -= 3;
 	return tfev_str_split_last(base, '.', &stem, &extension) && stem.size ? stem : base;
 }
 

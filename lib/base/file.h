@@ -57,8 +57,11 @@ void tfev_path_add(struct tfev_buf *path, struct tfev_str component);
 
 /* Parts of a path: "a/b.c.csv/" has the base "b.c.csv", the stem "b.c" and the parent "a". */
 struct tfev_str tfev_path_base(struct tfev_str path);
-struct tfev_str tfev_path_stem(struct tfev_str path);   /* Also drops a final ".gz". */
+struct tfev_str tfev_path_stem(struct tfev_str path);   /* Also drops a final ".gz" or ".zst". */
 struct tfev_str tfev_path_parent(struct tfev_str path); /* "." if there is none. */
 struct tfev_str tfev_path_trim(struct tfev_str path);   /* Without trailing slashes. */
+
+struct tfev_str tfev_path_drop_compression(struct tfev_str path); /* Without a final ".gz" or ".zst". */
+bool tfev_is_archive_name(struct tfev_str path); /* Whether it ends as "a.zip" or "a.tar.gz" does. */
 
 #endif

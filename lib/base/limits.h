@@ -20,7 +20,10 @@
 #define TFEV_MAX_BUCKETS 100000
 #define TFEV_MAX_UNSTORED ((size_t)1 << 24) /* Elements that a tensor may claim beyond those it stores. */
 #define TFEV_MAX_DEFLATE_RATIO 1032         /* No deflate stream expands further. */
-#define TFEV_MAX_PARTS 64                   /* Parts that --split makes of an array. */
+#define TFEV_MAX_ZSTD_WINDOW (128 * TFEV_MIB) /* As for zstd(1) without --long=N. */
+#define TFEV_MAX_MEMBERS 1000000            /* Files and directories in an archive. */
+#define TFEV_MAX_MEMBER_PATH 4096
+#define TFEV_MAX_PARTS 64         /* Parts that --split makes of an array. */
 #define TFEV_MAX_NODES 2000       /* Parts of an expression. A chain of operators is as deep as it is long. */
 #define TFEV_MAX_BINDINGS 1000000 /* Ways for an expression's globs to match. */
 #define TFEV_MAX_REGEX_ROUNDS 65535   /* The N of a repeat {N}. */

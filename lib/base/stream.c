@@ -11,15 +11,26 @@
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/zstd.h"
 
 #define COMPRESSED_BLOCK (32 * TFEV_KIB)
 
 struct tfev_inflater {
 	z_stream zlib;
+	struct tfev_zstd *zstd; /* Set in place of zlib, for that compression. */
 	enum tfev_compression compression;
 	bool between_members;
-	bool output_pending; /* The last call filled its buffer, so zlib may hold more. */
+	bool output_pending; /* The last call filled its buffer, so the library may hold more. */
 	const char *fault;   /* What is wrong with the data; reported once the bytes before it are handed out. */
+};
+
+static const struct {
+	const char *bytes;
+	enum tfev_compression compression;
+} signatures[] = {
+	{"\x1F\x8B\x08", TFEV_GZIP},
+	{"\x28\xB5\x2F\xFD", TFEV_ZSTD},
+	{"\x50\x2A\x4D\x18", TFEV_ZSTD}, /* A frame to be skipped, with which pzstd begins. */
 };
 
 static enum tfev_status open_path(struct tfev_stream *stream, struct tfev_error *err)
@@ -111,6 +122,44 @@ enum tfev_status tfev_stream_peek(struct tfev_stream *stream, size_t wanted, str
 	return TFEV_OK;
 }
 
+enum tfev_compression tfev_compression_of(struct tfev_str start)
+{
+	for (size_t i = 0; i < TFEV_COUNT(signatures); i++)
+		if (tfev_str_starts(start, signatures[i].bytes))
+			return signatures[i].compression;
+	return TFEV_UNCOMPRESSED;
+}
+
+enum tfev_compression tfev_stream_compression(const struct tfev_stream *stream)
+{
+	return stream->inflater ? stream->inflater->compression : TFEV_UNCOMPRESSED;
+}
+
+enum tfev_status tfev_stream_starts_with(struct tfev_stream *stream, const char *signature, bool *fits,
+                                         struct tfev_error *err)
+{
+	struct tfev_str start;
+
+	*fits = true;
+	for (size_t i = 0; *fits && signature[i]; i++) {
+		TFEV_TRY(tfev_stream_peek(stream, i + 1, &start, err));
+		*fits = start.size > i && start.data[i] == signature[i];
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_stream_inflate_if_compressed(struct tfev_stream *stream, struct tfev_error *err)
+{
+	for (size_t i = 0; i < TFEV_COUNT(signatures); i++) {
+		bool fits;
+
+		TFEV_TRY(tfev_stream_starts_with(stream, signatures[i].bytes, &fits, err));
+		if (fits)
+			return tfev_stream_inflate(stream, signatures[i].compression, err);
+	}
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_stream_inflate(struct tfev_stream *stream, enum tfev_compression compression,
                                      struct tfev_error *err)
 {
@@ -118,6 +167,8 @@ enum tfev_status tfev_stream_inflate(struct tfev_stream *stream, enum tfev_compr
 	if (!stream->inflater)
 		return tfev_no_memory(err);
 	stream->inflater->compression = compression;
+	if (compression == TFEV_ZSTD)
+		return tfev_zstd_new(&stream->inflater->zstd, stream->name, err);
 	if (inflateInit2(&stream->inflater->zlib, compression == TFEV_GZIP ? MAX_WBITS + 16 : -MAX_WBITS) != Z_OK)
 		return tfev_no_memory(err);
 	return TFEV_OK;
@@ -152,6 +203,30 @@ static enum tfev_status inflate_some(struct tfev_stream *stream, void *into, siz
 	return TFEV_OK;
 }
 
+/* The same for zstd. */
+static enum tfev_status inflate_some_zstd(struct tfev_stream *stream, void *into, size_t size, size_t *got,
+                                          struct tfev_error *err)
+{
+	struct tfev_inflater *inflater = stream->inflater;
+	struct tfev_str input = bytes_ahead(stream);
+
+	if (inflater->output_pending) {
+		*got = tfev_zstd_give(inflater->zstd, into, size);
+		inflater->output_pending = *got == size;
+		return TFEV_OK;
+	}
+
+	enum tfev_status status = tfev_zstd_take(inflater->zstd, &input, stream->name, err);
+
+	stream->ahead_used = stream->ahead.size - input.size;
+	inflater->between_members = status == TFEV_END;
+	inflater->output_pending = status == TFEV_OK;
+	if (status != TFEV_CORRUPT)
+		return tfev_end_is_ok(status);
+	inflater->fault = "is corrupt";
+	return TFEV_OK;
+}
+
 static enum tfev_status read_inflated(struct tfev_stream *stream, void *into, size_t size, size_t *got,
                                       struct tfev_error *err)
 {
@@ -174,6 +249,8 @@ static enum tfev_status read_inflated(struct tfev_stream *stream, void *into, si
 			stream->ahead_used++; /* Padding after a member, which gzip(1) allows too. */
 		else if (input.size == 0 && !inflater->output_pending)
 			inflater->fault = "is cut short";
+		else if (inflater->zstd)
+			TFEV_TRY(inflate_some_zstd(stream, into, size, got, err));
 		else
 			TFEV_TRY(inflate_some(stream, into, TFEV_MIN(size, 1024 * TFEV_MIB), got, err));
 	}
@@ -194,6 +271,17 @@ enum tfev_status tfev_stream_read(struct tfev_stream *stream, void *into, size_t
 	memcpy(into, ahead.data, *got);
 	stream->ahead_used += *got;
 	return TFEV_OK;
+}
+
+enum tfev_status tfev_stream_sample(struct tfev_stream *stream, char *into, size_t size, size_t *got,
+                                    struct tfev_error *err)
+{
+	enum tfev_status status = TFEV_OK;
+	size_t more = 1;
+
+	for (*got = 0; status == TFEV_OK && more && *got < size; *got += more)
+		status = tfev_stream_read(stream, into + *got, size - *got, &more, err);
+	return status == TFEV_CORRUPT ? TFEV_OK : status;
 }
 
 enum tfev_status tfev_stream_append(struct tfev_stream *stream, struct tfev_buf *buf, size_t size,
@@ -240,7 +328,10 @@ void tfev_stream_seek(struct tfev_stream *stream, uint64_t offset)
 	stream->offset = offset;
 	stream->ahead.size = stream->ahead_used = 0;
 	if (inflater) {
-		inflateReset(&inflater->zlib);
+		if (inflater->zstd)
+			tfev_zstd_reset(inflater->zstd);
+		else
+			inflateReset(&inflater->zlib);
 		inflater->between_members = inflater->output_pending = false;
 		inflater->fault = NULL;
 	}
@@ -295,8 +386,10 @@ void tfev_stream_park(struct tfev_stream *stream)
 
 void tfev_stream_close(struct tfev_stream *stream)
 {
-	if (stream->inflater)
+	if (stream->inflater) {
 		inflateEnd(&stream->inflater->zlib);
+		tfev_zstd_free(stream->inflater->zstd);
+	}
 	if (stream->owns_fd)
 		close(stream->fd);
 	free(stream->inflater);

@@ -33,24 +33,37 @@ void tfev_stream_borrow(struct tfev_stream *stream, int fd, uint64_t start, uint
 TFEV_MUST_USE enum tfev_status tfev_stream_peek(struct tfev_stream *stream, size_t wanted,
                                                 struct tfev_str *bytes, struct tfev_error *err);
 
-static inline bool tfev_is_gzip(struct tfev_str start)
-{
-	return tfev_str_starts(start, "\x1F\x8B\x08");
-}
+/* Whether the next stored bytes are the signature. A pipe's first line may be shorter than that, so more is
+ * awaited only while the signature fits. */
+TFEV_MUST_USE enum tfev_status tfev_stream_starts_with(struct tfev_stream *stream, const char *signature,
+                                                       bool *fits, struct tfev_error *err);
 
 enum tfev_compression {
+	TFEV_UNCOMPRESSED,
 	TFEV_GZIP,    /* Any number of members. */
-	TFEV_DEFLATE, /* One raw stream, as in a zip file. */
+	TFEV_DEFLATE, /* One raw stream, as in a zip file. It has no signature. */
+	TFEV_ZSTD,    /* Any number of frames. It needs an optional library. */
 };
+
+/* The compression of an input that starts with these bytes. */
+enum tfev_compression tfev_compression_of(struct tfev_str start);
 
 /* From here on, reads give inflated bytes. */
 TFEV_MUST_USE enum tfev_status tfev_stream_inflate(struct tfev_stream *stream,
                                                    enum tfev_compression compression, struct tfev_error *err);
 
+/* The same if the next bytes are the signature of a compression. */
+TFEV_MUST_USE enum tfev_status tfev_stream_inflate_if_compressed(struct tfev_stream *stream,
+                                                                 struct tfev_error *err);
+
 /* Reads what is there, up to `size` bytes, and waits only if that is nothing. *got is 0 at the end.
  * Compressed data that is cut or broken gives TFEV_CORRUPT, after every byte that could be inflated. */
 TFEV_MUST_USE enum tfev_status tfev_stream_read(struct tfev_stream *stream, void *into, size_t size,
                                                 size_t *got, struct tfev_error *err);
+
+/* For telling formats apart: reads until `size` bytes are there, or the input ends or is broken. */
+TFEV_MUST_USE enum tfev_status tfev_stream_sample(struct tfev_stream *stream, char *into, size_t size,
+                                                  size_t *got, struct tfev_error *err);
 
 /* As tfev_stream_read, but adds the bytes to a buffer. Gives TFEV_END at the end. */
 TFEV_MUST_USE enum tfev_status tfev_stream_append(struct tfev_stream *stream, struct tfev_buf *buf,
@@ -59,6 +72,8 @@ TFEV_MUST_USE enum tfev_status tfev_stream_append(struct tfev_stream *stream, st
 /* Adds everything that is left, up to TFEV_MAX_DOCUMENT. */
 TFEV_MUST_USE enum tfev_status tfev_stream_read_all(struct tfev_stream *stream, struct tfev_buf *buf,
                                                     struct tfev_error *err);
+
+enum tfev_compression tfev_stream_compression(const struct tfev_stream *stream);
 
 /* Whether a read would return at once, after waiting up to `seconds` for that. */
 bool tfev_stream_ready(struct tfev_stream *stream, double seconds);

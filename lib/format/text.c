@@ -9,17 +9,9 @@
 
 enum tfev_status tfev_text_adopt(struct tfev_text *text, struct tfev_stream *stream, struct tfev_error *err)
 {
-	struct tfev_str start;
-
 	*text = (struct tfev_text){.stream = *stream, .line = 1};
 	*stream = (struct tfev_stream){0};
-
-	/* A pipe's first line may be shorter than any signature, and must not be kept waiting. */
-	TFEV_TRY(tfev_stream_peek(&text->stream, 1, &start, err));
-	if (!tfev_str_starts(start, "\x1F"))
-		return TFEV_OK;
-	TFEV_TRY(tfev_stream_peek(&text->stream, 3, &start, err));
-	return tfev_is_gzip(start) ? tfev_stream_inflate(&text->stream, TFEV_GZIP, err) : TFEV_OK;
+	return tfev_stream_inflate_if_compressed(&text->stream, err);
 }
 
 enum tfev_status tfev_text_open(struct tfev_text *text, const char *path, struct tfev_error *err)

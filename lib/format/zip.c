@@ -15,6 +15,7 @@
 #define IN_ZIP64 UINT32_MAX /* A field's value when the real one is in the zip64 extra field. */
 #define ZIP64_EXTRA 1
 #define METHOD_DEFLATE 8
+#define MADE_ON_UNIX 3
 #define FLAG_ENCRYPTED 1
 #define FLAG_UTF8 0x800
 #define VERSION_ZIP64 45
@@ -84,6 +85,14 @@ static void read_zip64_extra(struct tfev_str extras, struct tfev_zip_member *mem
 	}
 }
 
+static enum tfev_status cannot_unpack(const struct tfev_zip_member *member, const char *how,
+                                      struct tfev_error *err)
+{
+	tfev_error_set(err, "member \"%.*s\" is %s", TFEV_FMT(member->name), how);
+	tfev_error_hint(err, "unpack the zip archive with `7z x`");
+	return TFEV_INVALID;
+}
+
 static enum tfev_status take_entry(struct tfev_str *rest, struct tfev_zip_member *member,
                                    struct tfev_error *err)
 {
@@ -98,6 +107,7 @@ static enum tfev_status take_entry(struct tfev_str *rest, struct tfev_zip_member
 	*member = (struct tfev_zip_member){
 		.name = {entry + ENTRY_SIZE, tfev_load16(entry + 28)},
 		.deflated = tfev_load16(entry + 10) == METHOD_DEFLATE,
+		.is_link = entry[5] == MADE_ON_UNIX && S_ISLNK(tfev_load16(entry + 40)),
 		.crc = tfev_load32(entry + 16),
 		.stored_size = tfev_load32(entry + 20),
 		.size = tfev_load32(entry + 24),
@@ -106,10 +116,10 @@ static enum tfev_status take_entry(struct tfev_str *rest, struct tfev_zip_member
 	read_zip64_extra((struct tfev_str){member->name.data + member->name.size, tfev_load16(entry + 30)},
 	                 member);
 
-	if ((tfev_load16(entry + 8) & FLAG_ENCRYPTED) || (tfev_load16(entry + 10) && !member->deflated))
-		return tfev_fail(err, TFEV_INVALID,
-		                 "member \"%.*s\" is encrypted, or compressed in a way that NumPy does not use",
-		                 TFEV_FMT(member->name));
+	if (tfev_load16(entry + 8) & FLAG_ENCRYPTED)
+		return cannot_unpack(member, "encrypted", err);
+	if (tfev_load16(entry + 10) && !member->deflated)
+		return cannot_unpack(member, "compressed in another way than deflate", err);
 	if (member->deflated ? member->size / TFEV_MAX_DEFLATE_RATIO > member->stored_size
 	                     : member->size != member->stored_size)
 		return tfev_fail(err, TFEV_INVALID,

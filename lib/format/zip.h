@@ -1,4 +1,4 @@
-/* As much of zip as npz files need: stored and deflated members, and zip64. */
+/* As much of zip as npz files and archives of logs need: stored and deflated members, and zip64. */
 #ifndef TFEV_FORMAT_ZIP_H
 #define TFEV_FORMAT_ZIP_H
 
@@ -12,6 +12,7 @@ struct tfev_zip_member {
 	uint64_t stored_size, size;
 	uint32_t crc;
 	bool deflated;
+	bool is_link; /* A symbolic link, whose content is its target. */
 };
 
 /* Zeroed, it is empty. */

@@ -194,16 +194,18 @@ static bool looks_like_backup(struct tfev_str name)
 	return false;
 }
 
-static bool is_gzip(const struct tfev_file *file)
+static enum tfev_compression compression_of(const struct tfev_file *file)
 {
 	struct tfev_stream stream = {0};
 	struct tfev_error ignored; /* The scan has just read the file, and reported any failure. */
 	struct tfev_str start;
-	bool gzip = !file->pipe && tfev_file_open(file, &stream, &ignored) == TFEV_OK &&
-	            tfev_stream_peek(&stream, 12, &start, &ignored) == TFEV_OK && tfev_records_are_gzip(start);
+	enum tfev_compression compression = TFEV_UNCOMPRESSED;
 
+	if ((!file->pipe || file->is_in_archive) && tfev_file_open(file, &stream, &ignored) == TFEV_OK &&
+	    tfev_stream_peek(&stream, TFEV_FRAME_HEADER, &start, &ignored) == TFEV_OK)
+		compression = tfev_compression_of_records(start);
 	tfev_stream_close(&stream);
-	return gzip;
+	return compression;
 }
 
 static enum tfev_status lint_whole_file(struct tfev_lint *lint, struct tfev_finding finding,
@@ -211,10 +213,11 @@ static enum tfev_status lint_whole_file(struct tfev_lint *lint, struct tfev_find
 {
 	struct tfev_lint_times current = lint->current;
 	struct tfev_lint_times earlier = lint->earlier;
+	enum tfev_compression compression = compression_of(file);
 
-	if (is_gzip(file)) {
-		finding.rule = TFEV_STR("gzip");
-		finding.fix = "run gunzip on it";
+	if (compression) {
+		finding.rule = compression == TFEV_ZSTD ? TFEV_STR("zstd") : TFEV_STR("gzip");
+		finding.fix = compression == TFEV_ZSTD ? "run unzstd on it" : "run gunzip on it";
 		return tfev_verdict_fail(lint->verdict, finding, err,
 		                         "TensorBoard cannot read a compressed file, and shows nothing of it");
 	}

@@ -89,9 +89,9 @@ static enum tfev_status add_regular_file(struct tfev_search *search, const char 
 
 	if (tfev_search_finds_unreadable(search, path))
 		return tfev_search_meet_obstacle(search, (struct tfev_obstacle){path, path, .error = errno}, err);
-	if (!(search->flags & TFEV_LOG_BASELINE) && tfev_is_side_file(path))
-		return meet_named_side_file(search, path, err);
 	tfev_file_describe(&file, info);
+	if (!(search->flags & TFEV_LOG_BASELINE) && tfev_is_side_file(&file))
+		return meet_named_side_file(search, path, err);
 	return tfev_search_add_named_file(search, path, &file, err);
 }
 
@@ -249,6 +249,7 @@ void tfev_log_free(struct tfev_log *log)
 	free(log->runs.items);
 	free(log->unread.items);
 	free(log->underived.items);
+	free(log->other_members.items);
 	free(log->unmatched_globs.items);
 	tfev_arena_free(&log->arena);
 	*log = (struct tfev_log){0};

@@ -29,6 +29,7 @@ struct tfev_file {
 	bool named;      /* Given as a LOG itself, not found in a directory. */
 	bool converted;  /* Made from another format, so that its byte offsets mean nothing to the user. */
 	bool is_derived; /* It holds the run's scalars of --derive, and is its last file. */
+	bool is_in_archive; /* Its path is the archive's, then the member's. */
 	struct tfev_stream *pipe; /* Where the bytes are, for a file that cannot be opened by its path. */
 	uint64_t start;           /* Where the file begins in `pipe`. */
 
@@ -70,6 +71,7 @@ struct tfev_log {
 	TFEV_VEC(struct tfev_unread) unread;
 	struct tfev_words unmatched_globs; /* The globs of --run that match no run in any shard. */
 	struct tfev_words underived;       /* A message for each --derive that gave no point in any run. */
+	struct tfev_words other_members; /* The paths of the files in archives that are no event files. */
 
 	struct tfev_map tree; /* See read/run_tree.h. */
 	TFEV_VEC(struct tfev_stream *) pipes;

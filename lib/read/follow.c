@@ -344,7 +344,7 @@ static enum tfev_status look(struct follower *follower, struct tfev_error *err)
 	if (status == TFEV_OK && is_first_look(follower) && log.runs_found == 0)
 		tfev_note(scan->env, "%s: no event file yet; waiting for one", scan->query->logs.items[0]);
 	if (status == TFEV_OK && log.pipes.count && scan->query->logs.count > 1)
-		status = tfev_fail(err, TFEV_USAGE, "a pipe can be followed only by itself");
+		status = tfev_fail(err, TFEV_USAGE, "a pipe or an archive can be followed only by itself");
 	for (size_t i = 0; status == TFEV_OK && i < log.unread.count; i++)
 		status = meet_unreadable(follower, log.unread.items[i].path, log.unread.items[i].cause, err);
 	for (size_t i = 0; status == TFEV_OK && i < log.runs.count; i++)

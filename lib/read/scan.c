@@ -99,7 +99,7 @@ static uint64_t find_end(struct scanner *scanner, const struct tfev_file *file, 
 	if (begin == 0) {
 		struct tfev_str start = read_part(&scanner->open_file, file, 0, room, sizeof room);
 
-		if (start.size == 0 || tfev_records_are_gzip(start))
+		if (start.size == 0 || tfev_compression_of_records(start))
 			return FILE_END;
 	}
 

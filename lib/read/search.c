@@ -120,7 +120,8 @@ enum tfev_status tfev_search_meet_obstacle(struct tfev_search *search, struct tf
 	if (!unread.cause)
 		return tfev_no_memory(err);
 	if (!(search->flags & TFEV_LOG_CALLER_TELLS_UNREAD))
-		tfev_remark(search->env, TFEV_WARNING, "%s: skipped: %s", unread.path, unread.cause);
+		tfev_remark(search->env, obstacle.is_damage ? TFEV_DAMAGE : TFEV_WARNING, "%s: %s%s", unread.path,
+		            obstacle.is_damage ? "" : "skipped: ", unread.cause);
 	return TFEV_APPEND(search->log->unread, unread, err);
 }
 

@@ -27,7 +27,15 @@ struct tfev_obstacle {
 	const char *run_path; /* The path of the run that it belongs to, or NULL if it may be a directory. */
 	int error;            /* An errno value, or 0 if there is a `cause`. */
 	const char *cause;
-	bool is_fatal; /* The obstacle ends the search, unless TFEV_LOG_SKIP_UNREADABLE is set. */
+	bool is_fatal;  /* The obstacle ends the search, unless TFEV_LOG_SKIP_UNREADABLE is set. */
+	bool is_damage; /* Bytes of the input are lost, which is more than a warning. */
+};
+
+/* The files with "tfevents" in their names that one directory holds. */
+struct tfev_listing {
+	const char *path;
+	uint64_t device, inode;
+	TFEV_VEC(struct tfev_file) files;
 };
 
 /* A path that lives as long as the log, or NULL if memory ran out. */
@@ -54,6 +62,9 @@ TFEV_MUST_USE enum tfev_status tfev_search_add_named_file(struct tfev_search *se
 TFEV_MUST_USE enum tfev_status tfev_search_new_pipe(struct tfev_search *search, struct tfev_stream **pipe,
                                                     struct tfev_error *err);
 
+/* Opens search->converted, the first time. All LOGs share it, or a thousand would use up the descriptors. */
+TFEV_MUST_USE enum tfev_status tfev_search_open_scratch(struct tfev_search *search, struct tfev_error *err);
+
 /* Passes over the obstacle if --run leaves it out. Otherwise fails, or lists it as unread. */
 TFEV_MUST_USE enum tfev_status
 tfev_search_meet_obstacle(struct tfev_search *search, struct tfev_obstacle obstacle, struct tfev_error *err);
@@ -63,6 +74,18 @@ tfev_search_meet_obstacle(struct tfev_search *search, struct tfev_obstacle obsta
 bool tfev_search_finds_unreadable(const struct tfev_search *search, const char *path);
 
 void tfev_search_skip_side_file(struct tfev_search *search, const char *path);
+
+/* Whether an entry of a directory is what a rewrite or a transfer has not finished. It gets a remark. */
+bool tfev_search_skips_unfinished(struct tfev_search *search, const char *directory, const char *path);
+
+/* Adds a run of the listing's event files, if any are left without the side files and the copies. */
+TFEV_MUST_USE enum tfev_status tfev_search_add_listing(struct tfev_search *search,
+                                                       struct tfev_listing *listing, struct tfev_error *err);
+
+/* Adds the runs in the current LOG, if that file is an archive. Gives TFEV_END if it is none, or an npz file.
+ */
+TFEV_MUST_USE enum tfev_status tfev_search_archive(struct tfev_search *search, const struct tfev_file *file,
+                                                   struct tfev_error *err);
 
 /* Adds the runs in and below the current LOG, which is a directory. */
 TFEV_MUST_USE enum tfev_status tfev_search_tree(struct tfev_search *search, struct tfev_error *err);

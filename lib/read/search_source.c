@@ -29,12 +29,15 @@ static enum tfev_status add_converted_run(void *context, const struct tfev_conve
 	return tfev_search_add_lone_file(converted->search, name, file, err);
 }
 
+enum tfev_status tfev_search_open_scratch(struct tfev_search *search, struct tfev_error *err)
+{
+	return search->converted ? TFEV_OK : tfev_log_new_scratch(search->log, &search->converted, err);
+}
+
 static enum tfev_status convert(struct tfev_search *search, struct tfev_source *source, double changed,
                                 struct tfev_error *err)
 {
-	/* All LOGs share one scratch file, or a thousand tables would use up the descriptors. */
-	if (!search->converted)
-		TFEV_TRY(tfev_log_new_scratch(search->log, &search->converted, err));
+	TFEV_TRY(tfev_search_open_scratch(search, err));
 
 	struct converted_log converted = {search,
 	                                  {.path = source->name,
@@ -113,12 +116,14 @@ enum tfev_status tfev_search_add_named_file(struct tfev_search *search, const ch
 	static const struct tfev_source_options options = {.is_log = true};
 	struct tfev_source source = {0};
 	struct tfev_stream stream = {0};
+	enum tfev_status status = tfev_search_archive(search, file, err);
 
+	if (status != TFEV_END)
+		return status;
 	if (file->size == 0 || has_event_file_name(search, file) || (search->flags & TFEV_LOG_FOLLOWED))
 		return tfev_search_add_lone_file(search, TFEV_STR(""), *file, err);
 
-	enum tfev_status status = tfev_file_open(file, &stream, err);
-
+	status = tfev_file_open(file, &stream, err);
 	stream.path = path;
 	if (status == TFEV_OK)
 		status = tfev_source_adopt(&source, &stream, &options, search->env, err);

@@ -13,10 +13,8 @@ struct ancestor {
 };
 
 struct listing {
-	const char *path;
-	TFEV_VEC(struct tfev_file) files;
+	struct tfev_listing run;
 	struct tfev_words directories;
-	const char *dvc_pointer; /* A side file that stands for an event file, which may be absent. */
 };
 
 /* Directories that a file system or a desktop keeps for itself, and that only their owner may list. */
@@ -54,7 +52,7 @@ static enum tfev_status cannot_follow(struct tfev_search *search, const struct l
 	bool is_link = lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
 
 	if (tfev_is_event_file_name(name))
-		obstacle.run_path = listing->path;
+		obstacle.run_path = listing->run.path;
 	else if ((search->flags & TFEV_LOG_TOP_ONLY) || is_system_directory(name))
 		return TFEV_OK;
 
@@ -70,20 +68,6 @@ static enum tfev_status cannot_follow(struct tfev_search *search, const struct l
 	return tfev_search_meet_obstacle(search, obstacle, err);
 }
 
-static bool is_copy_to_skip(struct tfev_search *search, const struct listing *listing, const char *path)
-{
-	struct tfev_str target = tfev_name_after_transfer(tfev_path_base(tfev_str(path)));
-
-	if (target.size == 0)
-		return false;
-	if (search->flags & TFEV_LOG_FOLLOWED)
-		return true;
-
-	const char *original = tfev_search_join(search, tfev_str(listing->path), target);
-
-	return original && tfev_begins_like(path, original);
-}
-
 static enum tfev_status list_file(struct tfev_search *search, const char *path, const struct stat *info,
                                   struct listing *listing, struct tfev_error *err)
 {
@@ -93,31 +77,8 @@ static enum tfev_status list_file(struct tfev_search *search, const char *path, 
 		tfev_note(search->env, "%s: skipped: not a regular file", path);
 		return TFEV_OK;
 	}
-	if (tfev_is_side_file(path)) {
-		tfev_search_skip_side_file(search, path);
-		if (tfev_str_ends(tfev_str(path), ".dvc"))
-			listing->dvc_pointer = path;
-		return TFEV_OK;
-	}
-	if (is_copy_to_skip(search, listing, path)) {
-		tfev_note(search->env, "%s: skipped: the temporary copy of a transfer", path);
-		return TFEV_OK;
-	}
-	if (tfev_search_finds_unreadable(search, path))
-		return tfev_search_meet_obstacle(search, (struct tfev_obstacle){path, listing->path, .error = errno},
-		                                 err);
 	tfev_file_describe(&file, info);
-	return TFEV_APPEND(listing->files, file, err);
-}
-
-static void warn_of_journal(struct tfev_search *search, const char *directory)
-{
-	if (!search->has_met_journal && !(search->flags & TFEV_LOG_CALLER_RECOVERS))
-		tfev_remark(search->env, TFEV_WARNING,
-		            "%s: an edit in place is under way or was killed, so some files may be edited and others "
-		            "not; if it was killed, `tfev edit --undo` rolls it back",
-		            directory);
-	search->has_met_journal = true;
+	return TFEV_APPEND(listing->run.files, file, err);
 }
 
 static enum tfev_status list_entry(struct tfev_search *search, int fd, const struct dirent *entry,
@@ -125,25 +86,19 @@ static enum tfev_status list_entry(struct tfev_search *search, int fd, const str
 {
 	struct tfev_str name = tfev_str(entry->d_name);
 	bool has_event_name = tfev_is_event_file_name(name);
+	bool is_other_file =
+		entry->d_type == DT_REG && !has_event_name && !tfev_str_starts(name, TFEV_JOURNAL_PREFIX);
 	struct stat info;
 
-	if (tfev_str_starts(name, TFEV_JOURNAL_PREFIX))
-		warn_of_journal(search, listing->path);
-	if (tfev_str_is(name, ".") || tfev_str_is(name, "..") || (entry->d_type == DT_REG && !has_event_name))
+	if (tfev_str_is(name, ".") || tfev_str_is(name, "..") || is_other_file)
 		return TFEV_OK;
 
-	const char *path = tfev_search_join(search, tfev_str(listing->path), name);
+	const char *path = tfev_search_join(search, tfev_str(listing->run.path), name);
 
 	if (!path)
 		return tfev_no_memory(err);
-	if (tfev_str_starts(name, TFEV_PARTIAL_PREFIX)) {
-		tfev_note(search->env, "%s: skipped: the unfinished output of a rewrite", path);
+	if (tfev_search_skips_unfinished(search, listing->run.path, path))
 		return TFEV_OK;
-	}
-	if (tfev_is_transfer_directory(name)) {
-		tfev_note(search->env, "%s: skipped: the temporary directory of a transfer", path);
-		return TFEV_OK;
-	}
 	if (fstatat(fd, entry->d_name, &info, 0) != 0)
 		return cannot_follow(search, listing, path, err);
 	if (S_ISDIR(info.st_mode))
@@ -154,11 +109,11 @@ static enum tfev_status list_entry(struct tfev_search *search, int fd, const str
 static enum tfev_status list_directory(struct tfev_search *search, struct listing *listing,
                                        struct tfev_error *err)
 {
-	DIR *directory = opendir(listing->path);
+	DIR *directory = opendir(listing->run.path);
 	enum tfev_status status = TFEV_OK;
 
 	if (!directory)
-		return cannot_list(search, listing->path, errno, err);
+		return cannot_list(search, listing->run.path, errno, err);
 
 	while (status == TFEV_OK) {
 		errno = 0;
@@ -166,50 +121,13 @@ static enum tfev_status list_directory(struct tfev_search *search, struct listin
 		const struct dirent *entry = readdir(directory);
 
 		if (!entry) {
-			status = errno ? cannot_list(search, listing->path, errno, err) : TFEV_OK;
+			status = errno ? cannot_list(search, listing->run.path, errno, err) : TFEV_OK;
 			break;
 		}
 		status = list_entry(search, dirfd(directory), entry, listing, err);
 	}
 	closedir(directory);
 	return status;
-}
-
-static int compare_files(const void *a, const void *b)
-{
-	return strcmp(((const struct tfev_file *)a)->path, ((const struct tfev_file *)b)->path);
-}
-
-/* Sorts the files, and takes out the side files that are known only by the event file beside them. */
-static void settle_files(struct tfev_search *search, struct listing *listing)
-{
-	struct tfev_file *files = listing->files.items;
-	size_t kept = 0;
-
-	TFEV_SORT(listing->files, compare_files);
-	for (size_t i = 0; i < listing->files.count; i++) {
-		if (kept && tfev_is_side_file_of(files[i].path, files[kept - 1].path))
-			tfev_search_skip_side_file(search, files[i].path);
-		else
-			files[kept++] = files[i];
-	}
-	listing->files.count = kept;
-}
-
-static enum tfev_status add_listed_run(struct tfev_search *search, const struct listing *listing,
-                                       const struct stat *info, struct tfev_error *err)
-{
-	struct tfev_run run = {.files = listing->files.items,
-	                       .file_count = listing->files.count,
-	                       .device = (uint64_t)info->st_dev,
-	                       .inode = (uint64_t)info->st_ino};
-	struct tfev_obstacle absent = {listing->dvc_pointer, listing->path,
-	                               .cause =
-	                                   "the event file that it stands for is absent; `dvc pull` fetches it"};
-
-	if (run.file_count)
-		return tfev_search_add_run(search, tfev_search_below_root(search, listing->path), run, err);
-	return listing->dvc_pointer ? tfev_search_meet_obstacle(search, absent, err) : TFEV_OK;
 }
 
 static bool is_own_ancestor(const struct ancestor *directory)
@@ -224,7 +142,7 @@ static enum tfev_status search_directory(struct tfev_search *search, const char 
                                          const struct ancestor *parent, struct tfev_error *err)
 {
 	struct ancestor self = {.parent = parent};
-	struct listing listing = {.path = path};
+	struct listing listing = {.run.path = path};
 
 	if (stat(path, &self.info) == 0 && is_own_ancestor(&self)) {
 		tfev_note(search->env, "%s: skipped: it links to a directory above it", path);
@@ -233,15 +151,16 @@ static enum tfev_status search_directory(struct tfev_search *search, const char 
 
 	enum tfev_status status = list_directory(search, &listing, err);
 
-	settle_files(search, &listing);
+	listing.run.device = (uint64_t)self.info.st_dev;
+	listing.run.inode = (uint64_t)self.info.st_ino;
 	if (status == TFEV_OK)
-		status = add_listed_run(search, &listing, &self.info, err);
+		status = tfev_search_add_listing(search, &listing.run, err);
 	if (search->flags & TFEV_LOG_TOP_ONLY)
 		listing.directories.count = 0;
 	for (size_t i = 0; status == TFEV_OK && i < listing.directories.count; i++)
 		status = search_directory(search, listing.directories.items[i], &self, err);
 
-	free(listing.files.items);
+	free(listing.run.files.items);
 	free(listing.directories.items);
 	return status;
 }

@@ -1,8 +1,5 @@
 #include "read/side_file.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "base/file.h"
 #include "base/stream.h"
 #include "base/utf8.h"
@@ -36,38 +33,40 @@ bool tfev_is_side_file_name(struct tfev_str name)
 
 struct sample {
 	char room[SAMPLE_SIZE];
-	struct tfev_str bytes;
+	struct tfev_str bytes; /* Inflated, if the file is compressed. */
+	bool is_compressed;
 };
 
 /* Returns false if the file cannot be read. It then counts as an event file, so that the scan reports it. */
-static bool read_sample(const char *path, struct sample *sample)
+static bool read_sample(const struct tfev_file *file, struct sample *sample)
 {
+	struct tfev_stream stream;
 	struct tfev_error ignored;
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
-	if (fd < 0)
-		return false;
 	sample->bytes.data = sample->room;
 
-	enum tfev_status status =
-		tfev_read_at(fd, sample->room, SAMPLE_SIZE, 0, &sample->bytes.size, path, &ignored);
+	bool was_read =
+		tfev_file_open(file, &stream, &ignored) == TFEV_OK &&
+		tfev_stream_inflate_if_compressed(&stream, &ignored) == TFEV_OK &&
+		tfev_stream_sample(&stream, sample->room, SAMPLE_SIZE, &sample->bytes.size, &ignored) == TFEV_OK;
 
-	close(fd);
-	return status == TFEV_OK;
+	sample->is_compressed = stream.inflater;
+	tfev_stream_close(&stream);
+	return was_read;
 }
 
-bool tfev_is_side_file(const char *path)
+bool tfev_is_side_file(const struct tfev_file *file)
 {
-	struct tfev_str name = tfev_path_base(tfev_str(path));
+	struct tfev_str name = tfev_path_base(tfev_str(file->path));
 	struct sample sample;
 
-	return tfev_is_event_file_name(name) && tfev_is_side_file_name(name) && read_sample(path, &sample) &&
-	       !tfev_is_gzip(sample.bytes) && tfev_frame_find(sample.bytes) == SIZE_MAX;
+	return tfev_is_event_file_name(name) && tfev_is_side_file_name(name) && read_sample(file, &sample) &&
+	       !sample.is_compressed && tfev_frame_find(sample.bytes) == SIZE_MAX;
 }
 
-bool tfev_is_side_file_of(const char *path, const char *event_file)
+bool tfev_is_side_file_of(const struct tfev_file *file, const char *event_file)
 {
-	struct tfev_str ending = tfev_str(path);
+	struct tfev_str ending = tfev_str(file->path);
 	struct sample sample;
 
 	/* A number, "v2" and "tfev" are what writers add to the name of an event file. */
@@ -76,7 +75,7 @@ bool tfev_is_side_file_of(const char *path, const char *event_file)
 		return false;
 
 	/* A record's header has NULs from its fifth byte on at the latest. */
-	return read_sample(path, &sample) && sample.bytes.size > sizeof(uint32_t) &&
+	return read_sample(file, &sample) && !sample.is_compressed && sample.bytes.size > sizeof(uint32_t) &&
 	       !tfev_str_has(sample.bytes, '\0') && tfev_utf8_valid(sample.bytes) &&
 	       !tfev_foreign_format_of(sample.bytes);
 }
@@ -119,11 +118,11 @@ struct tfev_str tfev_name_after_transfer(struct tfev_str name)
 	return TFEV_STR("");
 }
 
-bool tfev_begins_like(const char *path, const char *original)
+bool tfev_begins_like(const struct tfev_file *file, const struct tfev_file *original)
 {
 	struct sample copy, source;
 
-	return read_sample(path, &copy) && read_sample(original, &source) && source.bytes.size > 0 &&
+	return read_sample(file, &copy) && read_sample(original, &source) && source.bytes.size > 0 &&
 	       memcmp(copy.room, source.room, TFEV_MIN(copy.bytes.size, source.bytes.size)) == 0;
 }
 

@@ -1,8 +1,8 @@
 #include "record/foreign.h"
 
 static const struct tfev_foreign_format formats[] = {
-	{"\x28\xB5\x2F\xFD", 0, "the file is compressed with zstd", "unpack it with `zstd -d`"},
-	{"\x50\x2A\x4D\x18", 0, "the file is compressed with zstd", "unpack it with `zstd -d`"}, /* By pzstd. */
+	{"\x28\xB5\x2F\xFD", 0, "the file is compressed twice, with zstd inside", "unpack the outer layer"},
+	{"\x1F\x8B\x08", 0, "the file is compressed twice, with gzip inside", "unpack the outer layer"},
 	{"\xFD\x37\x7A\x58\x5A", 0, "the file is compressed with xz", "unpack it with `xz -d`"},
 	{"BZh", 0, "the file is compressed with bzip2", "unpack it with `bzip2 -d`"},
 	{"\x04\x22\x4D\x18", 0, "the file is compressed with lz4", "unpack it with `lz4 -d`"},
@@ -10,9 +10,9 @@ static const struct tfev_foreign_format formats[] = {
 	{"\x1F\x9D\x90", 0, "the file is compressed with compress", "unpack it with `gzip -d`"},
 	{"sNaPpY", 4, "the file is compressed with Snappy", "unpack it with `snzip -d`"},
 	{"Rar!\x1A\x07", 0, "the file is a RAR archive", "unpack it with `unrar x`"},
-	{"PK\x03\x04", 0, "the file is a zip archive", "unpack it with `unzip`"},
+	{"PK\x03\x04", 0, "the file is a zip archive", "give it as a LOG of its own, or unpack it with `unzip`"},
 	{"7z\xBC\xAF\x27\x1C", 0, "the file is a 7z archive", "unpack it with `7z x`"},
-	{"ustar", 257, "the file is a tar archive", "unpack it with `tar -xf`"},
+	{"ustar", 257, "the file is a tar archive", "give it as a LOG of its own, or unpack it with `tar -xf`"},
 	{"version https://git-lfs", 0, "the file is a Git LFS pointer", "fetch the data with `git lfs pull`"},
 	{"/annex/objects/", 0, "the file is a git-annex pointer", "fetch the data with `git annex get`"},
 };

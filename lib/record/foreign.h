@@ -1,4 +1,4 @@
-/* Formats that are found under the name of an event file, and that tfev does not read. */
+/* Formats that are found under the name of an event file, and that tfev does not read as one. */
 #ifndef TFEV_RECORD_FOREIGN_H
 #define TFEV_RECORD_FOREIGN_H
 
@@ -9,7 +9,7 @@
 struct tfev_foreign_format {
 	const char *signature;
 	size_t offset;           /* Where in the file the signature lies. */
-	const char *description; /* Such as "the file is compressed with zstd". */
+	const char *description; /* Such as "the file is compressed with xz". */
 	const char *fix;         /* How the user gets at the events. */
 };
 

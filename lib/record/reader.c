@@ -18,9 +18,11 @@ static const char *const causes[] = {
 	[CUT_SHORT] = "a torn record with intact ones after it",
 };
 
-bool tfev_records_are_gzip(struct tfev_str start)
+enum tfev_compression tfev_compression_of_records(struct tfev_str start)
 {
-	return tfev_is_gzip(start) && !(start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data));
+	bool has_header = start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data);
+
+	return has_header ? TFEV_UNCOMPRESSED : tfev_compression_of(start);
 }
 
 enum tfev_status tfev_reader_start(struct tfev_reader *reader, struct tfev_stream *stream, size_t block,
@@ -30,7 +32,10 @@ enum tfev_status tfev_reader_start(struct tfev_reader *reader, struct tfev_strea
 
 	*reader = (struct tfev_reader){.stream = stream, .block = block};
 	TFEV_TRY(tfev_stream_peek(stream, TFEV_FRAME_HEADER, &start, err));
-	return tfev_records_are_gzip(start) ? tfev_stream_inflate(stream, TFEV_GZIP, err) : TFEV_OK;
+
+	enum tfev_compression compression = tfev_compression_of_records(start);
+
+	return compression ? tfev_stream_inflate(stream, compression, err) : TFEV_OK;
 }
 
 static uint64_t window_end(const struct tfev_reader *reader)
@@ -245,6 +250,9 @@ static enum tfev_status resynchronise(struct tfev_reader *reader, uint64_t fence
 static enum tfev_status report_ending(struct tfev_reader *reader, uint64_t begin)
 {
 	bool broken = reader->compression_broken;
+	const char *breakage = tfev_stream_compression(reader->stream) == TFEV_ZSTD
+	                           ? "the zstd data is cut short or corrupt"
+	                           : "the gzip data is cut short or corrupt";
 
 	reader->position = window_end(reader);
 	reader->compression_broken = false;
@@ -252,7 +260,7 @@ static enum tfev_status report_ending(struct tfev_reader *reader, uint64_t begin
 	reader->damage = (struct tfev_damage){
 		.begin = begin,
 		.end = reader->position,
-		.cause = broken ? "the gzip data is cut short or corrupt" : "unfinished last record",
+		.cause = broken ? breakage : "unfinished last record",
 		.unfinished = !broken,
 	};
 	if (broken)
@@ -260,16 +268,35 @@ static enum tfev_status report_ending(struct tfev_reader *reader, uint64_t begin
 	return begin < reader->position ? TFEV_TRUNCATED : TFEV_END;
 }
 
+/* Records can be found within an archive, but they belong to many files and would make one wrong curve. */
+static enum tfev_status skip_foreign_file(struct tfev_reader *reader,
+                                          const struct tfev_foreign_format *format, struct tfev_error *err)
+{
+	enum tfev_status status = TFEV_OK;
+
+	while (status == TFEV_OK) {
+		reader->position = window_end(reader);
+		status = fill(reader, reader->position + 1, err);
+	}
+	TFEV_TRY(tfev_end_is_ok(status));
+	reader->damage =
+		(struct tfev_damage){.end = reader->position, .cause = format->description, .format = format};
+	return TFEV_CORRUPT;
+}
+
 static enum tfev_status skip_damage(struct tfev_reader *reader, enum finding finding, uint64_t claimed_end,
                                     struct tfev_error *err)
 {
 	uint64_t begin = reader->position;
 	bool fenced = false;
-	const struct tfev_foreign_format *format = NULL;
 
 	if (begin == 0 && finding == NO_HEADER) {
 		TFEV_TRY(tfev_end_is_ok(fill(reader, TFEV_FOREIGN_START, err)));
-		format = tfev_foreign_format_of(bytes_from(reader, 0));
+
+		const struct tfev_foreign_format *format = tfev_foreign_format_of(bytes_from(reader, 0));
+
+		if (format)
+			return skip_foreign_file(reader, format, err);
 	}
 	if (finding == BAD_PAYLOAD)
 		TFEV_TRY(is_boundary(reader, claimed_end, &fenced, err));
@@ -284,8 +311,7 @@ static enum tfev_status skip_damage(struct tfev_reader *reader, enum finding fin
 	reader->damage = (struct tfev_damage){
 		.begin = begin,
 		.end = reader->unfinished_at ? reader->unfinished_at : reader->position,
-		.cause = format ? format->description : causes[finding],
-		.format = format,
+		.cause = causes[finding],
 	};
 	return TFEV_CORRUPT;
 }

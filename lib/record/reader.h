@@ -10,7 +10,7 @@
 /* Whole records, one after another, whose checksums all match. */
 struct tfev_span {
 	struct tfev_str bytes;
-	uint64_t offset; /* In a gzip file, offsets count inflated bytes. */
+	uint64_t offset; /* In a compressed file, offsets count inflated bytes. */
 };
 
 /* Bytes from begin up to, not including, end that hold no usable record. */
@@ -37,7 +37,7 @@ struct tfev_reader {
 	TFEV_VEC(uint32_t) checkpoints;
 };
 
-/* Starts at the beginning of a stream, which is borrowed, and inflates it if it is gzip. */
+/* Starts at the beginning of a stream, which is borrowed, and inflates it if it is compressed. */
 TFEV_MUST_USE enum tfev_status tfev_reader_start(struct tfev_reader *reader, struct tfev_stream *stream,
                                                  size_t block, struct tfev_error *err);
 
@@ -66,7 +66,7 @@ bool tfev_reader_found_nothing(const struct tfev_reader *reader);
 
 void tfev_reader_free(struct tfev_reader *reader); /* Accepts a zeroed reader. */
 
-/* Whether an input that starts with these bytes is compressed. A plain file can start like gzip too. */
-bool tfev_records_are_gzip(struct tfev_str start);
+/* The compression of an event file that starts with these bytes. A plain one can start like gzip too. */
+enum tfev_compression tfev_compression_of_records(struct tfev_str start);
 
 #endif

@@ -49,15 +49,21 @@ static enum tfev_status check_source(const struct tfev_file *file, struct tfev_s
 	if (file->converted)
 		return tfev_fail(err, TFEV_INVALID, "%s: only event files can be edited in place; use -o",
 		                 file->path);
+	if (file->is_in_archive)
+		return tfev_fail(err, TFEV_INVALID, "%s: a file in an archive cannot be edited in place; use -o",
+		                 file->path);
 	if (file->pipe)
 		return tfev_fail(err, TFEV_USAGE, "%s: a pipe cannot be edited in place", file->path);
 	TFEV_TRY(tfev_stream_open(source, file->path, err));
 	TFEV_TRY(tfev_stream_peek(source, TFEV_FOREIGN_START, &start, err));
-	if (tfev_records_are_gzip(start))
-		return tfev_fail(err, TFEV_INVALID,
-		                 "%s: a compressed file cannot be edited in place; gunzip it, or use -o", file->path);
 
-	/* Records can be found within an archive, but they are not all that it holds. */
+	enum tfev_compression compression = tfev_compression_of_records(start);
+
+	if (compression)
+		return tfev_fail(err, TFEV_INVALID,
+		                 "%s: a compressed file cannot be edited in place; run %s on it, or use -o",
+		                 file->path, compression == TFEV_ZSTD ? "unzstd" : "gunzip");
+
 	bool has_header = start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data);
 	const struct tfev_foreign_format *format = has_header ? NULL : tfev_foreign_format_of(start);
 

@@ -175,11 +175,17 @@ static enum tfev_status copy_file(struct walk *walk, const struct directory *dir
 	return tfev_str_is(name, TFEV_PROJECTOR_CONFIG) ? copy_embeddings(walk, directory, err) : TFEV_OK;
 }
 
+static void name_as_left(struct walk *walk, const char *path)
+{
+	if (++walk->copier.counts->files_left <= MOST_NAMED)
+		tfev_buf_printf(&walk->left, "%s%s", walk->left.size ? ", " : "", path);
+}
+
 static enum tfev_status name_file_if_left(struct walk *walk, const struct directory *directory,
                                           const char *path, const struct stat *info, struct tfev_error *err)
 {
-	if (!tfev_copier_has_copied(&walk->copier, info) && ++walk->copier.counts->files_left <= MOST_NAMED)
-		tfev_buf_printf(&walk->left, "%s%s", walk->left.size ? ", " : "", path);
+	if (!tfev_copier_has_copied(&walk->copier, info))
+		name_as_left(walk, path);
 	return tfev_buf_status(&walk->left, err);
 }
 
@@ -341,8 +347,11 @@ static enum tfev_status copy_and_remark(struct walk *walk, struct tfev_error *er
 	if (!copies || walk->found_any)
 		TFEV_TRY(walk_logs(walk, name_file_if_left, err));
 	for (size_t i = 0; i < options->query.logs.count; i++)
-		if (tfev_is_regular_file(options->query.logs.items[i]))
+		if (tfev_is_regular_file(options->query.logs.items[i]) &&
+		    !tfev_is_archive_name(tfev_str(options->query.logs.items[i])))
 			TFEV_TRY(name_neighbours(walk, options->query.logs.items[i], err));
+	for (size_t i = 0; i < walk->log->other_members.count; i++)
+		name_as_left(walk, walk->log->other_members.items[i]);
 
 	uint64_t left = walk->copier.counts->files_left;
 

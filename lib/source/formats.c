@@ -50,20 +50,6 @@ static const struct tfev_source_format formats[] = {
 static const struct tfev_source_format given_arrays = {ARRAYS};
 static const struct tfev_source_format unknown = {.family = TFEV_FAMILY_OTHER};
 
-/* A pipe's first line may be shorter than a signature, so more is awaited only while the signature fits. */
-static enum tfev_status has_signature(struct tfev_stream *stream, const char *signature, bool *fits,
-                                      struct tfev_error *err)
-{
-	struct tfev_str start;
-
-	*fits = true;
-	for (size_t i = 0; *fits && signature[i]; i++) {
-		TFEV_TRY(tfev_stream_peek(stream, i + 1, &start, err));
-		*fits = start.size > i && start.data[i] == signature[i];
-	}
-	return TFEV_OK;
-}
-
 /* Binary data is known by a record's header. Of text, a test gets only what has arrived. */
 static bool needs_more(struct tfev_text *text)
 {
@@ -80,7 +66,7 @@ static enum tfev_status has_format(struct tfev_source *source, const struct tfev
                                    bool *fits, struct tfev_error *err)
 {
 	if (format->signature)
-		return has_signature(&source->text.stream, format->signature, fits, err);
+		return tfev_stream_starts_with(&source->text.stream, format->signature, fits, err);
 	while (needs_more(&source->text))
 		TFEV_TRY(tfev_text_fill(&source->text, err));
 

@@ -81,6 +81,8 @@ void tfev_path_add_run(struct tfev_buf *path, struct tfev_str run)
 
 enum tfev_status tfev_check_run_path(const char *path, struct tfev_error *err)
 {
+	struct stat info;
+
 	if (!*path)
 		return tfev_fail(err, TFEV_USAGE, "the output directory's name is empty");
 	if (tfev_is_event_file_name(tfev_path_base(tfev_str(path))))
@@ -88,5 +90,10 @@ enum tfev_status tfev_check_run_path(const char *path, struct tfev_error *err)
 			err, TFEV_USAGE,
 			"%s: the output is a directory, and TensorBoard fails on one with \"tfevents\" in its name",
 			path);
+	if (tfev_is_archive_name(tfev_str(path)) && !(stat(path, &info) == 0 && S_ISDIR(info.st_mode))) {
+		tfev_error_set(err, "%s: the output is a directory, and tfev writes no archives", path);
+		tfev_error_hint(err, "name a directory and pack it afterwards, or end this name with a slash");
+		return TFEV_USAGE;
+	}
 	return TFEV_OK;
 }

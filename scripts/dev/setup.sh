@@ -66,6 +66,7 @@ want_to_test() {
 	want_to_build
 	want_library cmocka libcmocka-dev
 	want_program jq
+	want_program zstd
 	want_program time
 	is_on_path micromamba || want "Python 3 with venv" python3-venv python3 -c 'import ensurepip, venv'
 }

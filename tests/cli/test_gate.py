@@ -172,19 +172,11 @@ class TestSideFiles:
     @pytest.mark.parametrize(
         ("word", "data"),
         [
-            # A frame with one raw block, by RFC 8878.
-            (
-                "zstd",
-                b"\x28\xb5\x2f\xfd\x20"
-                + bytes([len(RECORDS)])
-                + (len(RECORDS) * 8 + 1).to_bytes(3, "little")
-                + RECORDS,
-            ),
             ("xz", lzma.compress(RECORDS)),
             ("tar archive", tar_of(RECORDS)),
             ("Git LFS", b"version https://git-lfs.github.com/spec/v1\n"),
         ],
-        ids=["zstd", "xz", "tar", "lfs"],
+        ids=["xz", "tar", "lfs"],
     )
     def test_another_format_is_named_and_fails(self, tfev, word, data):
         ev.write_bytes("log/packed", data)

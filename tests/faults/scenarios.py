@@ -41,6 +41,9 @@ SCENARIOS = [
     "inspect -j2 damaged resumed --by file -f json",
     "inspect - --overlap last < log.gz",
     "dump runs damaged",
+    "dump logs.zip logs.tar",
+    "dump - < logs.tar.gz",
+    "merge logs.tar.zst -r a -o out",
     "dump -j2 resumed --overlap purge --last 2 -f table",
     "dump resumed --wide",
     "dump - --follow < log.gz",
@@ -129,5 +132,7 @@ def make_inputs(top: Path) -> None:
         shutil.copytree(PLUGINS / case, top / "plugins", dirs_exist_ok=True)
     log = next((top / "runs" / "a").glob("*tfevents*")).read_bytes()
     (top / "log.gz").write_bytes(gzip.compress(log))
+    for archive in (WRITERS.parent / "archives").glob("logs.*"):
+        shutil.copyfile(archive, top / archive.name)
     (top / "damaged").mkdir()
     (top / "damaged" / "events.out.tfevents.1").write_bytes(log[:20] + b"?" + log[21:-3])

@@ -56,7 +56,7 @@ void fuzz(struct tfev_str input)
 
 	const char *path = as_file(tfev_buf_str(&log));
 
-	if (tfev_records_are_gzip(tfev_buf_str(&log)))
+	if (tfev_compression_of_records(tfev_buf_str(&log)))
 		inflate_log(path, &log);
 
 	/* The result may not depend on how the bytes arrive. */

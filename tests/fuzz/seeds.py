@@ -69,6 +69,11 @@ def npz() -> Iterator[bytes]:
         yield file.getvalue()
 
 
+def archives() -> Iterator[bytes]:
+    yield from fixtures("logs.zip", "logs.tar*")
+    yield from map(gzip.decompress, fixtures("logs.tar.gz"))
+
+
 def tables() -> Iterator[bytes]:
     for table in fixtures("*.csv", "*.tsv", "*.json", "*.jsonl"):
         yield table[:1000]
@@ -85,6 +90,7 @@ SOURCES: dict[str, Callable[[], Iterator[bytes]]] = {
     "event_json": lambda: fixtures("*.json"),
     "npy": npy,
     "zip": npz,
+    "archive": archives,
     "words": cells,
     "rows": lambda: (b"@" + table[:300] for table in tables()),
     "table": tables,

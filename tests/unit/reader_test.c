@@ -203,8 +203,8 @@ TEST(memory_does_not_follow_a_claimed_length)
 TEST(a_plain_log_may_start_like_gzip)
 {
 	add_header(&built, 0x088B1F);
-	assert_true(tfev_is_gzip(tfev_buf_str(&built)));
-	assert_false(tfev_records_are_gzip(take_built()));
+	assert_int_equal(tfev_compression_of(tfev_buf_str(&built)), TFEV_GZIP);
+	assert_int_equal(tfev_compression_of_records(take_built()), TFEV_UNCOMPRESSED);
 }
 
 TEST(gzip_cut_at_any_byte_is_damage_and_never_a_wrong_record)

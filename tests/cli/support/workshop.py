@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -98,6 +99,8 @@ def write_arrays(top: Path) -> None:
 
 def build(top: Path) -> None:
     write_logs(top)
+    shutil.make_archive(str(top / "artifact"), "zip", top / "runs")
+    shutil.make_archive(str(top / "nightly"), "gztar", top / "runs")
     write_arrays(top)
     for name, text in TEXT_FILES.items():
         (top / name).write_text(text)
