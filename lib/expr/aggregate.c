@@ -219,6 +219,11 @@ static bool holds_tail(const struct tfev_window *window)
 	return window->last && window->last <= LONGEST_TAIL;
 }
 
+bool tfev_window_takes_one_pass(const struct tfev_window *window)
+{
+	return !tfev_window_has_share(window) && (holds_tail(window) || !tfev_window_counts_from_end(window));
+}
+
 static enum tfev_status extend_tail(struct tfev_aggregate *aggregate, const struct tfev_batch *points,
                                     struct tfev_error *err)
 {
@@ -387,6 +392,9 @@ enum tfev_status tfev_aggregate_copy(struct tfev_aggregate *copy, const struct t
 	const struct tfev_value_sums *sums = original->sums;
 
 	*copy = *original;
+	copy->sums = NULL;
+	copy->tail = (struct tfev_curve){0};
+	TFEV_TRY(tfev_curve_append(&copy->tail, &original->tail.points, err));
 	if (!sums)
 		return TFEV_OK;
 	copy->sums = malloc(sizeof *sums);

@@ -48,6 +48,9 @@ static inline bool tfev_window_counts_from_end(const struct tfev_window *window)
 	return window->last || window->seconds.given;
 }
 
+/* Whether one pass over the series is always enough. */
+bool tfev_window_takes_one_pass(const struct tfev_window *window);
+
 /* For a window with a count in last=. Tells how many points will pass the rest of the window, which spares a
  * pass. */
 static inline void tfev_aggregate_expect(struct tfev_aggregate *aggregate, uint64_t count)
@@ -66,8 +69,7 @@ TFEV_MUST_USE enum tfev_status tfev_aggregate_add(struct tfev_aggregate *aggrega
 TFEV_MUST_USE enum tfev_status tfev_aggregate_end_pass(struct tfev_aggregate *aggregate,
                                                        struct tfev_error *err);
 
-/* Makes `copy`, which must have been reset, go on from where `original` is. The window must not count from
- * the end. */
+/* Makes `copy`, which must have been reset, go on from where `original` is. */
 TFEV_MUST_USE enum tfev_status tfev_aggregate_copy(struct tfev_aggregate *copy,
                                                    const struct tfev_aggregate *original,
                                                    struct tfev_error *err);

@@ -162,13 +162,6 @@ static enum tfev_status give_out(struct tfev_live_derivation *live, struct outpu
 	return tfev_derived_encode(&output->encoder, &points, records, err);
 }
 
-/* A reader takes its statistics when it is opened, and new points may have changed them. */
-static bool has_statistic(const struct tfev_node *node)
-{
-	return node && (node->operation == TFEV_OP_SERIES_STATISTIC || has_statistic(node->left) ||
-	                has_statistic(node->right));
-}
-
 static enum tfev_status derive(struct tfev_live_derivation *live, struct output *output,
                                struct tfev_buf *records, struct tfev_result *result, struct tfev_error *err)
 {
@@ -180,7 +173,9 @@ static enum tfev_status derive(struct tfev_live_derivation *live, struct output 
 		TFEV_TRY(tfev_definition_next(output->reader, &points, result, err));
 		TFEV_TRY(give_out(live, output, points, records, err));
 	}
-	if (result->has_problem || has_statistic(output->definition->root))
+
+	/* A reader takes its statistics when it is opened, and new points may change them. */
+	if (result->has_problem || tfev_has_statistic(output->definition->root))
 		start_again(output);
 	return update(live, &output->as_input, NULL, err);
 }

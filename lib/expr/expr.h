@@ -154,6 +154,12 @@ static inline bool tfev_names_tag(const struct tfev_node *node)
 	return node->operation == TFEV_OP_STATISTIC || node->operation == TFEV_OP_TAG;
 }
 
+static inline bool tfev_has_statistic(const struct tfev_node *node)
+{
+	return node && (node->operation == TFEV_OP_STATISTIC || node->operation == TFEV_OP_SERIES_STATISTIC ||
+	                tfev_has_statistic(node->left) || tfev_has_statistic(node->right));
+}
+
 /* A tag or a glob. Wherever it occurs in one expression, it stands for the same tag. */
 struct tfev_pattern {
 	struct tfev_str text;

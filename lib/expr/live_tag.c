@@ -1,5 +1,7 @@
 #include "expr/live_tag.h"
 
+#include "expr/kept_statistics.h"
+
 /* The newest points are not settled, so that a job which writes its last steps again undoes no work. */
 #define UNSETTLED 8
 
@@ -53,6 +55,8 @@ enum tfev_status tfev_live_tag_update(struct tfev_live_tag *live, struct tfev_se
 		points->count = tfev_batch_search(points, marker->step);
 	if (TFEV_MIN(unchanged, points->count) < live->settled_count)
 		live->settled_count = 0;
+	tag->revision += TFEV_MIN(unchanged, points->count) < live->selected_count;
+	tag->kept_statistics = &live->kept_statistics;
 
 	size_t settled_count = TFEV_MAX(live->settled_count, points->count - TFEV_MIN(points->count, UNSETTLED));
 
@@ -72,4 +76,7 @@ void tfev_live_tag_free(struct tfev_live_tag *live)
 	for (size_t i = 0; live->settled && i < live->tag->aggregate_count; i++)
 		tfev_aggregate_reset(&live->settled[i]);
 	free(live->settled);
+	tfev_kept_statistics_free(&live->kept_statistics);
+	if (live->tag)
+		live->tag->kept_statistics = NULL;
 }

@@ -5,7 +5,7 @@
 
 #include "expr/measure.h"
 
-/* Set `tag`, which is borrowed and must need points; the rest starts zeroed. */
+/* Set `tag`, which is borrowed and must need points; the rest starts zeroed. It must stay where it is. */
 struct tfev_live_tag {
 	struct tfev_measured_tag *tag; /* Its curve has the selected points, and after those the new ones. */
 	size_t selected_count;
@@ -13,6 +13,7 @@ struct tfev_live_tag {
 	/* The aggregates over the curve's first points, from which the tag's own go on. */
 	struct tfev_aggregate *settled;
 	size_t settled_count;
+	struct tfev_map kept_statistics;
 };
 
 /* Takes any point of the series, selected or not. */

@@ -26,6 +26,11 @@ struct tfev_measured_tag {
 	struct tfev_stored_curve stored;
 	const struct tfev_scratch *scratch;
 
+	/* For a tag that is followed: how often points that it had were displaced, and the entries of
+	 * expr/kept_statistics.h. */
+	uint64_t revision;
+	struct tfev_map *kept_statistics;
+
 	bool widens; /* Its batches go through tfev_batch_widen. */
 	size_t aggregate_count;
 	struct tfev_aggregate aggregates[]; /* One for each function that names the tag, sorted by node. */

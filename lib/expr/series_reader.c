@@ -20,6 +20,7 @@ struct tfev_series_reader {
 	/* For a tag. */
 	const struct tfev_measured_tag *tag;
 	struct tfev_str tag_name;
+	bool needs_order_check;
 	struct tfev_curve_reader stored;
 
 	/* The latest points, in `room`. For a condition, a value is that of the first series that it compares, or
@@ -205,6 +206,16 @@ void tfev_series_reader_rewind(struct tfev_series_reader *reader)
 	reader->extent.count = reader->kept = 0;
 }
 
+uint64_t tfev_series_reader_revision(const struct tfev_series_reader *reader)
+{
+	if (!reader)
+		return 0;
+	if (reader->tag)
+		return reader->tag->revision + (reader->needs_order_check ? reader->tag->count : 0);
+	return tfev_series_reader_revision(reader->left.reader) +
+	       tfev_series_reader_revision(reader->right.reader);
+}
+
 struct tfev_step_extent tfev_series_reader_extent(const struct tfev_series_reader *reader)
 {
 	return reader->extent;
@@ -250,7 +261,8 @@ static enum tfev_status open_tag(const struct tfev_evaluator *evaluator, struct 
 		(struct tfev_curve_reader){.curve = &reader->tag->stored, .scratch = reader->tag->scratch};
 	if (first_tag.size)
 		result->tag = first_tag;
-	return is_paired && !reader->tag->steps_rise ? check_order(reader, result, evaluator->err) : TFEV_OK;
+	reader->needs_order_check = is_paired && !reader->tag->steps_rise;
+	return reader->needs_order_check ? check_order(reader, result, evaluator->err) : TFEV_OK;
 }
 
 static enum tfev_status open_operand(const struct tfev_evaluator *evaluator, const struct tfev_node *user,

@@ -24,6 +24,9 @@ TFEV_MUST_USE enum tfev_status tfev_series_reader_next(struct tfev_series_reader
 
 void tfev_series_reader_rewind(struct tfev_series_reader *reader);
 
+/* A number that changes when the tags change in any way that the reader cannot go on from. Accepts NULL. */
+uint64_t tfev_series_reader_revision(const struct tfev_series_reader *reader);
+
 /* Of the points since the last rewind. */
 struct tfev_step_extent {
 	uint64_t count;

@@ -5,7 +5,7 @@
 
 #include "expr/arguments.h"
 #include "expr/arithmetic.h"
-#include "expr/series_reader.h"
+#include "expr/kept_statistics.h"
 
 struct job {
 	const struct tfev_evaluator *evaluator;
@@ -90,10 +90,9 @@ static enum tfev_status resolve_shares(struct job *job)
 	return TFEV_OK;
 }
 
-static enum tfev_status report_empty_window(const struct job *job)
+static enum tfev_status report_empty_window(const struct job *job, struct tfev_step_extent extent)
 {
 	const struct tfev_node *node = &job->resolved;
-	struct tfev_step_extent extent = tfev_series_reader_extent(job->reader);
 
 	job->result->unusable = node->source;
 	if (node->function == TFEV_FN_AT && !node->window.from.given && !node->window.to.given)
@@ -124,20 +123,20 @@ static void take_value(const struct job *job)
 		               TFEV_SHORT(job->resolved.left->source), remark, aggregate->step);
 }
 
-static enum tfev_status conclude(struct job *job)
+static enum tfev_status conclude(const struct job *job, struct tfev_series_reader *reader)
 {
 	const struct tfev_aggregate *aggregate = &job->aggregate;
 	const struct tfev_node *series = job->resolved.left;
-	struct tfev_step_extent extent = tfev_series_reader_extent(job->reader);
+	struct tfev_step_extent extent = tfev_series_reader_extent(reader);
 
 	if (extent.count == 0)
-		return tfev_series_reader_explain(job->reader, job->result, job->evaluator->err);
+		return tfev_series_reader_explain(reader, job->result, job->evaluator->err);
 	if (aggregate->outcome == TFEV_MET_NAN && aggregate->filters)
 		return tfev_report_undecided(series, aggregate->step, job->result);
 	if (aggregate->outcome == TFEV_NEVER_HOLDS && !aggregate->value.type)
 		return tfev_report_never(series, job->result);
 	if (!aggregate->value.type)
-		return report_empty_window(job);
+		return report_empty_window(job, extent);
 	take_value(job);
 	return TFEV_OK;
 }
@@ -157,7 +156,26 @@ static enum tfev_status compute(struct job *job, const struct tfev_node *node)
 		TFEV_TRY(resolve_shares(job));
 	while (!result->has_problem && !job->aggregate.is_done)
 		TFEV_TRY(make_pass(job, &job->aggregate));
-	return result->has_problem ? TFEV_OK : conclude(job);
+	return result->has_problem ? TFEV_OK : conclude(job, job->reader);
+}
+
+/* Gives TFEV_END if the statistic must be computed afresh. That also finds out why a series has no point. */
+static enum tfev_status go_on_from_kept(struct job *job, const struct tfev_node *node)
+{
+	struct tfev_error *err = job->evaluator->err;
+	struct tfev_kept_statistic *kept;
+
+	TFEV_TRY(tfev_kept_statistic_find(job->evaluator, node, &kept));
+	if (kept)
+		TFEV_TRY(tfev_kept_statistic_update(job->evaluator, node, kept));
+	if (!kept || !kept->reader || tfev_series_reader_extent(kept->reader).count == 0)
+		return TFEV_END;
+
+	TFEV_TRY(tfev_aggregate_copy(&job->aggregate, &kept->aggregate, err));
+	TFEV_TRY(tfev_aggregate_end_pass(&job->aggregate, err));
+	job->resolved = *node;
+	job->result->tag = kept->tag;
+	return conclude(job, kept->reader);
 }
 
 enum tfev_status tfev_evaluate_series_statistic(const struct tfev_evaluator *evaluator,
@@ -168,8 +186,10 @@ enum tfev_status tfev_evaluate_series_statistic(const struct tfev_evaluator *eva
 
 	*result = (struct tfev_result){0};
 
-	enum tfev_status status = compute(&job, node);
+	enum tfev_status status = limit ? TFEV_END : go_on_from_kept(&job, node);
 
+	if (status == TFEV_END)
+		status = compute(&job, node);
 	tfev_aggregate_reset(&job.aggregate);
 	tfev_series_reader_close(job.reader);
 	return status;

@@ -157,7 +157,8 @@ static bool is_within(const struct tfev_tolerance *tolerance, double gap, double
 	return fabs(gap) <= tolerance->absolute + (theirs == 0 ? 0 : tolerance->relative * fabs(theirs));
 }
 
-static void compare_step(struct tfev_series_diff *diff, struct tfev_sample point, struct tfev_number theirs)
+static TFEV_INLINE void compare_step(struct tfev_series_diff *diff, struct tfev_sample point,
+                                     struct tfev_number theirs)
 {
 	struct tfev_number ours = point.value;
 	double gap = difference(ours, theirs);
@@ -191,8 +192,8 @@ static bool skips_step(struct tfev_series_diff *diff)
 
 /* Passes the baseline's points that come before a point's place, or all for NULL. Gives TFEV_OK, and takes
  * the baseline's point, if it has that place too; otherwise TFEV_END. */
-static enum tfev_status advance_to(struct tfev_series_diff *diff, const struct tfev_sample *ours,
-                                   struct tfev_sample *theirs, struct tfev_error *err)
+static TFEV_INLINE enum tfev_status advance_to(struct tfev_series_diff *diff, const struct tfev_sample *ours,
+                                               struct tfev_sample *theirs, struct tfev_error *err)
 {
 	while (diff->next < diff->baseline.curve->count) {
 		TFEV_TRY(tfev_curve_reader_at(&diff->baseline, diff->next, theirs, err));

@@ -241,6 +241,16 @@ def test_watch(tfev):
     assert tfev("watch", "-", "--when", "count(norm > 10) >= 2", *command, stdin=stream).lines == ["2"]
 
 
+def test_watch_follows_a_job_that_goes_back(tfev):
+    points = [("a", 0, 5), ("b", 0, 1), ("a", 1, 9), ("b", 1, 1), ("a", 1, 2), ("a", 2, 30), ("b", 2, 1)]
+    stream = ev.frame(*(ev.scalar(tag, value, step) for tag, step, value in points))
+    command = ["--", "sh", "-c", "echo $TFEV_EVENT_VALUE"]
+    assert tfev("watch", "-", "--when", "sum(a - b, last=2) > 10", *command, stdin=stream).lines == [
+        "12",
+        "30",
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [

@@ -1,5 +1,5 @@
 /* Expressions: parsed, and then evaluated over a run that has awkward curves. Series must give the same
- * from memory, as watch holds them, and from a scratch file. */
+ * from memory, where they grow as under watch, and from a scratch file. */
 #include "base/utf8.h"
 #include "expr/evaluate.h"
 #include "expr/live_tag.h"
@@ -10,35 +10,37 @@
 static const struct tfev_query all_points = {.overlap = TFEV_OVERLAP_ALL};
 static struct tfev_measurer measurer;
 static struct tfev_buf outcomes;
+static struct tfev_live_tag lives[6];
+static size_t live_count;
 
 /* Adds the points one at a time, as watch does, and checks that a single batch gives the same. */
 static void add_curve(const char *name, enum tfev_kind kind, const struct tfev_sample *samples, size_t count)
 {
 	struct tfev_series series = {.tag = tfev_str(name), .kind = kind};
 	struct tfev_selection_options selection = {.ranges = &all_points};
-	struct tfev_live_tag live = {0};
+	struct tfev_live_tag *live = &lives[live_count++];
 	struct tfev_error err;
 
-	REQUIRE(tfev_measured_tag_new(&measurer, &series, &live.tag, &err) == TFEV_OK);
-	REQUIRE(tfev_measured_run_add(&measurer.run, &series, live.tag, &err) == TFEV_OK);
+	*live = (struct tfev_live_tag){0};
+	REQUIRE(tfev_measured_tag_new(&measurer, &series, &live->tag, &err) == TFEV_OK);
+	REQUIRE(tfev_measured_run_add(&measurer.run, &series, live->tag, &err) == TFEV_OK);
 	for (size_t i = 0; i < count; i++) {
 		struct tfev_item item = {
 			.step = samples[i].step, .wall_time = samples[i].wall_time, .number = samples[i].value};
 
-		REQUIRE(tfev_live_tag_add(&live, &item, &err) == TFEV_OK);
+		REQUIRE(tfev_live_tag_add(live, &item, &err) == TFEV_OK);
 		if (i < 12 || i + 1 == count)
-			REQUIRE(tfev_live_tag_update(&live, selection, NULL, &err) == TFEV_OK);
+			REQUIRE(tfev_live_tag_update(live, selection, NULL, &err) == TFEV_OK);
 	}
-	for (size_t i = 0; i < live.tag->aggregate_count; i++) {
-		struct tfev_aggregate whole = {.node = live.tag->aggregates[i].node};
+	for (size_t i = 0; i < live->tag->aggregate_count; i++) {
+		struct tfev_aggregate whole = {.node = live->tag->aggregates[i].node};
 
 		while (!whole.is_done) {
-			REQUIRE(tfev_aggregate_add(&whole, &live.tag->curve.points, NULL, &err) == TFEV_OK);
+			REQUIRE(tfev_aggregate_add(&whole, &live->tag->curve.points, NULL, &err) == TFEV_OK);
 			REQUIRE(tfev_aggregate_end_pass(&whole, &err) == TFEV_OK);
 		}
-		REQUIRE(same_number(whole.value, live.tag->aggregates[i].value));
+		REQUIRE(same_number(whole.value, live->tag->aggregates[i].value));
 	}
-	tfev_live_tag_free(&live);
 }
 
 static void make_run(void)
@@ -66,10 +68,27 @@ static void make_run(void)
 	add_curve("f", TFEV_SCALAR, blocks, TFEV_COUNT(blocks));
 }
 
+/* Each curve gets a new point, and the first loses its last point to that. */
+static void grow_curves(void)
+{
+	struct tfev_error err;
+
+	for (size_t i = 0; i < live_count; i++) {
+		struct tfev_item item = {.step = i % 2 ? 400 : 5, .wall_time = 500, .number = tfev_double(12)};
+		struct tfev_selection_options selection = {&all_points,
+		                                           .rule = i == 0 ? TFEV_OVERLAP_RESUME : TFEV_OVERLAP_ALL};
+
+		REQUIRE(tfev_live_tag_add(&lives[i], &item, &err) == TFEV_OK);
+		REQUIRE(tfev_live_tag_update(&lives[i], selection, NULL, &err) == TFEV_OK);
+	}
+}
+
 static void store_curves(void)
 {
 	struct tfev_error err;
 
+	while (live_count)
+		tfev_live_tag_free(&lives[--live_count]);
 	for (size_t i = 0; i < measurer.run.owned.count; i++) {
 		struct tfev_measured_tag *tag = measurer.run.owned.items[i];
 
@@ -123,6 +142,9 @@ void fuzz(struct tfev_str input)
 		exprs.uses_baseline = false; /* The scope brings its own. */
 		REQUIRE(tfev_measurer_start(&measurer, &exprs, &all_points, NULL, NULL, &err) == TFEV_OK);
 		make_run();
+		(void)evaluate_all(exprs.items, &scope);
+		grow_curves();
+		outcomes.size = 0;
 
 		size_t size = evaluate_all(exprs.items, &scope);
 
