@@ -25,6 +25,7 @@ struct checker {
 	struct tfev_verdict *verdict;
 	struct tfev_env *env;
 	const struct tfev_log *log;
+	const struct tfev_series_list *series; /* Of the run that is being judged. */
 	struct tfev_exprs rules;
 	struct tfev_measurer measurer;
 	struct tfev_trends trends;
@@ -230,9 +231,12 @@ static enum tfev_status judge_finite(struct checker *checker, const struct tfev_
 	return pass_if_clean(checker, run, "finite", err);
 }
 
-/* Whether some rule counts the tag's non-finite values, or has met one. */
-static bool rules_see_nonfinite(const struct tfev_measured_tag *tag)
+/* Whether some rule counts the tag's non-finite values, or has met one. What a series expression met is not
+ * known, but a NaN that it meets fails its rule. */
+static bool rules_see_nonfinite(const struct tfev_measured_tag *tag, bool some_rule_failed)
 {
+	if (tag->is_stored && some_rule_failed)
+		return true;
 	for (size_t i = 0; i < tag->aggregate_count; i++) {
 		const struct tfev_aggregate *aggregate = &tag->aggregates[i];
 
@@ -245,15 +249,19 @@ static bool rules_see_nonfinite(const struct tfev_measured_tag *tag)
 
 /* Any other rule turns --finite off, which a user who adds a rule may not expect. */
 static void warn_of_unjudged(struct checker *checker, const struct tfev_run *run,
-                             const struct tfev_series_list *list)
+                             const struct tfev_measured_run *measured, bool some_rule_failed)
 {
+	const struct tfev_series_list *list = checker->series;
 	const struct tfev_series *first = NULL;
 	uint64_t count = 0;
 
 	for (size_t i = 0; i < list->count; i++) {
 		const struct series_state *state = list->items[i]->state;
+		const struct tfev_measured_tag *tag =
+			state->finite.bad ? tfev_measured_tag_named(measured, list->items[i]->tag) : NULL;
 
-		if (state->finite.bad == 0 || (state->tag && rules_see_nonfinite(state->tag)))
+		if (state->finite.bad == 0 ||
+		    (tag && tag->kind == list->items[i]->kind && rules_see_nonfinite(tag, some_rule_failed)))
 			continue;
 		first = first ? first : list->items[i];
 		count += state->finite.bad;
@@ -274,8 +282,6 @@ static enum tfev_status judge_series(struct checker *checker, const struct tfev_
 
 	if (checker->checks_finite)
 		TFEV_TRY(judge_finite(checker, run, list, err));
-	else
-		warn_of_unjudged(checker, run, list);
 	for (size_t i = 0; i < options->query.tags.count; i++)
 		TFEV_TRY(require(checker, run, list, options->query.tags.items[i], true, err));
 	for (size_t i = 0; i < options->required.count; i++)
@@ -290,8 +296,11 @@ static enum tfev_status judge_measured(void *context, const struct tfev_run *run
 	struct tfev_scope scope = {.run = measured,
 	                           .baseline = tfev_baseline_for(&checker->measurer.baseline, checker->log, run),
 	                           .now = tfev_now()};
+	uint64_t failed = checker->verdict->failed;
 
 	TFEV_TRY(tfev_rules_judge(&checker->rules, &scope, run->name, checker->verdict, err));
+	if (!checker->checks_finite)
+		warn_of_unjudged(checker, run, measured, checker->verdict->failed > failed);
 	return tfev_trends_judge(&checker->trends, run->name, measured, err);
 }
 
@@ -302,6 +311,7 @@ static enum tfev_status end_run(void *context, const struct tfev_run *run,
 
 	TFEV_TRY(pass_if_clean(checker, run, "integrity", err));
 	TFEV_TRY(judge_series(checker, run, list, err));
+	checker->series = list;
 	TFEV_TRY(tfev_measuring_visitor.end_run(&checker->measurer, run, list, err));
 	checker->failed_before = checker->verdict->failed;
 	return TFEV_OK;

@@ -211,6 +211,12 @@ def test_a_nan_that_is_not_met_decides_nothing(tfev):
         assert (result.out, cause in result.err) == ("", True)
 
 
+def test_only_a_nan_that_failed_no_rule_gets_a_warning(tfev):
+    write("log", x=[1, NAN, 3])
+    assert "only with --finite" in tfev("check", "log", "-e", "first_step(x < 2) == 0").err
+    assert tfev("check", "log", "-e", "count(x > 5) == 0", status=1).err == ""
+
+
 def test_series_follow_the_selectors_and_the_overlap_rule(tfev):
     write("log", a=([0, 1, 2, 1, 2], [1, 50, 90, 2, 4]), b=[1, 1, 1])
     assert values(tfev, "sum(a - b)", "max(delta(a))") == ["4", "2"]

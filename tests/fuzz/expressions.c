@@ -1,7 +1,7 @@
 /* Expressions: parsed, and then evaluated over a run that has awkward curves. Series must give the same
  * from memory, where they grow as under watch, and from a scratch file. */
 #include "base/utf8.h"
-#include "expr/evaluate.h"
+#include "expr/derivation.h"
 #include "expr/live_tag.h"
 #include "support/fuzz.h"
 
@@ -129,6 +129,41 @@ static size_t evaluate_all(const struct tfev_expr *expr, const struct tfev_scope
 	return outcomes.size;
 }
 
+/* As --derive reads a series: each point that comes has a value, and a series without any has a cause. */
+static void read_definition(const struct tfev_expr *definition)
+{
+	struct tfev_series_reader *reader;
+	struct tfev_batch points = {.count = 1};
+	struct tfev_result result;
+	struct tfev_error err;
+
+	if (accepted(tfev_definition_open(definition, &measurer.run, &reader, &result, &err), &err)) {
+		while (points.count && !result.has_problem) {
+			REQUIRE(tfev_definition_next(reader, &points, &result, &err) == TFEV_OK);
+			for (size_t i = 0; i < points.count; i++)
+				REQUIRE(points.values[i].type);
+		}
+		if (!result.has_problem && tfev_series_reader_extent(reader).count == 0)
+			REQUIRE(tfev_series_reader_explain(reader, &result, &err) == TFEV_OK && result.message[0]);
+	}
+	tfev_series_reader_close(reader);
+}
+
+static void fuzz_definition(struct tfev_str input)
+{
+	struct tfev_exprs exprs = {0};
+	struct tfev_error err;
+
+	if (accepted(tfev_exprs_add(&exprs, input, TFEV_EXPR_SERIES, &err), &err) && !exprs.uses_baseline) {
+		REQUIRE(tfev_measurer_start(&measurer, &exprs, &all_points, NULL, NULL, &err) == TFEV_OK);
+		make_run();
+		store_curves();
+		read_definition(exprs.items);
+		tfev_measurer_free(&measurer);
+	}
+	tfev_exprs_free(&exprs);
+}
+
 void fuzz(struct tfev_str input)
 {
 	struct tfev_scope scope = {.run = &measurer.run,
@@ -138,6 +173,7 @@ void fuzz(struct tfev_str input)
 	struct tfev_exprs exprs = {0};
 	struct tfev_error err;
 
+	fuzz_definition(input);
 	if (accepted(tfev_exprs_add(&exprs, input, TFEV_EXPR_NAMED, &err), &err)) {
 		exprs.uses_baseline = false; /* The scope brings its own. */
 		REQUIRE(tfev_measurer_start(&measurer, &exprs, &all_points, NULL, NULL, &err) == TFEV_OK);
