@@ -1,11 +1,11 @@
 #include "judge/diff.h"
-#include "cli/groups.h"
+#include "cli/gate_groups.h"
 #include "judge/trend.h"
-#include "view/findings.h"
 
 struct args {
 	struct tfev_diff_options diff;
 	struct tfev_sheet_options sheet;
+	struct tfev_words saves;
 };
 
 static const char *const alignments[] = {"exact", "interp", NULL};
@@ -25,6 +25,7 @@ static const struct cli_option options[] = {
 	CLI_SMOOTH(diff.smoothing),
 	CLI_FLAG(0, "allow-missing", diff.allow_missing, "accept steps that only the baseline has"),
 	CLI_FLAG(0, "allow-extra", diff.allow_extra, "accept runs, tags and steps that only the log has"),
+	CLI_SAVE(saves),
 	CLI_FORMAT(sheet.format, cli_verdict_formats, "the output format (default text)"),
 	CLI_GROUP(cli_sheet_options, sheet),
 	CLI_GROUP(cli_query_options, diff.query),
@@ -35,11 +36,24 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 {
 	ARGS *args = parsed;
 	struct tfev_findings findings;
+	struct tfev_saved_verdict saved = {.shown = &findings,
+	                                   .query = &args->diff.query,
+	                                   .baseline = cli->operands.items[1],
+	                                   .chart = {.x_axis = args->diff.x_tag ? TFEV_X_TAG : TFEV_X_STEP,
+	                                             .x_tag = args->diff.x_tag,
+	                                             .smoothing = args->diff.smoothing}};
+	const struct tfev_words no_rule_files = {0};
 
 	args->diff.query.logs = (struct tfev_words){.items = cli->operands.items, .count = 1};
 	args->diff.baseline = cli->operands.items[1];
 	tfev_findings_start(&findings, TFEV_OF_DIFF, &cli->out, args->sheet);
-	return cli_conclude(cli, &findings, tfev_diff(&args->diff, &findings.verdict, &cli->env, err), err);
+
+	enum tfev_status status =
+		tfev_saved_verdict_start(&saved, &args->saves, cli_verdict_formats, &no_rule_files, err);
+
+	if (status == TFEV_OK)
+		status = tfev_diff(&args->diff, &findings.verdict, &cli->env, err);
+	return cli_conclude_and_save(cli, &saved, status, err);
 }
 
 const struct cli_command cmd_diff = {

@@ -1,16 +1,27 @@
 #include "view/plot.h"
 #include "cli/chart_groups.h"
+#include "cli/console.h"
 
-#define ARGS struct tfev_plot_options
+struct args {
+	struct tfev_plot_options plot;
+	bool follow;
+};
+
+#define ARGS struct args
 static const struct cli_option options[] = {
-	CLI_VALUE('o', "output", "FILE", cli_text, path, "write SVG to this file, or to stdout for -",
+	CLI_VALUE('o', "output", "FILE", cli_text, plot.path, "write SVG to this file, or to stdout for -",
               .completion = CLI_FILES),
-	CLI_GROUP(cli_chart_options, chart),
-	CLI_FLAG(0, "bars", bars, "draw a histogram's last step as bars, not its quantiles over all steps"),
-	CLI_VALUE(0, "width", "N", cli_size, width, "columns for a chart (default: the window's, or 80)"),
-	CLI_VALUE(0, "height", "N", cli_size, height, "rows for its curves (default: to suit the window, or 13)"),
-	CLI_FLAG(0, "ascii", ascii, "use no braille, also in a UTF-8 locale"),
-	CLI_GROUP(cli_query_options, query),
+	CLI_VALUE(0, "title", "TEXT", cli_text, plot.title, "a title above the charts"),
+	CLI_GROUP(cli_chart_options, plot.chart),
+	CLI_GROUP(cli_grouping_options, plot.query),
+	CLI_FLAG(0, "bars", plot.bars, "draw a histogram's last step as bars, not its quantiles over all steps"),
+	CLI_VALUE(0, "width", "N", cli_size, plot.width,
+              "columns for a chart (default: the window's), or pixels in SVG"),
+	CLI_VALUE(0, "height", "N", cli_size, plot.height,
+              "rows for its curves (default: to suit the window), or pixels in SVG"),
+	CLI_FLAG(0, "ascii", plot.ascii, "use no braille, also in a UTF-8 locale"),
+	CLI_FLAG(0, "follow", follow, "draw again whenever the log changes"),
+	CLI_GROUP(cli_query_options, plot.query),
 	{0},
 };
 
@@ -18,9 +29,12 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 {
 	ARGS *args = parsed;
 
-	args->query.logs = cli->operands;
-	cli_warn_of_axis_as_exclude(cli, &args->query);
-	return tfev_plot(args, &cli->out, &cli->env, err);
+	args->plot.query.logs = cli->operands;
+	cli_warn_of_axis_as_exclude(cli, &args->plot.query);
+	if (!args->follow)
+		return tfev_plot(&args->plot, &cli->out, &cli->env, err);
+	return tfev_plot_follow(&args->plot, &cli->out, cli_console_can_redraw() ? cli_console_measure : NULL,
+	                        &cli->env, err);
 }
 
 const struct cli_command cmd_plot = {
@@ -29,7 +43,8 @@ const struct cli_command cmd_plot = {
 	.operands = "LOG...",
 	.least_operands = 1,
 	.examples = "tfev plot runs --tag loss --smooth --log\n"
-				"tfev plot runs --tag 'val/*' -o val.svg\n",
+				"tfev plot runs --tag '*loss' --overlay -o loss.svg\n"
+				"tfev plot sweep --by lr --tag val/acc --band sem -o figure.svg\n",
 	.if_missing = "a tag needs --tag before it",
 	.options = options,
 	.args_size = sizeof(ARGS),

@@ -1,5 +1,6 @@
 #include "view/report.h"
 #include "cli/chart_groups.h"
+#include "cli/gate_groups.h"
 
 #define ARGS struct tfev_report_options
 static const struct cli_option options[] = {
@@ -7,11 +8,9 @@ static const struct cli_option options[] = {
               .completion = CLI_FILES),
 	CLI_VALUE(0, "title", "TEXT", cli_text, title, "the page's title (default: the LOG)"),
 	CLI_GROUP(cli_chart_options, chart),
-	CLI_VALUE('e', "expr", "EXPR", cli_words, expressions, "show whether this condition holds (repeatable)"),
-	CLI_VALUE(0, "rules", "FILE", cli_words, rule_files, "the same for conditions, one a line (repeatable)",
-              .completion = CLI_FILES),
-	CLI_BASELINE(baseline),
-	CLI_GROUP(cli_query_options, query),
+	CLI_GROUP(cli_grouping_options, check.query),
+	CLI_GROUP(cli_rule_options, check),
+	CLI_GROUP(cli_query_options, check.query),
 	{0},
 };
 
@@ -19,8 +18,8 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 {
 	ARGS *args = parsed;
 
-	args->query.logs = cli->operands;
-	cli_warn_of_axis_as_exclude(cli, &args->query);
+	args->check.query.logs = cli->operands;
+	cli_warn_of_axis_as_exclude(cli, &args->check.query);
 	return tfev_report(args, &cli->out, &cli->env, err);
 }
 
@@ -30,7 +29,8 @@ const struct cli_command cmd_report = {
 	.operands = "LOG...",
 	.least_operands = 1,
 	.examples = "tfev report runs -o report.html\n"
-				"tfev report runs -o report.html --rules gate.rules --smooth\n",
+				"tfev report runs -o report.html --finite --rules gate.rules --baseline golden.csv\n"
+				"tfev report sweep -o sweep.html --by lr --band sem --smooth\n",
 	.options = options,
 	.args_size = sizeof(ARGS),
 	.run = run,

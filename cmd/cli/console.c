@@ -112,6 +112,25 @@ static size_t window_extent(const char *name, unsigned short measured)
 	                                                                                      : measured;
 }
 
+void cli_console_measure(struct tfev_sink *out)
+{
+	struct winsize window = {0};
+
+	(void)ioctl(out->fd, TIOCGWINSZ, &window);
+	out->columns = window_extent("COLUMNS", window.ws_col);
+	out->rows = window_extent("LINES", window.ws_row);
+}
+
+static bool terminal_is_capable(void)
+{
+	return !tfev_str_is(variable("TERM"), "dumb");
+}
+
+bool cli_console_can_redraw(void)
+{
+	return console.cli->out.terminal && terminal_is_capable();
+}
+
 /* Were a standard descriptor left closed, the next file opened would get its number, and messages would land
  * in a log. These stand-ins fail when used, as a closed one does. */
 static void occupy_closed_descriptors(void)
@@ -123,8 +142,7 @@ static void occupy_closed_descriptors(void)
 
 void cli_console_open(struct cli *cli)
 {
-	bool capable = !tfev_str_is(variable("TERM"), "dumb");
-	struct winsize window = {0};
+	bool capable = terminal_is_capable();
 
 	occupy_closed_descriptors();
 	cli->env = (struct tfev_env){.threads = tfev_usable_cores(),
@@ -135,9 +153,7 @@ void cli_console_open(struct cli *cli)
 	                              .terminal = isatty(STDOUT_FILENO),
 	                              .unicode = locale_is_utf8()};
 	if (cli->out.terminal) {
-		(void)ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
-		cli->out.columns = window_extent("COLUMNS", window.ws_col);
-		cli->out.rows = window_extent("LINES", window.ws_row);
+		cli_console_measure(&cli->out);
 		cli->out.color = capable && variable("NO_COLOR").size == 0;
 		cli->out.before_write = yield_to_results;
 	}

@@ -7,6 +7,12 @@
 /* Sets up cli->env and cli->out. There is one console, so call it once. */
 void cli_console_open(struct cli *cli);
 
+/* Whether stdout is a terminal whose cursor can be moved. */
+bool cli_console_can_redraw(void);
+
+/* Sets the size of the window, for a sink that is a terminal. */
+void cli_console_measure(struct tfev_sink *out);
+
 /* Prints "tfev: LABEL" and a message, which may hold anything, on stderr. */
 void cli_say(const char *label, const char *message);
 

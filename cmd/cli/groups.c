@@ -61,15 +61,21 @@ const struct cli_option cli_write_options[] = {
 	{0},
 };
 
+enum tfev_status cli_take_answer(struct cli *cli, struct tfev_verdict *verdict, enum tfev_status status,
+                                 struct tfev_error *err)
+{
+	cli->answer_is_no = tfev_verdict_is_no(verdict);
+
+	/* A report is green only if the exit status is 0. */
+	if (status == TFEV_OK && cli->env.damaged && verdict->failed == 0)
+		return tfev_verdict_remarked_damage(verdict, err);
+	return status;
+}
+
 enum tfev_status cli_conclude(struct cli *cli, struct tfev_findings *findings, enum tfev_status status,
                               struct tfev_error *err)
 {
-	cli->answer_is_no = tfev_verdict_is_no(&findings->verdict);
-
-	/* A report is green only if the exit status is 0. */
-	if (status == TFEV_OK && cli->env.damaged && findings->verdict.failed == 0)
-		status = tfev_verdict_remarked_damage(&findings->verdict, err);
-	return tfev_findings_finish(findings, status, err);
+	return tfev_findings_finish(findings, cli_take_answer(cli, &findings->verdict, status, err), err);
 }
 
 enum tfev_status cli_check_binary_output(const struct cli *cli, const char *path, struct tfev_error *err)

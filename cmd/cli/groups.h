@@ -44,7 +44,11 @@ TFEV_MUST_USE enum tfev_status cli_open_writer(struct cli *cli, struct tfev_writ
 TFEV_MUST_USE enum tfev_status cli_close_writer(struct tfev_writer *writer, enum tfev_status status,
                                                 struct tfev_error *err);
 
-/* Finishes the findings, and makes the answer no if any is a failure. `status` is the judge's. */
+/* Makes the answer no if the verdict has a failure. `status` is the judge's. */
+TFEV_MUST_USE enum tfev_status cli_take_answer(struct cli *cli, struct tfev_verdict *verdict,
+                                               enum tfev_status status, struct tfev_error *err);
+
+/* The same, and finishes the findings. */
 TFEV_MUST_USE enum tfev_status cli_conclude(struct cli *cli, struct tfev_findings *findings,
                                             enum tfev_status status, struct tfev_error *err);
 

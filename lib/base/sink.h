@@ -8,7 +8,7 @@
 
 struct tfev_sink {
 	struct tfev_buf buf;
-	int fd;
+	int fd;           /* Or -1, to keep all the output in `buf`. */
 	const char *name; /* What messages call the output. */
 	bool is_used;     /* Some bytes have been sent to the descriptor. */
 

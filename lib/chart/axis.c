@@ -10,6 +10,7 @@
 #define LATEST_DATE 1e11
 #define TOLERANCE 1e-3 /* The share of a part by which rounding may have moved a bound off its tick. */
 #define MOST_WIDENED_PARTS 10
+#define FARTHEST_PLACE 1e9 /* A line to any place this far away is upright. */
 
 static int exponent_of(double value)
 {
@@ -251,21 +252,78 @@ struct tfev_axis tfev_axis_widened(enum tfev_axis_type type, struct tfev_bounds 
 	return axis;
 }
 
-struct tfev_axis tfev_axis_horizontal(const struct tfev_chart *chart, size_t parts)
+static enum tfev_axis_type horizontal_type(const struct tfev_chart *chart)
 {
-	return tfev_axis_exact(chart->x_axis == TFEV_X_TIME       ? TFEV_AXIS_TIME
-	                       : chart->x_axis == TFEV_X_RELATIVE ? TFEV_AXIS_DURATION
-	                       : chart->x_axis == TFEV_X_TAG      ? TFEV_AXIS_LINEAR
-	                                                          : TFEV_AXIS_WHOLE,
-	                       chart->x, parts);
+	if (chart->kind == TFEV_PR_CURVE || chart->x_axis == TFEV_X_TAG)
+		return TFEV_AXIS_LINEAR;
+	if (chart->x_axis == TFEV_X_RELATIVE)
+		return TFEV_AXIS_DURATION;
+	return chart->x_axis == TFEV_X_TIME ? TFEV_AXIS_TIME : TFEV_AXIS_WHOLE;
+}
+
+struct tfev_axis tfev_axis_horizontal(const struct tfev_chart *chart, size_t parts, double slack)
+{
+	double margin = slack * (chart->x.high - chart->x.low);
+	struct tfev_bounds wider = {chart->x.low - margin, chart->x.high + margin};
+
+	if (!(margin > 0) || !isfinite(wider.high - wider.low))
+		return tfev_axis_exact(horizontal_type(chart), chart->x, parts);
+
+	struct tfev_axis axis = tfev_axis_exact(horizontal_type(chart), wider, parts);
+
+	axis.bounds = chart->x;
+	for (size_t i = 0; i < axis.tick_count; i++)
+		axis.ticks[i].share = axis.ticks[i].share * (1 + 2 * slack) - slack;
+	return axis;
+}
+
+static double position_of(const struct tfev_axis *axis, double value)
+{
+	return axis->type == TFEV_AXIS_LOG ? log10(value) : value;
+}
+
+/* Cuts a widened axis back to the ends that were given, and keeps the ticks between them. */
+static struct tfev_axis cut_to_ends(const struct tfev_axis *wide, struct tfev_axis_ends ends)
+{
+	struct tfev_axis cut = {.type = wide->type, .bounds = wide->bounds};
+
+	if (ends.low.given)
+		cut.bounds.low = position_of(wide, ends.low.value);
+	if (ends.high.given)
+		cut.bounds.high = position_of(wide, ends.high.value);
+	for (const struct tfev_tick *tick = wide->ticks; tick < wide->ticks + wide->tick_count; tick++) {
+		double position = wide->bounds.low * (1 - tick->share) + wide->bounds.high * tick->share;
+
+		if (tfev_is_within_axis(tfev_bounds_place(cut.bounds, position)))
+			add_tick(&cut, position, tick->label);
+	}
+	return cut;
 }
 
 struct tfev_axis tfev_axis_vertical(const struct tfev_chart *chart, size_t parts)
 {
-	return tfev_axis_widened(chart->is_log ? TFEV_AXIS_LOG : TFEV_AXIS_LINEAR, chart->y, parts);
+	enum tfev_axis_type type = chart->is_log ? TFEV_AXIS_LOG : TFEV_AXIS_LINEAR;
+	struct tfev_axis axis = tfev_axis_widened(type, chart->y, parts);
+
+	if (!chart->y_ends.low.given && !chart->y_ends.high.given)
+		return axis;
+	for (struct tfev_axis wide = axis;; wide = tfev_axis_widened(type, chart->y, ++parts)) {
+		axis = cut_to_ends(&wide, chart->y_ends);
+		if (axis.tick_count >= 2 || parts >= MOST_WIDENED_PARTS)
+			break;
+	}
+	ensure_a_tick(&axis, chart->y.low);
+	return axis;
 }
 
 double tfev_axis_share(const struct tfev_axis *axis, double value)
 {
-	return tfev_bounds_share(axis->bounds, axis->type == TFEV_AXIS_LOG ? log10(value) : value);
+	return tfev_bounds_share(axis->bounds, position_of(axis, value));
+}
+
+double tfev_axis_place(const struct tfev_axis *axis, double value)
+{
+	double place = tfev_bounds_place(axis->bounds, position_of(axis, value));
+
+	return place > -FARTHEST_PLACE ? TFEV_MIN(place, FARTHEST_PLACE) : -FARTHEST_PLACE;
 }

@@ -1,34 +1,32 @@
 #include "chart/chart.h"
 
-void tfev_trace_add(struct tfev_chart *chart, struct tfev_trace *trace, size_t band, double x, double y)
-{
-	struct tfev_bin *bin = &trace->bins[band * trace->bin_count + tfev_trace_column(chart, trace, x)];
+const char *const tfev_band_names[] = {"sd", "sem", "ci95", "minmax", NULL};
 
-	if (tfev_chart_can_show(chart, y)) {
-		tfev_bin_add(bin, (struct tfev_vertex){x, y});
-		tfev_bounds_add(&chart->y, y);
-	} else if (isfinite(y)) {
-		trace->off_scale++;
-	} else {
+bool tfev_chart_has_failures(const struct tfev_chart *chart)
+{
+	for (size_t i = 0; i < chart->marks.count; i++)
+		if (chart->marks.items[i]->has_failed)
+			return true;
+	return false;
+}
+
+void tfev_trace_add(const struct tfev_chart *chart, struct tfev_trace *trace, size_t level,
+                    struct tfev_vertex vertex)
+{
+	struct tfev_bin *bin = tfev_trace_level(trace, level) + tfev_trace_column(chart, trace, vertex.x);
+	bool is_line = level == trace->level_count / 2;
+
+	if (tfev_chart_can_show(chart, vertex.y)) {
+		tfev_bin_add(bin, vertex);
+		tfev_bounds_add(&trace->y, vertex.y);
+	} else if (!isfinite(vertex.y)) {
 		bin->has_nonfinite = true;
-		trace->nonfinite += band == 0;
+		trace->nonfinite += is_line;
+	} else if (is_line) {
+		trace->not_positive++;
+	} else {
+		tfev_bin_add(bin, (struct tfev_vertex){vertex.x, 0}); /* The band goes on below the frame. */
 	}
-}
-
-size_t tfev_bin_vertices(const struct tfev_bin *bin, struct tfev_vertex vertices[2])
-{
-	bool falls = bin->highest.x < bin->lowest.x;
-
-	vertices[falls] = bin->lowest;
-	vertices[!falls] = bin->highest;
-	if (!bin->has_points)
-		return 0;
-	return bin->lowest.x == bin->highest.x && bin->lowest.y == bin->highest.y ? 1 : 2;
-}
-
-bool tfev_bin_is_gap(const struct tfev_bin *bin)
-{
-	return bin->has_nonfinite && !bin->has_points;
 }
 
 double tfev_bin_share(const struct tfev_trace *trace, size_t bin)

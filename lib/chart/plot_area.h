@@ -5,11 +5,14 @@
 #include "chart/bars.h"
 #include "chart/screen.h"
 
-/* A cell shows its glyph if it has one, and otherwise its braille dots. */
+/* A cell shows its glyph if it has one, or else its braille dots, or else its shade. */
 struct tfev_character {
-	uint32_t glyph;
+	uint32_t glyph, shade;
 	uint8_t dots;
-	uint8_t color; /* 0, or an ANSI colour. */
+	uint8_t color;   /* 0, or an ANSI colour. */
+	char mark;       /* That of the line that runs through the cell. */
+	bool is_shared;  /* By several lines. */
+	bool names_line; /* The glyph is a mark that must stay visible. */
 };
 
 struct tfev_plot_area {
@@ -25,8 +28,8 @@ size_t tfev_area_row(const struct tfev_plot_area *area, double share);
 
 uint8_t tfev_trace_color(const struct tfev_trace *trace);
 
-/* What tells a chart's runs apart without colour: the character of a line in ASCII, or the letter at its end.
- * 0 if none is needed. */
+/* What tells a chart's lines apart without colour: the character of a line in ASCII, or a letter on it. 0 if
+ * none is needed. */
 char tfev_trace_mark(const struct tfev_plot_area *area, const struct tfev_chart *chart, size_t index);
 
 /* Lines or bands, and marks on the axis where values are not finite. */

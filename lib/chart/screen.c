@@ -31,6 +31,11 @@ static uint32_t glyph_for(const struct screen *screen, uint32_t unicode, char as
 	return screen->style->unicode ? unicode : (uint32_t)ascii;
 }
 
+static unsigned wording_of(const struct screen *screen)
+{
+	return screen->style->unicode ? TFEV_WORDING_UNICODE : 0;
+}
+
 /* A legend starts below the frame, unless long labels have pushed that far to the right. */
 static size_t indent_of(const struct screen *screen)
 {
@@ -43,19 +48,26 @@ static void set_color(const struct screen *screen, unsigned code)
 		tfev_buf_printf(screen->out, "\033[%um", code);
 }
 
+static uint32_t glyph_of(const struct tfev_character *cell)
+{
+	if (cell->glyph)
+		return cell->glyph;
+	if (cell->dots)
+		return BLANK_BRAILLE + (uint32_t)cell->dots;
+	return cell->shade ? cell->shade : ' ';
+}
+
 static void print_cells(const struct screen *screen, const struct tfev_character *cells)
 {
 	size_t end = screen->area.columns;
 	uint8_t color = 0;
 
-	while (end > 0 && !cells[end - 1].glyph && !cells[end - 1].dots)
+	while (end > 0 && glyph_of(&cells[end - 1]) == ' ')
 		end--;
 	for (const struct tfev_character *cell = cells; cell < cells + end; cell++) {
-		uint32_t dots = cell->dots ? BLANK_BRAILLE + (uint32_t)cell->dots : ' ';
-
-		if (cell->color != color && (cell->glyph || cell->dots))
+		if (cell->color != color && glyph_of(cell) != ' ')
 			set_color(screen, color = cell->color);
-		tfev_utf8_add(screen->out, cell->glyph ? cell->glyph : dots);
+		tfev_utf8_add(screen->out, glyph_of(cell));
 	}
 	if (color)
 		set_color(screen, 0);
@@ -114,7 +126,7 @@ static void print_x_axis(struct screen *screen)
 	tfev_buf_text(screen->out, labels->size ? "\n" : "");
 }
 
-/* Ends a line with screen->text, which is ASCII, from a column on. It wraps at commas if it does not fit. */
+/* Ends a line with screen->text, from a column on. It wraps at commas if it does not fit. */
 static void print_wrapped(struct screen *screen, size_t column, size_t gap)
 {
 	struct tfev_str rest = tfev_buf_str(&screen->text);
@@ -138,34 +150,49 @@ static void print_wrapped(struct screen *screen, size_t column, size_t gap)
 	tfev_buf_byte(screen->out, '\n');
 }
 
+void tfev_screen_add_heading(const char *title, const struct tfev_screen_style *style, struct tfev_buf *out)
+{
+	struct screen screen = {.style = style, .out = out};
+
+	set_color(&screen, BOLD);
+	(void)tfev_add_name(out, tfev_str(title), style->width, style->unicode);
+	set_color(&screen, 0);
+	tfev_buf_byte(out, '\n');
+}
+
 static void print_title(struct screen *screen, bool as_bars)
 {
 	set_color(screen, BOLD);
 
 	size_t width =
-		tfev_add_name(screen->out, screen->chart->tag, 0, screen->style->width, screen->style->unicode);
+		tfev_add_name(screen->out, screen->chart->tag, screen->style->width, screen->style->unicode);
 
 	set_color(screen, 0);
-	tfev_chart_describe(screen->chart, as_bars, &screen->text);
+	tfev_chart_describe(screen->chart, as_bars, wording_of(screen), &screen->text);
 	print_wrapped(screen, width, GAP);
 }
 
-/* The width of the widest name, less what the remarks need if a name can still be read then. */
+/* Leaves the text in screen->text. */
+static void describe(struct screen *screen, const struct tfev_trace *trace)
+{
+	screen->text.size = 0;
+	tfev_trace_describe(screen->chart, trace, wording_of(screen), &screen->text);
+}
+
+/* The width of the widest name, less what the shortest remark needs if a name can still be read then. */
 static size_t width_of_names(struct screen *screen, size_t listed)
 {
 	size_t room = screen->style->width - indent_of(screen) - 2 * (size_t)GAP;
 	size_t names = 0;
-	size_t remarks = 0;
+	size_t remarks = SIZE_MAX;
 
 	for (size_t i = 0; i < listed; i++) {
 		const struct tfev_trace *trace = screen->chart->traces.items[i];
-		size_t name =
-			tfev_add_name(&screen->text, trace->run, trace->shared_prefix, room, screen->style->unicode);
+		size_t name = tfev_add_trace_name(&screen->text, screen->chart, trace, room, screen->style->unicode);
 
-		screen->text.size = 0;
-		tfev_trace_describe(screen->chart, trace, &screen->text);
+		describe(screen, trace);
 		names = TFEV_MAX(names, name);
-		remarks = TFEV_MAX(remarks, screen->text.size);
+		remarks = TFEV_MIN(remarks, screen->text.size);
 	}
 	return TFEV_MIN(names, TFEV_MAX(room - TFEV_MIN(room, remarks), TFEV_MAX(room / 3, NARROWEST_NAME)));
 }
@@ -179,23 +206,21 @@ static void print_legend_line(struct screen *screen, size_t index, size_t name_w
 	size_t gap = 0;
 
 	tfev_buf_repeat(screen->out, ' ', column);
-	if (chart->traces.count > 1 || !tfev_str_is(trace->run, ".")) {
+	if (name_width) {
 		set_color(screen, tfev_trace_color(trace));
 		if (chart->traces.count > 1) {
-			tfev_utf8_add(screen->out, mark ? (uint32_t)mark : U'━');
+			tfev_buf_byte(screen->out, mark);
 			tfev_buf_byte(screen->out, ' ');
 			column += 2;
 		}
 
-		size_t width =
-			tfev_add_name(screen->out, trace->run, trace->shared_prefix, name_width, screen->style->unicode);
+		size_t width = tfev_add_trace_name(screen->out, chart, trace, name_width, screen->style->unicode);
 
 		set_color(screen, 0);
 		column += width;
 		gap = name_width - width + GAP;
 	}
-	screen->text.size = 0;
-	tfev_trace_describe(chart, trace, &screen->text);
+	describe(screen, trace);
 	print_wrapped(screen, column, gap);
 }
 
@@ -239,7 +264,7 @@ static enum tfev_status paint(struct screen *screen, bool as_bars, struct tfev_e
 		area->x = tfev_axis_exact(TFEV_AXIS_LINEAR, bars.bounds, area->columns / 10);
 		tfev_area_paint_bars(area, &bars, tfev_trace_color(chart->traces.items[0]));
 	} else {
-		area->x = tfev_axis_horizontal(chart, area->columns / (chart->x_axis == TFEV_X_TIME ? 14 : 8));
+		area->x = tfev_axis_horizontal(chart, area->columns / (chart->x_axis == TFEV_X_TIME ? 14 : 8), 0);
 		tfev_area_paint_traces(area, chart);
 	}
 	return TFEV_OK;

@@ -4,7 +4,7 @@
 
 #include "chart/chart.h"
 
-#define TFEV_SCREEN_LISTED 10 /* The most runs that a legend names. */
+#define TFEV_SCREEN_LISTED 26 /* The most lines that a legend names, each by a letter. */
 
 struct tfev_screen_style {
 	size_t width;  /* The columns of a whole chart, labels included. */
@@ -14,6 +14,9 @@ struct tfev_screen_style {
 
 /* The bins that a trace needs in a chart of this style. */
 size_t tfev_screen_columns(const struct tfev_screen_style *style);
+
+/* Adds a line to stand above all charts. */
+void tfev_screen_add_heading(const char *title, const struct tfev_screen_style *style, struct tfev_buf *out);
 
 /* Adds a title, the chart with its axes, and a legend. `as_bars` draws the last step of a histogram as bars,
  * in place of bands over all steps. */

@@ -4,7 +4,8 @@
 
 #define MOST_SPOTS 80
 #define MOST_TIP_LINES 8000 /* Lines in all the tips of a document; each takes about 170 bytes. */
-#define LONGEST_NAME 18
+#define MOST_VALUES 6       /* In one tip. */
+#define LONGEST_NAME 24
 #define PADDING 6
 
 struct tip {
@@ -20,25 +21,26 @@ struct tip_points {
 	struct tip_point {
 		const struct tfev_trace *trace;
 		struct tfev_vertex vertex;
-	} items[TFEV_SVG_LISTED + 1];
+	} items[MOST_VALUES + 1];
 };
 
-size_t tfev_svg_spots(const struct tfev_map *charts)
+size_t tfev_svg_spots(const struct tfev_chart_set *set)
 {
 	size_t lines = 0;
 
-	for (size_t i = 0; i < charts->count; i++) {
-		const struct tfev_chart *chart = charts->items[i].value;
+	for (size_t i = 0; i < set->charts.count; i++) {
+		const struct tfev_chart *chart = tfev_chart_at(set, i);
 
-		lines +=
-			(1 + TFEV_MIN(chart->traces.count, TFEV_SVG_LISTED)) * (chart->kind == TFEV_HISTOGRAM ? 3 : 1);
+		lines += (1 + TFEV_MIN(chart->traces.count, MOST_VALUES)) * (chart->kind == TFEV_HISTOGRAM ? 3 : 1);
 	}
 	return TFEV_MIN(MOST_TIP_LINES / TFEV_MAX(lines, 1), MOST_SPOTS);
 }
 
-static void start_line(struct tip *tip)
+static void start_line(struct tip *tip, const struct tfev_owner *owner)
 {
-	tfev_buf_printf(&tip->lines, "<tspan x=\"%d\" dy=\"%d\">", PADDING, TFEV_SVG_LINE_HEIGHT);
+	tfev_buf_text(&tip->lines, "<tspan class=\"value");
+	tfev_svg_add_owner_class(&tip->lines, owner);
+	tfev_buf_printf(&tip->lines, "\" x=\"%d\" dy=\"%d\">", PADDING, TFEV_SVG_LINE_HEIGHT);
 }
 
 static void end_line(struct tip *tip, size_t letters)
@@ -49,18 +51,20 @@ static void end_line(struct tip *tip, size_t letters)
 }
 
 /* Adds a spot with the tip, and frees the tip. The box goes on the side that has more room. */
-static void add_spot(struct tfev_buf *out, double left, double right, struct tip *tip)
+static void add_spot(const struct tfev_drawing *drawing, double left, double right, struct tip *tip)
 {
+	struct tfev_buf *out = drawing->out;
 	double width = (double)(TFEV_SVG_LETTER * tip->letters + 2 * (size_t)PADDING);
-	double box = tip->left > TFEV_SVG_WIDTH - tip->right ? tip->left - width - 8 : tip->right + 8;
+	double box = tip->left > drawing->width - tip->right ? tip->left - width - 8 : tip->right + 8;
 
-	tfev_buf_printf(
-		out, "<g class=\"spot\"><rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"/><g class=\"tip\">",
-		left, TFEV_SVG_TOP, right - left, TFEV_SVG_BOTTOM - TFEV_SVG_TOP);
+	tfev_buf_printf(out,
+	                "<g class=\"spot\"><rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"none\"/>"
+	                "<g class=\"tip\" display=\"none\">",
+	                left, drawing->top, right - left, drawing->bottom - drawing->top);
 	tfev_buf_join(out, &tip->dots);
 	tfev_buf_printf(
 		out, "<g transform=\"translate(%.0f %d)\"><rect width=\"%.0f\" height=\"%zu\" rx=\"4\"/><text>",
-		fmax(fmin(box, TFEV_SVG_WIDTH - width - 1), 1), TFEV_SVG_TOP - 24, width,
+		fmax(fmin(box, drawing->width - width - 1), 1), TFEV_MAX(drawing->top - 24, 1), width,
 		TFEV_SVG_LINE_HEIGHT * tip->line_count + 8);
 	tfev_buf_join(out, &tip->lines);
 	tfev_buf_text(out, "</text></g></g></g>\n");
@@ -100,18 +104,21 @@ static void add_value(struct tip *tip, const struct tfev_drawing *drawing, const
 	const struct tfev_chart *chart = drawing->chart;
 	struct tfev_vertex place = tfev_svg_place(drawing, vertex);
 
-	tfev_buf_printf(&tip->dots, "<circle class=\"dot c%zu\" cx=\"%.0f\" cy=\"%.0f\" r=\"3.5\"/>",
-	                trace->color % TFEV_SVG_COLORS, place.x, place.y);
+	tfev_svg_start_path(&tip->dots, "dot", trace);
+	tfev_buf_byte(&tip->dots, 'M');
+	tfev_svg_add_pixel(&tip->dots, place);
+	tfev_buf_text(&tip->dots, "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0\"/>");
 	tip->left = fmin(tip->left, place.x);
 	tip->right = fmax(tip->right, place.x);
-	start_line(tip);
+	start_line(tip, trace->owner);
 
-	size_t name = chart->traces.count > 1 ? tfev_svg_add_run(&tip->lines, trace, LONGEST_NAME) : 0;
+	size_t name =
+		chart->traces.count > 1 ? tfev_svg_add_trace_name(&tip->lines, chart, trace, LONGEST_NAME) : 0;
 	size_t start = tip->lines.size;
 
 	tfev_buf_printf(&tip->lines, "%s%s at %s", chart->kind == TFEV_HISTOGRAM ? "median " : "",
 	                tfev_show_briefly(vertex.y).text, tfev_show_place(chart, vertex.x).text);
-	end_line(tip, name + tip->lines.size - start);
+	end_line(tip, name + name / 6 + tip->lines.size - start);
 }
 
 /* Keeps the points in falling order. Of too many, the middle one goes, so a run that stands out is named. */
@@ -122,10 +129,10 @@ static void add_point(struct tip_points *points, struct tip_point point)
 	for (; at > 0 && points->items[at - 1].vertex.y < point.vertex.y; at--)
 		points->items[at] = points->items[at - 1];
 	points->items[at] = point;
-	if (points->count <= TFEV_SVG_LISTED)
+	if (points->count <= MOST_VALUES)
 		return;
 	points->count--;
-	for (at = TFEV_SVG_LISTED / 2; at < points->count; at++)
+	for (at = MOST_VALUES / 2; at < points->count; at++)
 		points->items[at] = points->items[at + 1];
 }
 
@@ -133,7 +140,6 @@ static void add_point(struct tip_points *points, struct tip_point point)
 static struct tip tip_of_stretch(const struct tfev_drawing *drawing, size_t stretch, size_t count)
 {
 	const struct tfev_chart *chart = drawing->chart;
-	size_t band = chart->kind == TFEV_HISTOGRAM ? TFEV_BAND_COUNT / 2 : 0;
 	struct tip tip = {.left = INFINITY, .right = -INFINITY};
 	struct tip_points points = {0};
 
@@ -143,7 +149,7 @@ static struct tip tip_of_stretch(const struct tfev_drawing *drawing, size_t stre
 		size_t first = stretch * bins / count;
 		size_t end = (stretch + 1) * bins / count;
 
-		if (choose_vertex(point.trace->bins + band * bins + first, end - first, &point.vertex))
+		if (choose_vertex(tfev_trace_line(point.trace) + first, end - first, &point.vertex))
 			add_point(&points, point);
 	}
 	for (size_t i = 0; i < points.count; i++)
@@ -166,13 +172,13 @@ void tfev_svg_add_tips(const struct tfev_drawing *drawing, size_t spots)
 		if (previous.line_count) {
 			double right = round(5 * (previous.right + next.left)) / 10;
 
-			add_spot(drawing->out, left, right, &previous);
+			add_spot(drawing, left, right, &previous);
 			left = right;
 		}
 		previous = next;
 	}
 	if (previous.line_count)
-		add_spot(drawing->out, left, TFEV_SVG_RIGHT, &previous);
+		add_spot(drawing, left, drawing->right, &previous);
 }
 
 static struct tfev_shown edge_of_bar(const struct tfev_bars *bars, size_t bar)
@@ -190,13 +196,13 @@ void tfev_svg_add_bar_tips(const struct tfev_drawing *drawing, const struct tfev
 
 		if (bars->heights[i] == 0)
 			continue;
-		start_line(&tip);
+		start_line(&tip, NULL);
 
 		size_t start = tip.lines.size;
 
 		tfev_buf_printf(&tip.lines, "%s from %s to %s", tfev_show_briefly(bars->heights[i]).text,
 		                edge_of_bar(bars, i).text, edge_of_bar(bars, i + 1).text);
 		end_line(&tip, tip.lines.size - start);
-		add_spot(drawing->out, tip.left, tip.right, &tip);
+		add_spot(drawing, tip.left, tip.right, &tip);
 	}
 }

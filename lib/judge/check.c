@@ -1,6 +1,7 @@
 #include "judge/check.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/match.h"
@@ -39,6 +40,12 @@ static bool has_other_rules(const struct tfev_check_options *options)
 {
 	return options->expressions.count || options->rule_files.count || options->required.count ||
 	       options->max_age.given || tfev_trends_are_on(&options->trend);
+}
+
+bool tfev_check_has_rules(const struct tfev_check_options *options)
+{
+	return options->finite || options->strict || has_other_rules(options) ||
+	       tfev_trends_are_tuned(&options->trend);
 }
 
 /* Unless a rule for overlaps is given, the default one is only for the expressions and the trends. The other
@@ -135,14 +142,13 @@ static enum tfev_status see_damage(void *context, const struct tfev_run *run, co
 
 /* Passes a rule if nothing has failed since the last call. */
 static enum tfev_status pass_if_clean(struct checker *checker, const struct tfev_run *run, const char *rule,
-                                      struct tfev_error *err)
+                                      const char *evidence, struct tfev_error *err)
 {
+	struct tfev_finding finding = {.run = run->name, .rule = tfev_str(rule), .evidence = evidence};
 	bool is_clean = checker->verdict->failed == checker->failed_before;
 
 	checker->failed_before = checker->verdict->failed;
-	return is_clean ? tfev_verdict_pass(checker->verdict,
-	                                    (struct tfev_finding){.run = run->name, .rule = tfev_str(rule)}, err)
-	                : TFEV_OK;
+	return is_clean ? tfev_verdict_pass(checker->verdict, finding, err) : TFEV_OK;
 }
 
 /* A glob that only selects gets no finding when it matches. */
@@ -198,7 +204,9 @@ static enum tfev_status judge_age(struct checker *checker, const struct tfev_run
 		                         "the newest point is from %s, which is in the future",
 		                         tfev_show_time(newest).text);
 	if (age <= limit)
-		return tfev_verdict_pass(checker->verdict, finding, err);
+		return tfev_verdict_pass_because(
+			checker->verdict, finding, err, "the newest point is %s old, and may be %s",
+			tfev_show_duration(fmax(age, 0)).text, tfev_show_duration(limit).text);
 	return tfev_verdict_fail(
 		checker->verdict, finding, err, "the newest point is from %s, which is %s ago, more than %s",
 		tfev_show_time(newest).text, tfev_show_duration(age).text, tfev_show_duration(limit).text);
@@ -228,7 +236,11 @@ static enum tfev_status judge_finite(struct checker *checker, const struct tfev_
 		tfev_tally_add(&checker->empty_runs,
 		               "run %s has no point to check; --finite --require TAG makes that a failure",
 		               run->name.data);
-	return pass_if_clean(checker, run, "finite", err);
+
+	struct tfev_shown evidence;
+
+	(void)snprintf(evidence.text, sizeof evidence.text, "%" PRIu64 " point%s", points, tfev_plural(points));
+	return pass_if_clean(checker, run, "finite", evidence.text, err);
 }
 
 /* Whether some rule counts the tag's non-finite values, or has met one. What a series expression met is not
@@ -309,7 +321,7 @@ static enum tfev_status end_run(void *context, const struct tfev_run *run,
 {
 	struct checker *checker = context;
 
-	TFEV_TRY(pass_if_clean(checker, run, "integrity", err));
+	TFEV_TRY(pass_if_clean(checker, run, "integrity", NULL, err));
 	TFEV_TRY(judge_series(checker, run, list, err));
 	checker->series = list;
 	TFEV_TRY(tfev_measuring_visitor.end_run(&checker->measurer, run, list, err));
@@ -323,8 +335,11 @@ static enum tfev_status load_rules(struct checker *checker, struct tfev_error *e
 	struct tfev_measurer *measurer = &checker->measurer;
 
 	TFEV_TRY(tfev_rules_load(&checker->rules, &options->expressions, &options->rule_files, err));
-	TFEV_TRY(tfev_measurer_start(measurer, &checker->rules, &options->query, options->baseline, checker->env,
-	                             err));
+
+	bool skips_baseline = options->baseline_is_optional && !checker->rules.uses_baseline;
+
+	TFEV_TRY(tfev_measurer_start(measurer, &checker->rules, &options->query,
+	                             skips_baseline ? NULL : options->baseline, checker->env, err));
 	measurer->each = judge_measured;
 	measurer->context = checker;
 	return tfev_trends_start(&checker->trends, &options->query.tags, &measurer->curve_globs, err);
@@ -332,7 +347,7 @@ static enum tfev_status load_rules(struct checker *checker, struct tfev_error *e
 
 static bool may_read_twice(const struct checker *checker)
 {
-	return checker->rules.count || checker->measurer.curve_globs.count ||
+	return checker->rules.count || checker->measurer.curve_globs.count || checker->options->query.kept_open ||
 	       tfev_overlap_takes_points_back(checker->options->query.overlap);
 }
 
@@ -381,11 +396,12 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 enum tfev_status tfev_check_log(const struct tfev_check_options *options, const struct tfev_log *log,
                                 struct tfev_verdict *verdict, struct tfev_env *env, struct tfev_error *err)
 {
-	struct tfev_log opened = {0};
+	struct tfev_log own = {0};
+	struct tfev_log *opened = options->query.kept_open ? &options->query.kept_open->log : &own;
 	struct checker checker = {.options = options,
 	                          .verdict = verdict,
 	                          .env = env,
-	                          .log = log ? log : &opened,
+	                          .log = log ? log : opened,
 	                          .trends = {.options = &options->trend, .verdict = verdict, .env = env},
 	                          .checks_finite = options->finite || !has_other_rules(options)};
 	enum tfev_status status = load_rules(&checker, err);
@@ -393,10 +409,10 @@ enum tfev_status tfev_check_log(const struct tfev_check_options *options, const 
 	                 (may_read_twice(&checker) ? TFEV_LOG_REREAD : 0);
 
 	if (status == TFEV_OK && !log)
-		status = tfev_log_open(&opened, &options->query, flags, env, err);
+		status = tfev_log_open(opened, &options->query, flags, env, err);
 	if (status == TFEV_OK)
 		status = check_runs(&checker, err);
-	tfev_log_free(&opened);
+	tfev_log_free(&own);
 	tfev_measurer_free(&checker.measurer);
 	tfev_exprs_free(&checker.rules);
 	return status;

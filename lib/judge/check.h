@@ -8,12 +8,16 @@ struct tfev_check_options {
 	struct tfev_query query; /* Its LOGs may also be npz or npy files, for `finite`. */
 	struct tfev_words expressions, rule_files;
 	const char *baseline;
-	bool finite; /* Also if there is no other rule. */
+	bool baseline_is_optional; /* It is no error if no rule reads the baseline. */
+	bool finite;               /* Also if there is no other rule. */
 	struct tfev_words required;
 	struct tfev_optional_number max_age;
 	bool strict; /* An unfinished last record is a failure. */
 	struct tfev_trend_options trend;
 };
+
+/* Whether anything but the query and the baseline is set. */
+bool tfev_check_has_rules(const struct tfev_check_options *options);
 
 TFEV_MUST_USE enum tfev_status tfev_check(const struct tfev_check_options *options,
                                           struct tfev_verdict *verdict, struct tfev_env *env,

@@ -285,7 +285,9 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 	/* Only the whole list of runs tells which are missing, and the first shard is the one to say so. */
 	unsharded.shard = (struct tfev_shard){0};
 	TFEV_TRY(tfev_log_open(&differ->log, &unsharded,
-	                       tfev_scan_log_flags(&scan) | TFEV_LOG_CALLER_TELLS_UNREAD, env, err));
+	                       (unsharded.kept_open ? TFEV_LOG_REREAD : 0) | tfev_scan_log_flags(&scan) |
+	                           TFEV_LOG_CALLER_TELLS_UNREAD,
+	                       env, err));
 	TFEV_TRY(tfev_baseline_scan(&scan, options->baseline, err));
 	TFEV_TRY(tfev_verdict_unread(differ->verdict, &differ->log, err));
 	for (size_t i = 0; i < differ->log.runs.count; i++)
@@ -316,7 +318,10 @@ enum tfev_status tfev_diff(const struct tfev_diff_options *options, struct tfev_
 	struct differ differ = {.options = options, .verdict = verdict, .env = env};
 	enum tfev_status status = diff(&differ, env, err);
 
-	tfev_log_free(&differ.log);
+	if (options->query.kept_open)
+		options->query.kept_open->log = differ.log;
+	else
+		tfev_log_free(&differ.log);
 	for (size_t i = 0; i < differ.baseline.count; i++) {
 		struct tfev_map *curves = differ.baseline.items[i].value;
 

@@ -2,12 +2,15 @@
 
 #include "format/text.h"
 
+#define LONGEST_EVIDENCE 1000
+
 struct judge {
 	struct tfev_str run;
 	struct tfev_verdict *verdict;
 	const struct tfev_scope *scope;
 	const struct tfev_node *part;
 	struct tfev_result last_failure; /* The previous failure of the current rule. */
+	struct tfev_buf evidence;        /* Why the current rule's parts between "and"s hold. */
 };
 
 static enum tfev_status add_rule(void *rules, struct tfev_str text, struct tfev_error *err)
@@ -37,6 +40,67 @@ static bool is_repeat(const struct tfev_result *result, const struct tfev_result
 	       tfev_str_equal(result->unusable, before->unusable) && tfev_str_equal(result->tag, before->tag);
 }
 
+static bool is_comparison(const struct tfev_node *node)
+{
+	return node->operation >= TFEV_OP_LESS_OR_EQUAL && node->operation <= TFEV_OP_GREATER;
+}
+
+/* Whether the node is the tag as a series, or a statistic of just that. */
+static bool is_about(const struct tfev_node *node, const struct tfev_binding *binding, struct tfev_str tag)
+{
+	if (node->operation == TFEV_OP_SERIES_STATISTIC)
+		node = node->left;
+	return (node->operation == TFEV_OP_STATISTIC || node->operation == TFEV_OP_TAG) &&
+	       tfev_str_equal(binding->tags[node->pattern], tag);
+}
+
+static bool gives_average(enum tfev_function function)
+{
+	return function == TFEV_FN_MEAN || function == TFEV_FN_MEDIAN || function == TFEV_FN_QUANTILE ||
+	       function == TFEV_FN_EMA;
+}
+
+static bool gives_point(enum tfev_function function)
+{
+	return function == TFEV_FN_FIRST || function == TFEV_FN_LAST || function == TFEV_FN_MIN ||
+	       function == TFEV_FN_MAX || function == TFEV_FN_AT;
+}
+
+/* Finds the limit on the tag's values: 3 in "max(loss) < 3", and 10 in "count(grad_norm > 10) <= 3". */
+static struct tfev_finding_marks marks_of(const struct tfev_node *part, const struct tfev_binding *binding,
+                                          const struct tfev_result *result)
+{
+	struct tfev_finding_marks marks = {0};
+
+	if (!is_comparison(part))
+		return marks;
+
+	/* A result is about the left side of a comparison, unless that is a mere number. */
+	const struct tfev_node *side = part->left->operation == TFEV_OP_NUMBER ? part->right : part->left;
+	const struct tfev_node *series = side->operation == TFEV_OP_SERIES_STATISTIC ? side->left : NULL;
+
+	if (is_about(side, binding, result->tag) &&
+	    (gives_point(side->function) || gives_average(side->function)))
+		marks.limit = result->limit;
+	if (is_about(side, binding, result->tag) && gives_average(side->function))
+		marks.value = result->value;
+	if (series && is_comparison(series) && series->left->operation == TFEV_OP_TAG &&
+	    is_about(series->left, binding, result->tag) && series->right->operation == TFEV_OP_NUMBER)
+		marks.limit = series->right->number;
+	return marks;
+}
+
+static enum tfev_status pass_part(struct judge *judge, const struct tfev_expr *rule,
+                                  struct tfev_finding finding, const char *evidence, struct tfev_error *err)
+{
+	finding.evidence = evidence;
+	if (judge->part == rule->root)
+		return tfev_verdict_pass(judge->verdict, finding, err);
+	if (judge->evidence.size < LONGEST_EVIDENCE)
+		tfev_buf_printf(&judge->evidence, "%s%s", judge->evidence.size ? "; " : "", evidence);
+	return TFEV_OK;
+}
+
 static enum tfev_status judge_binding(void *context, const struct tfev_binding *binding,
                                       struct tfev_error *err)
 {
@@ -51,10 +115,11 @@ static enum tfev_status judge_binding(void *context, const struct tfev_binding *
 	                               .step = result.step,
 	                               .value = result.value,
 	                               .limit = result.limit,
-	                               .message_names_tag = result.is_missing};
+	                               .message_names_tag = result.is_missing,
+	                               .marks = marks_of(judge->part, binding, &result)};
 
 	if (!result.has_problem && tfev_result_is_true(&result))
-		return judge->part == binding->expr->root ? tfev_verdict_pass(judge->verdict, finding, err) : TFEV_OK;
+		return pass_part(judge, binding->expr, finding, result.message, err);
 
 	if (is_repeat(&result, &judge->last_failure))
 		return TFEV_OK;
@@ -73,17 +138,31 @@ static enum tfev_status judge_parts(struct judge *judge, const struct tfev_expr 
 	return tfev_part_each_binding(rule, node, judge->scope, judge_binding, judge, err);
 }
 
+static enum tfev_status judge_rule(struct judge *judge, const struct tfev_expr *rule, struct tfev_error *err)
+{
+	uint64_t failed = judge->verdict->failed;
+
+	TFEV_TRY(judge_parts(judge, rule, rule->root, err));
+	if (rule->root->operation != TFEV_OP_AND || judge->verdict->failed > failed)
+		return TFEV_OK;
+
+	struct tfev_finding finding = {
+		.run = judge->run, .rule = rule->name, .evidence = tfev_buf_cstr(&judge->evidence)};
+
+	TFEV_TRY(tfev_buf_status(&judge->evidence, err));
+	return tfev_verdict_pass(judge->verdict, finding, err);
+}
+
 enum tfev_status tfev_rules_judge(const struct tfev_exprs *rules, const struct tfev_scope *scope,
                                   struct tfev_str run, struct tfev_verdict *verdict, struct tfev_error *err)
 {
-	for (size_t i = 0; i < rules->count; i++) {
-		const struct tfev_expr *rule = &rules->items[i];
-		struct judge judge = {.run = run, .verdict = verdict, .scope = scope};
-		uint64_t failed = verdict->failed;
+	enum tfev_status status = TFEV_OK;
 
-		TFEV_TRY(judge_parts(&judge, rule, rule->root, err));
-		if (rule->root->operation == TFEV_OP_AND && verdict->failed == failed)
-			TFEV_TRY(tfev_verdict_pass(verdict, (struct tfev_finding){.run = run, .rule = rule->name}, err));
+	for (size_t i = 0; i < rules->count && status == TFEV_OK; i++) {
+		struct judge judge = {.run = run, .verdict = verdict, .scope = scope};
+
+		status = judge_rule(&judge, &rules->items[i], err);
+		tfev_buf_free(&judge.evidence);
 	}
-	return TFEV_OK;
+	return status;
 }

@@ -369,11 +369,22 @@ static enum tfev_status report_values(struct tfev_verdict *verdict, struct tfev_
 	finding.largest = with_few_digits(diff->largest);
 	finding.largest_step = tfev_integer(diff->largest_step);
 	if (diff->diverging.count == 0)
-		return tfev_verdict_pass(verdict, finding, err);
+		return tfev_verdict_pass_because(verdict, finding, err,
+		                                 "%" PRIu64 " step%s, which differ%s by at most %s",
+		                                 diff->common.count, tfev_plural(diff->common.count),
+		                                 diff->common.count == 1 ? "s" : "", tfev_show(finding.largest).text);
 
 	finding.step = tfev_integer(diff->diverging.first.step);
 	finding.value = diff->value;
 	finding.limit = diff->baseline_value;
+	finding.marks = (struct tfev_finding_marks){
+		.value = finding.value,
+		.limit = finding.limit,
+		.limit_is_local = true,
+		.later_steps = &diff->largest_step,
+		/* A later step is marked on the point as it was logged, which a smoothed line misses. */
+		.later_step_count =
+			diff->largest_step != finding.step.integer && diff->options->smoothing.value == 0};
 	return tfev_verdict_fail(
 		verdict, finding, err,
 		"%s%s%s, but %s in the baseline; %" PRIu64 " of %" PRIu64

@@ -13,6 +13,7 @@
 #define MAD_TO_SIGMA 1.4826 /* For normal noise. */
 #define LEAST_SPREAD 0.01   /* Of the median, so that a nearly constant curve may still wobble. */
 #define RISE_TO_SPREAD 0.4  /* Skewed noise, such as the loss of small batches has, outruns its MAD. */
+#define LATER_SPIKES 20     /* So many after the first are marked on a chart. */
 #define PLATEAU_PARTS 5
 #define PLATEAU_GAIN 0.01
 
@@ -68,6 +69,7 @@ static enum tfev_status judge_spikes(const struct tfev_batch *curve, const struc
 {
 	size_t size = spike_window(options);
 	uint64_t spikes = 0;
+	int64_t later_steps[LATER_SPIKES];
 	double *window = tfev_calloc(TFEV_MIN(size, curve->count), sizeof *window);
 
 	if (!window)
@@ -75,16 +77,23 @@ static enum tfev_status judge_spikes(const struct tfev_batch *curve, const struc
 	for (size_t i = TFEV_MIN(size, LEAST_HISTORY); i < curve->count; i++) {
 		double limit = spike_limit(curve, options, i, TFEV_MIN(i, size), window);
 
-		if (badness_at(curve, options, i) > limit && spikes++ == 0) {
+		if (!(badness_at(curve, options, i) > limit))
+			continue;
+		if (spikes++ == 0) {
 			finding.step = tfev_integer(curve->steps[i]);
 			finding.value = curve->values[i];
 			finding.limit = tfev_float((float)turned(options, limit));
+		} else if (finding.marks.later_step_count < LATER_SPIKES) {
+			later_steps[finding.marks.later_step_count++] = curve->steps[i];
 		}
 	}
 	free(window);
 
 	if (spikes == 0)
-		return tfev_verdict_pass(verdict, finding, err);
+		return tfev_verdict_pass_because(verdict, finding, err, "no spike in %zu points", curve->count);
+	finding.marks.limit = finding.limit;
+	finding.marks.limit_is_local = true;
+	finding.marks.later_steps = later_steps;
 	return tfev_verdict_fail(
 		verdict, finding, err,
 		"%s is beyond %s, the limit that the points before it set (%" PRIu64 " spike%s in all)",
@@ -110,17 +119,22 @@ static enum tfev_status judge_plateau(const struct tfev_batch *curve,
 	double earlier = mean_badness(curve, options, curve->count - 2 * size, size);
 	double later = mean_badness(curve, options, curve->count - size, size);
 	double limit = earlier - tfev_number_or(options->plateau_gain, PLATEAU_GAIN) * fabs(earlier);
+	const char *better = options->worse == TFEV_WORSE_LOWER ? ">" : "<";
 
 	finding.step = tfev_integer(curve->steps[curve->count - 1]);
 	finding.value = tfev_float((float)turned(options, later));
 	finding.limit = tfev_float((float)turned(options, limit));
+	finding.marks =
+		(struct tfev_finding_marks){.value = finding.value, .limit = finding.limit, .limit_is_local = true};
 	if (later < limit)
-		return tfev_verdict_pass(verdict, finding, err);
+		return tfev_verdict_pass_because(
+			verdict, finding, err, "the mean of the last %zu point%s is %s, which is %s %s", size,
+			tfev_plural(size), tfev_show(finding.value).text, better, tfev_show(finding.limit).text);
 	return tfev_verdict_fail(
 		verdict, finding, err,
 		"the mean of the last %zu point%s is %s, not %s %s; that of the %zu before was %s", size,
-		tfev_plural(size), tfev_show(finding.value).text, options->worse == TFEV_WORSE_LOWER ? ">" : "<",
-		tfev_show(finding.limit).text, size, tfev_show(tfev_float((float)turned(options, earlier))).text);
+		tfev_plural(size), tfev_show(finding.value).text, better, tfev_show(finding.limit).text, size,
+		tfev_show(tfev_float((float)turned(options, earlier))).text);
 }
 
 /* One of the two tests. */

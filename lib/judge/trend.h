@@ -30,6 +30,12 @@ static inline bool tfev_trends_are_on(const struct tfev_trend_options *options)
 	return options->no_spikes || options->no_plateau;
 }
 
+static inline bool tfev_trends_are_tuned(const struct tfev_trend_options *options)
+{
+	return options->curves.count || options->worse || options->spike_window || options->spike_factor.given ||
+	       options->plateau_window || options->plateau_gain.given;
+}
+
 /* Set the first three. */
 struct tfev_trends {
 	const struct tfev_trend_options *options;

@@ -28,6 +28,20 @@ enum tfev_status tfev_verdict_pass(struct tfev_verdict *verdict, struct tfev_fin
 	return verdict->take(verdict, &finding, err);
 }
 
+enum tfev_status tfev_verdict_pass_because(struct tfev_verdict *verdict, struct tfev_finding finding,
+                                           struct tfev_error *err, const char *format, ...)
+{
+	char evidence[256];
+	va_list arguments;
+
+	va_start(arguments, format);
+	(void)vsnprintf(evidence, sizeof evidence, format, arguments);
+	va_end(arguments);
+
+	finding.evidence = evidence;
+	return tfev_verdict_pass(verdict, finding, err);
+}
+
 enum tfev_status tfev_verdict_fail(struct tfev_verdict *verdict, struct tfev_finding finding,
                                    struct tfev_error *err, const char *format, ...)
 {

@@ -5,6 +5,16 @@
 #include "base/number.h"
 #include "read/scan.h"
 
+/* What the chart of a finding's tag shows of the finding. Its own value and limit may be counts or ages,
+ * which have no place there. Members that do not apply are zeroed. */
+struct tfev_finding_marks {
+	struct tfev_number value; /* What failed at the finding's step, if that is not the series' own point. */
+	struct tfev_number limit;
+	bool limit_is_local;        /* It holds only at the finding's step. */
+	const int64_t *later_steps; /* Some more steps that fail. */
+	size_t later_step_count;
+};
+
 /* A finding is valid only during the call that receives it. Members that do not apply are zeroed. */
 struct tfev_finding {
 	bool passed;
@@ -16,6 +26,9 @@ struct tfev_finding {
 	const char *message;
 	bool message_names_tag; /* As in: the run has no tag "loss". A description need not repeat the tag. */
 	const char *fix;        /* What the user can do about a failure. */
+
+	const char *evidence; /* Of a pass, for people: "last(loss) is 0.2, which is < 1". */
+	struct tfev_finding_marks marks;
 };
 
 /* A finding that points at a record. */
@@ -37,6 +50,11 @@ static inline bool tfev_verdict_is_no(const struct tfev_verdict *verdict)
 
 TFEV_MUST_USE enum tfev_status tfev_verdict_pass(struct tfev_verdict *verdict, struct tfev_finding finding,
                                                  struct tfev_error *err);
+
+/* The format gives the finding's evidence. */
+TFEV_MUST_USE TFEV_PRINTF(4, 5) enum tfev_status
+	tfev_verdict_pass_because(struct tfev_verdict *verdict, struct tfev_finding finding,
+                              struct tfev_error *err, const char *format, ...);
 
 /* The format gives the finding's message. */
 TFEV_MUST_USE TFEV_PRINTF(4, 5) enum tfev_status

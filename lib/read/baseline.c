@@ -1,23 +1,39 @@
 #include "read/baseline.h"
 
-enum tfev_status tfev_baseline_scan(struct tfev_scan *scan, const char *path, struct tfev_error *err)
+enum tfev_status tfev_baseline_open(struct tfev_open_logs *logs, const struct tfev_query *query,
+                                    const char *path, struct tfev_env *env, struct tfev_error *err)
 {
-	struct tfev_query query = {.logs = {.items = &path, .count = 1},
-	                           .overlap = scan->query->overlap,
-	                           .derive = scan->query->derive,
-	                           .fold = tfev_query_folds(scan->query),
-	                           .fold_depth = scan->query->fold_depth};
-	struct tfev_log log;
+	struct tfev_query of_baseline = {.logs = {.items = &path, .count = 1},
+	                                 .overlap = query->overlap,
+	                                 .derive = query->derive,
+	                                 .fold = tfev_query_folds(query),
+	                                 .fold_depth = query->fold_depth};
+
+	if (logs->has_baseline)
+		return TFEV_OK;
 
 	/* With several LOGs, the globs are for names that begin with a LOG, which the baseline's do not. */
-	if (scan->query->logs.count == 1)
-		query.runs = scan->query->runs;
+	if (query->logs.count == 1)
+		of_baseline.runs = query->runs;
+	logs->has_baseline = true;
+	return tfev_log_open(&logs->baseline, &of_baseline, TFEV_LOG_BASELINE, env, err);
+}
 
-	enum tfev_status status = tfev_log_open(&log, &query, TFEV_LOG_BASELINE, scan->env, err);
+void tfev_open_logs_free(struct tfev_open_logs *logs)
+{
+	tfev_log_free(&logs->log);
+	tfev_log_free(&logs->baseline);
+}
+
+enum tfev_status tfev_baseline_scan(struct tfev_scan *scan, const char *path, struct tfev_error *err)
+{
+	struct tfev_open_logs own = {0};
+	struct tfev_open_logs *logs = scan->query->kept_open ? scan->query->kept_open : &own;
+	enum tfev_status status = tfev_baseline_open(logs, scan->query, path, scan->env, err);
 
 	if (status == TFEV_OK)
-		status = tfev_scan_log(scan, &log, err);
-	tfev_log_free(&log);
+		status = tfev_scan_log(scan, &logs->baseline, err);
+	tfev_open_logs_free(&own);
 	return status;
 }
 

@@ -5,6 +5,20 @@
 #include "base/map.h"
 #include "read/scan.h"
 
+/* A log and its baseline, open so that charts can show the very points that were judged, even of a pipe or a
+ * file that grows. Start it zeroed. */
+struct tfev_open_logs {
+	struct tfev_log log, baseline;
+	bool has_baseline;
+};
+
+/* Opens logs->baseline, unless it is open already. It can be read any number of times. */
+TFEV_MUST_USE enum tfev_status tfev_baseline_open(struct tfev_open_logs *logs, const struct tfev_query *query,
+                                                  const char *path, struct tfev_env *env,
+                                                  struct tfev_error *err);
+
+void tfev_open_logs_free(struct tfev_open_logs *logs);
+
 /* Scans a baseline. The query's selectors apply, but not its LOGs, its runs or its shard. */
 TFEV_MUST_USE enum tfev_status tfev_baseline_scan(struct tfev_scan *scan, const char *path,
                                                   struct tfev_error *err);

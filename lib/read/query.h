@@ -60,6 +60,9 @@ struct tfev_query {
 	size_t fold_depth;    /* If not 0, so many parts of a run's name are its trial. */
 	struct tfev_words by; /* Lists of the hparams to group by; see read/run_groups.h. */
 	const char *group_by; /* A regular expression to group the names of runs by, or NULL. */
+
+	/* Unless NULL, check and diff leave their log and its baseline open there; see read/baseline.h. */
+	struct tfev_open_logs *kept_open;
 };
 
 /* Whether the tag globs select a series. Events that are not summaries have no tag, so --tag drops them. */

@@ -17,10 +17,21 @@ static const struct {
 	[TFEV_OF_DIFF] = {"tfev diff", "status run rule tag step value baseline largest largest_step message"},
 };
 
+static void describe_pass(struct tfev_buf *out, const struct tfev_finding *finding)
+{
+	tfev_buf_add(out, finding->tag);
+	if (finding->evidence)
+		tfev_buf_printf(out, "%s%s", finding->tag.size ? ": " : "", finding->evidence);
+}
+
 void tfev_finding_describe(struct tfev_buf *out, const struct tfev_finding *finding)
 {
 	size_t start = out->size;
 
+	if (finding->passed) {
+		describe_pass(out, finding);
+		return;
+	}
 	if (finding->file.size) {
 		tfev_buf_add(out, finding->file);
 		tfev_buf_text(out, ": ");
@@ -178,7 +189,7 @@ static void add_markdown(struct tfev_findings *findings, const struct tfev_findi
 	tfev_buf_text(out, finding->passed ? "| pass |" : "| **FAIL** |");
 	add_markdown_cell(out, finding->run);
 	add_markdown_cell(out, finding->rule);
-	add_markdown_cell(out, finding->passed ? finding->tag : description_of(findings, finding));
+	add_markdown_cell(out, description_of(findings, finding));
 	tfev_buf_byte(out, '\n');
 	if (out->failed)
 		return;
@@ -244,6 +255,8 @@ static enum tfev_status take(struct tfev_verdict *verdict, const struct tfev_fin
 	enum tfev_format format = findings->sheet.options.format;
 	struct tfev_sink *out = findings->sheet.out;
 
+	if (findings->copies)
+		TFEV_TRY(tfev_finding_list_add(findings->copies, finding, err));
 	if (is_sheet(format))
 		return add_row(findings, finding, err);
 

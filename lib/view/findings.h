@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "judge/verdict.h"
+#include "view/finding_list.h"
 #include "view/sheet.h"
 
 /* The command that the findings come from, which decides the title and the columns. */
@@ -15,6 +16,8 @@ enum tfev_judge {
 
 struct tfev_findings {
 	struct tfev_verdict verdict; /* The verdict to hand to the judge. */
+
+	struct tfev_finding_list *copies; /* Unless NULL, it gets each finding too. */
 
 	enum tfev_judge judge;
 	struct tfev_sheet sheet;
@@ -36,7 +39,7 @@ void tfev_findings_start(struct tfev_findings *findings, enum tfev_judge judge, 
 TFEV_MUST_USE enum tfev_status tfev_findings_finish(struct tfev_findings *findings, enum tfev_status status,
                                                     struct tfev_error *err);
 
-/* Adds "WHERE: MESSAGE" for a failure, unescaped. */
+/* Adds "WHERE: MESSAGE" for a failure, and "TAG: EVIDENCE" for a pass, unescaped. */
 void tfev_finding_describe(struct tfev_buf *out, const struct tfev_finding *finding);
 
 #endif

@@ -9,12 +9,22 @@ struct tfev_plot_options {
 	struct tfev_query query;
 	struct tfev_chart_options chart;
 	const char *path;     /* For SVG, or NULL. */
-	size_t width, height; /* In characters; 0 follows the window. */
+	const char *title;    /* May be NULL. */
+	size_t width, height; /* Of one chart, in characters, or in pixels for SVG. 0 is the default. */
 	bool ascii;
 	bool bars; /* Show a histogram's latest step, also if it has more. */
 };
 
 TFEV_MUST_USE enum tfev_status tfev_plot(const struct tfev_plot_options *options, struct tfev_sink *out,
                                          struct tfev_env *env, struct tfev_error *err);
+
+/* Draws again whenever the log changes, until something fails. The LOGs need not exist yet.
+ *
+ * `measure_window` brings the sink's size up to date. Each drawing then replaces the one before; if it is
+ * NULL, one follows the other. */
+TFEV_MUST_USE enum tfev_status tfev_plot_follow(const struct tfev_plot_options *options,
+                                                struct tfev_sink *out,
+                                                void (*measure_window)(struct tfev_sink *out),
+                                                struct tfev_env *env, struct tfev_error *err);
 
 #endif

@@ -2,27 +2,39 @@
 #ifndef TFEV_VIEW_REPORT_PARTS_H
 #define TFEV_VIEW_REPORT_PARTS_H
 
-#include "chart/chart_set.h"
-#include "judge/verdict.h"
+#include "view/report_page.h"
 
-/* A verdict that becomes the rows of a table, with the failures first. Free both buffers afterwards. */
-struct tfev_report_checks {
-	struct tfev_verdict verdict;
-	struct tfev_buf failures, passes;
-};
+/* The rules for the whole page, with those that hide a run when its box is cleared. */
+void tfev_report_add_css(struct tfev_buf *out, const struct tfev_report_page *page);
 
-void tfev_report_checks_start(struct tfev_report_checks *checks);
+/* Whether the page has a box for each run or group, to hide and show it. */
+bool tfev_report_has_switches(const struct tfev_report_page *page);
+void tfev_report_add_switches(struct tfev_buf *out, const struct tfev_chart_set *set);
 
-void tfev_report_add_checks(struct tfev_buf *page, const struct tfev_report_checks *checks);
-TFEV_MUST_USE enum tfev_status tfev_report_add_runs(struct tfev_buf *page, const struct tfev_chart_set *set,
+/* The failures, the charts on which they lie, and the passes. */
+void tfev_report_add_checks(struct tfev_buf *out, const struct tfev_report_page *page);
+
+/* A table's cell with a run's name, less the words that all runs share. Unless `owner` is NULL, it begins
+ * with the key to that owner's lines. */
+void tfev_report_add_run_cell(struct tfev_buf *out, const struct tfev_chart_set *set, struct tfev_str name,
+                              const struct tfev_owner *owner);
+
+/* The marker of an owner's lines in their colour, if these are the same in all charts. */
+void tfev_report_add_key(struct tfev_buf *out, const struct tfev_chart_set *set,
+                         const struct tfev_owner *owner);
+
+TFEV_MUST_USE enum tfev_status tfev_report_add_runs(struct tfev_buf *out, const struct tfev_chart_set *set,
                                                     struct tfev_error *err);
 
-/* Scalars or histograms, grouped by what their tags have before the first slash. */
-TFEV_MUST_USE enum tfev_status tfev_report_add_charts(struct tfev_buf *page, const struct tfev_chart_set *set,
+/* The charts that mark a failure. */
+void tfev_report_add_failing_charts(struct tfev_buf *out, const struct tfev_chart_set *set);
+
+/* The other charts of a kind, grouped by what their tags have before the first slash. */
+TFEV_MUST_USE enum tfev_status tfev_report_add_charts(struct tfev_buf *out, const struct tfev_chart_set *set,
                                                       enum tfev_kind kind, struct tfev_error *err);
 
-/* Images or text. */
-void tfev_report_add_latest_values(struct tfev_buf *page, const struct tfev_chart_set *set,
+/* Images, audio or text. */
+void tfev_report_add_latest_values(struct tfev_buf *out, const struct tfev_chart_set *set,
                                    enum tfev_kind kind);
 
 #endif

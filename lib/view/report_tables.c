@@ -1,15 +1,10 @@
-/* The tables of a report: the checks, and the runs with their hparams. */
-#include <inttypes.h>
-
+/* The table of a report's runs, with their hparams. */
 #include "base/clock.h"
 #include "base/escape.h"
-#include "chart/svg.h"
 #include "view/details.h"
-#include "view/findings.h"
 #include "view/grid.h"
 #include "view/report_parts.h"
 
-#define MOST_ROWS 500  /* The most rows of failures, and the most of passes. */
 #define FEW_HPARAMS 18 /* More hparams would push the charts down, so they start folded. */
 
 static void add_element(struct tfev_buf *out, const char *element, struct tfev_str text)
@@ -27,70 +22,31 @@ static void add_cell(struct tfev_buf *out, const char *element, struct tfev_cell
 	add_element(out, element, cell.text.size ? cell.text : tfev_str(number.text));
 }
 
-static enum tfev_status take_finding(struct tfev_verdict *verdict, const struct tfev_finding *finding,
-                                     struct tfev_error *err)
+void tfev_report_add_run_cell(struct tfev_buf *out, const struct tfev_chart_set *set, struct tfev_str name,
+                              const struct tfev_owner *owner)
 {
-	struct tfev_report_checks *checks = (struct tfev_report_checks *)verdict;
-	struct tfev_buf *rows = finding->passed ? &checks->passes : &checks->failures;
-	struct tfev_buf details = {0};
-
-	if ((finding->passed ? verdict->passed : verdict->failed) > MOST_ROWS)
-		return TFEV_OK;
-	if (finding->passed) {
-		tfev_buf_add(&details, finding->tag);
-		tfev_buf_text(&details, finding->tag.size && finding->value.type ? ": " : "");
-		tfev_buf_number(&details, finding->value);
-	} else {
-		tfev_finding_describe(&details, finding);
-	}
-
-	tfev_buf_text(rows,
-	              finding->passed ? "<tr><td class=\"c2\">pass</td>" : "<tr><td class=\"bad\">FAIL</td>");
-	add_element(rows, "td", finding->run);
-	add_element(rows, "td class=\"code\"", finding->rule);
-	add_element(rows, "td class=\"wide\"", tfev_buf_str(&details));
-	tfev_buf_text(rows, "</tr>\n");
-	rows->failed |= details.failed;
-	tfev_buf_free(&details);
-	return tfev_buf_status(rows, err);
+	tfev_buf_text(out, "<td class=\"run\" title=\"");
+	tfev_escape_xml(out, name);
+	tfev_buf_text(out, "\">");
+	tfev_report_add_key(out, set, owner);
+	tfev_escape_xml(out, tfev_shared_words_drop(&set->shared_by_runs, name));
+	tfev_buf_text(out, "</td>");
 }
 
-void tfev_report_checks_start(struct tfev_report_checks *checks)
+static void add_shared_words(struct tfev_buf *out, const struct tfev_shared_words *shared)
 {
-	*checks = (struct tfev_report_checks){.verdict.take = take_finding};
-}
-
-static void add_findings(struct tfev_buf *page, const struct tfev_buf *rows, uint64_t count)
-{
-	tfev_buf_text(page, "<div class=\"table\"><table>\n"
-	                    "<tr><th>result</th><th>run</th><th>rule</th><th>details</th></tr>\n");
-	tfev_buf_join(page, rows);
-	tfev_buf_text(page, "</table></div>\n");
-	if (count > MOST_ROWS)
-		tfev_buf_printf(page, "<p>These are the first %d; tfev check lists all.</p>\n", MOST_ROWS);
-}
-
-void tfev_report_add_checks(struct tfev_buf *page, const struct tfev_report_checks *checks)
-{
-	uint64_t failed = checks->verdict.failed;
-	uint64_t passed = checks->verdict.passed;
-
-	if (failed + passed == 0)
+	if (shared->start.size + shared->end.size == 0)
 		return;
-	tfev_buf_printf(
-		page, "<h2 id=\"checks\">Checks <span class=\"%s\">%" PRIu64 " of %" PRIu64 " %s</span></h2>\n",
-		failed ? "bad" : "c2", failed ? failed : passed, failed + passed, failed ? "failed" : "passed");
-	if (failed)
-		add_findings(page, &checks->failures, failed);
-	if (passed) {
-		tfev_buf_printf(page, "<details><summary>Passed <span>%" PRIu64 "</span></summary>\n", passed);
-		add_findings(page, &checks->passes, passed);
-		tfev_buf_text(page, "</details>\n");
-	}
+	tfev_buf_text(out, "<p>The names are short for <span class=\"code\">");
+	tfev_escape_xml(out, shared->start);
+	tfev_buf_text(out, "…");
+	tfev_escape_xml(out, shared->end);
+	tfev_buf_text(out, "</span>.</p>\n");
 }
 
 struct run_table {
-	struct tfev_buf *page;
+	struct tfev_buf *out;
+	const struct tfev_chart_set *set;
 	size_t row;
 };
 
@@ -99,10 +55,10 @@ static enum tfev_status add_header(void *context, const struct tfev_cell *cells,
 {
 	struct run_table *table = context;
 
-	tfev_buf_text(table->page, "<tr>");
+	tfev_buf_text(table->out, "<tr>");
 	for (size_t i = 0; i < count; i++)
-		add_element(table->page, "th", cells[i].text);
-	tfev_buf_text(table->page, "</tr>\n");
+		add_element(table->out, "th", cells[i].text);
+	tfev_buf_text(table->out, "</tr>\n");
 	return TFEV_OK;
 }
 
@@ -111,12 +67,12 @@ static enum tfev_status add_row(void *context, const struct tfev_cell *cells, si
 {
 	struct run_table *table = context;
 
-	tfev_buf_printf(table->page, "<tr><td class=\"run c%zu\">", table->row++ % TFEV_SVG_COLORS);
-	tfev_escape_xml(table->page, cells[0].text);
-	tfev_buf_text(table->page, "</td>");
+	tfev_buf_text(table->out, "<tr>");
+	tfev_report_add_run_cell(table->out, table->set, cells[0].text,
+	                         table->set->runs.items[table->row++].owner);
 	for (size_t i = 1; i < count; i++)
-		add_cell(table->page, "td", cells[i]);
-	tfev_buf_text(table->page, "</tr>\n");
+		add_cell(table->out, "td", cells[i]);
+	tfev_buf_text(table->out, "</tr>\n");
 	return TFEV_OK;
 }
 
@@ -139,7 +95,7 @@ static enum tfev_status fill_grid(struct tfev_grid *grid, const struct tfev_char
 }
 
 /* The hparams that the table leaves out, since all runs with hparams agree on them. */
-static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *grid,
+static void add_common_hparams(struct tfev_buf *out, const struct tfev_grid *grid,
                                const struct tfev_chart_set *set)
 {
 	const struct tfev_run_summary *run = set->runs.items;
@@ -152,7 +108,7 @@ static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *gr
 	while (run->hparams.count == 0)
 		run++;
 
-	tfev_buf_printf(page, "<details%s><summary>Hyperparameters%s <span>%zu</span></summary><dl>\n",
+	tfev_buf_printf(out, "<details%s><summary>Hyperparameters%s <span>%zu</span></summary><dl>\n",
 	                count <= FEW_HPARAMS ? " open" : "", set->runs.count > 1 ? " that do not differ" : "",
 	                count);
 	for (size_t i = 0; i < grid->columns.count; i++) {
@@ -160,27 +116,29 @@ static void add_common_hparams(struct tfev_buf *page, const struct tfev_grid *gr
 
 		if (column->is_shown)
 			continue;
-		tfev_buf_text(page, "<div>");
-		add_element(page, "dt", column->name);
-		add_cell(page, "dd", tfev_hparam_cell(tfev_map_find(&run->hparams, column->name)));
-		tfev_buf_text(page, "</div>\n");
+		tfev_buf_text(out, "<div>");
+		add_element(out, "dt", column->name);
+		add_cell(out, "dd", tfev_hparam_cell(tfev_map_find(&run->hparams, column->name)));
+		tfev_buf_text(out, "</div>\n");
 	}
-	tfev_buf_text(page, "</dl></details>\n");
+	tfev_buf_text(out, "</dl></details>\n");
 }
 
-enum tfev_status tfev_report_add_runs(struct tfev_buf *page, const struct tfev_chart_set *set,
+enum tfev_status tfev_report_add_runs(struct tfev_buf *out, const struct tfev_chart_set *set,
                                       struct tfev_error *err)
 {
-	struct run_table table = {.page = page};
+	struct run_table table = {.out = out, .set = set};
 	struct tfev_grid grid = {0};
 	enum tfev_status status = fill_grid(&grid, set, err);
 
-	tfev_buf_text(page, "<h2 id=\"runs\">Runs</h2>\n<div class=\"table\"><table>\n");
+	tfev_buf_text(out, "<h2 id=\"runs\">Runs</h2>\n");
+	add_shared_words(out, &set->shared_by_runs);
+	tfev_buf_text(out, "<div class=\"table\"><table>\n");
 	if (status == TFEV_OK)
 		status = tfev_grid_walk(&grid, add_header, add_row, &table, err);
-	tfev_buf_text(page, "</table></div>\n");
+	tfev_buf_text(out, "</table></div>\n");
 	if (status == TFEV_OK)
-		add_common_hparams(page, &grid, set);
+		add_common_hparams(out, &grid, set);
 	tfev_grid_free(&grid);
 	return status;
 }

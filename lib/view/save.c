@@ -16,6 +16,20 @@ enum tfev_status tfev_check_document_path(const char *path, struct tfev_error *e
 	return TFEV_OK;
 }
 
+/* A slip of the hand should not replace a rules file or a table with a page. */
+enum tfev_status tfev_check_page_path(const char *path, struct tfev_error *err)
+{
+	struct stat info;
+
+	TFEV_TRY(tfev_check_document_path(path, err));
+	if (tfev_is_dash(path) || tfev_str_ends(tfev_str(path), ".html") ||
+	    tfev_str_ends(tfev_str(path), ".htm") || lstat(path, &info) != 0 || !S_ISREG(info.st_mode) ||
+	    info.st_size == 0)
+		return TFEV_OK;
+	return tfev_fail(err, TFEV_USAGE,
+	                 "%s: the file exists, and a report replaces only one whose name ends in .html", path);
+}
+
 /* For a link, a device or a pipe, which a rename would destroy, and for a mount that cannot rename. */
 static enum tfev_status write_through(const char *path, struct tfev_str bytes, struct tfev_error *err)
 {

@@ -16,7 +16,7 @@ from support.manual import PAGES, README
 
 COMMANDS = sorted(path.stem for path in (ROOT / "cmd").glob("*.c") if path.stem != "main")
 RECIPES = "tfev-recipes.7"
-REAL_TOOLS = ["jq", "parallel", "duckdb"]
+REAL_TOOLS = ["jq", "parallel", "duckdb", "rsvg-convert"]
 
 # From each row of the table in tfev(1) to the macro that sets the limit.
 LIMITS = {

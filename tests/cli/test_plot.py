@@ -142,7 +142,7 @@ class TestRuns:
 
     def test_a_chart_for_each_tag_and_a_colour_for_each_run(self, tfev):
         shown = tfev.on_terminal("plot", "log").out
-        high, low, low_again = re.findall(r"\x1b\[(\d+)m(?:━ )?(?:high|low)", shown)
+        high, low, low_again = re.findall(r"\x1b\[(\d+)m(?:[ab] )?(?:high|low)", shown)
         assert re.findall(rf"\x1b\[(\d+)m{BRAILLE}", shown) == [high, low, low]
         assert high != low == low_again
         assert [TextChart(part).title for part in without_colour(shown).split("\n\n")] == ["x", "y"]
@@ -153,16 +153,38 @@ class TestRuns:
         assert chart.legend == [f"{marks[0]} high 2 at step 1", f"{marks[1]} low 1 at step 1"]
         assert chart.rows[0][-1] + chart.rows[-1][-1] == marks
 
-    def test_a_legend_lists_ten(self, tfev):
-        for seed in range(11):
-            ev.write(f"log/seed{seed}", ev.scalar("x", seed))
-        assert plot(tfev, "--tag", "x").legend[10:] == ["and 3 more"]
+    @pytest.mark.parametrize("options", [[], ["--ascii"]])
+    def test_lines_that_coincide_each_show_their_mark(self, tfev, options):
+        for seed in range(10):
+            ev.write(f"log/seed{seed}", *ev.series("x", [1, 1]))
+        chart = TextChart(without_colour(tfev.on_terminal("plot", "log", "--tag", "x", *options).out))
+        marks = {line[0] for line in chart.legend}
+        assert len(marks) == 12 and marks <= set("".join(chart.rows))
 
-    def test_long_names_lose_the_words_that_they_share(self, tfev):
-        for rate in "0.1", "0.25":
-            ev.write(f"sweep/resnet50_imagenet_2024_lr={rate}", ev.scalar("x", 1))
-        legend = TextChart(tfev("plot", "sweep").out).legend
-        assert [line.split()[1] for line in legend] == ["…lr=0.1", "…lr=0.25"]
+    def test_a_legend_lists_26(self, tfev):
+        for seed in range(27):
+            ev.write(f"log/seed{seed}", ev.scalar("x", seed))
+        result = tfev("plot", "log", "--tag", "x")
+        assert TextChart(result.out).legend[26:] == ["and 3 more"] and "--by" in result.err
+
+    @pytest.mark.parametrize(
+        "names, labels",
+        [
+            ("resnet50_2024_lr=0.1 resnet50_2024_lr=0.25", "lr=0.1 lr=0.25"),
+            ("a/lr_0.1_bs_8 a/lr_0.2_bs_8", "lr_0.1 lr_0.2"),
+            ("x-lr=1e-3/train x-lr=1e-4/train", "lr=1e-3 lr=1e-4"),
+            ("run-0 run-1", "run-0 run-1"),
+            ("exp/0 exp/1", "0 1"),
+            ("big_net big_net_v2", "net net_v2"),
+            ("a_a a_a_a", "a a_a"),
+            ("adam adamw", "adam adamw"),
+        ],
+    )
+    def test_names_lose_the_words_that_they_share(self, tfev, names, labels):
+        ev.write("sweep")  # A run without points does not count.
+        for name in names.split():
+            ev.write(f"sweep/{name}", ev.scalar("x", 1))
+        assert [line.split()[1] for line in TextChart(tfev("plot", "sweep").out).legend] == labels.split()
 
 
 class TestHistograms:
@@ -240,6 +262,14 @@ def test_a_damaged_log_is_drawn_and_reported(tfev):
         ("--width 31", 2, "--width is from 32"),
         ("--height 2", 2, "--height from 3"),
         ("--smooth=1", 2, "--smooth"),
+        ("--ylim 3", 2, "not a range"),
+        ("--ylim 0:nan", 2, "not a range"),
+        ("--ylim 2:1", 2, "must be below"),
+        ("--ylim 0:1 --log", 2, "above 0"),
+        ("--band var", 2, "--band"),
+        ("--by lr", 3, "no run has the hparam"),
+        ("--follow -o -", 2, "must name a file"),
+        ("-o chart.pdf", 2, "rsvg-convert"),
         ("--kind image", 2, "tfev report"),
         ("-o chart.png", 2, "must end in .svg"),
         ("-o tfevents.svg", 2, "for a log"),

@@ -94,7 +94,7 @@ def test_of_many_runs_a_tip_names_the_highest_and_the_lowest(tfev):
         ev.write(f"log/{run}", ev.scalar("x", value))
     chart = plot(tfev)
     assert chart.texts("tip")[0].split(" at step 0")[:-1] == ["e 9", "h 8", "j 7", "i 2", "f 1", "c 0"]
-    assert chart.legend[5:] == ["f 1 at step 0", "and 4 more"]
+    assert chart.legend[5:] == ["f 1", "g 3", "h 8", "i 2", "j 7"]
 
 
 def rows(*buckets, step=0):

@@ -96,7 +96,7 @@ def test_images_beyond_the_budget_are_counted(tfev):
     picture = ev.png() + bytes(6 * 2**20)
     ev.write("log", *(ev.event(ev.image(tag, picture)) for tag in "abc"))
     result = tfev("report", "log", "-o", "-")
-    assert result.out.count("<img") == 2 and "1 image or text" in result.out and "--tag" in result.err
+    assert result.out.count("<img") == 2 and "1 image, sound or text" in result.out and "--tag" in result.err
 
 
 class TestChecks:
@@ -110,7 +110,7 @@ class TestChecks:
         result = tfev("report", "log", "-o", "-", "--rules", "gate.rules")
         (_, *failures), (_, *passes), _ = tables(result.out)
         assert [row[:3] for row in failures] == [["FAIL", "bad", "last(loss) < 1"]]
-        assert ["pass", "good", "last(loss) < 1", "loss: 0.5"] in passes
+        assert ["pass", "good", "last(loss) < 1", "loss: last(loss) is 0.5, which is < 1"] in passes
         assert (
             result.out.index(">FAIL<")
             < result.out.index("<details><summary>Passed")
@@ -145,7 +145,7 @@ def test_the_output_must_be_named(tfev):
 
 def test_every_real_log_has_its_scalars(tfev, corpus_log):
     drawn = charts.in_page(tfev("report", corpus_log, "-o", "-").out)
-    scalars = [chart for chart in drawn if not chart.find("band") and not chart.find("bar")]
+    scalars = [chart for chart in drawn if chart.axis_labels[1] not in ("value", "count", "precision")]
     tags = tfev("inspect", corpus_log, "--kind", "scalar", "-f", "csv").column("tag")
     assert len(scalars) == len(set(tags))
 

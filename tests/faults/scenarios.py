@@ -67,6 +67,8 @@ SCENARIOS = [
     "watch runs/a --when 'loss > 0' --once -- true",
     "plot runs media --smooth",
     "plot runs --tag loss -o old.svg",
+    "plot runs --group-by . --overlay --title both -o groups.svg",
+    "report runs/a --no-spikes -e 'max(loss)<1' --baseline runs/b -o gate.html",
     "report runs/a media -e 'count(*) > 0' -o report.html",
     "merge runs/a runs/b --concat -o out",
     "merge runs damaged --flatten -o -",

@@ -97,6 +97,25 @@ def test_each_call_fails_in_turn(tmp_path, inputs, scenario, kind):
         )
 
 
+@pytest.mark.parametrize("kind", [kind for kind in CAUSES if kind != "read"])
+@pytest.mark.parametrize("command", ["check runs/b -e 'last(loss) > 0'", "diff runs/b runs/b"])
+def test_a_saved_report_is_green_only_if_the_status_is_0(tmp_path, inputs, command, kind):
+    words = [*shlex.split(command), "-j1", "--save", "junit=gate.xml", "--save", "html=gate.html"]
+    inputs = {name: content for name, content in inputs.items() if name.startswith("runs")}
+    tree = {}
+    for suffix in ["", " onward"] if kind in LASTING else [""]:
+        for count in itertools.count(1):
+            restore(tmp_path, inputs, tree)
+            outcome = run(words, tmp_path, b"", f"{kind} {count}{suffix}")
+            tree = outcome.tree
+            assert tree.keys() - inputs.keys() <= {"gate.xml", "gate.html"}
+            greens = [b'failures="0"' in tree.get("gate.xml", b""), b" passed<" in tree.get("gate.html", b"")]
+            assert (outcome.status, greens) in [(0, [True, True]), (3, [False, False])], (count, outcome.err)
+            if not outcome.failed_calls:
+                break
+        assert count > 1
+
+
 def test_every_command_has_a_scenario(tmp_path):
     listed = run(["__complete", ""], tmp_path, b"").out.decode().splitlines()
     commands = {line.split("\t")[0] for line in listed if "\t" in line}

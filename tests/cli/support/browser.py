@@ -75,6 +75,10 @@ class Browser:
     def hover(self, x: float, y: float) -> None:
         self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
 
+    def click(self, x: float, y: float) -> None:
+        for action in "mousePressed", "mouseReleased":
+            self.call("Input.dispatchMouseEvent", type=action, x=x, y=y, button="left", clickCount=1)
+
     def close(self) -> None:
         os.killpg(self._process.pid, signal.SIGKILL)
         self._process.communicate()

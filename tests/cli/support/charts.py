@@ -58,6 +58,7 @@ class SvgChart:
         self.element = element
         self.tag = self.find("tag")[0][0].text
         self.x_labels, self.y_labels, self.legend = (self.texts(name) for name in ("x", "y", "legend"))
+        self.axis_labels = self.texts("axis-label")
 
     def find(self, name: str) -> list[Any]:
         return [e for e in self.element.iter() if e.get("class", "").split()[:1] == [name]]
@@ -73,7 +74,7 @@ class SvgChart:
 
     def strokes(self, name: str = "line", log: bool = False) -> list[list[Pair]]:
         """The points of each unbroken line, or of each band's outline."""
-        paths = "".join(path.get("d") for path in self.find(name))
+        paths = "".join(path.get("d") for path in self.find(name) if path not in self._keys())
         return [
             [(self.x(float(x)), self.y(float(y), log)) for x, y in re.findall(r"(\S+) (\S+)", stroke)]
             for stroke in re.findall(r"M([\d. ]+)", paths)
@@ -83,10 +84,22 @@ class SvgChart:
         paths = "".join(path.get("d") for path in self.find("nan"))
         return [self.x(float(left) + 3) for left in re.findall(rf"M({NUMBER})", paths)]
 
+    def rings(self) -> list[Pair]:
+        """The points that are marked as failing."""
+        rings = self.find("failure")
+        return sorted((self.x(float(ring.get("cx"))), self.y(float(ring.get("cy")))) for ring in rings)
+
+    def limits(self) -> list[float]:
+        return sorted(self.y(float(re.findall(NUMBER, path.get("d"))[1])) for path in self.find("limit"))
+
     def bars(self) -> list[Pair]:
         """The middle and the height of each."""
         found = re.findall(rf"M({NUMBER}) \d+V({NUMBER})h({NUMBER})", self.find("bar")[0].get("d"))
         return [(self.x(float(left) + float(width) / 2), self.y(float(top))) for left, top, width in found]
+
+    def _keys(self) -> list[Any]:
+        """The elements of the legend."""
+        return list(self.find("keys")[0])
 
     def _read(self, pixel: float, labels: Sequence[str], grid_line: str, log: bool = False) -> float:
         places = map(float, re.findall(grid_line, self.find("grid")[0].get("d")))
