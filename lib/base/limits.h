@@ -30,6 +30,12 @@
 #define TFEV_MAX_REGEX_STEPS 30000000 /* Steps to match a regular expression against one name. */
 #define TFEV_MAX_THREADS 64
 
+#define TFEV_MAX_PRINTED_LINE (256 * TFEV_KIB) /* Bytes in a line of a printed log. */
+#define TFEV_MAX_PRINTED_NUMBERS 2000          /* Numbers in a line for which a pattern is to be found. */
+#define TFEV_MAX_PATTERNS 1000
+#define TFEV_MAX_LINE_SAMPLE (3 * TFEV_MIB) /* Bytes of the lines from which patterns are found. */
+#define TFEV_MAX_SHAPE_FIELDS 100000        /* Shapes of those lines, and their numbers, together. */
+
 #define TFEV_MAX_BACKLOG (1024 * TFEV_MIB) /* Bytes that wait on disk for the import under --tee. */
 
 #endif

@@ -44,7 +44,7 @@ static const struct tfev_source_format formats[] = {
      .refusal = "this is an event file already; `tfev merge` joins logs"},
 	{TFEV_FAMILY_OTHER, .matches = is_other_picture,
      .refusal = "a picture file must be PNG, JPEG or GIF; convert it first, for `tfev image`"},
-	{TFEV_FAMILY_TEXT, .matches = is_text, .read = tfev_read_table},
+	{TFEV_FAMILY_TEXT, .matches = is_text, .read = tfev_read_text},
 };
 
 static const struct tfev_source_format given_arrays = {ARRAYS};

@@ -6,6 +6,7 @@
 #include "array/batch.h"
 #include "array/histogram.h"
 #include "base/map.h"
+#include "console/pattern.h"
 #include "format/text.h"
 #include "summary/kind.h"
 #include "table/options.h"
@@ -60,7 +61,9 @@ struct tfev_consumer {
 
 struct tfev_source_options {
 	struct tfev_table_options table;
-	struct tfev_buf *plan; /* If set, gets a description of the columns of each table. */
+	const struct tfev_patterns
+		*patterns;         /* If there are any, text is read as printed lines, by these alone. */
+	struct tfev_buf *plan; /* If set, gets a description of each table's columns, or each log's patterns. */
 
 	/* The input stands in for event files: what was guessed goes unmentioned, and it may hold no point. */
 	bool is_log;
@@ -122,7 +125,8 @@ TFEV_MUST_USE enum tfev_status tfev_source_refuse(const struct tfev_source *sour
 
 void tfev_source_close(struct tfev_source *source);
 
-/* The readers in the table of formats, each in the file of its name. */
-tfev_source_read_fn tfev_read_arrays, tfev_read_table;
+/* The readers in the table of formats, each in the file of its name. tfev_read_text, in source/printed.c,
+ * hands a text that is no printed log to tfev_read_table. */
+tfev_source_read_fn tfev_read_arrays, tfev_read_table, tfev_read_text;
 
 #endif

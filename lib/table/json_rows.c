@@ -271,3 +271,13 @@ enum tfev_status tfev_json_parse_row(struct tfev_rows *rows, struct tfev_error *
 
 	return status == TFEV_END ? tfev_json_row_plainly(rows, err) : status;
 }
+
+size_t tfev_json_comments_size(struct tfev_str text)
+{
+	struct tfev_str rest = tfev_str_trim(text);
+	struct tfev_str line;
+
+	while (tfev_json_is_comment(rest) && tfev_str_has(rest, '\n') && tfev_str_split(&rest, '\n', &line))
+		rest = tfev_str_trim(rest);
+	return rest.size ? (size_t)(rest.data - text.data) : text.size;
+}

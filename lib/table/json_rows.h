@@ -15,6 +15,9 @@ static inline bool tfev_json_is_comment(struct tfev_str line)
 	                     (line.size > 1 && line.data[0] == '/' && line.data[1] == '/'));
 }
 
+/* The bytes of comments and blank lines above a JSON text. */
+size_t tfev_json_comments_size(struct tfev_str text);
+
 /* Whether the value is an object with a list and the bounds of buckets, under a name such as "bins". */
 bool tfev_json_is_histogram(const cJSON *value);
 

@@ -79,6 +79,11 @@ bool tfev_is_surely_step(struct tfev_str name)
 	return position(name, sure_steps) < TFEV_NO_RANK;
 }
 
+bool tfev_is_coarse_step(struct tfev_str name)
+{
+	return position(name, coarse_steps) < TFEV_NO_RANK;
+}
+
 static bool is_capital(char c)
 {
 	return c != tfev_lower(c);

@@ -22,6 +22,9 @@ int tfev_step_rank(struct tfev_str name);
 /* Whether the name is hardly ever anything but the step. "steps" may be an episode's length. */
 bool tfev_is_surely_step(struct tfev_str name);
 
+/* Whether the name is that of a counter of many steps, such as "epoch". */
+bool tfev_is_coarse_step(struct tfev_str name);
+
 /* Whether the last word of the name is something that jobs count, as in "env_frames" or "nUpdates". Such a
  * column is the step only if it behaves as one. */
 bool tfev_hints_at_step(struct tfev_str name);

@@ -63,16 +63,19 @@ static struct tfev_str trim(struct tfev_str text)
 	return text;
 }
 
-/* Python's repr of a tensor or a NumPy scalar, which ends up in logs when .item() is forgotten. */
+bool tfev_starts_wrapped_number(struct tfev_str text)
+{
+	return tfev_str_starts(text, "tensor(") || tfev_str_starts(text, "tf.Tensor(") ||
+	       tfev_str_starts(text, "Array(") || tfev_str_starts(text, "array(") ||
+	       tfev_str_starts(text, "np.float") || tfev_str_starts(text, "np.int");
+}
+
 static struct tfev_str unwrap(struct tfev_str text)
 {
 	struct tfev_str rest = text;
 	struct tfev_str inside;
 
-	if (!tfev_str_ends(text, ")") ||
-	    !(tfev_str_starts(text, "tensor(") || tfev_str_starts(text, "tf.Tensor(") ||
-	      tfev_str_starts(text, "Array(") || tfev_str_starts(text, "array(") ||
-	      tfev_str_starts(text, "np.float") || tfev_str_starts(text, "np.int")))
+	if (!tfev_str_ends(text, ")") || !tfev_starts_wrapped_number(text))
 		return text;
 	rest.size--;
 	return tfev_str_split(&rest, '(', &inside) && tfev_str_split(&rest, ',', &inside) ? inside : text;
@@ -131,12 +134,18 @@ static size_t number_size(struct tfev_str text, const char *mark, const char *se
 	return digits ? text.size - rest.size : 0;
 }
 
+const struct tfev_unit *tfev_unit_named(struct tfev_str name)
+{
+	for (size_t i = 0; name.size && i < TFEV_COUNT(units); i++)
+		if (units[i].name[0] == name.data[0] && tfev_str_is(name, units[i].name))
+			return &units[i];
+	return NULL;
+}
+
 static bool read_unit(struct tfev_str text, const struct tfev_unit **unit)
 {
 	text = trim(text);
-	for (size_t i = 0; text.size && i < TFEV_COUNT(units) && !*unit; i++)
-		if (tfev_str_is(text, units[i].name))
-			*unit = &units[i];
+	*unit = tfev_unit_named(text);
 	return text.size == 0 || *unit;
 }
 

@@ -34,6 +34,13 @@ static inline bool tfev_numeral_is_number(const struct tfev_numeral *numeral)
 	return numeral->fits_point || numeral->fits_comma;
 }
 
+/* Whether the text starts as Python's repr of a tensor or a NumPy scalar does. That ends up in logs when
+ * .item() is forgotten. */
+bool tfev_starts_wrapped_number(struct tfev_str text);
+
+/* NULL if there is no such unit. */
+const struct tfev_unit *tfev_unit_named(struct tfev_str name);
+
 /* Whether the text is a known unit, or anything in brackets. */
 bool tfev_is_unit(struct tfev_str text);
 

@@ -46,22 +46,11 @@ static bool ends_in_data(struct tfev_str lines)
 	return false;
 }
 
-/* JSON may have comments above it. */
-static size_t comments_size(struct tfev_str text)
-{
-	struct tfev_str rest = tfev_str_trim(text);
-	struct tfev_str line;
-
-	while (tfev_json_is_comment(rest) && tfev_str_has(rest, '\n') && tfev_str_split(&rest, '\n', &line))
-		rest = tfev_str_trim(rest);
-	return rest.size ? (size_t)(rest.data - text.data) : text.size;
-}
-
 static struct tfev_str after_comments(const struct tfev_table *table)
 {
 	struct tfev_str text = tfev_buf_str(&table->text.buf);
 
-	return tfev_str_skip(text, comments_size(text));
+	return tfev_str_skip(text, tfev_json_comments_size(text));
 }
 
 static bool is_json(const struct tfev_table *table)
@@ -263,7 +252,7 @@ enum tfev_status tfev_table_open(struct tfev_table *table, struct tfev_text *tex
 	TFEV_TRY(gather_sample(table, err));
 	if (!is_json(table))
 		return open_delimited(table, err);
-	table->syntax.head.size = comments_size(tfev_buf_str(&table->text.buf));
+	table->syntax.head.size = tfev_json_comments_size(tfev_buf_str(&table->text.buf));
 	table->syntax.is_fenced = tfev_is_fence(tfev_buf_str(&table->text.buf));
 	return tfev_str_starts(after_comments(table), "{") ? open_object(table, err) : open_list(table, err);
 }

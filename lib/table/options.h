@@ -15,6 +15,7 @@ enum tfev_input_format {
 	TFEV_INPUT_JSONL,
 	TFEV_INPUT_EVENTS,
 	TFEV_INPUT_NPZ,
+	TFEV_INPUT_LINES,
 };
 
 /* With zeroed options, everything is worked out from the content. */

@@ -56,6 +56,17 @@ def polars_parse(table: Path) -> None:
 
 
 @timed
+def regex_parse(log: Path) -> None:
+    """The script that people write for one known layout."""
+    line = re.compile(
+        r"step (\d+)/\d+ \| loss: (\S+) \| lr: (\S+) \| grad norm: (\S+) \| tok/s: (\S+) \| time: (\S+)"
+    )
+    with log.open() as lines:
+        rows = [tuple(map(float, found.groups())) for found in map(line.search, lines) if found]
+    assert rows
+
+
+@timed
 def json_parse(table: Path) -> None:
     with table.open() as lines:
         for line in lines:

@@ -25,6 +25,7 @@ JOBS = [
     ("edit IN OUT --exclude 'throughput/*'", "scalars", 1),
     ("import IN OUT", "table.csv", 1),
     ("import IN OUT", "table.jsonl", 1),
+    ("import IN OUT", "console.log", 1),
     ("summarize IN OUT --stats histogram,rms,sparsity", "weights.npz", 0.1),
     ("image IN OUT", "images.npz", 1),
     # In these, plain code would take time or memory for each pair of two things that both grow.

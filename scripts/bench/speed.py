@@ -137,6 +137,7 @@ JOBS = [
     writing("import IN OUT", "table.csv", "pandas, parsing only", peers.pandas_parse, 2),
     writing("import IN OUT", "table.csv", "polars, parsing only", peers.polars_parse, 0.75),
     writing("import IN OUT", "table.jsonl", "json, parsing only", peers.json_parse, 3),
+    writing("import IN OUT", "console.log", "re, parsing only", peers.regex_parse, 4),
     writing(SUMMARIZE, "weights.npz", "tensorboardX, NumPy", peers.tensorboardx_summarize, 8),
     Job("image images.npz", "Pillow", 3, against_pillow),
     Job("scalar, one call", "tensorboardX process", 100, append_against_tensorboardx),

@@ -114,6 +114,20 @@ def make_jsonl(path: Path, rows: int) -> None:
         out.writelines(json.dumps(row) + "\n" for row in table_rows(rows))
 
 
+def make_console(path: Path, steps: int) -> None:
+    """Five metrics a line, with a checkpoint and a validation now and then."""
+    rows = np.random.default_rng(3).lognormal(size=(steps, 5)).tolist()
+    with open(path, "w") as out:
+        for step, (loss, rate, norm, speed, time) in enumerate(rows):
+            out.write(
+                f"[INFO] step {step}/{steps} | loss: {loss:.4f} | lr: {rate / 1e4:.3e} | "
+                f"grad norm: {norm:.3f} | tok/s: {speed * 1e4:.0f} | time: {time * 90:.1f} ms\n"
+            )
+            if step % 1000 == 999:
+                out.write(f"[INFO] saving a checkpoint to out/{step}\n")
+                out.write(f"[INFO] step {step} | val loss: {loss + 0.1:.4f}\n")
+
+
 def make_weights(path: Path, layers: int) -> None:
     rng = np.random.default_rng(0)
     arrays: dict[str, Any] = {
@@ -192,6 +206,7 @@ RECIPES: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "sweep": (make_sweep, 200),
     "media": (make_media, 3000),
     "table.csv": (make_csv, 200_000),
+    "console.log": (make_console, 1_000_000),
     "table.jsonl": (make_jsonl, 200_000),
     "weights.npz": (make_weights, 24),
     "images.npz": (make_images, 256),

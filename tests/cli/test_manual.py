@@ -45,6 +45,11 @@ LIMITS = {
     "Count of a repeat in a REGEX": "TFEV_MAX_REGEX_ROUNDS",
     "Steps to match a REGEX against one name": "TFEV_MAX_REGEX_STEPS",
     "Threads": "TFEV_MAX_THREADS",
+    "Line of a printed log": "TFEV_MAX_PRINTED_LINE",
+    "Numbers in a line whose pattern is to be found": "TFEV_MAX_PRINTED_NUMBERS",
+    "Patterns": "TFEV_MAX_PATTERNS",
+    "Lines from which patterns are found": "TFEV_MAX_LINE_SAMPLE",
+    "Shapes of those lines, and their numbers": "TFEV_MAX_SHAPE_FIELDS",
     "Input waiting on disk under --tee": "TFEV_MAX_BACKLOG",
 }
 UNITS = {"KiB": 2**10, "MiB": 2**20}

@@ -32,6 +32,9 @@ SCENARIOS = [
     "import long.csv -o runs",
     "import events.jsonl -o new",
     "import table.csv --dry-run",
+    "import train.log -o new",
+    "import - -o new < train.log",
+    "import train.log --pattern 'step {step} loss {loss}' --dry-run",
     "histogram numbers.txt --buckets 3 -o runs/a",
     "histogram - -o new < step-1.npz",
     "image step-1.npz --key pictures --montage -o runs/a",
@@ -116,6 +119,7 @@ def make_inputs(top: Path) -> None:
         "long.csv": "run,tag,step,wall_time,value\na,loss,5,9,1\nc,loss,0,9,2\n",
         "events.jsonl": '{"wall_time": 9, "summary": {"value": [{"tag": "x", "simple_value": 1}]}}\n',
         "gate.rules": "low: last(loss) <= baseline(max(loss))\n",
+        "train.log": "".join(f"epoch {n}\nstep 1 loss 0.{n} (0.5)\n a  acc\n 1 0.{n}\n" for n in (1, 2)),
         "numbers.txt": "1 2 3\n4 5 6\n",
         "old.svg": "<svg/>",
     }

@@ -94,6 +94,8 @@ SOURCES: dict[str, Callable[[], Iterator[bytes]]] = {
     "words": cells,
     "rows": lambda: (b"@" + table[:300] for table in tables()),
     "table": tables,
+    "printed": lambda: (log[-LARGEST_SEED:] for log in fixtures("*.log")),
+    "patterns": lambda: (b"{time}{}{step}{}: {x} {*}\n" + log[-500:] for log in fixtures("*.log")),
     "arrays": lambda: itertools.chain(npy(), npz(), tables()),
 }
 

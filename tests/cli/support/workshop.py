@@ -26,6 +26,7 @@ TEXT_FILES = {
     "train.jsonl": '{"step": 0, "loss": 2.5}\n{"step": 1, "loss": 1.5}\n',
     "config.json": json.dumps({"seed": 1, "optimizer": {"name": "adam", "lr": 0.001}}),
     "access.log": "GET / 200 12\nGET /about 200 48\n",
+    "train.log": "loading 4 shards\nstep 10 | loss 2.5\nstep 20 | loss 1.5\n",
     "NOTES.md": "# Notes\n",
     "train.py": 'print("step=1 loss=0.5")\nprint("step=2 loss=0.25")\n',
     "gate.rules": "last(loss) < 0.3\n",

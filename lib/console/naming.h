@@ -1,0 +1,26 @@
+/* Finds the words that name a number, before or after it. Private to console/fields.c. */
+#ifndef TFEV_CONSOLE_NAMING_H
+#define TFEV_CONSOLE_NAMING_H
+
+#include "console/fields.h"
+
+/* The tokens from `first` up to `end`. */
+struct tfev_name {
+	enum tfev_naming naming;
+	size_t first, end;
+	struct tfev_str text;
+};
+
+/* The name of what starts at the token `value`. It takes no token before `floor`. */
+struct tfev_name tfev_name_before(const struct tfev_tokens *tokens, size_t value, size_t floor);
+
+/* The name in "0.5 avg loss," or "1000 tok/s". */
+struct tfev_name tfev_name_after(const struct tfev_tokens *tokens, size_t value);
+
+/* The name in "cost after epoch 3: 0.5", where `counter` is the first token of "epoch". */
+struct tfev_name tfev_name_before_counter(const struct tfev_tokens *tokens, size_t counter);
+
+/* Whether the token is a word such as "is", which joins a name to its value in a sentence. */
+bool tfev_token_links(const struct tfev_tokens *tokens, size_t index);
+
+#endif

@@ -1,0 +1,113 @@
+#include "console/sample.h"
+
+#include "base/limits.h"
+#include "base/vec.h"
+
+#define WHOLE_START (256 * TFEV_KIB) /* Bytes that are kept before any line is left out. */
+#define LAYOUT_SLOTS 65536
+#define BYTES_OF_A_LAYOUT (24 * TFEV_KIB)
+#define FEWEST_OF_A_LAYOUT 8 /* Lines, however long. */
+#define STRETCH_LINES 24
+
+/* Layouts that share a slot push each other out, and are then sampled anew. */
+struct tfev_layout_count {
+	uint32_t layout;
+	uint32_t lines, bytes;
+};
+
+/* A letter's weight in a layout. Digits, signs, blanks and the pieces of bars have none. */
+static uint32_t weights[256];
+
+TFEV_AT_STARTUP static void fill_weights(void)
+{
+	uint32_t state = 1;
+
+	for (unsigned byte = ':'; byte < 0x80; byte++) {
+		state = (state ^ state >> 15) * 0x2C1B3C6D + byte;
+		weights[byte] = byte == 'e' || byte == 'E' || byte == '=' || byte == '>' ? 0 : state;
+	}
+	for (unsigned byte = 0xC3; byte < 0xF0; byte++)
+		weights[byte] = byte == 0xE2 ? 0 : weights[byte - 0x80] * 3;
+}
+
+/* A sum, since that is several times as fast as a hash and this sees every byte of the log. */
+static uint32_t layout_of(struct tfev_str line)
+{
+	const uint8_t *bytes = (const uint8_t *)line.data;
+	uint32_t sums[2] = {0};
+	size_t i = 0;
+
+	for (; i + 4 <= line.size; i += 4) {
+		sums[0] += weights[bytes[i]] + weights[bytes[i + 1]];
+		sums[1] += weights[bytes[i + 2]] + weights[bytes[i + 3]];
+	}
+	for (; i < line.size; i++)
+		sums[0] += weights[bytes[i]];
+	return sums[0] + sums[1];
+}
+
+/* As the sample fills up, lines that have been seen only once, such as generated text, no longer get in; and
+ * then only the first few of each layout do. */
+static bool is_news(struct tfev_line_sample *sample, struct tfev_str line)
+{
+	uint32_t layout = layout_of(line);
+	struct tfev_layout_count *count = &sample->counts[(layout * 0x9E3779B1U) >> 16];
+	bool is_half_full = sample->bytes_kept > TFEV_MAX_LINE_SAMPLE / 2;
+
+	if (count->layout != layout)
+		*count = (struct tfev_layout_count){.layout = layout};
+	if (count->lines >= FEWEST_OF_A_LAYOUT && (count->bytes >= BYTES_OF_A_LAYOUT || is_half_full))
+		return false;
+	count->lines++;
+	count->bytes += (uint32_t)line.size;
+	return count->lines > 1 || !is_half_full;
+}
+
+static enum tfev_status skip(struct tfev_line_sample *sample, struct tfev_str line, struct tfev_error *err)
+{
+	struct tfev_buf *copy = &sample->before[sample->skipped++ % TFEV_COUNT(sample->before)];
+
+	copy->size = 0;
+	tfev_buf_add(copy, line);
+	return tfev_buf_status(copy, err);
+}
+
+enum tfev_status tfev_line_sample_add(struct tfev_line_sample *sample, struct tfev_str line,
+                                      tfev_keep_line_fn *keep, void *context, struct tfev_error *err)
+{
+	if (!sample->counts && !(sample->counts = tfev_calloc(LAYOUT_SLOTS, sizeof *sample->counts)))
+		return tfev_no_memory(err);
+	if (sample->bytes_kept > TFEV_MAX_LINE_SAMPLE)
+		return TFEV_OK;
+
+	uint64_t number = sample->lines++;
+
+	if (is_news(sample, line) || sample->bytes_kept < WHOLE_START) {
+		sample->keep_until = TFEV_MAX(sample->keep_until, number + 2);
+	} else if (number >= sample->next_stretch && sample->bytes_kept < TFEV_MAX_LINE_SAMPLE / 2) {
+		sample->keep_until = number + STRETCH_LINES;
+		sample->next_stretch = number + number / 16 + STRETCH_LINES;
+	}
+	if (number >= sample->keep_until)
+		return skip(sample, line, err);
+
+	uint64_t first = sample->skipped - TFEV_MIN(sample->skipped, TFEV_COUNT(sample->before));
+
+	for (uint64_t i = first; i < sample->skipped; i++) {
+		struct tfev_str earlier = tfev_buf_str(&sample->before[i % TFEV_COUNT(sample->before)]);
+
+		sample->bytes_kept += earlier.size;
+		TFEV_TRY(keep(context, earlier, i == first && first > 0, err));
+	}
+	sample->skipped = 0;
+	sample->bytes_kept += line.size;
+	return keep(context, line, false, err);
+}
+
+void tfev_line_sample_free(struct tfev_line_sample *sample)
+{
+	free(sample->counts);
+	for (size_t i = 0; i < TFEV_COUNT(sample->before); i++)
+		tfev_buf_free(&sample->before[i]);
+	*sample = (struct tfev_line_sample){0};
+}

@@ -1,0 +1,30 @@
+/* Chooses the lines of a log that the finder looks at, so that its time and memory are bounded. It keeps the
+ * first lines of each layout wherever they appear, their neighbours, and stretches from all over the log. */
+#ifndef TFEV_CONSOLE_SAMPLE_H
+#define TFEV_CONSOLE_SAMPLE_H
+
+#include "console/screen.h"
+
+/* Zeroed, it is ready for the first line. */
+struct tfev_line_sample {
+	struct tfev_layout_count *counts;
+	uint64_t lines; /* All the lines so far. */
+	size_t bytes_kept;
+	uint64_t keep_until; /* The lines before this one are kept, whatever they are. */
+	uint64_t next_stretch;
+	uint64_t skipped;          /* The lines since the last one that was kept. */
+	struct tfev_buf before[2]; /* The last of those, in turns. */
+};
+
+/* `follows_gap` says that lines were left out just before this one. */
+typedef enum tfev_status tfev_keep_line_fn(void *context, struct tfev_str line, bool follows_gap,
+                                           struct tfev_error *err);
+
+/* Takes the log's next line, and calls `keep` for it or not; and perhaps first for the lines before it. */
+TFEV_MUST_USE enum tfev_status tfev_line_sample_add(struct tfev_line_sample *sample, struct tfev_str line,
+                                                    tfev_keep_line_fn *keep, void *context,
+                                                    struct tfev_error *err);
+
+void tfev_line_sample_free(struct tfev_line_sample *sample);
+
+#endif

@@ -1,0 +1,48 @@
+/* Turns what a program wrote to a terminal into the lines that a person saw there, each redraw of a progress
+ * bar among them. */
+#ifndef TFEV_CONSOLE_SCREEN_H
+#define TFEV_CONSOLE_SCREEN_H
+
+#include "base/buf.h"
+
+/* Set `rest`, and free `clean` at the end. The rest starts zeroed. */
+struct tfev_screen {
+	struct tfev_str rest;  /* The output that has not been given as lines yet. */
+	struct tfev_buf clean; /* Holds a line that had to be changed. A failed allocation shows here. */
+	bool line_is_cleaned;  /* The last line is in `clean`, and not in the output. */
+	size_t long_lines;     /* Lines that were passed over for being past TFEV_MAX_PRINTED_LINE. */
+};
+
+/* Gives the next line that is not blank, trimmed, as UTF-8 without colours or control characters. A newline,
+ * a carriage return or a backspace ends a line. The line is valid until the next call. */
+TFEV_MUST_USE bool tfev_screen_next(struct tfev_screen *screen, struct tfev_str *line);
+
+/* The start of some output, up to and including its last line end. */
+struct tfev_str tfev_screen_whole_lines(struct tfev_str output);
+
+static inline bool tfev_is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline const char *tfev_skip_blanks(const char *at, const char *end)
+{
+	while (at < end && tfev_is_blank(*at))
+		at++;
+	return at;
+}
+
+static inline const char *tfev_skip_digits(const char *at, const char *end)
+{
+	while (at < end && tfev_is_digit(*at))
+		at++;
+	return at;
+}
+
+/* Whether the byte is an ASCII letter, a digit or "_". */
+static inline bool tfev_is_word_byte(char c)
+{
+	return tfev_is_letter(c) || tfev_is_digit(c) || c == '_';
+}
+
+#endif

@@ -1,0 +1,218 @@
+#include "console/tokens.h"
+
+#include <math.h>
+
+#include "base/utf8.h"
+#include "console/filler.h"
+#include "console/screen.h"
+#include "console/stamp.h"
+#include "console/words.h"
+
+#define LONGEST_GROUP 40 /* Tokens between the brackets in a name. */
+
+bool tfev_token_has_kind(const struct tfev_tokens *tokens, size_t index, enum tfev_token_kind kind)
+{
+	return index < tokens->count && tokens->items[index].kind == kind;
+}
+
+bool tfev_token_is(const struct tfev_tokens *tokens, size_t index, const char *marks)
+{
+	return tfev_token_has_kind(tokens, index, TFEV_TOKEN_MARK) && tokens->items[index].text.size == 1 &&
+	       strchr(marks, tokens->items[index].text.data[0]);
+}
+
+bool tfev_token_joins(const struct tfev_tokens *tokens, size_t index)
+{
+	return tfev_token_is(tokens, index, ":=") ||
+	       (index < tokens->count && tfev_str_is(tokens->items[index].text, "："));
+}
+
+bool tfev_token_is_wall(const struct tfev_tokens *tokens, size_t index)
+{
+	return tfev_token_is(tokens, index, "|") ||
+	       (index < tokens->count &&
+	        (tfev_str_is(tokens->items[index].text, "│") || tfev_str_is(tokens->items[index].text, "┃")));
+}
+
+/* "nan" is a number in "loss nan lr 0.1", and a word in "number of nan iterations: 0". */
+static bool is_word_in_name(const struct tfev_tokens *tokens, const struct tfev_token *token, const char *end)
+{
+	const char *next = tfev_skip_blanks(token->number.end, end);
+
+	if (isfinite(token->number.value) || next == end || tfev_token_joins(tokens, tokens->count - 1))
+		return false;
+	if (*next == ':' || *next == '=')
+		return true;
+	if (!tfev_is_letter(*next) || tfev_token_has_kind(tokens, tokens->count - 1, TFEV_TOKEN_NUMBER))
+		return false;
+	return tokens->count == 0 || !tfev_names_metric(TFEV_LAST(*tokens).text);
+}
+
+static const char *scan_number(const struct tfev_tokens *tokens, struct tfev_token *token, const char *end)
+{
+	const char *at = token->text.data;
+	bool touches = tokens->count && !token->gap && TFEV_LAST(*tokens).kind != TFEV_TOKEN_MARK;
+
+	/* In "5-10" the hyphen is no sign. */
+	if ((touches && !tfev_is_digit(*at)) ||
+	    !tfev_scan_printed_number(at, end, TFEV_DECIMAL_POINT, &token->number))
+		return NULL;
+	return is_word_in_name(tokens, token, end) ? NULL : token->number.end;
+}
+
+/* "rank0" and "epoch_12" are a word and a number, but "top 1" is one word. */
+static const char *scan_word(const char *at, const char *end)
+{
+	const char *stop = tfev_scan_word(at, end);
+	const char *digits = at;
+
+	if (!stop)
+		return NULL;
+	if (tfev_str_is_caseless(tfev_str_between(at, stop), "top") && end - stop > 3 && stop[0] == ' ' &&
+	    tfev_is_digit(stop[1]) && stop[2] == ' ')
+		return stop + 2;
+	while (digits < stop && !tfev_is_digit(*digits))
+		digits++;
+
+	struct tfev_str name = tfev_str_between(at, digits);
+	const char *after = tfev_skip_digits(digits, stop);
+
+	if (digits == stop || (after < stop && !(*after == '/' && tfev_is_digit(after[1]))))
+		return stop;
+	return tfev_counter_kind_of(name) || tfev_names_label(name) ? digits : stop;
+}
+
+/* A value such as the one in "file=batch_17", and not the name in "INFO: top1=0.5". */
+static const char *scan_text_value(const struct tfev_tokens *tokens, const char *at, const char *end)
+{
+	size_t before = tokens->count - 1;
+	bool is_quoted = tfev_token_is(tokens, before, "\"'");
+	const char *stop = tfev_scan_identifier(at, end);
+
+	if (!stop || !tfev_token_joins(tokens, before - is_quoted))
+		return NULL;
+
+	const char *next = tfev_skip_blanks(stop, end);
+
+	if (is_quoted || tfev_token_is(tokens, before, "="))
+		return stop;
+	return next == end || *next == ',' || *next == '|' ? stop : NULL;
+}
+
+static const char *scan_mark(const char *at, const char *end)
+{
+	struct tfev_str rest = tfev_str_between(at, end);
+
+	(void)tfev_utf8_next(&rest);
+	while (strchr(".-=*_", *at) && end - at > 2 && at[2] == *at && rest.size && rest.data[0] == *at)
+		rest = tfev_str_skip(rest, 1);
+	return rest.data;
+}
+
+/* Before any word, a bare clock is the time of day; later it is a duration. */
+static const char *scan_stamp(const char *at, const char *end, bool had_word)
+{
+	struct tfev_date stamp;
+	const char *stop = tfev_scan_stamp(at, end, &stamp);
+
+	return stop && (stamp.month || !had_word) ? stop : NULL;
+}
+
+/* Gives the token its kind and its end, if there is an end. */
+static bool ends_as(struct tfev_token *token, enum tfev_token_kind kind, const char *stop)
+{
+	if (stop) {
+		token->kind = kind;
+		token->text.size = (size_t)(stop - token->text.data);
+	}
+	return stop != NULL;
+}
+
+static void scan_token(const struct tfev_tokens *tokens, struct tfev_token *token, const char *end,
+                       bool had_word)
+{
+	const char *at = token->text.data;
+
+	/* The letter in "I0131 14:05:09" is a level. */
+	if (strchr("IWEF", *at) && end - at > 1 && tfev_is_digit(at[1]) && scan_stamp(at + 1, end, true)) {
+		(void)ends_as(token, TFEV_TOKEN_MARK, at + 1);
+		return;
+	}
+	(void)(ends_as(token, TFEV_TOKEN_STAMP, scan_stamp(at, end, had_word)) ||
+	       ends_as(token, TFEV_TOKEN_BAR, tfev_scan_bar(at, end)) ||
+	       ends_as(token, TFEV_TOKEN_FILLER, tfev_scan_filler(at, end)) ||
+	       ends_as(token, TFEV_TOKEN_NUMBER, scan_number(tokens, token, end)) ||
+	       ends_as(token, TFEV_TOKEN_FILLER, scan_text_value(tokens, at, end)) ||
+	       ends_as(token, TFEV_TOKEN_WORD, scan_word(at, end)) ||
+	       ends_as(token, TFEV_TOKEN_MARK, scan_mark(at, end)));
+}
+
+/* For tokens that end with a closing bracket, a joint and a number: where the opening bracket is, if the
+ * brackets are part of the number's name. Otherwise 0. */
+static size_t find_group_in_name(const struct tfev_tokens *tokens)
+{
+	size_t close = tokens->count - 3;
+	bool has_word = false;
+
+	if (!tfev_token_joins(tokens, close + 1) || !tfev_token_is(tokens, close, ")]"))
+		return 0;
+	for (size_t i = close - 1; i > 0 && i < close && close - i < LONGEST_GROUP; i--) {
+		const struct tfev_token *token = &tokens->items[i];
+
+		if (tfev_token_is(tokens, i, "([")) {
+			size_t open = i - tfev_token_is(tokens, i - 1, "@");
+			bool follows_name = tfev_token_has_kind(tokens, open - 1, TFEV_TOKEN_WORD) ||
+			                    (tfev_token_is(tokens, open - 1, ")") && open < i);
+
+			return follows_name && (has_word || !token->gap) ? open : 0;
+		}
+		if (token->kind == TFEV_TOKEN_WORD && tfev_counter_kind_of(token->text) &&
+		    !tfev_token_is(tokens, i + 1, ")]"))
+			return 0;
+		has_word |= token->kind == TFEV_TOKEN_WORD || tfev_token_is(tokens, i, "%");
+	}
+	return 0;
+}
+
+/* Makes one word of "time per step (ms)" or "AP (all) @[ IoU=0.50 ]", from the word before the brackets. */
+static void join_group_to_name(struct tfev_tokens *tokens)
+{
+	size_t first = tokens->count > 4 ? find_group_in_name(tokens) : 0;
+
+	if (first == 0)
+		return;
+	first -=
+		tfev_token_is(tokens, first - 1, ")") && tfev_token_is(tokens, first - 3, "(") && first > 3 ? 4 : 1;
+
+	struct tfev_token *name = &tokens->items[first];
+	const struct tfev_token *close = &tokens->items[tokens->count - 3];
+
+	if (name->kind != TFEV_TOKEN_WORD ||
+	    (tfev_counter_kind_of(name->text) && close[-1].kind == TFEV_TOKEN_NUMBER))
+		return;
+	name->text = tfev_str_between(name->text.data, close->text.data + close->text.size);
+	name[1] = close[1];
+	name[2] = close[2];
+	tokens->count = first + 3;
+}
+
+enum tfev_status tfev_tokenize(struct tfev_tokens *tokens, struct tfev_str line, struct tfev_error *err)
+{
+	const char *end = line.data + line.size;
+	bool had_word = false;
+
+	tokens->count = 0;
+	for (const char *at = line.data; tfev_skip_blanks(at, end) < end;) {
+		struct tfev_token token = {.text.data = tfev_skip_blanks(at, end)};
+
+		if (token.text.data > at)
+			token.gap = token.text.data - at > 1 || *at == '\t' ? TFEV_GAP_WIDE : TFEV_GAP_SPACE;
+		scan_token(tokens, &token, end, had_word);
+		at = token.text.data + token.text.size;
+		had_word |= token.kind == TFEV_TOKEN_WORD && !tfev_is_level_word(token.text);
+		TFEV_TRY(TFEV_APPEND(*tokens, token, err));
+		if (token.kind == TFEV_TOKEN_NUMBER)
+			join_group_to_name(tokens);
+	}
+	return TFEV_OK;
+}

@@ -1,0 +1,77 @@
+/* Text as a source: tells a printed log from a table, and reads the log. */
+#include "source/printed.h"
+
+#include "base/limits.h"
+
+struct tfev_str tfev_printed_lines_at_hand(const struct tfev_printed_reader *reader)
+{
+	const struct tfev_text *text = &reader->source->text;
+	struct tfev_str rest = tfev_text_rest(text);
+	struct tfev_str lines = tfev_screen_whole_lines(rest);
+
+	if (text->ended && !reader->source->options->table.may_grow)
+		return rest;
+	return rest.size - lines.size > TFEV_MAX_LINE ? rest : lines;
+}
+
+enum tfev_status tfev_printed_sample(struct tfev_printed_reader *reader, struct tfev_str lines,
+                                     struct tfev_error *err)
+{
+	struct tfev_screen screen = {.rest = lines};
+	struct tfev_str line;
+	enum tfev_status status = TFEV_OK;
+
+	while (status == TFEV_OK && tfev_screen_next(&screen, &line))
+		status = tfev_finder_add(&reader->finder, line, err);
+	if (status == TFEV_OK)
+		status = tfev_buf_status(&screen.clean, err);
+	tfev_buf_free(&screen.clean);
+	return status;
+}
+
+static enum tfev_status read_printed(struct tfev_printed_reader *reader, struct tfev_error *err)
+{
+	TFEV_TRY(reader->source->is_live ? tfev_read_printed_pipe(reader, err)
+	                                 : tfev_read_printed_file(reader, err));
+	if (reader->is_table)
+		return TFEV_OK;
+	TFEV_TRY(tfev_printed_points_end(&reader->points, err));
+	return tfev_printed_conclude(reader, err);
+}
+
+static bool options_describe_table(const struct tfev_table_options *options)
+{
+	return (options->format != TFEV_INPUT_ANY && options->format != TFEV_INPUT_LINES) || options->delimiter ||
+	       options->header_line.given || options->columns;
+}
+
+enum tfev_status tfev_read_text(struct tfev_source *source, const struct tfev_consumer *consumer,
+                                struct tfev_error *err)
+{
+	const struct tfev_source_options *options = source->options;
+	bool has_patterns = options->patterns && options->patterns->count;
+	struct tfev_printed_reader reader = {
+		.source = source,
+		.points.store = {.source = source, .consumer = consumer},
+		.finds_patterns = !has_patterns,
+		.may_be_table = !has_patterns && options->table.format != TFEV_INPUT_LINES,
+	};
+
+	if (options_describe_table(&options->table))
+		return reader.may_be_table
+		           ? tfev_read_table(source, consumer, err)
+		           : tfev_fail(err, TFEV_USAGE,
+		                       "printed lines have no delimiter, header, columns or other format; "
+		                       "give either those options, or --pattern or -f lines");
+	tfev_finder_init(&reader.finder, &options->table);
+	reader.points.patterns = has_patterns ? options->patterns : &reader.finder.patterns;
+
+	enum tfev_status status = read_printed(&reader, err);
+
+	tfev_printed_points_free(&reader.points);
+	tfev_finder_free(&reader.finder);
+	if (status != TFEV_OK || !reader.is_table)
+		return status;
+	tfev_text_rewind(&source->text);
+	return tfev_read_table(source, consumer, err);
+}

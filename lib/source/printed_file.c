@@ -1,0 +1,123 @@
+/* A printed log in a file is read twice: once to find its patterns, and once, on threads, to run them. */
+#include "base/limits.h"
+#include "base/pipeline.h"
+#include "source/printed.h"
+#include "table/likeness.h"
+
+#define MOST_THREADS 4 /* The points are given in order, which more threads would only wait for. */
+
+struct piece {
+	struct tfev_buf text;
+	struct tfev_matches matches;
+};
+
+/* Gives TFEV_END at the end. */
+static enum tfev_status take_lines(struct tfev_printed_reader *reader, struct tfev_str *lines,
+                                   struct tfev_error *err)
+{
+	struct tfev_text *text = &reader->source->text;
+
+	while ((*lines = tfev_printed_lines_at_hand(reader)).size == 0) {
+		if (text->ended)
+			return TFEV_END;
+		TFEV_TRY(tfev_text_double(text, err));
+	}
+
+	/* Unlike tfev_text_use, this spends no time on counting lines. */
+	text->used += lines->size;
+	return TFEV_OK;
+}
+
+static enum tfev_status judge_start(struct tfev_printed_reader *reader, struct tfev_error *err)
+{
+	struct tfev_text *text = &reader->source->text;
+	enum tfev_likeness likeness;
+
+	while (!text->ended && !tfev_is_enough_to_judge(tfev_buf_str(&text->buf)))
+		TFEV_TRY(tfev_text_double(text, err));
+	TFEV_TRY(tfev_judge_likeness(tfev_buf_str(&text->buf), text->ended, &likeness, err));
+	reader->is_table = likeness == TFEV_SURELY_TABLE;
+	reader->may_be_table = likeness != TFEV_NO_TABLE || !text->ended;
+	return TFEV_OK;
+}
+
+static enum tfev_status find_patterns(struct tfev_printed_reader *reader, struct tfev_error *err)
+{
+	struct tfev_str lines;
+	enum tfev_status status;
+
+	while ((status = take_lines(reader, &lines, err)) == TFEV_OK)
+		TFEV_TRY(tfev_printed_sample(reader, lines, err));
+	TFEV_TRY(tfev_end_is_ok(status));
+	TFEV_TRY(tfev_finder_decide(&reader->finder, true, err));
+	reader->is_table = reader->may_be_table && !tfev_finder_found_log(&reader->finder);
+	tfev_text_rewind(&reader->source->text);
+	return TFEV_OK;
+}
+
+static enum tfev_status cut_piece(void *reader, void *job, struct tfev_error *err)
+{
+	struct piece *piece = job;
+	struct tfev_str lines;
+
+	TFEV_TRY(take_lines(reader, &lines, err));
+	piece->text.size = 0;
+	tfev_buf_add(&piece->text, lines);
+	return tfev_buf_status(&piece->text, err);
+}
+
+static enum tfev_status match_piece(void *shared, void *job, struct tfev_error *err)
+{
+	const struct tfev_printed_reader *reader = shared;
+	struct piece *piece = job;
+
+	return tfev_matches_find(&piece->matches, reader->points.patterns, tfev_buf_str(&piece->text),
+	                         reader->source->options->table.decimal, err);
+}
+
+static enum tfev_status give_piece(void *shared, void *job, struct tfev_error *err)
+{
+	struct tfev_printed_reader *reader = shared;
+	const struct tfev_stream *input = &reader->source->text.stream;
+	struct piece *piece = job;
+
+	reader->bytes_done += piece->text.size;
+	tfev_progress(reader->source->env, reader->bytes_done, input->inflater ? 0 : input->size);
+
+	enum tfev_status status = tfev_printed_points_add(&reader->points, &piece->matches, err);
+
+	return status == TFEV_INVALID ? tfev_locate(err, status, "%s", reader->source->name) : status;
+}
+
+static void release_piece(void *job)
+{
+	struct piece *piece = job;
+
+	tfev_buf_free(&piece->text);
+	tfev_matches_free(&piece->matches);
+}
+
+enum tfev_status tfev_read_printed_file(struct tfev_printed_reader *reader, struct tfev_error *err)
+{
+	const struct tfev_source *source = reader->source;
+	struct tfev_pipeline pipeline = {
+		.stages = {{cut_piece, .ordered = true},
+	               {match_piece, .ordered = false},
+	               {give_piece, .ordered = true}},
+		.shared = reader,
+		.threads = (size_t)TFEV_MIN(TFEV_MIN(source->env->threads, MOST_THREADS),
+	                                source->text.stream.size / (256 * TFEV_KIB)),
+		.spare_jobs = 2,
+		.job_size = sizeof(struct piece),
+		.release = release_piece,
+	};
+
+	if (reader->may_be_table)
+		TFEV_TRY(judge_start(reader, err));
+	if (reader->finds_patterns && !reader->is_table)
+		TFEV_TRY(find_patterns(reader, err));
+	if (reader->is_table)
+		return TFEV_OK;
+	TFEV_TRY(tfev_printed_points_begin(&reader->points, err));
+	return tfev_pipeline_run(&pipeline, err);
+}

@@ -1,0 +1,115 @@
+#include "table/likeness.h"
+
+#include "base/limits.h"
+#include "table/json_rows.h"
+#include "table/sample.h"
+
+#define ENOUGH_BYTES (128 * TFEV_KIB)
+#define MOST_TITLES 2 /* Above aligned columns. More are the banner of a printed log. */
+
+bool tfev_is_enough_to_judge(struct tfev_str start)
+{
+	return start.size >= ENOUGH_BYTES;
+}
+
+/* Such as "[08:00:06] starting", where more text follows what could be a list. */
+static bool is_plain_line(struct tfev_str line)
+{
+	struct tfev_str trimmed = tfev_str_trim(line);
+
+	if (tfev_str_starts(line, "[")) {
+		struct tfev_str after = tfev_str_trim(tfev_str_skip(trimmed, tfev_json_value_size(trimmed)));
+
+		return after.size && after.size < trimmed.size && after.data[0] != ',';
+	}
+	return line.size && !tfev_str_has(TFEV_STR("{}]\"' \t\r#/,`"), line.data[0]);
+}
+
+/* A job may print its settings as JSON, and then go on in plain lines. Python's dicts are printed too. */
+static enum tfev_likeness judge_json(struct tfev_str text)
+{
+	struct tfev_str line;
+	size_t lines = 0;
+	size_t plain_lines = 0;
+
+	if (tfev_str_starts(text, "{'"))
+		return TFEV_UNLIKE_TABLE;
+	for (; lines < TFEV_SAMPLE_ROWS && tfev_str_split(&text, '\n', &line); lines++) {
+		plain_lines += is_plain_line(line);
+		if (lines == 0 && plain_lines)
+			return TFEV_UNLIKE_TABLE;
+	}
+	return plain_lines > 2 && 4 * plain_lines > lines ? TFEV_UNLIKE_TABLE : TFEV_SURELY_TABLE;
+}
+
+static enum tfev_likeness judge_rows(const struct tfev_table_sample *sample)
+{
+	const struct tfev_csv_head *head = sample->head;
+	size_t count = sample->rows.rows.count;
+	size_t fitting = 0;
+	size_t mostly_values = 0;
+	size_t sentences = 0;
+	size_t words = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		struct tfev_cell_counts cells = tfev_sample_count(sample, i);
+
+		fitting +=
+			cells.values && (tfev_sample_row(sample, i)->count == head->width || cells.values > cells.words);
+		mostly_values += cells.values > cells.words;
+		sentences += cells.words > cells.values && tfev_sample_row(sample, i)->count != head->width;
+		words += cells.words;
+	}
+	if (sentences > 2 && 2 * sentences >= count && 3 * mostly_values < count)
+		return TFEV_NO_TABLE;
+	if (fitting == 0 || 3 * fitting < 2 * count)
+		return TFEV_UNLIKE_TABLE;
+	if (head->header.data && tfev_str_has(TFEV_STR(",;\t"), head->dialect.delimiter) &&
+	    !tfev_dialect_is_aligned(&head->dialect))
+		return TFEV_SURELY_TABLE;
+	if (head->titles > MOST_TITLES || 3 * mostly_values < 2 * count)
+		return TFEV_UNLIKE_TABLE;
+	return words == 0 && !head->titles ? TFEV_SURELY_TABLE
+	       : head->header.data         ? TFEV_LIKE_TABLE
+	                                   : TFEV_UNLIKE_TABLE;
+}
+
+static enum tfev_status judge_delimited(struct tfev_table_sample *sample, enum tfev_likeness *likeness,
+                                        struct tfev_error *err)
+{
+	struct tfev_csv_head *head = sample->head;
+
+	TFEV_TRY(tfev_csv_sniff(sample->text, 0, (struct tfev_optional_integer){0}, head, err));
+	if (head->is_labelled) {
+		*likeness = TFEV_NO_TABLE;
+		return TFEV_OK;
+	}
+	TFEV_TRY(tfev_csv_parse(&head->dialect, tfev_str_skip(sample->text, head->size), 1, TFEV_SAMPLE_ROWS,
+	                        &sample->rows, err));
+	*likeness = head->dialect.is_dump ? TFEV_SURELY_TABLE : judge_rows(sample);
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_judge_likeness(struct tfev_str start, bool is_whole_text, enum tfev_likeness *likeness,
+                                     struct tfev_error *err)
+{
+	struct tfev_str content = tfev_str_skip(start, tfev_json_comments_size(start));
+	struct tfev_csv_head head = {0};
+	struct tfev_table_sample sample = {.text = is_whole_text ? start : tfev_str_whole_lines(start),
+	                                   .head = &head};
+
+	*likeness = TFEV_UNLIKE_TABLE;
+	if (tfev_looks_like_json(content)) {
+		*likeness = judge_json(content);
+		return TFEV_OK;
+	}
+
+	enum tfev_status status = judge_delimited(&sample, likeness, err);
+
+	tfev_rows_free(&sample.rows);
+	tfev_rows_free(&head.names);
+	tfev_rows_free(&head.steps);
+
+	/* A text that is no good table may still be a good log. */
+	return status == TFEV_INVALID ? TFEV_OK : status;
+}

@@ -1,0 +1,21 @@
+/* Judges by its start whether a text is a table, for a caller that can also read printed logs. */
+#ifndef TFEV_TABLE_LIKENESS_H
+#define TFEV_TABLE_LIKENESS_H
+
+#include "base/error.h"
+#include "base/str.h"
+
+enum tfev_likeness {
+	TFEV_NO_TABLE, /* Sentences and settings, of which the reader of tables would make nonsense. */
+	TFEV_UNLIKE_TABLE,
+	TFEV_LIKE_TABLE,   /* Aligned columns under a header, which printed lines may resemble. */
+	TFEV_SURELY_TABLE, /* JSON, CSV, TSV, or nothing but numbers. */
+};
+
+/* Whether more of the text would not change the judgement. */
+bool tfev_is_enough_to_judge(struct tfev_str start);
+
+TFEV_MUST_USE enum tfev_status tfev_judge_likeness(struct tfev_str start, bool is_whole_text,
+                                                   enum tfev_likeness *likeness, struct tfev_error *err);
+
+#endif

@@ -1,0 +1,221 @@
+"""`tfev import` on what training jobs print, with no pattern given."""
+
+import json
+import math
+import re
+from pathlib import Path
+
+import pytest
+
+from support import events
+from support.binary import wait_until
+from support.tables import LOSS, all_scalars, imported, refused, save, times
+
+PRINTED = Path(__file__).resolve().parent.parent / "data" / "printed"
+EXPECTED = json.loads((PRINTED / "layouts" / "expected.json").read_text())
+JAN_31 = 1706659200  # 2024-01-31 00:00 UTC
+BANNER = "torch 2.1.0, CUDA 12.1\nNamespace(epochs=10, lr=0.001, loss_scale=1.0)\nTrain samples: 50000\n"
+
+
+def holds(points, series):
+    steps = [step for step, _ in points]
+    if [value for _, value in points] != pytest.approx(series["values"], rel=1e-6):
+        return False
+    return steps in (series["steps"] or sorted(set(steps)), series.get("other_steps"))
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_layout_and_its_patterns_given_back(tfev, name):
+    log = PRINTED / "layouts" / name
+    tfev("import", log, "-o", "found", "--no-sync")
+    found = all_scalars("found")
+    for series in EXPECTED[name]:
+        assert any(holds(points, series) for points in found.values()), series["label"]
+
+    Path("patterns").write_bytes(tfev("import", log, "--dry-run").data)
+    tfev("import", log, "--patterns", "patterns", "-o", "given", "--no-sync")
+    assert all_scalars("given") == found
+
+
+@pytest.mark.parametrize(
+    ("name", "tag", "expression", "steps"),
+    [
+        ("keras", "loss", r" loss: (\S+) - val_accuracy", range(1, 5)),
+        ("keras", "val_loss", r"- val_loss: (\S+)", range(1, 5)),
+        ("lightning", "val_loss", r"100%[^\r]*val_loss=([\d.]+)\](?: *\rEpoch \d: +0%|`Trainer)", range(4)),
+        ("transformers", "loss", r"\{'loss': '(.+?)'", range(5, 61, 5)),
+        ("transformers", "eval_loss", r"\{'eval_loss': '(.+?)'", [20, 40, 60]),
+        ("xgboost", "validation_1-auc", r"validation_1-auc:(\S+)", range(12)),
+        ("lightgbm", "valid_1's auc", r"(?<!is:\n)^\[\d+\].*valid_1's auc: (\S+)", range(1, 16)),
+        ("stable-baselines3", "rollout/ep_rew_mean", r"ep_rew_mean +\| (\S+)", range(128, 641, 128)),
+        ("stable-baselines3", "eval/mean_reward", r"mean_reward +\| (\S+)", [200, 400, 600]),
+    ],
+)
+def test_what_a_framework_really_prints(tfev, name, tag, expression, steps):
+    text = (PRINTED / "frameworks" / f"{name}.log").read_bytes()
+    values = [float(value) for value in re.findall(expression, text.decode(), re.M)]
+    points = imported(tfev, text)[tag]
+    assert [step for step, _ in points] == list(steps)
+    assert [value for _, value in points] == pytest.approx(values[: len(points)], rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BANNER + "step 10 loss 0.5\nUserWarning: loss scale 8\nstep 20 loss 0.25\nTotal time: 3 s\n",
+        "The loss after iteration 10 is 0.5\nThe loss after iteration 20 is 0.25\n",
+        "iter 10: 0.5 loss\niter 20: 0.25 loss\n",
+        "\x1b[1mstep\x1b[0m 10 \x1b[32mloss\x1b[0m=0.5\r\n\x1b[1mstep\x1b[0m 20 \x1b[32mloss\x1b[0m=0.25\r\n",
+        "step 10 loss tensor(0.5, device='cuda:0')\nstep 20 loss tensor(0.25, device='cuda:0')\n",
+        "Schritt 10: loss = 0,5\nSchritt 20: loss = 0,25\n",
+        "loss: 0.5\nEpoch 10 finished\nloss: 0.25\nEpoch 20 finished\n",
+        "[1, 10] loss: 0.5\n[1, 20] loss: 0.25\n",
+        "".join(f"[rank{r}] step {step} loss {loss}\n" for step, loss in LOSS["loss"] for r in range(3)),
+        " 9%|#  | 10/99 [00:01<00:09, 9it/s, loss=7]\r 9%|#  | 10/99 [00:01<00:09, 9it/s, loss=0.5]\r"
+        "20%|## | 20/99 [00:02<00:08, 1.1s/it, loss=0.25]\n",
+        BANNER + "done loading\n  iter    loss\n------  ------\n    10     0.5\n    20    0.25\n",
+    ],
+)  # fmt: skip
+def test_one_curve(tfev, text):
+    assert imported(tfev, text) == LOSS
+
+
+class TestTrainingAndValidation:
+    @pytest.mark.parametrize(
+        ("epoch", "other_tag"),
+        [
+            ("step {0} loss: {1}\nvalid step {0} loss: {2}\n", "valid/loss"),
+            ("step={0} split=train loss={1}\nstep={0} split=wiki loss={2}\n", "wiki/loss"),
+            ("Epoch {0} | Train: loss {1} | Val: loss {2}\n", "Val/loss"),
+            ("Epoch {0}\nTraining:\n  loss: {1}\nValidation:\n  loss: {2}\n", "Validation/loss"),
+        ],
+    )
+    def test_they_never_share_a_tag(self, tfev, epoch, other_tag):
+        found = imported(tfev, epoch.format(10, 0.5, 9) + epoch.format(20, 0.25, 8))
+        assert found == {**LOSS, other_tag: [(10, 9), (20, 8)]}
+
+    def test_a_closing_evaluation(self, tfev):
+        found = imported(tfev, "step 10 loss 0.5\nstep 20 loss 0.25\n{'loss': 0.75}\n")
+        assert found == {**LOSS, "final/loss": [(20, 0.75)]}
+
+    def test_a_second_value_at_a_step_is_kept_aside(self, tfev):
+        text = "step 10 loss 0.5\nstep 20 loss 0.25\nstep 20 loss 0.75\n"
+        assert imported(tfev, text, note='"repeated/loss"') == {**LOSS, "repeated/loss": [(20, 0.75)]}
+
+    def test_a_shape_that_first_appears_after_the_sample_of_the_start(self, tfev):
+        text = "".join(f"step {step} | loss {1 / step:.6f}\n" for step in range(1, 40_000))
+        found = imported(tfev, text + "step 40000 | val loss 0.5\n", "--key=val*")
+        assert found == {"val loss": [(40_000, 0.5)]}
+
+
+class TestSteps:
+    def test_batches_count_on_by_their_total(self, tfev):
+        text = "".join(
+            f"[{epoch}/9][{batch}/25] loss: {epoch}.{batch}\n" for epoch in (0, 1) for batch in (0, 5)
+        )
+        assert imported(tfev, text) == {"loss": [(0, 0), (5, 0.5), (25, 1), (30, 1.5)]}
+
+    def test_a_resumed_job_goes_back(self, tfev):
+        text = "".join(f"step {step} loss {step}.5\n" for step in [1, 2, 3, 4, 3, 4])
+        assert [step for step, _ in imported(tfev, text, note="go back")["loss"]] == [1, 2, 3, 4, 3, 4]
+
+    def test_a_counter_with_an_odd_name(self, tfev):
+        text = "s:0 tel:9.5\ns:0 trl:9.25\ns:1 trl:8.5\ns:2 trl:7.5\ns:2 tel:7.75\n"
+        assert imported(tfev, text) == {"tel": [(0, 9.5), (2, 7.75)], "trl": [(0, 9.25), (1, 8.5), (2, 7.5)]}
+
+    def test_the_length_of_an_episode_is_no_counter(self, tfev):
+        text = "Episode 1 steps: 30 reward: 1\nEpisode 2 steps: 10 reward: 2\nEpisode 3 steps: 40 reward: 3\n"
+        assert imported(tfev, text)["steps"] == [(1, 30), (2, 10), (3, 40)]
+
+    def test_a_step_in_a_list_after_a_prefix(self, tfev):
+        line = 'LOG {{"timestamp": "{}", "step": [0, {}], "data": {{"loss": {}}}}}\n'
+        found = imported(
+            tfev, line.format(JAN_31, 10, 0.5) + line.format(JAN_31 + 1, 20, 0.25), "--key=data/*"
+        )
+        assert found == {"data/loss": LOSS["loss"]}
+        assert times("log") == [JAN_31, JAN_31 + 1]
+
+    def test_options_name_the_fields(self, tfev):
+        text = "step=1 seen=10 job=a loss=0.5\nstep=2 seen=20 job=a loss=0.25\n"
+        found = imported(tfev, text, "--step-col=seen", "--run-col=job", "--key=loss", "--name=l")
+        assert found == {"a:l": LOSS["loss"]}
+
+    def test_a_field_that_no_line_has(self, tfev):
+        assert '"seen"' in refused(tfev, "step=1 loss=0.5\nstep=2 loss=0.25\n", "--step-col=seen")
+
+
+class TestRuns:
+    @pytest.mark.parametrize("line", ["[rank{}] step {} loss {}\n", "{}: step {} loss {}\n"])
+    def test_ranks_that_differ(self, tfev, line):
+        text = "".join(line.format(rank, step, rank + step) for step in (10, 20, 30) for rank in (0, 1))
+        assert imported(tfev, text) == {f"{r}:loss": [(s, r + s) for s in (10, 20, 30)] for r in (0, 1)}
+
+    def test_folds(self, tfev):
+        text = "".join(
+            f"== Fold {fold} ==\nEpoch 1 loss {fold}.5\nEpoch 2 loss {fold}.25\n" for fold in (1, 2)
+        )
+        assert imported(tfev, text) == {f"{f}:loss": [(1, f + 0.5), (2, f + 0.25)] for f in (1, 2)}
+
+
+class TestNumbers:
+    def test_nan_in_a_name_and_as_a_value(self, tfev):
+        found = imported(tfev, "step 1 | loss nan | number of nan iterations: 0\n")
+        assert found["number of nan iterations"] == [(1, 0)]
+        assert math.isnan(found["loss"][0][1])
+
+    def test_units_and_durations(self, tfev):
+        text = "step: 1,000  mem: 2.5GiB(3%)  time: 01m 05s\nstep: 2,000  mem: 512MiB(1%)  time: 59s\n"
+        found = imported(tfev, text, note='the second number of "mem"')
+        assert found == {"mem": [(1000, 2.5), (2000, 0.5)], "time": [(1000, 65), (2000, 59)]}
+
+    def test_timestamps(self, tfev):
+        text = "2024-01-31 00:00:01,500 INFO a.py:7 step 10 loss 0.5\n"
+        imported(tfev, text + "2024-01-31 00:01:00,000 INFO a.py:7 step 20 loss 0.25\n", env={"TZ": "UTC"})
+        assert times("log") == [JAN_31 + 1.5, JAN_31 + 60]
+
+    def test_a_short_list_of_results(self, tfev):
+        assert imported(tfev, "acc: 0.5\nn: 100\n") == {"acc": [(0, 0.5)], "n": [(0, 100)]}
+
+
+class TestNothingToRead:
+    CRASHED = BANNER + "loss_weight: 0.5\nTraceback (most recent call last):\nOut of memory: 20.00 MiB\n"
+
+    def test_settings_are_no_curves(self, tfev):
+        assert "--pattern" in refused(tfev, self.CRASHED)
+
+    def test_a_growing_log_may_have_only_its_banner(self, tfev):
+        tfev("import", save(self.CRASHED), "-o", "log", "--new-only")
+        assert imported(tfev, self.CRASHED + "step 10 loss 0.5\nstep 20 loss 0.2", "--new-only") == {
+            "loss": [(10, 0.5)]
+        }
+        assert imported(tfev, self.CRASHED + "step 10 loss 0.5\nstep 20 loss 0.25\n", "--new-only") == LOSS
+
+
+class TestPipe:
+    def test_a_banner_and_silence_settle_nothing(self, tfev):
+        job = tfev.start("import", "-", "--tee", "-o", "log")
+        job.send("| Setting | Value |\n| batch | 8 |\n| layers | 12 |\n")
+        job.wait_for("layers")
+        tfev.shell("sleep 0.5")
+        job.send("val acc 0.125\nstep 10 loss 0.5\n")
+        wait_until(lambda: events.scalars("log", torn_tail=True).get("loss") == [(10, 0.5)])
+        job.send("val acc 0.25\nstep 20 loss 0.25\nval acc 0.5\n")
+        expected = {**LOSS, "val acc": [(0, 0.125), (10, 0.25), (20, 0.5)]}
+        wait_until(lambda: events.scalars("log", torn_tail=True) == expected)
+        job.finish()
+        assert all_scalars("log") == expected
+
+    def test_a_pattern_that_is_added_later_doubles_no_point(self, tfev):
+        job = tfev.start("import", "-", "-o", "log")
+        job.send("step 10 loss 0.5\nnorm: 3.5\n")
+        wait_until(lambda: events.scalars("log", torn_tail=True))
+        job.send("step 20 loss 0.25\nnorm: 2.5\n")
+        job.finish()
+        assert all_scalars("log") == {**LOSS, "norm": [(10, 3.5), (20, 2.5)]}
+
+    @pytest.mark.threads
+    def test_a_long_log_is_the_same_from_a_pipe_and_on_threads(self, tfev):
+        text = "".join(f"step {step} | loss {step}.5\n" for step in range(40_000))
+        tfev("import", "-", "-o", "piped", stdin=text)
+        expected = {"loss": [(step, step + 0.5) for step in range(40_000)]}
+        assert all_scalars("piped") == imported(tfev, text, "--threads=3") == expected
