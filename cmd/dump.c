@@ -21,6 +21,7 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	ARGS *args = parsed;
 
 	args->query.logs = cli->operands;
+	args->query.derive.is_written = args->sheet.format == TFEV_FORMAT_EVENTS;
 	return tfev_dump(args, &cli->out, &cli->env, err);
 }
 

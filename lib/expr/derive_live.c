@@ -192,6 +192,7 @@ static enum tfev_status start(struct tfev_live_derivation *live, const struct tf
 	for (size_t i = 0; i < definitions->count; i++) {
 		live->outputs[i].definition = &definitions->items[i];
 		live->outputs[i].encoder.tag = definitions->items[i].name;
+		live->outputs[i].encoder.as_float32 = query->derive.is_written;
 	}
 	return TFEV_OK;
 }

@@ -25,10 +25,10 @@ struct tfev_file {
 	const char *path; /* "stdin" for that. */
 	uint64_t size;
 	uint64_t device, inode;
-	double changed;  /* Its modification time. */
-	bool named;      /* Given as a LOG itself, not found in a directory. */
-	bool converted;  /* Made from another format, so that its byte offsets mean nothing to the user. */
-	bool is_derived; /* It holds the run's scalars of --derive, and is its last file. */
+	double changed;     /* Its modification time. */
+	bool named;         /* Given as a LOG itself, not found in a directory. */
+	bool converted;     /* Made from another format, so that its byte offsets mean nothing to the user. */
+	bool is_derived;    /* It holds the run's scalars of --derive, and is its last file. */
 	bool is_in_archive; /* Its path is the archive's, then the member's. */
 	struct tfev_stream *pipe; /* Where the bytes are, for a file that cannot be opened by its path. */
 	uint64_t start;           /* Where the file begins in `pipe`. */
@@ -71,7 +71,7 @@ struct tfev_log {
 	TFEV_VEC(struct tfev_unread) unread;
 	struct tfev_words unmatched_globs; /* The globs of --run that match no run in any shard. */
 	struct tfev_words underived;       /* A message for each --derive that gave no point in any run. */
-	struct tfev_words other_members; /* The paths of the files in archives that are no event files. */
+	struct tfev_words other_members;   /* The paths of the files in archives that are no event files. */
 
 	struct tfev_map tree; /* See read/run_tree.h. */
 	TFEV_VEC(struct tfev_stream *) pipes;
@@ -115,6 +115,11 @@ TFEV_MUST_USE enum tfev_status tfev_log_open(struct tfev_log *log, const struct 
 /* The same for one LOG, with no selectors. */
 TFEV_MUST_USE enum tfev_status tfev_log_open_path(struct tfev_log *log, const char *path, unsigned flags,
                                                   struct tfev_env *env, struct tfev_error *err);
+
+/* Adds the scalars of --derive. tfev_log_open does so itself, except under TFEV_LOG_FOLLOWED, where most
+ * looks find nothing new. */
+TFEV_MUST_USE enum tfev_status tfev_log_derive(struct tfev_log *log, const struct tfev_query *query,
+                                               unsigned flags, struct tfev_env *env, struct tfev_error *err);
 
 /* An empty temporary file that lasts as long as the log, for the `pipe` of files that are made in it. */
 TFEV_MUST_USE enum tfev_status tfev_log_new_scratch(struct tfev_log *log, struct tfev_stream **scratch,

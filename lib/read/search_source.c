@@ -103,7 +103,7 @@ static enum tfev_status add_source(struct tfev_search *search, struct tfev_sourc
 	if (source->format->family == TFEV_FAMILY_ARRAYS)
 		return tfev_fail(err, TFEV_INVALID, "%s: a file of arrays is no LOG; import it first", source->name);
 
-	TFEV_TRY(convert(search, source, file->changed ? file->changed : tfev_now(), err));
+	TFEV_TRY(convert(search, source, file->changed != 0 ? file->changed : tfev_now(), err));
 	if (search->log->runs.count > runs_before || (search->flags & TFEV_LOG_BASELINE))
 		return TFEV_OK;
 	return tfev_fail(err, TFEV_INVALID,

@@ -108,12 +108,13 @@ static bool may_pass(enum tfev_status status)
 	return status == TFEV_INVALID || status == TFEV_IO;
 }
 
-static enum tfev_status draw(struct follower *follower, const struct tfev_log *log, struct tfev_error *err)
+static enum tfev_status draw(struct follower *follower, struct tfev_log *log, struct tfev_error *err)
 {
 	struct tfev_chart_set set = {0};
-	enum tfev_status status =
-		tfev_plot_gather(follower->options, log, follower->out, &set, &follower->env, err);
+	enum tfev_status status = tfev_log_derive(log, &follower->options->query, 0, &follower->env, err);
 
+	if (status == TFEV_OK)
+		status = tfev_plot_gather(follower->options, log, follower->out, &set, &follower->env, err);
 	if (status == TFEV_OK) {
 		status = show(follower, &set, err);
 	} else if (may_pass(status)) {

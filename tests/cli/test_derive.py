@@ -103,6 +103,14 @@ def test_rewrites_write_it(tfev, command):
     }
 
 
+def test_a_dump_of_events_imports_as_edit_would_write(tfev):
+    ev.write("log", *ev.series("loss", [0.5, 2]))
+    dumped = tfev("dump", "log", "-f", "events", "--derive=sq=loss * loss").data
+    tfev("import", "-", "-o", "out", stdin=dumped)
+    assert tfev("verify", "out", "--lint").out == ""
+    assert ev.scalars("out")["sq"] == [(0, 0.25), (1, 4)]
+
+
 def test_tensorboard_shows_what_edit_writes(tfev, board):
     ev.write("log", *ev.series("loss", [0.5, 2]))
     options = [
@@ -212,3 +220,8 @@ def test_a_growing_file(tfev):
     ev.append(path, ev.frame(ev.scalar("a", 4, 2)))
     job.wait_for(",107\n")
     assert job.so_far().column("value") == ["101", "103", "107"]
+
+
+def test_a_chart_that_follows(tfev):
+    ev.write("log", *ev.series("a", [1, 2]))
+    tfev.start("plot", "log", "--follow", "--derive=d=a + 100", "-t", "d").wait_for("102")
