@@ -179,8 +179,10 @@ enum tfev_status tfev_stage_commit(struct tfev_stage *stage, const char *run, st
 {
 	TFEV_TRY(tfev_buf_status(&stage->records, err));
 
-	/* A long append could be cut short by kill -9, after which nothing takes its first records back. */
-	bool is_long = is_final && stage->spilled && stage->record_count > 1;
+	/* A long append could be cut short by kill -9, after which nothing takes its first records back. A
+	 * pipe's records stay in any case, and a new file would put a version record in their midst. */
+	bool is_whole = is_final && !stage->has_committed;
+	bool is_long = is_whole && stage->spilled && stage->record_count > 1;
 	enum tfev_status status =
 		index->can_append && !is_long ? append_to_last(stage, index, sync, err) : TFEV_END;
 
@@ -188,6 +190,7 @@ enum tfev_status tfev_stage_commit(struct tfev_stage *stage, const char *run, st
 		status = become_new_file(stage, run, index, sync, err);
 	if (status == TFEV_OK)
 		stage->undo.new_size = index->last_size;
+	stage->has_committed = true;
 	forget_records(stage);
 	return status;
 }

@@ -28,6 +28,7 @@ struct tfev_stage {
 	bool brings_version; /* The first record is a version event, so a new file needs none of tfev's. */
 	size_t header_size;  /* The size of the version record that tfev put at the start of the first piece. */
 
+	bool has_committed;    /* Earlier records are in the run already, as those of a pipe are. */
 	struct tfev_undo undo; /* What the last commit did to the run, even if it failed. */
 };
 
@@ -40,8 +41,8 @@ static inline bool tfev_stage_is_empty(const struct tfev_stage *stage)
 TFEV_MUST_USE enum tfev_status tfev_stage_spill(struct tfev_stage *stage, struct tfev_error *err);
 
 /* Appends all records to the run's last file if the index and the file system allow, and otherwise puts them
- * in a new file that sorts last. So it does with many records, if they are the writer's final ones. Hold the
- * run's lock, with the index fresh. Afterwards, apply or forget stage->undo. */
+ * in a new file that sorts last. So it does with many records, if they are all that the writer has for the
+ * run. Hold the run's lock, with the index fresh. Afterwards, apply or forget stage->undo. */
 TFEV_MUST_USE enum tfev_status tfev_stage_commit(struct tfev_stage *stage, const char *run,
                                                  struct tfev_run_index *index, bool is_final, bool sync,
                                                  struct tfev_error *err);

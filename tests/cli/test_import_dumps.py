@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import corpus, events
+from support.binary import wait_until
 from support.tables import all_scalars
 
 ODD_TAGS = ["=sum", "-", "'q", " padded ", "a,b", 'say "hi"', "two\nlines", "tab\t\\", "#1", "12", "NA", "é",
@@ -76,6 +77,17 @@ class TestEvents:
             env={"LOG": corpus_log},
         )
         assert parsed_events("back") == parsed_events(corpus_log)
+
+    def test_a_pipe_that_ends_with_a_large_burst_gains_no_version_record(self, tfev):
+        notes = [events.event(events.text("note", "x" * size), step=size) for size in (1, 2, 2**20)]
+        events.write("log", *notes)
+        *first, before_last, last = tfev("dump", "log", "-f", "events").lines
+        job = tfev.start("import", "-", "-o", "back", "--no-sync")
+        job.send("\n".join(first) + "\n")
+        wait_until(lambda: events.files("back"))
+        job.send(f"{last}\n{before_last}")
+        job.finish()
+        assert sorted(parsed_events("back")["."]) == sorted(parsed_events("log")["."])
 
     @pytest.mark.parametrize("style", ["-c", "", "--slurp"])
     def test_jq_edits_a_log(self, tfev, need, style):
