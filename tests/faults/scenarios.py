@@ -77,6 +77,7 @@ SCENARIOS = [
     "merge runs damaged --flatten -o -",
     "edit runs --rename loss=cost --max-points 2 --split-by kind -o deep/out",
     "edit resumed --overlap resume --shift-steps 1 --in-place",
+    "edit --undo edited",
     "edit runs/a --derive 'ppl=exp(loss)' -o out",
     "merge plugins --flatten --rename-regex ^=x/ -o out",
     "repair damaged -o out",
@@ -140,5 +141,9 @@ def make_inputs(top: Path) -> None:
     (top / "log.gz").write_bytes(gzip.compress(log))
     for archive in (WRITERS.parent / "archives").glob("logs.*"):
         shutil.copyfile(archive, top / archive.name)
+    for name in ["a/1.tfevents", "b/1.tfevents", "b/2.tfevents"]:
+        (top / "edited" / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / "edited" / name).write_bytes(log * 2)
+        (top / "edited" / name.replace("tfevents", "tfev-backup")).write_bytes(log)
     (top / "damaged").mkdir()
     (top / "damaged" / "events.out.tfevents.1").write_bytes(log[:20] + b"?" + log[21:-3])

@@ -41,6 +41,14 @@ def check_appended(before, outcome, right):
         assert (wanted[name] or b"").startswith(content or b""), f"{name} has wrong data"
 
 
+def check_undone(before, outcome):
+    """An undo that fails halfway says how to finish it, and until then each backup is kept or is back."""
+    assert outcome.tree == before or "run the undo again" in outcome.err
+    for name, content in before.items():
+        if "tfev-backup" in name:
+            assert content in (outcome.tree.get(name), outcome.tree[name.replace("tfev-backup", "tfevents")])
+
+
 def check(words, kind, before, outcome, right):
     if outcome.status != 3:
         assert outcome.status == right.status
@@ -60,6 +68,8 @@ def check(words, kind, before, outcome, right):
         check_appended(before, outcome, right)
     elif words[0] in APPENDING:
         assert outcome.tree == before, "a retry would double what was left"
+    elif "--undo" in words:
+        check_undone(before, outcome)
     elif "--in-place" in words:
         assert outcome.tree == before, "the edit was not rolled back"
     else:
@@ -88,6 +98,9 @@ def test_each_call_fails_in_turn(tmp_path, inputs, scenario, kind):
             outcome = run(words, tmp_path, stdin, fault)
             try:
                 check(words, kind, inputs, outcome, right)
+                if "run the undo again" in outcome.err:
+                    outcome = run(words, tmp_path, stdin)
+                    assert (outcome.status, outcome.tree) == (0, right.tree), "the undo cannot be finished"
             except AssertionError as error:
                 raise AssertionError(f"{fault} gave status {outcome.status}: {outcome.err}") from error
             if not outcome.failed_calls:
