@@ -71,6 +71,15 @@ enum tfev_status tfev_verdict_unread(struct tfev_verdict *verdict, const struct 
 
 		TFEV_TRY(tfev_verdict_fail(verdict, finding, err, "%s", unread->cause));
 	}
+	for (size_t i = 0; i < log->half_edited.count; i++) {
+		const struct tfev_unread *edited = &log->half_edited.items[i];
+		struct tfev_finding finding = {.run = edited->run,
+		                               .rule = TFEV_STR("half-edited"),
+		                               .file = tfev_str(edited->path),
+		                               .fix = TFEV_HALF_EDITED_FIX};
+
+		TFEV_TRY(tfev_verdict_fail(verdict, finding, err, "%s", edited->cause));
+	}
 	for (size_t i = 0; i < log->underived.count; i++)
 		TFEV_TRY(tfev_verdict_fail(verdict, (struct tfev_finding){.rule = TFEV_STR("derive")}, err, "%s",
 		                           log->underived.items[i]));

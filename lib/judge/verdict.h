@@ -61,8 +61,9 @@ TFEV_MUST_USE TFEV_PRINTF(4, 5) enum tfev_status
 	tfev_verdict_fail(struct tfev_verdict *verdict, struct tfev_finding finding, struct tfev_error *err,
                       const char *format, ...);
 
-/* A failure for each part of a log that was asked for but will not be read: whatever is unreadable, and each
- * glob of --run that matches no run. Every shard gets them, since they change which runs it is dealt. */
+/* A failure for each part of a log that was asked for but will not be read: whatever is unreadable or half
+ * edited, and each glob of --run that matches no run. Every shard gets them, since they change which runs it
+ * is dealt. */
 TFEV_MUST_USE enum tfev_status tfev_verdict_unread(struct tfev_verdict *verdict, const struct tfev_log *log,
                                                    struct tfev_error *err);
 

@@ -211,6 +211,7 @@ enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *qu
 
 	TFEV_TRY(arrange_runs(log, query, err));
 	TFEV_SORT(log->unread, compare_unread);
+	TFEV_SORT(log->half_edited, compare_unread);
 
 	const struct tfev_query *selectors = flags & TFEV_LOG_BASELINE ? &(struct tfev_query){0} : query;
 
@@ -253,6 +254,7 @@ void tfev_log_free(struct tfev_log *log)
 	free(log->pipes.items);
 	free(log->runs.items);
 	free(log->unread.items);
+	free(log->half_edited.items);
 	free(log->underived.items);
 	free(log->other_members.items);
 	free(log->unmatched_globs.items);

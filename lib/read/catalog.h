@@ -18,6 +18,7 @@
 /* While a file whose name begins with this is in a run, an edit in place may have replaced only some files.
  */
 #define TFEV_JOURNAL_PREFIX ".tfev-journal-"
+#define TFEV_HALF_EDITED_FIX "if it was killed, `tfev edit --undo` rolls it back"
 
 #define TFEV_DERIVED_PATH "(derived)"
 
@@ -69,6 +70,9 @@ struct tfev_log {
 
 	/* Links that lead nowhere, for example, in order of path. A judge must fail for each. */
 	TFEV_VEC(struct tfev_unread) unread;
+
+	/* The selected runs with an unfinished edit in place, in order of path. A judge must fail for each. */
+	TFEV_VEC(struct tfev_unread) half_edited;
 	struct tfev_words unmatched_globs; /* The globs of --run that match no run in any shard. */
 	struct tfev_words underived;       /* A message for each --derive that gave no point in any run. */
 	struct tfev_words other_members;   /* The paths of the files in archives that are no event files. */
@@ -91,7 +95,7 @@ enum tfev_log_flags {
 	/* A LOG, directory or file that cannot be read is no error: it is left out, and listed in `unread`. */
 	TFEV_LOG_SKIP_UNREADABLE = 32,
 
-	/* No warning for what is listed in `unread`, as the caller reports that. */
+	/* No warning for what is listed in `unread` or `half_edited`, as the caller reports that. */
 	TFEV_LOG_CALLER_TELLS_UNREAD = 64,
 
 	/* Every run is kept, whatever --run says. What cannot be read is an error if --run could select it. */

@@ -125,6 +125,37 @@ enum tfev_status tfev_search_meet_obstacle(struct tfev_search *search, struct tf
 	return TFEV_APPEND(search->log->unread, unread, err);
 }
 
+bool tfev_search_is_for_judge(const struct tfev_search *search)
+{
+	return (search->flags & (TFEV_LOG_CALLER_TELLS_UNREAD | TFEV_LOG_BASELINE)) &&
+	       !(search->flags & TFEV_LOG_FOLLOWED);
+}
+
+enum tfev_status tfev_search_meet_journal(struct tfev_search *search, const char *directory,
+                                          struct tfev_error *err)
+{
+	struct tfev_unread run = {
+		directory, run_name(search, tfev_search_below_root(search, directory)),
+		"an edit in place is under way or was killed, so some files may be edited and others not"};
+	bool is_selected;
+
+	if (!run.run.data)
+		return tfev_no_memory(err);
+	TFEV_TRY(could_select(search, run.run, false, &is_selected, err));
+	if (!is_selected)
+		return TFEV_OK;
+
+	if (search->flags & TFEV_LOG_BASELINE) {
+		tfev_error_set(err, "%s: cannot trust this part of the baseline: %s", directory, run.cause);
+		tfev_error_hint(err, TFEV_HALF_EDITED_FIX);
+		return TFEV_INVALID;
+	}
+	if (search->log->half_edited.count == 0 && !tfev_search_is_for_judge(search) &&
+	    !(search->flags & TFEV_LOG_CALLER_RECOVERS))
+		tfev_remark(search->env, TFEV_WARNING, "%s: %s; " TFEV_HALF_EDITED_FIX, directory, run.cause);
+	return TFEV_APPEND(search->log->half_edited, run, err);
+}
+
 void tfev_search_skip_side_file(struct tfev_search *search, const char *path)
 {
 	if (search->side_files++ == 0 || strcmp(path, search->first_side_file) < 0)

@@ -11,9 +11,8 @@ struct tfev_search {
 	unsigned flags;
 	struct tfev_env *env;
 	struct tfev_buf scratch;
-	size_t side_files;           /* How many side files have been passed over. */
-	const char *first_side_file; /* The least path of those side files. */
-	bool has_met_journal;
+	size_t side_files;             /* How many side files have been passed over. */
+	const char *first_side_file;   /* The least path of those side files. */
 	struct tfev_stream *converted; /* The scratch file for LOGs in other formats, once there is one. */
 
 	size_t input;                 /* The index of the current LOG. */
@@ -36,6 +35,7 @@ struct tfev_listing {
 	const char *path;
 	uint64_t device, inode;
 	TFEV_VEC(struct tfev_file) files;
+	bool has_journal; /* An edit in place has not finished here. */
 };
 
 /* A path that lives as long as the log, or NULL if memory ran out. */
@@ -69,6 +69,13 @@ TFEV_MUST_USE enum tfev_status tfev_search_open_scratch(struct tfev_search *sear
 TFEV_MUST_USE enum tfev_status
 tfev_search_meet_obstacle(struct tfev_search *search, struct tfev_obstacle obstacle, struct tfev_error *err);
 
+/* Whether the caller is a judge, which does not accept a run that is half edited. */
+bool tfev_search_is_for_judge(const struct tfev_search *search);
+
+/* For a directory that has the journal of an edit in place: warns, lists it, or for a baseline fails. */
+TFEV_MUST_USE enum tfev_status tfev_search_meet_journal(struct tfev_search *search, const char *directory,
+                                                        struct tfev_error *err);
+
 /* Whether a file cannot be opened, with the reason in errno. Always false unless a flag needs the answer now;
  * the scan that meets such a file then reports it. */
 bool tfev_search_finds_unreadable(const struct tfev_search *search, const char *path);
@@ -76,7 +83,7 @@ bool tfev_search_finds_unreadable(const struct tfev_search *search, const char *
 void tfev_search_skip_side_file(struct tfev_search *search, const char *path);
 
 /* Whether an entry of a directory is what a rewrite or a transfer has not finished. It gets a remark. */
-bool tfev_search_skips_unfinished(struct tfev_search *search, const char *directory, const char *path);
+bool tfev_search_skips_unfinished(struct tfev_search *search, struct tfev_listing *listing, const char *path);
 
 /* Adds a run of the listing's event files, if any are left without the side files and the copies. */
 TFEV_MUST_USE enum tfev_status tfev_search_add_listing(struct tfev_search *search,

@@ -85,7 +85,7 @@ static enum tfev_status walk_entry(struct walk *walk, struct directory *director
 	if (!path)
 		return tfev_no_memory(err);
 	TFEV_TRY(count_entry(walk, path, err));
-	if (tfev_search_skips_unfinished(walk->search, directory->listing.path, path))
+	if (tfev_search_skips_unfinished(walk->search, &directory->listing, path))
 		return TFEV_OK;
 	if (entry->first_child)
 		TFEV_TRY(walk_directory(walk, directory, entry, path, err));

@@ -5,22 +5,12 @@
 #include "read/search.h"
 #include "read/side_file.h"
 
-static void warn_of_journal(struct tfev_search *search, const char *directory)
-{
-	if (!search->has_met_journal && !(search->flags & TFEV_LOG_CALLER_RECOVERS))
-		tfev_remark(search->env, TFEV_WARNING,
-		            "%s: an edit in place is under way or was killed, so some files may be edited and others "
-		            "not; if it was killed, `tfev edit --undo` rolls it back",
-		            directory);
-	search->has_met_journal = true;
-}
-
-bool tfev_search_skips_unfinished(struct tfev_search *search, const char *directory, const char *path)
+bool tfev_search_skips_unfinished(struct tfev_search *search, struct tfev_listing *listing, const char *path)
 {
 	struct tfev_str name = tfev_path_base(tfev_str(path));
 
 	if (tfev_str_starts(name, TFEV_JOURNAL_PREFIX))
-		warn_of_journal(search, directory);
+		listing->has_journal = true;
 	else if (tfev_str_starts(name, TFEV_PARTIAL_PREFIX))
 		tfev_note(search->env, "%s: skipped: the unfinished output of a rewrite", path);
 	else if (tfev_is_transfer_directory(name))
@@ -108,6 +98,8 @@ enum tfev_status tfev_search_add_listing(struct tfev_search *search, struct tfev
 {
 	struct tfev_run run = {.device = listing->device, .inode = listing->inode};
 
+	if (listing->has_journal)
+		TFEV_TRY(tfev_search_meet_journal(search, listing->path, err));
 	if (listing->files.count == 0)
 		return TFEV_OK;
 	run.files = tfev_calloc(listing->files.count, sizeof *run.files);

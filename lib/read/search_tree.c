@@ -2,9 +2,14 @@
 #include <dirent.h>
 #include <errno.h>
 
+#include "base/clock.h"
+#include "base/directory.h"
 #include "base/file.h"
 #include "read/search.h"
 #include "read/side_file.h"
+
+#define JOURNAL_LIFETIME 2.0 /* Seconds within which an edit that is alive has nearly always ended. */
+#define JOURNAL_PAUSE 0.002
 
 /* A directory on the way down from a LOG. */
 struct ancestor {
@@ -97,7 +102,7 @@ static enum tfev_status list_entry(struct tfev_search *search, int fd, const str
 
 	if (!path)
 		return tfev_no_memory(err);
-	if (tfev_search_skips_unfinished(search, listing->run.path, path))
+	if (tfev_search_skips_unfinished(search, &listing->run, path))
 		return TFEV_OK;
 	if (fstatat(fd, entry->d_name, &info, 0) != 0)
 		return cannot_follow(search, listing, path, err);
@@ -138,6 +143,39 @@ static bool is_own_ancestor(const struct ancestor *directory)
 	return false;
 }
 
+struct journal_search {
+	bool *found_new; /* A journal is so new that its edit may be about to end. */
+};
+
+static enum tfev_status look_for_new_journal(const void *context, int directory, const char *name,
+                                             struct tfev_error *err)
+{
+	const struct journal_search *search = context;
+	struct tfev_file journal;
+	struct stat info;
+
+	if (!tfev_str_starts(tfev_str(name), TFEV_JOURNAL_PREFIX) || fstatat(directory, name, &info, 0) != 0)
+		return TFEV_OK;
+	tfev_file_describe(&journal, &info);
+	*search->found_new |= fabs(tfev_now() - journal.changed) < JOURNAL_LIFETIME;
+	return TFEV_OK;
+}
+
+/* A gate and an edit that cron starts in the same minute should not make a false alarm. */
+static enum tfev_status list_after_edit(struct tfev_search *search, struct listing *listing,
+                                        struct tfev_error *err)
+{
+	for (bool is_new = true; is_new;) {
+		is_new = false;
+		tfev_sleep(JOURNAL_PAUSE);
+		TFEV_TRY(
+			tfev_each_entry(listing->run.path, look_for_new_journal, &(struct journal_search){&is_new}, err));
+	}
+	listing->run.files.count = listing->directories.count = 0;
+	listing->run.has_journal = false;
+	return list_directory(search, listing, err);
+}
+
 static enum tfev_status search_directory(struct tfev_search *search, const char *path,
                                          const struct ancestor *parent, struct tfev_error *err)
 {
@@ -151,6 +189,8 @@ static enum tfev_status search_directory(struct tfev_search *search, const char 
 
 	enum tfev_status status = list_directory(search, &listing, err);
 
+	if (status == TFEV_OK && listing.run.has_journal && tfev_search_is_for_judge(search))
+		status = list_after_edit(search, &listing, err);
 	listing.run.device = (uint64_t)self.info.st_dev;
 	listing.run.inode = (uint64_t)self.info.st_ino;
 	if (status == TFEV_OK)

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import tarfile
+import time
 from pathlib import Path
 
 import pytest
@@ -95,6 +96,47 @@ def test_a_killed_undo_is_finished_and_goes_no_further(tfev, need, call):
     for once in each_kill(tfev, need, UNDO, call, edited_twice):
         tfev(*UNDO)
         assert contents() == once
+
+
+def age_journals():
+    """Makes the journals too old for a judge to wait and see whether their edit ends."""
+    for path in Path("log").rglob(".tfev-journal-*"):
+        os.utime(path, (ev.T0, ev.T0))
+
+
+def test_no_gate_passes_a_half_edited_log(tfev, need):
+    fresh_log()
+    assert stopped(tfev, need, SHIFT, "link", 3) and steps() == [0, 10, 10]
+    age_journals()
+    ev.write("log/whole", ev.scalar("v", 1))
+    for run in [*RUNS, "whole"]:
+        ev.write(f"same/{run}", *ev.read(f"log/{run}")[1:])
+
+    for gate in (["check", "log"], ["verify", "log"], ["diff", "log", "same"]):
+        failures = tfev(*gate, "-f", "csv", status=1).rows
+        assert [row["run"] for row in failures if row["rule"] == "half-edited"] == RUNS
+        tfev(*gate, "--run", "whole")
+    assert "some files may be edited" in tfev("report", "log", "-e", "last(v) == 1", "-o", "-").out
+    for gate in (
+        ["diff", "same", "log"],
+        ["check", "same", "-e", "last(v) == baseline(v)", "--baseline", "log"],
+    ):
+        assert "edit --undo" in tfev(*gate, status=3).err
+
+    tfev(*UNDO)
+    tfev("check", "log")
+
+
+def test_a_gate_waits_for_an_edit_that_is_about_to_end(tfev):
+    fresh_log()
+    journal = Path("log/a/.tfev-journal-1")
+    journal.touch()
+    os.utime(journal, (time.time() + 1,) * 2)
+    job = tfev.start("check", "log")
+    time.sleep(0.2)
+    assert job.process.poll() is None
+    journal.unlink()
+    job.finish()
 
 
 def test_one_run_of_a_moved_log_leads_to_the_whole_killed_edit(tfev, need):
