@@ -18,10 +18,10 @@
 #define TFEV_MAX_PIXELS ((size_t)1 << 28)
 #define TFEV_MAX_IMAGE_SIDE 1000000
 #define TFEV_MAX_BUCKETS 100000
-#define TFEV_MAX_UNSTORED ((size_t)1 << 24) /* Elements that a tensor may claim beyond those it stores. */
-#define TFEV_MAX_DEFLATE_RATIO 1032         /* No deflate stream expands further. */
+#define TFEV_MAX_UNSTORED ((size_t)1 << 24)   /* Elements that a tensor may claim beyond those it stores. */
+#define TFEV_MAX_DEFLATE_RATIO 1032           /* No deflate stream expands further. */
 #define TFEV_MAX_ZSTD_WINDOW (128 * TFEV_MIB) /* As for zstd(1) without --long=N. */
-#define TFEV_MAX_MEMBERS 1000000            /* Files and directories in an archive. */
+#define TFEV_MAX_MEMBERS 1000000              /* Files and directories in an archive. */
 #define TFEV_MAX_MEMBER_PATH 4096
 #define TFEV_MAX_PARTS 64         /* Parts that --split makes of an array. */
 #define TFEV_MAX_NODES 2000       /* Parts of an expression. A chain of operators is as deep as it is long. */

@@ -27,8 +27,8 @@ static void read_file(const struct tfev_file *file, const struct reading *whole,
 		reading->complained |= status != TFEV_OK && status != TFEV_END && status != TFEV_TRUNCATED;
 		if (status != TFEV_OK)
 			continue;
-		assert_true(!whole ||
-		            memmem(whole->records.data, whole->records.size, span.bytes.data, span.bytes.size));
+		assert_true(!whole || memmem(tfev_buf_str(&whole->records).data, whole->records.size, span.bytes.data,
+		                             span.bytes.size));
 		tfev_buf_add(&reading->records, span.bytes);
 	}
 	tfev_reader_free(&reader);
