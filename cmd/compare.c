@@ -2,6 +2,9 @@
 #include "array/reduction.h"
 #include "cli/groups.h"
 
+static const char *const formats[] = {"table",    "csv",   "tsv",     "json",       "jsonl",
+                                      "markdown", "latex", "parquet", "prometheus", NULL};
+
 #define ARGS struct tfev_compare_options
 static const struct cli_option options[] = {
 	CLI_VALUE('e', "expr", "EXPR", cli_words, expressions,
@@ -17,7 +20,7 @@ static const struct cli_option options[] = {
               .choices = tfev_reduction_names),
 	CLI_DIGITS(digits),
 	CLI_BASELINE(baseline),
-	CLI_FORMAT(sheet.format, cli_sheet_formats, "the output format (default table)"),
+	CLI_FORMAT(sheet.format, formats, "the output format (default table)"),
 	CLI_GROUP(cli_sheet_options, sheet),
 	CLI_GROUP(cli_query_options, query),
 	{0},

@@ -1,12 +1,14 @@
 #include "view/dump.h"
 #include "cli/groups.h"
 
-static const char *const formats[] = {"table",    "csv",   "tsv",    "json", "jsonl",
-                                      "markdown", "latex", "events", "npz",  NULL};
+static const char *const formats[] = {"table", "csv",     "tsv",        "json",   "jsonl", "markdown",
+                                      "latex", "parquet", "prometheus", "events", "npz",   NULL};
 
 #define ARGS struct tfev_dump_options
 static const struct cli_option options[] = {
 	CLI_FLAG('w', "wide", wide, "a row per step and a column per tag"),
+	CLI_FLAG(0, "wall-time", wall_time, "with --wide, add a wall_time column"),
+	CLI_FLAG(0, "hparams", hparams, "add a column for each hparam"),
 	CLI_VALUE(0, "last", "N", cli_size, last, "only the last N points of each tag"),
 	CLI_FLAG('F', "follow", follow, "keep printing points as they are written"),
 	CLI_VALUE(0, "interval", "TIME", cli_duration, interval, "how often --follow looks (default 0.5s)"),

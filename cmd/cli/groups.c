@@ -3,9 +3,10 @@
 #include "view/sheet.h"
 #include "view/written.h"
 
-const char *const cli_sheet_formats[] = {"table", "csv", "tsv", "json", "jsonl", "markdown", "latex", NULL};
-const char *const cli_verdict_formats[] = {"text",  "table", "csv",    "tsv",      "json",  "jsonl",
-                                           "junit", "tap",   "github", "markdown", "latex", NULL};
+const char *const cli_sheet_formats[] = {"table",    "csv",   "tsv",     "json", "jsonl",
+                                         "markdown", "latex", "parquet", NULL};
+const char *const cli_verdict_formats[] = {"text", "table",  "csv",      "tsv",   "json",    "jsonl", "junit",
+                                           "tap",  "github", "markdown", "latex", "parquet", NULL};
 
 #define ARGS struct tfev_query
 const struct cli_option cli_selector_options[] = {

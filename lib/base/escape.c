@@ -128,6 +128,15 @@ void tfev_escape_json(struct tfev_buf *out, struct tfev_str text)
 	tfev_buf_byte(out, '"');
 }
 
+void tfev_escape_stray_bytes(struct tfev_buf *out, struct tfev_str text)
+{
+	for (size_t valid; (valid = tfev_utf8_prefix(text)) < text.size; text = tfev_str_skip(text, valid + 1)) {
+		tfev_buf_add(out, tfev_str_head(text, valid));
+		tfev_buf_printf(out, "\\x%02x", (uint8_t)text.data[valid]);
+	}
+	tfev_buf_add(out, text);
+}
+
 static bool replace_for_xml(struct tfev_buf *out, uint32_t code, char first_byte)
 {
 	if (is_one_of(code, "&<>\"'\t\n\r"))

@@ -7,6 +7,9 @@
 /* For terminals and messages: control characters and stray bytes become \n, \x1b, \u202e and the like. */
 void tfev_escape_terminal(struct tfev_buf *out, struct tfev_str text);
 
+/* For formats that take any text but only UTF-8: stray bytes become \xff and the like. */
+void tfev_escape_stray_bytes(struct tfev_buf *out, struct tfev_str text);
+
 /* One RFC 4180 cell. With `guard`, a ' goes before text that a spreadsheet would take for a formula. */
 void tfev_escape_csv(struct tfev_buf *out, struct tfev_str text, bool guard);
 

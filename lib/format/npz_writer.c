@@ -1,8 +1,7 @@
 #include "format/npz_writer.h"
 
-#include <inttypes.h>
-
 #include "base/escape.h"
+#include "base/unique.h"
 #include "base/utf8.h"
 
 #define LONGEST_KEY 16000 /* Columns, which leaves a zip member's name room for its suffixes. */
@@ -14,20 +13,11 @@ void tfev_npz_add(struct tfev_npz_writer *writer, struct tfev_buf *out, struct t
 
 	tfev_escape_terminal(&name, key);
 	name.size = tfev_utf8_head(tfev_buf_str(&name), LONGEST_KEY).size;
-
-	size_t size = name.size;
-	uint64_t *uses = tfev_map_put(&writer->keys, tfev_buf_str(&name), sizeof *uses);
-
-	while (uses && !name.failed && (*uses)++) {
-		name.size = size;
-		tfev_buf_printf(&name, "~%" PRIu64, *uses);
-		size = name.size;
-		uses = tfev_map_put(&writer->keys, tfev_buf_str(&name), sizeof *uses);
-	}
+	tfev_make_unique(&writer->keys, &name);
 	tfev_buf_text(&name, ".npy");
 	tfev_zip_add_header(&writer->zip, out, tfev_buf_str(&name), tfev_buf_str(npy));
 	tfev_buf_join(out, npy);
-	out->failed |= !uses || name.failed;
+	out->failed |= name.failed;
 	tfev_buf_free(&name);
 }
 

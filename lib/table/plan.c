@@ -187,13 +187,22 @@ enum tfev_status tfev_plan_late_column(struct tfev_table *table, const struct tf
 	return TFEV_OK;
 }
 
+/* Whether `dump --wide` has put "tag:" before a tag with the name of one of its own columns. */
+static bool is_moved_aside(const struct tfev_table *table, struct tfev_str name)
+{
+	bool has_times = table->columns.all.count > 2 && tfev_str_is(tfev_column_at(table, 2)->name, "wall_time");
+
+	return tfev_str_is(name, "tag:run") || tfev_str_is(name, "tag:step") ||
+	       (has_times && tfev_str_is(name, "tag:wall_time"));
+}
+
 struct tfev_str tfev_column_tag(const struct tfev_table *table, const struct tfev_column *column)
 {
 	struct tfev_str name = column->tag.data ? column->tag : column->name;
 
 	if (column == table->plan.lone && table->plan.lone_tag.data)
 		return table->plan.lone_tag;
-	if (tfev_is_wide_dump(table) && (tfev_str_is(name, "tag:run") || tfev_str_is(name, "tag:step")))
+	if (tfev_is_wide_dump(table) && is_moved_aside(table, name))
 		(void)tfev_str_take(&name, "tag:");
 	return name;
 }

@@ -295,8 +295,8 @@ static enum tfev_status write_header(void *context, const struct tfev_cell *cell
 	struct comparer *comparer = context;
 
 	for (size_t i = 0; i < count; i++)
-		tfev_sheet_column(&comparer->sheet, cells[i].text,
-		                  i ? comparer->grid.shown.items[i - 1].dispensable : 0);
+		tfev_sheet_typed_column(&comparer->sheet, cells[i].text, i ? TFEV_COLUMN_UNKNOWN : TFEV_COLUMN_TEXT,
+		                        i ? comparer->grid.shown.items[i - 1].dispensable : 0);
 	return TFEV_OK;
 }
 

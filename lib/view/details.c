@@ -42,37 +42,38 @@ enum column {
 
 static const struct {
 	const char *name;
+	enum tfev_column_type type;
 	unsigned kinds;
 } columns[COLUMN_COUNT] = {
-	[KIND] = {"kind", 0},
-	[NAME] = {"name", OF(HPARAMS)},
-	[VALUE] = {"value", OF(SCALAR) | OF(HPARAMS)},
-	[MIN] = {"min", OF(HISTOGRAM)},
-	[MAX] = {"max", OF(HISTOGRAM)},
-	[COUNT] = {"count", OF(HISTOGRAM)},
-	[SUM] = {"sum", OF(HISTOGRAM)},
-	[SUM_SQUARES] = {"sum_squares", OF(HISTOGRAM)},
-	[BUCKETS] = {"buckets", OF(HISTOGRAM)},
-	[INDEX] = {"index", MEDIA},
-	[WIDTH] = {"width", OF(IMAGE)},
-	[HEIGHT] = {"height", OF(IMAGE)},
-	[CHANNELS] = {"channels", MEDIA},
-	[SAMPLE_RATE] = {"sample_rate", OF(AUDIO)},
-	[FRAMES] = {"frames", OF(AUDIO)},
-	[FORMAT] = {"format", MEDIA},
-	[TEXT] = {"text", OF(TEXT) | OF(OTHER)},
-	[THRESHOLD] = {"threshold", OF(PR_CURVE)},
-	[TP] = {"tp", OF(PR_CURVE)},
-	[FP] = {"fp", OF(PR_CURVE)},
-	[TN] = {"tn", OF(PR_CURVE)},
-	[FN] = {"fn", OF(PR_CURVE)},
-	[PRECISION] = {"precision", OF(PR_CURVE)},
-	[RECALL] = {"recall", OF(PR_CURVE)},
-	[PLUGIN] = {"plugin", OF(TENSOR)},
-	[DTYPE] = {"dtype", OF(TENSOR)},
-	[SHAPE] = {"shape", OF(TENSOR)},
-	[VALUES] = {"values", OF(TENSOR)},
-	[BYTES] = {"bytes", MEDIA | OF(GRAPH) | OF(OTHER)},
+	[KIND] = {"kind", TFEV_COLUMN_TEXT, 0},
+	[NAME] = {"name", TFEV_COLUMN_TEXT, OF(HPARAMS)},
+	[VALUE] = {"value", TFEV_COLUMN_REAL, OF(SCALAR) | OF(HPARAMS)},
+	[MIN] = {"min", TFEV_COLUMN_REAL, OF(HISTOGRAM)},
+	[MAX] = {"max", TFEV_COLUMN_REAL, OF(HISTOGRAM)},
+	[COUNT] = {"count", TFEV_COLUMN_REAL, OF(HISTOGRAM)},
+	[SUM] = {"sum", TFEV_COLUMN_REAL, OF(HISTOGRAM)},
+	[SUM_SQUARES] = {"sum_squares", TFEV_COLUMN_REAL, OF(HISTOGRAM)},
+	[BUCKETS] = {"buckets", TFEV_COLUMN_TEXT, OF(HISTOGRAM)},
+	[INDEX] = {"index", TFEV_COLUMN_INTEGER, MEDIA},
+	[WIDTH] = {"width", TFEV_COLUMN_INTEGER, OF(IMAGE)},
+	[HEIGHT] = {"height", TFEV_COLUMN_INTEGER, OF(IMAGE)},
+	[CHANNELS] = {"channels", TFEV_COLUMN_INTEGER, MEDIA},
+	[SAMPLE_RATE] = {"sample_rate", TFEV_COLUMN_REAL, OF(AUDIO)},
+	[FRAMES] = {"frames", TFEV_COLUMN_INTEGER, OF(AUDIO)},
+	[FORMAT] = {"format", TFEV_COLUMN_TEXT, MEDIA},
+	[TEXT] = {"text", TFEV_COLUMN_TEXT, OF(TEXT) | OF(OTHER)},
+	[THRESHOLD] = {"threshold", TFEV_COLUMN_REAL, OF(PR_CURVE)},
+	[TP] = {"tp", TFEV_COLUMN_REAL, OF(PR_CURVE)},
+	[FP] = {"fp", TFEV_COLUMN_REAL, OF(PR_CURVE)},
+	[TN] = {"tn", TFEV_COLUMN_REAL, OF(PR_CURVE)},
+	[FN] = {"fn", TFEV_COLUMN_REAL, OF(PR_CURVE)},
+	[PRECISION] = {"precision", TFEV_COLUMN_REAL, OF(PR_CURVE)},
+	[RECALL] = {"recall", TFEV_COLUMN_REAL, OF(PR_CURVE)},
+	[PLUGIN] = {"plugin", TFEV_COLUMN_TEXT, OF(TENSOR)},
+	[DTYPE] = {"dtype", TFEV_COLUMN_TEXT, OF(TENSOR)},
+	[SHAPE] = {"shape", TFEV_COLUMN_TEXT, OF(TENSOR)},
+	[VALUES] = {"values", TFEV_COLUMN_TEXT, OF(TENSOR)},
+	[BYTES] = {"bytes", TFEV_COLUMN_INTEGER, MEDIA | OF(GRAPH) | OF(OTHER)},
 };
 
 /* The row being filled. */
@@ -91,10 +92,15 @@ void tfev_details_start(struct tfev_details *details, struct tfev_sheet *sheet, 
                         struct tfev_env *env)
 {
 	*details = (struct tfev_details){.sheet = sheet, .kinds = kinds, .env = env};
-	tfev_sheet_columns(sheet, "run tag step wall_time");
-	for (enum column column = 0; column < COLUMN_COUNT; column++)
+	tfev_sheet_columns(sheet, "run:text tag:text step:integer wall_time:real");
+	for (enum column column = 0; column < COLUMN_COUNT; column++) {
+		/* The value of an hparam may be a number or text. */
+		bool varies = column == VALUE && (kinds & OF(HPARAMS));
+
 		if (is_shown(kinds, column))
-			tfev_sheet_column(sheet, tfev_str(columns[column].name), 0);
+			tfev_sheet_typed_column(sheet, tfev_str(columns[column].name),
+			                        varies ? TFEV_COLUMN_UNKNOWN : columns[column].type, 0);
+	}
 }
 
 static enum tfev_status emit(const struct row *row, struct tfev_error *err)
@@ -111,6 +117,8 @@ static enum tfev_status emit(const struct row *row, struct tfev_error *err)
 	for (enum column column = 0; column < COLUMN_COUNT; column++)
 		if (is_shown(details->kinds, column))
 			tfev_sheet_add(details->sheet, row->cells[column]);
+	if (details->hparams)
+		tfev_hparam_columns_fill(details->hparams, point->run, details->sheet);
 	return tfev_sheet_end_row(details->sheet, err);
 }
 

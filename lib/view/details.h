@@ -3,10 +3,11 @@
 #define TFEV_VIEW_DETAILS_H
 
 #include "read/scan.h"
-#include "view/sheet.h"
+#include "view/hparam_columns.h"
 
 struct tfev_details {
 	struct tfev_sheet *sheet;
+	const struct tfev_hparam_columns *hparams; /* The caller may set this, to end each row with them. */
 	unsigned kinds;
 	struct tfev_env *env;
 	struct tfev_content content;

@@ -1,5 +1,6 @@
 #include "view/dump.h"
 
+#include <inttypes.h>
 #include <poll.h>
 
 static enum tfev_status check_options(const struct tfev_dump_options *options, const struct tfev_sink *out,
@@ -17,10 +18,21 @@ static enum tfev_status check_options(const struct tfev_dump_options *options, c
 		                 "--format npz holds only scalars; `tfev extract` saves histograms and tensors");
 	if (format == TFEV_FORMAT_NPZ && out->terminal)
 		return tfev_fail(err, TFEV_USAGE, "an npz file is binary; redirect it to a file");
+	if (format == TFEV_FORMAT_PROMETHEUS && (options->last != 1 || options->wide || !scalars_only))
+		return tfev_fail(
+			err, TFEV_USAGE,
+			"--format prometheus holds one value of each scalar, so it needs --last 1, without --wide");
+	if (options->hparams &&
+	    (format == TFEV_FORMAT_EVENTS || format == TFEV_FORMAT_NPZ || format == TFEV_FORMAT_PROMETHEUS))
+		return tfev_fail(err, TFEV_USAGE, "--hparams adds columns, which this format does not have");
 
 	if (!options->follow)
 		return TFEV_OK;
-	if (options->wide || format == TFEV_FORMAT_NPZ || format == TFEV_FORMAT_JSON)
+	if (options->hparams)
+		return tfev_fail(err, TFEV_USAGE,
+		                 "--hparams must know its columns at the start, so it cannot --follow");
+	if (options->wide || format == TFEV_FORMAT_NPZ || format == TFEV_FORMAT_JSON ||
+	    format == TFEV_FORMAT_PARQUET || format == TFEV_FORMAT_PROMETHEUS)
 		return tfev_fail(err, TFEV_USAGE,
 		                 "--follow never ends, so it needs a row for each point: csv, tsv, jsonl, table or "
 		                 "events, without --wide");
@@ -31,17 +43,30 @@ static enum tfev_status check_options(const struct tfev_dump_options *options, c
 }
 
 enum tfev_status tfev_dump_scan(const struct tfev_dump_options *options, struct tfev_scan *scan,
-                                tfev_idle_fn *idle, struct tfev_error *err)
+                                const struct tfev_log *log, tfev_idle_fn *idle, struct tfev_error *err)
 {
 	scan->query = &options->query;
 	scan->overlap = options->query.overlap;
 	scan->last = options->last;
 	if (!options->follow)
-		return tfev_scan(scan, err);
+		return log ? tfev_scan_log(scan, log, err) : tfev_scan(scan, err);
 
 	struct tfev_follow_options follow = {.interval = options->interval.value, .idle = idle};
 
 	return tfev_end_is_ok(tfev_follow(scan, &follow, err));
+}
+
+enum tfev_status tfev_dump_finish(struct tfev_sheet *sheet, enum tfev_status status, struct tfev_env *env,
+                                  struct tfev_error *err)
+{
+	TFEV_TRY(tfev_sheet_finish(sheet, status, err));
+	if (sheet->rounded_integers)
+		tfev_remark(env, TFEV_WARNING,
+		            "rounded %" PRIu64
+		            " integer%s beyond 2^53, as values are doubles in Parquet; csv and npz keep "
+		            "every digit",
+		            sheet->rounded_integers, tfev_plural(sheet->rounded_integers));
+	return TFEV_OK;
 }
 
 enum tfev_status tfev_dump_end_if_unread(const struct tfev_sink *out)

@@ -10,6 +10,8 @@ struct tfev_dump_options {
 	struct tfev_sheet_options sheet;
 	size_t last; /* If not 0, only so many points at the end of each series. */
 	bool wide;
+	bool wall_time; /* Also with `wide`. */
+	bool hparams;
 	bool follow; /* Returns only if something fails, or if the output is no longer read. */
 	struct tfev_optional_number interval;
 };
@@ -22,10 +24,15 @@ typedef enum tfev_status tfev_dump_fn(const struct tfev_dump_options *options, s
                                       struct tfev_env *env, struct tfev_error *err);
 tfev_dump_fn tfev_dump_long, tfev_dump_wide, tfev_dump_events, tfev_dump_npz;
 
-/* For those layouts: reads the log once, or follows it. `idle` is called when all that is there has been
- * read. */
+/* For those layouts: reads the log once, or follows it. `log` is NULL unless the layout has opened it. `idle`
+ * is called when all that is there has been read. */
 TFEV_MUST_USE enum tfev_status tfev_dump_scan(const struct tfev_dump_options *options, struct tfev_scan *scan,
-                                              tfev_idle_fn *idle, struct tfev_error *err);
+                                              const struct tfev_log *log, tfev_idle_fn *idle,
+                                              struct tfev_error *err);
+
+/* The same as tfev_sheet_finish, with a warning if Parquet has rounded any value. */
+TFEV_MUST_USE enum tfev_status tfev_dump_finish(struct tfev_sheet *sheet, enum tfev_status status,
+                                                struct tfev_env *env, struct tfev_error *err);
 
 /* For `idle`: TFEV_END once the reader of a pipe has gone, which an idle log would give no write to notice.
  */

@@ -63,7 +63,7 @@ enum tfev_status tfev_dump_events(const struct tfev_dump_options *options, struc
 	                         .visitor = &visitor,
 	                         .context = &dumper,
 	                         .env = env};
-	enum tfev_status status = tfev_dump_scan(options, &scan, show_events_so_far, err);
+	enum tfev_status status = tfev_dump_scan(options, &scan, NULL, show_events_so_far, err);
 
 	tfev_splice_free(&dumper.splice);
 	return status;

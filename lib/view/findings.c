@@ -12,9 +12,13 @@
 static const struct {
 	const char *title, *columns;
 } judges[] = {
-	[TFEV_OF_VERIFY] = {"tfev verify", "run file begin end rule tag step message fix"},
-	[TFEV_OF_CHECK] = {"tfev check", "status run rule tag step value limit message"},
-	[TFEV_OF_DIFF] = {"tfev diff", "status run rule tag step value baseline largest largest_step message"},
+	[TFEV_OF_VERIFY] = {"tfev verify", "run:text file:text begin:integer end:integer rule:text tag:text "
+                                       "step:integer message:text fix:text"},
+	[TFEV_OF_CHECK] =
+		{"tfev check",
+         "status:text run:text rule:text tag:text step:integer value:real limit:real message:text"},
+	[TFEV_OF_DIFF] = {"tfev diff", "status:text run:text rule:text tag:text step:integer value:real "
+                                   "baseline:real largest:real largest_step:integer message:text"},
 };
 
 static void describe_pass(struct tfev_buf *out, const struct tfev_finding *finding)

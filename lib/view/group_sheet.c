@@ -96,6 +96,12 @@ static enum tfev_status add_fields(struct writer *writer, const struct tfev_grid
 	return TFEV_APPEND(writer->fields, common, err);
 }
 
+/* Under --by the hparams tell the groups apart, but Prometheus needs one label for that. */
+static bool has_group_column(const struct writer *writer)
+{
+	return writer->table->options->query.group_by || writer->sheet->options.format == TFEV_FORMAT_PROMETHEUS;
+}
+
 static bool has_plain_name(const struct field *field)
 {
 	return field->kind != STATISTIC;
@@ -105,8 +111,7 @@ static bool has_plain_name(const struct field *field)
 static void name_hparam(struct writer *writer, struct tfev_str name)
 {
 	const struct tfev_grid_column *values = tfev_grid_find_values(writer->table->grid, name);
-	bool is_taken =
-		tfev_str_is(name, "n") || (tfev_str_is(name, "group") && writer->table->options->query.group_by);
+	bool is_taken = tfev_str_is(name, "n") || (tfev_str_is(name, "group") && has_group_column(writer));
 
 	for (size_t i = 0; values && i < writer->fields.count; i++)
 		is_taken |= writer->fields.items[i].source->index == values->index &&
@@ -136,8 +141,8 @@ static enum tfev_status write_header(struct writer *writer, struct tfev_error *e
 {
 	const struct tfev_group_table *table = writer->table;
 
-	if (table->options->query.group_by)
-		tfev_sheet_columns(writer->sheet, "group");
+	if (has_group_column(writer))
+		tfev_sheet_columns(writer->sheet, "group:text");
 	for (size_t i = 0; i < table->groups->keys.count; i++) {
 		name_hparam(writer, table->groups->keys.items[i]);
 		add_named_column(writer, 0);
@@ -146,7 +151,7 @@ static enum tfev_status write_header(struct writer *writer, struct tfev_error *e
 		name_field(writer, &writer->fields.items[i]);
 		add_named_column(writer, writer->fields.items[i].source->dispensable);
 	}
-	tfev_sheet_columns(writer->sheet, "n");
+	tfev_sheet_columns(writer->sheet, "n:integer");
 	return tfev_buf_status(&writer->name, err);
 }
 
@@ -171,7 +176,7 @@ static enum tfev_status write_row(const struct writer *writer, const struct tfev
                                   struct tfev_error *err)
 {
 	TFEV_TRY(tfev_group_table_summarize(writer->table, row, err));
-	if (writer->table->options->query.group_by)
+	if (has_group_column(writer))
 		tfev_sheet_add(writer->sheet, tfev_text_cell(row->group->name));
 	for (size_t i = 0; i < row->group->values.count; i++)
 		tfev_sheet_add(writer->sheet, tfev_hparam_cell(row->group->values.items[i]));

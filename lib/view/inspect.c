@@ -33,25 +33,26 @@ enum column {
 
 static const struct {
 	const char *name;
+	enum tfev_column_type type;
 	unsigned groupings;
 	unsigned dispensable;
 } columns[COLUMN_COUNT] = {
-	[RUN] = {"run", ALWAYS & ~BY(KIND), 0},
-	[FILE_NAME] = {"file", BY(FILE), 0},
-	[TAG] = {"tag", BY(TAG), 0},
-	[KIND] = {"kind", BY(TAG) | BY(KIND), 1},
-	[TAGS] = {"tags", TOTALS, 0},
-	[COUNT] = {"count", ALWAYS, 0},
-	[FIRST_STEP] = {"first_step", ALWAYS, 9},
-	[LAST_STEP] = {"last_step", ALWAYS, 3},
-	[FIRST_TIME] = {"first_time", ALWAYS, 11},
-	[LAST_TIME] = {"last_time", ALWAYS, 10},
-	[MIN] = {"min", BY(TAG), 5},
-	[MAX] = {"max", BY(TAG), 6},
-	[LAST] = {"last", BY(TAG), 0},
-	[NONFINITE] = {"nonfinite", ALWAYS, 8},
-	[BYTES] = {"bytes", ALWAYS, 4},
-	[TREND] = {"trend", BY(TAG), 2},
+	[RUN] = {"run", TFEV_COLUMN_TEXT, ALWAYS & ~BY(KIND), 0},
+	[FILE_NAME] = {"file", TFEV_COLUMN_TEXT, BY(FILE), 0},
+	[TAG] = {"tag", TFEV_COLUMN_TEXT, BY(TAG), 0},
+	[KIND] = {"kind", TFEV_COLUMN_TEXT, BY(TAG) | BY(KIND), 1},
+	[TAGS] = {"tags", TFEV_COLUMN_INTEGER, TOTALS, 0},
+	[COUNT] = {"count", TFEV_COLUMN_INTEGER, ALWAYS, 0},
+	[FIRST_STEP] = {"first_step", TFEV_COLUMN_INTEGER, ALWAYS, 9},
+	[LAST_STEP] = {"last_step", TFEV_COLUMN_INTEGER, ALWAYS, 3},
+	[FIRST_TIME] = {"first_time", TFEV_COLUMN_REAL, ALWAYS, 11},
+	[LAST_TIME] = {"last_time", TFEV_COLUMN_REAL, ALWAYS, 10},
+	[MIN] = {"min", TFEV_COLUMN_REAL, BY(TAG), 5},
+	[MAX] = {"max", TFEV_COLUMN_REAL, BY(TAG), 6},
+	[LAST] = {"last", TFEV_COLUMN_REAL, BY(TAG), 0},
+	[NONFINITE] = {"nonfinite", TFEV_COLUMN_INTEGER, ALWAYS, 8},
+	[BYTES] = {"bytes", TFEV_COLUMN_INTEGER, ALWAYS, 4},
+	[TREND] = {"trend", TFEV_COLUMN_TEXT, BY(TAG), 2},
 };
 
 struct row {
@@ -322,7 +323,8 @@ static enum tfev_status choose_columns(struct inspection *inspection, struct tfe
 
 		if (sorted)
 			inspection->sort_column = shown[i];
-		tfev_sheet_column(&inspection->sheet, tfev_str(names[i]), sorted ? 0 : columns[shown[i]].dispensable);
+		tfev_sheet_typed_column(&inspection->sheet, tfev_str(names[i]), columns[shown[i]].type,
+		                        sorted ? 0 : columns[shown[i]].dispensable);
 	}
 	return TFEV_OK;
 }

@@ -4,6 +4,8 @@
 #include "base/escape.h"
 #include "base/latex.h"
 #include "view/aligned.h"
+#include "view/prometheus.h"
+#include "view/sheet_parquet.h"
 
 static bool is_table(const struct tfev_sheet *sheet)
 {
@@ -15,10 +17,35 @@ static bool is_latex(const struct tfev_sheet *sheet)
 	return sheet->options.format == TFEV_FORMAT_LATEX;
 }
 
+static bool is_parquet(const struct tfev_sheet *sheet)
+{
+	return sheet->options.format == TFEV_FORMAT_PARQUET;
+}
+
+enum tfev_column_type tfev_cell_type(struct tfev_cell cell)
+{
+	if (cell.type == TFEV_CELL_EMPTY)
+		return TFEV_COLUMN_UNKNOWN;
+	if (cell.type == TFEV_CELL_JSON && (tfev_str_is(cell.text, "true") || tfev_str_is(cell.text, "false")))
+		return TFEV_COLUMN_BOOLEAN;
+	if (cell.type < TFEV_CELL_NUMBER)
+		return TFEV_COLUMN_TEXT;
+	if (cell.number.type == TFEV_INTEGER ||
+	    (cell.number.type == TFEV_UNSIGNED && cell.number.natural <= INT64_MAX))
+		return TFEV_COLUMN_INTEGER;
+	return TFEV_COLUMN_REAL;
+}
+
+enum tfev_column_type tfev_common_type(enum tfev_column_type a, enum tfev_column_type b)
+{
+	return a != b && TFEV_MIN(a, b) == TFEV_COLUMN_BOOLEAN ? TFEV_COLUMN_TEXT : TFEV_MAX(a, b);
+}
+
 enum tfev_format tfev_format_named(const char *name)
 {
-	static const char *const names[] = {"table",  "csv", "tsv",  "json",  "jsonl", "latex",  "markdown",
-	                                    "events", "npz", "text", "junit", "tap",   "github", NULL};
+	static const char *const names[] = {"table",   "csv",        "tsv",      "json",   "jsonl", "latex",
+	                                    "parquet", "prometheus", "markdown", "events", "npz",   "text",
+	                                    "junit",   "tap",        "github",   NULL};
 
 	return (enum tfev_format)(tfev_str_index(tfev_str(name), names) + 1);
 }
@@ -105,11 +132,15 @@ static const char *separator(const struct tfev_sheet *sheet, bool first)
 	}
 }
 
-void tfev_sheet_column(struct tfev_sheet *sheet, struct tfev_str name, unsigned dispensable)
+void tfev_sheet_typed_column(struct tfev_sheet *sheet, struct tfev_str name, enum tfev_column_type type,
+                             unsigned dispensable)
 {
-	struct tfev_column column = {.dispensable = dispensable};
+	struct tfev_column column = {name, type, .dispensable = dispensable};
 	struct tfev_error ignored;
 
+	if (!tfev_map_put(&sheet->names, name, 1) ||
+	    tfev_arena_keep(&sheet->names.arena, &column.name, &ignored) != TFEV_OK)
+		sheet->failed = true;
 	tfev_buf_text(&column.lead, separator(sheet, sheet->columns.count == 0));
 	if (tfev_sheet_is_json(sheet)) {
 		tfev_escape_json(&column.lead, name);
@@ -126,12 +157,27 @@ void tfev_sheet_column(struct tfev_sheet *sheet, struct tfev_str name, unsigned 
 	}
 }
 
+void tfev_sheet_column(struct tfev_sheet *sheet, struct tfev_str name, unsigned dispensable)
+{
+	tfev_sheet_typed_column(sheet, name, TFEV_COLUMN_UNKNOWN, dispensable);
+}
+
 void tfev_sheet_columns(struct tfev_sheet *sheet, const char *names)
 {
+	static const char *const types[] = {"boolean", "integer", "real", "text", NULL};
 	struct tfev_str rest = tfev_str(names);
 
-	for (struct tfev_str name; tfev_str_split(&rest, ' ', &name);)
-		tfev_sheet_column(sheet, name, 0);
+	for (struct tfev_str name; tfev_str_split(&rest, ' ', &name);) {
+		struct tfev_str type = {0};
+
+		(void)tfev_str_split_last(name, ':', &name, &type);
+		tfev_sheet_typed_column(sheet, name, (enum tfev_column_type)(tfev_str_index(type, types) + 1), 0);
+	}
+}
+
+bool tfev_sheet_has_column(const struct tfev_sheet *sheet, struct tfev_str name)
+{
+	return tfev_map_find(&sheet->names, name);
 }
 
 static void write_header(struct tfev_sheet *sheet)
@@ -200,10 +246,34 @@ static struct tfev_str begin_rows(struct tfev_sheet *sheet, struct tfev_str text
 	return tfev_str_skip(text, sheet->options.format == TFEV_FORMAT_JSON);
 }
 
+/* Starting can fail only for lack of memory. */
+static void start_regrouping(struct tfev_sheet *sheet)
+{
+	struct tfev_error ignored;
+
+	if (!sheet->failed && !sheet->parquet && !sheet->prometheus)
+		sheet->failed = (is_parquet(sheet) ? tfev_sheet_parquet_start
+		                                   : tfev_prometheus_start)(sheet, &ignored) != TFEV_OK;
+}
+
+static void add_regrouped(struct tfev_sheet *sheet, struct tfev_cell cell)
+{
+	start_regrouping(sheet);
+	if (sheet->failed)
+		return;
+	(is_parquet(sheet) ? tfev_sheet_parquet_add : tfev_prometheus_add)(sheet, cell);
+	sheet->has_rows = true;
+	sheet->column++;
+}
+
 void tfev_sheet_add(struct tfev_sheet *sheet, struct tfev_cell cell)
 {
 	if (sheet->failed)
 		return;
+	if (tfev_sheet_regroups_cells(sheet)) {
+		add_regrouped(sheet, cell);
+		return;
+	}
 	if (sheet->column == 0)
 		tfev_buf_add(&sheet->out->buf, begin_rows(sheet, tfev_sheet_row_start(sheet)));
 
@@ -249,6 +319,8 @@ enum tfev_status tfev_sheet_end_row(struct tfev_sheet *sheet, struct tfev_error 
 {
 	TFEV_TRY(check_memory(sheet, err));
 	sheet->column = 0;
+	if (tfev_sheet_regroups_cells(sheet))
+		return is_parquet(sheet) ? tfev_sheet_parquet_end_row(sheet, err) : TFEV_OK;
 	if (is_latex(sheet))
 		tfev_buf_add(&sheet->held, tfev_sheet_row_end(sheet));
 	if (tfev_sheet_holds_rows(sheet))
@@ -291,18 +363,29 @@ static enum tfev_status complete(struct tfev_sheet *sheet, struct tfev_error *er
 	return tfev_sheet_flush(sheet, err);
 }
 
+static enum tfev_status complete_regrouped(struct tfev_sheet *sheet, struct tfev_error *err)
+{
+	start_regrouping(sheet);
+	TFEV_TRY(check_memory(sheet, err));
+	TFEV_TRY((is_parquet(sheet) ? tfev_sheet_parquet_complete : tfev_prometheus_complete)(sheet, err));
+	return tfev_sink_flush(sheet->out, err);
+}
+
 enum tfev_status tfev_sheet_finish(struct tfev_sheet *sheet, enum tfev_status status, struct tfev_error *err)
 {
 	struct tfev_error later;
 
 	if (status == TFEV_OK)
-		status = complete(sheet, err);
-	else if (sheet->has_rows && status != TFEV_NOMEM)
+		status = (tfev_sheet_regroups_cells(sheet) ? complete_regrouped : complete)(sheet, err);
+	else if (sheet->has_rows && status != TFEV_NOMEM && !tfev_sheet_regroups_cells(sheet))
 		(void)complete(sheet, &later); /* The first failure is the one to report. */
 
 	for (size_t i = 0; i < sheet->columns.count; i++)
 		tfev_buf_free(&sheet->columns.items[i].lead);
 	free(sheet->columns.items);
+	tfev_map_free(&sheet->names);
+	tfev_sheet_parquet_free(sheet);
+	tfev_prometheus_free(sheet);
 	tfev_buf_free(&sheet->header);
 	tfev_buf_free(&sheet->held);
 	return status;

@@ -3,10 +3,13 @@
 #ifndef TFEV_VIEW_SHEET_H
 #define TFEV_VIEW_SHEET_H
 
+#include <float.h>
+
 #include "base/number.h"
 #include "base/sink.h"
 #include "base/vec.h"
 #include "format/json_text.h"
+#include "format/parquet.h"
 
 enum tfev_format {
 	TFEV_FORMAT_UNSET,
@@ -16,6 +19,8 @@ enum tfev_format {
 	TFEV_FORMAT_JSON,
 	TFEV_FORMAT_JSONL,
 	TFEV_FORMAT_LATEX,
+	TFEV_FORMAT_PARQUET,
+	TFEV_FORMAT_PROMETHEUS,
 	TFEV_FORMAT_MARKDOWN,
 
 	/* Not sheets: dump has the first two, and view/findings.h the rest. */
@@ -81,8 +86,27 @@ static inline struct tfev_cell tfev_bytes_cell(uint64_t bytes)
 	return (struct tfev_cell){.type = TFEV_CELL_BYTES, .number = tfev_unsigned(bytes)};
 }
 
+/* The narrowest type of column that holds the cell; TFEV_COLUMN_UNKNOWN if that is empty. */
+enum tfev_column_type tfev_cell_type(struct tfev_cell cell);
+
+/* The narrowest type of column that holds the cells of both. */
+enum tfev_column_type tfev_common_type(enum tfev_column_type a, enum tfev_column_type b);
+
+/* Whether the number is an integer that a column of reals cannot hold exactly. */
+static inline bool tfev_is_rounded_as_real(struct tfev_number number)
+{
+	if (number.type != TFEV_INTEGER && number.type != TFEV_UNSIGNED)
+		return false;
+
+	uint64_t size = number.type == TFEV_INTEGER && number.integer < 0 ? -number.natural : number.natural;
+
+	return size && size >> __builtin_ctzll(size) >> DBL_MANT_DIG;
+}
+
 struct tfev_column {
-	struct tfev_buf lead; /* What goes before each of its cells: a separator, and in JSON the key. */
+	struct tfev_str name;
+	enum tfev_column_type type; /* For Parquet. */
+	struct tfev_buf lead;       /* What goes before each of its cells: a separator, and in JSON the key. */
 
 	/* For the table format. */
 	unsigned dispensable; /* In a narrow window, columns with higher numbers go first; 0 stays. */
@@ -102,15 +126,27 @@ struct tfev_sheet {
 	struct tfev_buf
 		held; /* Rows that wait for the layout to be known. In a table, each cell ends in a newline. */
 	uint64_t table_lines;
+	struct tfev_map names; /* Those of the columns; a set. */
+
+	bool is_of_points; /* The caller sets this if the columns are those of `dump`, for Prometheus. */
+	struct tfev_prometheus *prometheus;
+	struct tfev_sheet_parquet *parquet;
+	uint64_t rounded_integers; /* How many lost digits in a Parquet column of reals. */
 };
 
 void tfev_sheet_start(struct tfev_sheet *sheet, struct tfev_sink *out, struct tfev_sheet_options options,
                       enum tfev_format usual);
 
+/* A column with a type takes only cells that fit it, though any cell fits text. In Parquet, a column without
+ * one gets the type of its cells, and no row is written until all are there. */
+void tfev_sheet_typed_column(struct tfev_sheet *sheet, struct tfev_str name, enum tfev_column_type type,
+                             unsigned dispensable);
 void tfev_sheet_column(struct tfev_sheet *sheet, struct tfev_str name, unsigned dispensable);
 
-/* Several at once, separated by spaces, none dispensable. */
+/* Several at once, none dispensable, each perhaps with a type: "run:text step:integer value:real note". */
 void tfev_sheet_columns(struct tfev_sheet *sheet, const char *names);
+
+bool tfev_sheet_has_column(const struct tfev_sheet *sheet, struct tfev_str name);
 
 void tfev_sheet_add(struct tfev_sheet *sheet, struct tfev_cell cell);
 TFEV_MUST_USE enum tfev_status tfev_sheet_end_row(struct tfev_sheet *sheet, struct tfev_error *err);
@@ -122,7 +158,8 @@ TFEV_MUST_USE enum tfev_status tfev_sheet_row(struct tfev_sheet *sheet, const st
 /* Writes out the rows so far. */
 TFEV_MUST_USE enum tfev_status tfev_sheet_flush(struct tfev_sheet *sheet, struct tfev_error *err);
 
-/* Completes the output, also after a failure if any has been written, and frees the sheet. `status` is the
+/* Completes the output, also after a failure if any has been written, and frees the sheet. After a failure
+ * Parquet and Prometheus stay incomplete, since no person will see that rows are missing. `status` is the
  * outcome so far, and is returned unless finishing fails. */
 TFEV_MUST_USE enum tfev_status tfev_sheet_finish(struct tfev_sheet *sheet, enum tfev_status status,
                                                  struct tfev_error *err);
@@ -133,12 +170,23 @@ static inline bool tfev_sheet_holds_rows(const struct tfev_sheet *sheet)
 	return sheet->options.format == TFEV_FORMAT_TABLE || sheet->options.format == TFEV_FORMAT_LATEX;
 }
 
+/* Whether the format does not put a row's cells one after another. */
+static inline bool tfev_sheet_regroups_cells(const struct tfev_sheet *sheet)
+{
+	return sheet->options.format == TFEV_FORMAT_PARQUET || sheet->options.format == TFEV_FORMAT_PROMETHEUS;
+}
+
+static inline bool tfev_sheet_takes_rendered_rows(const struct tfev_sheet *sheet)
+{
+	return !tfev_sheet_holds_rows(sheet) && !tfev_sheet_regroups_cells(sheet);
+}
+
 static inline bool tfev_sheet_is_for_people(const struct tfev_sheet *sheet)
 {
 	return tfev_sheet_holds_rows(sheet) || sheet->options.format == TFEV_FORMAT_MARKDOWN;
 }
 
-/* For callers that render rows on threads, unless the sheet holds rows. A row is its start, each of its
+/* For callers that render rows on threads, if the sheet takes those. A row is its start, each of its
  * cells, and its end. None of these changes the sheet, until the rows are added. */
 struct tfev_str tfev_sheet_row_start(const struct tfev_sheet *sheet);
 void tfev_sheet_render_cell(const struct tfev_sheet *sheet, struct tfev_buf *out, size_t column,

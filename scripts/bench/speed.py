@@ -129,6 +129,7 @@ JOBS = [
     against_loader("inspect", "media", 1),
     against_loader("dump", "scalars", 5),
     against_loader("dump", "scalars", 7, "--wide"),
+    against_loader("dump", "scalars", 12, "-f parquet"),
     against_loader("dump", "media", 10, "--skim"),
     against_loader("compare", "sweep", 18),
     against_loader("plot", "scalars", 15),
