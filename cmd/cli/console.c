@@ -18,7 +18,7 @@
 static struct {
 	const struct cli *cli;
 	double next_drawing;
-	bool bar_is_showing;
+	bool bar_is_showing, is_closed;
 } console;
 
 /* If stderr cannot be written, there is nowhere left to say so. */
@@ -165,6 +165,9 @@ enum tfev_status cli_console_close(struct cli *cli, enum tfev_status status, str
 {
 	struct tfev_error ignored;
 
+	if (console.is_closed)
+		return status;
+	console.is_closed = true;
 	clear_bar();
 	if (status == TFEV_OK)
 		status = tfev_sink_flush(&cli->out, err);

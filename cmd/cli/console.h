@@ -16,7 +16,8 @@ void cli_console_measure(struct tfev_sink *out);
 /* Prints "tfev: LABEL" and a message, which may hold anything, on stderr. */
 void cli_say(const char *label, const char *message);
 
-/* Writes out and closes stdout. Returns `status`, the outcome so far, or else its own failure. */
+/* Writes out and closes stdout. Returns `status`, the outcome so far, or else its own failure. A
+ * second call does nothing. */
 TFEV_MUST_USE enum tfev_status cli_console_close(struct cli *cli, enum tfev_status status,
                                                  struct tfev_error *err);
 

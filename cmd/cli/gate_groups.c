@@ -1,5 +1,6 @@
 #include "cli/gate_groups.h"
 
+#include "cli/console.h"
 #include "judge/check.h"
 
 #define ARGS struct tfev_check_options
@@ -34,7 +35,14 @@ enum tfev_status cli_conclude_and_save(struct cli *cli, struct tfev_saved_verdic
                                        enum tfev_status status, struct tfev_error *err)
 {
 	status = cli_take_answer(cli, &saved->shown->verdict, status, err);
-	status = tfev_saved_verdict_finish(saved, status, &cli->env, err);
+	if (status == TFEV_OK)
+		status = tfev_saved_verdict_write(saved, &cli->env, err);
+
+	/* An error on stdout must still reach the files, so stdout ends here. */
+	saved->shown->copies = NULL;
+	status = cli_console_close(cli, tfev_findings_finish(saved->shown, status, err), err);
+	if (status != TFEV_OK && saved->files.count)
+		tfev_saved_verdict_write_error(saved, err);
 	tfev_saved_verdict_free(saved);
 	return status;
 }

@@ -204,8 +204,27 @@ static inline void tfev_bin_add(struct tfev_bin *bin, struct tfev_vertex vertex)
 }
 
 /* Adds a point to one of a trace's levels. */
-void tfev_trace_add(const struct tfev_chart *chart, struct tfev_trace *trace, size_t level,
-                    struct tfev_vertex vertex);
+static TFEV_INLINE void tfev_trace_add(const struct tfev_chart *chart, struct tfev_trace *trace, size_t level,
+                                       struct tfev_vertex vertex)
+{
+	struct tfev_bin *bin = tfev_trace_level(trace, level) + tfev_trace_column(chart, trace, vertex.x);
+	bool is_line = level == trace->level_count / 2;
+
+	if (tfev_chart_can_show(chart, vertex.y)) {
+		tfev_bin_add(bin, vertex);
+
+		/* A band that comes near 0 would stretch a logarithmic axis without end. */
+		if (level >= trace->level_count / 2 || !chart->is_log)
+			tfev_bounds_add(&trace->y, vertex.y);
+	} else if (!isfinite(vertex.y)) {
+		bin->has_nonfinite = true;
+		trace->nonfinite += is_line;
+	} else if (is_line) {
+		trace->not_positive++;
+	} else {
+		tfev_bin_add(bin, (struct tfev_vertex){vertex.x, 0}); /* The band goes on below the frame. */
+	}
+}
 
 /* Whether a line breaks there. */
 static inline bool tfev_bin_is_gap(const struct tfev_bin *bin)

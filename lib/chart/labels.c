@@ -126,12 +126,15 @@ static void add_what_is_cut_off(const struct tfev_chart *chart, const struct tfe
 	bool is_above = trace->y.high > chart->y.high;
 	bool is_below = trace->y.low < chart->y.low;
 	bool shows = trace->y.low <= chart->y.high && trace->y.high >= chart->y.low;
+	double last = tfev_number_real(trace->last);
 	double farthest = is_above ? trace->y.high : trace->y.low;
 
 	if ((!is_above && !is_below) || (chart->y_ends.given && shows))
 		return;
 	tfev_buf_text(out, ", off the chart");
-	if (farthest != tfev_number_real(trace->last))
+
+	/* The last value may say as much already. */
+	if (!(is_above ? last >= farthest : last <= farthest) || !isfinite(last))
 		tfev_buf_printf(out, " %s to %s", is_above ? "up" : "down", tfev_show_briefly(farthest).text);
 }
 

@@ -87,6 +87,12 @@ static void paint_dot(const struct line *line, struct dot dot)
 		cell->glyph = (uint32_t)line->mark;
 }
 
+/* Halves round away from zero. The divisor is positive. */
+static long divide_rounding(long dividend, long divisor)
+{
+	return (2 * dividend + (dividend < 0 ? -divisor : divisor)) / (2 * divisor);
+}
+
 static void paint_to(void *context, struct tfev_vertex shares, bool starts_path)
 {
 	struct line *line = context;
@@ -95,8 +101,8 @@ static void paint_to(void *context, struct tfev_vertex shares, bool starts_path)
 	long length = TFEV_MAX(TFEV_MAX(labs(to.x - from.x), labs(to.y - from.y)), 1);
 
 	for (long i = 0; i <= length; i++)
-		paint_dot(line, (struct dot){from.x + lround((double)((to.x - from.x) * i) / (double)length),
-		                             from.y + lround((double)((to.y - from.y) * i) / (double)length)});
+		paint_dot(line, (struct dot){from.x + divide_rounding((to.x - from.x) * i, length),
+		                             from.y + divide_rounding((to.y - from.y) * i, length)});
 	line->end = to;
 }
 

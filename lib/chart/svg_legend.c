@@ -6,7 +6,7 @@
 #define SAMPLE 20    /* Pixels of the line. */
 #define SAMPLE_GAP 6 /* Pixels between the sample and the name. */
 #define LETTER 7.3   /* Pixels. Entries have many digits, which are wider than letters. */
-#define COLUMN_GAP 8 /* The fewest pixels between columns. */
+#define COLUMN_GAP 6 /* The fewest pixels between columns. */
 
 struct legend {
 	const struct tfev_chart *chart;

@@ -197,6 +197,7 @@ static void select_runs(struct tfev_log *log, const struct tfev_query *query, un
 enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *query, unsigned flags,
                                struct tfev_env *env, struct tfev_error *err)
 {
+	/* A log that is followed gets its derived points as they come. */
 	bool derives = query->derive.deriver && !(flags & TFEV_LOG_FOLLOWED);
 	struct tfev_search search = {
 		.log = log, .query = query, .flags = flags | (derives ? TFEV_LOG_REREAD : 0), .env = env};
@@ -217,7 +218,7 @@ enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *qu
 
 	TFEV_TRY(find_unmatched_globs(log, &selectors->runs, env, err));
 	select_runs(log, selectors, flags);
-	return derives ? tfev_log_derive(log, query, flags, env, err) : TFEV_OK;
+	return derives ? query->derive.deriver->extend_log(query, log, flags, env, err) : TFEV_OK;
 }
 
 enum tfev_status tfev_log_open_path(struct tfev_log *log, const char *path, unsigned flags,
@@ -226,12 +227,6 @@ enum tfev_status tfev_log_open_path(struct tfev_log *log, const char *path, unsi
 	struct tfev_query query = {.logs = {.items = &path, .count = 1}};
 
 	return tfev_log_open(log, &query, flags, env, err);
-}
-
-enum tfev_status tfev_log_derive(struct tfev_log *log, const struct tfev_query *query, unsigned flags,
-                                 struct tfev_env *env, struct tfev_error *err)
-{
-	return query->derive.deriver ? query->derive.deriver->extend_log(query, log, flags, env, err) : TFEV_OK;
 }
 
 enum tfev_status tfev_log_new_scratch(struct tfev_log *log, struct tfev_stream **scratch,

@@ -120,11 +120,6 @@ TFEV_MUST_USE enum tfev_status tfev_log_open(struct tfev_log *log, const struct 
 TFEV_MUST_USE enum tfev_status tfev_log_open_path(struct tfev_log *log, const char *path, unsigned flags,
                                                   struct tfev_env *env, struct tfev_error *err);
 
-/* Adds the scalars of --derive. tfev_log_open does so itself, except under TFEV_LOG_FOLLOWED, where most
- * looks find nothing new. */
-TFEV_MUST_USE enum tfev_status tfev_log_derive(struct tfev_log *log, const struct tfev_query *query,
-                                               unsigned flags, struct tfev_env *env, struct tfev_error *err);
-
 /* An empty temporary file that lasts as long as the log, for the `pipe` of files that are made in it. */
 TFEV_MUST_USE enum tfev_status tfev_log_new_scratch(struct tfev_log *log, struct tfev_stream **scratch,
                                                     struct tfev_error *err);

@@ -7,6 +7,8 @@
 #define REST_FACTOR 10  /* A pause is at least this many times as long as the look before it. */
 #define MOST_WARNINGS 3 /* Below one drawing on a terminal. */
 
+#define UNSETTLED_LOG (TFEV_LOG_MAY_BE_EMPTY | TFEV_LOG_MAY_BE_ABSENT | TFEV_LOG_SKIP_UNREADABLE)
+
 struct follower {
 	struct tfev_env env; /* First, so that take_remark finds the follower. */
 	const struct tfev_plot_options *options;
@@ -108,13 +110,16 @@ static bool may_pass(enum tfev_status status)
 	return status == TFEV_INVALID || status == TFEV_IO;
 }
 
-static enum tfev_status draw(struct follower *follower, struct tfev_log *log, struct tfev_error *err)
+/* Opens the log anew, as a look neither converts other formats nor derives scalars. */
+static enum tfev_status draw(struct follower *follower, struct tfev_error *err)
 {
+	struct tfev_log log;
 	struct tfev_chart_set set = {0};
-	enum tfev_status status = tfev_log_derive(log, &follower->options->query, 0, &follower->env, err);
+	enum tfev_status status =
+		tfev_log_open(&log, &follower->options->query, UNSETTLED_LOG | TFEV_LOG_REREAD, &follower->env, err);
 
 	if (status == TFEV_OK)
-		status = tfev_plot_gather(follower->options, log, follower->out, &set, &follower->env, err);
+		status = tfev_plot_gather(follower->options, &log, follower->out, &set, &follower->env, err);
 	if (status == TFEV_OK) {
 		status = show(follower, &set, err);
 	} else if (may_pass(status)) {
@@ -122,6 +127,7 @@ static enum tfev_status draw(struct follower *follower, struct tfev_log *log, st
 		status = TFEV_OK;
 	}
 	tfev_chart_set_free(&set);
+	tfev_log_free(&log);
 	send_warnings(follower);
 	return status;
 }
@@ -129,15 +135,13 @@ static enum tfev_status draw(struct follower *follower, struct tfev_log *log, st
 static enum tfev_status look(struct follower *follower, struct tfev_log *log, struct tfev_error *err)
 {
 	const struct tfev_query *query = &follower->options->query;
-	unsigned flags =
-		TFEV_LOG_MAY_BE_EMPTY | TFEV_LOG_MAY_BE_ABSENT | TFEV_LOG_SKIP_UNREADABLE | TFEV_LOG_FOLLOWED;
 
 	if (follower->measure_window) {
 		follower->measure_window(follower->out);
 		tfev_map_free(&follower->warnings);
 		follower->warnings_sent = 0;
 	}
-	TFEV_TRY(tfev_log_open(log, query, flags, &follower->env, err));
+	TFEV_TRY(tfev_log_open(log, query, UNSETTLED_LOG | TFEV_LOG_FOLLOWED, &follower->env, err));
 	if (log->pipes.count)
 		return tfev_fail(err, TFEV_USAGE, "--follow reads the log again and again, so it cannot be a pipe");
 
@@ -148,7 +152,7 @@ static enum tfev_status look(struct follower *follower, struct tfev_log *log, st
 		tfev_note(follower->outer, "%s: no event file yet; waiting for one", query->logs.items[0]);
 	follower->has_looked = true;
 	follower->fingerprint = fingerprint;
-	return has_changed && log->runs_found ? draw(follower, log, err) : TFEV_OK;
+	return has_changed && log->runs_found ? draw(follower, err) : TFEV_OK;
 }
 
 enum tfev_status tfev_plot_follow(const struct tfev_plot_options *options, struct tfev_sink *out,

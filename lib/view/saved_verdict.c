@@ -136,10 +136,10 @@ static enum tfev_status write_files(struct tfev_saved_verdict *saved, bool rewri
 	return TFEV_OK;
 }
 
-/* The remarks about the log have been made while it was judged. */
-static enum tfev_status write_verdict(struct tfev_saved_verdict *saved, const struct tfev_env *env,
-                                      struct tfev_error *err)
+enum tfev_status tfev_saved_verdict_write(struct tfev_saved_verdict *saved, const struct tfev_env *env,
+                                          struct tfev_error *err)
 {
+	/* The remarks about the log have been made while it was judged. */
 	struct tfev_env silent = {.threads = env->threads, .progress = env->progress};
 
 	if (saved->logs.log.runs.count)
@@ -148,9 +148,7 @@ static enum tfev_status write_verdict(struct tfev_saved_verdict *saved, const st
 	return write_files(saved, false, err);
 }
 
-/* Puts an error into every file, so that none is green. One that was written and cannot be written again is
- * removed. The error is being reported already, so no further one is. */
-static void write_error(struct tfev_saved_verdict *saved, const struct tfev_error *error)
+void tfev_saved_verdict_write_error(struct tfev_saved_verdict *saved, const struct tfev_error *error)
 {
 	struct tfev_error ignored;
 	struct tfev_finding failure = {.rule = TFEV_STR("error")};
@@ -168,22 +166,6 @@ static void write_error(struct tfev_saved_verdict *saved, const struct tfev_erro
 		if ((!is_listed || write_file(saved, file, &ignored) != TFEV_OK) && file->is_written)
 			(void)unlink(file->path);
 	}
-}
-
-enum tfev_status tfev_saved_verdict_finish(struct tfev_saved_verdict *saved, enum tfev_status status,
-                                           struct tfev_env *env, struct tfev_error *err)
-{
-	struct tfev_sink *out = saved->shown->sheet.out;
-
-	saved->shown->copies = NULL;
-	if (status == TFEV_OK)
-		status = write_verdict(saved, env, err);
-	status = tfev_findings_finish(saved->shown, status, err);
-	if (status == TFEV_OK && saved->files.count)
-		status = tfev_sink_flush(out, err);
-	if (status != TFEV_OK && saved->files.count)
-		write_error(saved, err);
-	return status;
 }
 
 void tfev_saved_verdict_free(struct tfev_saved_verdict *saved)

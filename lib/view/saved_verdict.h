@@ -32,12 +32,13 @@ TFEV_MUST_USE enum tfev_status tfev_saved_verdict_start(struct tfev_saved_verdic
                                                         const struct tfev_words *rule_files,
                                                         struct tfev_error *err);
 
-/* Writes the files, and finishes the findings on stdout. `status` is the outcome so far, and is returned
- * unless this fails. Whatever goes wrong, before or here, is a failure in each report that can still be
- * changed. */
-TFEV_MUST_USE enum tfev_status tfev_saved_verdict_finish(struct tfev_saved_verdict *saved,
-                                                         enum tfev_status status, struct tfev_env *env,
-                                                         struct tfev_error *err);
+/* After a judging without an error. */
+TFEV_MUST_USE enum tfev_status tfev_saved_verdict_write(struct tfev_saved_verdict *saved,
+                                                        const struct tfev_env *env, struct tfev_error *err);
+
+/* After any error, also one that came when the files were written already: makes it a failure in each, so
+ * that none is green. A file that was written and cannot be written again is removed. */
+void tfev_saved_verdict_write_error(struct tfev_saved_verdict *saved, const struct tfev_error *error);
 
 void tfev_saved_verdict_free(struct tfev_saved_verdict *saved);
 

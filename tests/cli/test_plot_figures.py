@@ -164,6 +164,14 @@ class TestRange:
         write_runs(*curves)
         assert "off the chart" not in "".join(plot(tfev).legend)
 
+    def test_a_logarithmic_axis(self, tfev):
+        write_runs([10, 1], [10, 2], [10, 1e4])
+        assert y_range(plot(tfev, "--log")) == (1, 10)
+
+    def test_a_band_near_0_does_not_stretch_a_logarithmic_axis(self, tfev):
+        write_runs([1e-9, 10], [2, 10])
+        assert y_range(plot(tfev, "--log", "--band", "minmax")) == (1, 10)
+
     def test_ylim_cuts_lines_where_they_cross(self, tfev):
         write_runs([-2, 2, 6])
         chart = plot(tfev, "--ylim", "-1:3")
@@ -278,11 +286,11 @@ class TestFollow:
         result = job.stop()
         assert result.out == tfev("plot", "log", "--tag", "x").out and "unfinished" not in result.err
 
-    def test_it_replaces_a_picture(self, tfev):
-        path = ev.write("log", ev.scalar("x", 1))
-        tfev.start("plot", "log", "--follow", "-o", "live.svg")
+    def test_it_replaces_a_picture_and_reads_a_table_too(self, tfev):
+        Path("log.csv").write_text("step,x\n0,1\n")
+        tfev.start("plot", "log.csv", "--follow", "-o", "live.svg")
         wait_until(Path("live.svg").exists)
-        ev.append(path, ev.frame(ev.scalar("x", 5, step=1)))
+        ev.append("log.csv", b"1,5\n")
         wait_until(lambda: "5 at step 1" in Path("live.svg").read_text())
 
     def test_on_a_terminal_it_draws_in_place_what_fits(self, tfev):

@@ -110,10 +110,9 @@ def test_each_call_fails_in_turn(tmp_path, inputs, scenario, kind):
         )
 
 
-@pytest.mark.parametrize("kind", [kind for kind in CAUSES if kind != "read"])
-@pytest.mark.parametrize("command", ["check runs/b -e 'last(loss) > 0'", "diff runs/b runs/b"])
-def test_a_saved_report_is_green_only_if_the_status_is_0(tmp_path, inputs, command, kind):
-    words = [*shlex.split(command), "-j1", "--save", "junit=gate.xml", "--save", "html=gate.html"]
+@pytest.mark.parametrize("kind", CAUSES)
+def test_a_saved_report_is_green_only_if_the_status_is_0(tmp_path, inputs, kind):
+    words = "diff runs/b runs/b -j1 -f tap --save junit=gate.xml --save html=gate.html".split()
     inputs = {name: content for name, content in inputs.items() if name.startswith("runs")}
     tree = {}
     for suffix in ["", " onward"] if kind in LASTING else [""]:
