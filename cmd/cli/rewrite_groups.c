@@ -24,8 +24,6 @@ enum tfev_status cli_rewrite(struct cli *cli, enum tfev_rewrite_job job, struct 
 	options->job = job;
 	options->query.logs = cli->operands;
 	options->query.derive.is_written = true;
-	if (options->in_place && options->query.derive.deriver)
-		return tfev_fail(err, TFEV_USAGE, "--derive needs -o, and not --in-place");
 	options->output.stream = &cli->out;
 	TFEV_TRY(cli_check_binary_output(cli, options->output.path, err));
 	return tfev_rewrite(options, &cli->env, err);

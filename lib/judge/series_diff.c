@@ -162,6 +162,12 @@ static TFEV_INLINE void compare_step(struct tfev_series_diff *diff, struct tfev_
 {
 	struct tfev_number ours = point.value;
 	double gap = difference(ours, theirs);
+
+	if (gap == 0 && diff->common.count) {
+		diff->common.count++;
+		return;
+	}
+
 	bool diverges = gap != 0 && !is_within(&diff->tolerance, gap, tfev_number_shown(theirs));
 
 	if (diverges && diff->diverging.count == 0) {
@@ -211,19 +217,22 @@ static TFEV_INLINE enum tfev_status advance_to(struct tfev_series_diff *diff, co
 	return TFEV_END;
 }
 
-static enum tfev_status add_exactly(struct tfev_series_diff *diff, struct tfev_sample ours,
+static enum tfev_status add_exactly(struct tfev_series_diff *diff, const struct tfev_batch *points,
                                     struct tfev_error *err)
 {
-	struct tfev_sample theirs;
-	enum tfev_status status = advance_to(diff, &ours, &theirs, err);
+	for (size_t i = 0; i < points->count; i++) {
+		struct tfev_sample ours = tfev_batch_at(points, i);
+		struct tfev_sample theirs;
+		enum tfev_status status = advance_to(diff, &ours, &theirs, err);
 
-	TFEV_TRY(tfev_end_is_ok(status));
-	if (skips_step(diff))
-		return TFEV_OK;
-	if (status == TFEV_OK)
-		compare_step(diff, ours, theirs.value);
-	else
-		count_step(&diff->only_in_log, ours);
+		TFEV_TRY(tfev_end_is_ok(status));
+		if (skips_step(diff))
+			continue;
+		if (status == TFEV_OK)
+			compare_step(diff, ours, theirs.value);
+		else
+			count_step(&diff->only_in_log, ours);
+	}
 	return TFEV_OK;
 }
 
@@ -333,11 +342,10 @@ static enum tfev_status count_beyond_log(struct tfev_series_diff *diff, struct t
 enum tfev_status tfev_series_diff_add(struct tfev_series_diff *diff, const struct tfev_batch *points,
                                       struct tfev_error *err)
 {
-	bool interpolates = diff->options->alignment == TFEV_DIFF_INTERP;
-
+	if (diff->options->alignment != TFEV_DIFF_INTERP)
+		return add_exactly(diff, points, err);
 	for (size_t i = 0; i < points->count; i++)
-		TFEV_TRY(interpolates ? add_interpolating(diff, tfev_batch_at(points, i), err)
-		                      : add_exactly(diff, tfev_batch_at(points, i), err));
+		TFEV_TRY(add_interpolating(diff, tfev_batch_at(points, i), err));
 	return TFEV_OK;
 }
 

@@ -11,12 +11,16 @@ struct block_header {
 static struct block_header describe_block(const struct tfev_batch *points)
 {
 	struct block_header header = {.first_step = (uint64_t)points->steps[0], .type = points->values[0].type};
+	uint64_t odd_steps = 0;
+	uint32_t odd_types = 0;
 
 	header.stride = (uint64_t)points->steps[points->count > 1] - header.first_step;
 	for (size_t i = 0; i < points->count; i++) {
-		header.has_steps |= (uint64_t)points->steps[i] != header.first_step + i * header.stride;
-		header.has_types |= points->values[i].type != header.type;
+		odd_steps |= (uint64_t)points->steps[i] ^ (header.first_step + i * header.stride);
+		odd_types |= points->values[i].type ^ header.type;
 	}
+	header.has_steps = odd_steps != 0;
+	header.has_types = odd_types != 0;
 	return header;
 }
 
@@ -35,10 +39,10 @@ static enum tfev_status store_block(struct tfev_stored_curve *curve, struct tfev
 	uint64_t bits[TFEV_BLOCK_POINTS];
 	uint8_t types[TFEV_BLOCK_POINTS];
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++)
 		bits[i] = points->values[i].natural;
+	for (size_t i = 0; header.has_types && i < count; i++)
 		types[i] = (uint8_t)points->values[i].type;
-	}
 	TFEV_TRY(store(scratch, &header, sizeof header, err));
 	TFEV_TRY(store(scratch, bits, count * sizeof *bits, err));
 	TFEV_TRY(store(scratch, points->steps, header.has_steps ? count * sizeof *points->steps : 0, err));

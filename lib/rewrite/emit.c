@@ -194,6 +194,12 @@ enum tfev_status tfev_emit_into(struct tfev_emitter *emitter, const struct tfev_
 {
 	struct tfev_replacement *replacement;
 
+	/* Derived points go to the end of the run's last file, which comes just before theirs. */
+	if (original->is_derived) {
+		TFEV_TRY(tfev_emit_into(emitter, original - 1, err));
+		mark_changed(emitter->file);
+		return TFEV_OK;
+	}
 	if (emitter->file && emitter->file->replacement->original == original)
 		return TFEV_OK;
 	if (emitter->file)

@@ -182,7 +182,8 @@ enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struc
 	let_files_settle(log);
 	for (size_t run = 0; run < log->runs.count; run++)
 		for (size_t i = 0; i < log->runs.items[run].file_count; i++)
-			TFEV_TRY(tfev_in_place_check(&log->runs.items[run].files[i], err));
+			if (!log->runs.items[run].files[i].is_derived)
+				TFEV_TRY(tfev_in_place_check(&log->runs.items[run].files[i], err));
 	return TFEV_OK;
 }
 

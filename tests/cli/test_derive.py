@@ -103,6 +103,20 @@ def test_rewrites_write_it(tfev, command):
     }
 
 
+def test_in_place_it_joins_the_last_file(tfev):
+    first = ev.write("log/a", *ev.series("loss", [0.5]), name="tfevents.1").read_bytes()
+    last = ev.write("log/a", *ev.series("loss", [2], first_step=1), name="tfevents.2").read_bytes()
+    other = ev.write("log/b", *ev.series("acc", [1]))
+    before = ev.snapshot("log")
+    tfev("edit", "log", "--in-place", "--derive=sq=loss * loss")
+    assert ev.scalars("log/a") == {"loss": [(0, 0.5), (1, 2)], "sq": [(0, 0.25), (1, 4)]}
+    assert Path("log/a/tfevents.1").read_bytes() == first
+    assert Path("log/a/tfevents.2").read_bytes().startswith(last)
+    assert list(other.parent.iterdir()) == [other]
+    tfev("edit", "--undo", "log")
+    assert ev.snapshot("log") == before
+
+
 def test_a_dump_of_events_imports_as_edit_would_write(tfev):
     ev.write("log", *ev.series("loss", [0.5, 2]))
     dumped = tfev("dump", "log", "-f", "events", "--derive=sq=loss * loss").data

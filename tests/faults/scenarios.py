@@ -83,6 +83,7 @@ SCENARIOS = [
     "edit resumed --overlap resume --shift-steps 1 --in-place",
     "edit --undo edited",
     "edit runs/a --derive 'ppl=exp(loss)' -o out",
+    "edit runs/a --derive 'ppl=exp(loss)' --in-place",
     "merge plugins --flatten --rename-regex ^=x/ -o out",
     "repair damaged -o out",
     "repair damaged --in-place",
