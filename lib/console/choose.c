@@ -307,7 +307,7 @@ void tfev_choose_families(const struct tfev_placings *placings)
 		needs_epochs |= !family->epoch && ((family->flags & TFEV_BY_EPOCH) ||
 		                                   (family->shares_step && family->step->seen.falls));
 	}
-	needs_epochs |= needs_steps && families->stepper->step->seen.falls;
+	needs_epochs |= needs_steps && families->stepper && families->stepper->step->seen.falls;
 	for (size_t i = 0; i < families->all.count && lead; i++) {
 		struct tfev_family *family = families->all.items[i];
 

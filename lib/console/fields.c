@@ -91,8 +91,9 @@ static enum tfev_status open_bracket(struct reader *reader, size_t at, struct tf
 	struct bracket bracket = {PLAIN, tfev_name_before(tokens, at, reader->floor), reader->form->fields.count,
 	                          0};
 	bool has_sign = bracket.name.naming == TFEV_NAMED_BY_SIGN;
+	bool touches_word = !tokens->items[at].gap && tfev_token_has_kind(tokens, at - 1, TFEV_TOKEN_WORD);
 
-	if (outer.kind == CALL) {
+	if (outer.kind == CALL || (is_round && touches_word && !tfev_counter_kind_of(bracket.name.text))) {
 		bracket.kind = CALL;
 	} else if (tfev_token_is(tokens, at, "{")) {
 		bracket.kind = OBJECT;
@@ -104,8 +105,6 @@ static enum tfev_status open_bracket(struct reader *reader, size_t at, struct tf
 		bracket.name.text = value->name;
 	} else if (has_sign || tfev_counter_kind_of(bracket.name.text)) {
 		bracket.kind = LIST;
-	} else if (is_round && !tokens->items[at].gap && tfev_token_has_kind(tokens, at - 1, TFEV_TOKEN_WORD)) {
-		bracket.kind = CALL;
 	}
 	reader->depth++;
 	*innermost(reader) = bracket;

@@ -171,7 +171,7 @@ static const char *search_stretch(struct matcher *matcher, const char *from, boo
 
 	if (matcher->part == matcher->parts_end)
 		return matcher->end;
-	for (const char *at = from; at <= matcher->end; at++) {
+	for (const char *at = from; at && at <= matcher->end; at++) {
 		if (!may_start_at(matcher, at, is_first))
 			continue;
 

@@ -200,7 +200,7 @@ static double guess_seconds(const struct tfev_stamp_clock *clock, struct tfev_da
 {
 	bool has_day = date.month != 0;
 	double period = has_day ? 365 * DAY : DAY;
-	double near = clock->previous ? clock->previous : clock->latest + (has_day ? DAY : 60) - period / 2;
+	double near = clock->previous != 0 ? clock->previous : clock->latest + (has_day ? DAY : 60) - period / 2;
 	time_t local = (time_t)(near + tfev_local_zone_at(near));
 	struct tm parts = {0};
 	double best = INFINITY;
