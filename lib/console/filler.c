@@ -29,7 +29,10 @@ static size_t take_any(struct tfev_str *text, const char *bytes)
 
 static size_t take_digits(struct tfev_str *text)
 {
-	return take_any(text, "0123456789");
+	size_t count = (size_t)(tfev_skip_digits(text->data, end_of(*text)) - text->data);
+
+	*text = tfev_str_skip(*text, count);
+	return count;
 }
 
 /* Lines and blocks, but not the upright lines between the cells of a table. */
@@ -58,6 +61,8 @@ const char *tfev_scan_bar(const char *at, const char *end)
 	struct tfev_str text = nearby(at, end);
 	size_t drawn = 0;
 
+	if (tfev_is_letter(*at))
+		return NULL;
 	if (tfev_str_take(&text, "["))
 		return take_any(&text, "=>.#- ") + take_blocks(&text) + take_any(&text, ".- ") >= 8 &&
 		               tfev_str_take(&text, "]")
@@ -123,6 +128,8 @@ static bool is_file_name(struct tfev_str name)
 	struct tfev_str stem;
 	struct tfev_str extension;
 
+	if (tfev_is_digit(name.data[0]) && tfev_is_digit(name.data[name.size - 1]))
+		return false;
 	return tfev_str_starts(name, "./") || tfev_str_starts(name, "../") || tfev_str_starts(name, "~/") ||
 	       tfev_str_has(name, '\\') || (name.data[0] == '/' && tfev_str_count(name, '/') > 1) ||
 	       (tfev_str_split_last(name, '.', &stem, &extension) && tfev_str_index(extension, extensions) >= 0);
@@ -141,7 +148,7 @@ static bool take_path(struct tfev_str *text)
 	if (size && tfev_str_starts(rest, "://")) {
 		while (rest.size && !tfev_is_blank(rest.data[0]))
 			rest = tfev_str_skip(rest, 1);
-	} else if (size == 0 || !is_file_name(tfev_str_head(*text, size - (text->data[size - 1] == '.')))) {
+	} else if (size < 3 || !is_file_name(tfev_str_head(*text, size - (text->data[size - 1] == '.')))) {
 		return false;
 	} else if (rest.size > 1 && tfev_is_digit(rest.data[1]) && tfev_str_take(&rest, ":")) {
 		(void)take_digits(&rest);
@@ -216,7 +223,7 @@ const char *tfev_scan_word(const char *at, const char *end)
 	while (word_rest.size) {
 		struct tfev_str rest = word_rest;
 		uint32_t code = tfev_utf8_next(&rest);
-		size_t inner = previous ? inner_size(word_rest) : 0;
+		size_t inner = previous && !is_letter(code) ? inner_size(word_rest) : 0;
 
 		/* Chinese and Japanese put no space before a number. */
 		if (is_letter(code) || (code >= '0' && code <= '9' && previous && previous < FIRST_IDEOGRAPH))

@@ -23,9 +23,12 @@ static enum tfev_status keep_line(void *context, struct tfev_str line, bool foll
 	return tfev_shapes_add(&finder->shapes, line, follows_gap, err);
 }
 
-enum tfev_status tfev_finder_add(struct tfev_finder *finder, struct tfev_str line, struct tfev_error *err)
+enum tfev_status tfev_finder_add(struct tfev_finder *finder, const struct tfev_line_list *lines,
+                                 struct tfev_error *err)
 {
-	return tfev_line_sample_add(&finder->sample, line, keep_line, finder, err);
+	for (size_t i = 0; i < lines->count; i++)
+		TFEV_TRY(tfev_line_sample_add(&finder->sample, lines->items[i], keep_line, finder, err));
+	return TFEV_OK;
 }
 
 static enum tfev_status measure(struct tfev_finder *finder, struct tfev_error *err)

@@ -34,8 +34,8 @@ struct tfev_finder {
 
 void tfev_finder_init(struct tfev_finder *finder, const struct tfev_table_options *options);
 
-/* Takes the log's next line, as console/screen.h gives it. */
-TFEV_MUST_USE enum tfev_status tfev_finder_add(struct tfev_finder *finder, struct tfev_str line,
+/* Takes the log's next lines. */
+TFEV_MUST_USE enum tfev_status tfev_finder_add(struct tfev_finder *finder, const struct tfev_line_list *lines,
                                                struct tfev_error *err);
 
 /* Adds the patterns that the lines so far call for, and never changes one. Unless the log has ended, lines

@@ -46,31 +46,43 @@ static struct tfev_str next_text(const struct matcher *matcher)
 }
 
 /* A unit goes with the number, unless the pattern spells it out, as in "{time_ms} ms". */
-static TFEV_INLINE const char *match_number(struct matcher *matcher, const char *at)
+static const char *scan_with_unit(const struct matcher *matcher, const char *at, struct tfev_capture *capture)
 {
-	enum tfev_part_kind kind = matcher->part->kind;
 	struct tfev_printed_number number;
 
 	if (!tfev_scan_printed_number(at, matcher->end, matcher->decimal, &number))
 		return NULL;
-	if (number.end != number.digits_end) {
-		struct tfev_str text = next_text(matcher);
+	*capture = (struct tfev_capture){.value = number.value};
+	if (number.end == number.digits_end)
+		return number.end;
 
-		if (text.size && match_text(text, tfev_skip_blanks(number.digits_end, matcher->end), matcher->end)) {
-			number.end = number.digits_end;
-			number.unit = NULL;
-		} else if (number.unit && number.unit->family == 'k') {
-			number.value *= number.unit->factor;
-			number.value = kind == TFEV_PART_VALUE ? number.value : round(number.value);
-			number.unit = NULL;
-		}
-	}
+	struct tfev_str text = next_text(matcher);
+
+	if (text.size && match_text(text, tfev_skip_blanks(number.digits_end, matcher->end), matcher->end))
+		return number.digits_end;
+	if (!number.unit || number.unit->family != 'k')
+		capture->unit = number.unit;
+	else if (matcher->part->kind == TFEV_PART_VALUE)
+		capture->value *= number.unit->factor;
+	else
+		capture->value = round(number.value * number.unit->factor);
+	return number.end;
+}
+
+static TFEV_INLINE const char *match_number(struct matcher *matcher, const char *at)
+{
+	enum tfev_part_kind kind = matcher->part->kind;
+	struct tfev_capture number = {0};
+	const char *stop = tfev_scan_short_number(at, matcher->end, &number.value);
+
+	if (!stop && !(stop = scan_with_unit(matcher, at, &number)))
+		return NULL;
 	if (kind > TFEV_PART_VALUE &&
 	    !(fabs(number.value) <= LARGEST_COUNT && number.value == (double)(int64_t)number.value))
 		return NULL;
 	if (kind != TFEV_PART_IGNORED)
-		*matcher->capture++ = (struct tfev_capture){.value = number.value, .unit = number.unit};
-	return number.end;
+		*matcher->capture++ = number;
+	return stop;
 }
 
 static const char *match_filler(const char *at, const char *end)

@@ -39,11 +39,8 @@ enum tfev_status tfev_matches_find(struct tfev_matches *matches, const struct tf
 
 	for (size_t i = 0; i < patterns->count; i++)
 		has_sections |= patterns->items[i]->under.size > 0;
-	matches->all.count = matches->captures.count = matches->lines = screen->long_lines = 0;
-	tfev_arena_free(&matches->cleaned_lines);
-	for (screen->rest = text; tfev_screen_next(screen, &line); matches->lines++) {
-		if (screen->line_is_cleaned)
-			TFEV_TRY(tfev_arena_keep(&matches->cleaned_lines, &line, err));
+	matches->all.count = matches->captures.count = matches->lines = 0;
+	for (tfev_screen_start(screen, text); tfev_screen_next(screen, &line); matches->lines++) {
 		if (has_sections)
 			TFEV_TRY(try_patterns(&search, line, true, err));
 		TFEV_TRY(try_patterns(&search, line, false, err));
@@ -56,6 +53,5 @@ void tfev_matches_free(struct tfev_matches *matches)
 {
 	free(matches->all.items);
 	free(matches->captures.items);
-	tfev_buf_free(&matches->screen.clean);
-	tfev_arena_free(&matches->cleaned_lines);
+	tfev_screen_free(&matches->screen);
 }

@@ -22,7 +22,6 @@ struct tfev_matches {
 
 	/* Private. */
 	struct tfev_screen screen;
-	struct tfev_arena cleaned_lines;
 };
 
 /* Replaces the matches with those in `text`, which they may point into. */

@@ -85,13 +85,18 @@ static bool is_next_name(const char *word_end, const char *end)
 	       (next == word_end && (*next == '_' || *next == '-' || *next == '@'));
 }
 
+static bool may_have_unit(const char *at, const char *end)
+{
+	at += at < end && *at == ' ';
+	return at < end && tfev_may_start_unit(*at);
+}
+
 static void scan_unit(const char *end, struct tfev_printed_number *number)
 {
 	const char *at = number->digits_end;
 	bool is_apart = at < end && *at == ' ';
 	struct tfev_str text = tfev_str_between(at + is_apart, skip_unit(at + is_apart, end));
 
-	number->end = at;
 	if (text.size == 0 || (is_apart && is_next_name(text.data + text.size, end)))
 		return;
 
@@ -118,9 +123,9 @@ static double take_unit_of_time(const char **at, const char *end)
 
 	struct tfev_str name = tfev_str_between(start, skip_letters(start, end));
 	const char *after = start + name.size;
-	int index = tfev_str_index(name, names);
+	int index = name.size > 2 || (name.size == 1 && !is_apart) ? tfev_str_index(name, names) : -1;
 
-	if (index < 0 || (is_apart && name.size == 1) || (after < end && strchr("/_:=", *after)))
+	if (index < 0 || (after < end && strchr("/_:=", *after)))
 		return 0;
 	*at = after;
 	return seconds[index];
@@ -157,7 +162,7 @@ static bool scan_wrapped(const char *at, const char *end, struct tfev_printed_nu
 	struct tfev_str text = {at, TFEV_MIN((size_t)(end - at), LONGEST_WRAPPER)};
 	int depth = 0;
 
-	if (!tfev_starts_wrapped_number(text))
+	if (!tfev_str_has(tfev_str_head(text, TFEV_MIN(text.size, 12)), '(') || !tfev_starts_wrapped_number(text))
 		return false;
 	for (size_t i = 0; i < text.size; i++) {
 		depth += (at[i] == '(') - (at[i] == ')');
@@ -193,8 +198,10 @@ bool tfev_scan_printed_number(const char *at, const char *end, enum tfev_decimal
 
 		stop = after_commas ? after_commas : stop;
 	}
-	number->digits_end = stop;
-	scan_unit(end, number);
-	scan_duration(end, number);
+	number->end = number->digits_end = stop;
+	if (may_have_unit(stop, end)) {
+		scan_unit(end, number);
+		scan_duration(end, number);
+	}
 	return true;
 }

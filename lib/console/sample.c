@@ -1,7 +1,6 @@
 #include "console/sample.h"
 
 #include "base/limits.h"
-#include "base/vec.h"
 
 #define WHOLE_START (256 * TFEV_KIB) /* Bytes that are kept before any line is left out. */
 #define LAYOUT_SLOTS 65536
@@ -15,42 +14,46 @@ struct tfev_layout_count {
 	uint32_t lines, bytes;
 };
 
-/* A letter's weight in a layout. Digits, signs, blanks and the pieces of bars have none. */
-static uint32_t weights[256];
-
-TFEV_AT_STARTUP static void fill_weights(void)
-{
-	uint32_t state = 1;
-
-	for (unsigned byte = ':'; byte < 0x80; byte++) {
-		state = (state ^ state >> 15) * 0x2C1B3C6D + byte;
-		weights[byte] = byte == 'e' || byte == 'E' || byte == '=' || byte == '>' ? 0 : state;
-	}
-	for (unsigned byte = 0xC3; byte < 0xF0; byte++)
-		weights[byte] = byte == 0xE2 ? 0 : weights[byte - 0x80] * 3;
-}
-
-/* A sum, since that is several times as fast as a hash and this sees every byte of the log. */
+/* Two sums over the letters, since compilers can make those take many bytes at once, and this sees every byte
+ * of the log. Digits, signs and blanks do not count, nor does the first byte of the pieces of a bar. */
 static uint32_t layout_of(struct tfev_str line)
 {
-	const uint8_t *bytes = (const uint8_t *)line.data;
-	uint32_t sums[2] = {0};
-	size_t i = 0;
+	uint16_t squares = 0;
+	uint16_t cubes = 0;
 
-	for (; i + 4 <= line.size; i += 4) {
-		sums[0] += weights[bytes[i]] + weights[bytes[i + 1]];
-		sums[1] += weights[bytes[i + 2]] + weights[bytes[i + 3]];
+	for (size_t i = 0; i < line.size; i++) {
+		uint8_t byte = (uint8_t)line.data[i];
+		uint16_t letter = byte & 0x40 && byte != 0xE2 ? byte : 0;
+		uint16_t square = (uint16_t)(letter * letter);
+
+		squares = (uint16_t)(squares + square);
+		cubes = (uint16_t)(cubes + square * letter);
 	}
-	for (; i < line.size; i++)
-		sums[0] += weights[bytes[i]];
-	return sums[0] + sums[1];
+	return (uint32_t)squares << 16 | cubes;
+}
+
+enum tfev_status tfev_line_list_fill(struct tfev_line_list *list, struct tfev_str text,
+                                     struct tfev_error *err)
+{
+	struct tfev_str line;
+
+	list->count = 0;
+	for (tfev_screen_start(&list->screen, text); tfev_screen_next(&list->screen, &line);)
+		TFEV_TRY(TFEV_APPEND(*list, ((struct tfev_listed_line){line, layout_of(line)}), err));
+	return tfev_buf_status(&list->screen.clean, err);
+}
+
+void tfev_line_list_free(struct tfev_line_list *list)
+{
+	free(list->items);
+	tfev_screen_free(&list->screen);
 }
 
 /* As the sample fills up, lines that have been seen only once, such as generated text, no longer get in; and
  * then only the first few of each layout do. */
-static bool is_news(struct tfev_line_sample *sample, struct tfev_str line)
+static bool is_news(struct tfev_line_sample *sample, struct tfev_listed_line line)
 {
-	uint32_t layout = layout_of(line);
+	uint32_t layout = line.layout;
 	struct tfev_layout_count *count = &sample->counts[(layout * 0x9E3779B1U) >> 16];
 	bool is_half_full = sample->bytes_kept > TFEV_MAX_LINE_SAMPLE / 2;
 
@@ -59,7 +62,7 @@ static bool is_news(struct tfev_line_sample *sample, struct tfev_str line)
 	if (count->lines >= FEWEST_OF_A_LAYOUT && (count->bytes >= BYTES_OF_A_LAYOUT || is_half_full))
 		return false;
 	count->lines++;
-	count->bytes += (uint32_t)line.size;
+	count->bytes += (uint32_t)line.text.size;
 	return count->lines > 1 || !is_half_full;
 }
 
@@ -72,7 +75,7 @@ static enum tfev_status skip(struct tfev_line_sample *sample, struct tfev_str li
 	return tfev_buf_status(copy, err);
 }
 
-enum tfev_status tfev_line_sample_add(struct tfev_line_sample *sample, struct tfev_str line,
+enum tfev_status tfev_line_sample_add(struct tfev_line_sample *sample, struct tfev_listed_line line,
                                       tfev_keep_line_fn *keep, void *context, struct tfev_error *err)
 {
 	if (!sample->counts && !(sample->counts = tfev_calloc(LAYOUT_SLOTS, sizeof *sample->counts)))
@@ -89,7 +92,7 @@ enum tfev_status tfev_line_sample_add(struct tfev_line_sample *sample, struct tf
 		sample->next_stretch = number + number / 16 + STRETCH_LINES;
 	}
 	if (number >= sample->keep_until)
-		return skip(sample, line, err);
+		return skip(sample, line.text, err);
 
 	uint64_t first = sample->skipped - TFEV_MIN(sample->skipped, TFEV_COUNT(sample->before));
 
@@ -100,8 +103,8 @@ enum tfev_status tfev_line_sample_add(struct tfev_line_sample *sample, struct tf
 		TFEV_TRY(keep(context, earlier, i == first && first > 0, err));
 	}
 	sample->skipped = 0;
-	sample->bytes_kept += line.size;
-	return keep(context, line, false, err);
+	sample->bytes_kept += line.text.size;
+	return keep(context, line.text, false, err);
 }
 
 void tfev_line_sample_free(struct tfev_line_sample *sample)

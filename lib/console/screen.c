@@ -5,7 +5,7 @@
 #include "format/text.h"
 
 #define ESCAPE '\x1B'
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+#define BLOCK_SIZE 64
 
 static bool ends_line(char c)
 {
@@ -18,23 +18,41 @@ static bool is_plain(char c)
 	return c == '\t' || (c >= ' ' && c < 0x7F && c != '%');
 }
 
-/* May be wrong about tabs, and about the bytes after the first that is not plain. */
-static bool all_seem_plain(uint64_t bytes)
-{
-	uint64_t controls = bytes - EACH_BYTE(' ');
-	uint64_t percents = (bytes ^ EACH_BYTE('%')) - EACH_BYTE(1);
-
-	return ((controls | percents | bytes | (bytes + EACH_BYTE(1))) & EACH_BYTE(0x80)) == 0;
-}
-
 static const char *skip_plain(const char *at, const char *end)
 {
-	for (;; at++) {
-		while (end - at >= 8 && all_seem_plain(tfev_load64(at)))
-			at += 8;
-		if (at == end || !is_plain(*at))
-			return at;
+	while (at < end && is_plain(*at))
+		at++;
+	return at;
+}
+
+/* Passes over whole blocks that have only plain bytes and newlines. Compilers make this loop take a block at
+ * once. */
+static const char *skip_plain_blocks(const char *at, const char *end)
+{
+	for (; end - at >= BLOCK_SIZE; at += BLOCK_SIZE) {
+		uint8_t others = 0;
+
+		for (int i = 0; i < BLOCK_SIZE; i++) {
+			uint8_t byte = (uint8_t)at[i];
+			bool is_control = (uint8_t)(byte - ' ') > '~' - ' ';
+
+			others += (uint8_t)(is_control - (byte == '\t') - (byte == '\n') + (byte == '%'));
+		}
+		if (others)
+			break;
 	}
+	return at;
+}
+
+/* The first byte from `start` on that ends the line or is not plain. */
+static const char *skip_plain_line(struct tfev_screen *screen, const char *start, const char *end)
+{
+	if (screen->plain_bytes == 0)
+		screen->plain_bytes = (size_t)(skip_plain_blocks(start, end) - start);
+
+	const char *newline = memchr(start, '\n', screen->plain_bytes);
+
+	return newline ? newline : skip_plain(start + screen->plain_bytes, end);
 }
 
 /* A colour or a move of the cursor, such as ESC [ 1 ; 32 m; or a window title, which a bell ends. */
@@ -99,7 +117,7 @@ static struct tfev_str take_line(struct tfev_screen *screen)
 {
 	const char *start = screen->rest.data;
 	const char *end = start + screen->rest.size;
-	const char *at = skip_plain(start, end);
+	const char *at = skip_plain_line(screen, start, end);
 	bool needs_cleaning = at < end && !ends_line(*at);
 
 	while (at < end && !ends_line(*at))
@@ -107,7 +125,6 @@ static struct tfev_str take_line(struct tfev_screen *screen)
 
 	struct tfev_str line = tfev_str_between(start, at);
 
-	screen->line_is_cleaned = needs_cleaning;
 	if (line.size > TFEV_MAX_PRINTED_LINE) {
 		screen->long_lines++;
 		line.size = 0;
@@ -117,9 +134,12 @@ static struct tfev_str take_line(struct tfev_screen *screen)
 		screen->clean.size = 0;
 		add_cleaned(&screen->clean, line);
 		line = tfev_buf_str(&screen->clean);
+		screen->clean.failed |= line.size && !(line.data = tfev_arena_copy(&screen->cleaned_lines, line));
+		line.size = screen->clean.failed ? 0 : line.size;
 	}
 	while (at < end && ends_line(*at))
 		at++;
+	screen->plain_bytes -= TFEV_MIN(screen->plain_bytes, (size_t)(at - start));
 	screen->rest = tfev_str_between(at, end);
 	return line;
 }
@@ -141,4 +161,17 @@ struct tfev_str tfev_screen_whole_lines(struct tfev_str output)
 	while (output.size && !ends_line(output.data[output.size - 1]))
 		output.size--;
 	return output;
+}
+
+void tfev_screen_start(struct tfev_screen *screen, struct tfev_str output)
+{
+	screen->rest = output;
+	screen->long_lines = screen->plain_bytes = 0;
+	tfev_arena_free(&screen->cleaned_lines);
+}
+
+void tfev_screen_free(struct tfev_screen *screen)
+{
+	tfev_buf_free(&screen->clean);
+	tfev_arena_free(&screen->cleaned_lines);
 }

@@ -3,18 +3,25 @@
 #ifndef TFEV_CONSOLE_SCREEN_H
 #define TFEV_CONSOLE_SCREEN_H
 
-#include "base/buf.h"
+#include "base/arena.h"
 
-/* Set `rest`, and free `clean` at the end. The rest starts zeroed. */
+/* Zeroed, it can be started or freed. */
 struct tfev_screen {
-	struct tfev_str rest;  /* The output that has not been given as lines yet. */
-	struct tfev_buf clean; /* Holds a line that had to be changed. A failed allocation shows here. */
-	bool line_is_cleaned;  /* The last line is in `clean`, and not in the output. */
 	size_t long_lines;     /* Lines that were passed over for being past TFEV_MAX_PRINTED_LINE. */
+	struct tfev_buf clean; /* Room for changing a line. A failed allocation shows here. */
+
+	/* Private. */
+	struct tfev_str rest;
+	size_t plain_bytes; /* So many bytes of the rest are known to need no cleaning. */
+	struct tfev_arena cleaned_lines;
 };
 
+/* Borrows the output. */
+void tfev_screen_start(struct tfev_screen *screen, struct tfev_str output);
+void tfev_screen_free(struct tfev_screen *screen);
+
 /* Gives the next line that is not blank, trimmed, as UTF-8 without colours or control characters. A newline,
- * a carriage return or a backspace ends a line. The line is valid until the next call. */
+ * a carriage return or a backspace ends a line. The line is valid until the next start. */
 TFEV_MUST_USE bool tfev_screen_next(struct tfev_screen *screen, struct tfev_str *line);
 
 /* The start of some output, up to and including its last line end. */

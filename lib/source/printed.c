@@ -14,21 +14,6 @@ struct tfev_str tfev_printed_lines_at_hand(const struct tfev_printed_reader *rea
 	return rest.size - lines.size > TFEV_MAX_LINE ? rest : lines;
 }
 
-enum tfev_status tfev_printed_sample(struct tfev_printed_reader *reader, struct tfev_str lines,
-                                     struct tfev_error *err)
-{
-	struct tfev_screen screen = {.rest = lines};
-	struct tfev_str line;
-	enum tfev_status status = TFEV_OK;
-
-	while (status == TFEV_OK && tfev_screen_next(&screen, &line))
-		status = tfev_finder_add(&reader->finder, line, err);
-	if (status == TFEV_OK)
-		status = tfev_buf_status(&screen.clean, err);
-	tfev_buf_free(&screen.clean);
-	return status;
-}
-
 static enum tfev_status read_printed(struct tfev_printed_reader *reader, struct tfev_error *err)
 {
 	TFEV_TRY(reader->source->is_live ? tfev_read_printed_pipe(reader, err)

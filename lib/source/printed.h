@@ -26,9 +26,6 @@ TFEV_MUST_USE enum tfev_status tfev_read_printed_pipe(struct tfev_printed_reader
  * over. */
 struct tfev_str tfev_printed_lines_at_hand(const struct tfev_printed_reader *reader);
 
-TFEV_MUST_USE enum tfev_status tfev_printed_sample(struct tfev_printed_reader *reader, struct tfev_str lines,
-                                                   struct tfev_error *err);
-
 /* Says what was read and left out, or fails if there was no point. In source/printed_remarks.c. */
 TFEV_MUST_USE enum tfev_status tfev_printed_conclude(const struct tfev_printed_reader *reader,
                                                      struct tfev_error *err);

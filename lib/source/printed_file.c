@@ -1,13 +1,15 @@
-/* A printed log in a file is read twice: once to find its patterns, and once, on threads, to run them. */
+/* A printed log in a file is read twice: once to find its patterns, and once to run them. */
 #include "base/limits.h"
 #include "base/pipeline.h"
 #include "source/printed.h"
 #include "table/likeness.h"
 
 #define MOST_THREADS 4 /* The points are given in order, which more threads would only wait for. */
+#define BYTES_PER_THREAD (256 * TFEV_KIB) /* A smaller file is done before a thread has started. */
 
 struct piece {
 	struct tfev_buf text;
+	struct tfev_line_list lines;
 	struct tfev_matches matches;
 };
 
@@ -41,20 +43,6 @@ static enum tfev_status judge_start(struct tfev_printed_reader *reader, struct t
 	return TFEV_OK;
 }
 
-static enum tfev_status find_patterns(struct tfev_printed_reader *reader, struct tfev_error *err)
-{
-	struct tfev_str lines;
-	enum tfev_status status;
-
-	while ((status = take_lines(reader, &lines, err)) == TFEV_OK)
-		TFEV_TRY(tfev_printed_sample(reader, lines, err));
-	TFEV_TRY(tfev_end_is_ok(status));
-	TFEV_TRY(tfev_finder_decide(&reader->finder, true, err));
-	reader->is_table = reader->may_be_table && !tfev_finder_found_log(&reader->finder);
-	tfev_text_rewind(&reader->source->text);
-	return TFEV_OK;
-}
-
 static enum tfev_status cut_piece(void *reader, void *job, struct tfev_error *err)
 {
 	struct piece *piece = job;
@@ -64,6 +52,20 @@ static enum tfev_status cut_piece(void *reader, void *job, struct tfev_error *er
 	piece->text.size = 0;
 	tfev_buf_add(&piece->text, lines);
 	return tfev_buf_status(&piece->text, err);
+}
+
+static enum tfev_status list_lines(void *shared, void *job, struct tfev_error *err)
+{
+	struct piece *piece = job;
+
+	return tfev_line_list_fill(&piece->lines, tfev_buf_str(&piece->text), err);
+}
+
+static enum tfev_status sample_lines(void *shared, void *job, struct tfev_error *err)
+{
+	struct tfev_printed_reader *reader = shared;
+
+	return tfev_finder_add(&reader->finder, &((struct piece *)job)->lines, err);
 }
 
 static enum tfev_status match_piece(void *shared, void *job, struct tfev_error *err)
@@ -94,24 +96,42 @@ static void release_piece(void *job)
 	struct piece *piece = job;
 
 	tfev_buf_free(&piece->text);
+	tfev_line_list_free(&piece->lines);
 	tfev_matches_free(&piece->matches);
 }
 
-enum tfev_status tfev_read_printed_file(struct tfev_printed_reader *reader, struct tfev_error *err)
+typedef enum tfev_status stage_fn(void *shared, void *job, struct tfev_error *err);
+
+static enum tfev_status run_pass(struct tfev_printed_reader *reader, stage_fn *on_any_thread,
+                                 stage_fn *in_order, struct tfev_error *err)
 {
 	const struct tfev_source *source = reader->source;
+	size_t threads = TFEV_MIN(source->env->threads, MOST_THREADS);
 	struct tfev_pipeline pipeline = {
 		.stages = {{cut_piece, .ordered = true},
-	               {match_piece, .ordered = false},
-	               {give_piece, .ordered = true}},
+	               {on_any_thread, .ordered = false},
+	               {in_order, .ordered = true}},
 		.shared = reader,
-		.threads = (size_t)TFEV_MIN(TFEV_MIN(source->env->threads, MOST_THREADS),
-	                                source->text.stream.size / (256 * TFEV_KIB)),
+		.threads = (size_t)TFEV_MIN(threads, source->text.stream.size / BYTES_PER_THREAD),
 		.spare_jobs = 2,
 		.job_size = sizeof(struct piece),
 		.release = release_piece,
 	};
 
+	return tfev_pipeline_run(&pipeline, err);
+}
+
+static enum tfev_status find_patterns(struct tfev_printed_reader *reader, struct tfev_error *err)
+{
+	TFEV_TRY(run_pass(reader, list_lines, sample_lines, err));
+	TFEV_TRY(tfev_finder_decide(&reader->finder, true, err));
+	reader->is_table = reader->may_be_table && !tfev_finder_found_log(&reader->finder);
+	tfev_text_rewind(&reader->source->text);
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_read_printed_file(struct tfev_printed_reader *reader, struct tfev_error *err)
+{
 	if (reader->may_be_table)
 		TFEV_TRY(judge_start(reader, err));
 	if (reader->finds_patterns && !reader->is_table)
@@ -119,5 +139,5 @@ enum tfev_status tfev_read_printed_file(struct tfev_printed_reader *reader, stru
 	if (reader->is_table)
 		return TFEV_OK;
 	TFEV_TRY(tfev_printed_points_begin(&reader->points, err));
-	return tfev_pipeline_run(&pipeline, err);
+	return run_pass(reader, match_piece, give_piece, err);
 }

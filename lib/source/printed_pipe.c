@@ -26,6 +26,7 @@ struct pipe {
 	size_t next_piece;
 
 	struct tfev_buf piece;
+	struct tfev_line_list lines;
 	struct tfev_matches matches;
 };
 
@@ -50,7 +51,8 @@ static enum tfev_status keep_lines(struct pipe *pipe, struct tfev_str lines, str
 {
 	if (lines.size == 0)
 		return TFEV_OK;
-	TFEV_TRY(tfev_printed_sample(pipe->reader, lines, err));
+	TFEV_TRY(tfev_line_list_fill(&pipe->lines, lines, err));
+	TFEV_TRY(tfev_finder_add(&pipe->reader->finder, &pipe->lines, err));
 	TFEV_TRY(tfev_scratch_add(&pipe->log, lines, err));
 	if (pipe->ends.count == 0 ||
 	    TFEV_LAST(pipe->ends) - start_of_piece(pipe, pipe->ends.count - 1) > PIECE_SIZE)
@@ -190,6 +192,7 @@ enum tfev_status tfev_read_printed_pipe(struct tfev_printed_reader *reader, stru
 
 	tfev_scratch_free(&pipe.log);
 	tfev_buf_free(&pipe.piece);
+	tfev_line_list_free(&pipe.lines);
 	tfev_matches_free(&pipe.matches);
 	free(pipe.ends.items);
 	return status;

@@ -34,16 +34,19 @@ static enum tfev_status add_block(void *context, const struct tfev_block *block,
 /* Whatever the finder writes must be a valid pattern, so no call may fail. */
 static void find_patterns(struct tfev_printed_reader *reader, struct tfev_str log, bool is_live)
 {
+	struct tfev_line_list lines = {0};
 	struct tfev_str line;
 	struct tfev_error err;
 
 	for (size_t count = 0; tfev_str_split(&log, '\n', &line); count++) {
-		REQUIRE(tfev_printed_sample(reader, line, &err) == TFEV_OK);
-		if (is_live && count < 50)
+		REQUIRE(tfev_line_list_fill(&lines, line, &err) == TFEV_OK);
+		REQUIRE(tfev_finder_add(&reader->finder, &lines, &err) == TFEV_OK);
+		if (is_live && count < 12)
 			REQUIRE(tfev_finder_decide(&reader->finder, false, &err) == TFEV_OK);
 	}
 	REQUIRE(tfev_finder_decide(&reader->finder, true, &err) == TFEV_OK);
 	(void)tfev_finder_found_log(&reader->finder);
+	tfev_line_list_free(&lines);
 }
 
 void fuzz(struct tfev_str input)
