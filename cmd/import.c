@@ -30,6 +30,9 @@ static const struct cli_option options[] = {
 	CLI_VALUE(0, "run-col", "NAME", cli_text, import.table.run_column,
               "the column that names sub-runs, or none"),
 	CLI_GROUP(cli_dialect_options, import.table),
+	CLI_VALUE(0, "from", "KIND", cli_choice, import.from, "in a directory, only this tracker's runs",
+              .choices = tfev_from_names),
+	CLI_SYSTEM_STATS(import.system_stats),
 	{0},
 };
 

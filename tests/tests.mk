@@ -15,7 +15,7 @@ FUZZ_CFLAGS ?= -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-
 
 ORACLES = $(BUILD)/tests/unit/support/oracle.o $(BUILD)/tests/unit/support/row_oracle.o
 UNIT_SUPPORT = $(BUILD)/tests/unit/support/check.o $(BUILD)/tests/unit/support/random.o $(ORACLES)
-FUZZ_SUPPORT = $(BUILD)/tests/fuzz/support/fuzz.o $(ORACLES)
+FUZZ_SUPPORT = $(BUILD)/tests/fuzz/support/fuzz.o $(BUILD)/tests/fuzz/support/sources.o $(ORACLES)
 
 .PHONY: unit-test fault-test float-test fuzz fuzz-run fuzz-replay
 

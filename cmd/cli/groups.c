@@ -1,5 +1,6 @@
 #include "cli/groups.h"
 
+#include "source/source.h"
 #include "view/sheet.h"
 #include "view/written.h"
 
@@ -23,6 +24,9 @@ const struct cli_option cli_selector_options[] = {
 	CLI_VALUE(0, "shard", "I/N", cli_shard, shard, "only every Nth run, starting with the Ith"),
 	CLI_VALUE(0, "derive", "NAME=EXPR", cli_definition, derive,
               "add a scalar made from others, such as ppl=exp(loss) (repeatable)"),
+	CLI_VALUE(0, "from", "KIND", cli_choice, from,
+              "in a directory, read event files, a tracker's runs, or all", .choices = tfev_from_names),
+	CLI_SYSTEM_STATS(system_stats),
 	CLI_FLAG(0, "fold", fold, "join each trial's sub-runs, such as train and validation, into one run"),
 	CLI_VALUE(0, "fold-depth", "N", cli_size, fold_depth,
               "the same, with the first N parts of a name as the trial"),

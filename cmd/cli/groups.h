@@ -35,6 +35,8 @@ extern const char *const cli_verdict_formats[];
 	          .completion = CLI_TAGS)
 #define CLI_DIGITS(field) \
 	CLI_VALUE(0, "digits", "N", cli_size, field, "round the results to N significant digits")
+#define CLI_SYSTEM_STATS(field) \
+	CLI_FLAG(0, "system-stats", field, "also read W&B's system statistics, as system/...")
 #define CLI_DRY_RUN(field) CLI_FLAG('n', "dry-run", field, "say what would be done, and write nothing")
 
 /* Settles where the output goes, and opens the writer. Pass the outcome of the work, or of this, to

@@ -99,13 +99,29 @@ enum tfev_status tfev_sync_parent(const char *path, struct tfev_error *err)
 	return tfev_sync_path(parent, err);
 }
 
-enum tfev_status tfev_open_scratch(int *fd, struct tfev_error *err)
+const char *tfev_scratch_directory(void)
 {
 	const char *directory = getenv("TMPDIR");
+
+	return directory && *directory ? directory : "/tmp";
+}
+
+double tfev_time_changed(const struct stat *info)
+{
+#ifdef __APPLE__
+	struct timespec changed = info->st_mtimespec;
+#else
+	struct timespec changed = info->st_mtim;
+#endif
+
+	return (double)changed.tv_sec + (double)changed.tv_nsec / 1e9;
+}
+
+enum tfev_status tfev_open_scratch(int *fd, struct tfev_error *err)
+{
+	const char *directory = tfev_scratch_directory();
 	char path[PATH_MAX];
 
-	if (!directory || !*directory)
-		directory = "/tmp";
 	snprintf(path, sizeof path, "%s/tfev-XXXXXX", directory);
 
 	tfev_defer_signals();

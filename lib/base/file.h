@@ -38,6 +38,12 @@ TFEV_MUST_USE enum tfev_status tfev_sync_parent(const char *path, struct tfev_er
  * there, in memory where the system allows that. */
 TFEV_MUST_USE enum tfev_status tfev_open_scratch(int *fd, struct tfev_error *err);
 
+/* $TMPDIR, or /tmp. */
+const char *tfev_scratch_directory(void);
+
+/* A file's modification time. */
+double tfev_time_changed(const struct stat *info);
+
 static inline bool tfev_is_same_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;

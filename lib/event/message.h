@@ -1,4 +1,4 @@
-/* protobuf-c on tfev's arenas and buffers. Private to lib/event. */
+/* protobuf-c on tfev's arenas and buffers. Only for the layers that use proto/. */
 #ifndef TFEV_EVENT_MESSAGE_H
 #define TFEV_EVENT_MESSAGE_H
 

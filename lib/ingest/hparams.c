@@ -2,84 +2,17 @@
 
 #include <unistd.h>
 
-#include "base/parse.h"
-#include "base/utf8.h"
 #include "event/encode.h"
-#include "event/hparams.h"
-#include "format/json.h"
 #include "format/text.h"
 #include "read/scan.h"
+#include "summary/hparam_values.h"
 #include "write/tag_writer.h"
 
 struct collector {
 	struct tfev_writer *writer;
 	struct tfev_map hparams;
-	struct tfev_buf key, text;
+	struct tfev_buf key;
 };
-
-static enum tfev_status add(struct collector *collector, struct tfev_hparam hparam, struct tfev_error *err)
-{
-	struct tfev_str key = tfev_buf_str(&collector->key);
-
-	TFEV_TRY(tfev_buf_status(&collector->key, err));
-	if (!tfev_utf8_valid(key) || !tfev_utf8_valid(hparam.text))
-		return tfev_fail(err, TFEV_INVALID, "the hparam \"%.*s\" is not UTF-8", TFEV_FMT(key));
-
-	struct tfev_hparam *slot = tfev_map_put(&collector->hparams, key, sizeof *slot);
-
-	if (!slot)
-		return tfev_no_memory(err);
-	*slot = hparam;
-	return tfev_arena_keep(&collector->hparams.arena, &slot->text, err);
-}
-
-/* Text stays text unless a double holds it whole: a commit such as 0123456 or a 20-digit seed is no number.
- */
-static struct tfev_hparam read_word(struct tfev_str word)
-{
-	bool padded = word.size > 1 && word.data[0] == '0' && tfev_is_digit(word.data[1]);
-	bool is_true = tfev_str_is_caseless(word, "true");
-	double number;
-
-	if (is_true || tfev_str_is_caseless(word, "false"))
-		return (struct tfev_hparam){.type = TFEV_HPARAM_BOOL, .number = is_true};
-	if (!padded && tfev_parse_double(word, &number) && isfinite(number) &&
-	    (fabs(number) < 0x1p53 || tfev_str_has(word, 'e') || tfev_str_has(word, 'E') ||
-	     tfev_str_has(word, '.')))
-		return (struct tfev_hparam){.type = TFEV_HPARAM_NUMBER, .number = number};
-	return (struct tfev_hparam){.type = TFEV_HPARAM_TEXT, .text = word};
-}
-
-static enum tfev_status add_json_value(struct collector *collector, const cJSON *item, struct tfev_error *err)
-{
-	struct tfev_buf *text = &collector->text;
-
-	text->size = 0;
-	if (tfev_json_is_string(item))
-		tfev_json_add_string(text, item->valuestring);
-	else
-		tfev_json_print(text, item);
-	TFEV_TRY(tfev_buf_status(text, err));
-
-	struct tfev_hparam as_text = {.type = TFEV_HPARAM_TEXT, .text = tfev_buf_str(text)};
-
-	return add(collector, tfev_json_is_string(item) ? as_text : read_word(as_text.text), err);
-}
-
-static enum tfev_status add_members(struct collector *collector, const cJSON *object, struct tfev_error *err)
-{
-	size_t lead = collector->key.size;
-
-	TFEV_JSON_EACH (member, object) {
-		bool nested = cJSON_IsObject(member) && member->child;
-
-		collector->key.size = lead;
-		tfev_json_add_string(&collector->key, member->string);
-		tfev_buf_text(&collector->key, nested ? "/" : "");
-		TFEV_TRY(nested ? add_members(collector, member, err) : add_json_value(collector, member, err));
-	}
-	return TFEV_OK;
-}
 
 static enum tfev_status add_json(struct collector *collector, struct tfev_str json, const char *name,
                                  struct tfev_error *err)
@@ -88,8 +21,10 @@ static enum tfev_status add_json(struct collector *collector, struct tfev_str js
 	enum tfev_status status = tfev_json_parse(json, 1, &root, err);
 
 	if (status == TFEV_OK)
-		status = cJSON_IsObject(root) ? add_members(collector, root, err)
-		                              : tfev_fail(err, TFEV_INVALID, "hparams must be a JSON object");
+		status = cJSON_IsObject(root)
+		             ? tfev_hparams_add_json(&collector->hparams,
+		                                     tfev_str(collector->writer->options->prefix), root, err)
+		             : tfev_fail(err, TFEV_INVALID, "hparams must be a JSON object");
 	cJSON_Delete(root);
 	return tfev_locate(err, status, "%s", name);
 }
@@ -112,8 +47,6 @@ static enum tfev_status add_argument(struct collector *collector, const char *ar
 {
 	const char *equals = strchr(argument, '=');
 
-	collector->key.size = 0;
-	tfev_buf_text(&collector->key, collector->writer->options->prefix);
 	if (argument[0] == '{')
 		return add_json(collector, tfev_str(argument), "the argument", err);
 
@@ -122,8 +55,12 @@ static enum tfev_status add_argument(struct collector *collector, const char *ar
 		return add_file(collector, argument, err);
 	if (equals == argument)
 		return tfev_fail(err, TFEV_USAGE, "\"%s\" has no key", argument);
+	collector->key.size = 0;
+	tfev_buf_text(&collector->key, collector->writer->options->prefix);
 	tfev_buf_add(&collector->key, tfev_str_between(argument, equals));
-	return add(collector, read_word(tfev_str(equals + 1)), err);
+	TFEV_TRY(tfev_buf_status(&collector->key, err));
+	return tfev_hparams_put(&collector->hparams, tfev_buf_str(&collector->key),
+	                        tfev_hparam_of_word(tfev_str(equals + 1)), err);
 }
 
 struct comparison {
@@ -153,6 +90,15 @@ static enum tfev_status compare_with_run(void *context, const struct tfev_run *r
 	}
 	if (same)
 		return TFEV_OK;
+
+	/* A mirror must go on getting points after the job has changed its config. */
+	if (comparison->run_writer->writer->options->new_only) {
+		tfev_note(comparison->run_writer->writer->env,
+		          "%s: the hparams have changed, but the run keeps its first set, the only one that "
+		          "TensorBoard reads",
+		          comparison->run_writer->path);
+		return TFEV_OK;
+	}
 	return tfev_fail(err, TFEV_INVALID,
 	                 "%s: the run already has other hparams, and TensorBoard reads only the first set; use "
 	                 "another run, or drop them with `tfev edit --in-place --drop-kind hparams`",
@@ -176,15 +122,15 @@ static enum tfev_status check_same_as_stored(struct comparison comparison, struc
 		status = tfev_scan_log(&scan, &log, err);
 	tfev_log_free(&log);
 	tfev_map_free(&comparison.stored);
-	if (status == TFEV_OK)
+	if (status == TFEV_OK && !comparison.run_writer->writer->options->new_only)
 		tfev_note(comparison.run_writer->writer->env, "%s already has these hparams", path);
 	return status;
 }
 
 enum tfev_status tfev_run_writer_add_hparams(struct tfev_run_writer *run_writer,
-                                             const struct tfev_map *hparams, struct tfev_error *err)
+                                             const struct tfev_map *hparams, double time,
+                                             struct tfev_error *err)
 {
-	double time = tfev_writer_time(run_writer->writer);
 	struct tfev_tag_writer *tag_writer;
 	struct tfev_buf *values;
 	int64_t step;
@@ -204,7 +150,8 @@ static enum tfev_status write_collected(struct collector *collector, struct tfev
 	if (collector->hparams.count == 0)
 		return tfev_fail(err, TFEV_INVALID, "there are no hparams in the input");
 	TFEV_TRY(tfev_run_writer_open(collector->writer, TFEV_STR(""), &run_writer, err));
-	return tfev_run_writer_add_hparams(run_writer, &collector->hparams, err);
+	return tfev_run_writer_add_hparams(run_writer, &collector->hparams, tfev_writer_time(collector->writer),
+	                                   err);
 }
 
 enum tfev_status tfev_write_hparams(struct tfev_writer *writer, const struct tfev_words *arguments,
@@ -219,6 +166,5 @@ enum tfev_status tfev_write_hparams(struct tfev_writer *writer, const struct tfe
 		status = write_collected(&collector, err);
 	tfev_map_free(&collector.hparams);
 	tfev_buf_free(&collector.key);
-	tfev_buf_free(&collector.text);
 	return status;
 }

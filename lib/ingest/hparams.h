@@ -10,9 +10,10 @@
 TFEV_MUST_USE enum tfev_status tfev_write_hparams(struct tfev_writer *writer,
                                                   const struct tfev_words *arguments, struct tfev_error *err);
 
-/* The same for a map from names to struct tfev_hparam, and any run. */
+/* The same for a map from names to struct tfev_hparam, and any run. Under new_only a second set
+ * is left out with a note. */
 TFEV_MUST_USE enum tfev_status tfev_run_writer_add_hparams(struct tfev_run_writer *run_writer,
-                                                           const struct tfev_map *hparams,
+                                                           const struct tfev_map *hparams, double time,
                                                            struct tfev_error *err);
 
 #endif

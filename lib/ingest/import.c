@@ -5,6 +5,7 @@
 
 #include "ingest/hparams.h"
 #include "ingest/live.h"
+#include "read/point.h"
 #include "table/steps.h"
 #include "write/splice.h"
 #include "write/tag_writer.h"
@@ -140,10 +141,21 @@ static enum tfev_status add_histogram(void *context, void *series, int64_t step,
 	return TFEV_OK;
 }
 
-static enum tfev_status add_hparams(void *context, void *run, const struct tfev_map *hparams,
+static enum tfev_status add_hparams(void *context, void *run, const struct tfev_map *hparams, double time,
                                     struct tfev_error *err)
 {
-	return tfev_run_writer_add_hparams(run, hparams, err);
+	return tfev_run_writer_add_hparams(run, hparams, time_or_default(context, time), err);
+}
+
+static enum tfev_status add_damage(void *context, void *run, const struct tfev_source_damage *damage,
+                                   struct tfev_error *err)
+{
+	const struct tfev_writer *writer = ((struct importer *)context)->writer;
+
+	/* The next import will get the rest of a live file. */
+	if (!(damage->damage.unfinished && writer->options->new_only))
+		tfev_remark_damage(writer->env, &(struct tfev_file){.path = damage->path}, &damage->damage);
+	return TFEV_OK;
 }
 
 /* A tensor without metadata is of the kind that its tag began as. */
@@ -225,6 +237,19 @@ static enum tfev_status add_record(void *context, void *run, struct tfev_str rec
 	return record.size ? tfev_run_writer_add_record(run_writer, record, err) : TFEV_OK;
 }
 
+static enum tfev_status refuse_table_options(const struct tfev_source *source, struct tfev_error *err)
+{
+	const struct tfev_table_options *table = &source->options->table;
+
+	if (table->step_is_given || table->time_is_given || table->name || table->step_column ||
+	    table->time_column || table->run_column || table->columns)
+		return tfev_fail(err, TFEV_USAGE,
+		                 "%s: %s runs have their own names, steps and times, so the options for those do not "
+		                 "apply; see `tfev edit`",
+		                 source->name, source->format->tracker.title);
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_import_source(struct tfev_writer *writer, struct tfev_source *source,
                                     struct tfev_error *err)
 {
@@ -239,9 +264,12 @@ enum tfev_status tfev_import_source(struct tfev_writer *writer, struct tfev_sour
 		.add_histogram = add_histogram,
 		.add_hparams = add_hparams,
 		.add_record = add_record,
+		.add_damage = add_damage,
 		.before_read = tfev_live_pause,
 	};
 
+	if (source->format->family == TFEV_FAMILY_TRACKER)
+		TFEV_TRY(refuse_table_options(source, err));
 	tfev_writer_begin_input(writer, source->name);
 
 	enum tfev_status status = tfev_source_read(source, &consumer, err);
@@ -253,20 +281,35 @@ enum tfev_status tfev_import_source(struct tfev_writer *writer, struct tfev_sour
 	return source->is_live ? tfev_live_end(writer, status) : status;
 }
 
+static enum tfev_status import_tracker(void *writer, struct tfev_source *source, struct tfev_error *err)
+{
+	return tfev_import_source(writer, source, err);
+}
+
+static enum tfev_status import_path(struct tfev_writer *writer, const char *path,
+                                    const struct tfev_source_options *options, struct tfev_error *err)
+{
+	struct tfev_source source;
+	struct stat info;
+
+	if (!tfev_is_dash(path) && stat(path, &info) == 0 && S_ISDIR(info.st_mode))
+		return tfev_each_tracker_source(path, options, import_tracker, writer, writer->env, err);
+
+	enum tfev_status status = tfev_source_open(&source, path, options, writer->env, err);
+
+	if (status == TFEV_OK)
+		status = tfev_import_source(writer, &source, err);
+	tfev_source_close(&source);
+	return status;
+}
+
 enum tfev_status tfev_import(struct tfev_writer *writer, const struct tfev_words *paths,
                              const struct tfev_source_options *options, struct tfev_error *err)
 {
 	if (options->table.step_is_given && tfev_names_column(options->table.step_column))
 		return tfev_fail(err, TFEV_USAGE, "give either --step or --step-col");
-	for (size_t i = 0; i < paths->count; i++) {
-		struct tfev_source source;
-		enum tfev_status status = tfev_source_open(&source, paths->items[i], options, writer->env, err);
-
-		if (status == TFEV_OK)
-			status = tfev_import_source(writer, &source, err);
-		tfev_source_close(&source);
-		TFEV_TRY(status);
-	}
+	for (size_t i = 0; i < paths->count; i++)
+		TFEV_TRY(import_path(writer, paths->items[i], options, err));
 	if (writer->options->new_only && writer->points_skipped)
 		tfev_note(writer->env, "added %" PRIu64 " new point%s; %" PRIu64 " were not new",
 		          writer->points_written, tfev_plural(writer->points_written), writer->points_skipped);

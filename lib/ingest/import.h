@@ -1,4 +1,4 @@
-/* Writes what sources hold: the series in tables, npz files and tfev's own dumps. */
+/* Writes what sources hold: the series in tables, npz files, tfev's own dumps and the runs of trackers. */
 #ifndef TFEV_INGEST_IMPORT_H
 #define TFEV_INGEST_IMPORT_H
 

@@ -7,17 +7,20 @@
 struct tfev_finding tfev_finding_at(const struct tfev_point *point, const char *rule, const char *fix)
 {
 	uint64_t begin = tfev_point_offset(point);
-
-	return (struct tfev_finding){
+	struct tfev_finding finding = {
 		.run = point->run->name,
 		.rule = tfev_str(rule),
 		.tag = tfev_item_is_value(point->item) ? point->series->tag : (struct tfev_str){0},
 		.file = tfev_str(point->file->path),
 		.step = tfev_integer(point->item->step),
-		.begin = tfev_unsigned(begin),
-		.end = tfev_unsigned(begin + point->item->record.size),
 		.fix = fix,
 	};
+
+	if (!point->file->converted) {
+		finding.begin = tfev_unsigned(begin);
+		finding.end = tfev_unsigned(begin + point->item->record.size);
+	}
+	return finding;
 }
 
 enum tfev_status tfev_verdict_pass(struct tfev_verdict *verdict, struct tfev_finding finding,

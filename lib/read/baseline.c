@@ -6,6 +6,8 @@ enum tfev_status tfev_baseline_open(struct tfev_open_logs *logs, const struct tf
 	struct tfev_query of_baseline = {.logs = {.items = &path, .count = 1},
 	                                 .overlap = query->overlap,
 	                                 .derive = query->derive,
+	                                 .from = query->from,
+	                                 .system_stats = query->system_stats,
 	                                 .fold = tfev_query_folds(query),
 	                                 .fold_depth = query->fold_depth};
 

@@ -10,16 +10,12 @@
 #include "read/search.h"
 #include "read/side_file.h"
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
-
 void tfev_file_describe(struct tfev_file *file, const struct stat *info)
 {
 	file->size = (uint64_t)info->st_size;
 	file->device = (uint64_t)info->st_dev;
 	file->inode = (uint64_t)info->st_ino;
-	file->changed = (double)info->st_mtim.tv_sec + (double)info->st_mtim.tv_nsec / 1e9;
+	file->changed = tfev_time_changed(info);
 }
 
 static int compare_runs(const void *left, const void *right)
@@ -105,14 +101,40 @@ static enum tfev_status cannot_find(struct tfev_search *search, const char *path
 	return tfev_fail_errno(err, "%s", path);
 }
 
-static enum tfev_status search_input(struct tfev_search *search, const char *path, struct tfev_error *err)
+static enum tfev_status search_directory(struct tfev_search *search, const char *path, struct tfev_error *err)
 {
 	const struct tfev_log *log = search->log;
 	size_t runs_before = log->runs.count;
 	size_t unread_before = log->unread.count;
+
+	search->has_unselected_obstacle = false;
+	TFEV_TRY(tfev_search_tree(search, err));
+	TFEV_TRY(tfev_search_add_tracker_runs(search, log->runs.count > runs_before, err));
+	if (log->runs.count > runs_before || search->has_unselected_obstacle ||
+	    (search->flags & TFEV_LOG_MAY_BE_EMPTY))
+		return TFEV_OK;
+
+	/* A baseline need not be of the kind that --from chooses for the LOGs. */
+	if ((search->flags & TFEV_LOG_BASELINE) && search->from != TFEV_FROM_UNSET &&
+	    !search->tracker_files.count) {
+		search->from = TFEV_FROM_UNSET;
+		return search_directory(search, path, err);
+	}
+	if (log->unread.count > unread_before)
+		return tfev_fail(err, TFEV_INVALID, "%s: no event file that can be read; %s: %s", path,
+		                 TFEV_LAST(log->unread).path, TFEV_LAST(log->unread).cause);
+	tfev_search_describe_absence(search, path, "in this directory or below it", err);
+	return TFEV_INVALID;
+}
+
+static enum tfev_status search_input(struct tfev_search *search, const char *path, struct tfev_error *err)
+{
 	struct stat info;
 
 	search->root = tfev_path_trim(tfev_str(path));
+	search->from = search->query->from;
+	search->tracker_files.count = 0;
+	search->trackers_changed = 0;
 	if (!*path)
 		return tfev_fail(err, TFEV_USAGE, "the name of a LOG is empty");
 	if (tfev_is_dash(path))
@@ -121,20 +143,7 @@ static enum tfev_status search_input(struct tfev_search *search, const char *pat
 		return cannot_find(search, path, err);
 	if (S_ISREG(info.st_mode))
 		return add_regular_file(search, path, &info, err);
-	if (!S_ISDIR(info.st_mode))
-		return add_pipe(search, path, err);
-
-	search->has_unselected_obstacle = false;
-	TFEV_TRY(tfev_search_tree(search, err));
-	if (log->runs.count > runs_before || search->has_unselected_obstacle ||
-	    (search->flags & TFEV_LOG_MAY_BE_EMPTY))
-		return TFEV_OK;
-	if (log->unread.count > unread_before)
-		return tfev_fail(err, TFEV_INVALID, "%s: no event file that can be read; %s: %s", path,
-		                 TFEV_LAST(log->unread).path, TFEV_LAST(log->unread).cause);
-	return tfev_fail(err, TFEV_INVALID,
-	                 "%s: no event file in this directory or below it (their names contain \"tfevents\")",
-	                 path);
+	return S_ISDIR(info.st_mode) ? search_directory(search, path, err) : add_pipe(search, path, err);
 }
 
 static void note_side_files(const struct tfev_search *search)
@@ -206,7 +215,8 @@ enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *qu
 	*log = (struct tfev_log){0};
 	for (; status == TFEV_OK && search.input < query->logs.count; search.input++)
 		status = search_input(&search, query->logs.items[search.input], err);
-	tfev_buf_free(&search.scratch);
+	log->has_pipes = log->pipes.count > (search.converted != NULL);
+	tfev_search_free(&search);
 	note_side_files(&search);
 	TFEV_TRY(status);
 

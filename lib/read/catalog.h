@@ -34,6 +34,10 @@ struct tfev_file {
 	struct tfev_stream *pipe; /* Where the bytes are, for a file that cannot be opened by its path. */
 	uint64_t start;           /* Where the file begins in `pipe`. */
 
+	/* For a converted file: what was lost of the files that it was made from. */
+	const struct tfev_source_damage *damages;
+	size_t damage_count;
+
 	/* In a folded run: the path from the trial down to the file's sub-run, and the number of that sub-run. */
 	struct tfev_str folder;
 	uint32_t sub_run;
@@ -76,6 +80,8 @@ struct tfev_log {
 	struct tfev_words unmatched_globs; /* The globs of --run that match no run in any shard. */
 	struct tfev_words underived;       /* A message for each --derive that gave no point in any run. */
 	struct tfev_words other_members;   /* The paths of the files in archives that are no event files. */
+
+	bool has_pipes; /* Some LOG is a pipe or an archive, which cannot be looked at again. */
 
 	struct tfev_map tree; /* See read/run_tree.h. */
 	TFEV_VEC(struct tfev_stream *) pipes;
@@ -123,6 +129,16 @@ TFEV_MUST_USE enum tfev_status tfev_log_open_path(struct tfev_log *log, const ch
 /* An empty temporary file that lasts as long as the log, for the `pipe` of files that are made in it. */
 TFEV_MUST_USE enum tfev_status tfev_log_new_scratch(struct tfev_log *log, struct tfev_stream **scratch,
                                                     struct tfev_error *err);
+
+/* Calls a function for each tracker that has runs in or below a directory, with a source of them all. It is
+ * an error if there is none. */
+struct tfev_source;
+struct tfev_source_options;
+typedef enum tfev_status tfev_source_fn(void *context, struct tfev_source *source, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_each_tracker_source(const char *directory,
+                                                        const struct tfev_source_options *options,
+                                                        tfev_source_fn *each, void *context,
+                                                        struct tfev_env *env, struct tfev_error *err);
 
 void tfev_log_free(struct tfev_log *log);
 

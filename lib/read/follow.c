@@ -9,12 +9,16 @@
 #include "read/deriver.h"
 #include "read/file_scan.h"
 #include "read/trail.h"
+#include "source/news.h"
 
 #define BLOCK (128 * TFEV_KIB)
 
 /* Polling a huge tree must not keep a core busy, so the pause is at least this many times as long as a look
  * that found nothing. */
 #define REST_FACTOR 50
+
+/* A file in another format is read whole whenever it has changed, so that gets a pause too. */
+#define CONVERSION_REST_FACTOR 3
 
 struct followed_file {
 	struct tfev_file seen; /* Its size, inode and time at the last look. */
@@ -39,6 +43,8 @@ struct follower {
 	struct tfev_chunk chunk, derived_chunk;
 	struct tfev_buf derived_records;
 	struct tfev_map unreadable; /* From paths to the number of the last look that could not read them. */
+	struct tfev_news *news;     /* One for each LOG. */
+	double seconds_opening;     /* How long it took to open the log for this look. */
 	uint64_t look_number;       /* Looks count from 1. */
 	bool found_news, pipe_ended;
 };
@@ -248,6 +254,18 @@ static enum tfev_status read_news(struct follower *follower, struct followed_run
 	return tfev_end_is_ok(status);
 }
 
+/* A converted file holds only what is new, so it leaves no trail. */
+static enum tfev_status read_converted(struct follower *follower, struct followed_run *run,
+                                       const struct tfev_file *file, struct tfev_error *err)
+{
+	struct followed_file unknown = {0};
+	enum tfev_status status = file->size ? read_news(follower, run, file, &unknown, err) : TFEV_OK;
+
+	tfev_trail_free(&unknown.trail);
+	follower->found_news |= file->size > 0;
+	return status == TFEV_OK ? tfev_run_scan_source_damage(&run->run_scan, file, err) : status;
+}
+
 static enum tfev_status look_at_file(struct follower *follower, struct followed_run *run,
                                      const struct tfev_file *file, struct tfev_error *err)
 {
@@ -260,7 +278,6 @@ static enum tfev_status look_at_file(struct follower *follower, struct followed_
 		return TFEV_OK;
 
 	follower->found_news = true;
-	follower->pipe_ended |= file->pipe != NULL;
 	return read_news(follower, run, file, known, err);
 }
 
@@ -305,7 +322,8 @@ static enum tfev_status look_at_run(struct follower *follower, const struct tfev
 	for (bool again = true; again;) {
 		for (size_t i = 0; (is_first_look(follower) || run->run_scan.is_showing) && i < found->file_count;
 		     i++)
-			TFEV_TRY(look_at_file(follower, run, &found->files[i], err));
+			TFEV_TRY((found->files[i].converted ? read_converted : look_at_file)(follower, run,
+			                                                                     &found->files[i], err));
 		again = !run->run_scan.is_showing;
 		if (again) {
 			forget_files(follower, run);
@@ -337,13 +355,17 @@ static enum tfev_status look(struct follower *follower, struct tfev_error *err)
 	                 TFEV_LOG_CALLER_TELLS_UNREAD | TFEV_LOG_FOLLOWED | tfev_scan_log_flags(scan);
 
 	all_shards.shard.count = all_shards.shard.index = 0;
+	all_shards.news = follower->news;
 
+	double start = tfev_monotonic();
 	enum tfev_status status =
 		tfev_log_open(&log, &all_shards, flags, is_first_look(follower) ? scan->env : &silent, err);
 
+	follower->seconds_opening = tfev_monotonic() - start;
+	follower->pipe_ended = log.has_pipes;
 	if (status == TFEV_OK && is_first_look(follower) && log.runs_found == 0)
 		tfev_note(scan->env, "%s: no event file yet; waiting for one", scan->query->logs.items[0]);
-	if (status == TFEV_OK && log.pipes.count && scan->query->logs.count > 1)
+	if (status == TFEV_OK && log.has_pipes && scan->query->logs.count > 1)
 		status = tfev_fail(err, TFEV_USAGE, "a pipe or an archive can be followed only by itself");
 	for (size_t i = 0; status == TFEV_OK && i < log.unread.count; i++)
 		status = meet_unreadable(follower, log.unread.items[i].path, log.unread.items[i].cause, err);
@@ -373,7 +395,8 @@ static enum tfev_status follow(struct follower *follower, struct tfev_error *err
 		follower->found_news = false;
 		TFEV_TRY(look(follower, err));
 
-		double rest = follower->found_news ? 0 : (tfev_monotonic() - start) * REST_FACTOR;
+		double rest = follower->found_news ? follower->seconds_opening * CONVERSION_REST_FACTOR
+		                                   : (tfev_monotonic() - start) * REST_FACTOR;
 
 		TFEV_TRY(follower->options.idle(follower->scan->context, err));
 		if (follower->pipe_ended)
@@ -389,9 +412,15 @@ enum tfev_status tfev_follow(struct tfev_scan *scan, const struct tfev_follow_op
 
 	if (options->interval <= 0)
 		follower.options.interval = TFEV_FOLLOW_INTERVAL;
+	follower.news = tfev_calloc(scan->query->logs.count, sizeof *follower.news);
+	if (!follower.news)
+		return tfev_no_memory(err);
 
 	enum tfev_status status = follow(&follower, err);
 
+	for (size_t i = 0; i < scan->query->logs.count; i++)
+		tfev_news_free(&follower.news[i]);
+	free(follower.news);
 	for (size_t i = 0; i < follower.runs.count; i++) {
 		struct followed_run *run = follower.runs.items[i].value;
 

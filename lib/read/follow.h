@@ -24,6 +24,7 @@ struct tfev_follow_options {
  * The LOGs need not exist yet. New runs and files are picked up, an unfinished record is awaited, and what
  * cannot be read gets a warning and is tried again. A copy of a run's file, under any name, gives only the
  * points that are new; a file that is replaced by another is read from its start.
+ * A LOG in another format gives its new points too (source/news.h).
  * Series last as long as the call, and end_run and end_file are not called. scan->last applies to the first
  * look. */
 TFEV_MUST_USE enum tfev_status tfev_follow(struct tfev_scan *scan, const struct tfev_follow_options *options,

@@ -56,6 +56,12 @@ struct tfev_query {
 	bool skim; /* Pass over the large records that hold nothing selected, without checking them. */
 	struct tfev_derive_options derive;
 
+	int from;          /* Which runs of a directory to read: see TFEV_FROM_UNSET in source/source.h. */
+	bool system_stats; /* Also read what a tracker measured of the machine. */
+
+	/* For read/follow: one for each LOG. Of a LOG in another format, only what is new is then read. */
+	struct tfev_news *news;
+
 	bool fold;            /* Join the sub-runs of each trial; see read/fold.h. */
 	size_t fold_depth;    /* If not 0, so many parts of a run's name are its trial. */
 	struct tfev_words by; /* Lists of the hparams to group by; see read/run_groups.h. */

@@ -1,5 +1,7 @@
 #include "read/run_scan.h"
 
+#include "source/source.h"
+
 /* A point that waits to be sorted. Its step is in the sorter's key. */
 struct waiting_point {
 	double wall_time;
@@ -350,11 +352,24 @@ enum tfev_status tfev_run_scan_damage(struct tfev_run_scan *run_scan, const stru
 	return TFEV_OK;
 }
 
+enum tfev_status tfev_run_scan_source_damage(struct tfev_run_scan *run_scan, const struct tfev_file *file,
+                                             struct tfev_error *err)
+{
+	struct tfev_file original = *file;
+
+	for (size_t i = 0; i < file->damage_count; i++) {
+		original.path = file->damages[i].path;
+		TFEV_TRY(tfev_run_scan_damage(run_scan, &original, &file->damages[i].damage, err));
+	}
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_run_scan_end_file(struct tfev_run_scan *run_scan, const struct tfev_file *file,
                                         struct tfev_error *err)
 {
 	const struct tfev_scan *scan = run_scan->scan;
 
+	TFEV_TRY(tfev_run_scan_source_damage(run_scan, file, err));
 	if (!tfev_run_scan_is_telling(run_scan) || !scan->visitor->end_file)
 		return TFEV_OK;
 	return scan->visitor->end_file(scan->context, run_scan->run, file, err);

@@ -68,6 +68,11 @@ TFEV_MUST_USE enum tfev_status tfev_run_scan_damage(struct tfev_run_scan *run_sc
 TFEV_MUST_USE enum tfev_status tfev_run_scan_end_file(struct tfev_run_scan *run_scan,
                                                       const struct tfev_file *file, struct tfev_error *err);
 
+/* Reports the damage in what a converted file was made from. tfev_run_scan_end_file does this too. */
+TFEV_MUST_USE enum tfev_status tfev_run_scan_source_damage(struct tfev_run_scan *run_scan,
+                                                           const struct tfev_file *file,
+                                                           struct tfev_error *err);
+
 /* Sets *again and prepares another pass, or else tells the visitor that the run has ended. */
 TFEV_MUST_USE enum tfev_status tfev_run_scan_end_pass(struct tfev_run_scan *run_scan, bool *again,
                                                       struct tfev_error *err);

@@ -7,6 +7,12 @@
 #include "base/file.h"
 #include "base/match.h"
 
+void tfev_search_free(struct tfev_search *search)
+{
+	tfev_buf_free(&search->scratch);
+	free(search->tracker_files.items);
+}
+
 const char *tfev_search_join(struct tfev_search *search, struct tfev_str directory, struct tfev_str name)
 {
 	search->scratch.size = 0;
@@ -89,6 +95,14 @@ static enum tfev_status could_select(struct tfev_search *search, struct tfev_str
 	for (size_t i = 0; is_directory && i < globs->count; i++)
 		*selects |= tfev_glob_may_extend(tfev_str(globs->items[i]), tfev_buf_str(&search->scratch));
 	return tfev_buf_status(&search->scratch, err);
+}
+
+enum tfev_status tfev_search_could_select(struct tfev_search *search, struct tfev_str below, bool *selects,
+                                          struct tfev_error *err)
+{
+	struct tfev_str name = run_name(search, below);
+
+	return name.data ? could_select(search, name, false, selects, err) : tfev_no_memory(err);
 }
 
 enum tfev_status tfev_search_meet_obstacle(struct tfev_search *search, struct tfev_obstacle obstacle,

@@ -4,6 +4,8 @@
 #define TFEV_READ_SEARCH_H
 
 #include "read/catalog.h"
+#include "source/news.h"
+#include "source/source.h"
 
 struct tfev_search {
 	struct tfev_log *log;
@@ -13,11 +15,15 @@ struct tfev_search {
 	struct tfev_buf scratch;
 	size_t side_files;             /* How many side files have been passed over. */
 	const char *first_side_file;   /* The least path of those side files. */
+	bool lists_only_trackers;      /* Event files are passed over, whatever `from` says. */
 	struct tfev_stream *converted; /* The scratch file for LOGs in other formats, once there is one. */
 
 	size_t input;                 /* The index of the current LOG. */
 	struct tfev_str root;         /* The current LOG, without trailing slashes. */
 	bool has_unselected_obstacle; /* The current LOG may have runs that are neither readable nor wanted. */
+	int from;                     /* Which of its runs to read, as in tfev_query. */
+	TFEV_VEC(struct tfev_tracker_file) tracker_files;
+	double trackers_changed; /* The latest modification time of those files. */
 };
 
 /* Something that cannot be read. */
@@ -37,6 +43,8 @@ struct tfev_listing {
 	TFEV_VEC(struct tfev_file) files;
 	bool has_journal; /* An edit in place has not finished here. */
 };
+
+void tfev_search_free(struct tfev_search *search);
 
 /* A path that lives as long as the log, or NULL if memory ran out. */
 const char *tfev_search_join(struct tfev_search *search, struct tfev_str directory, struct tfev_str name);
@@ -64,6 +72,10 @@ TFEV_MUST_USE enum tfev_status tfev_search_new_pipe(struct tfev_search *search, 
 
 /* Opens search->converted, the first time. All LOGs share it, or a thousand would use up the descriptors. */
 TFEV_MUST_USE enum tfev_status tfev_search_open_scratch(struct tfev_search *search, struct tfev_error *err);
+
+/* Whether --run could select the run at this path below the current LOG. */
+TFEV_MUST_USE enum tfev_status tfev_search_could_select(struct tfev_search *search, struct tfev_str below,
+                                                        bool *selects, struct tfev_error *err);
 
 /* Passes over the obstacle if --run leaves it out. Otherwise fails, or lists it as unread. */
 TFEV_MUST_USE enum tfev_status
@@ -96,5 +108,31 @@ TFEV_MUST_USE enum tfev_status tfev_search_archive(struct tfev_search *search, c
 
 /* Adds the runs in and below the current LOG, which is a directory. */
 TFEV_MUST_USE enum tfev_status tfev_search_tree(struct tfev_search *search, struct tfev_error *err);
+
+/* What is known of the current LOG from earlier looks, or NULL unless it is followed. */
+static inline struct tfev_news *tfev_search_news(const struct tfev_search *search)
+{
+	return search->query->news ? &search->query->news[search->input] : NULL;
+}
+
+/* These open a source as a LOG, and add its runs. `changed` is its modification time. */
+struct tfev_source_options tfev_search_source_options(const struct tfev_search *search);
+TFEV_MUST_USE enum tfev_status tfev_search_convert(struct tfev_search *search, struct tfev_source *source,
+                                                   double changed, struct tfev_error *err);
+
+/* Whether a base name is that of an event file or of a tracker's file, and --from leaves it in. */
+bool tfev_search_wants_file(const struct tfev_search *search, struct tfev_str name);
+
+/* Puts a wanted file into the listing if it is an event file, and otherwise among the trackers' files. */
+TFEV_MUST_USE enum tfev_status tfev_search_list_file(struct tfev_search *search, struct tfev_listing *listing,
+                                                     const struct tfev_file *file, struct tfev_error *err);
+
+/* After a walk: adds the runs in the trackers' files, or notes that the event files go first. */
+TFEV_MUST_USE enum tfev_status tfev_search_add_tracker_runs(struct tfev_search *search, bool has_events,
+                                                            struct tfev_error *err);
+
+/* Describes the failure for a LOG without runs. `where` is such as "in this archive". */
+void tfev_search_describe_absence(const struct tfev_search *search, const char *path, const char *where,
+                                  struct tfev_error *err);
 
 #endif

@@ -28,6 +28,11 @@ static enum tfev_status walk_directory(struct walk *walk, const struct directory
                                        const struct tfev_member_node *node, const char *path,
                                        struct tfev_error *err);
 
+static bool may_hold_runs(struct tfev_str name)
+{
+	return tfev_is_event_file_name(name) || tfev_tracker_of_file_name(name);
+}
+
 static enum tfev_status list_file(struct walk *walk, struct tfev_listing *listing, const char *path,
                                   const struct tfev_member_content *content, struct tfev_error *err)
 {
@@ -41,7 +46,7 @@ static enum tfev_status list_file(struct walk *walk, struct tfev_listing *listin
 	file.pipe = content->holder;
 	file.start = content->start;
 	file.size = content->size;
-	return content->holder ? TFEV_APPEND(listing->files, file, err) : TFEV_OK;
+	return content->holder ? tfev_search_list_file(walk->search, listing, &file, err) : TFEV_OK;
 }
 
 static enum tfev_status pass_over_file(struct walk *walk, const char *path, struct tfev_error *err)
@@ -58,7 +63,9 @@ static enum tfev_status meet_broken_link(struct walk *walk, const struct tfev_li
 	struct tfev_obstacle obstacle = {path, tfev_is_event_file_name(name) ? listing->path : NULL,
 	                                 .cause = "the link leads to nothing in the archive"};
 
-	return tfev_is_side_file_name(name) ? TFEV_OK : tfev_search_meet_obstacle(walk->search, obstacle, err);
+	return tfev_is_side_file_name(name) || tfev_is_alias_name(name)
+	           ? TFEV_OK
+	           : tfev_search_meet_obstacle(walk->search, obstacle, err);
 }
 
 static enum tfev_status count_entry(struct walk *walk, const char *path, struct tfev_error *err)
@@ -95,7 +102,7 @@ static enum tfev_status walk_entry(struct walk *walk, struct directory *director
 		return meet_broken_link(walk, &directory->listing, path, entry->name, err);
 	if (target->type == TFEV_NODE_DIRECTORY)
 		return target == entry ? TFEV_OK : walk_directory(walk, directory, target, path, err);
-	if (tfev_is_event_file_name(entry->name))
+	if (tfev_search_wants_file(walk->search, entry->name))
 		return list_file(walk, &directory->listing, path, &target->content, err);
 	return pass_over_file(walk, path, err);
 }
@@ -131,7 +138,7 @@ static enum tfev_status holds_no_run(const struct walk *walk, enum tfev_packing 
 	if (walk->packed.damage)
 		return tfev_fail(err, TFEV_INVALID, "%s: no event file that can be read: %s", name,
 		                 walk->packed.damage);
-	tfev_error_set(err, "%s: no event file in this archive (their names contain \"tfevents\")", name);
+	tfev_search_describe_absence(walk->search, name, "in this archive", err);
 	if (walk->inner_archive)
 		tfev_error_hint(err, "it holds the archive %s, which `%s` unpacks",
 		                tfev_search_below_root(walk->search, walk->inner_archive).data, command);
@@ -153,6 +160,7 @@ static enum tfev_status walk_archive(struct walk *walk, enum tfev_packing packin
 	walk->packed.scratch = search->converted;
 	TFEV_TRY(tfev_packed_files_read(&walk->packed, packing, err));
 	TFEV_TRY(walk_directory(walk, NULL, &walk->packed.tree.top, top, err));
+	TFEV_TRY(tfev_search_add_tracker_runs(search, log->runs.count > runs_before, err));
 
 	struct tfev_obstacle damage = {top, .cause = walk->packed.damage, .is_damage = true};
 
@@ -194,7 +202,7 @@ enum tfev_status tfev_search_archive(struct tfev_search *search, const struct tf
 {
 	struct walk walk = {
 		.search = search,
-		.packed = {.is_wanted = tfev_is_event_file_name, .env = search->env},
+		.packed = {.is_wanted = may_hold_runs, .env = search->env},
 		.common = {.inode = file->inode, .changed = file->changed, .is_in_archive = true},
 	};
 	struct tfev_stream stream;

@@ -16,16 +16,42 @@ struct converted_log {
 	struct tfev_file file; /* What the files of its runs have in common. */
 };
 
+static enum tfev_status keep_damages(struct tfev_arena *arena, const struct tfev_converted_run *run,
+                                     struct tfev_file *file, struct tfev_error *err)
+{
+	struct tfev_source_damage *damages = tfev_arena_alloc(arena, run->damage_count, sizeof *damages);
+
+	if (!damages)
+		return tfev_no_memory(err);
+	for (size_t i = 0; i < run->damage_count; i++) {
+		damages[i] = run->damages[i];
+		damages[i].path = tfev_arena_copy(arena, tfev_str(damages[i].path));
+		if (!damages[i].path)
+			return tfev_no_memory(err);
+	}
+	file->damages = damages;
+	file->damage_count = run->damage_count;
+	return TFEV_OK;
+}
+
+static enum tfev_status could_select(void *context, struct tfev_str name, bool *selects,
+                                     struct tfev_error *err)
+{
+	return tfev_search_could_select(((struct converted_log *)context)->search, name, selects, err);
+}
+
 static enum tfev_status add_converted_run(void *context, const struct tfev_converted_run *run,
                                           struct tfev_error *err)
 {
 	const struct converted_log *converted = context;
+	struct tfev_arena *arena = &converted->search->log->arena;
 	struct tfev_file file = converted->file;
 	struct tfev_str name = run->name;
 
 	file.start = run->start;
 	file.size = run->size;
-	TFEV_TRY(tfev_arena_keep(&converted->search->log->arena, &name, err));
+	TFEV_TRY(keep_damages(arena, run, &file, err));
+	TFEV_TRY(tfev_arena_keep(arena, &name, err));
 	return tfev_search_add_lone_file(converted->search, name, file, err);
 }
 
@@ -34,8 +60,32 @@ enum tfev_status tfev_search_open_scratch(struct tfev_search *search, struct tfe
 	return search->converted ? TFEV_OK : tfev_log_new_scratch(search->log, &search->converted, err);
 }
 
-static enum tfev_status convert(struct tfev_search *search, struct tfev_source *source, double changed,
-                                struct tfev_error *err)
+struct tfev_source_options tfev_search_source_options(const struct tfev_search *search)
+{
+	bool is_followed = tfev_search_news(search) != NULL;
+
+	return (struct tfev_source_options){.table.may_grow = is_followed,
+	                                    .is_log = true,
+	                                    .is_followed = is_followed,
+	                                    .system_stats = search->query->system_stats};
+}
+
+/* A LOG that is followed may be half written, so a failure to read it lasts only until the next look. */
+static enum tfev_status await_if_followed(struct tfev_search *search, const char *path,
+                                          enum tfev_status status, struct tfev_error *err)
+{
+	if (!tfev_search_news(search) || (status != TFEV_IO && status != TFEV_INVALID && status != TFEV_CORRUPT))
+		return status;
+
+	struct tfev_error failure = *err;
+	struct tfev_obstacle obstacle = {path, .cause = strcmp(failure.place, path) == 0 ? failure.cause
+	                                                                                 : failure.message};
+
+	return tfev_search_meet_obstacle(search, obstacle, err);
+}
+
+enum tfev_status tfev_search_convert(struct tfev_search *search, struct tfev_source *source, double changed,
+                                     struct tfev_error *err)
 {
 	TFEV_TRY(tfev_search_open_scratch(search, err));
 
@@ -50,20 +100,31 @@ static enum tfev_status convert(struct tfev_search *search, struct tfev_source *
 		.scratch_size = search->converted->size,
 		.default_time = search->flags & TFEV_LOG_BASELINE ? NAN : changed,
 		.narrows = search->flags & TFEV_LOG_FOR_COPYING,
+		.news = tfev_search_news(search),
+		.wants_run = search->flags & TFEV_LOG_BASELINE ? NULL : could_select,
 		.take_run = add_converted_run,
 		.context = &converted,
 	};
 	enum tfev_status status = tfev_source_convert(source, &conversion, err);
 
 	search->converted->size = conversion.scratch_size;
-	return status;
+	if (conversion.news)
+		tfev_news_end_reading(conversion.news, status == TFEV_OK);
+	return await_if_followed(search, source->name, status, err);
 }
 
-/* An overwritten event file keeps its name. But a baseline may be a dump with any name. */
-static bool has_event_file_name(const struct tfev_search *search, const struct tfev_file *file)
+/* Whether the file counts as an event file, whatever it holds. */
+static bool is_taken_for_events(const struct tfev_search *search, const struct tfev_file *file)
 {
-	return !(search->flags & TFEV_LOG_BASELINE) &&
-	       tfev_is_event_file_name(tfev_path_base(tfev_str(file->path)));
+	struct tfev_str name = tfev_path_base(tfev_str(file->path));
+
+	if (file->pipe && (search->flags & TFEV_LOG_FOLLOWED))
+		return true;
+	if (file->size == 0)
+		return !tfev_tracker_of_file_name(name);
+
+	/* An overwritten event file keeps its name. But a baseline may be a dump with any name. */
+	return tfev_is_event_file_name(name) && !(search->flags & TFEV_LOG_BASELINE);
 }
 
 /* Whether text is only the start of a damaged event file, or stands for a file that is absent. */
@@ -91,11 +152,17 @@ static enum tfev_status is_damaged_event_file(const struct tfev_file *file, bool
 static enum tfev_status add_source(struct tfev_search *search, struct tfev_source *source,
                                    const struct tfev_file *file, struct tfev_error *err)
 {
+	struct tfev_news *news = tfev_search_news(search);
 	size_t runs_before = search->log->runs.count;
 
 	/* What no reader takes is left to the scan, which finds any records in it or says what it is. */
 	bool is_left_to_scan = !source->format->read;
+	bool has_changed = true;
 
+	if (news && source->format->family == TFEV_FAMILY_TEXT)
+		TFEV_TRY(tfev_news_file_changed(news, file->path, &has_changed, err));
+	if (!has_changed)
+		return TFEV_OK;
 	if (source->format->family == TFEV_FAMILY_TEXT)
 		TFEV_TRY(is_damaged_event_file(file, &is_left_to_scan, err));
 	if (is_left_to_scan)
@@ -103,9 +170,12 @@ static enum tfev_status add_source(struct tfev_search *search, struct tfev_sourc
 	if (source->format->family == TFEV_FAMILY_ARRAYS)
 		return tfev_fail(err, TFEV_INVALID, "%s: a file of arrays is no LOG; import it first", source->name);
 
-	TFEV_TRY(convert(search, source, file->changed != 0 ? file->changed : tfev_now(), err));
-	if (search->log->runs.count > runs_before || (search->flags & TFEV_LOG_BASELINE))
+	TFEV_TRY(tfev_search_convert(search, source, file->changed != 0 ? file->changed : tfev_now(), err));
+	if (search->log->runs.count > runs_before || (search->flags & TFEV_LOG_BASELINE) || news)
 		return TFEV_OK;
+	if (source->format->family == TFEV_FAMILY_TRACKER)
+		return tfev_fail(err, TFEV_INVALID, "%s: no %s run, or only deleted ones", source->name,
+		                 source->format->tracker.title);
 	return tfev_fail(err, TFEV_INVALID,
 	                 "%s: not an event file, nor a table or a printed log with numbers in it", source->name);
 }
@@ -113,14 +183,14 @@ static enum tfev_status add_source(struct tfev_search *search, struct tfev_sourc
 enum tfev_status tfev_search_add_named_file(struct tfev_search *search, const char *path,
                                             const struct tfev_file *file, struct tfev_error *err)
 {
-	static const struct tfev_source_options options = {.is_log = true};
+	struct tfev_source_options options = tfev_search_source_options(search);
 	struct tfev_source source = {0};
 	struct tfev_stream stream = {0};
 	enum tfev_status status = tfev_search_archive(search, file, err);
 
 	if (status != TFEV_END)
 		return status;
-	if (file->size == 0 || has_event_file_name(search, file) || (search->flags & TFEV_LOG_FOLLOWED))
+	if (is_taken_for_events(search, file))
 		return tfev_search_add_lone_file(search, TFEV_STR(""), *file, err);
 
 	status = tfev_file_open(file, &stream, err);
@@ -135,5 +205,7 @@ enum tfev_status tfev_search_add_named_file(struct tfev_search *search, const ch
 		status = add_source(search, &source, file, err);
 	tfev_stream_close(&stream);
 	tfev_source_close(&source);
-	return status == TFEV_END ? tfev_fail(err, TFEV_IO, "%s: %s", path, strerror(ENOENT)) : status;
+	if (status == TFEV_END)
+		status = tfev_fail(err, TFEV_IO, "%s: %s", path, strerror(ENOENT));
+	return await_if_followed(search, path, status, err);
 }

@@ -58,7 +58,7 @@ static enum tfev_status cannot_follow(struct tfev_search *search, const struct l
 
 	if (tfev_is_event_file_name(name))
 		obstacle.run_path = listing->run.path;
-	else if ((search->flags & TFEV_LOG_TOP_ONLY) || is_system_directory(name))
+	else if ((search->flags & TFEV_LOG_TOP_ONLY) || is_system_directory(name) || tfev_is_alias_name(name))
 		return TFEV_OK;
 
 	/* A link such as "last.ckpt" is no run, and what was removed since it was listed is no part of the log.
@@ -83,16 +83,15 @@ static enum tfev_status list_file(struct tfev_search *search, const char *path, 
 		return TFEV_OK;
 	}
 	tfev_file_describe(&file, info);
-	return TFEV_APPEND(listing->run.files, file, err);
+	return tfev_search_list_file(search, &listing->run, &file, err);
 }
 
 static enum tfev_status list_entry(struct tfev_search *search, int fd, const struct dirent *entry,
                                    struct listing *listing, struct tfev_error *err)
 {
 	struct tfev_str name = tfev_str(entry->d_name);
-	bool has_event_name = tfev_is_event_file_name(name);
-	bool is_other_file =
-		entry->d_type == DT_REG && !has_event_name && !tfev_str_starts(name, TFEV_JOURNAL_PREFIX);
+	bool is_wanted = tfev_search_wants_file(search, name);
+	bool is_other_file = entry->d_type == DT_REG && !is_wanted && !tfev_str_starts(name, TFEV_JOURNAL_PREFIX);
 	struct stat info;
 
 	if (tfev_str_is(name, ".") || tfev_str_is(name, "..") || is_other_file)
@@ -108,7 +107,7 @@ static enum tfev_status list_entry(struct tfev_search *search, int fd, const str
 		return cannot_follow(search, listing, path, err);
 	if (S_ISDIR(info.st_mode))
 		return TFEV_APPEND(listing->directories, path, err);
-	return has_event_name ? list_file(search, path, &info, listing, err) : TFEV_OK;
+	return is_wanted ? list_file(search, path, &info, listing, err) : TFEV_OK;
 }
 
 static enum tfev_status list_directory(struct tfev_search *search, struct listing *listing,

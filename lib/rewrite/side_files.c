@@ -314,6 +314,21 @@ static enum tfev_status walk_directory(struct walk *walk, struct directory *dire
 	return status;
 }
 
+/* A tracker's files are the runs themselves, and no side files. */
+static bool is_only_of_trackers(const struct tfev_log *log, size_t input)
+{
+	bool has_converted = false;
+
+	for (size_t i = 0; i < log->runs.count; i++) {
+		if (log->runs.items[i].input != input)
+			continue;
+		if (!log->runs.items[i].files->converted)
+			return false;
+		has_converted = true;
+	}
+	return has_converted;
+}
+
 static enum tfev_status walk_logs(struct walk *walk, file_fn *visit, struct tfev_error *err)
 {
 	const struct tfev_words *logs = &walk->options->query.logs;
@@ -327,7 +342,7 @@ static enum tfev_status walk_logs(struct walk *walk, file_fn *visit, struct tfev
 		walk->root = tfev_path_trim(tfev_str(logs->items[walk->input]));
 		TFEV_TRY(tfev_path_format(path, err, "%.*s", (int)walk->root.size, walk->root.data));
 		if (!tfev_is_dash(logs->items[walk->input]) && stat(path, &top.info) == 0 &&
-		    S_ISDIR(top.info.st_mode))
+		    S_ISDIR(top.info.st_mode) && !is_only_of_trackers(walk->log, walk->input))
 			TFEV_TRY(walk_directory(walk, &top, err));
 	}
 	return TFEV_OK;

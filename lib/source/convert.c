@@ -16,15 +16,19 @@ struct extent {
 };
 
 struct run {
+	struct tfev_str name;
 	struct tfev_map series;          /* From tags to struct series. */
 	struct tfev_buf pending;         /* Records that are not in the scratch file yet. */
 	TFEV_VEC(struct extent) extents; /* Where the run's records lie in the scratch file. */
+	TFEV_VEC(struct tfev_source_damage) damages;
 };
 
 struct series {
 	struct run *run;
 	struct tfev_str tag;
-	uint64_t count; /* How many scalars it has. Only the first carries the metadata. */
+	uint64_t count;  /* How many scalars the source has given. */
+	bool has_points; /* Only the first point that is kept carries the metadata. */
+	struct tfev_news_series *news;
 };
 
 struct converter {
@@ -73,29 +77,55 @@ static enum tfev_status end_event(struct converter *converter, struct run *run, 
 	size_t before = run->pending.size;
 
 	TFEV_TRY(tfev_buf_status(&converter->values, err));
+	if (converter->values.size == 0)
+		return TFEV_OK;
 	tfev_encode_summary_record(&run->pending, step, isnan(time) ? converter->conversion->default_time : time,
 	                           tfev_buf_str(&converter->values));
 	converter->values.size = 0;
 	return count_pending(converter, run->pending.size - before, err);
 }
 
-static enum tfev_status open_run(void *context, struct tfev_str name, void **run, struct tfev_error *err)
+static enum tfev_status open_run(void *context, struct tfev_str name, void **handle, struct tfev_error *err)
 {
 	struct converter *converter = context;
+	struct run *run = *handle =
+		tfev_map_put(&converter->runs, tfev_str_is(name, ".") ? TFEV_STR("") : name, sizeof *run);
 
-	*run = tfev_map_put(&converter->runs, tfev_str_is(name, ".") ? TFEV_STR("") : name, sizeof(struct run));
-	return *run ? TFEV_OK : tfev_no_memory(err);
+	if (run && !run->name.data)
+		run->name = TFEV_LAST(converter->runs).key;
+	return run ? TFEV_OK : tfev_no_memory(err);
 }
 
 static enum tfev_status open_series(void *context, void *run_handle, struct tfev_str tag, enum tfev_kind kind,
                                     void **handle, struct tfev_error *err)
 {
+	struct tfev_news *news = ((struct converter *)context)->conversion->news;
 	struct run *run = run_handle;
 	struct series *series = *handle = tfev_map_put(&run->series, tag, sizeof *series);
 
-	if (series && !series->run)
-		*series = (struct series){.run = run, .tag = TFEV_LAST(run->series).key};
-	return series ? TFEV_OK : tfev_no_memory(err);
+	if (!series)
+		return tfev_no_memory(err);
+	if (series->run)
+		return TFEV_OK;
+	*series = (struct series){.run = run, .tag = TFEV_LAST(run->series).key};
+	series->news = news ? tfev_news_series(news, run->name, tag) : NULL;
+	return news && !series->news ? tfev_no_memory(err) : TFEV_OK;
+}
+
+static bool is_new(const struct series *series, int64_t step, double value)
+{
+	return !series->news || tfev_news_is_new(series->news, step, value);
+}
+
+/* Gives TFEV_END if an earlier conversion had something that is no point. Such things are counted as a series
+ * of their own, under a name that is no tag of the run. */
+static enum tfev_status require_new(struct converter *converter, struct run *run, struct tfev_str name,
+                                    struct tfev_error *err)
+{
+	void *series;
+
+	TFEV_TRY(open_series(converter, run, name, TFEV_TENSOR, &series, err));
+	return is_new(series, 0, 0) ? TFEV_OK : TFEV_END;
 }
 
 static enum tfev_status next_step(void *context, void *const *series, size_t count, int64_t *step,
@@ -111,15 +141,50 @@ static enum tfev_status add_record(void *context, void *handle, struct tfev_str 
                                    struct tfev_error *err)
 {
 	struct run *run = handle;
+	enum tfev_status status = require_new(context, run, TFEV_STR(""), err);
 
+	if (status != TFEV_OK)
+		return tfev_end_is_ok(status);
 	tfev_buf_add(&run->pending, record);
 	return count_pending(context, record.size, err);
 }
 
+/* The last record of a source that is followed will yet be finished. */
+static enum tfev_status add_damage(void *context, void *handle, const struct tfev_source_damage *damage,
+                                   struct tfev_error *err)
+{
+	struct converter *converter = context;
+	struct run *run = handle;
+	struct tfev_source_damage kept = *damage;
+
+	if (converter->conversion->news && damage->damage.unfinished)
+		return TFEV_OK;
+
+	enum tfev_status status = require_new(converter, run, tfev_str(damage->path), err);
+
+	if (status != TFEV_OK)
+		return tfev_end_is_ok(status);
+	kept.path = ((const struct series *)tfev_map_find(&run->series, tfev_str(damage->path)))->tag.data;
+	return TFEV_APPEND(run->damages, kept, err);
+}
+
+static enum tfev_status wants_run(void *context, struct tfev_str name, bool *wants, struct tfev_error *err)
+{
+	const struct tfev_conversion *conversion = ((struct converter *)context)->conversion;
+
+	return conversion->wants_run(conversion->context, name, wants, err);
+}
+
+static enum tfev_status wants_file(void *context, const char *path, bool *wants, struct tfev_error *err)
+{
+	return tfev_news_file_changed(((struct converter *)context)->conversion->news, path, wants, err);
+}
+
 static void add_scalar(struct converter *converter, struct series *series, double value)
 {
-	bool is_first = series->count++ == 0;
+	bool is_first = !series->has_points;
 
+	series->has_points = true;
 	if (!converter->conversion->narrows) {
 		tfev_encode_double_scalar(&converter->values, series->tag, value, is_first);
 		return;
@@ -139,11 +204,14 @@ static enum tfev_status add_block(void *context, const struct tfev_block *block,
 	for (size_t row = 0; row < block->rows.count; row++) {
 		for (size_t i = 0; i < block->series_count; i++) {
 			struct series *series = block->series[i];
-			struct tfev_batch batch = tfev_block_batch(block, i);
+			double value = tfev_number_real(tfev_block_batch(block, i).values[row]);
 
-			add_scalar(converter, series, tfev_number_real(batch.values[row]));
+			series->count++;
+			if (is_new(series, block->rows.steps[row], value))
+				add_scalar(converter, series, value);
 			if (i + 1 == block->series_count || converter->values.size >= EVENT_SIZE)
-				TFEV_TRY(end_event(converter, series->run, batch.steps[row], batch.times[row], err));
+				TFEV_TRY(
+					end_event(converter, series->run, block->rows.steps[row], block->rows.times[row], err));
 		}
 	}
 	return TFEV_OK;
@@ -155,17 +223,21 @@ static enum tfev_status add_histogram(void *context, void *handle, int64_t step,
 	struct converter *converter = context;
 	const struct series *series = handle;
 
-	tfev_encode_histogram(&converter->values, series->tag, histogram);
+	if (is_new(series, step, 0))
+		tfev_encode_histogram(&converter->values, series->tag, histogram);
 	return end_event(converter, series->run, step, time, err);
 }
 
-static enum tfev_status add_hparams(void *context, void *run, const struct tfev_map *hparams,
+static enum tfev_status add_hparams(void *context, void *run, const struct tfev_map *hparams, double time,
                                     struct tfev_error *err)
 {
 	struct converter *converter = context;
+	enum tfev_status status = require_new(converter, run, TFEV_STR(TFEV_HPARAMS_TAG), err);
 
-	TFEV_TRY(tfev_encode_hparams(&converter->values, hparams, 0, err));
-	return end_event(converter, run, 0, NAN, err);
+	if (status != TFEV_OK)
+		return tfev_end_is_ok(status);
+	TFEV_TRY(tfev_encode_hparams(&converter->values, hparams, isnan(time) ? 0 : time, err));
+	return end_event(converter, run, 0, time, err);
 }
 
 /* Runs that took turns in the input lie scattered. Copies the extents of one run into a last one. */
@@ -196,7 +268,9 @@ static enum tfev_status list_runs(struct converter *converter, struct tfev_error
 		if (run->extents.count != 1)
 			TFEV_TRY(join_extents(converter, run, err));
 
-		struct tfev_converted_run converted = {.name = converter->runs.items[i].key,
+		struct tfev_converted_run converted = {.name = run->name,
+		                                       .damages = run->damages.items,
+		                                       .damage_count = run->damages.count,
 		                                       .start = TFEV_LAST(run->extents).start,
 		                                       .size = TFEV_LAST(run->extents).size};
 
@@ -227,6 +301,9 @@ enum tfev_status tfev_source_convert(struct tfev_source *source, struct tfev_con
 		.add_histogram = add_histogram,
 		.add_hparams = add_hparams,
 		.add_record = add_record,
+		.add_damage = add_damage,
+		.wants_run = conversion->wants_run ? wants_run : NULL,
+		.wants_file = conversion->news ? wants_file : NULL,
 	};
 	enum tfev_status status = tfev_source_read(source, &consumer, err);
 
@@ -245,6 +322,7 @@ enum tfev_status tfev_source_convert(struct tfev_source *source, struct tfev_con
 		tfev_map_free(&run->series);
 		tfev_buf_free(&run->pending);
 		free(run->extents.items);
+		free(run->damages.items);
 	}
 	tfev_map_free(&converter.runs);
 	tfev_buf_free(&converter.values);

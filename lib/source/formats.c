@@ -4,6 +4,8 @@
 #include "format/npy.h"
 #include "record/frame.h"
 #include "source/source.h"
+#include "tracker/database.h"
+#include "tracker/wandb_file.h"
 
 #define START_SIZE 512 /* The most bytes that a test looks at. */
 
@@ -40,6 +42,10 @@ static const struct tfev_source_format formats[] = {
 	{PICTURE, .signature = "GIF8"},
 	{TFEV_FAMILY_OTHER, .signature = "version https://git-lfs",
      .refusal = "this is a Git LFS pointer and not the data; fetch that with `git lfs pull`"},
+	{TFEV_FAMILY_TRACKER, .signature = TFEV_WANDB_SIGNATURE, .read = tfev_read_wandb,
+     .tracker = {"wandb", "W&B", tfev_is_wandb_name}},
+	{TFEV_FAMILY_TRACKER, .signature = TFEV_DATABASE_SIGNATURE, .read = tfev_read_mlflow,
+     .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file}},
 	{TFEV_FAMILY_EVENT_FILE, .matches = is_event_file,
      .refusal = "this is an event file already; `tfev merge` joins logs"},
 	{TFEV_FAMILY_OTHER, .matches = is_other_picture,
@@ -47,8 +53,18 @@ static const struct tfev_source_format formats[] = {
 	{TFEV_FAMILY_TEXT, .matches = is_text, .read = tfev_read_text},
 };
 
+const char *const tfev_from_names[] = {"events", "all", "wandb", "mlflow", NULL};
+
 static const struct tfev_source_format given_arrays = {ARRAYS};
 static const struct tfev_source_format unknown = {.family = TFEV_FAMILY_OTHER};
+
+const struct tfev_source_format *tfev_tracker_of_file_name(struct tfev_str name)
+{
+	for (size_t i = 0; i < TFEV_COUNT(formats); i++)
+		if (formats[i].tracker.is_file_name && formats[i].tracker.is_file_name(name))
+			return &formats[i];
+	return NULL;
+}
 
 /* Binary data is known by a record's header. Of text, a test gets only what has arrived. */
 static bool needs_more(struct tfev_text *text)
@@ -65,6 +81,11 @@ static bool needs_more(struct tfev_text *text)
 static enum tfev_status has_format(struct tfev_source *source, const struct tfev_source_format *format,
                                    bool *fits, struct tfev_error *err)
 {
+	/* A tracker's file may be empty, or damaged at its start. */
+	*fits =
+		format->tracker.is_file_name && format->tracker.is_file_name(tfev_path_base(tfev_str(source->name)));
+	if (*fits)
+		return TFEV_OK;
 	if (format->signature)
 		return tfev_stream_starts_with(&source->text.stream, format->signature, fits, err);
 	while (needs_more(&source->text))
@@ -113,14 +134,33 @@ enum tfev_status tfev_source_refuse(const struct tfev_source *source, struct tfe
 
 	if (source->format->refusal)
 		return tfev_fail(err, TFEV_INVALID, "%s: %s", source->name, source->format->refusal);
-	return tfev_fail(err, TFEV_INVALID,
-	                 "%s: byte %zu: binary data, in no format that tfev reads (CSV, JSON, npy, npz)",
-	                 source->name, start.size ? strnlen(start.data, start.size) : 0);
+	return tfev_fail(
+		err, TFEV_INVALID,
+		"%s: byte %zu: binary data, in no format that tfev reads (CSV, JSON, npy, npz, W&B, MLflow)",
+		source->name, start.size ? strnlen(start.data, start.size) : 0);
+}
+
+static enum tfev_status read_lone_tracker_file(struct tfev_source *source,
+                                               const struct tfev_consumer *consumer, struct tfev_error *err)
+{
+	struct tfev_stream *stream = &source->text.stream;
+
+	TFEV_TRY(tfev_stream_spool(stream, source->env, err));
+
+	bool has_path = stream->path && tfev_is_regular_file(stream->path);
+	struct tfev_tracker_file file = {source->format, source->name, has_path ? NULL : stream, 0, stream->size};
+	struct tfev_source with_file = *source;
+
+	with_file.files = &file;
+	with_file.file_count = 1;
+	return source->format->read(&with_file, consumer, err);
 }
 
 enum tfev_status tfev_source_read(struct tfev_source *source, const struct tfev_consumer *consumer,
                                   struct tfev_error *err)
 {
+	if (source->format->family == TFEV_FAMILY_TRACKER && source->file_count == 0)
+		return read_lone_tracker_file(source, consumer, err);
 	return source->format->read ? source->format->read(source, consumer, err)
 	                            : tfev_source_refuse(source, err);
 }

@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "console/pattern.h"
 #include "format/text.h"
+#include "record/reader.h"
 #include "summary/kind.h"
 #include "table/options.h"
 
@@ -30,6 +31,12 @@ static inline struct tfev_batch tfev_block_batch(const struct tfev_block *block,
 	return batch;
 }
 
+/* Bytes of one of the source's files that hold no usable point. */
+struct tfev_source_damage {
+	const char *path;
+	struct tfev_damage damage; /* Its texts are literals. */
+};
+
 /* Receives what a source holds. Arguments last only for the call, and handles until the reading ends. The
  * source puts the place in the input before the message of a TFEV_INVALID. */
 struct tfev_consumer {
@@ -48,12 +55,19 @@ struct tfev_consumer {
 	enum tfev_status (*add_histogram)(void *context, void *series, int64_t step, double time,
 	                                  const struct tfev_histogram *histogram, struct tfev_error *err);
 
-	/* The map is from names to struct tfev_hparam. */
-	enum tfev_status (*add_hparams)(void *context, void *run, const struct tfev_map *hparams,
+	/* The map is from names to struct tfev_hparam. The time may be NaN. */
+	enum tfev_status (*add_hparams)(void *context, void *run, const struct tfev_map *hparams, double time,
 	                                struct tfev_error *err);
 
 	/* A framed record, from an input that holds whole events. */
 	enum tfev_status (*add_record)(void *context, void *run, struct tfev_str record, struct tfev_error *err);
+
+	enum tfev_status (*add_damage)(void *context, void *run, const struct tfev_source_damage *damage,
+	                               struct tfev_error *err);
+
+	/* A source that can pass over the points of a run or of a file asks first. Either may be NULL. */
+	enum tfev_status (*wants_run)(void *context, struct tfev_str name, bool *wants, struct tfev_error *err);
+	enum tfev_status (*wants_file)(void *context, const char *path, bool *wants, struct tfev_error *err);
 
 	/* Called between whole rows, before a read of a pipe that may wait. It may be NULL. */
 	enum tfev_status (*before_read)(void *context, struct tfev_stream *stream, struct tfev_error *err);
@@ -67,6 +81,28 @@ struct tfev_source_options {
 
 	/* The input stands in for event files: what was guessed goes unmentioned, and it may hold no point. */
 	bool is_log;
+
+	bool is_followed; /* It will be read again, and what was added meanwhile must come last in each series. */
+	bool system_stats; /* Also give what a tracker measured of the machine. */
+	int from;          /* For a directory; see below. */
+};
+
+/* What --from chooses in a directory: one of these, or a tracker by its place in tfev_from_names, from 1. */
+enum {
+	TFEV_FROM_UNSET, /* Event files, or if there are none, every tracker. */
+	TFEV_FROM_EVENTS,
+	TFEV_FROM_ALL,
+};
+
+/* From TFEV_FROM_EVENTS on, with a NULL at the end. */
+extern const char *const tfev_from_names[];
+
+/* One of the files from which a tracker's runs are read. */
+struct tfev_tracker_file {
+	const struct tfev_source_format *format;
+	const char *path;
+	const struct tfev_stream *holder; /* Where the bytes are, for a file that cannot be opened by its path. */
+	uint64_t start, size;             /* The start is that in `holder`. */
 };
 
 struct tfev_source;
@@ -81,6 +117,7 @@ struct tfev_source_format {
 		TFEV_FAMILY_ARRAYS, /* tensor/archive.h opens these. */
 		TFEV_FAMILY_PICTURE,
 		TFEV_FAMILY_TEXT,
+		TFEV_FAMILY_TRACKER, /* Its runs may lie in many files. */
 	} family;
 
 	/* A format is known by the first bytes as they are stored, or else by a test of the first bytes after
@@ -90,7 +127,19 @@ struct tfev_source_format {
 
 	tfev_source_read_fn *read; /* NULL for a format that is recognised only to be refused. */
 	const char *refusal;       /* Tells a command that cannot use the format what it is. */
+
+	struct {
+		const char *word;  /* For --from. */
+		const char *title; /* For messages. */
+
+		/* A tracker's files are known by their base names too, and then by a closer look if there is one. */
+		bool (*is_file_name)(struct tfev_str name);
+		bool (*is_file)(const struct tfev_tracker_file *file);
+	} tracker;
 };
+
+/* The tracker that has files with this base name, or NULL. */
+const struct tfev_source_format *tfev_tracker_of_file_name(struct tfev_str name);
 
 /* Zeroed, a source can be closed. */
 struct tfev_source {
@@ -103,6 +152,10 @@ struct tfev_source {
 	 * take either over. */
 	struct tfev_text text;
 	bool is_live; /* Text from a pipe, whose rows are given as they arrive. */
+
+	/* For a tracker. Without any, the input is its one file. */
+	const struct tfev_tracker_file *files;
+	size_t file_count;
 };
 
 /* Opens a path, or stdin for "-", and recognises its format without keeping a pipe waiting. Options and env
@@ -127,6 +180,11 @@ void tfev_source_close(struct tfev_source *source);
 
 /* The readers in the table of formats, each in the file of its name. tfev_read_text, in source/printed.c,
  * hands a text that is no printed log to tfev_read_table. */
-tfev_source_read_fn tfev_read_arrays, tfev_read_table, tfev_read_text;
+tfev_source_read_fn tfev_read_arrays, tfev_read_table, tfev_read_text, tfev_read_wandb, tfev_read_mlflow;
+
+/* What the table of formats knows the files of trackers by. */
+bool tfev_is_wandb_name(struct tfev_str name);
+bool tfev_is_mlflow_name(struct tfev_str name);
+bool tfev_is_mlflow_file(const struct tfev_tracker_file *file);
 
 #endif

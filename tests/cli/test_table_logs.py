@@ -78,3 +78,16 @@ def test_many_tables_need_few_descriptors(tfev):
     for name in names:
         Path(name).write_text(TABLE)
     assert len(tfev("dump", *names, under=["prlimit", "--nofile=20"]).rows) == 160
+
+
+def test_a_growing_table_is_followed(tfev):
+    job = tfev.start("dump", "m.csv", "--follow", "--interval", 0.01)
+    job.wait_for("waiting")
+    Path("m.csv").write_text("step,loss\n0,5\n1,4\n2,3\n3,2")
+    job.wait_for("loss,2,")
+    ev.append("m.csv", b".5\n")
+    job.wait_for("loss,3,")
+    Path("new.csv").write_text("step,loss\n7,1\n8,1\n9,1\n")
+    os.rename("new.csv", "m.csv")
+    job.wait_for("loss,9,")
+    assert job.stop().column("value") == ["5", "4", "3", "2.5", "1", "1", "1"]

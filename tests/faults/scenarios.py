@@ -11,6 +11,7 @@ from trial import run
 
 WRITERS = Path(__file__).resolve().parent.parent / "data" / "writers"
 PLUGINS = WRITERS.parent / "plugins"
+TRACKER_CASES = WRITERS.parent.parent / "fuzz" / "cases"
 
 # These add to a run. When they fail they leave nothing, but for the rows that came down a pipe.
 APPENDING = {"scalar", "text", "hparams", "import", "histogram", "image", "summarize"}
@@ -40,6 +41,11 @@ SCENARIOS = [
     "image step-1.npz --key pictures --montage -o runs/a",
     "summarize -j2 step-1.npz step-2.npz --rule '(W)=histogram,rms' -o runs/a",
     "summarize step-1.npz step-2.npz --key W --across-files --stats mean --check-numerics -o new",
+    "import wandb mlruns --new-only -o mirror",
+    "dump wandb --system-stats",
+    "merge mlruns -o out",
+    "dump mlflow.db",
+    "dump - < mlflow.db",
     "inspect runs",
     "inspect -j2 damaged resumed --by file -f json",
     "inspect - --overlap last < log.gz",
@@ -115,6 +121,23 @@ SET_UP = [
 ]
 
 
+def make_trackers(top: Path) -> None:
+    run = "mlruns/0/0123456789abcdef0123456789abcdef"
+    files = {
+        "wandb/run-1/run-a.wandb": (TRACKER_CASES / "wandb" / "every-kind").read_bytes(),
+        "wandb/latest-run/run-a.wandb": (TRACKER_CASES / "wandb" / "every-kind").read_bytes()[:-9],
+        "mlflow.db": (TRACKER_CASES / "mlflow" / "database").read_bytes(),
+        "mlruns/0/meta.yaml": b"experiment_id: 0\nname: exp\n",
+        f"{run}/meta.yaml": b"run_id: a\nexperiment_id: 0\nstart_time: 1000\n",
+        f"{run}/tags/mlflow.runName": b"name",
+        f"{run}/params/lr": b"0.1",
+        f"{run}/metrics/val/acc": b"1000 0.5 0\nbad\n2000 0.75 1\n",
+    }
+    for name, content in files.items():
+        (top / name).parent.mkdir(parents=True, exist_ok=True)
+        (top / name).write_bytes(content)
+
+
 def make_inputs(top: Path) -> None:
     files = {
         "lines.txt": "loss 0.5\nacc=0.75\n",
@@ -135,6 +158,7 @@ def make_inputs(top: Path) -> None:
     np.savez(top / "series.npz", step=[1, 2], lr=[0.1, 0.2])
     np.savez(top / "step-1.npz", W=np.eye(3), pictures=np.zeros((2, 5, 6, 3), np.uint8))
     np.savez_compressed(top / "step-2.npz", W=np.full((3, 3), np.nan))
+    make_trackers(top)
     for command in SET_UP:
         outcome = run(shlex.split(command), top, b"")
         assert outcome.status == 0, outcome.err

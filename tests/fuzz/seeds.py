@@ -84,6 +84,16 @@ def cells() -> Iterator[bytes]:
         yield from table[:500].replace(b"\n", b",").split(b",")
 
 
+def wandb_records() -> Iterator[bytes]:
+    """Each whole chunk of a first block, as a file of its own."""
+    for log in fixtures("*.wandb"):
+        at = 7
+        while at + 7 <= min(len(log), 32768):
+            end = at + 7 + int.from_bytes(log[at + 4 : at + 6], "little")
+            yield log[:7] + log[at:end]
+            at = end
+
+
 SOURCES: dict[str, Callable[[], Iterator[bytes]]] = {
     "records": records,
     "events": events,
@@ -94,6 +104,8 @@ SOURCES: dict[str, Callable[[], Iterator[bytes]]] = {
     "words": cells,
     "rows": lambda: (b"@" + table[:300] for table in tables()),
     "table": tables,
+    "wandb": lambda: itertools.chain(fixtures("*.wandb"), wandb_records()),
+    "mlflow": lambda: fixtures("meta.yaml", "loss"),
     "printed": lambda: (log[-LARGEST_SEED:] for log in fixtures("*.log")),
     "patterns": lambda: (b"{time}{}{step}{}: {x} {*}\n" + log[-500:] for log in fixtures("*.log")),
     "arrays": lambda: itertools.chain(npy(), npz(), tables()),

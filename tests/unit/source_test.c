@@ -29,7 +29,7 @@ static enum tfev_status read_everything(struct tfev_source *source, const struct
 	assert_ok(consumer->add_block(consumer->context,
 	                              &(struct tfev_block){series, 2, {2, steps, times, values}}, err));
 	assert_ok(consumer->add_histogram(consumer->context, series[2], 3, 30, &histogram, err));
-	assert_ok(consumer->add_hparams(consumer->context, run, &hparams, err));
+	assert_ok(consumer->add_hparams(consumer->context, run, &hparams, NAN, err));
 	tfev_map_free(&hparams);
 	return TFEV_OK;
 }

@@ -15,8 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from support import events
+from support import ROOT, events
 
+TRACKERS = ROOT / "tests" / "data" / "trackers"
 ACCURACIES = {"exp1": [0.5, 0.7, 0.8, 0.88, 0.91, 0.9], "exp2": [0.5, 0.72, 0.81, 0.9, 0.92, 0.93]}
 VALIDATION_LOSSES = [1, 0.6, 0.45, 0.35, 0.3, 0.35]
 SWEEP = {(0.1, 0): 0.1, (0.1, 1): 0.2, (0.01, 0): 0.5, (0.01, 1): 0.6}  # From lr and seed to the last loss.
@@ -105,6 +106,8 @@ def build(top: Path) -> None:
     write_arrays(top)
     for name, text in TEXT_FILES.items():
         (top / name).write_text(text)
+    shutil.copytree(TRACKERS / "wandb-core", top / "wandb", ignore=shutil.ignore_patterns("*bbbb2222"))
+    shutil.copytree(TRACKERS / "mlruns", top / "mlruns")
     (top / "bin").mkdir()
     for name, script in STAND_INS.items():
         (top / name).write_text(f"#!/bin/sh -e\n{script}\n")

@@ -1,0 +1,143 @@
+/* The runs of trackers in a directory or an archive, and the choice between those and the event files. */
+#include "base/file.h"
+#include "read/search.h"
+
+static bool takes_tracker(int from, const struct tfev_source_format *tracker)
+{
+	return from == TFEV_FROM_UNSET || from == TFEV_FROM_ALL ||
+	       strcmp(tfev_from_names[from - 1], tracker->tracker.word) == 0;
+}
+
+bool tfev_search_wants_file(const struct tfev_search *search, struct tfev_str name)
+{
+	if (tfev_is_event_file_name(name))
+		return search->from <= TFEV_FROM_ALL && !search->lists_only_trackers;
+
+	const struct tfev_source_format *tracker = tfev_tracker_of_file_name(name);
+
+	return tracker && !(search->flags & TFEV_LOG_TOP_ONLY) && takes_tracker(search->from, tracker);
+}
+
+enum tfev_status tfev_search_list_file(struct tfev_search *search, struct tfev_listing *listing,
+                                       const struct tfev_file *file, struct tfev_error *err)
+{
+	struct tfev_str name = tfev_path_base(tfev_str(file->path));
+
+	if (tfev_is_event_file_name(name))
+		return TFEV_APPEND(listing->files, *file, err);
+
+	struct tfev_tracker_file found = {
+		.format = tfev_tracker_of_file_name(name),
+		.path = file->path,
+		.holder = file->pipe,
+		.start = file->start,
+		.size = file->size,
+	};
+
+	if (found.format->tracker.is_file && !found.format->tracker.is_file(&found))
+		return TFEV_OK;
+	search->trackers_changed = fmax(search->trackers_changed, file->changed);
+	return TFEV_APPEND(search->tracker_files, found, err);
+}
+
+static int compare_files(const void *left, const void *right)
+{
+	const struct tfev_tracker_file *a = left;
+	const struct tfev_tracker_file *b = right;
+
+	return a->format != b->format ? TFEV_ORDER(a->format, b->format) : strcmp(a->path, b->path);
+}
+
+/* Makes a source of the files of each tracker. */
+static enum tfev_status each_source(struct tfev_search *search, const struct tfev_source_options *options,
+                                    tfev_source_fn *each, void *context, struct tfev_error *err)
+{
+	const char *name = tfev_search_join(search, search->root, TFEV_STR(""));
+	const struct tfev_tracker_file *files = search->tracker_files.items;
+
+	if (!name)
+		return tfev_no_memory(err);
+	TFEV_SORT(search->tracker_files, compare_files);
+	for (size_t first = 0, end = 1; first < search->tracker_files.count; first = end++) {
+		while (end < search->tracker_files.count && files[end].format == files[first].format)
+			end++;
+
+		struct tfev_source source = {.name = name,
+		                             .format = files[first].format,
+		                             .options = options,
+		                             .env = search->env,
+		                             .files = &files[first],
+		                             .file_count = end - first};
+
+		TFEV_TRY(each(context, &source, err));
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status note_left_out(void *context, struct tfev_source *source, struct tfev_error *err)
+{
+	tfev_note(source->env,
+	          "%s: it also holds %s runs, which are left out; `--from %s` or `--from all` reads them",
+	          source->name, source->format->tracker.title, source->format->tracker.word);
+	return TFEV_OK;
+}
+
+static enum tfev_status convert(void *context, struct tfev_source *source, struct tfev_error *err)
+{
+	struct tfev_search *search = context;
+
+	return tfev_search_convert(search, source, search->trackers_changed, err);
+}
+
+enum tfev_status tfev_search_add_tracker_runs(struct tfev_search *search, bool has_events,
+                                              struct tfev_error *err)
+{
+	struct tfev_source_options options = tfev_search_source_options(search);
+	const struct tfev_news *news = tfev_search_news(search);
+
+	/* A tracker that is being followed is not dropped when an event file appears beside it. */
+	bool is_left_out = has_events && search->from == TFEV_FROM_UNSET && !(news && news->readings);
+
+	if (search->tracker_files.count == 0)
+		return TFEV_OK;
+	return each_source(search, &options, is_left_out ? note_left_out : convert, search, err);
+}
+
+void tfev_search_describe_absence(const struct tfev_search *search, const char *path, const char *where,
+                                  struct tfev_error *err)
+{
+	if (search->tracker_files.count)
+		tfev_error_set(err, "%s: no %s run, or only deleted ones", path,
+		               search->tracker_files.items->format->tracker.title);
+	else if (search->from > TFEV_FROM_ALL)
+		tfev_error_set(err, "%s: no run of %s %s", path, tfev_from_names[search->from - 1], where);
+	else if (search->lists_only_trackers)
+		tfev_error_set(err, "%s: is a directory, and holds no run of W&B or MLflow", path);
+	else
+		tfev_error_set(err, "%s: no event file %s (their names contain \"tfevents\")", path, where);
+}
+
+enum tfev_status tfev_each_tracker_source(const char *directory, const struct tfev_source_options *options,
+                                          tfev_source_fn *each, void *context, struct tfev_env *env,
+                                          struct tfev_error *err)
+{
+	struct tfev_log log = {0};
+	struct tfev_query query = {.logs = {.items = &directory, .count = 1}};
+	struct tfev_search search = {.log = &log,
+	                             .query = &query,
+	                             .env = env,
+	                             .lists_only_trackers = true,
+	                             .from = options->from,
+	                             .root = tfev_path_trim(tfev_str(directory))};
+	enum tfev_status status = tfev_search_tree(&search, err);
+
+	if (status == TFEV_OK && search.tracker_files.count == 0) {
+		tfev_search_describe_absence(&search, directory, "in this directory or below it", err);
+		status = TFEV_INVALID;
+	}
+	if (status == TFEV_OK)
+		status = each_source(&search, options, each, context, err);
+	tfev_search_free(&search);
+	tfev_log_free(&log);
+	return status;
+}

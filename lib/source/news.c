@@ -1,0 +1,79 @@
+#include "source/news.h"
+
+#include "base/file.h"
+
+/* All zero for a file that is absent. */
+struct stamp {
+	uint64_t size, inode;
+	double changed;
+};
+
+struct known_file {
+	bool was_read;
+	struct stamp read, offered; /* Before the last reading that succeeded, and before this one. */
+	bool is_offered;
+};
+
+enum tfev_status tfev_news_file_changed(struct tfev_news *news, const char *path, bool *changed,
+                                        struct tfev_error *err)
+{
+	struct known_file *file = tfev_map_put(&news->files, tfev_str(path), sizeof *file);
+	struct stamp now = {0};
+	struct stat info;
+
+	if (!file)
+		return tfev_no_memory(err);
+	if (stat(path, &info) == 0)
+		now = (struct stamp){(uint64_t)info.st_size, (uint64_t)info.st_ino, tfev_time_changed(&info)};
+	*changed = !file->was_read || now.size != file->read.size || now.inode != file->read.inode ||
+	           now.changed != file->read.changed;
+	if (!file->is_offered)
+		file->offered = now;
+	file->is_offered = true;
+	return TFEV_OK;
+}
+
+struct tfev_news_series *tfev_news_series(struct tfev_news *news, struct tfev_str run, struct tfev_str tag)
+{
+	news->key.size = 0;
+	tfev_buf_little_endian(&news->key, run.size, sizeof(uint64_t));
+	tfev_buf_add(&news->key, run);
+	tfev_buf_add(&news->key, tag);
+	return news->key.failed
+	           ? NULL
+	           : tfev_map_put(&news->series, tfev_buf_str(&news->key), sizeof(struct tfev_news_series));
+}
+
+bool tfev_news_is_new(struct tfev_news_series *series, int64_t step, double value)
+{
+	if (series->offered == 0 &&
+	    (step != series->first_step || tfev_double_bits(value) != series->first_value_bits))
+		*series = (struct tfev_news_series){.first_step = step, .first_value_bits = tfev_double_bits(value)};
+	return ++series->offered > series->known;
+}
+
+void tfev_news_end_reading(struct tfev_news *news, bool succeeded)
+{
+	for (size_t i = 0; i < news->files.count; i++) {
+		struct known_file *file = news->files.items[i].value;
+
+		if (succeeded && file->is_offered)
+			*file = (struct known_file){.was_read = true, .read = file->offered};
+		file->is_offered = false;
+	}
+	for (size_t i = 0; i < news->series.count; i++) {
+		struct tfev_news_series *series = news->series.items[i].value;
+
+		if (succeeded)
+			series->known = TFEV_MAX(series->known, series->offered);
+		series->offered = 0;
+	}
+	news->readings++;
+}
+
+void tfev_news_free(struct tfev_news *news)
+{
+	tfev_map_free(&news->files);
+	tfev_map_free(&news->series);
+	tfev_buf_free(&news->key);
+}

@@ -1,0 +1,40 @@
+/* For a source that is read again and again while it grows: which files have changed, and which points are
+ * new. A series is taken to grow only at its end. If its first point changes, it was replaced, and is all
+ * new. */
+#ifndef TFEV_SOURCE_NEWS_H
+#define TFEV_SOURCE_NEWS_H
+
+#include "base/map.h"
+
+/* Zeroed, it has seen nothing. */
+struct tfev_news {
+	uint64_t readings;      /* How many have ended. */
+	struct tfev_map files;  /* From paths to what they were like. */
+	struct tfev_map series; /* From runs and tags to struct tfev_news_series. */
+	struct tfev_buf key;
+};
+
+struct tfev_news_series {
+	uint64_t known;   /* How many of its points earlier readings had. */
+	uint64_t offered; /* How many this reading has had. */
+	int64_t first_step;
+	uint64_t first_value_bits;
+};
+
+/* Whether the file is not as it was before the last reading that succeeded. Ask before reading it. */
+TFEV_MUST_USE enum tfev_status tfev_news_file_changed(struct tfev_news *news, const char *path, bool *changed,
+                                                      struct tfev_error *err);
+
+/* NULL if memory ran out. */
+TFEV_MUST_USE struct tfev_news_series *tfev_news_series(struct tfev_news *news, struct tfev_str run,
+                                                        struct tfev_str tag);
+
+/* Call it for each point of the series, in order. */
+bool tfev_news_is_new(struct tfev_news_series *series, int64_t step, double value);
+
+/* After a reading that failed, whatever was new in it is new in the next one too. */
+void tfev_news_end_reading(struct tfev_news *news, bool succeeded);
+
+void tfev_news_free(struct tfev_news *news);
+
+#endif

@@ -1,0 +1,14 @@
+artifact_uri: /tmp/tmp8815ncz9/mlruns/0/ba8c06e86f7941cd9987dd446e1cf41e/artifacts
+end_time: null
+entry_point_name: ''
+experiment_id: '0'
+lifecycle_stage: active
+run_id: ba8c06e86f7941cd9987dd446e1cf41e
+run_name: odd
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1798212196712
+status: 1
+tags: []
+user_id: user

@@ -1,0 +1,14 @@
+artifact_uri: /tmp/tmp8815ncz9/mlruns/0/f6a078fdbaea400b9657e1921c5d2384/artifacts
+end_time: null
+entry_point_name: ''
+experiment_id: '0'
+lifecycle_stage: active
+run_id: f6a078fdbaea400b9657e1921c5d2384
+run_name: empty
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1798212196736
+status: 1
+tags: []
+user_id: user

@@ -1,0 +1,15 @@
+artifact_uri: file:///a/cd342f9e027744c49bc1d57582d0efa5/artifacts
+deleted_time: 1798212196757
+end_time: null
+entry_point_name: ''
+experiment_id: '945948362915739895'
+lifecycle_stage: deleted
+run_id: cd342f9e027744c49bc1d57582d0efa5
+run_name: deleted
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1798212196749
+status: 1
+tags: []
+user_id: user

@@ -1,0 +1,14 @@
+artifact_uri: file:///a/e417cfc758bb4f2abce60cf71b84af91/artifacts
+end_time: 1798212196699
+entry_point_name: ''
+experiment_id: '945948362915739895'
+lifecycle_stage: active
+run_id: e417cfc758bb4f2abce60cf71b84af91
+run_name: baseline
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1798212196651
+status: 3
+tags: []
+user_id: user
