@@ -25,11 +25,12 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 
 const struct cli_command cmd_hparams = {
 	.name = "hparams",
-	.summary = "record a run's hyperparameters, from arguments or a JSON object",
+	.summary = "record a run's hyperparameters, from arguments, JSON or YAML",
 	.operands = "KEY=VALUE... | FILE",
 	.least_operands = 1,
 	.examples = "tfev hparams -o runs/exp1 lr=0.001 optimizer=adam warmup=true\n"
-				"tfev hparams -o runs/exp2 config.json seed=2\n",
+				"tfev hparams -o runs/exp2 config.json seed=2\n"
+				"tfev hparams -o runs/exp3 .hydra/config.yaml\n",
 	.options = options,
 	.args_size = sizeof(ARGS),
 	.run = run,

@@ -22,7 +22,7 @@ FUZZ_SUPPORT = $(BUILD)/tests/fuzz/support/fuzz.o $(BUILD)/tests/fuzz/support/so
 $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(UNIT_SUPPORT) $(BUILD)/libtfev.a
 	$(LINK) -o $@ $^ $(ALL_LDLIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 
-$(BUILD)/tests/unit/archive_test.o: $(BUILD)/tfev_config.h
+$(BUILD)/tests/unit/archive_test.o $(BUILD)/tests/unit/yaml_test.o: $(BUILD)/tfev_config.h
 
 # A program's report is shown only if it fails.
 unit-test: $(UNITS:%=$(BUILD)/tests/unit/%_test)

@@ -14,6 +14,7 @@
 #define TFEV_MAX_COLUMNS 200000
 #define TFEV_MAX_NESTING 100               /* Levels of JSON, of hparams and of expressions. */
 #define TFEV_MAX_DOCUMENT (256 * TFEV_MIB) /* Text or a picture that must be read whole, after inflating. */
+#define TFEV_MAX_YAML (16 * TFEV_MIB)      /* With its aliases expanded. */
 #define TFEV_MAX_RANK 32
 #define TFEV_MAX_PIXELS ((size_t)1 << 28)
 #define TFEV_MAX_IMAGE_SIDE 1000000

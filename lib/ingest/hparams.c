@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
 #include "event/encode.h"
 #include "format/text.h"
+#include "format/yaml.h"
 #include "read/scan.h"
 #include "summary/hparam_values.h"
 #include "write/tag_writer.h"
@@ -29,6 +31,42 @@ static enum tfev_status add_json(struct collector *collector, struct tfev_str js
 	return tfev_locate(err, status, "%s", name);
 }
 
+static enum tfev_status add_yaml(struct collector *collector, struct tfev_str text, const char *name,
+                                 struct tfev_error *err)
+{
+	struct tfev_buf yaml = {0}, json = {0};
+
+	tfev_text_add_utf8(&yaml, text);
+
+	enum tfev_status status = tfev_buf_status(&yaml, err);
+
+	if (status == TFEV_OK)
+		status = tfev_yaml_to_json(tfev_buf_str(&yaml), name, &json, err);
+	if (status == TFEV_OK && tfev_str_starts(tfev_buf_str(&json), "{"))
+		status = add_json(collector, tfev_buf_str(&json), name, err);
+	else if (status == TFEV_OK)
+		status = tfev_fail(err, TFEV_INVALID,
+		                   "%s: hparams must be a JSON object, or YAML with lines such as \"lr: 0.1\"", name);
+	tfev_buf_free(&yaml);
+	tfev_buf_free(&json);
+	return status;
+}
+
+/* YAML may start with a brace too. It is a superset of JSON only in theory, so JSON is tried first. */
+static enum tfev_status add_document(struct collector *collector, struct tfev_str text, const char *name,
+                                     struct tfev_error *err)
+{
+	struct tfev_str file = tfev_path_drop_compression(tfev_str(name));
+	bool has_yaml_name = tfev_str_ends(file, ".yaml") || tfev_str_ends(file, ".yml");
+
+	if (!tfev_str_starts(tfev_str_trim(text), "{") && !tfev_str_ends(file, ".json"))
+		return add_yaml(collector, text, name, err);
+
+	enum tfev_status status = add_json(collector, text, name, err);
+
+	return status == TFEV_INVALID && has_yaml_name ? add_yaml(collector, text, name, err) : status;
+}
+
 static enum tfev_status add_file(struct collector *collector, const char *path, struct tfev_error *err)
 {
 	struct tfev_text text;
@@ -37,7 +75,7 @@ static enum tfev_status add_file(struct collector *collector, const char *path, 
 	if (status == TFEV_OK)
 		status = tfev_text_fill_all(&text, err);
 	if (status == TFEV_OK)
-		status = add_json(collector, tfev_text_rest(&text), text.stream.name, err);
+		status = add_document(collector, tfev_text_rest(&text), text.stream.name, err);
 	tfev_text_close(&text);
 	return status;
 }

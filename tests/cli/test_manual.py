@@ -27,6 +27,7 @@ LIMITS = {
     "Columns of a table": "TFEV_MAX_COLUMNS",
     "Nesting of JSON, hparams and expressions": "TFEV_MAX_NESTING",
     "Text or picture read whole, once inflated": "TFEV_MAX_DOCUMENT",
+    "YAML, with its aliases expanded": "TFEV_MAX_YAML",
     "Inflated size of a zip member": "TFEV_MAX_DEFLATE_RATIO",
     "Event files inflated from an archive": "TFEV_MAX_DEFLATE_RATIO",
     "Files and directories in an archive": "TFEV_MAX_MEMBERS",

@@ -27,6 +27,7 @@ SCENARIOS = [
     "text notes large.txt.gz -o runs/a",  # Enough to wait in a file, and to get the run an index.
     "text notes large.txt.gz -o -",
     "hparams hparams.json -o new",
+    "hparams hparams.yaml -o new",
     "import table.csv -o runs/a",
     "import - --new-only -o runs/a < table.jsonl",
     "import history.json series.npz -o new",
@@ -142,6 +143,7 @@ def make_inputs(top: Path) -> None:
     files = {
         "lines.txt": "loss 0.5\nacc=0.75\n",
         "hparams.json": json.dumps({"lr": 0.1, "model": {"layers": [1, 2], "name": "mlp"}}),
+        "hparams.yaml": "a: &a {lr: 1e-3}\nb:\n  <<: *a\n  at: !!python/object/apply:pathlib.Path [x, y]\n",
         "table.csv": 'step,loss,"val ""acc""",note\n5,0.5,37 %,a\n6,0.25,,b\n',
         "table.jsonl": '{"step": 1, "loss": 0.5}\n{"step": 7, "val": {"acc": NaN}}\n',
         "history.json": json.dumps({"epoch": [0, 1], "loss": [0.5, 0.4]}),

@@ -99,6 +99,7 @@ SOURCES: dict[str, Callable[[], Iterator[bytes]]] = {
     "events": events,
     "event_json": lambda: fixtures("*.json"),
     "npy": npy,
+    "yaml": lambda: fixtures("*.yaml"),
     "zip": npz,
     "archive": archives,
     "words": cells,

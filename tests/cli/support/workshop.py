@@ -26,6 +26,7 @@ TEXT_FILES = {
     "metrics.csv": "step,loss,acc\n0,2.5,0.1\n1,1.5,0.4\n",
     "train.jsonl": '{"step": 0, "loss": 2.5}\n{"step": 1, "loss": 1.5}\n',
     "config.json": json.dumps({"seed": 1, "optimizer": {"name": "adam", "lr": 0.001}}),
+    ".hydra/config.yaml": "seed: 1\noptimizer:\n  lr: 0.001\n",
     "access.log": "GET / 200 12\nGET /about 200 48\n",
     "train.log": "loading 4 shards\nstep 10 | loss 2.5\nstep 20 | loss 1.5\n",
     "NOTES.md": "# Notes\n",
@@ -105,6 +106,7 @@ def build(top: Path) -> None:
     shutil.make_archive(str(top / "nightly"), "gztar", top / "runs")
     write_arrays(top)
     for name, text in TEXT_FILES.items():
+        (top / name).parent.mkdir(exist_ok=True)
         (top / name).write_text(text)
     shutil.copytree(TRACKERS / "wandb-core", top / "wandb", ignore=shutil.ignore_patterns("*bbbb2222"))
     shutil.copytree(TRACKERS / "mlruns", top / "mlruns")
