@@ -1,7 +1,7 @@
 #include "cli/rewrite_groups.h"
 #include "rewrite/undo.h"
 
-static const char *const splits[] = {"kind", "tag", NULL};
+static const char *const splits[] = {"kind", "tag", "writer", NULL};
 
 #define ARGS struct tfev_rewrite_options
 static const struct cli_option options[] = {
@@ -16,9 +16,15 @@ static const struct cli_option options[] = {
 	CLI_VALUE(0, "shift-steps", "N", cli_integer, shift_steps, "then add N to them"),
 	CLI_VALUE(0, "shift-time", "TIME", cli_offset, shift_time,
               "add a duration such as 90s or -2h to wall times"),
-	CLI_VALUE(0, "every", "N", cli_size, every, "keep every Nth point of each tag"),
-	CLI_VALUE(0, "max-points", "N", cli_size, max_points,
+	CLI_VALUE(0, "every", "N", cli_size, thin.every, "keep every Nth point of each tag"),
+	CLI_VALUE(0, "resample", "DURATION", cli_duration, thin.resample,
+              "keep each tag's last point in every interval, such as 1h"),
+	CLI_VALUE(0, "max-points", "N", cli_size, thin.max_points,
               "keep N points of each tag, with its ends, extremes and all NaNs"),
+	CLI_VALUE(0, "thin", "GLOB", cli_words, thin.tags,
+              "thin only these tags, and keep the others whole (repeatable)", .completion = CLI_TAGS),
+	CLI_VALUE(0, "thin-kind", "LIST", cli_kinds, thin.kinds,
+              "thin only these kinds, and keep the others whole", .choices = tfev_kind_names),
 	CLI_VALUE(0, "split-by", "WHAT", cli_choice, split, "make a log below OUT for each", .choices = splits),
 	CLI_GROUP(cli_query_options, query),
 	{0},
@@ -50,6 +56,7 @@ const struct cli_command cmd_edit = {
 	.operands = "LOG...",
 	.least_operands = 1,
 	.examples = "tfev edit runs/exp1 -o small --drop-kind image,graph --max-points 1000\n"
+				"tfev edit runs/exp1 -o small --thin-kind image --max-points 10\n"
 				"tfev edit runs/exp1 --in-place --rename los=loss\n",
 	.options = options,
 	.args_size = sizeof(ARGS),

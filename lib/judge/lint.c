@@ -6,6 +6,7 @@
 #include "base/match.h"
 
 #define CLOCK_SLACK 2.0 /* Seconds by which one writer's files may seem to overlap. */
+#define SPLIT_WRITERS "`tfev edit --split-by writer` gives each writer a log of its own"
 
 static enum tfev_status lint_time(struct tfev_lint *lint, const struct tfev_point *point,
                                   struct tfev_error *err)
@@ -176,6 +177,9 @@ enum tfev_status tfev_lint_series(struct tfev_lint *lint, const struct tfev_lint
 
 	if (state->hidden == 0)
 		return TFEV_OK;
+	if (lint->shared_run == run)
+		finding.fix =
+			"several writers share the run, so a merge would keep only one's values; " SPLIT_WRITERS;
 	return tfev_verdict_fail(lint->verdict, finding, err,
 	                         "steps repeat or go back, so TensorBoard's default reader hides %" PRIu64
 	                         " of %" PRIu64 " points",
@@ -209,7 +213,8 @@ static enum tfev_compression compression_of(const struct tfev_file *file)
 }
 
 static enum tfev_status lint_whole_file(struct tfev_lint *lint, struct tfev_finding finding,
-                                        const struct tfev_file *file, struct tfev_error *err)
+                                        const struct tfev_run *run, const struct tfev_file *file,
+                                        struct tfev_error *err)
 {
 	struct tfev_lint_times current = lint->current;
 	struct tfev_lint_times earlier = lint->earlier;
@@ -231,11 +236,19 @@ static enum tfev_status lint_whole_file(struct tfev_lint *lint, struct tfev_find
 
 	if (current.file && (!earlier.file || current.last > earlier.last))
 		lint->earlier = current;
-	if (!current.file || !earlier.file ||
-	    fmin(current.last, earlier.last) - fmax(current.first, earlier.first) <= CLOCK_SLACK)
+	if (!current.file || !earlier.file)
+		return TFEV_OK;
+
+	double overlap = fmin(current.last, earlier.last) - fmax(current.first, earlier.first);
+	double shorter = fmin(current.last - current.first, earlier.last - earlier.first);
+
+	/* The ranks of a very short job are no finding by themselves, but decide the advice on hidden points. */
+	if (overlap > CLOCK_SLACK || overlap > shorter / 2)
+		lint->shared_run = run;
+	if (overlap <= CLOCK_SLACK)
 		return TFEV_OK;
 	finding.rule = TFEV_STR("two-writers");
-	finding.fix = "give each writer a run directory of its own; `tfev merge` joins them afterwards";
+	finding.fix = SPLIT_WRITERS "; from now on, give each a run directory";
 	return tfev_verdict_fail(
 		lint->verdict, finding, err,
 		"written at the same time as %.*s; a running TensorBoard may follow only one of the two",
@@ -255,7 +268,7 @@ enum tfev_status tfev_lint_file(struct tfev_lint *lint, const struct tfev_run *r
 		lint->run = (struct tfev_lint_run){0};
 	}
 	if (!file->is_derived)
-		TFEV_TRY(lint_whole_file(lint, finding, file, err));
+		TFEV_TRY(lint_whole_file(lint, finding, run, file, err));
 	lint->current.file = NULL;
 	lint->file_has_bad_time = false;
 	return TFEV_OK;

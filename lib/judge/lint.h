@@ -16,6 +16,7 @@ struct tfev_lint {
 		double first, last;
 	} current, earlier; /* The file being read, and the run's earlier file that was written to last. */
 	bool file_has_bad_time;
+	const struct tfev_run *shared_run; /* The latest run in which two files were written at the same time. */
 
 	struct tfev_lint_run {
 		bool has_started;                   /* The run has had a START marker. */

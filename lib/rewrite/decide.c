@@ -79,10 +79,11 @@ static bool keeps_event(struct tfev_decider *decider, const struct tfev_point *p
 	bool in_range = is_in_range(decider, point);
 
 	if (point->item->form == TFEV_FORM_VERSION)
-		return !options->split && (options->job != TFEV_MERGE || !decider->emitter->file->has_version);
+		return !tfev_splits_series(options) &&
+		       (options->job != TFEV_MERGE || !decider->emitter->file->has_version);
 	if (tfev_item_is_start(point->item)) {
 		bool keeps = in_range && !joins_runs(decider) && decider->rule == TFEV_OVERLAP_ALL &&
-		             !options->split && !(options->dropped_kinds & TFEV_KIND(TFEV_OTHER));
+		             !tfev_splits_series(options) && !(options->dropped_kinds & TFEV_KIND(TFEV_OTHER));
 
 		decider->counts->starts_dropped += !keeps;
 		return keeps;
@@ -108,40 +109,28 @@ static enum tfev_status decide_event(struct tfev_decider *decider, const struct 
 	                                                                           target, step, err);
 }
 
-/* Sets *keeps in the pass that writes; the passes before it only prepare. */
-static enum tfev_status thin(const struct tfev_decider *decider, struct tfev_result_series *series,
-                             struct tfev_number number, bool *keeps, struct tfev_error *err)
+static struct tfev_thinned_point for_thinning(const struct tfev_decider *decider,
+                                              const struct tfev_point *point, int64_t step)
 {
-	const struct tfev_rewrite_options *options = decider->options;
-
-	*keeps =
-		series->selection.is_timeless || !options->every || series->points_offered++ % options->every == 0;
-	if (!*keeps || !options->max_points || series->selection.is_timeless)
-		return TFEV_OK;
-	if (series->kind != TFEV_SCALAR)
-		number.type = TFEV_NO_NUMBER;
-
-	if (decider->pass == TFEV_COUNT_POINTS)
-		tfev_thinning_count(&series->thinning);
-	else if (decider->pass == TFEV_SURVEY_POINTS)
-		return tfev_thinning_survey(&series->thinning, options->max_points, number, err);
-	else
-		*keeps = tfev_thinning_keeps(&series->thinning, options->max_points, number);
-	return TFEV_OK;
+	return (struct tfev_thinned_point){
+		step, point->item->wall_time + tfev_number_or(decider->options->shift_time, 0),
+		point->series->kind == TFEV_SCALAR ? point->item->number
+										   : (struct tfev_number){.type = TFEV_NO_NUMBER}};
 }
 
 /* For a point that the selection keeps, in its final order. Sets *writes if it is to be written now. */
 static enum tfev_status thin_and_count(struct tfev_decider *decider, struct tfev_result_series *series,
-                                       int64_t step, struct tfev_number number, bool *writes,
-                                       struct tfev_error *err)
+                                       struct tfev_thinned_point point, bool *writes, struct tfev_error *err)
 {
 	enum tfev_fate fate = TFEV_KEPT;
-	bool keeps;
+	bool keeps = true;
 
-	TFEV_TRY(thin(decider, series, number, &keeps, err));
+	if (series->is_thinned)
+		TFEV_TRY(tfev_thinning_see(&series->thinning, &decider->options->thin, decider->thinning_pass, point,
+		                           &keeps, err));
 	if (keeps && decider->pass >= TFEV_WRITE && decider->counts_hidden)
 		TFEV_TRY(tfev_selection_decide(&decider->result->shown, &series->shown,
-		                               (struct tfev_candidate){0, step, true}, &fate, err));
+		                               (struct tfev_candidate){0, point.step, true}, &fate, err));
 	decider->counts->hidden += fate == TFEV_DISPLACED;
 	if (decider->pass == TFEV_WRITE)
 		++*(keeps ? &decider->counts->kept : &decider->counts->thinned);
@@ -149,15 +138,17 @@ static enum tfev_status thin_and_count(struct tfev_decider *decider, struct tfev
 	return TFEV_OK;
 }
 
-/* The sorter holds the point's number and then, in the pass that writes, its record. */
+/* The sorter holds what thinning needs of the point and then, in the pass that writes, its record. */
 static enum tfev_status put_off(struct tfev_decider *decider, const struct tfev_point *point,
                                 const struct tfev_series_target *target, int64_t step, struct tfev_error *err)
 {
 	struct tfev_buf *data = &decider->waiting_point;
+	struct tfev_thinned_point thinned = for_thinning(decider, point, step);
 
 	data->size = 0;
-	tfev_buf_little_endian(data, point->item->number.natural, 8);
-	tfev_buf_byte(data, (char)point->item->number.type);
+	tfev_buf_little_endian(data, tfev_double_bits(thinned.wall_time), 8);
+	tfev_buf_little_endian(data, thinned.number.natural, 8);
+	tfev_buf_byte(data, (char)thinned.number.type);
 	TFEV_TRY(decider->pass == TFEV_WRITE
 	             ? tfev_emit_encode_alone(decider->emitter, point, target, step, data, err)
 	             : tfev_buf_status(data, err));
@@ -171,11 +162,14 @@ static enum tfev_status decide_waiting(void *context, struct tfev_sort_key key, 
 {
 	struct tfev_decider *decider = context;
 	struct tfev_result_series *series = tfev_result_series_at(decider->result, key.group);
-	struct tfev_number number = {.natural = tfev_load64(data.data), (enum tfev_number_type)data.data[8]};
+	struct tfev_thinned_point point = {
+		key.number,
+		tfev_double_from_bits(tfev_load64(data.data)),
+		{.natural = tfev_load64(data.data + 8), (enum tfev_number_type)data.data[16]}};
 	bool writes;
 
-	TFEV_TRY(thin_and_count(decider, series, key.number, number, &writes, err));
-	return writes ? tfev_emit_record(decider->emitter, series, tfev_str_skip(data, 9), err) : TFEV_OK;
+	TFEV_TRY(thin_and_count(decider, series, point, &writes, err));
+	return writes ? tfev_emit_record(decider->emitter, series, tfev_str_skip(data, 17), err) : TFEV_OK;
 }
 
 enum tfev_status tfev_decide_waiting_points(struct tfev_decider *decider, struct tfev_error *err)
@@ -220,7 +214,7 @@ static enum tfev_status decide_value(struct tfev_decider *decider, const struct 
 	if (fate == TFEV_KEPT_OUT_OF_ORDER)
 		return put_off(decider, point, target, step, err);
 	if (fate == TFEV_KEPT)
-		TFEV_TRY(thin_and_count(decider, series, step, point->item->number, &writes, err));
+		TFEV_TRY(thin_and_count(decider, series, for_thinning(decider, point, step), &writes, err));
 	if (decider->pass != TFEV_WRITE)
 		return TFEV_OK;
 	decider->counts->displaced += fate == TFEV_DISPLACED;

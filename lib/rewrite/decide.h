@@ -8,8 +8,7 @@
 enum tfev_rewrite_pass {
 	TFEV_FIND_EXTENTS, /* For concat. */
 	TFEV_PREPARE_SELECTION,
-	TFEV_COUNT_POINTS,  /* For max_points. */
-	TFEV_SURVEY_POINTS, /* For max_points. */
+	TFEV_PREPARE_THINNING,
 	TFEV_WRITE,
 	TFEV_COUNT_HIDDEN, /* Only if overlaps were kept. */
 };
@@ -31,6 +30,7 @@ struct tfev_decider {
 	bool counts_hidden; /* The settings can make overlaps, so the points that those hide are counted. */
 
 	enum tfev_rewrite_pass pass;
+	enum tfev_thinning_pass thinning_pass;
 	uint64_t ordinal;                /* The points so far in this pass. */
 	struct tfev_extent *extents;     /* One extent for each input run, under concat. */
 	struct tfev_sorter out_of_order; /* The points that wait for the end of the pass. */

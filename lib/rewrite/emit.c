@@ -62,7 +62,7 @@ static enum tfev_status find_file(struct tfev_emitter *emitter, struct tfev_resu
 {
 	struct tfev_str directory = tfev_str(tfev_kind_names[kind]);
 
-	*file = emitter->options->split ? (series ? series->file : NULL) : emitter->file;
+	*file = tfev_splits_series(emitter->options) ? (series ? series->file : NULL) : emitter->file;
 	if (*file)
 		return TFEV_OK;
 
@@ -219,7 +219,7 @@ enum tfev_status tfev_emit_begin_run(struct tfev_emitter *emitter, struct tfev_s
 	emitter->file = emitter->splice_file = NULL;
 	emitter->run_name = name;
 	emitter->last_time = start_time;
-	return emitter->options->split || emitter->options->in_place
+	return tfev_splits_series(emitter->options) || emitter->options->in_place
 	           ? TFEV_OK
 	           : open_file(emitter, TFEV_STR(""), &emitter->file, err);
 }
@@ -228,7 +228,7 @@ enum tfev_status tfev_emit_end_run(struct tfev_emitter *emitter, struct tfev_err
 {
 	for (size_t i = 0; i < emitter->files.count; i++)
 		TFEV_TRY(end_file(emitter, emitter->files.items[i].value, err));
-	emitter->counts->runs += emitter->options->split ? emitter->files.count : 1;
+	emitter->counts->runs += tfev_splits_series(emitter->options) ? emitter->files.count : 1;
 	tfev_map_free(&emitter->files);
 	return TFEV_OK;
 }

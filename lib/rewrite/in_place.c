@@ -1,191 +1,10 @@
 #include "rewrite/in_place.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/directory.h"
 #include "base/file.h"
-#include "base/parse.h"
-#include "record/frame.h"
-#include "record/reader.h"
-#include "write/lock.h"
-
-#ifdef __linux__
-#include <sys/vfs.h>
-#endif
-
-#define NFS_MAGIC 0x6969
-#define SMB_MAGIC_TOP 0x7F /* The top seven bits of the numbers of both CIFS and SMB2. */
-#define SETTLING_TIME 1.5  /* Seconds without a change, before a file counts as finished. */
-#define DRAFT_PREFIX ".tfev-edit-"
-
-/* Linux grants a read lease only while no process has the file open for writing. Network file systems refuse
- * one for other reasons too. The signal that would announce a later writer is changed to one that is ignored.
- */
-static bool is_open_for_writing(int fd)
-{
-#ifdef __linux__
-	struct statfs system;
-	bool is_remote = fstatfs(fd, &system) != 0 || system.f_type == NFS_MAGIC ||
-	                 (uint32_t)system.f_type >> 25 == SMB_MAGIC_TOP;
-
-	return !is_remote && fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_RDLCK) != 0 &&
-	       errno == EAGAIN;
-#else
-	return false;
-#endif
-}
-
-static enum tfev_status check_source(const struct tfev_file *file, struct tfev_stream *source,
-                                     struct tfev_error *err)
-{
-	struct tfev_file now = *file;
-	struct tfev_str start;
-	struct stat info;
-
-	if (file->converted)
-		return tfev_fail(err, TFEV_INVALID, "%s: only event files can be edited in place; use -o",
-		                 file->path);
-	if (file->is_in_archive)
-		return tfev_fail(err, TFEV_INVALID, "%s: a file in an archive cannot be edited in place; use -o",
-		                 file->path);
-	if (file->pipe)
-		return tfev_fail(err, TFEV_USAGE, "%s: a pipe cannot be edited in place", file->path);
-	TFEV_TRY(tfev_stream_open(source, file->path, err));
-	TFEV_TRY(tfev_stream_peek(source, TFEV_FOREIGN_START, &start, err));
-
-	enum tfev_compression compression = tfev_compression_of_records(start);
-
-	if (compression)
-		return tfev_fail(err, TFEV_INVALID,
-		                 "%s: a compressed file cannot be edited in place; run %s on it, or use -o",
-		                 file->path, compression == TFEV_ZSTD ? "unzstd" : "gunzip");
-
-	bool has_header = start.size >= TFEV_FRAME_HEADER && tfev_frame_is_header(start.data);
-	const struct tfev_foreign_format *format = has_header ? NULL : tfev_foreign_format_of(start);
-
-	if (format)
-		return tfev_fail(err, TFEV_INVALID, "%s: %s, so it cannot be edited in place; %s", file->path,
-		                 format->description, format->fix);
-	if (fstat(source->fd, &info) != 0)
-		return tfev_fail_errno(err, "%s", file->path);
-
-	tfev_file_describe(&now, &info);
-	if (now.inode != file->inode)
-		return tfev_fail(err, TFEV_INVALID, "%s: another process replaced the file during the edit",
-		                 file->path);
-	if (now.size != file->size || now.changed != file->changed)
-		return tfev_fail(err, TFEV_INVALID,
-		                 "%s: the file is still growing, so an edit in place would lose points; stop its "
-		                 "writer, or use -o",
-		                 file->path);
-	if (is_open_for_writing(source->fd))
-		return tfev_fail(err, TFEV_INVALID,
-		                 "%s: another process has the file open for writing, so it may still be growing; "
-		                 "stop that, or use -o",
-		                 file->path);
-	return TFEV_OK;
-}
-
-enum tfev_status tfev_in_place_check(const struct tfev_file *file, struct tfev_error *err)
-{
-	struct tfev_stream source = {0};
-	enum tfev_status status = check_source(file, &source, err);
-
-	tfev_stream_close(&source);
-	return status;
-}
-
-static void let_files_settle(const struct tfev_log *log)
-{
-	double newest = 0;
-
-	for (size_t run = 0; run < log->runs.count; run++)
-		for (size_t file = 0; file < log->runs.items[run].file_count; file++)
-			newest = fmax(newest, log->runs.items[run].files[file].changed);
-
-	double wait = newest + SETTLING_TIME - tfev_now();
-
-	if (wait > 0)
-		tfev_sleep(fmin(wait, SETTLING_TIME));
-}
-
-/* A draft's name has the number of its process. A job on another machine may lose its draft here; it then
- * fails, and replaces nothing. */
-static bool is_abandoned_draft(struct tfev_str name)
-{
-	struct tfev_str digits;
-	int64_t owner;
-
-	return tfev_str_take(&name, DRAFT_PREFIX) && tfev_str_split(&name, '-', &digits) &&
-	       tfev_parse_integer(digits, &owner) && owner > 0 && owner <= INT32_MAX &&
-	       (owner == getpid() || (kill((pid_t)owner, 0) != 0 && errno == ESRCH));
-}
-
-struct survey {
-	struct tfev_in_place *in_place;
-	struct tfev_env *env;
-	char directory[PATH_MAX];
-};
-
-static enum tfev_status survey_entry(const void *context, int directory, const char *name,
-                                     struct tfev_error *err)
-{
-	const struct survey *survey = context;
-	struct tfev_in_place *in_place = survey->in_place;
-
-	if (!in_place->dry_run && tfev_str_starts(tfev_str(name), TFEV_JOURNAL_PREFIX))
-		return tfev_journal_recover(survey->directory, name, in_place->journal.sync, &in_place->recovery,
-		                            survey->env, err);
-	if (!in_place->dry_run && is_abandoned_draft(tfev_str(name)) && unlinkat(directory, name, 0) == 0)
-		in_place->recovery.rolled_back = true;
-	return tfev_backups_see(&in_place->backups, survey->directory, name, err);
-}
-
-enum tfev_status tfev_in_place_open_log(struct tfev_in_place *in_place, struct tfev_log *log,
-                                        const struct tfev_query *query, struct tfev_env *env,
-                                        struct tfev_error *err)
-{
-	struct survey survey = {.in_place = in_place, .env = env};
-
-	TFEV_TRY(tfev_log_open(log, query, in_place->dry_run ? 0 : TFEV_LOG_CALLER_RECOVERS, env, err));
-	for (size_t i = 0; i < log->runs.count; i++) {
-		const struct tfev_file *first = log->runs.items[i].files;
-
-		if (first->pipe)
-			return tfev_in_place_check(first, err);
-		TFEV_TRY(tfev_path_copy_parent(survey.directory, first->path, err));
-		TFEV_TRY(tfev_each_entry(survey.directory, survey_entry, &survey, err));
-	}
-	if (!in_place->recovery.rolled_back || in_place->recovery.found_orphan)
-		return TFEV_OK;
-
-	/* The files have changed since they were listed. The first listing has made the remarks. */
-	tfev_note(env, "rolled back an edit in place that was interrupted");
-	tfev_log_free(log);
-	return tfev_log_open(log, query, 0, &(struct tfev_env){0}, err);
-}
-
-enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struct tfev_log *log,
-                                     struct tfev_error *err)
-{
-	/* This is likely the same command again, and a shift or a thinning must not be made twice. */
-	if (in_place->recovery.finished)
-		return tfev_fail(
-			err, TFEV_INVALID,
-			"an interrupted edit had already replaced all its files, so tfev only cleaned up after "
-			"it; run the command again if it is a further edit");
-
-	let_files_settle(log);
-	for (size_t run = 0; run < log->runs.count; run++)
-		for (size_t i = 0; i < log->runs.items[run].file_count; i++)
-			if (!log->runs.items[run].files[i].is_derived)
-				TFEV_TRY(tfev_in_place_check(&log->runs.items[run].files[i], err));
-	return TFEV_OK;
-}
 
 enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place, const struct tfev_file *original,
                                    struct tfev_replacement **replacement, struct tfev_error *err)
@@ -203,7 +22,7 @@ enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place, const struct 
 	}
 	TFEV_TRY(tfev_path_copy_parent(directory, original->path, err));
 	if (!in_place->dry_run)
-		TFEV_TRY(tfev_tempfiles_add_in(&in_place->temporaries, directory, DRAFT_PREFIX, original->path,
+		TFEV_TRY(tfev_tempfiles_add_in(&in_place->temporaries, directory, TFEV_DRAFT_PREFIX, original->path,
 		                               &draft, err));
 	TFEV_TRY(tfev_spool_add(&in_place->spool, draft, &(*replacement)->file, err));
 	return TFEV_APPEND(in_place->replacements, *replacement, err);
@@ -319,7 +138,7 @@ static enum tfev_status copy_as_backup(struct tfev_in_place *in_place, const cha
 	int fd;
 
 	TFEV_TRY(tfev_path_copy_parent(directory, original, err));
-	TFEV_TRY(tfev_tempfiles_add_in(&in_place->temporaries, directory, DRAFT_PREFIX, backup, &copy, err));
+	TFEV_TRY(tfev_tempfiles_add_in(&in_place->temporaries, directory, TFEV_DRAFT_PREFIX, backup, &copy, err));
 	TFEV_TRY(tfev_tempfile_open(copy, &fd, err));
 	copy_permissions(copy->path, info);
 	TFEV_TRY(tfev_finish_file(fd, tfev_copy_file(original, 0, fd, backup, err), in_place->spool.sync, backup,
@@ -367,14 +186,10 @@ static enum tfev_status replace_locked(struct tfev_in_place *in_place, size_t *b
 static enum tfev_status replace_each(struct tfev_in_place *in_place, size_t *backed_up,
                                      struct tfev_error *err)
 {
-	char directory[PATH_MAX];
-
 	while (*backed_up < in_place->replacements.count) {
 		struct tfev_lock lock = {0};
-
-		TFEV_TRY(tfev_path_copy_parent(directory, in_place->journal.entries.items[*backed_up].path, err));
-
-		enum tfev_status status = tfev_lock_take(&lock, directory, false, err);
+		enum tfev_status status =
+			tfev_lock_run_of(&lock, in_place->journal.entries.items[*backed_up].path, &in_place->locks, err);
 
 		if (status == TFEV_OK)
 			status = replace_locked(in_place, backed_up, err);
@@ -444,10 +259,7 @@ enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfe
 		return TFEV_OK;
 	}
 
-	tfev_defer_signals();
-	status = replace_all_or_none(in_place, env, err);
-	tfev_resume_signals();
-	return status;
+	return replace_all_or_none(in_place, env, err);
 }
 
 void tfev_in_place_close(struct tfev_in_place *in_place)
@@ -458,4 +270,5 @@ void tfev_in_place_close(struct tfev_in_place *in_place)
 	tfev_spool_free(&in_place->spool);
 	tfev_journal_free(&in_place->journal);
 	tfev_map_free(&in_place->backups.highest);
+	tfev_run_locks_release(&in_place->locks);
 }

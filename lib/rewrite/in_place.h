@@ -11,6 +11,8 @@
 #include "rewrite/journal.h"
 #include "rewrite/spool.h"
 
+#define TFEV_DRAFT_PREFIX ".tfev-edit-"
+
 struct tfev_replacement {
 	const struct tfev_file *original;
 	struct tfev_spooled *file;
@@ -22,6 +24,7 @@ struct tfev_in_place {
 	bool dry_run;
 	struct tfev_spool spool;
 	struct tfev_journal journal;
+	struct tfev_run_locks locks;
 	struct tfev_backups backups;
 	struct tfev_recovery recovery;
 	TFEV_VEC(struct tfev_replacement *) replacements;
@@ -30,7 +33,7 @@ struct tfev_in_place {
 };
 
 /* Opens a log, after rolling back or finishing any edit of it that was killed; `recovery` says which. Also
- * lists the log's backups. Free the log even after a failure. */
+ * locks its runs until tfev_in_place_close, and lists its backups. Free the log even after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_in_place_open_log(struct tfev_in_place *in_place, struct tfev_log *log,
                                                       const struct tfev_query *query, struct tfev_env *env,
                                                       struct tfev_error *err);
@@ -54,7 +57,8 @@ TFEV_MUST_USE enum tfev_status tfev_in_place_see_damage(struct tfev_in_place *in
 /* The size of the files without an intact record, whose damaged bytes are therefore not dropped. */
 uint64_t tfev_in_place_bytes_left(const struct tfev_in_place *in_place);
 
-/* A failure, or a signal that is to end the process, rolls back the files that were replaced. */
+/* Call it with signals deferred. A failure, or a signal that is to end the process, rolls back the files that
+ * were replaced. */
 TFEV_MUST_USE enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfev_env *env,
                                                     struct tfev_error *err);
 

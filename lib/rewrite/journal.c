@@ -13,7 +13,6 @@
 #include "base/parse.h"
 #include "read/catalog.h"
 #include "rewrite/backup.h"
-#include "write/lock.h"
 
 static const char *const endings[] = {".new", ".open", ".done"};
 
@@ -256,11 +255,7 @@ static enum tfev_status put_back(const struct tfev_journal *journal, const struc
                                  const char *backup, struct tfev_error *err)
 {
 	struct tfev_lock lock = {0};
-	char directory[PATH_MAX];
-
-	TFEV_TRY(tfev_path_copy_parent(directory, entry->path, err));
-
-	enum tfev_status status = tfev_lock_take(&lock, directory, false, err);
+	enum tfev_status status = tfev_lock_run_of(&lock, entry->path, journal->locks, err);
 
 	if (status == TFEV_OK)
 		status = put_back_locked(journal, entry, backup, err);

@@ -19,6 +19,7 @@
 #include "base/env.h"
 #include "base/file.h"
 #include "base/vec.h"
+#include "rewrite/run_locks.h"
 
 struct tfev_journal_entry {
 	const char *path; /* Absolute, with no link among its directories. */
@@ -32,10 +33,11 @@ enum tfev_journal_state {
 	TFEV_JOURNAL_DONE,
 };
 
-/* Set `sync` and `drops_backups`; the rest starts zeroed. */
+/* Set the first three members; the rest starts zeroed. */
 struct tfev_journal {
 	bool sync;
 	bool drops_backups; /* The backups serve only for a rollback, and are removed when all is done. */
+	const struct tfev_run_locks *locks; /* The locks that the caller holds already. May be NULL. */
 	TFEV_VEC(struct tfev_journal_entry) entries;
 
 	/* Private. */

@@ -122,7 +122,7 @@ static void remark_on_joining(const struct tfev_result_run *result, const struct
 			point->run->name.data, joined->first_input->name.data);
 	if (!tfev_str_is(series->tag, TFEV_HPARAMS_TAG))
 		return;
-	if (result->options->split)
+	if (tfev_splits_series(result->options))
 		tfev_note(result->env,
 		          "run %s: its hparams are split from its scalars, so the HParams tab has no metrics for it",
 		          point->run->name.data);
@@ -173,6 +173,10 @@ enum tfev_status tfev_find_target(struct tfev_result_run *result, const struct t
 		                                     .selection = {.is_timeless = series->selection.is_timeless,
 		                                                   .input = tfev_input_of(result, point)},
 		                                     .shown.is_timeless = series->selection.is_timeless};
+		(*slot)->is_thinned =
+			!series->selection.is_timeless &&
+			tfev_thins_series(&result->options->thin, series->tag, series->kind, result->thin_hints);
+		result->thins_any |= (*slot)->is_thinned;
 		TFEV_TRY(name_mesh(result, point, &(*slot)->mesh_name, err));
 		TFEV_TRY(tfev_selection_add(&result->selection, &(*slot)->selection, err));
 		TFEV_TRY(tfev_selection_add(&result->shown, &(*slot)->shown, err));

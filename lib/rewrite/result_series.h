@@ -24,7 +24,7 @@ struct tfev_result_series {
 
 	struct tfev_series_selection selection; /* The series' state in tfev_result_run.selection. */
 	struct tfev_series_selection shown;     /* The series' state in tfev_result_run.shown. */
-	uint64_t points_offered;                /* The points so far that `every` has chosen from. */
+	bool is_thinned;                        /* By the first input series, if several are joined. */
 	struct tfev_thinning thinning;
 	struct tfev_saved_metadata saved;
 };
@@ -44,6 +44,9 @@ struct tfev_result_run {
 	struct tfev_renames *renames;
 	struct tfev_layout_check *layouts;
 	size_t root_size; /* The bytes at the start of every run's name that flatten leaves out. */
+
+	struct tfev_tag_hints *thin_hints; /* For the globs of --thin. May be NULL. */
+	bool thins_any;                    /* Some series is thinned, in this run or an earlier one. */
 
 	const struct tfev_run *inputs; /* The input runs that are joined into this run. */
 	size_t input_count;

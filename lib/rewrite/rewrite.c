@@ -5,7 +5,9 @@
 
 #include "base/file.h"
 #include "rewrite/decide.h"
+#include "rewrite/past_points.h"
 #include "rewrite/side_files.h"
+#include "rewrite/writers.h"
 #include "summary/hints.h"
 
 struct rewrite {
@@ -19,6 +21,8 @@ struct rewrite {
 	struct tfev_emitter emitter;
 	struct tfev_output output;
 	struct tfev_in_place in_place;
+	struct tfev_past_points past;
+	struct tfev_writers writers;
 	struct tfev_rewrite_counts counts;
 };
 
@@ -77,10 +81,8 @@ static enum tfev_status make_pass(struct rewrite *rewrite, enum tfev_rewrite_pas
 			tfev_scan_interleaved(&rewrite->scan, rewrite->result.inputs, rewrite->result.input_count, err));
 	TFEV_TRY(tfev_decide_waiting_points(&rewrite->decider, err));
 
-	for (size_t i = 0; i < rewrite->result.selection.series.count; i++) {
-		tfev_result_series_at(&rewrite->result, i)->points_offered = 0;
+	for (size_t i = 0; i < rewrite->result.selection.series.count; i++)
 		tfev_thinning_rewind(&tfev_result_series_at(&rewrite->result, i)->thinning);
-	}
 	return pass == TFEV_FIND_EXTENTS ? TFEV_OK : tfev_selection_end_pass(&rewrite->result.selection, err);
 }
 
@@ -115,7 +117,18 @@ static enum tfev_status line_up_inputs(struct rewrite *rewrite, struct tfev_erro
 static uint64_t count_passes(const struct rewrite *rewrite)
 {
 	return 1U + rewrite->options->concat + (rewrite->decider.rule != TFEV_OVERLAP_ALL) +
-	       (rewrite->options->max_points ? 2 : 0);
+	       rewrite->options->thin.resample.given + (rewrite->options->thin.max_points ? 2 : 0);
+}
+
+static enum tfev_status prepare_thinning(struct rewrite *rewrite, struct tfev_error *err)
+{
+	const struct tfev_thin_options *options = &rewrite->options->thin;
+	enum tfev_thinning_pass *pass = &rewrite->decider.thinning_pass;
+
+	for (*pass = TFEV_THINNING_FIND_INTERVALS; *pass < TFEV_THINNING_CHOOSE; ++*pass)
+		if (*pass == TFEV_THINNING_FIND_INTERVALS ? options->resample.given : options->max_points > 0)
+			TFEV_TRY(make_pass(rewrite, TFEV_PREPARE_THINNING, err));
+	return TFEV_OK;
 }
 
 static enum tfev_status rewrite_run(struct rewrite *rewrite, struct tfev_str name, struct tfev_error *err)
@@ -133,16 +146,33 @@ static enum tfev_status rewrite_run(struct rewrite *rewrite, struct tfev_str nam
 	for (bool is_ready = rewrite->decider.rule == TFEV_OVERLAP_ALL; !is_ready;
 	     is_ready = tfev_selection_is_ready(&rewrite->result.selection))
 		TFEV_TRY(make_pass(rewrite, TFEV_PREPARE_SELECTION, err));
-	if (options->max_points) {
-		TFEV_TRY(make_pass(rewrite, TFEV_COUNT_POINTS, err));
-		TFEV_TRY(make_pass(rewrite, TFEV_SURVEY_POINTS, err));
-	}
+	TFEV_TRY(prepare_thinning(rewrite, err));
 
 	TFEV_TRY(tfev_emit_begin_run(&rewrite->emitter, name, rewrite->result.inputs->files->changed, err));
 	TFEV_TRY(make_pass(rewrite, TFEV_WRITE, err));
 	TFEV_TRY(tfev_emit_end_run(&rewrite->emitter, err));
 	TFEV_TRY(tfev_selection_end_pass(&rewrite->result.shown, err));
 	return rewrite->result.shown.found_overlap ? make_pass(rewrite, TFEV_COUNT_HIDDEN, err) : TFEV_OK;
+}
+
+/* Each writer's files are rewritten as a run of their own, so that no rank displaces another's points. */
+static enum tfev_status rewrite_each_writer(struct rewrite *rewrite, const struct tfev_run *run,
+                                            struct tfev_error *err)
+{
+	struct tfev_writers *writers = &rewrite->writers;
+	char name[PATH_MAX];
+
+	TFEV_TRY(tfev_writers_find(writers, run, rewrite->env, err));
+	for (size_t i = 0; i < writers->by_name.count; i++) {
+		struct tfev_run part = tfev_writers_part(writers, i, run);
+
+		TFEV_TRY(tfev_path_format(name, err, "%s/%s", writers->by_name.items[i].key.data, run->name.data));
+		rewrite->result.inputs = &part;
+		TFEV_TRY(rewrite_run(rewrite, tfev_str(name), err));
+		tfev_result_run_clear(&rewrite->result);
+	}
+	tfev_writers_clear(writers);
+	return TFEV_OK;
 }
 
 static struct tfev_str name_in_result(const struct rewrite *rewrite, const struct tfev_run *run)
@@ -189,7 +219,8 @@ static enum tfev_status rewrite_runs(struct rewrite *rewrite, struct tfev_log *l
 			end++;
 		rewrite->result.inputs = &runs[first];
 		rewrite->result.input_count = end - first;
-		TFEV_TRY(rewrite_run(rewrite, name, err));
+		TFEV_TRY(options->split == TFEV_SPLIT_BY_WRITER ? rewrite_each_writer(rewrite, &runs[first], err)
+		                                                : rewrite_run(rewrite, name, err));
 		tfev_result_run_clear(&rewrite->result);
 	}
 	return TFEV_OK;
@@ -222,13 +253,44 @@ static enum tfev_status check_options(const struct tfev_rewrite_options *options
 		return tfev_fail(err, TFEV_USAGE, "--scale-steps must be above 0");
 	if (options->flatten && options->concat)
 		return tfev_fail(err, TFEV_USAGE, "give either --flatten or --concat");
-	return TFEV_OK;
+	if (options->split == TFEV_SPLIT_BY_WRITER &&
+	    (tfev_query_folds(&options->query) || options->query.derive.deriver))
+		return tfev_fail(err, TFEV_USAGE,
+		                 "--split-by writer goes with neither --fold nor --derive; split first");
+	return tfev_thin_options_check(&options->thin, err);
+}
+
+static void remark_on_thinning(const struct rewrite *rewrite)
+{
+	const struct tfev_thin_options *options = &rewrite->options->thin;
+
+	if (tfev_tag_hints_report(rewrite->result.thin_hints, rewrite->env) && options->tags.count &&
+	    !rewrite->result.thins_any && options->kinds)
+		tfev_remark(rewrite->env, TFEV_WARNING,
+		            "no tag matches both --thin and --thin-kind, so nothing is thinned");
+}
+
+/* A signal waits, so that the writers are told of every edit that is made. */
+static enum tfev_status commit_in_place(struct rewrite *rewrite, const struct tfev_log *log,
+                                        struct tfev_error *err)
+{
+	if (rewrite->counts.thinned || rewrite->counts.unselected)
+		TFEV_TRY(tfev_past_points_read(&rewrite->past, rewrite->options, log, rewrite->env, err));
+	tfev_defer_signals();
+
+	enum tfev_status status = tfev_in_place_commit(&rewrite->in_place, rewrite->env, err);
+
+	if (status == TFEV_OK)
+		tfev_past_points_store(&rewrite->past, rewrite->env);
+	tfev_resume_signals();
+	return status;
 }
 
 static enum tfev_status rewrite_log(struct rewrite *rewrite, struct tfev_log *log, struct tfev_error *err)
 {
 	const struct tfev_rewrite_options *options = rewrite->options;
-	bool rereads = count_passes(rewrite) > 1 || rewrite->decider.counts_hidden;
+	bool rereads =
+		count_passes(rewrite) > 1 || rewrite->decider.counts_hidden || options->split == TFEV_SPLIT_BY_WRITER;
 
 	TFEV_TRY(check_options(options, err));
 	TFEV_TRY(tfev_renames_parse(&rewrite->renames, &options->renames, &options->regex_renames, err));
@@ -246,11 +308,13 @@ static enum tfev_status rewrite_log(struct rewrite *rewrite, struct tfev_log *lo
 
 	rewrite->scan.bytes_total = log->bytes * count_passes(rewrite);
 	rewrite->scan.hints = tfev_tag_hints_new(&options->query.tags, &options->query.excludes);
-	if (!rewrite->scan.hints)
+	rewrite->result.thin_hints = tfev_tag_hints_new(&options->thin.tags, &(struct tfev_words){0});
+	if (!rewrite->scan.hints || !rewrite->result.thin_hints)
 		return tfev_no_memory(err);
 	TFEV_TRY(rewrite_runs(rewrite, log, err));
 	if (!tfev_tag_hints_report(rewrite->scan.hints, rewrite->env) && options->in_place)
 		return tfev_fail(err, TFEV_INVALID, "a --tag matches nothing, so no file was changed");
+	remark_on_thinning(rewrite);
 	if (options->concat && rewrite->counts.runs == log->runs.count)
 		tfev_note(rewrite->env, "--concat joined nothing: merge joins the runs that have one path below "
 		                        "different LOGs, so name each run as a LOG");
@@ -260,7 +324,7 @@ static enum tfev_status rewrite_log(struct rewrite *rewrite, struct tfev_log *lo
 		TFEV_TRY(tfev_copy_side_files(options, log, rewrite->result.root_size, &rewrite->output,
 		                              &rewrite->counts, rewrite->env, err));
 
-	TFEV_TRY(options->in_place ? tfev_in_place_commit(&rewrite->in_place, rewrite->env, err)
+	TFEV_TRY(options->in_place ? commit_in_place(rewrite, log, err)
 	                           : tfev_output_commit(&rewrite->output, err));
 	rewrite->counts.bytes_lost -=
 		TFEV_MIN(rewrite->counts.bytes_lost, tfev_in_place_bytes_left(&rewrite->in_place));
@@ -312,7 +376,10 @@ enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct
 	tfev_output_close(&rewrite.output);
 	tfev_renames_free(&rewrite.renames);
 	tfev_layout_check_free(&rewrite.layouts);
+	tfev_past_points_free(&rewrite.past);
+	tfev_writers_clear(&rewrite.writers);
 	free(rewrite.scan.hints);
+	free(rewrite.result.thin_hints);
 	tfev_log_free(&log);
 	return status;
 }

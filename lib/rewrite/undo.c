@@ -1,6 +1,7 @@
 #include "rewrite/undo.h"
 
 #include "rewrite/in_place.h"
+#include "write/run_index.h"
 
 #ifdef __APPLE__
 #define st_ctim st_ctimespec
@@ -86,6 +87,8 @@ static enum tfev_status put_back(struct tfev_journal *journal, struct tfev_error
 	enum tfev_status status = tfev_journal_open(journal, err);
 
 	if (status == TFEV_OK) {
+		for (size_t i = 0; i < journal->entries.count; i++)
+			tfev_run_index_forget_past(journal->entries.items[i].path);
 		status = tfev_journal_roll_back(journal, err);
 		if (status != TFEV_OK)
 			tfev_error_hint(err, "run the undo again to finish it");

@@ -21,17 +21,17 @@ bool tfev_lock_covers(const struct tfev_lock *lock, const char *directory)
 	return lock->held && is_directory_at(lock->fd, directory);
 }
 
-static bool wait_for_lock(int fd)
+/* Some cluster file systems have no locks. Refusing to log there would be worse. */
+static bool lock_descriptor(int fd, int operation)
 {
-	while (flock(fd, LOCK_EX) != 0)
-		if (errno !=
-		    EINTR) /* Some cluster file systems have no locks. Refusing to log there would be worse. */
+	while (flock(fd, operation) != 0)
+		if (errno != EINTR)
 			return errno == ENOSYS || errno == EOPNOTSUPP;
 	return true;
 }
 
 /* Gives TFEV_END if the directory vanishes meanwhile: a writer that fails removes the one it made. */
-static enum tfev_status try_lock(struct tfev_lock *lock, const char *directory, bool sync,
+static enum tfev_status try_lock(struct tfev_lock *lock, const char *directory, int operation, bool sync,
                                  struct tfev_error *err)
 {
 	enum tfev_status status = tfev_tempfiles_mkdir(&lock->temporaries, directory, sync, err);
@@ -43,7 +43,7 @@ static enum tfev_status try_lock(struct tfev_lock *lock, const char *directory, 
 	if (lock->fd < 0)
 		return errno == ENOENT ? TFEV_END : tfev_fail_errno(err, "%s", directory);
 
-	if (!wait_for_lock(lock->fd))
+	if (!lock_descriptor(lock->fd, operation))
 		status = tfev_fail_errno(err, "%s: cannot lock", directory);
 	else if (!is_directory_at(lock->fd, directory))
 		status = TFEV_END;
@@ -53,16 +53,29 @@ static enum tfev_status try_lock(struct tfev_lock *lock, const char *directory, 
 	return status;
 }
 
-enum tfev_status tfev_lock_take(struct tfev_lock *lock, const char *directory, bool sync,
-                                struct tfev_error *err)
+static enum tfev_status take(struct tfev_lock *lock, const char *directory, int operation, bool sync,
+                             struct tfev_error *err)
 {
 	enum tfev_status status = lock->held ? TFEV_OK : TFEV_END;
 
 	for (int i = 0; i < ATTEMPTS && status == TFEV_END; i++)
-		status = try_lock(lock, directory, sync, err);
+		status = try_lock(lock, directory, operation, sync, err);
 	if (status == TFEV_END)
 		return tfev_fail(err, TFEV_IO, "%s: cannot create the directory", directory);
 	return status;
+}
+
+enum tfev_status tfev_lock_take(struct tfev_lock *lock, const char *directory, bool sync,
+                                struct tfev_error *err)
+{
+	return take(lock, directory, LOCK_EX, sync, err);
+}
+
+enum tfev_status tfev_lock_take_if_free(struct tfev_lock *lock, const char *directory, struct tfev_error *err)
+{
+	enum tfev_status status = take(lock, directory, LOCK_EX | LOCK_NB, false, err);
+
+	return status != TFEV_OK && err->errno_value == EWOULDBLOCK ? TFEV_OK : status;
 }
 
 void tfev_lock_release(struct tfev_lock *lock)

@@ -17,6 +17,10 @@ struct tfev_lock {
 TFEV_MUST_USE enum tfev_status tfev_lock_take(struct tfev_lock *lock, const char *directory, bool sync,
                                               struct tfev_error *err);
 
+/* The same without waiting: `held` then says whether the lock was free. */
+TFEV_MUST_USE enum tfev_status tfev_lock_take_if_free(struct tfev_lock *lock, const char *directory,
+                                                      struct tfev_error *err);
+
 /* Whether a held lock is on this directory, which a link can give a second name. */
 bool tfev_lock_covers(const struct tfev_lock *lock, const char *directory);
 

@@ -1,5 +1,9 @@
 /* What a writer must know about a run before it adds to it. Finding that out means reading the run, so for a
- * large one the index is saved in the run, which is trusted only while no event file has changed. */
+ * large one the index is saved in the run, which is trusted only while no event file has changed.
+ *
+ * After an edit has thinned a run, the index describes the points that were ever written, not those that are
+ * left. The edit stores the histories from before it, with a digest of what it left. As long as the run
+ * begins with exactly that, the stored histories stand in for that beginning. */
 #ifndef TFEV_WRITE_RUN_INDEX_H
 #define TFEV_WRITE_RUN_INDEX_H
 
@@ -36,7 +40,22 @@ void tfev_run_index_save(struct tfev_run_index *index, const char *directory);
 /* Fills an empty index from the saved one if that has this fingerprint; otherwise leaves it empty. */
 bool tfev_run_index_restore(struct tfev_run_index *index, const char *directory, uint64_t fingerprint);
 
-/* The same from the bytes of a saved index. Free the index even if they are refused. */
+/* For an edit that has just thinned the run: stores `before`, the run's index from before the edit. */
+TFEV_MUST_USE enum tfev_status tfev_run_index_keep_past(const struct tfev_run_index *before,
+                                                        const char *directory, struct tfev_env *env,
+                                                        struct tfev_error *err);
+
+/* For an undo, which is about to put this event file back. */
+void tfev_run_index_forget_past(const char *event_file);
+
+/* The stored past is an index whose fingerprint is the digest. Reading fills an empty index; if there is no
+ * stored past, or it is torn, the index stays empty. */
+TFEV_MUST_USE enum tfev_status tfev_run_index_write_past(const struct tfev_run_index *past,
+                                                         const char *directory, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_run_index_read_past(struct tfev_run_index *past, const char *directory,
+                                                        struct tfev_error *err);
+
+/* Fills an empty index from the bytes of a saved one. Free the index even if they are refused. */
 bool tfev_run_index_decode(struct tfev_run_index *index, struct tfev_str bytes, uint64_t fingerprint);
 void tfev_run_index_encode(struct tfev_buf *out, const struct tfev_run_index *index);
 

@@ -1,7 +1,9 @@
 /* The index on disk: one checksummed record of little-endian 64-bit words. First come a format number, the
  * fingerprint, can_append and foreign_change; then for each tag its history, the tag's size and its bytes.
  * The file is only a cache. One that is missing, torn, stale or of another format is ignored and made again.
+ * The past of a thinned run has the same form, but cannot be made again: keep reading it if FORMAT changes.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -10,6 +12,7 @@
 #include "write/run_index.h"
 
 #define FILE_NAME ".tfev-index"
+#define PAST_FILE_NAME ".tfev-thinned"
 #define FORMAT 2
 
 /* Reading a run of this size takes a small part of the time that starting a process does. */
@@ -42,6 +45,8 @@ void tfev_run_index_encode(struct tfev_buf *out, const struct tfev_run_index *in
 	for (size_t i = 0; i < index->tags.count; i++) {
 		const struct tfev_tag_history *history = index->tags.items[i].value;
 
+		if (history->count == 0)
+			continue;
 		add_word(out, history->count);
 		add_word(out, (uint64_t)history->first_step);
 		add_word(out, (uint64_t)history->last_step);
@@ -58,12 +63,14 @@ void tfev_run_index_encode(struct tfev_buf *out, const struct tfev_run_index *in
 	tfev_frame_end(out, begin);
 }
 
-static bool decode_tag(struct tfev_run_index *index, struct tfev_str *rest)
+/* Gives TFEV_END for bytes that are no index, as the next function does. */
+static enum tfev_status decode_tag(struct tfev_run_index *index, struct tfev_str *rest,
+                                   struct tfev_error *err)
 {
 	struct tfev_tag_history history;
 
 	if (rest->size < TAG_WORDS * WORD_SIZE)
-		return false;
+		return TFEV_END;
 	history.count = take_word(rest);
 	history.first_step = (int64_t)take_word(rest);
 	history.last_step = (int64_t)take_word(rest);
@@ -78,7 +85,7 @@ static bool decode_tag(struct tfev_run_index *index, struct tfev_str *rest)
 	uint64_t tag_size = take_word(rest);
 
 	if (kind >= TFEV_KIND_COUNT || tag_size > rest->size)
-		return false;
+		return TFEV_END;
 	history.kind = (enum tfev_kind)kind;
 
 	struct tfev_tag_history *entry =
@@ -87,79 +94,142 @@ static bool decode_tag(struct tfev_run_index *index, struct tfev_str *rest)
 	if (entry)
 		*entry = history;
 	*rest = tfev_str_skip(*rest, (size_t)tag_size);
-	return entry != NULL;
+	return entry ? TFEV_OK : tfev_no_memory(err);
 }
 
-bool tfev_run_index_decode(struct tfev_run_index *index, struct tfev_str bytes, uint64_t fingerprint)
+static enum tfev_status decode(struct tfev_run_index *index, struct tfev_str bytes, struct tfev_error *err)
 {
 	size_t size = tfev_frame_check(bytes, 1);
 	struct tfev_str rest = size ? tfev_frame_payload(tfev_str_head(bytes, size)) : TFEV_STR("");
 
-	if (rest.size < HEADER_WORDS * WORD_SIZE || take_word(&rest) != FORMAT || take_word(&rest) != fingerprint)
-		return false;
+	if (rest.size < HEADER_WORDS * WORD_SIZE || take_word(&rest) != FORMAT)
+		return TFEV_END;
+	index->fingerprint = take_word(&rest);
 	index->can_append = take_word(&rest);
 	index->foreign_change = tfev_double_from_bits(take_word(&rest));
 	while (rest.size)
-		if (!decode_tag(index, &rest))
-			return false;
-	return true;
+		TFEV_TRY(decode_tag(index, &rest, err));
+	return TFEV_OK;
 }
 
-/* Returns -1 on failure. Anyone who can write to the run may have put a link or a FIFO there. */
-static int open_file(const char *directory, int flags)
+bool tfev_run_index_decode(struct tfev_run_index *index, struct tfev_str bytes, uint64_t fingerprint)
 {
-	char path[PATH_MAX];
 	struct tfev_error ignored;
 
-	if (tfev_path_format(path, &ignored, "%s/" FILE_NAME, directory) != TFEV_OK)
-		return -1;
+	return decode(index, bytes, &ignored) == TFEV_OK && index->fingerprint == fingerprint;
+}
+
+/* Anyone who can write to the run may have put a link or a FIFO there. */
+static int open_file(const char *path, int flags)
+{
 	return open(path, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
 }
 
-static bool write_file(const char *directory, int flags, struct tfev_str bytes)
+static enum tfev_status write_bytes(const char *path, int flags, struct tfev_str bytes,
+                                    struct tfev_error *err)
 {
-	struct tfev_error ignored;
-	int fd = open_file(directory, O_WRONLY | O_CREAT | flags);
+	int fd = open_file(path, O_WRONLY | O_CREAT | flags);
 
-	return fd >= 0 && tfev_finish_file(fd, tfev_write_all(fd, bytes, FILE_NAME, &ignored), false, FILE_NAME,
-	                                   &ignored) == TFEV_OK;
+	if (fd < 0)
+		return tfev_fail_errno(err, "%s: cannot write", path);
+	return tfev_finish_file(fd, tfev_write_all(fd, bytes, path, err), false, path, err);
+}
+
+static enum tfev_status write_index(const struct tfev_run_index *index, const char *directory,
+                                    const char *name, struct tfev_error *err)
+{
+	struct tfev_buf bytes = {0};
+	char path[PATH_MAX];
+
+	TFEV_TRY(tfev_path_format(path, err, "%s/%s", directory, name));
+	tfev_run_index_encode(&bytes, index);
+
+	enum tfev_status status = tfev_buf_status(&bytes, err);
+
+	/* Overwritten in place, since some file systems take milliseconds to flush a truncated or renamed file.
+	 * But an object store can only replace a file whole. */
+	if (status == TFEV_OK && write_bytes(path, 0, tfev_buf_str(&bytes), err) != TFEV_OK)
+		status = write_bytes(path, O_TRUNC, tfev_buf_str(&bytes), err);
+	tfev_buf_free(&bytes);
+	return status;
+}
+
+static enum tfev_status read_bytes(int fd, const char *path, struct tfev_buf *bytes, struct tfev_error *err)
+{
+	struct stat info;
+
+	if (fstat(fd, &info) != 0)
+		return tfev_fail_errno(err, "%s", path);
+	if (!S_ISREG(info.st_mode) || info.st_size == 0 || (uint64_t)info.st_size > TFEV_MAX_DOCUMENT)
+		return TFEV_END;
+	if (!tfev_buf_room(bytes, (size_t)info.st_size))
+		return tfev_no_memory(err);
+	return tfev_read_at(fd, bytes->data, (size_t)info.st_size, 0, &bytes->size, path, err);
+}
+
+/* Gives TFEV_END if there is no such file, or it holds no index. Only success leaves the index filled. */
+static enum tfev_status read_index(struct tfev_run_index *index, const char *directory, const char *name,
+                                   struct tfev_error *err)
+{
+	struct tfev_buf bytes = {0};
+	char path[PATH_MAX];
+
+	TFEV_TRY(tfev_path_format(path, err, "%s/%s", directory, name));
+
+	int fd = open_file(path, O_RDONLY);
+
+	if (fd < 0)
+		return errno == ENOENT || errno == ELOOP ? TFEV_END : tfev_fail_errno(err, "%s", path);
+
+	enum tfev_status status = read_bytes(fd, path, &bytes, err);
+
+	if (status == TFEV_OK)
+		status = decode(index, tfev_buf_str(&bytes), err);
+	close(fd);
+	tfev_buf_free(&bytes);
+	if (status != TFEV_OK)
+		tfev_run_index_free(index);
+	return status;
 }
 
 void tfev_run_index_save(struct tfev_run_index *index, const char *directory)
 {
-	struct tfev_buf bytes = {0};
+	struct tfev_error ignored;
 
-	if (index->saved || index->bytes < WORTH_KEEPING)
-		return;
-	tfev_run_index_encode(&bytes, index);
-
-	/* Overwritten in place, since some file systems take milliseconds to flush a truncated or renamed file.
-	 * But an object store can only replace a file whole. */
-	index->saved = !bytes.failed && (write_file(directory, 0, tfev_buf_str(&bytes)) ||
-	                                 write_file(directory, O_TRUNC, tfev_buf_str(&bytes)));
-	tfev_buf_free(&bytes);
+	if (!index->saved && index->bytes >= WORTH_KEEPING)
+		index->saved = write_index(index, directory, FILE_NAME, &ignored) == TFEV_OK;
 }
 
 bool tfev_run_index_restore(struct tfev_run_index *index, const char *directory, uint64_t fingerprint)
 {
-	struct tfev_buf bytes = {0};
 	struct tfev_error ignored;
-	struct stat info;
-	int fd = open_file(directory, O_RDONLY);
 
-	if (fd < 0)
-		return false;
-
-	bool restored =
-		fstat(fd, &info) == 0 && (uint64_t)info.st_size <= TFEV_MAX_DOCUMENT &&
-		tfev_buf_room(&bytes, (size_t)info.st_size) &&
-		tfev_read_at(fd, bytes.data, (size_t)info.st_size, 0, &bytes.size, FILE_NAME, &ignored) == TFEV_OK &&
-		tfev_run_index_decode(index, tfev_buf_str(&bytes), fingerprint);
-
-	close(fd);
-	tfev_buf_free(&bytes);
-	if (!restored)
+	index->saved =
+		read_index(index, directory, FILE_NAME, &ignored) == TFEV_OK && index->fingerprint == fingerprint;
+	if (!index->saved)
 		tfev_run_index_free(index);
-	index->saved = restored;
-	return restored;
+	return index->saved;
+}
+
+enum tfev_status tfev_run_index_write_past(const struct tfev_run_index *past, const char *directory,
+                                           struct tfev_error *err)
+{
+	return write_index(past, directory, PAST_FILE_NAME, err);
+}
+
+enum tfev_status tfev_run_index_read_past(struct tfev_run_index *past, const char *directory,
+                                          struct tfev_error *err)
+{
+	return tfev_end_is_ok(read_index(past, directory, PAST_FILE_NAME, err));
+}
+
+void tfev_run_index_forget_past(const char *event_file)
+{
+	char directory[PATH_MAX];
+	char path[PATH_MAX];
+	struct tfev_error ignored; /* A past that is left no longer fits the run, and is passed over. */
+
+	if (tfev_path_copy_parent(directory, event_file, &ignored) == TFEV_OK &&
+	    tfev_path_format(path, &ignored, "%s/" PAST_FILE_NAME, directory) == TFEV_OK)
+		(void)unlink(path);
 }

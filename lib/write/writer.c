@@ -1,6 +1,7 @@
 #include "write/writer.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/directory.h"
@@ -61,6 +62,24 @@ static enum tfev_status lock_top(struct tfev_writer *writer, struct tfev_error *
 	return tfev_is_unsupported(status, err) ? TFEV_OK : status;
 }
 
+/* A run below the top is locked too, if it exists, since an edit in place may be halfway through it. */
+static enum tfev_status read_index(struct tfev_run_writer *run, struct tfev_error *err)
+{
+	struct tfev_writer *writer = run->writer;
+	struct tfev_lock lock = {0};
+
+	TFEV_TRY(lock_top(writer, err));
+
+	bool needs_lock = run->name.size && writer->lock.held && access(run->path, F_OK) == 0 &&
+	                  !tfev_lock_covers(&writer->lock, run->path);
+	enum tfev_status status = needs_lock ? tfev_lock_take(&lock, run->path, false, err) : TFEV_OK;
+
+	if (status == TFEV_OK)
+		status = tfev_run_index_refresh(&run->index, run->path, writer->env, err);
+	tfev_lock_release(&lock);
+	return status;
+}
+
 static enum tfev_status start_run(struct tfev_writer *writer, struct tfev_run_writer *run,
                                   struct tfev_error *err)
 {
@@ -83,8 +102,7 @@ static enum tfev_status start_run(struct tfev_writer *writer, struct tfev_run_wr
 	if (!run->path || writer->scratch.failed)
 		return tfev_no_memory(err);
 
-	TFEV_TRY(lock_top(writer, err));
-	return tfev_run_index_refresh(&run->index, run->path, writer->env, err);
+	return read_index(run, err);
 }
 
 enum tfev_status tfev_run_writer_open(struct tfev_writer *writer, struct tfev_str name,
@@ -106,8 +124,7 @@ enum tfev_status tfev_run_writer_resume(struct tfev_run_writer *run, struct tfev
 
 	if (writer->lock.held || !writes_to_directory(writer))
 		return TFEV_OK;
-	TFEV_TRY(lock_top(writer, err));
-	return tfev_run_index_refresh(&run->index, run->path, writer->env, err);
+	return read_index(run, err);
 }
 
 static enum tfev_status spill_all(struct tfev_writer *writer, const struct tfev_run_writer *current,

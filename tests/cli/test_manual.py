@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -209,7 +210,7 @@ class TestExamples:
 
 class TestRecipes:
     def test_the_crontab_is_silent_until_a_job_goes_wrong(self, shell):
-        commands = manual.crontab_commands(recipe("crontab"))
+        commands = manual.crontab_commands(recipe("crontab", "PATH"))
         for command in commands * 2:
             result = shell(f"sh -c {shlex.quote(command)}")
             assert result.out + result.err == ""
@@ -218,6 +219,16 @@ class TestRecipes:
 
         shell("tfev scalar -o runs/exp1 loss=nan")
         assert "FAIL" in shell(commands[-1], status=1).out
+
+    def test_the_nightly_edit_is_silent_and_leaves_a_point_an_hour(self, shell):
+        hour = int(time.time()) // 3600 * 3600 - 7200
+        for moment in (hour - 1826 * 86400, hour, hour + 300, hour + 3600):
+            shell(f"tfev scalar -o runs/disk --time {moment} used_gb=1")
+        (command,) = manual.crontab_commands(recipe("crontab", "--resample"))
+        result = shell(f"sh -c {shlex.quote(command)}")
+        assert result.out + result.err == ""
+        assert events.scalars("runs/disk") == {"used_gb": [(2, 1), (3, 1)]}
+        assert not list(Path("runs/disk").glob("*backup*"))
 
     def test_each_gpu_gets_a_run(self, shell):
         shell(recipe("script", "nvidia-smi"))

@@ -89,6 +89,8 @@ SCENARIOS = [
     "edit runs --rename loss=cost --max-points 2 --split-by kind -o deep/out",
     "edit resumed --overlap resume --shift-steps 1 --in-place",
     "edit --undo edited",
+    "edit runs/b --steps 1: --in-place --no-backup",
+    "edit runs/b --split-by writer --resample 1h --thin 'l*' -o out",
     "edit runs/a --derive 'ppl=exp(loss)' -o out",
     "edit runs/a --derive 'ppl=exp(loss)' --in-place",
     "merge plugins --flatten --rename-regex ^=x/ -o out",

@@ -96,6 +96,6 @@ def meaning(tree: Tree) -> Tree:
         if content is not None and "tfevents" in base:
             key = os.path.join(parent, "RECORDS")
             found[key] = (found.get(key) or b"") + whole_records(content)
-        elif base != ".tfev-index":
+        elif base not in (".tfev-index", ".tfev-thinned"):
             found[name] = content
     return found
