@@ -1,5 +1,6 @@
 #include "judge/diff.h"
 #include "cli/gate_groups.h"
+#include "judge/array_diff.h"
 #include "judge/trend.h"
 
 struct args {
@@ -52,19 +53,22 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 		tfev_saved_verdict_start(&saved, &args->saves, cli_verdict_formats, &no_rule_files, err);
 
 	if (status == TFEV_OK)
-		status = tfev_diff(&args->diff, &findings.verdict, &cli->env, err);
+		status = tfev_diff_is_of_arrays(&args->diff)
+		             ? tfev_diff_arrays(&args->diff, &findings.verdict, &cli->env, err)
+		             : tfev_diff(&args->diff, &findings.verdict, &cli->env, err);
 	return cli_conclude_and_save(cli, &saved, status, err);
 }
 
 const struct cli_command cmd_diff = {
 	.name = "diff",
-	.summary = "compare scalars step by step with a baseline log or dump",
+	.summary = "compare a log with a baseline step by step, or two checkpoints",
 	.operands = "LOG BASELINE",
 	.least_operands = 2,
 	.most_operands = 2,
 	.examples = "tfev diff runs/new runs/golden --rtol 1e-3\n"
 				"tfev diff runs/new golden.csv -t loss --atol 0.01 --worse higher --skip-first 10\n"
-				"tfev diff runs/new runs/golden --x tokens --align interp --smooth 0.9 --rtol 0.02\n",
+				"tfev diff runs/new runs/golden --x tokens --align interp --smooth 0.9 --rtol 0.02\n"
+				"tfev diff exported.safetensors last.pt --rtol 1e-2\n",
 	.options = options,
 	.args_size = sizeof(ARGS),
 	.run = run,

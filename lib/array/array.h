@@ -19,6 +19,13 @@ enum tfev_dtype {
 	TFEV_BFLOAT16,
 	TFEV_FLOAT32,
 	TFEV_FLOAT64,
+
+	/* Only checkpoints have these. */
+	TFEV_FLOAT8_E4M3FN,
+	TFEV_FLOAT8_E5M2,
+	TFEV_FLOAT8_E4M3FNUZ,
+	TFEV_FLOAT8_E5M2FNUZ,
+	TFEV_FLOAT8_E8M0FNU,
 };
 
 struct tfev_shape {
@@ -34,12 +41,15 @@ struct tfev_array {
 };
 
 size_t tfev_dtype_size(enum tfev_dtype dtype);
+
+/* The names are those of NumPy and PyTorch. */
 const char *tfev_dtype_name(enum tfev_dtype dtype);
+TFEV_MUST_USE bool tfev_dtype_named(struct tfev_str name, enum tfev_dtype *dtype);
 
 /* 'b', 'i', 'u' or 'f', as NumPy has it. */
 char tfev_dtype_class(enum tfev_dtype dtype);
 
-/* One element, exactly. 16-bit floats come as the float32 of the same value. */
+/* One element, exactly. Narrower floats come as the float32 of the same value. */
 struct tfev_number tfev_dtype_read(enum tfev_dtype dtype, const char *element);
 
 /* Converts `count` elements to doubles. */
@@ -61,5 +71,8 @@ struct tfev_shown_shape {
 	char text[TFEV_MAX_RANK * 22 + 4];
 };
 struct tfev_shown_shape tfev_show_shape(const struct tfev_shape *shape);
+
+/* Adds a shape as JSON: [2,3]. */
+void tfev_buf_shape(struct tfev_buf *buf, const struct tfev_shape *shape);
 
 #endif

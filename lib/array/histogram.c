@@ -100,6 +100,26 @@ void tfev_counter_add(struct tfev_counter *counter, const double *values, size_t
 			counts[bucket_between_edges(counter->edges.items, counter->edges.count, values[i])]++;
 }
 
+void tfev_counter_add_counted(struct tfev_counter *counter, const double *values, const uint64_t *times,
+                              size_t count)
+{
+	uint64_t *counts = counter->counts.items;
+
+	if (is_tensorflow(counter->rule)) {
+		tfev_tf_slots_add_counted(counts, values, times, count);
+		return;
+	}
+	for (size_t i = 0; i < count; i++)
+		if (isfinite(values[i]))
+			counts[bucket_between_edges(counter->edges.items, counter->edges.count, values[i])] += times[i];
+}
+
+void tfev_counter_join(struct tfev_counter *counter, const struct tfev_counter *part)
+{
+	for (size_t i = 0; i < counter->counts.count; i++)
+		counter->counts.items[i] += part->counts.items[i];
+}
+
 /* TensorBoard narrows edges to float32, and cannot draw an infinite one. */
 static double drawable(double edge)
 {

@@ -38,6 +38,11 @@ TFEV_MUST_USE enum tfev_status tfev_counter_start(struct tfev_counter *counter,
 /* NaN and infinity are left out. */
 void tfev_counter_add(struct tfev_counter *counter, const double *values, size_t count);
 
+/* Adds values[i] as often as times[i] says, and the counts of a counter that was started in the same way. */
+void tfev_counter_add_counted(struct tfev_counter *counter, const double *values, const uint64_t *times,
+                              size_t count);
+void tfev_counter_join(struct tfev_counter *counter, const struct tfev_counter *part);
+
 /* `moments` are of the counted values, of which one must be finite. The result borrows from the counter. */
 TFEV_MUST_USE enum tfev_status tfev_counter_finish(struct tfev_counter *counter,
                                                    const struct tfev_moments *moments,

@@ -108,6 +108,51 @@ void tfev_moments_add(struct tfev_moments *moments, const double *values, size_t
 		add_one(moments, values[i]);
 }
 
+void tfev_moments_join(struct tfev_moments *moments, const struct tfev_moments *part)
+{
+	if (part->count)
+		join(moments, *part);
+	moments->nans += part->nans;
+	moments->infinities += part->infinities;
+	moments->negative_infinities += part->negative_infinities;
+}
+
+static void add_repeated(struct tfev_moments *moments, double value, uint64_t times)
+{
+	double sum = value * (double)times;
+
+	if (!isfinite(value)) {
+		*(isnan(value) ? &moments->nans
+		  : value > 0  ? &moments->infinities
+		               : &moments->negative_infinities) += times;
+		return;
+	}
+	moments->min = moments->count ? TFEV_MIN(moments->min, value) : value;
+	moments->max = moments->count ? TFEV_MAX(moments->max, value) : value;
+	moments->count += times;
+	moments->zeros += value == 0 ? times : 0;
+	moments->positives += value > 0 ? times : 0;
+	moments->sum_squares += value * sum;
+	*(value > 0 ? &moments->positive_sum : &moments->negative_sum) += sum;
+}
+
+void tfev_moments_add_counted(struct tfev_moments *moments, const double *values, const uint64_t *times,
+                              size_t count)
+{
+	struct tfev_moments block = {0};
+
+	for (size_t i = 0; i < count; i++)
+		add_repeated(&block, values[i], times[i]);
+	block.sum = block.positive_sum + block.negative_sum;
+
+	double mean = block.sum / (double)block.count;
+
+	for (size_t i = 0; i < count && block.min < block.max; i++)
+		if (isfinite(values[i]))
+			block.deviations += (values[i] - mean) * (values[i] - mean) * (double)times[i];
+	tfev_moments_join(moments, &block);
+}
+
 struct tfev_ema tfev_ema_resume(double decay, uint64_t count, double average)
 {
 	double weight = 1 - pow(decay, (double)count);

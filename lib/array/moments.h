@@ -25,6 +25,12 @@ struct tfev_moments {
 
 void tfev_moments_add(struct tfev_moments *moments, const double *values, size_t count);
 
+/* Adds values[i] as often as times[i] says, and what another struct has seen. Neither sets first_nonfinite.
+ */
+void tfev_moments_add_counted(struct tfev_moments *moments, const double *values, const uint64_t *times,
+                              size_t count);
+void tfev_moments_join(struct tfev_moments *moments, const struct tfev_moments *part);
+
 static inline uint64_t tfev_moments_nonfinite(const struct tfev_moments *moments)
 {
 	return moments->nans + moments->infinities + moments->negative_infinities;

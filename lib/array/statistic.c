@@ -5,8 +5,9 @@
 #include "base/match.h"
 
 const char *const tfev_statistic_names[TFEV_STATISTIC_COUNT + 1] = {
-	"scalar", "histogram", "mean",      "rms",      "sparsity", "min",       "max",     "std",
-	"var",    "norm",      "nonfinite", "pos_mean", "neg_mean", "batch_var", "montage", NULL};
+	"scalar",  "histogram",  "mean",      "rms",          "sparsity", "min",      "max",
+	"std",     "var",        "norm",      "nonfinite",    "pos_mean", "neg_mean", "batch_var",
+	"montage", "delta_norm", "delta_max", "update_ratio", "cosine",   NULL};
 
 enum tfev_status tfev_statistics_parse(struct tfev_str list, unsigned *statistics, struct tfev_error *err)
 {
@@ -58,5 +59,21 @@ double tfev_statistic_of(const struct tfev_moments *moments, enum tfev_statistic
 		return mean_or_zero(moments->negative_sum, moments->count - moments->positives) + below;
 	default:
 		return nonfinite ? nan + above + below : moments->sum / count;
+	}
+}
+
+double tfev_statistic_of_delta(const struct tfev_delta *delta, enum tfev_statistic statistic)
+{
+	double cosine = delta->products / (sqrt(delta->own_squares) * sqrt(delta->other_squares));
+
+	switch (statistic) {
+	case TFEV_STAT_DELTA_NORM:
+		return sqrt(delta->squares);
+	case TFEV_STAT_DELTA_MAX:
+		return isnan(delta->squares) ? NAN : delta->largest;
+	case TFEV_STAT_UPDATE_RATIO:
+		return sqrt(delta->squares) / sqrt(delta->other_squares);
+	default:
+		return fabs(cosine) > 1 ? copysign(1, cosine) : cosine; /* Rounding may take it just beyond. */
 	}
 }

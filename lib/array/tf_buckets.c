@@ -70,6 +70,13 @@ static void make_tables(void)
 	}
 }
 
+static TFEV_INLINE uint16_t slot_of(double value)
+{
+	uint64_t bits = tfev_double_bits(value);
+
+	return (uint16_t)((bits + addends[bits >> CELL_SHIFT]) >> CELL_SHIFT);
+}
+
 /* Finds all the slots first, and fetches them four at a time: a load may have to wait until the address of
  * each earlier store is known. */
 static void add_batch(uint64_t *slots, const double *values, size_t count)
@@ -77,11 +84,8 @@ static void add_batch(uint64_t *slots, const double *values, size_t count)
 	uint16_t found[BATCH];
 
 #pragma GCC unroll 4
-	for (size_t i = 0; i < count; i++) {
-		uint64_t bits = tfev_double_bits(values[i]);
-
-		found[i] = (uint16_t)((bits + addends[bits >> CELL_SHIFT]) >> CELL_SHIFT);
-	}
+	for (size_t i = 0; i < count; i++)
+		found[i] = slot_of(values[i]);
 	for (size_t i = count; i % 4; i++)
 		found[i] = TFEV_TF_SLOTS - 1; /* The last slot belongs to no bucket. */
 	for (size_t i = 0; i < count; i += 4) {
@@ -98,6 +102,14 @@ void tfev_tf_slots_add(uint64_t slots[TFEV_TF_SLOTS], const double *values, size
 	(void)pthread_once(&tables_made, make_tables);
 	for (size_t done = 0; done < count; done += BATCH)
 		add_batch(slots, values + done, TFEV_MIN(count - done, BATCH));
+}
+
+void tfev_tf_slots_add_counted(uint64_t slots[TFEV_TF_SLOTS], const double *values, const uint64_t *times,
+                               size_t count)
+{
+	(void)pthread_once(&tables_made, make_tables);
+	for (size_t i = 0; i < count; i++)
+		slots[slot_of(values[i])] += times[i];
 }
 
 const double *tfev_tf_buckets_of(const uint64_t slots[TFEV_TF_SLOTS], uint64_t counts[TFEV_TF_BUCKETS])

@@ -10,6 +10,8 @@
 #define TFEV_TF_SLOTS 1553
 
 void tfev_tf_slots_add(uint64_t slots[TFEV_TF_SLOTS], const double *values, size_t count);
+void tfev_tf_slots_add_counted(uint64_t slots[TFEV_TF_SLOTS], const double *values, const uint64_t *times,
+                               size_t count);
 
 /* Sets each bucket's count, leaving out NaN and infinity, and returns the buckets' upper limits. A value lies
  * in the first bucket whose limit is above it, and DBL_MAX in the last. */

@@ -28,6 +28,16 @@ uint64_t tfev_view_count(const struct tfev_view *view)
 	return count;
 }
 
+struct tfev_shape tfev_view_index(const struct tfev_view *view, uint64_t offset)
+{
+	struct tfev_shape index = {.rank = view->shape.rank};
+
+	for (size_t axis = 0; axis < index.rank; axis++)
+		if (view->shape.sizes[axis] > 1)
+			index.sizes[axis] = offset / (uint64_t)view->strides[axis] % view->shape.sizes[axis];
+	return index;
+}
+
 void tfev_view_sort(struct tfev_view *view)
 {
 	for (size_t axis = 0; axis < view->shape.rank; axis++) {

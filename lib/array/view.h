@@ -16,6 +16,9 @@ struct tfev_view tfev_view_of(const struct tfev_shape *shape, bool fortran_order
 
 uint64_t tfev_view_count(const struct tfev_view *view);
 
+/* The index of the element at an offset, in a view that has no gaps and no negative stride. */
+struct tfev_shape tfev_view_index(const struct tfev_view *view, uint64_t offset);
+
 /* The same elements in the order in which they are stored, for work that does not mind their order. */
 void tfev_view_sort(struct tfev_view *view);
 

@@ -37,6 +37,9 @@
 #define TFEV_MAX_LINE_SAMPLE (3 * TFEV_MIB) /* Bytes of the lines from which patterns are found. */
 #define TFEV_MAX_SHAPE_FIELDS 100000        /* Shapes of those lines, and their numbers, together. */
 
+#define TFEV_MAX_PICKLED_OBJECTS 10000000
+#define TFEV_MAX_PICKLED_REPEATS 250000 /* Items of a pickle that shared references lead to once more. */
+
 #define TFEV_MAX_BACKLOG (1024 * TFEV_MIB) /* Bytes that wait on disk for the import under --tee. */
 
 #endif

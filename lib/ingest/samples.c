@@ -78,9 +78,9 @@ static enum tfev_status open_variance_tags(struct sampler *sampler, struct tfev_
 
 		if (!task->choice.statistics)
 			continue;
-		tfev_stat_rules_tag(&summarizer->rules, task->subarray->name, &task->choice, ~0U, VARIANCE,
+		tfev_stat_rules_tag(&summarizer->rules, task->request.subarray, &task->choice, ~0U, VARIANCE,
 		                    &summarizer->out.tag);
-		TFEV_TRY(tfev_snapshot_open_tag(&summarizer->out, task->subarray->name, TFEV_SCALAR,
+		TFEV_TRY(tfev_snapshot_open_tag(&summarizer->out, task->request.subarray->name, TFEV_SCALAR,
 		                                &sampler->tag_writers[i], err));
 	}
 	summarizer->out.tag.size = 0;
@@ -103,7 +103,7 @@ static enum tfev_status summarize_mean(struct sampler *sampler, const struct tfe
 {
 	struct tfev_summarizer *summarizer = sampler->summarizer;
 	const struct tfev_summarize_options *options = summarizer->options;
-	const struct tfev_subarray *first = task->subarray;
+	const struct tfev_subarray *first = task->request.subarray;
 	const struct tfev_subarray *same;
 
 	TFEV_TRY(tfev_spread_start(&sampler->spread, tfev_view_count(&first->view), err));
@@ -142,6 +142,7 @@ static enum tfev_status summarize_all(struct sampler *sampler, const struct tfev
 
 	for (size_t i = 0; i < count; i++) {
 		TFEV_TRY(summarize_mean(sampler, &summarizer->tasks.items[i], err));
+		tfev_progress(&summarizer->out.env, i + 1, count);
 		if (!sampler->tag_writers[i]) /* The task is only there for the inspector. */
 			continue;
 

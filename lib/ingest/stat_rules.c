@@ -46,15 +46,6 @@ enum tfev_status tfev_stat_rules_start(struct tfev_stat_rules *rules, const stru
 	return TFEV_OK;
 }
 
-bool tfev_stat_rules_has_montages(const struct tfev_stat_rules *rules)
-{
-	unsigned statistics = rules->statistics;
-
-	for (size_t i = 0; i < rules->patterns.count; i++)
-		statistics |= rules->patterns.items[i]->statistics;
-	return (statistics & TFEV_STAT(MONTAGE)) || rules->options->preset == TFEV_PRESET_ACTIVATIONS;
-}
-
 static bool is_tower(struct tfev_str part)
 {
 	if (!tfev_str_take(&part, "tower"))
@@ -66,32 +57,57 @@ static bool is_tower(struct tfev_str part)
 	return part.size > 0;
 }
 
+/* In a checkpoint, as in "encoder.fc.weight", a dot separates parts too. */
+static bool is_separator(const struct tfev_subarray *subarray, char c)
+{
+	return c == '/' || (c == '.' && subarray->member->archive->is_checkpoint);
+}
+
 /* Adds the first `depth` parts of a name, or all for 0. */
-static void add_name(const struct tfev_stat_rules *rules, struct tfev_str name, size_t depth,
+static void add_name(const struct tfev_stat_rules *rules, const struct tfev_subarray *subarray, size_t depth,
                      struct tfev_buf *out)
 {
-	struct tfev_str part;
+	struct tfev_str name = subarray->name;
 
-	for (size_t count = 0; (depth == 0 || count < depth) && tfev_str_split(&name, '/', &part);) {
-		if (rules->options->strip_tower && name.data && is_tower(part))
+	for (size_t start = 0, end = 0, count = 0; start <= name.size && (depth == 0 || count < depth);
+	     start = ++end) {
+		while (end < name.size && !is_separator(subarray, name.data[end]))
+			end++;
+
+		struct tfev_str part = tfev_str_skip(tfev_str_head(name, end), start);
+
+		if (rules->options->strip_tower && end < name.size && is_tower(part))
 			continue;
-		tfev_buf_text(out, count++ ? "/" : "");
+		if (count++)
+			tfev_buf_byte(out, name.data[start - 1]);
 		tfev_buf_add(out, part);
 	}
 }
 
-/* A rule may be written for the name as saved, or as tidied. */
+void tfev_stat_rules_name(const struct tfev_stat_rules *rules, const struct tfev_subarray *subarray,
+                          struct tfev_buf *out)
+{
+	add_name(rules, subarray, rules->options->name_depth, out);
+}
+
+/* A rule may be written for the name as saved, as tidied, or with a slash between all parts. */
 static enum tfev_status apply_rules(struct tfev_stat_rules *rules, const struct tfev_subarray *subarray,
                                     unsigned *statistics, struct tfev_error *err)
 {
 	struct tfev_str groups[TFEV_REGEX_GROUPS];
 
-	rules->name.size = 0;
-	add_name(rules, subarray->name, 0, &rules->name);
+	rules->name.size = rules->slashed_name.size = 0;
+	add_name(rules, subarray, 0, &rules->name);
+	for (size_t i = 0; i < rules->name.size; i++)
+		tfev_buf_byte(&rules->slashed_name,
+		              (char)(is_separator(subarray, rules->name.data[i]) ? '/' : rules->name.data[i]));
 
-	const struct tfev_str names[] = {
-		{tfev_buf_cstr(&rules->name), rules->name.size}, subarray->name, subarray->member->key};
+	const struct tfev_str names[] = {{tfev_buf_cstr(&rules->name), rules->name.size},
+	                                 {tfev_buf_cstr(&rules->slashed_name), rules->slashed_name.size},
+	                                 subarray->name,
+	                                 subarray->member->key};
 
+	TFEV_TRY(tfev_buf_status(&rules->slashed_name, err));
 	TFEV_TRY(tfev_buf_status(&rules->name, err));
 	for (size_t i = 0; i < rules->patterns.count; i++) {
 		struct tfev_array_rule *rule = rules->patterns.items[i];
@@ -114,10 +130,8 @@ static void skip(const struct tfev_stat_rules *rules, const struct tfev_subarray
 	          TFEV_FMT(subarray->name), tfev_show_shape(&subarray->view.shape).text, reason);
 }
 
-static unsigned preset_for(const struct tfev_stat_rules *rules, const struct tfev_subarray *subarray)
+static unsigned preset_for(const struct tfev_stat_rules *rules, size_t rank)
 {
-	size_t rank = subarray->view.shape.rank;
-
 	switch (rules->options->preset) {
 	case TFEV_PRESET_WEIGHTS:
 		return TFEV_STAT(HISTOGRAM) | TFEV_STAT(SPARSITY);
@@ -130,8 +144,21 @@ static unsigned preset_for(const struct tfev_stat_rules *rules, const struct tfe
 	default:
 		if (rules->statistics || rules->patterns.count || rules->options->rule_files.count)
 			return 0;
-		return rank == 0 ? TFEV_STAT(SCALAR) : USUAL;
+		if (rules->options->against)
+			return TFEV_DELTA_STATISTICS;
+		return rank == 0 && !rules->fills_table ? TFEV_STAT(SCALAR) : USUAL;
 	}
+}
+
+unsigned tfev_stat_rules_possible(const struct tfev_stat_rules *rules)
+{
+	unsigned statistics = rules->statistics;
+
+	for (size_t i = 0; i < rules->patterns.count; i++)
+		statistics |= rules->patterns.items[i]->statistics;
+	for (size_t rank = 0; rank <= TFEV_MAX_RANK; rank++)
+		statistics |= preset_for(rules, rank);
+	return statistics;
 }
 
 static unsigned suitable(const struct tfev_stat_rules *rules, const struct tfev_subarray *subarray,
@@ -166,7 +193,7 @@ static unsigned suitable(const struct tfev_stat_rules *rules, const struct tfev_
 enum tfev_status tfev_stat_rules_choose(struct tfev_stat_rules *rules, const struct tfev_subarray *subarray,
                                         struct tfev_stat_choice *choice, struct tfev_error *err)
 {
-	*choice = (struct tfev_stat_choice){.from_preset = preset_for(rules, subarray)};
+	*choice = (struct tfev_stat_choice){.from_preset = preset_for(rules, subarray->view.shape.rank)};
 	TFEV_TRY(apply_rules(rules, subarray, &choice->from_rules, err));
 
 	unsigned wanted = rules->statistics | choice->from_rules | choice->from_preset;
@@ -177,7 +204,7 @@ enum tfev_status tfev_stat_rules_choose(struct tfev_stat_rules *rules, const str
 	return TFEV_OK;
 }
 
-void tfev_stat_rules_tag(const struct tfev_stat_rules *rules, struct tfev_str name,
+void tfev_stat_rules_tag(const struct tfev_stat_rules *rules, const struct tfev_subarray *subarray,
                          const struct tfev_stat_choice *choice, unsigned statistic, const char *ending,
                          struct tfev_buf *tag)
 {
@@ -189,7 +216,7 @@ void tfev_stat_rules_tag(const struct tfev_stat_rules *rules, struct tfev_str na
 	else if (is_tensorpack && (choice->from_preset & statistic) &&
 	         rules->options->preset == TFEV_PRESET_ACTIVATIONS)
 		tfev_buf_text(tag, "activation-summary/");
-	add_name(rules, name, rules->options->name_depth, tag);
+	tfev_stat_rules_name(rules, subarray, tag);
 
 	if (is_tensorpack)
 		tfev_buf_printf(tag, "-%s", statistic == TFEV_STAT(SCALAR) ? "summary" : ending);
@@ -212,5 +239,6 @@ void tfev_stat_rules_free(struct tfev_stat_rules *rules)
 		tfev_regex_free(&rules->patterns.items[i]->regex);
 	free(rules->patterns.items);
 	tfev_buf_free(&rules->name);
+	tfev_buf_free(&rules->slashed_name);
 	tfev_arena_free(&rules->arena);
 }

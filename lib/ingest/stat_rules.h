@@ -23,6 +23,7 @@ struct tfev_stat_options {
 	struct tfev_words statistics; /* Lists of statistics for every array. */
 	struct tfev_words rules;      /* REGEX=LIST */
 	struct tfev_words rule_files;
+	const char *against; /* A file, "previous", or NULL. */
 	enum tfev_preset preset;
 	enum tfev_tag_style style;
 	bool strip_tower;
@@ -40,8 +41,9 @@ struct tfev_stat_rules {
 	const struct tfev_stat_options *options;
 	struct tfev_env *env;
 	unsigned statistics; /* The statistics that every array gets. */
+	bool fills_table;    /* The usual statistics are the same for every shape, so that they share columns. */
 	TFEV_VEC(struct tfev_array_rule *) patterns;
-	struct tfev_buf name;
+	struct tfev_buf name, slashed_name;
 	struct tfev_arena arena;
 };
 
@@ -56,7 +58,8 @@ TFEV_MUST_USE enum tfev_status tfev_stat_rules_start(struct tfev_stat_rules *rul
                                                      const struct tfev_stat_options *options,
                                                      struct tfev_env *env, struct tfev_error *err);
 
-bool tfev_stat_rules_has_montages(const struct tfev_stat_rules *rules);
+/* Every statistic that some array may get. */
+unsigned tfev_stat_rules_possible(const struct tfev_stat_rules *rules);
 
 /* Leaves out, with a note, what does not suit the subarray's shape. */
 TFEV_MUST_USE enum tfev_status tfev_stat_rules_choose(struct tfev_stat_rules *rules,
@@ -64,8 +67,12 @@ TFEV_MUST_USE enum tfev_status tfev_stat_rules_choose(struct tfev_stat_rules *ru
                                                       struct tfev_stat_choice *choice,
                                                       struct tfev_error *err);
 
+/* Adds the subarray's name as --strip-tower and --name-depth leave it. */
+void tfev_stat_rules_name(const struct tfev_stat_rules *rules, const struct tfev_subarray *subarray,
+                          struct tfev_buf *out);
+
 /* Replaces the content of `tag`. `ending` is a statistic's name. */
-void tfev_stat_rules_tag(const struct tfev_stat_rules *rules, struct tfev_str name,
+void tfev_stat_rules_tag(const struct tfev_stat_rules *rules, const struct tfev_subarray *subarray,
                          const struct tfev_stat_choice *choice, unsigned statistic, const char *ending,
                          struct tfev_buf *tag);
 

@@ -1,17 +1,10 @@
-/* Threads measure different arrays at once, and the results are written in the order of the file. */
+/* Threads measure several arrays, or pieces of one, at once, and the results are written in the order of the
+ * file. */
 #include "ingest/summarize.h"
 
 #include <inttypes.h>
 
-#include "base/pipeline.h"
 #include "ingest/summarizer.h"
-
-#define ELEMENTS_PER_THREAD 100000
-
-struct job {
-	const struct tfev_task *task;
-	struct tfev_measures measures;
-};
 
 static enum tfev_kind kind_of(enum tfev_statistic statistic)
 {
@@ -23,29 +16,35 @@ static enum tfev_kind kind_of(enum tfev_statistic statistic)
 static enum tfev_status plan_task(struct tfev_summarizer *summarizer, const struct tfev_subarray *subarray,
                                   struct tfev_error *err)
 {
-	struct tfev_task task = {.subarray = subarray};
+	struct tfev_task task = {0};
 	struct tfev_str key = subarray->member->key.size ? subarray->member->key : subarray->name;
 
 	TFEV_TRY(tfev_stat_rules_choose(&summarizer->rules, subarray, &task.choice, err));
+	TFEV_TRY(
+		tfev_against_request(&summarizer->against, subarray, task.choice.statistics, &task.request, err));
 	for (enum tfev_statistic statistic = 0; statistic < TFEV_STATISTIC_COUNT; statistic++) {
 		if (task.choice.statistics >> statistic & 1) {
-			tfev_stat_rules_tag(&summarizer->rules, subarray->name, &task.choice, 1U << statistic,
+			tfev_stat_rules_tag(&summarizer->rules, subarray, &task.choice, 1U << statistic,
 			                    tfev_statistic_names[statistic], &summarizer->out.tag);
 			TFEV_TRY(tfev_snapshot_open_tag(&summarizer->out, key, kind_of(statistic),
 			                                &task.tag_writers[statistic], err));
 		}
+
+		/* With nothing to compare with there is no point, but the tag was opened to use up the file's step.
+		 */
+		if (!(task.request.statistics >> statistic & 1))
+			task.tag_writers[statistic] = NULL;
 	}
-	if (!task.choice.statistics && !(summarizer->options->inspector && tfev_view_count(&subarray->view)))
+	if (!task.request.statistics && !(summarizer->options->inspector && tfev_view_count(&subarray->view)))
 		return TFEV_OK;
-	summarizer->elements += tfev_view_count(&subarray->view);
 	return TFEV_APPEND(summarizer->tasks, task, err);
 }
 
 enum tfev_status tfev_summarizer_plan(struct tfev_summarizer *summarizer,
                                       const struct tfev_snapshot *snapshot, struct tfev_error *err)
 {
-	summarizer->tasks.count = summarizer->next_task = 0;
-	summarizer->elements = summarizer->elements_done = 0;
+	summarizer->tasks.count = 0;
+	TFEV_TRY(tfev_against_begin(&summarizer->against, snapshot, err));
 	tfev_snapshot_begin(&summarizer->out, snapshot);
 	for (size_t i = 0; i < snapshot->subarrays.count; i++)
 		TFEV_TRY(plan_task(summarizer, &snapshot->subarrays.items[i], err));
@@ -60,11 +59,9 @@ static enum tfev_status write_statistic(const struct tfev_snapshot_writer *out,
 
 	if (statistic == TFEV_STAT_MONTAGE)
 		return tfev_snapshot_write_image(out, tag_writer, tfev_buf_str(&measures->png), err);
-	if (statistic == TFEV_STAT_BATCH_VAR)
-		return tfev_tag_writer_scalar(tag_writer, out->step, out->time, measures->batch_variance, err);
 	if (statistic != TFEV_STAT_HISTOGRAM)
-		return tfev_tag_writer_scalar(tag_writer, out->step, out->time,
-		                              tfev_statistic_of(&measures->stats, statistic), err);
+		return tfev_tag_writer_scalar(tag_writer, out->step, out->time, tfev_measured(measures, statistic),
+		                              err);
 
 	if (measures->stats.count)
 		TFEV_TRY(tfev_tag_writer_value(tag_writer, out->step, out->time, &values, err));
@@ -76,7 +73,7 @@ static enum tfev_status write_statistic(const struct tfev_snapshot_writer *out,
 enum tfev_status tfev_summarizer_write(struct tfev_summarizer *summarizer, const struct tfev_task *task,
                                        const struct tfev_measures *measures, struct tfev_error *err)
 {
-	const struct tfev_subarray *subarray = task->subarray;
+	const struct tfev_subarray *subarray = task->request.subarray;
 	uint64_t nonfinite = tfev_moments_nonfinite(&measures->stats);
 
 	if (task->tag_writers[TFEV_STAT_HISTOGRAM] && nonfinite && !summarizer->options->inspector)
@@ -88,45 +85,25 @@ enum tfev_status tfev_summarizer_write(struct tfev_summarizer *summarizer, const
 		if (task->tag_writers[statistic])
 			TFEV_TRY(
 				write_statistic(&summarizer->out, task->tag_writers[statistic], statistic, measures, err));
-
-	summarizer->elements_done += tfev_view_count(&subarray->view);
-	tfev_progress(summarizer->out.writer->env, summarizer->elements_done, summarizer->elements);
 	return TFEV_OK;
 }
 
-static enum tfev_status take_task(void *shared, void *job, struct tfev_error *err)
+static struct tfev_measure_request request_at(void *context, size_t index)
 {
-	struct tfev_summarizer *summarizer = shared;
-
-	if (summarizer->next_task == summarizer->tasks.count)
-		return TFEV_END;
-	((struct job *)job)->task = &summarizer->tasks.items[summarizer->next_task++];
-	return TFEV_OK;
+	return ((const struct tfev_summarizer *)context)->tasks.items[index].request;
 }
 
-static enum tfev_status measure_task(void *shared, void *job, struct tfev_error *err)
+static enum tfev_status write_task(void *context, size_t index, const struct tfev_measures *measures,
+                                   struct tfev_error *err)
 {
-	const struct tfev_summarizer *summarizer = shared;
-	struct job *work = job;
-
-	return tfev_measure(work->task->subarray, work->task->choice.statistics, &summarizer->buckets,
-	                    summarizer->options->inspector != NULL, &work->measures, err);
-}
-
-static enum tfev_status write_task(void *shared, void *job, struct tfev_error *err)
-{
-	const struct tfev_summarize_options *options = ((struct tfev_summarizer *)shared)->options;
-	const struct job *work = job;
+	struct tfev_summarizer *summarizer = context;
+	const struct tfev_summarize_options *options = summarizer->options;
+	const struct tfev_task *task = &summarizer->tasks.items[index];
 
 	if (options->inspector)
 		TFEV_TRY(
-			options->inspector(options->inspector_context, work->task->subarray, &work->measures.stats, err));
-	return tfev_summarizer_write(shared, work->task, &work->measures, err);
-}
-
-static void release_job(void *job)
-{
-	tfev_measures_free(&((struct job *)job)->measures);
+			options->inspector(options->inspector_context, task->request.subarray, &measures->stats, err));
+	return tfev_summarizer_write(summarizer, task, measures, err);
 }
 
 static enum tfev_status drop_old_tasks(struct tfev_summarizer *summarizer, struct tfev_error *err)
@@ -139,9 +116,7 @@ static enum tfev_status drop_old_tasks(struct tfev_summarizer *summarizer, struc
 
 		TFEV_TRY(tfev_snapshot_skip_if_old(&summarizer->out, task->tag_writers, TFEV_STATISTIC_COUNT, &is_old,
 		                                   err));
-		if (is_old)
-			summarizer->elements -= tfev_view_count(&task->subarray->view);
-		else
+		if (!is_old)
 			summarizer->tasks.items[kept++] = *task;
 	}
 	summarizer->tasks.count = kept;
@@ -158,18 +133,14 @@ static enum tfev_status summarize_snapshot(void *context, const struct tfev_snap
 	if (!summarizer->options->inspector)
 		TFEV_TRY(drop_old_tasks(summarizer, err));
 
-	struct tfev_pipeline pipeline = {
-		.stages = {{take_task, .ordered = true},
-	               {measure_task, .ordered = false},
-	               {write_task, .ordered = true}},
-		.shared = summarizer,
-		.threads = (size_t)TFEV_MIN(TFEV_MIN(summarizer->out.writer->env->threads, summarizer->tasks.count),
-	                                summarizer->elements / ELEMENTS_PER_THREAD),
-		.job_size = sizeof(struct job),
-		.release = release_job,
-	};
+	struct tfev_measure_plan plan = {.context = summarizer,
+	                                 .count = summarizer->tasks.count,
+	                                 .request = request_at,
+	                                 .receive = write_task,
+	                                 .buckets = &summarizer->buckets,
+	                                 .finds_nonfinite = summarizer->options->inspector != NULL};
 
-	return tfev_pipeline_run(&pipeline, err);
+	return tfev_measure_all(&plan, &summarizer->out.env, err);
 }
 
 static enum tfev_status summarize(struct tfev_summarizer *summarizer, struct tfev_writer *writer,
@@ -181,7 +152,12 @@ static enum tfev_status summarize(struct tfev_summarizer *summarizer, struct tfe
 	TFEV_TRY(tfev_stat_rules_start(&summarizer->rules, &options->stats, &summarizer->out.env, err));
 	TFEV_TRY(tfev_bucket_rule_parse(options->buckets, &summarizer->buckets, err));
 	summarizer->out.reader.numbers_any_file = options->numbers_any_file;
-	summarizer->out.reader.selector.feature_maps = tfev_stat_rules_has_montages(&summarizer->rules);
+	summarizer->out.reader.selector.feature_maps =
+		tfev_stat_rules_possible(&summarizer->rules) & TFEV_STAT(MONTAGE);
+	if (options->across_files && options->stats.against)
+		return tfev_fail(err, TFEV_USAGE, "give only one of --across-files and --against");
+	TFEV_TRY(
+		tfev_against_open(&summarizer->against, &summarizer->rules, &summarizer->out.reader, paths, err));
 
 	TFEV_TRY(options->across_files
 	             ? tfev_summarize_samples(summarizer, paths, err)
@@ -198,6 +174,7 @@ enum tfev_status tfev_summarize(struct tfev_writer *writer, const struct tfev_wo
 	struct tfev_summarizer summarizer = {.options = options};
 	enum tfev_status status = summarize(&summarizer, writer, paths, err);
 
+	tfev_against_close(&summarizer.against);
 	tfev_stat_rules_free(&summarizer.rules);
 	tfev_snapshot_writer_close(&summarizer.out);
 	free(summarizer.buckets.edges.items);

@@ -2,11 +2,12 @@
 #ifndef TFEV_INGEST_SUMMARIZER_H
 #define TFEV_INGEST_SUMMARIZER_H
 
+#include "ingest/against.h"
 #include "ingest/snapshot_writer.h"
 #include "ingest/summarize.h"
 
 struct tfev_task {
-	const struct tfev_subarray *subarray;
+	struct tfev_measure_request request;
 	struct tfev_stat_choice choice;
 	struct tfev_tag_writer *tag_writers[TFEV_STATISTIC_COUNT];
 };
@@ -16,11 +17,10 @@ struct tfev_summarizer {
 	struct tfev_snapshot_writer out;
 	struct tfev_stat_rules rules;
 	struct tfev_bucket_rule buckets;
+	struct tfev_against against;
 
 	/* For one snapshot. */
 	TFEV_VEC(struct tfev_task) tasks;
-	size_t next_task;
-	uint64_t elements, elements_done;
 };
 
 /* Makes a task for each subarray, and opens their tags. More may be opened before the step is chosen. */

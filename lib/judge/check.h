@@ -5,7 +5,7 @@
 #include "judge/trend.h"
 
 struct tfev_check_options {
-	struct tfev_query query; /* Its LOGs may also be npz or npy files, for `finite`. */
+	struct tfev_query query; /* Its LOGs may also be files of arrays, for `finite`. */
 	struct tfev_words expressions, rule_files;
 	const char *baseline;
 	bool baseline_is_optional; /* It is no error if no rule reads the baseline. */

@@ -3,29 +3,26 @@
 #include <inttypes.h>
 
 #include "base/file.h"
-#include "source/source.h"
+#include "tensor/measure_all.h"
 
-static struct tfev_shape index_of(const struct tfev_shape *shape, uint64_t position)
-{
-	struct tfev_shape index = *shape;
-
-	for (size_t axis = shape->rank; axis-- > 0; position /= shape->sizes[axis])
-		index.sizes[axis] = position % shape->sizes[axis];
-	return index;
-}
+struct checker {
+	struct tfev_verdict *verdict;
+	struct tfev_subarrays subarrays; /* Also those that cannot be read. */
+};
 
 enum tfev_status tfev_judge_numerics(void *context, const struct tfev_subarray *subarray,
                                      const struct tfev_moments *stats, struct tfev_error *err)
 {
 	uint64_t nonfinite = tfev_moments_nonfinite(stats);
-	struct tfev_shape index = index_of(&subarray->view.shape, stats->first_nonfinite);
+	struct tfev_view row_major = tfev_view_of(&subarray->view.shape, false);
+	struct tfev_shape index = tfev_view_index(&row_major, stats->first_nonfinite);
 	struct tfev_finding finding = {.run = tfev_str(subarray->member->archive->name),
 	                               .rule = TFEV_STR("finite"),
 	                               .tag = subarray->name,
 	                               .value = tfev_unsigned(nonfinite),
 	                               .limit = tfev_integer(0)};
 
-	if (nonfinite == 0)
+	if (nonfinite == 0 || (subarray->member->may_be_infinite && stats->nans == 0))
 		return tfev_verdict_pass(context, finding, err);
 	return tfev_verdict_fail(
 		context, finding, err,
@@ -33,67 +30,86 @@ enum tfev_status tfev_judge_numerics(void *context, const struct tfev_subarray *
 		nonfinite - stats->nans, stats->count + nonfinite, tfev_show_shape(&index).text);
 }
 
-bool tfev_is_array_file(const char *path)
+static struct tfev_measure_request request_at(void *context, size_t index)
 {
-	static const struct tfev_source_options usual = {0};
-	struct tfev_source source = {0};
-	struct tfev_error ignored; /* Whoever goes on to read the path will report the failure. */
-	bool holds_arrays = tfev_is_regular_file(path) &&
-	                    tfev_source_open(&source, path, &usual, NULL, &ignored) == TFEV_OK &&
-	                    source.format->family == TFEV_FAMILY_ARRAYS;
+	const struct tfev_subarray *subarray = &((const struct checker *)context)->subarrays.items[index];
 
-	tfev_source_close(&source);
-	return holds_arrays;
+	return (struct tfev_measure_request){.subarray = subarray->member->npy.holds ? NULL : subarray};
+}
+
+static enum tfev_status judge_subarray(void *context, size_t index, const struct tfev_measures *measures,
+                                       struct tfev_error *err)
+{
+	const struct checker *checker = context;
+	const struct tfev_subarray *subarray = &checker->subarrays.items[index];
+	const struct tfev_member *member = subarray->member;
+	struct tfev_finding finding = {
+		.run = tfev_str(member->archive->name), .rule = TFEV_STR("finite"), .tag = subarray->name};
+
+	if (!member->npy.holds)
+		return tfev_judge_numerics(checker->verdict, subarray, &measures->stats, err);
+	return tfev_verdict_fail(checker->verdict, finding, err,
+	                         "cannot be checked, since it holds %s; --exclude leaves it out",
+	                         member->npy.holds);
 }
 
 /* A gate must not pass an array that it could not read, unless that cannot hold a NaN. */
-static enum tfev_status judge_member(const struct tfev_member *member, struct tfev_verdict *verdict,
-                                     struct tfev_env *env, struct tfev_error *err)
+static enum tfev_status consider(struct checker *checker, const struct tfev_member *member,
+                                 struct tfev_env *env, struct tfev_error *err)
 {
 	struct tfev_subarray subarray = tfev_subarray_of(member);
 	const char *file = member->archive->name;
 
 	subarray.name = member->key.size ? member->key : tfev_path_stem(tfev_str(file));
 	if (member->npy.may_hide_nan)
-		return tfev_verdict_fail(
-			verdict,
-			(struct tfev_finding){.run = tfev_str(file), .rule = TFEV_STR("finite"), .tag = subarray.name},
-			err, "cannot be checked, since it holds %s; --exclude leaves it out", member->npy.holds);
+		return TFEV_APPEND(checker->subarrays, subarray, err);
 	if (member->npy.is_void)
 		tfev_note(env,
 		          "%s: \"%.*s\" has two bytes of no stated type for each element, and is read as bfloat16",
 		          file, TFEV_FMT(subarray.name));
 	if (member->npy.holds)
 		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", file, TFEV_FMT(subarray.name), member->npy.holds);
-	if (member->npy.holds || tfev_view_count(&subarray.view) == 0)
+	if (member->npy.holds || member->is_setting || tfev_view_count(&subarray.view) == 0)
 		return TFEV_OK;
+	return TFEV_APPEND(checker->subarrays, subarray, err);
+}
 
-	struct tfev_measures measures = {0}; /* Owns nothing, as no statistic is asked for. */
+static enum tfev_status check_archive(struct checker *checker, const struct tfev_archive *archive,
+                                      const struct tfev_query *query, struct tfev_env *env,
+                                      struct tfev_error *err)
+{
+	for (size_t i = 0; i < archive->members.count; i++) {
+		const struct tfev_member *member = &archive->members.items[i];
 
-	TFEV_TRY(tfev_measure(&subarray, 0, NULL, true, &measures, err));
-	return tfev_judge_numerics(verdict, &subarray, &measures.stats, err);
+		if (!archive->has_names || tfev_query_has_tag(query, tfev_key_name(member->key), TFEV_TENSOR))
+			TFEV_TRY(consider(checker, member, env, err));
+	}
+	if (checker->subarrays.count == 0)
+		return tfev_verdict_fail(
+			checker->verdict,
+			(struct tfev_finding){.run = tfev_str(archive->name), .rule = TFEV_STR("finite")}, err,
+			"there is no array of numbers to check");
+
+	struct tfev_measure_plan plan = {.context = checker,
+	                                 .count = checker->subarrays.count,
+	                                 .request = request_at,
+	                                 .receive = judge_subarray,
+	                                 .finds_nonfinite = true};
+
+	return tfev_measure_all(&plan, env, err);
 }
 
 enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query *query,
                                        struct tfev_verdict *verdict, struct tfev_env *env,
                                        struct tfev_error *err)
 {
-	uint64_t before = verdict->passed + verdict->failed;
+	struct checker checker = {.verdict = verdict};
 	struct tfev_archive archive = {0};
-	struct tfev_stream stream;
-	enum tfev_status status = tfev_stream_open(&stream, path, err);
+	enum tfev_status status = tfev_array_file_open(&archive, path, env, err);
 
 	if (status == TFEV_OK)
-		status = tfev_archive_open(&archive, &stream, err);
-	for (size_t i = 0; status == TFEV_OK && i < archive.members.count; i++)
-		if (!archive.is_npz ||
-		    tfev_query_has_tag(query, tfev_key_name(archive.members.items[i].key), TFEV_TENSOR))
-			status = judge_member(&archive.members.items[i], verdict, env, err);
-	if (status == TFEV_OK && verdict->passed + verdict->failed == before)
-		status = tfev_verdict_fail(verdict,
-		                           (struct tfev_finding){.run = tfev_str(path), .rule = TFEV_STR("finite")},
-		                           err, "there is no array of numbers to check");
-	tfev_stream_close(&stream);
+		status = check_archive(&checker, &archive, query, env, err);
+	free(checker.subarrays.items);
 	tfev_archive_close(&archive);
 	return status;
 }

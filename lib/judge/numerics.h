@@ -4,12 +4,10 @@
 
 #include "ingest/summarize.h"
 #include "judge/verdict.h"
+#include "source/array_file.h"
 
 /* An inspector for summarize, whose context is a verdict. */
 tfev_inspector_fn tfev_judge_numerics;
-
-/* Whether the path is a regular file that is npz or npy. */
-bool tfev_is_array_file(const char *path);
 
 /* Judges the arrays whose names the query's tag globs select. */
 TFEV_MUST_USE enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query *query,

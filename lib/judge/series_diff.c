@@ -55,13 +55,18 @@ static double number_for(const struct tfev_words *settings, struct tfev_str tag)
 	return text.data && tfev_parse_double(text, &number) ? number : 0;
 }
 
+struct tfev_tolerance tfev_tolerance_for(const struct tfev_diff_options *options, struct tfev_str tag)
+{
+	return (struct tfev_tolerance){
+		number_for(&options->rtol, tag), number_for(&options->atol, tag),
+		(enum tfev_worse)(tfev_str_index(setting_for(&options->worse, tag), tfev_worse_names) + 1)};
+}
+
 void tfev_series_diff_start(struct tfev_series_diff *diff, const struct tfev_diff_options *options,
                             struct tfev_str tag, const struct tfev_stored_curve *baseline,
                             const struct tfev_scratch *scratch)
 {
-	struct tfev_tolerance tolerance = {
-		number_for(&options->rtol, tag), number_for(&options->atol, tag),
-		(enum tfev_worse)(tfev_str_index(setting_for(&options->worse, tag), tfev_worse_names) + 1)};
+	struct tfev_tolerance tolerance = tfev_tolerance_for(options, tag);
 
 	tfev_curve_reader_free(&diff->baseline);
 	*diff =
@@ -148,15 +153,6 @@ static double difference(struct tfev_number ours, struct tfev_number theirs)
 	return tfev_number_shown(ours) - tfev_number_shown(theirs);
 }
 
-static bool is_within(const struct tfev_tolerance *tolerance, double gap, double theirs)
-{
-	if (gap == 0 || !isfinite(gap))
-		return gap == 0;
-	if (tolerance->worse == (gap > 0 ? TFEV_WORSE_LOWER : TFEV_WORSE_HIGHER))
-		return true;
-	return fabs(gap) <= tolerance->absolute + (theirs == 0 ? 0 : tolerance->relative * fabs(theirs));
-}
-
 static TFEV_INLINE void compare_step(struct tfev_series_diff *diff, struct tfev_sample point,
                                      struct tfev_number theirs)
 {
@@ -168,7 +164,7 @@ static TFEV_INLINE void compare_step(struct tfev_series_diff *diff, struct tfev_
 		return;
 	}
 
-	bool diverges = gap != 0 && !is_within(&diff->tolerance, gap, tfev_number_shown(theirs));
+	bool diverges = gap != 0 && !tfev_tolerance_allows(&diff->tolerance, gap, tfev_number_shown(theirs));
 
 	if (diverges && diff->diverging.count == 0) {
 		diff->value = ours;

@@ -14,6 +14,18 @@ struct tfev_tolerance {
 	enum tfev_worse worse;
 };
 
+struct tfev_tolerance tfev_tolerance_for(const struct tfev_diff_options *options, struct tfev_str tag);
+
+/* `gap` is our value less theirs, which is the baseline's. */
+static inline bool tfev_tolerance_allows(const struct tfev_tolerance *tolerance, double gap, double theirs)
+{
+	if (gap == 0 || !isfinite(gap))
+		return gap == 0;
+	if (fabs(gap) <= tolerance->absolute + (theirs == 0 ? 0 : tolerance->relative * fabs(theirs)))
+		return true;
+	return tolerance->worse && tolerance->worse == (gap > 0 ? TFEV_WORSE_LOWER : TFEV_WORSE_HIGHER);
+}
+
 /* Steps of one sort, and the first of them. */
 struct tfev_step_count {
 	uint64_t count;

@@ -14,6 +14,7 @@ static const struct tfev_foreign_format formats[] = {
 	{"7z\xBC\xAF\x27\x1C", 0, "the file is a 7z archive", "unpack it with `7z x`"},
 	{"ustar", 257, "the file is a tar archive", "give it as a LOG of its own, or unpack it with `tar -xf`"},
 	{"version https://git-lfs", 0, "the file is a Git LFS pointer", "fetch the data with `git lfs pull`"},
+	{"\x89HDF", 0, "the file is HDF5", "save its arrays as npz or safetensors"},
 	{"/annex/objects/", 0, "the file is a git-annex pointer", "fetch the data with `git annex get`"},
 };
 

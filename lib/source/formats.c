@@ -4,6 +4,7 @@
 #include "format/npy.h"
 #include "record/frame.h"
 #include "source/source.h"
+#include "tensor/checkpoint.h"
 #include "tracker/database.h"
 #include "tracker/wandb_file.h"
 
@@ -29,6 +30,17 @@ static bool is_text(struct tfev_str start, const char *name)
 	return !tfev_str_has(start, '\0') || tfev_str_starts(start, "run");
 }
 
+static bool is_checkpoint(struct tfev_str start, const char *name)
+{
+	return tfev_is_safetensors(start) || tfev_is_legacy_torch(start) || tfev_is_shard_index(start, name);
+}
+
+static bool is_pickle(struct tfev_str start, const char *name)
+{
+	return tfev_str_starts(start, "\x80") && start.size > 1 && start.data[1] >= 2 && start.data[1] <= 5 &&
+	       !is_event_file(start, name);
+}
+
 #define ARRAYS TFEV_FAMILY_ARRAYS, .read = tfev_read_arrays
 #define PICTURE TFEV_FAMILY_PICTURE, .refusal = "this is a picture; `tfev image` stores those"
 
@@ -46,6 +58,12 @@ static const struct tfev_source_format formats[] = {
      .tracker = {"wandb", "W&B", tfev_is_wandb_name}},
 	{TFEV_FAMILY_TRACKER, .signature = TFEV_DATABASE_SIGNATURE, .read = tfev_read_mlflow,
      .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file}},
+	{TFEV_FAMILY_OTHER, .signature = "\x89HDF",
+     .refusal = "this is an HDF5 file, which tfev does not read; save its arrays as npz or safetensors"},
+	{ARRAYS, .matches = is_checkpoint, .tests_stored_bytes = true},
+	{TFEV_FAMILY_OTHER, .matches = is_pickle, .tests_stored_bytes = true,
+     .refusal =
+         "this is a Python pickle, but not one from torch.save; save its arrays as npz or safetensors"},
 	{TFEV_FAMILY_EVENT_FILE, .matches = is_event_file,
      .refusal = "this is an event file already; `tfev merge` joins logs"},
 	{TFEV_FAMILY_OTHER, .matches = is_other_picture,
@@ -78,6 +96,16 @@ static bool needs_more(struct tfev_text *text)
 	return start.size == 0 || tfev_stream_ready(&text->stream, 0);
 }
 
+static enum tfev_status has_stored_start(struct tfev_stream *stream, const struct tfev_source_format *format,
+                                         bool *fits, struct tfev_error *err)
+{
+	struct tfev_str start;
+
+	TFEV_TRY(tfev_stream_peek(stream, stream->seekable ? START_SIZE : 1, &start, err));
+	*fits = format->matches(start, stream->name);
+	return TFEV_OK;
+}
+
 static enum tfev_status has_format(struct tfev_source *source, const struct tfev_source_format *format,
                                    bool *fits, struct tfev_error *err)
 {
@@ -88,6 +116,8 @@ static enum tfev_status has_format(struct tfev_source *source, const struct tfev
 		return TFEV_OK;
 	if (format->signature)
 		return tfev_stream_starts_with(&source->text.stream, format->signature, fits, err);
+	if (format->tests_stored_bytes)
+		return has_stored_start(&source->text.stream, format, fits, err);
 	while (needs_more(&source->text))
 		TFEV_TRY(tfev_text_fill(&source->text, err));
 
@@ -134,10 +164,10 @@ enum tfev_status tfev_source_refuse(const struct tfev_source *source, struct tfe
 
 	if (source->format->refusal)
 		return tfev_fail(err, TFEV_INVALID, "%s: %s", source->name, source->format->refusal);
-	return tfev_fail(
-		err, TFEV_INVALID,
-		"%s: byte %zu: binary data, in no format that tfev reads (CSV, JSON, npy, npz, W&B, MLflow)",
-		source->name, start.size ? strnlen(start.data, start.size) : 0);
+	return tfev_fail(err, TFEV_INVALID,
+	                 "%s: byte %zu: binary data, in no format that tfev reads (CSV, JSON, npy, npz, "
+	                 "safetensors, torch.save, W&B, MLflow)",
+	                 source->name, start.size ? strnlen(start.data, start.size) : 0);
 }
 
 static enum tfev_status read_lone_tracker_file(struct tfev_source *source,

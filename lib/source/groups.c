@@ -62,7 +62,8 @@ static enum tfev_status visit_groups(const struct grouper *grouper, tfev_snapsho
 		struct tfev_subarray subarray = tfev_subarray_of(&member);
 		struct tfev_snapshot group = {.archive.name = member.archive->name,
 		                              .subarrays = {&subarray, 1, 1},
-		                              .step = {true, grouper->rows[first].step}};
+		                              .step = {true, grouper->rows[first].step},
+		                              .is_group = true};
 
 		subarray.name = whole->name;
 		subarray.layout = whole->layout;

@@ -1,5 +1,7 @@
 #include "source/numbering.h"
 
+#include "base/file.h"
+#include "base/match.h"
 #include "base/parse.h"
 #include "table/names.h"
 
@@ -37,6 +39,11 @@ static struct tfev_str word_before(struct tfev_str stem, size_t at)
 static bool is_epoch(struct tfev_str word)
 {
 	return tfev_name_is(word, "epoch");
+}
+
+static bool is_checkpoint(struct tfev_str word)
+{
+	return tfev_name_is(word, "checkpoint") || tfev_name_is(word, "ckpt") || tfev_name_is(word, "steps");
 }
 
 /* In the pattern, 9 is any digit. */
@@ -81,6 +88,11 @@ static size_t find_after_step(const struct tfev_numbered *name, size_t first_dif
 static size_t find_after_epoch(const struct tfev_numbered *name, size_t first_difference)
 {
 	return find_after_word(name->stem, is_epoch);
+}
+
+static size_t find_after_checkpoint(const struct tfev_numbered *name, size_t first_difference)
+{
+	return find_after_word(name->stem, is_checkpoint);
 }
 
 static size_t find_varying(const struct tfev_numbered *name, size_t first_difference)
@@ -136,13 +148,104 @@ static bool take_steps(struct tfev_numbered *names, size_t count, finder_fn *fin
 	return true;
 }
 
+static bool is_shard(const struct tfev_numbered *name)
+{
+	return tfev_glob_match(TFEV_STR("*-[0-9][0-9][0-9][0-9][0-9]-of-[0-9]*"), name->stem);
+}
+
 void tfev_number_names(struct tfev_numbered *names, size_t count)
 {
 	static finder_fn *const finders[] = {find_after_step, find_varying, find_after_epoch, find_final};
 
-	for (size_t i = 0; i < TFEV_COUNT(finders); i++)
+	/* The numbers of model-00001-of-00004 count shards. */
+	for (size_t i = 0; i < (is_shard(names) ? 1 : TFEV_COUNT(finders)); i++)
 		if (take_steps(names, count, finders[i]))
 			return;
+	for (size_t i = 0; i < count; i++) {
+		names[i].step.given = false;
+		names[i].before = names[i].stem;
+		names[i].after = TFEV_STR("");
+	}
+}
+
+/* Whether two files in different folders have the same step. */
+static bool repeats_across_folders(const struct tfev_numbered *names, size_t count)
+{
 	for (size_t i = 0; i < count; i++)
-		names[i] = (struct tfev_numbered){.stem = names[i].stem, .before = names[i].stem};
+		for (size_t j = 0; !tfev_str_equal(names[i].folder, names->folder) && j < i; j++)
+			if (names[i].step.value == names[j].step.value &&
+			    !tfev_str_equal(names[i].folder, names[j].folder))
+				return true;
+	return false;
+}
+
+/* Moves each to the next folder further out, whose name becomes the stem. False if one has none left. */
+static bool go_outward(struct tfev_numbered *folders, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct tfev_str path = tfev_path_trim(folders[i].folder);
+
+		if (tfev_str_is(path, ".") || tfev_str_is(path, "/") || path.size == 0)
+			return false;
+		folders[i].stem = tfev_path_base(path);
+		folders[i].folder = tfev_path_parent(path);
+	}
+	return true;
+}
+
+/* The nearest folder with a step wins. A number at the end of a name is not enough, since version_0 or seed-3
+ * is none; nor is a word far out in the path, which may name a whole run, as in ckpt-500-tuned/a/b/last.pt.
+ */
+static bool find_folder_steps(struct tfev_numbered *folders, size_t count)
+{
+	static finder_fn *const finders[] = {find_after_step, find_after_checkpoint, find_varying,
+	                                     find_after_epoch};
+	const size_t most_levels = 2;
+
+	for (size_t level = 0; level < most_levels && go_outward(folders, count); level++) {
+		for (size_t i = 0; i < TFEV_COUNT(finders); i++)
+			if (take_steps(folders, count, finders[i]))
+				return true;
+	}
+	return false;
+}
+
+/* Two folders with one step, or several files that one folder alone would put at one step, are better
+ * counted. Shards do belong to one step. */
+static bool tells_apart(const struct tfev_numbered *folders, const struct tfev_numbered *names, size_t count)
+{
+	bool has_several_steps = false;
+
+	for (size_t i = 0; i < count; i++) {
+		has_several_steps |= folders[i].step.value != folders->step.value;
+		for (size_t j = 0; j < i; j++)
+			if (folders[i].step.value == folders[j].step.value &&
+			    !tfev_str_equal(names[i].folder, names[j].folder))
+				return false;
+	}
+	return has_several_steps || count == 1 || is_shard(names);
+}
+
+enum tfev_status tfev_number_folders(struct tfev_numbered *names, size_t count, struct tfev_error *err)
+{
+	if (names->step.given && !repeats_across_folders(names, count))
+		return TFEV_OK;
+
+	struct tfev_numbered *folders = tfev_calloc(count, sizeof *folders);
+
+	if (!folders)
+		return tfev_no_memory(err);
+	for (size_t i = 0; i < count; i++)
+		folders[i].folder = names[i].folder;
+
+	bool has_steps = find_folder_steps(folders, count) && tells_apart(folders, names, count);
+
+	for (size_t i = 0; has_steps && i < count; i++) {
+		names[i].step = folders[i].step;
+		names[i].step_is_from_folder = true;
+		names[i].before = names[i].stem;
+		names[i].after = TFEV_STR("");
+	}
+	free(folders);
+	return TFEV_OK;
 }

@@ -5,11 +5,13 @@
 #include "base/file.h"
 #include "base/match.h"
 #include "format/media.h"
+#include "source/array_file.h"
 #include "source/groups.h"
 #include "source/numbering.h"
 #include "source/source.h"
 #include "summary/hints.h"
 #include "table/steps.h"
+#include "tensor/checkpoint.h"
 #include "tensor/from_text.h"
 
 struct input {
@@ -54,6 +56,10 @@ static enum tfev_status open_archive(struct tfev_archive *archive, const struct 
 {
 	struct tfev_source_options options = {.table = reader->selector.options->table};
 	struct tfev_source source;
+
+	if (tfev_is_folder(path))
+		return tfev_array_file_open(archive, path, reader->selector.env, err);
+
 	enum tfev_status status = tfev_source_open(&source, path, &options, reader->selector.env, err);
 
 	if (status == TFEV_OK && (any_format || source.format->family == TFEV_FAMILY_ARRAYS))
@@ -158,7 +164,7 @@ static enum tfev_status warn_of_unmatched_keys(const struct tfev_archive *archiv
 		tfev_tag_hints_see(hints, tfev_key_name(archive->members.items[i].key), TFEV_TENSOR, true);
 		tfev_tag_hints_see(hints, archive->members.items[i].key, TFEV_TENSOR, true);
 	}
-	tfev_tag_hints_report(archive->is_npz ? hints : NULL, selector->env);
+	tfev_tag_hints_report(archive->has_names ? hints : NULL, selector->env);
 	free(hints);
 	return TFEV_OK;
 }
@@ -241,33 +247,40 @@ bool tfev_snapshot_is_grouped(const struct tfev_snapshot *snapshot)
 	       (snapshot->subarrays.count && snapshot->subarrays.items->member->steps);
 }
 
-static void read_names(const struct tfev_series_reader *reader, const struct tfev_words *paths,
-                       struct tfev_numbered *names)
+static enum tfev_status read_names(const struct tfev_series_reader *reader, const struct tfev_words *paths,
+                                   struct tfev_numbered *names, struct tfev_error *err)
 {
 	const struct tfev_table_options *options = &reader->selector.options->table;
 	bool has_numbers = !options->step_column && !(reader->step_is_given && paths->count == 1);
 
 	for (size_t i = 0; i < paths->count; i++) {
-		struct tfev_str stem = stem_of(paths->items[i]);
-		bool is_tag = !options->name && !tfev_str_ends(tfev_str(paths->items[i]), ".npz");
+		struct tfev_str path = tfev_str(paths->items[i]);
+		bool is_folder = tfev_is_folder(paths->items[i]);
+		bool has_keys = is_folder || tfev_str_ends(path, ".npz") || tfev_has_checkpoint_name(path);
+		struct tfev_str stem = is_folder ? TFEV_STR("") : stem_of(paths->items[i]);
 
-		names[i] = (struct tfev_numbered){.stem = stem, .is_tag = is_tag, .before = stem};
-		has_numbers &= reader->numbers_any_file || !is_tag;
+		names[i] = (struct tfev_numbered){.stem = stem,
+		                                  .is_tag = !options->name && !has_keys,
+		                                  .folder = is_folder ? tfev_path_trim(path) : tfev_path_parent(path),
+		                                  .before = stem};
+		has_numbers &= reader->numbers_any_file || !names[i].is_tag;
 	}
-	if (has_numbers)
-		tfev_number_names(names, paths->count);
+	if (!has_numbers || paths->count == 0)
+		return TFEV_OK;
+	tfev_number_names(names, paths->count);
+	return tfev_number_folders(names, paths->count, err);
 }
 
-/* Looks into an npz file for its step, if the file can be opened a second time. */
+/* Looks into an npz file or a checkpoint for its step, if the file can be opened a second time. */
 static enum tfev_status look_for_step(const struct tfev_series_reader *reader, struct input *input,
                                       struct tfev_error *err)
 {
 	struct tfev_snapshot snapshot = {.step = input->name->step};
 	enum tfev_status status = TFEV_OK;
 
-	if (tfev_is_regular_file(input->path))
+	if (tfev_is_regular_file(input->path) || tfev_is_folder(input->path))
 		status = open_archive(&snapshot.archive, reader, input->path, false, err);
-	if (status == TFEV_OK && snapshot.archive.is_npz)
+	if (status == TFEV_OK && snapshot.archive.has_names)
 		status = read_steps(&snapshot, reader, input, err);
 	input->step = snapshot.step;
 	tfev_snapshot_close(&snapshot);
@@ -289,7 +302,7 @@ static enum tfev_status order_inputs(const struct tfev_series_reader *reader, co
 {
 	bool all_have_steps = true;
 
-	read_names(reader, paths, names);
+	TFEV_TRY(read_names(reader, paths, names, err));
 	for (size_t i = 0; i < paths->count; i++) {
 		inputs[i] = (struct input){.path = paths->items[i], .position = i, .name = &names[i]};
 		if (paths->count > 1)
@@ -302,7 +315,7 @@ static enum tfev_status order_inputs(const struct tfev_series_reader *reader, co
 }
 
 static void note_step(const struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
-                      size_t file_count)
+                      const struct input *input, size_t file_count)
 {
 	const char *file = snapshot->archive.name;
 	struct tfev_env *env = reader->selector.env;
@@ -310,11 +323,12 @@ static void note_step(const struct tfev_snapshot *snapshot, const struct tfev_se
 	if (reader->selector.options->table.step_column || reader->step_is_given)
 		return;
 	if (snapshot->step_member)
-		tfev_note(env, "%s: step %" PRId64 ", from the array \"%.*s\"", file, snapshot->step.value,
-		          TFEV_FMT(snapshot->step_member->key));
+		tfev_note(env, "%s: step %" PRId64 ", from the %s \"%.*s\"", file, snapshot->step.value,
+		          snapshot->step_member->is_setting ? "key" : "array", TFEV_FMT(snapshot->step_member->key));
 	else if (snapshot->step.given)
-		tfev_note(env, "%s: step %" PRId64 ", from the file's name", file, snapshot->step.value);
-	else if (file_count > 1 && snapshot->archive.is_npz)
+		tfev_note(env, "%s: step %" PRId64 ", from the %s's name", file, snapshot->step.value,
+		          input->name->step_is_from_folder ? "folder" : "file");
+	else if (file_count > 1 && snapshot->archive.has_names)
 		tfev_note(env, "not every file has a step in its name, so they are counted in the order given");
 }
 
@@ -326,17 +340,23 @@ enum tfev_status tfev_snapshots_each(const struct tfev_series_reader *reader, co
 	enum tfev_status status =
 		names && inputs ? order_inputs(reader, paths, names, inputs, err) : tfev_no_memory(err);
 
-	for (size_t i = 0; status == TFEV_OK && i < paths->count; i++) {
-		struct tfev_snapshot snapshot;
+	struct tfev_snapshot snapshots[2] = {0}; /* Used in turn, so that the previous one can stay open. */
 
-		status = open_input(&snapshot, reader, &inputs[i], err);
+	for (size_t i = 0; status == TFEV_OK && i < paths->count; i++) {
+		struct tfev_snapshot *snapshot = &snapshots[i % 2];
+		struct tfev_snapshot *previous = &snapshots[1 - i % 2];
+
+		status = open_input(snapshot, reader, &inputs[i], err);
+		snapshot->previous = reader->keeps_previous && i > 0 ? previous : NULL;
 		if (status == TFEV_OK && i == 0)
-			note_step(&snapshot, reader, paths->count);
+			note_step(snapshot, reader, &inputs[i], paths->count);
 		if (status == TFEV_OK)
-			status = tfev_snapshot_is_grouped(&snapshot) ? tfev_groups_each(&snapshot, each, context, err)
-			                                             : each(context, &snapshot, err);
-		tfev_snapshot_close(&snapshot);
+			status = tfev_snapshot_is_grouped(snapshot) ? tfev_groups_each(snapshot, each, context, err)
+			                                            : each(context, snapshot, err);
+		tfev_snapshot_close(reader->keeps_previous ? previous : snapshot);
 	}
+	tfev_snapshot_close(&snapshots[0]);
+	tfev_snapshot_close(&snapshots[1]);
 	free(names);
 	free(inputs);
 	return status;

@@ -13,6 +13,9 @@ struct tfev_snapshot {
 	const struct tfev_member *step_member;
 	int64_t *steps; /* All elements of step_member. */
 	size_t step_count;
+	bool is_group; /* The snapshot is only those rows of one array that have one step. */
+
+	const struct tfev_snapshot *previous; /* Under keeps_previous: the file before this one, or NULL. */
 };
 
 struct tfev_series_reader {
@@ -20,6 +23,7 @@ struct tfev_series_reader {
 	bool as_pictures;
 	bool step_is_given;    /* --step is given, so no step is looked for. */
 	bool numbers_any_file; /* The name of any file may have the step, and not only that of an npz file. */
+	bool keeps_previous;
 };
 
 /* Opens one file, without looking for a step in its name. A nameless array is named after the file

@@ -124,6 +124,8 @@ struct tfev_source_format {
 	 * gzip and UTF-16 are undone. */
 	const char *signature;
 	bool (*matches)(struct tfev_str start, const char *name);
+	bool tests_stored_bytes; /* `matches` gets the bytes as stored, and of a pipe only those that have
+	                            arrived. */
 
 	tfev_source_read_fn *read; /* NULL for a format that is recognised only to be refused. */
 	const char *refusal;       /* Tells a command that cannot use the format what it is. */

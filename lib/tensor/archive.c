@@ -2,9 +2,17 @@
 
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "format/crc32.h"
+#include "record/foreign.h"
+#include "tensor/checkpoint.h"
 
 #define READ_SIZE (256 * TFEV_KIB)
+
+static const char *file_of(const struct tfev_member *member)
+{
+	return member->shard ? member->shard : member->archive->name;
+}
 
 enum tfev_status tfev_member_locate(const struct tfev_member *member, enum tfev_status status,
                                     struct tfev_error *err)
@@ -12,8 +20,41 @@ enum tfev_status tfev_member_locate(const struct tfev_member *member, enum tfev_
 	if (status != TFEV_INVALID)
 		return status;
 	if (member->key.size == 0)
-		return tfev_locate(err, status, "%s", member->archive->name);
-	return tfev_locate(err, status, "%s: array \"%.*s\"", member->archive->name, TFEV_FMT(member->key));
+		return tfev_locate(err, status, "%s", file_of(member));
+	return tfev_locate(err, status, "%s: array \"%.*s\"", file_of(member), TFEV_FMT(member->key));
+}
+
+enum tfev_status tfev_member_set_unreadable(struct tfev_archive *archive, struct tfev_member *member,
+                                            const char *what, struct tfev_str name, struct tfev_error *err)
+{
+	struct tfev_buf description = {0};
+	struct tfev_str kept;
+
+	tfev_buf_printf(&description, "%s \"%.*s\", which tfev cannot read", what, TFEV_FMT(name));
+	TFEV_TRY(tfev_arena_take(&archive->arena, &description, &kept, err));
+	member->npy.holds = kept.data;
+	member->npy.may_hide_nan = true;
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_read_range(const struct tfev_stream *file, uint64_t offset, uint64_t size,
+                                 struct tfev_buf *buf, struct tfev_error *err)
+{
+	buf->size = 0;
+	if (size > TFEV_MAX_DOCUMENT)
+		return tfev_fail(err, TFEV_INVALID, "%s: is larger than the limit of %zu MiB", file->name,
+		                 TFEV_MAX_DOCUMENT / TFEV_MIB);
+	if (offset <= file->size && size <= file->size - offset) {
+		if (!tfev_buf_room(buf, (size_t)size))
+			return tfev_no_memory(err);
+		TFEV_TRY(tfev_read_at(file->fd, buf->data, (size_t)size, file->start + offset, &buf->size, file->name,
+		                      err));
+	}
+	if (buf->size < size)
+		return tfev_fail(err, TFEV_INVALID,
+		                 "%s: byte %" PRIu64 ": the file is cut short, or still being written", file->name,
+		                 file->size);
+	return TFEV_OK;
 }
 
 enum tfev_status tfev_member_open(struct tfev_member_reader *reader, const struct tfev_member *member,
@@ -22,12 +63,12 @@ enum tfev_status tfev_member_open(struct tfev_member_reader *reader, const struc
 	const struct tfev_stream *file = &member->archive->stream;
 
 	*reader = (struct tfev_member_reader){.member = member};
-	if (file->fd < 0) {
-		TFEV_TRY(tfev_stream_open(&reader->reopened, file->path, err));
+	if (member->shard || file->fd < 0) {
+		TFEV_TRY(tfev_stream_open(&reader->reopened, member->shard ? member->shard : file->path, err));
 		file = &reader->reopened;
 	}
 	tfev_stream_borrow(&reader->stream, file->fd, file->start + member->stored.offset,
-	                   member->stored.stored_size, member->archive->name);
+	                   member->stored.stored_size, file_of(member));
 	return member->stored.deflated ? tfev_stream_inflate(&reader->stream, TFEV_DEFLATE, err) : TFEV_OK;
 }
 
@@ -47,11 +88,21 @@ enum tfev_status tfev_member_read(struct tfev_member_reader *reader, struct tfev
 			                 status == TFEV_END ? "it ends before the size that it claims"
 			                                    : "the compressed data is damaged");
 		TFEV_TRY(status);
-		reader->crc = member->archive->is_npz ? tfev_crc32(reader->crc, fresh) : 0;
+		reader->crc = member->has_crc ? tfev_crc32(reader->crc, fresh) : 0;
 		reader->position += fresh.size;
 		size -= fresh.size;
 	}
-	if (reader->position == member->stored.size && reader->crc != member->stored.crc)
+	if (!member->has_crc || reader->position < member->stored.size)
+		return TFEV_OK;
+	if (!member->partial_crc)
+		return tfev_member_check_crc(member, reader->crc, err);
+	*member->partial_crc = reader->crc;
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_member_check_crc(const struct tfev_member *member, uint32_t crc, struct tfev_error *err)
+{
+	if (crc != member->stored.crc)
 		return tfev_fail(err, TFEV_INVALID, "its CRC checksum does not match, so the file is damaged");
 	return TFEV_OK;
 }
@@ -95,15 +146,16 @@ static enum tfev_status parse_header(struct tfev_member_reader *reader, struct t
 static enum tfev_status add_stored(struct tfev_archive *archive, struct tfev_zip_member stored,
                                    struct tfev_error *err)
 {
-	struct tfev_member member = {.archive = archive, .key = stored.name, .stored = stored};
+	struct tfev_member member = {
+		.archive = archive, .key = stored.name, .stored = stored, .has_crc = archive->has_names};
 	struct tfev_member_reader reader = {0};
 	struct tfev_buf header = {0};
 
 	/* The Finder of macOS adds a file of attributes for each one that it zips. */
-	bool is_array =
-		!archive->is_npz || (tfev_str_ends(member.key, ".npy") && !tfev_str_starts(member.key, "__MACOSX/"));
+	bool is_array = !archive->has_names ||
+	                (tfev_str_ends(member.key, ".npy") && !tfev_str_starts(member.key, "__MACOSX/"));
 
-	member.key.size -= archive->is_npz && is_array ? strlen(".npy") : 0;
+	member.key.size -= archive->has_names && is_array ? strlen(".npy") : 0;
 	member.stored.name = (struct tfev_str){0};
 	member.npy.holds = "no NumPy array";
 	TFEV_TRY(tfev_arena_keep(&archive->arena, &member.key, err));
@@ -116,31 +168,83 @@ static enum tfev_status add_stored(struct tfev_archive *archive, struct tfev_zip
 	return TFEV_APPEND(archive->members, member, err);
 }
 
+/* A zip file is npz unless it is PyTorch's. A shard must be the latter. */
+static enum tfev_status add_zip(struct tfev_archive *archive, const struct tfev_stream *file,
+                                struct tfev_error *err)
+{
+	struct tfev_zip zip = {0};
+	enum tfev_status status = tfev_zip_read(&zip, file, err);
+
+	if (status == TFEV_OK && tfev_is_torch_zip(&zip)) {
+		archive->is_checkpoint = true;
+		status = tfev_archive_add_torch_zip(archive, file, &zip, err);
+	} else if (status == TFEV_OK && archive->is_checkpoint) {
+		status = tfev_fail(err, TFEV_INVALID, "%s: this zip file is not from torch.save", file->name);
+	} else {
+		for (size_t i = 0; status == TFEV_OK && i < zip.members.count; i++)
+			status = add_stored(archive, zip.members.items[i], err);
+	}
+	tfev_zip_free(&zip);
+	return status;
+}
+
+/* Gives TFEV_END for a file in none of the binary formats that have names. */
+static enum tfev_status add_named(struct tfev_archive *archive, const struct tfev_stream *file,
+                                  struct tfev_str start, struct tfev_error *err)
+{
+	bool is_safetensors = tfev_is_safetensors(start);
+
+	if (!is_safetensors && !tfev_is_legacy_torch(start))
+		return tfev_is_zip(start) ? add_zip(archive, file, err) : TFEV_END;
+	archive->is_checkpoint = true;
+	return is_safetensors ? tfev_archive_add_safetensors(archive, file, err)
+	                      : tfev_archive_add_legacy_torch(archive, file, err);
+}
+
+enum tfev_status tfev_archive_add_shard(struct tfev_archive *archive, struct tfev_stream *file,
+                                        struct tfev_error *err)
+{
+	struct tfev_str start = TFEV_STR("");
+
+	if (file->seekable)
+		TFEV_TRY(tfev_stream_peek(file, TFEV_CHECKPOINT_START, &start, err));
+
+	enum tfev_status status = add_named(archive, file, start, err);
+	const struct tfev_foreign_format *foreign = tfev_foreign_format_of(start);
+
+	if (status != TFEV_END)
+		return status;
+	if (!foreign)
+		return tfev_fail(err, TFEV_INVALID, "%s: this shard is neither safetensors nor from torch.save",
+		                 file->name);
+	tfev_error_set(err, "%s: %s", file->name, foreign->description);
+	tfev_error_hint(err, "%s", foreign->fix);
+	return TFEV_INVALID;
+}
+
 enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_stream *stream,
                                    struct tfev_error *err)
 {
-	struct tfev_zip zip = {0};
+	struct tfev_stream *file = &archive->stream;
 	struct tfev_str start;
 
-	*archive = (struct tfev_archive){.name = stream->name, .stream = *stream};
+	*archive = (struct tfev_archive){.name = stream->name, .stream = *stream, .has_names = true};
 	*stream = (struct tfev_stream){0};
-	TFEV_TRY(tfev_stream_peek(&archive->stream, 4, &start, err));
-	archive->is_npz = tfev_is_zip(start);
-	if (!archive->stream.seekable)
-		TFEV_TRY(tfev_stream_spool(&archive->stream, NULL, err));
-	if (!archive->is_npz)
-		return add_stored(archive,
-		                  (struct tfev_zip_member){.name = TFEV_STR(""),
-		                                           .stored_size = archive->stream.size,
-		                                           .size = archive->stream.size},
-		                  err);
+	TFEV_TRY(tfev_stream_spool(file, NULL, err));
+	TFEV_TRY(tfev_stream_peek(file, TFEV_INDEX_START, &start, err));
 
-	enum tfev_status status = tfev_zip_read(&zip, &archive->stream, err);
+	enum tfev_status status = add_named(archive, file, start, err);
 
-	for (size_t i = 0; status == TFEV_OK && i < zip.members.count; i++)
-		status = add_stored(archive, zip.members.items[i], err);
-	tfev_zip_free(&zip);
-	return status;
+	if (status != TFEV_END)
+		return status;
+	if (tfev_is_shard_index(start, file->name)) {
+		archive->is_checkpoint = true;
+		return tfev_archive_add_shards(archive, file, err);
+	}
+	archive->has_names = false;
+	return add_stored(
+		archive,
+		(struct tfev_zip_member){.name = TFEV_STR(""), .stored_size = file->size, .size = file->size}, err);
 }
 
 struct tfev_member tfev_member_in_memory(const struct tfev_archive *archive, struct tfev_str key,
@@ -186,6 +290,7 @@ enum tfev_status tfev_archive_join(struct tfev_archive *archive, struct tfev_str
 void tfev_archive_close(struct tfev_archive *archive)
 {
 	tfev_stream_close(&archive->stream);
+	tfev_buf_free(&archive->path_in_folder);
 	free(archive->members.items);
 	tfev_arena_free(&archive->arena);
 	*archive = (struct tfev_archive){0};

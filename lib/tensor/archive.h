@@ -1,5 +1,5 @@
-/* A file of named arrays: npz, npy, or text (tensor/from_text.h). The elements of binary files stay on disk
- * until tensor/elements.h reads them. */
+/* A file of named arrays: npz, npy, a checkpoint (tensor/checkpoint.h), or text (tensor/from_text.h). The
+ * elements of binary files stay on disk until tensor/elements.h reads them. */
 #ifndef TFEV_TENSOR_ARCHIVE_H
 #define TFEV_TENSOR_ARCHIVE_H
 
@@ -9,31 +9,45 @@
 
 struct tfev_member {
 	const struct tfev_archive *archive;
-	struct tfev_str key; /* Has a NUL after it. Empty for a file's only, nameless array. */
-	struct tfev_npy npy;
+	struct tfev_str key;    /* Has a NUL after it. Empty for a file's only, nameless array. */
+	struct tfev_npy npy;    /* The type and the shape, in whichever format the file is. */
+	const int64_t *strides; /* One for each axis, or NULL for the order that `npy` gives. */
+
+	bool is_setting;      /* An integer beside a checkpoint's tensors, which serves only as the step. */
+	bool may_be_infinite; /* Infinity here is a value's usual start, as for a best score, and no fault. */
 
 	const char *memory;   /* The elements, if they are not in the file. */
 	const int64_t *steps; /* For a table's column that is grouped by step: one for each element. */
 
-	struct tfev_zip_member stored; /* Where the bytes are. An npy file has no checksum. */
-	size_t header_size;
+	const char *shard; /* The path of the file that has the bytes, unless that is the archive's. */
+	struct tfev_zip_member stored; /* Where in the file they are. */
+	size_t header_size;            /* The bytes there that come before the elements. */
+	bool has_crc;
+	uint32_t
+		*partial_crc; /* For a piece of a member: gets the piece's checksum, which cannot be checked alone. */
 };
 
 /* Zeroed, an archive can be closed. It must not move while it is open. */
 struct tfev_archive {
 	const char *name; /* For messages. */
 	struct tfev_stream stream;
-	bool is_npz;
+	struct tfev_buf path_in_folder; /* If `name` is a folder: the stream's path. */
+	bool has_names;                 /* An npz file or a checkpoint, unlike npy and text. */
+	bool is_checkpoint;
 	bool is_table; /* The members are the columns that the options picked, without the step. */
 	TFEV_VEC(struct tfev_member) members;
 	struct tfev_str picture; /* Instead of members: a PNG, JPEG or GIF file. */
 	struct tfev_arena arena;
 };
 
-/* Takes over a stream of npz or npy from which nothing has been read, and zeroes it. Close the archive even
- * after a failure. */
+/* Takes over a stream of npz, npy or a checkpoint from which nothing has been read, and zeroes it. Close the
+ * archive even after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_stream *stream,
                                                  struct tfev_error *err);
+
+/* Adds the tensors of a file that an index names. */
+TFEV_MUST_USE enum tfev_status tfev_archive_add_shard(struct tfev_archive *archive, struct tfev_stream *file,
+                                                      struct tfev_error *err);
 
 /* Adds an array of doubles, which are copied. */
 TFEV_MUST_USE enum tfev_status tfev_archive_add(struct tfev_archive *archive, struct tfev_str key,
@@ -52,6 +66,11 @@ TFEV_MUST_USE enum tfev_status tfev_archive_join(struct tfev_archive *archive, s
 /* A member that borrows doubles in the machine's own byte order. */
 struct tfev_member tfev_member_in_memory(const struct tfev_archive *archive, struct tfev_str key,
                                          const struct tfev_shape *shape, const double *values);
+
+/* Marks a member as holding numbers that tfev cannot read. Messages then name them as: WHAT "NAME". */
+TFEV_MUST_USE enum tfev_status tfev_member_set_unreadable(struct tfev_archive *archive,
+                                                          struct tfev_member *member, const char *what,
+                                                          struct tfev_str name, struct tfev_error *err);
 
 /* Puts "FILE: array "KEY": " before the message of a failure. Returns status. */
 enum tfev_status tfev_member_locate(const struct tfev_member *member, enum tfev_status status,
@@ -80,5 +99,13 @@ TFEV_MUST_USE enum tfev_status tfev_member_read(struct tfev_member_reader *reade
                                                 size_t size, struct tfev_error *err);
 
 void tfev_member_close(struct tfev_member_reader *reader);
+
+/* Fails, with the cause alone, unless `crc` is the member's checksum. */
+TFEV_MUST_USE enum tfev_status tfev_member_check_crc(const struct tfev_member *member, uint32_t crc,
+                                                     struct tfev_error *err);
+
+/* Replaces the buffer's content by a part of a seekable file that must be there, and be a document's size. */
+TFEV_MUST_USE enum tfev_status tfev_read_range(const struct tfev_stream *file, uint64_t offset, uint64_t size,
+                                               struct tfev_buf *buf, struct tfev_error *err);
 
 #endif

@@ -7,10 +7,14 @@
 
 struct tfev_subarray tfev_subarray_of(const struct tfev_member *member)
 {
-	return (struct tfev_subarray){.name = member->key,
-	                              .member = member,
-	                              .view = tfev_view_of(&member->npy.shape, member->npy.fortran_order),
-	                              .dtype = member->npy.dtype};
+	struct tfev_subarray subarray = {.name = member->key,
+	                                 .member = member,
+	                                 .view = tfev_view_of(&member->npy.shape, member->npy.fortran_order),
+	                                 .dtype = member->npy.dtype};
+
+	for (size_t axis = 0; member->strides && axis < member->npy.shape.rank; axis++)
+		subarray.view.strides[axis] = member->strides[axis];
+	return subarray;
 }
 
 static enum tfev_status open_stream(struct tfev_elements *elements, struct tfev_error *err)
@@ -18,8 +22,12 @@ static enum tfev_status open_stream(struct tfev_elements *elements, struct tfev_
 	const struct tfev_member *member = elements->subarray->member;
 
 	TFEV_TRY(tfev_member_open(&elements->reader, member, err));
-	TFEV_TRY(tfev_member_read(&elements->reader, &elements->window, member->header_size, err));
-	elements->window.size = 0;
+	while (elements->reader.position < member->header_size) {
+		size_t size = (size_t)TFEV_MIN(member->header_size - elements->reader.position, WINDOW_STEP);
+
+		TFEV_TRY(tfev_member_read(&elements->reader, &elements->window, size, err));
+		elements->window.size = 0;
+	}
 	return TFEV_OK;
 }
 
@@ -73,7 +81,7 @@ static enum tfev_status slide(struct tfev_elements *elements, uint64_t keep, str
 	}
 	TFEV_TRY(tfev_member_read(&elements->reader, window, size, err));
 	if (npy->big_endian)
-		swap_bytes(window->data + window->size - size, size, item_size);
+		swap_bytes(window->data + window->size - size, size - size % item_size, item_size);
 	return TFEV_OK;
 }
 
@@ -160,19 +168,30 @@ static enum tfev_status gather(struct tfev_elements *elements, char *out, size_t
 	return gather_sized(elements, out, count, elements->item_size, err);
 }
 
+/* The next elements side by side, as they are stored: at least one, and at most *count. They lie in the
+ * window if they can, or else in `gathered`. */
+static TFEV_INLINE enum tfev_status next_stored(struct tfev_elements *elements, char *gathered,
+                                                const char **bytes, size_t *count, struct tfev_error *err)
+{
+	const struct tfev_shape *shape = &elements->view.shape;
+
+	if (inner_stride(elements) == 1 && shape->sizes[shape->rank - 1] > SHORT_RUN)
+		return next_run(elements, bytes, count, err);
+	*bytes = gathered;
+	*count = TFEV_MIN(*count, GATHERED);
+	return gather(elements, gathered, *count, err);
+}
+
 static enum tfev_status read_rescaled(struct tfev_elements *elements, double *out, size_t count,
                                       struct tfev_error *err)
 {
 	const struct tfev_subarray *subarray = elements->subarray;
-	const struct tfev_view *view = &elements->view;
-	bool has_long_runs = inner_stride(elements) == 1 && view->shape.sizes[view->shape.rank - 1] > SHORT_RUN;
 	char gathered[GATHERED * sizeof(double)];
-	const char *bytes = gathered;
+	const char *bytes;
 
 	for (size_t done = 0, run; done < count; done += run) {
-		run = has_long_runs ? count - done : TFEV_MIN(count - done, GATHERED);
-		TFEV_TRY(has_long_runs ? next_run(elements, &bytes, &run, err)
-		                       : gather(elements, gathered, run, err));
+		run = count - done;
+		TFEV_TRY(next_stored(elements, gathered, &bytes, &run, err));
 		if (subarray->member->memory)
 			memcpy(out + done, bytes, run * sizeof *out);
 		else
@@ -197,8 +216,7 @@ static double gray_of(const double rgb[3], enum tfev_dtype dtype)
 
 static enum tfev_status check_rest(struct tfev_elements *elements, struct tfev_error *err)
 {
-	while (elements->subarray->member->archive->is_npz && !elements->subarray->member->memory &&
-	       bytes_unread(elements))
+	while (elements->subarray->member->has_crc && bytes_unread(elements))
 		TFEV_TRY(slide(elements, UINT64_MAX, err));
 	return TFEV_OK;
 }
@@ -230,6 +248,57 @@ enum tfev_status tfev_elements_read(struct tfev_elements *elements, double *out,
                                     struct tfev_error *err)
 {
 	return tfev_member_locate(elements->subarray->member, read_elements(elements, out, count, err), err);
+}
+
+static enum tfev_status copy_elements(struct tfev_elements *elements, char *out, size_t count,
+                                      struct tfev_error *err)
+{
+	char gathered[GATHERED * sizeof(double)];
+	const char *bytes;
+
+	for (size_t done = 0, run; done < count; done += run) {
+		run = count - done;
+		TFEV_TRY(next_stored(elements, gathered, &bytes, &run, err));
+		memcpy(out + done * elements->item_size, bytes, run * elements->item_size);
+	}
+	elements->left -= count;
+	return elements->left ? TFEV_OK : check_rest(elements, err);
+}
+
+enum tfev_status tfev_elements_copy(struct tfev_elements *elements, char *out, size_t count,
+                                    struct tfev_error *err)
+{
+	return tfev_member_locate(elements->subarray->member, copy_elements(elements, out, count, err), err);
+}
+
+static enum tfev_status count_patterns(struct tfev_elements *elements, struct tfev_bit_counts *patterns,
+                                       struct tfev_error *err)
+{
+	char gathered[GATHERED * sizeof(double)];
+	const char *bytes;
+
+	for (size_t run; elements->left; elements->left -= run) {
+		run = (size_t)TFEV_MIN(elements->left, WINDOW_STEP);
+		TFEV_TRY(next_stored(elements, gathered, &bytes, &run, err));
+		tfev_bit_counts_add(patterns, bytes, run);
+	}
+	return check_rest(elements, err);
+}
+
+enum tfev_status tfev_elements_count_patterns(const struct tfev_subarray *subarray,
+                                              const struct tfev_view *view, struct tfev_bit_counts *patterns,
+                                              struct tfev_error *err)
+{
+	struct tfev_elements elements;
+
+	TFEV_TRY(tfev_bit_counts_start(patterns, subarray->member->npy.dtype, err));
+
+	enum tfev_status status = tfev_elements_open(&elements, subarray, view, err);
+
+	if (status == TFEV_OK)
+		status = tfev_member_locate(subarray->member, count_patterns(&elements, patterns, err), err);
+	tfev_elements_close(&elements);
+	return status;
 }
 
 void tfev_elements_close(struct tfev_elements *elements)

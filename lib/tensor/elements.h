@@ -3,6 +3,7 @@
 #ifndef TFEV_TENSOR_ELEMENTS_H
 #define TFEV_TENSOR_ELEMENTS_H
 
+#include "array/bit_counts.h"
 #include "array/layout.h"
 #include "array/moments.h"
 #include "tensor/archive.h"
@@ -51,6 +52,11 @@ TFEV_MUST_USE enum tfev_status tfev_elements_open(struct tfev_elements *elements
 TFEV_MUST_USE enum tfev_status tfev_elements_read(struct tfev_elements *elements, double *out, size_t count,
                                                   struct tfev_error *err);
 
+/* The same, but gives the elements in the member's own type, little-endian. Rescaling and gray do not apply.
+ */
+TFEV_MUST_USE enum tfev_status tfev_elements_copy(struct tfev_elements *elements, char *out, size_t count,
+                                                  struct tfev_error *err);
+
 void tfev_elements_close(struct tfev_elements *elements);
 
 /* Reads all elements of such a view, and gives them to a function in blocks. */
@@ -63,6 +69,12 @@ TFEV_MUST_USE enum tfev_status tfev_elements_each(const struct tfev_subarray *su
 TFEV_MUST_USE enum tfev_status tfev_elements_measure(const struct tfev_subarray *subarray,
                                                      const struct tfev_view *view, struct tfev_moments *stats,
                                                      struct tfev_error *err);
+
+/* Starts the patterns, and counts them for a member of 8 or 16 bits. Rescaling and gray do not apply. */
+TFEV_MUST_USE enum tfev_status tfev_elements_count_patterns(const struct tfev_subarray *subarray,
+                                                            const struct tfev_view *view,
+                                                            struct tfev_bit_counts *patterns,
+                                                            struct tfev_error *err);
 
 /* Reads a whole member as exact steps, into memory that the caller frees, also after a failure. Gives
  * TFEV_END if any element is not a whole number. */

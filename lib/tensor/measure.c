@@ -70,50 +70,132 @@ static enum tfev_status make_montage(const struct tfev_subarray *subarray, struc
 	                         : status;
 }
 
-/* A pass of its own, since the order of the indices may take far more memory than that of the file. */
-static enum tfev_status find_first_nonfinite(const struct tfev_subarray *subarray, struct tfev_moments *stats,
-                                             struct tfev_error *err)
+static enum tfev_status seek_nonfinite(struct tfev_elements *elements, uint64_t *position,
+                                       struct tfev_error *err)
 {
-	struct tfev_moments ordered = {0};
+	double block[TFEV_ELEMENT_BLOCK];
 
-	TFEV_TRY(tfev_elements_measure(subarray, &subarray->view, &ordered, err));
-	stats->first_nonfinite = ordered.first_nonfinite;
+	while (elements->left) {
+		size_t count = (size_t)TFEV_MIN(elements->left, TFEV_ELEMENT_BLOCK);
+
+		TFEV_TRY(tfev_elements_read(elements, block, count, err));
+		for (size_t i = 0; i < count; i++, ++*position)
+			if (!isfinite(block[i]))
+				return TFEV_OK;
+	}
 	return TFEV_OK;
+}
+
+/* A pass of its own, since the order of the indices may take far more memory than that of the file. */
+enum tfev_status tfev_find_first_nonfinite(const struct tfev_subarray *subarray, uint64_t *position,
+                                           struct tfev_error *err)
+{
+	struct tfev_elements elements;
+	enum tfev_status status = tfev_elements_open(&elements, subarray, &subarray->view, err);
+
+	*position = 0;
+	if (status == TFEV_OK)
+		status = seek_nonfinite(&elements, position, err);
+	tfev_elements_close(&elements);
+	return status;
+}
+
+static void add_counted_to_moments(void *moments, const double *values, const uint64_t *times, size_t count)
+{
+	tfev_moments_add_counted(moments, values, times, count);
+}
+
+static void add_counted_to_buckets(void *counter, const double *values, const uint64_t *times, size_t count)
+{
+	tfev_counter_add_counted(counter, values, times, count);
+}
+
+/* These two take the statistics in result->statistics. `range` is NULL if that is the view's own. */
+static enum tfev_status measure_patterns(const struct tfev_subarray *subarray, const struct tfev_view *view,
+                                         const struct tfev_bucket_rule *buckets,
+                                         const struct tfev_moments *range, struct tfev_measures *result,
+                                         struct tfev_error *err)
+{
+	TFEV_TRY(tfev_elements_count_patterns(subarray, view, &result->patterns, err));
+	tfev_bit_counts_each(&result->patterns, add_counted_to_moments, &result->stats);
+	if (result->statistics & TFEV_STAT(HISTOGRAM)) {
+		TFEV_TRY(tfev_counter_start(&result->counter, buckets, range ? range : &result->stats, err));
+		tfev_bit_counts_each(&result->patterns, add_counted_to_buckets, &result->counter);
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status measure_values(const struct tfev_subarray *subarray, const struct tfev_view *view,
+                                       const struct tfev_bucket_rule *buckets,
+                                       const struct tfev_moments *range, struct tfev_measures *result,
+                                       struct tfev_error *err)
+{
+	struct tfev_moments own_range = {0};
+
+	if (result->statistics & TFEV_STAT(HISTOGRAM)) {
+		if (buckets->equal && !range)
+			TFEV_TRY(tfev_elements_measure(subarray, view, &own_range, err));
+		TFEV_TRY(tfev_counter_start(&result->counter, buckets, range ? range : &own_range, err));
+	}
+	return tfev_elements_each(subarray, view, see_block, result, err);
+}
+
+static enum tfev_status take_statistics(const struct tfev_subarray *subarray, unsigned statistics,
+                                        const struct tfev_bucket_rule *buckets,
+                                        const struct tfev_moments *range, struct tfev_measures *result,
+                                        struct tfev_error *err)
+{
+	struct tfev_view view = subarray->view;
+	uint64_t count = tfev_view_count(&view);
+
+	result->statistics = statistics;
+	result->stats = (struct tfev_moments){0};
+	if (statistics & TFEV_STAT(BATCH_VAR)) {
+		TFEV_TRY(tfev_spread_start(&result->spread, count / view.shape.sizes[0], err));
+		return measure_values(subarray, &view, buckets, range, result, err);
+	}
+
+	tfev_view_sort(&view);
+	if (tfev_bit_counts_suit(subarray->member->npy.dtype, count) && !subarray->is_rescaled &&
+	    !subarray->gray_stride)
+		return measure_patterns(subarray, &view, buckets, range, result, err);
+	return measure_values(subarray, &view, buckets, range, result, err);
+}
+
+enum tfev_status tfev_measure_part(const struct tfev_subarray *subarray,
+                                   const struct tfev_bucket_rule *buckets, const struct tfev_moments *range,
+                                   struct tfev_measures *result, struct tfev_error *err)
+{
+	return take_statistics(subarray, buckets ? TFEV_STAT(HISTOGRAM) : 0, buckets, range, result, err);
 }
 
 enum tfev_status tfev_measure(const struct tfev_subarray *subarray, unsigned statistics,
                               const struct tfev_bucket_rule *buckets, bool in_order,
                               struct tfev_measures *result, struct tfev_error *err)
 {
-	struct tfev_view view = subarray->view;
-	struct tfev_moments range = {0};
-	bool counts = statistics & TFEV_STAT(HISTOGRAM);
-
-	result->statistics = statistics;
-	result->stats = range;
-	if (statistics & TFEV_STAT(BATCH_VAR))
-		TFEV_TRY(tfev_spread_start(&result->spread, tfev_view_count(&view) / view.shape.sizes[0], err));
-	else
-		tfev_view_sort(&view);
-	if (counts && buckets->equal)
-		TFEV_TRY(tfev_elements_measure(subarray, &view, &range, err));
-	if (counts)
-		TFEV_TRY(tfev_counter_start(&result->counter, buckets, &range, err));
-
-	TFEV_TRY(tfev_elements_each(subarray, &view, see_block, result, err));
+	TFEV_TRY(take_statistics(subarray, statistics, buckets, NULL, result, err));
 	if (in_order && tfev_moments_nonfinite(&result->stats))
-		TFEV_TRY(find_first_nonfinite(subarray, &result->stats, err));
+		TFEV_TRY(tfev_find_first_nonfinite(subarray, &result->stats.first_nonfinite, err));
 	if (statistics & TFEV_STAT(BATCH_VAR))
 		result->batch_variance = tfev_spread_mean_variance(&result->spread);
-	if (counts && result->stats.count)
+	if ((statistics & TFEV_STAT(HISTOGRAM)) && result->stats.count)
 		TFEV_TRY(tfev_counter_finish(&result->counter, &result->stats, &result->histogram, err));
 	return statistics & TFEV_STAT(MONTAGE) ? make_montage(subarray, result, err) : TFEV_OK;
+}
+
+double tfev_measured(const struct tfev_measures *measures, enum tfev_statistic statistic)
+{
+	if (TFEV_DELTA_STATISTICS >> statistic & 1)
+		return tfev_statistic_of_delta(&measures->delta, statistic);
+	return statistic == TFEV_STAT_BATCH_VAR ? measures->batch_variance
+	                                        : tfev_statistic_of(&measures->stats, statistic);
 }
 
 void tfev_measures_free(struct tfev_measures *result)
 {
 	tfev_buf_free(&result->montage.bytes);
 	tfev_buf_free(&result->png);
+	free(result->patterns.counts);
 	tfev_counter_free(&result->counter);
 	tfev_spread_free(&result->spread);
 }

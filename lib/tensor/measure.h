@@ -27,7 +27,9 @@ struct tfev_measures {
 	double batch_variance;
 	struct tfev_canvas montage;
 	struct tfev_buf png;
+	struct tfev_delta delta; /* Only tensor/measure_all.h sets this. */
 
+	struct tfev_bit_counts patterns;
 	struct tfev_counter counter;
 	struct tfev_spread spread;
 	unsigned statistics;
@@ -38,6 +40,20 @@ struct tfev_measures {
 TFEV_MUST_USE enum tfev_status tfev_measure(const struct tfev_subarray *subarray, unsigned statistics,
                                             const struct tfev_bucket_rule *buckets, bool in_order,
                                             struct tfev_measures *result, struct tfev_error *err);
+
+/* For a piece of an array: sets only the moments and, unless `buckets` is NULL, the counter. Equal buckets
+ * need `range`, the moments of the whole array. */
+TFEV_MUST_USE enum tfev_status tfev_measure_part(const struct tfev_subarray *subarray,
+                                                 const struct tfev_bucket_rule *buckets,
+                                                 const struct tfev_moments *range,
+                                                 struct tfev_measures *result, struct tfev_error *err);
+
+/* The position in row-major order of the first NaN or infinity, or else the number of elements. */
+TFEV_MUST_USE enum tfev_status tfev_find_first_nonfinite(const struct tfev_subarray *subarray,
+                                                         uint64_t *position, struct tfev_error *err);
+
+/* A statistic that was measured and is a number, unlike a histogram or a montage. */
+double tfev_measured(const struct tfev_measures *measures, enum tfev_statistic statistic);
 
 void tfev_measures_free(struct tfev_measures *result);
 

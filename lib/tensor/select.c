@@ -68,6 +68,8 @@ bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_t
 			: member->npy.holds;
 	bool is_picked = member->key.size == 0 || member->archive->is_table;
 
+	if (member->is_setting)
+		return false;
 	if (!is_picked && ((options->keys.count && !matches(&options->keys, member->key)) ||
 	                   matches(&options->excludes, member->key)))
 		return false;

@@ -224,12 +224,7 @@ static enum tfev_status write_tensor(struct row *row, const struct tfev_tensor *
 	if (row->point->item->form != TFEV_FORM_TENSOR)
 		return emit(row, err);
 
-	tfev_buf_byte(shape, '[');
-	for (size_t i = 0; i < tensor->array.shape.rank; i++) {
-		tfev_buf_repeat(shape, ',', i > 0);
-		tfev_buf_number(shape, tfev_unsigned(tensor->array.shape.sizes[i]));
-	}
-	tfev_buf_byte(shape, ']');
+	tfev_buf_shape(shape, &tensor->array.shape);
 	row->cells[SHAPE] = tfev_json_cell(tfev_buf_str(shape));
 
 	if (tensor->array.data) {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import io
 import json
+import os
 import re
 import subprocess
 import sys
@@ -21,6 +22,10 @@ import tensorboardX
 from PIL import Image
 
 Peer = Callable[[Path], float]
+
+
+class MissingError(Exception):
+    """The peer is not installed. The message says how to get it."""
 
 
 def timed(work: Callable[[Path], object]) -> Peer:
@@ -80,6 +85,13 @@ def tensorboardx_summarize(weights: Path) -> None:
             writer.add_histogram(name, array)
             writer.add_scalar(f"{name}/rms", np.sqrt(np.square(array).mean()))
             writer.add_scalar(f"{name}/sparsity", (array == 0).mean())
+
+
+def torch_summarize(checkpoint: Path) -> float:
+    python = os.environ.get("TORCH_PYTHON")
+    if not python:
+        raise MissingError("set TORCH_PYTHON to a Python that has torch and safetensors")
+    return float(subprocess.check_output([python, Path(__file__).with_name("torch_peer.py"), checkpoint]))
 
 
 def pillow_bytes(images: Path) -> int:

@@ -121,6 +121,7 @@ CHECK = (
     "-e 'median(optim/metric_02) < 100'"
 )
 SUMMARIZE = "summarize IN OUT --stats histogram,rms,sparsity"
+SUMMARIZE_CHECKPOINT = "summarize IN OUT --stats norm,mean,std,histogram --buckets 64"
 
 JOBS = [
     against_loader("inspect", "scalars", 30),
@@ -140,6 +141,7 @@ JOBS = [
     writing("import IN OUT", "table.jsonl", "json, parsing only", peers.json_parse, 3),
     writing("import IN OUT", "console.log", "re, parsing only", peers.regex_parse, 4),
     writing(SUMMARIZE, "weights.npz", "tensorboardX, NumPy", peers.tensorboardx_summarize, 8),
+    writing(SUMMARIZE_CHECKPOINT, "model.safetensors", "torch", peers.torch_summarize, 15),
     Job("image images.npz", "Pillow", 3, against_pillow),
     Job("scalar, one call", "tensorboardX process", 100, append_against_tensorboardx),
     Job("scalar, onto a large log", "onto an empty one", 1 / 2, append_against_empty),
@@ -164,8 +166,13 @@ def medians(bench: Bench, first: Timer, second: Timer) -> tuple[float, float]:
 def report(bench: Bench, job: Job) -> None:
     bench.clear_output()
     prepared = job.prepare(bench)
-    ours, theirs = medians(bench, prepared.ours, prepared.theirs)
-    bench.clear_output()
+    try:
+        ours, theirs = medians(bench, prepared.ours, prepared.theirs)
+    except peers.MissingError as advice:
+        print(f"{job.name}: NOT MEASURED: {advice}", flush=True)
+        return
+    finally:
+        bench.clear_output()
 
     ratio = theirs / ours
     cells = [job.name, measure.show_time(ours), f"{prepared.megabytes:.0f} MB", job.peer_name]

@@ -136,6 +136,20 @@ def make_weights(path: Path, layers: int) -> None:
     np.savez(path, **arrays)
 
 
+def make_checkpoint(path: Path, layers: int) -> None:
+    """Matrices of bfloat16, which is the upper half of a float32."""
+    rng = np.random.default_rng(2)
+    shape, size = (2048, 2048), 2 * 2048 * 2048
+    places = {f"layers.{layer}.weight": [layer * size, (layer + 1) * size] for layer in range(layers)}
+    tensors = {name: {"dtype": "BF16", "shape": shape, "data_offsets": at} for name, at in places.items()}
+    header = json.dumps(tensors).encode()
+    with path.open("wb") as file:
+        file.write(len(header).to_bytes(8, "little") + header)
+        for _ in range(layers):
+            weights = 0.02 * rng.standard_normal(shape, np.float32)
+            file.write((weights.view("u4") >> 16).astype("<u2").tobytes())
+
+
 def make_images(path: Path, count: int) -> None:
     rng = np.random.default_rng(0)
     np.savez(path, samples=np.stack([photo(rng, 256) for _ in range(count)]))
@@ -209,6 +223,7 @@ RECIPES: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "console.log": (make_console, 1_000_000),
     "table.jsonl": (make_jsonl, 200_000),
     "weights.npz": (make_weights, 24),
+    "model.safetensors": (make_checkpoint, 48),
     "images.npz": (make_images, 256),
     "runs": (make_runs, 10_000),
     "tags": (make_tags, 100_000),

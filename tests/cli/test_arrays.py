@@ -188,7 +188,7 @@ class TestDamage:
         ),
         (npy_with_header("{'descr': '<f4', 'fortran_order': False, 'shape': (-1,)}"), '"shape" is malformed'),
         (b"PK\5\6" + bytes(18), "no array"),
-        (pickle.dumps({"w": [1.0]}), "binary data"),
+        (pickle.dumps({"w": [1.0]}), "Python pickle"),
         (ev.png(), "tfev image"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

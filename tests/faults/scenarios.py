@@ -10,6 +10,7 @@ import numpy as np
 from trial import run
 
 WRITERS = Path(__file__).resolve().parent.parent / "data" / "writers"
+CHECKPOINTS = WRITERS.parent / "checkpoints"
 PLUGINS = WRITERS.parent / "plugins"
 TRACKER_CASES = WRITERS.parent.parent / "fuzz" / "cases"
 
@@ -47,6 +48,11 @@ SCENARIOS = [
     "merge mlruns -o out",
     "dump mlflow.db",
     "dump - < mlflow.db",
+    "summarize sharded exported.safetensors --key head.* --against previous -o new",
+    "summarize views-legacy.pt --key row --against objects.pt --stats norm,cosine -f csv",
+    "histogram halves.npy -o new",
+    "check unreadable.pt sharded",
+    "diff exported.safetensors objects.pt -f json",
     "inspect runs",
     "inspect -j2 damaged resumed --by file -f json",
     "inspect - --overlap last < log.gz",
@@ -163,6 +169,10 @@ def make_inputs(top: Path) -> None:
     np.savez(top / "step-1.npz", W=np.eye(3), pictures=np.zeros((2, 5, 6, 3), np.uint8))
     np.savez_compressed(top / "step-2.npz", W=np.full((3, 3), np.nan))
     make_trackers(top)
+    np.save(top / "halves.npy", np.ones(1 << 16, "f2"))  # Enough for their bit patterns to be counted.
+    for name in ["exported.safetensors", "views-legacy.pt", "objects.pt", "unreadable.pt"]:
+        shutil.copy(CHECKPOINTS / name, top)
+    shutil.copytree(CHECKPOINTS / "sharded", top / "sharded")
     for command in SET_UP:
         outcome = run(shlex.split(command), top, b"")
         assert outcome.status == 0, outcome.err

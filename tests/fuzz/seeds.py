@@ -74,6 +74,17 @@ def archives() -> Iterator[bytes]:
     yield from map(gzip.decompress, fixtures("logs.tar.gz"))
 
 
+def checkpoints() -> Iterator[bytes]:
+    return fixtures("*.safetensors", "*.pt")
+
+
+def pickles() -> Iterator[bytes]:
+    for file in fixtures("*.pt", "*.ckpt"):
+        if file.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(file)) as archive:
+                yield from (archive.read(name) for name in archive.namelist() if name.endswith("/data.pkl"))
+
+
 def tables() -> Iterator[bytes]:
     for table in fixtures("*.csv", "*.tsv", "*.json", "*.jsonl"):
         yield table[:1000]
@@ -109,7 +120,9 @@ SOURCES: dict[str, Callable[[], Iterator[bytes]]] = {
     "mlflow": lambda: fixtures("meta.yaml", "loss"),
     "printed": lambda: (log[-LARGEST_SEED:] for log in fixtures("*.log")),
     "patterns": lambda: (b"{time}{}{step}{}: {x} {*}\n" + log[-500:] for log in fixtures("*.log")),
-    "arrays": lambda: itertools.chain(npy(), npz(), tables()),
+    "arrays": lambda: itertools.chain(npy(), npz(), tables(), checkpoints()),
+    "checkpoint": lambda: itertools.chain(checkpoints(), fixtures("*.index.json")),
+    "pickle": pickles,
 }
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from support import ROOT, events
+from support import ROOT, checkpoints, events
 
 TRACKERS = ROOT / "tests" / "data" / "trackers"
 ACCURACIES = {"exp1": [0.5, 0.7, 0.8, 0.88, 0.91, 0.9], "exp2": [0.5, 0.72, 0.81, 0.9, 0.92, 0.93]}
@@ -100,11 +100,21 @@ def write_arrays(top: Path) -> None:
     (top / "confusion.png").write_bytes(events.png())
 
 
+def write_checkpoints(top: Path) -> None:
+    for step in (100, 200):
+        (top / f"checkpoint-{step}").mkdir()
+        shutil.copy(checkpoints.DATA / "exported.safetensors", top / f"checkpoint-{step}/model.safetensors")
+    copies = {"model.safetensors": "exported.safetensors", "last.ckpt": "lightning.ckpt"}
+    for name in [*copies, "exported.safetensors", "last.pt"]:
+        shutil.copy(checkpoints.DATA / copies.get(name, name), top / name)
+
+
 def build(top: Path) -> None:
     write_logs(top)
     shutil.make_archive(str(top / "artifact"), "zip", top / "runs")
     shutil.make_archive(str(top / "nightly"), "gztar", top / "runs")
     write_arrays(top)
+    write_checkpoints(top)
     for name, text in TEXT_FILES.items():
         (top / name).parent.mkdir(exist_ok=True)
         (top / name).write_text(text)

@@ -1,0 +1,151 @@
+#include "tensor/pairing.h"
+
+#define MOST_WRAPPERS 16 /* A file with more has paths, such as TensorFlow's, and no wrappers. */
+
+struct wrappers {
+	struct tfev_str items[MOST_WRAPPERS];
+	size_t count;
+};
+
+static enum tfev_status index_names(struct tfev_pairing_side *side, struct tfev_error *err)
+{
+	for (size_t i = 0; i < side->subarrays->count; i++) {
+		const struct tfev_subarray *subarray = &side->subarrays->items[i];
+		const struct tfev_subarray **entry =
+			tfev_map_put(&side->by_name, subarray->name, sizeof(const struct tfev_subarray *));
+
+		if (!entry)
+			return tfev_no_memory(err);
+		if (*entry)
+			return tfev_member_fail(subarray->member, err, "another array has the same name");
+		*entry = subarray;
+	}
+	return TFEV_OK;
+}
+
+bool tfev_pairing_unwrap(const struct tfev_pairing_side *side, struct tfev_str *name)
+{
+	if (tfev_str_common_start(*name, side->wrapper).size < side->wrapper.size)
+		return false;
+	*name = tfev_str_skip(*name, side->wrapper.size);
+	return true;
+}
+
+enum tfev_status tfev_pairing_find(const struct tfev_pairing_side *from, const struct tfev_subarray *subarray,
+                                   const struct tfev_pairing_side *to, const struct tfev_subarray **partner,
+                                   struct tfev_error *err)
+{
+	struct tfev_str name = subarray->name;
+	struct tfev_buf wanted = {0};
+
+	/* A nameless array is called after its file, so its name tells nothing. */
+	bool are_alone = from->subarrays->count == 1 && to->subarrays->count == 1;
+
+	*partner = NULL;
+	if (are_alone && (subarray->member->key.size == 0 || to->subarrays->items->member->key.size == 0))
+		*partner = to->subarrays->items;
+	if (*partner || !tfev_pairing_unwrap(from, &name))
+		return TFEV_OK;
+
+	tfev_buf_add(&wanted, to->wrapper);
+	tfev_buf_add(&wanted, name);
+
+	const struct tfev_subarray *const *entry = tfev_map_find(&to->by_name, tfev_buf_str(&wanted));
+	enum tfev_status status = tfev_buf_status(&wanted, err);
+
+	*partner = entry ? *entry : NULL;
+	tfev_buf_free(&wanted);
+	return status;
+}
+
+static enum tfev_status count_pairs(const struct tfev_pairing *pairing, size_t *count, struct tfev_error *err)
+{
+	const struct tfev_subarray *partner;
+
+	*count = 0;
+	for (size_t i = 0; i < pairing->own.subarrays->count; i++) {
+		TFEV_TRY(tfev_pairing_find(&pairing->own, &pairing->own.subarrays->items[i], &pairing->other,
+		                           &partner, err));
+		*count += partner != NULL;
+	}
+	return TFEV_OK;
+}
+
+/* The empty wrapper, and the first parts of a checkpoint's names. */
+static struct wrappers wrappers_of(const struct tfev_subarrays *subarrays)
+{
+	struct wrappers wrappers = {{TFEV_STR("")}, 1};
+
+	for (size_t i = 0; i < subarrays->count && subarrays->items[i].member->archive->is_checkpoint; i++) {
+		struct tfev_str name = subarrays->items[i].name;
+		const char *slash = memchr(name.data, '/', name.size);
+		struct tfev_str wrapper = slash ? tfev_str_between(name.data, slash + 1) : TFEV_STR("");
+		size_t known = 0;
+
+		while (known < wrappers.count && !tfev_str_equal(wrappers.items[known], wrapper))
+			known++;
+		if (known == MOST_WRAPPERS)
+			return (struct wrappers){{TFEV_STR("")}, 1};
+		wrappers.items[known] = wrapper;
+		wrappers.count += known == wrappers.count;
+	}
+	return wrappers;
+}
+
+static enum tfev_status choose_wrappers(struct tfev_pairing *pairing, struct tfev_env *env,
+                                        struct tfev_error *err)
+{
+	struct wrappers own = wrappers_of(pairing->own.subarrays);
+	struct wrappers other = wrappers_of(pairing->other.subarrays);
+	size_t best = 0; /* A combination of the two. The first is of the empty wrappers. */
+	size_t most = 0;
+	size_t count;
+
+	for (size_t i = 1; i < own.count * other.count; i++) {
+		pairing->own.wrapper = own.items[i / other.count];
+		pairing->other.wrapper = other.items[i % other.count];
+		TFEV_TRY(count_pairs(pairing, &count, err));
+		if (count >= most)
+			best = count > most ? i : 0;
+		most = TFEV_MAX(most, count);
+	}
+	pairing->own.wrapper = own.items[best / other.count];
+	pairing->other.wrapper = other.items[best % other.count];
+	if (most && best == 0)
+		tfev_note(
+			env,
+			"the names would match under more than one key; leave the others out, as with --exclude 'ema/*'");
+	return TFEV_OK;
+}
+
+static void note_wrapper(const struct tfev_pairing_side *side, struct tfev_env *env)
+{
+	if (side->wrapper.size)
+		tfev_note(env,
+		          "%s: only the arrays under \"%.*s\" are compared, since their names match the other file's",
+		          side->subarrays->items->member->archive->name, TFEV_FMT(side->wrapper));
+}
+
+enum tfev_status tfev_pairing_start(struct tfev_pairing *pairing, const struct tfev_subarrays *own,
+                                    const struct tfev_subarrays *other, struct tfev_env *env,
+                                    struct tfev_error *err)
+{
+	size_t count;
+
+	*pairing = (struct tfev_pairing){.own.subarrays = own, .other.subarrays = other};
+	TFEV_TRY(index_names(&pairing->own, err));
+	TFEV_TRY(index_names(&pairing->other, err));
+	TFEV_TRY(count_pairs(pairing, &count, err));
+	if (count == 0)
+		TFEV_TRY(choose_wrappers(pairing, env, err));
+	note_wrapper(&pairing->own, env);
+	note_wrapper(&pairing->other, env);
+	return TFEV_OK;
+}
+
+void tfev_pairing_free(struct tfev_pairing *pairing)
+{
+	tfev_map_free(&pairing->own.by_name);
+	tfev_map_free(&pairing->other.by_name);
+	*pairing = (struct tfev_pairing){0};
+}

@@ -1,0 +1,245 @@
+/* Finds the tensors in a pickle, and names each by the way to it: keys, positions and attributes joined by
+ * "/", and within a module by ".", as its state_dict does. No class is known but by its attributes. */
+#include <inttypes.h>
+
+#include "format/text.h"
+#include "tensor/torch.h"
+
+enum mark {
+	ENTERED = 1, /* The walk is inside the object. */
+	VISITED = 2,
+	BARREN = 4, /* The object holds no tensor, so another way to it need not be followed. */
+};
+
+struct walker {
+	const struct tfev_torch_file *file;
+	struct tfev_buf name;
+	size_t depth;
+	size_t repeats;    /* Items of objects that were entered before, by another way. */
+	size_t name_bytes; /* Over all members. */
+	bool is_lightning;
+};
+
+static enum tfev_status visit(struct walker *walker, struct tfev_pickled *object, struct tfev_error *err);
+
+/* Lightning starts a best score at infinity, in the state of callbacks, loops and schedulers. */
+static bool is_bookkeeping(const struct walker *walker, const struct tfev_member *member)
+{
+	uint64_t count;
+
+	return walker->is_lightning && !tfev_str_starts(member->key, "state_dict/") &&
+	       !tfev_str_starts(member->key, "optimizer_states/") &&
+	       tfev_shape_count(&member->npy.shape, &count) && count == 1;
+}
+
+static enum tfev_status add_tensor(struct walker *walker, const struct tfev_pickled *tensor,
+                                   struct tfev_error *err)
+{
+	struct tfev_archive *archive = walker->file->archive;
+	struct tfev_member member = {.archive = archive, .key = tfev_buf_str(&walker->name)};
+
+	walker->name_bytes += member.key.size;
+	if (walker->name_bytes > TFEV_MAX_DOCUMENT)
+		return tfev_fail(err, TFEV_INVALID, "the names of the tensors pass the limit of %zu MiB",
+		                 TFEV_MAX_DOCUMENT / TFEV_MIB);
+	TFEV_TRY(tfev_arena_keep(&archive->arena, &member.key, err));
+
+	enum tfev_status status = tfev_torch_describe(walker->file, tensor, &member, err);
+
+	if (status == TFEV_INVALID)
+		return tfev_locate(err, status, "array \"%.*s\"", TFEV_FMT(member.key));
+	TFEV_TRY(status);
+	member.may_be_infinite = is_bookkeeping(walker, &member);
+	return TFEV_APPEND(archive->members, member, err);
+}
+
+static bool is_worth_a_visit(const struct tfev_pickled *object)
+{
+	return object && object->type >= TFEV_PICKLED_SEQUENCE && !(object->marks & (ENTERED | BARREN));
+}
+
+/* A key that has no text of its own, such as a tuple, goes by its position. */
+static enum tfev_status extend_name(struct tfev_buf *name, char separator, const struct tfev_pickled *key,
+                                    size_t position, struct tfev_error *err)
+{
+	if (name->size + tfev_pickled_text(key).size > TFEV_MAX_TAG)
+		return tfev_fail(err, TFEV_INVALID, "a name passes the limit of %zu KiB", TFEV_MAX_TAG / TFEV_KIB);
+	if (name->size)
+		tfev_buf_byte(name, separator);
+
+	if (tfev_pickled_text(key).size)
+		tfev_text_add_utf8(name, key->text);
+	else if (tfev_pickled_is(key, TFEV_PICKLED_INTEGER))
+		tfev_buf_printf(name, "%" PRId64, key->integer);
+	else
+		tfev_buf_printf(name, "%zu", position);
+	return tfev_buf_status(name, err);
+}
+
+/* To be called before going through an object's items. */
+static enum tfev_status count_repeats(struct walker *walker, struct tfev_pickled *object,
+                                      struct tfev_error *err)
+{
+	if (!object)
+		return TFEV_OK;
+	if (object->marks & VISITED)
+		walker->repeats += object->items.count;
+	object->marks |= VISITED;
+	if (walker->repeats > TFEV_MAX_PICKLED_REPEATS)
+		return tfev_fail(err, TFEV_INVALID,
+		                 "the pickle's shared references expand past the limit of %d items",
+		                 TFEV_MAX_PICKLED_REPEATS);
+	return TFEV_OK;
+}
+
+/* The Python 2 OrderedDict has its items as the argument [[key, value], ...]. */
+static bool has_pairs(const struct tfev_pickled *object)
+{
+	return tfev_pickled_is(object, TFEV_PICKLED_CALL) && object->items.count == 0 &&
+	       tfev_str_is(tfev_pickled_text(object->callee), "collections.OrderedDict");
+}
+
+static bool is_among(const struct tfev_pickled *key, const struct tfev_pickled *names)
+{
+	for (size_t i = 0; tfev_pickled_at(names, i); i++)
+		if (tfev_str_equal(tfev_pickled_text(key), tfev_pickled_text(tfev_pickled_at(names, i))))
+			return true;
+	return false;
+}
+
+/* How the items of a container are named, and which are left out. */
+struct listing {
+	char separator;
+	bool are_submodules;
+	struct tfev_pickled *left_out; /* A sequence of keys, or NULL. */
+};
+
+static enum tfev_status visit_as(struct walker *walker, struct tfev_pickled *object, char separator,
+                                 struct tfev_error *err);
+
+static enum tfev_status visit_items(struct walker *walker, struct tfev_pickled *container,
+                                    struct listing listing, struct tfev_error *err)
+{
+	bool are_pairs = has_pairs(container);
+	size_t name_size = walker->name.size;
+
+	container = are_pairs ? tfev_pickled_at(container->arguments, 0) : container;
+	TFEV_TRY(count_repeats(walker, container, err));
+
+	for (size_t i = 0, position = 0; container && i < container->items.count; i++, position++) {
+		const struct tfev_pickled *key = container->has_keys ? container->items.items[i++] : NULL;
+		struct tfev_pickled *value = container->items.items[i];
+
+		if (are_pairs) {
+			key = tfev_pickled_at(value, 0);
+			value = tfev_pickled_at(value, 1);
+		}
+		if (!is_worth_a_visit(value))
+			continue;
+		TFEV_TRY(count_repeats(walker, listing.left_out, err));
+		if (is_among(key, listing.left_out))
+			continue;
+		TFEV_TRY(extend_name(&walker->name, listing.separator, key, position, err));
+		TFEV_TRY(visit_as(walker, value, listing.are_submodules ? '.' : '/', err));
+		walker->name.size = name_size;
+	}
+	return TFEV_OK;
+}
+
+static enum tfev_status visit_module(struct walker *walker, struct tfev_pickled *attributes, char separator,
+                                     struct tfev_error *err)
+{
+	struct tfev_pickled *unsaved = tfev_pickled_find(attributes, "_non_persistent_buffers_set");
+
+	/* Before protocol 4, a set is a call with a list. */
+	if (tfev_pickled_is(unsaved, TFEV_PICKLED_CALL))
+		unsaved = tfev_pickled_at(unsaved->arguments, 0);
+
+	TFEV_TRY(count_repeats(walker, attributes, err));
+	TFEV_TRY(visit_items(walker, tfev_pickled_find(attributes, "_parameters"),
+	                     (struct listing){.separator = separator}, err));
+	TFEV_TRY(visit_items(walker, tfev_pickled_find(attributes, "_buffers"),
+	                     (struct listing){.separator = separator, .left_out = unsaved}, err));
+	return visit_items(walker, tfev_pickled_find(attributes, "_modules"),
+	                   (struct listing){.separator = separator, .are_submodules = true}, err);
+}
+
+/* The class is passed over, but not the tensors that its instance holds, or a NaN could hide there. */
+static enum tfev_status visit_content(struct walker *walker, struct tfev_pickled *object, char separator,
+                                      struct tfev_error *err)
+{
+	bool is_call = object->type == TFEV_PICKLED_CALL;
+
+	if (tfev_torch_is_tensor(object))
+		return add_tensor(walker, object, err);
+	if (is_call && tfev_pickled_find(object->state, "_parameters") &&
+	    tfev_pickled_find(object->state, "_modules"))
+		return visit_module(walker, object->state, separator, err);
+
+	size_t before = walker->file->archive->members.count;
+
+	TFEV_TRY(visit_items(walker, object, (struct listing){.separator = '/'}, err));
+
+	/* A dict that offers its items as attributes has them twice. */
+	if (!is_call || has_pairs(object) || walker->file->archive->members.count > before)
+		return TFEV_OK;
+	TFEV_TRY(count_repeats(walker, object->state, err));
+	TFEV_TRY(visit(walker, object->arguments, err));
+	return visit(walker, object->state, err);
+}
+
+/* `separator` goes before the names within the object, if that is a module. */
+static enum tfev_status visit_as(struct walker *walker, struct tfev_pickled *object, char separator,
+                                 struct tfev_error *err)
+{
+	size_t before = walker->file->archive->members.count;
+
+	if (!is_worth_a_visit(object))
+		return TFEV_OK;
+	if (walker->depth == TFEV_MAX_NESTING)
+		return tfev_fail(err, TFEV_INVALID, "the pickle is nested deeper than the limit of %d",
+		                 TFEV_MAX_NESTING);
+
+	object->marks |= ENTERED;
+	walker->depth++;
+	TFEV_TRY(visit_content(walker, object, separator, err));
+	walker->depth--;
+	object->marks &= (uint8_t)~ENTERED;
+	object->marks |= walker->file->archive->members.count == before ? BARREN : 0;
+	return TFEV_OK;
+}
+
+static enum tfev_status visit(struct walker *walker, struct tfev_pickled *object, struct tfev_error *err)
+{
+	return visit_as(walker, object, '/', err);
+}
+
+/* An integer at the top, such as "global_step", may be the checkpoint's step. */
+static enum tfev_status add_integers(struct tfev_archive *archive, const struct tfev_pickled *root,
+                                     struct tfev_error *err)
+{
+	const size_t most_items = 2000; /* A larger dict is data, such as a vocabulary. */
+
+	for (size_t i = 0; root->has_keys && root->items.count <= most_items && i < root->items.count; i += 2) {
+		struct tfev_str key = tfev_pickled_text(root->items.items[i]);
+		const struct tfev_pickled *value = root->items.items[i + 1];
+
+		if (key.size == 0 || key.size > TFEV_KIB || value->type != TFEV_PICKLED_INTEGER)
+			continue;
+		TFEV_TRY(tfev_archive_add(archive, key, &(struct tfev_shape){0}, &(double){(double)value->integer}, 1,
+		                          err));
+		TFEV_LAST(archive->members).is_setting = true;
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_torch_walk(const struct tfev_torch_file *file, struct tfev_pickled *root,
+                                 struct tfev_error *err)
+{
+	struct walker walker = {.file = file,
+	                        .is_lightning = tfev_pickled_find(root, "pytorch-lightning_version") != NULL};
+	enum tfev_status status = visit(&walker, root, err);
+
+	tfev_buf_free(&walker.name);
+	return status == TFEV_OK ? add_integers(file->archive, root, err) : status;
+}
