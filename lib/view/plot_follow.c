@@ -110,7 +110,7 @@ static bool may_pass(enum tfev_status status)
 	return status == TFEV_INVALID || status == TFEV_IO;
 }
 
-/* Opens the log anew, as a look neither converts other formats nor derives scalars. */
+/* Opens the log anew, as a look derives no scalars. */
 static enum tfev_status draw(struct follower *follower, struct tfev_error *err)
 {
 	struct tfev_log log;
@@ -141,18 +141,40 @@ static enum tfev_status look(struct follower *follower, struct tfev_log *log, st
 		tfev_map_free(&follower->warnings);
 		follower->warnings_sent = 0;
 	}
-	TFEV_TRY(tfev_log_open(log, query, UNSETTLED_LOG | TFEV_LOG_FOLLOWED, &follower->env, err));
-	if (log->pipes.count)
-		return tfev_fail(err, TFEV_USAGE, "--follow reads the log again and again, so it cannot be a pipe");
 
-	uint64_t fingerprint = fingerprint_of(log, follower->out);
+	/* If the log cannot be opened yet, as a table without rows cannot, the drawing says so. */
+	enum tfev_status status =
+		tfev_log_open(log, query, UNSETTLED_LOG | TFEV_LOG_FOLLOWED, &follower->env, err);
+
+	if (status != TFEV_OK && !may_pass(status))
+		return status;
+
+	bool is_absent = status == TFEV_OK && log->runs_found == 0;
+	uint64_t fingerprint =
+		status == TFEV_OK ? fingerprint_of(log, follower->out) : tfev_hash(tfev_str(err->message), 0);
 	bool has_changed = !follower->has_looked || fingerprint != follower->fingerprint;
 
-	if (!follower->has_looked && log->runs_found == 0)
+	if (!follower->has_looked && is_absent)
 		tfev_note(follower->outer, "%s: no event file yet; waiting for one", query->logs.items[0]);
 	follower->has_looked = true;
 	follower->fingerprint = fingerprint;
-	return has_changed && log->runs_found ? draw(follower, err) : TFEV_OK;
+	return has_changed && !is_absent ? draw(follower, err) : TFEV_OK;
+}
+
+static enum tfev_status check_options(const struct tfev_plot_options *options, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_plot_check_options(options, err));
+	if (tfev_is_dash(options->path))
+		return tfev_fail(err, TFEV_USAGE, "--follow replaces the picture, so -o must name a file");
+	for (size_t i = 0; i < options->query.logs.count; i++) {
+		const char *log = options->query.logs.items[i];
+		struct stat info;
+
+		if (tfev_is_dash(log) || (stat(log, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode)))
+			return tfev_fail(err, TFEV_USAGE,
+			                 "%s: --follow reads the log again and again, so it cannot be a pipe", log);
+	}
+	return TFEV_OK;
 }
 
 enum tfev_status tfev_plot_follow(const struct tfev_plot_options *options, struct tfev_sink *out,
@@ -164,10 +186,8 @@ enum tfev_status tfev_plot_follow(const struct tfev_plot_options *options, struc
 	                            .out = out,
 	                            .measure_window = options->path ? NULL : measure_window,
 	                            .outer = env};
-	enum tfev_status status = tfev_plot_check_options(options, err);
+	enum tfev_status status = check_options(options, err);
 
-	if (status == TFEV_OK && tfev_is_dash(options->path))
-		status = tfev_fail(err, TFEV_USAGE, "--follow replaces the picture, so -o must name a file");
 	while (status == TFEV_OK) {
 		struct tfev_log log = {0};
 		double start = tfev_monotonic();

@@ -287,8 +287,9 @@ class TestFollow:
         assert result.out == tfev("plot", "log", "--tag", "x").out and "unfinished" not in result.err
 
     def test_it_replaces_a_picture_and_reads_a_table_too(self, tfev):
-        Path("log.csv").write_text("step,x\n0,1\n")
-        tfev.start("plot", "log.csv", "--follow", "-o", "live.svg")
+        Path("log.csv").write_text("step,x")
+        tfev.start("plot", "log.csv", "--follow", "-o", "live.svg").wait_for("waiting")
+        ev.append("log.csv", b"\n0,1\n")
         wait_until(Path("live.svg").exists)
         ev.append("log.csv", b"1,5\n")
         wait_until(lambda: "5 at step 1" in Path("live.svg").read_text())
