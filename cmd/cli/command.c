@@ -4,7 +4,7 @@
 
 /* Each is defined in the file of its name. */
 extern const struct cli_command cmd_scalar, cmd_histogram, cmd_image, cmd_text, cmd_hparams, cmd_import,
-	cmd_summarize;
+	cmd_summarize, cmd_audio, cmd_pr_curve, cmd_embedding;
 extern const struct cli_command cmd_inspect, cmd_dump, cmd_get, cmd_compare, cmd_extract, cmd_plot,
 	cmd_report;
 extern const struct cli_command cmd_verify, cmd_check, cmd_diff, cmd_watch;
@@ -12,7 +12,8 @@ extern const struct cli_command cmd_merge, cmd_edit, cmd_reduce, cmd_repair;
 
 const struct cli_section cli_sections[] = {
 	{"Write",
-     {&cmd_scalar, &cmd_import, &cmd_histogram, &cmd_image, &cmd_summarize, &cmd_text, &cmd_hparams}},
+     {&cmd_scalar, &cmd_import, &cmd_histogram, &cmd_image, &cmd_summarize, &cmd_text, &cmd_hparams,
+      &cmd_audio, &cmd_pr_curve, &cmd_embedding}},
 	{"Read", {&cmd_inspect, &cmd_dump, &cmd_get, &cmd_compare, &cmd_extract, &cmd_plot, &cmd_report}},
 	{"Judge", {&cmd_verify, &cmd_check, &cmd_diff, &cmd_watch}},
 	{"Rewrite", {&cmd_merge, &cmd_edit, &cmd_reduce, &cmd_repair}},

@@ -82,7 +82,7 @@ struct cli_command {
 
 struct cli_section {
 	const char *title;
-	const struct cli_command *commands[8]; /* The list of commands ends with NULL. */
+	const struct cli_command *commands[12]; /* The list of commands ends with NULL. */
 };
 
 /* Every command, as `tfev help` lists them. Ends with a zeroed section. */

@@ -3,6 +3,7 @@
 #include "source/source.h"
 #include "view/sheet.h"
 #include "view/written.h"
+#include "write/names.h"
 
 const char *const cli_sheet_formats[] = {"table",    "csv",   "tsv",     "json", "jsonl",
                                          "markdown", "latex", "parquet", NULL};
@@ -90,21 +91,26 @@ enum tfev_status cli_check_binary_output(const struct cli *cli, const char *path
 	return TFEV_OK;
 }
 
-enum tfev_status cli_open_writer(struct cli *cli, struct tfev_write_options *options,
-                                 struct tfev_writer *writer, struct tfev_error *err)
+enum tfev_status cli_settle_output(struct cli *cli, struct tfev_write_options *options,
+                                   struct tfev_error *err)
 {
 	const char *usual = getenv("TFEV_RUN");
 
 	options->out = &cli->out;
 	if (!options->path && usual && *usual)
 		options->path = usual;
-	TFEV_TRY(tfev_writer_open(writer, options, &cli->env, err));
-
-	if (options->dry_run)
-		return TFEV_OK;
-	if (!options->path)
+	if (!options->path && !options->dry_run)
 		return tfev_fail(err, TFEV_USAGE, "name the run to write to with -o RUN, or set TFEV_RUN");
-	return cli_check_binary_output(cli, options->path, err);
+	return options->path ? tfev_check_run_path(options->path, err) : TFEV_OK;
+}
+
+enum tfev_status cli_open_writer(struct cli *cli, struct tfev_write_options *options,
+                                 struct tfev_writer *writer, struct tfev_error *err)
+{
+	*writer = (struct tfev_writer){0};
+	TFEV_TRY(cli_settle_output(cli, options, err));
+	TFEV_TRY(tfev_writer_open(writer, options, &cli->env, err));
+	return options->dry_run ? TFEV_OK : cli_check_binary_output(cli, options->path, err);
 }
 
 enum tfev_status cli_close_writer(struct tfev_writer *writer, enum tfev_status status, struct tfev_error *err)

@@ -39,6 +39,10 @@ extern const char *const cli_verdict_formats[];
 	CLI_FLAG(0, "system-stats", field, "also read W&B's system statistics, as system/...")
 #define CLI_DRY_RUN(field) CLI_FLAG('n', "dry-run", field, "say what would be done, and write nothing")
 
+/* Takes the run from $TFEV_RUN unless -o names one, and fails if there is none that can be used. */
+TFEV_MUST_USE enum tfev_status cli_settle_output(struct cli *cli, struct tfev_write_options *options,
+                                                 struct tfev_error *err);
+
 /* Settles where the output goes, and opens the writer. Pass the outcome of the work, or of this, to
  * cli_close_writer, which commits if all went well. */
 TFEV_MUST_USE enum tfev_status cli_open_writer(struct cli *cli, struct tfev_write_options *options,

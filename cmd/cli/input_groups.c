@@ -11,8 +11,7 @@ const struct cli_option cli_column_options[] = {
 	CLI_VALUE(0, "key", "GLOB", cli_words, keys, "only these columns or arrays (repeatable)"),
 	CLI_VALUE('x', "exclude", "GLOB", cli_words, excludes, "not these columns or arrays (repeatable)"),
 	CLI_VALUE(0, "name", "TAG", cli_text, name, "the tag, if there is one column or array"),
-	CLI_VALUE(0, "step-col", "NAME", cli_text, step_column,
-              "the column or array that has the steps, or none"),
+	CLI_STEP_COLUMN(step_column),
 	{0},
 };
 
@@ -33,9 +32,9 @@ const struct cli_option cli_dialect_options[] = {
 const struct cli_option cli_array_options[] = {
 	CLI_GROUP(cli_column_options, table),
 	CLI_VALUE(0, "layout", "AXES", cli_choice, layout, "the order of the axes", .choices = tfev_layout_names),
-	CLI_VALUE(0, "slice", "SLICE", cli_text, slice, "take a part, as NumPy writes it: 0,...,:3"),
+	CLI_SLICE(slice),
 	CLI_VALUE(0, "split", "PARTS", cli_text, split, "split along the channels: rgb=0:3,depth=3:4"),
-	CLI_VALUE(0, "rescale", "A:B=C:D", cli_text, rescale, "map one range of values to another"),
+	CLI_RESCALE(rescale),
 	CLI_FLAG(0, "gray", gray, "turn RGB into gray"),
 	CLI_VALUE(0, "dtype", "TYPE", cli_choice, dtype, "the type of void arrays", .choices = void_types),
 	CLI_GROUP(cli_dialect_options, table),

@@ -6,6 +6,8 @@
 #include "proto/event.pb-c.h"
 #include "record/frame.h"
 
+#define TENSOR_OF_FLOATS 1 /* A value of the DataType of TensorFlow. */
+
 void tfev_encode_scalar(struct tfev_buf *values, struct tfev_str tag, float value)
 {
 	char *out = tfev_buf_room(values, tag.size + 2 * (size_t)TFEV_VARINT_ROOM + 7);
@@ -103,6 +105,52 @@ void tfev_encode_image(struct tfev_buf *values, struct tfev_str tag, const struc
 	value.payload_case = TFEV__VALUE__PAYLOAD_IMAGE;
 	value.image = &proto;
 	add_value(values, tag, &value);
+}
+
+void tfev_encode_audio(struct tfev_buf *values, struct tfev_str tag, const struct tfev_audio *audio)
+{
+	Tfev__Value value = TFEV__VALUE__INIT;
+	Tfev__Audio proto = TFEV__AUDIO__INIT;
+
+	proto.has_sample_rate = proto.has_num_channels = proto.has_length_frames = true;
+	proto.has_encoded_audio_string = proto.has_content_type = true;
+	proto.sample_rate = (float)audio->sample_rate;
+	proto.num_channels = audio->channels;
+	proto.length_frames = audio->frames;
+	proto.encoded_audio_string = tfev_to_proto(audio->encoded);
+	proto.content_type = tfev_to_proto(TFEV_STR("audio/wav"));
+
+	value.payload_case = TFEV__VALUE__PAYLOAD_AUDIO;
+	value.audio = &proto;
+	add_value(values, tag, &value);
+}
+
+void tfev_encode_pr_curve(struct tfev_buf *values, struct tfev_str tag, const float *rows, size_t thresholds)
+{
+	Tfev__Value value = TFEV__VALUE__INIT;
+	Tfev__Tensor tensor = TFEV__TENSOR__INIT;
+	Tfev__Shape shape = TFEV__SHAPE__INIT;
+	Tfev__Dimension height = TFEV__DIMENSION__INIT;
+	Tfev__Dimension width = TFEV__DIMENSION__INIT;
+	Tfev__Dimension *dimensions[] = {&height, &width};
+	char content[1 + TFEV_VARINT_ROOM] = {0x10}; /* The plugin's field num_thresholds. */
+
+	height.has_size = width.has_size = true;
+	height.size = 6;
+	width.size = (int64_t)thresholds;
+	shape.n_dim = TFEV_COUNT(dimensions);
+	shape.dim = dimensions;
+
+	tensor.has_dtype = true;
+	tensor.dtype = TENSOR_OF_FLOATS;
+	tensor.tensor_shape = &shape;
+	tensor.n_float_val = (size_t)height.size * thresholds;
+	tensor.float_val = (float *)rows;
+
+	value.payload_case = TFEV__VALUE__PAYLOAD_TENSOR;
+	value.tensor = &tensor;
+	add_plugin_value(values, tag, value, "pr_curves",
+	                 tfev_str_between(content, tfev_wire_print_varint(content + 1, thresholds)));
 }
 
 void tfev_encode_text(struct tfev_buf *values, struct tfev_str tag, struct tfev_str text)

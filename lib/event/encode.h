@@ -21,7 +21,13 @@ void tfev_encode_double_scalar(struct tfev_buf *values, struct tfev_str tag, dou
 void tfev_encode_histogram(struct tfev_buf *values, struct tfev_str tag,
                            const struct tfev_histogram *histogram);
 void tfev_encode_image(struct tfev_buf *values, struct tfev_str tag, const struct tfev_image *image);
+void tfev_encode_audio(struct tfev_buf *values, struct tfev_str tag,
+                       const struct tfev_audio *audio); /* WAV. */
 void tfev_encode_text(struct tfev_buf *values, struct tfev_str tag, struct tfev_str text);
+
+/* `rows` is six rows with a number for each threshold: true and false positives, true and false negatives,
+ * precision and recall. */
+void tfev_encode_pr_curve(struct tfev_buf *values, struct tfev_str tag, const float *rows, size_t thresholds);
 
 /* A run's hparams, from a map of names to struct tfev_hparam. */
 TFEV_MUST_USE enum tfev_status tfev_encode_hparams(struct tfev_buf *values, const struct tfev_map *hparams,

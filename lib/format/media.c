@@ -107,6 +107,8 @@ static struct tfev_media identify_gif(struct tfev_str bytes)
 	return media;
 }
 
+#define UNKNOWN_WAV_SIZE 0x7FFF0000
+
 static struct tfev_media identify_wav(struct tfev_str bytes)
 {
 	struct tfev_media media = {.extension = "wav"};
@@ -121,7 +123,13 @@ static struct tfev_media identify_wav(struct tfev_str bytes)
 			media.sample_rate = tfev_load32(chunk + 12);
 			frame_size = tfev_load16(chunk + 20);
 		} else if (memcmp(chunk, "data", 4) == 0 && frame_size) {
-			media.frames = size / frame_size;
+			uint64_t left = bytes.size - at - 8;
+
+			/* A program that writes to a pipe cannot know the size, and claims about 2 or 4 GiB. */
+			bool is_open_ended = size >= UNKNOWN_WAV_SIZE && size > left;
+
+			media.frames = (uint32_t)((is_open_ended ? left : size) / frame_size);
+			media.complete = (is_open_ended || size <= left) && media.channels && media.sample_rate;
 		}
 		at += 8 + (uint64_t)size + size % 2;
 	}
@@ -151,4 +159,23 @@ struct tfev_media tfev_media_identify(struct tfev_str bytes)
 	if (tfev_str_starts(bytes, "<svg") || tfev_str_starts(bytes, "<?xml"))
 		return (struct tfev_media){.extension = "svg"};
 	return (struct tfev_media){.extension = "bin"};
+}
+
+void tfev_wav_add_header(struct tfev_buf *out, const struct tfev_media *media)
+{
+	uint64_t frame_size = 2 * (uint64_t)media->channels;
+	uint64_t data_size = frame_size * media->frames;
+
+	tfev_buf_text(out, "RIFF");
+	tfev_buf_little_endian(out, 36 + data_size, 4); /* All that follows. */
+	tfev_buf_text(out, "WAVEfmt ");
+	tfev_buf_little_endian(out, 16, 4); /* The size of this chunk. */
+	tfev_buf_little_endian(out, 1, 2);  /* Plain integers. */
+	tfev_buf_little_endian(out, media->channels, 2);
+	tfev_buf_little_endian(out, media->sample_rate, 4);
+	tfev_buf_little_endian(out, frame_size * media->sample_rate, 4);
+	tfev_buf_little_endian(out, frame_size, 2);
+	tfev_buf_little_endian(out, 16, 2); /* Bits in a sample. */
+	tfev_buf_text(out, "data");
+	tfev_buf_little_endian(out, data_size, 4);
 }

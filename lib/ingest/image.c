@@ -80,11 +80,7 @@ static enum tfev_status open_tags(struct imager *imager, struct tfev_str name, s
 	struct tfev_tag_writer *tag_writer;
 
 	for (size_t i = 0; i < count; i++) {
-		imager->out.tag.size = 0;
-		tfev_buf_add(&imager->out.tag, name);
-		if (is_batch)
-			tfev_buf_printf(&imager->out.tag, "/%zu", i);
-		TFEV_TRY(tfev_snapshot_open_tag(&imager->out, name, TFEV_IMAGE, &tag_writer, err));
+		TFEV_TRY(tfev_snapshot_open_batch_tag(&imager->out, name, is_batch, i, TFEV_IMAGE, &tag_writer, err));
 		TFEV_TRY(TFEV_APPEND(imager->tag_writers, tag_writer, err));
 	}
 	return TFEV_OK;
@@ -135,7 +131,7 @@ static enum tfev_status plan_snapshot(struct imager *imager, const struct tfev_s
 {
 	imager->tag_writers.count = imager->next_subarray = imager->painted = imager->written = 0;
 	tfev_snapshot_begin(&imager->out, snapshot);
-	if (snapshot->archive.picture.size)
+	if (snapshot->archive.media.size)
 		TFEV_TRY(open_tags(imager, snapshot->name, 1, false, err));
 	for (size_t i = 0; i < snapshot->subarrays.count; i++)
 		TFEV_TRY(plan_subarray(imager, &snapshot->subarrays.items[i], err));
@@ -178,7 +174,7 @@ static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot
                                        struct tfev_error *err)
 {
 	struct imager *imager = context;
-	struct tfev_str file = snapshot->archive.picture;
+	struct tfev_str file = snapshot->archive.media;
 	bool is_old;
 
 	TFEV_TRY(plan_snapshot(imager, snapshot, err));

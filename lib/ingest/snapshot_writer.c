@@ -99,6 +99,17 @@ enum tfev_status tfev_snapshot_open_tag(struct tfev_snapshot_writer *out, struct
 	return status == TFEV_INVALID ? tfev_locate(err, status, "%s", file) : status;
 }
 
+enum tfev_status tfev_snapshot_open_batch_tag(struct tfev_snapshot_writer *out, struct tfev_str name,
+                                              bool is_batch, size_t index, enum tfev_kind kind,
+                                              struct tfev_tag_writer **tag_writer, struct tfev_error *err)
+{
+	out->tag.size = 0;
+	tfev_buf_add(&out->tag, name);
+	if (is_batch)
+		tfev_buf_printf(&out->tag, "/%zu", index);
+	return tfev_snapshot_open_tag(out, name, kind, tag_writer, err);
+}
+
 enum tfev_status tfev_snapshot_choose_step(struct tfev_snapshot_writer *out, struct tfev_error *err)
 {
 	return out->snapshot->step.given ? TFEV_OK : tfev_step_choose(out->writer, &out->finder, &out->step, err);

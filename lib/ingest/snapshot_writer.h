@@ -1,5 +1,5 @@
-/* What `summarize`, `histogram` and `image` share: opens the tags of each snapshot, sees that no two arrays
- * share a tag, and chooses the step and the time. */
+/* What the commands that write points from arrays share: opens the tags of each snapshot, sees that no two
+ * arrays share a tag, and chooses the step and the time. */
 #ifndef TFEV_INGEST_SNAPSHOT_WRITER_H
 #define TFEV_INGEST_SNAPSHOT_WRITER_H
 
@@ -40,6 +40,13 @@ TFEV_MUST_USE enum tfev_status tfev_snapshot_open_tag(struct tfev_snapshot_write
                                                       struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_snapshot_choose_step(struct tfev_snapshot_writer *out,
                                                          struct tfev_error *err);
+
+/* Opens the tag NAME, or for one of a batch NAME/INDEX. */
+TFEV_MUST_USE enum tfev_status tfev_snapshot_open_batch_tag(struct tfev_snapshot_writer *out,
+                                                            struct tfev_str name, bool is_batch, size_t index,
+                                                            enum tfev_kind kind,
+                                                            struct tfev_tag_writer **tag_writer,
+                                                            struct tfev_error *err);
 
 /* Whether --new-only is sure to leave out the points of all these tags, so that their arrays need not be
  * read. If so, the points count as skipped. A tag writer may be NULL. */

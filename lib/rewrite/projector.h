@@ -7,8 +7,7 @@
 #define TFEV_REWRITE_PROJECTOR_H
 
 #include "rewrite/file_copier.h"
-
-#define TFEV_PROJECTOR_CONFIG "projector_config.pbtxt"
+#include "write/projector_config.h"
 
 /* Set `copier`; the rest starts zeroed. */
 struct tfev_projector {

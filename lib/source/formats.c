@@ -35,6 +35,11 @@ static bool is_checkpoint(struct tfev_str start, const char *name)
 	return tfev_is_safetensors(start) || tfev_is_legacy_torch(start) || tfev_is_shard_index(start, name);
 }
 
+static bool is_wav(struct tfev_str start, const char *name)
+{
+	return strcmp(tfev_media_identify(start).extension, "wav") == 0;
+}
+
 static bool is_pickle(struct tfev_str start, const char *name)
 {
 	return tfev_str_starts(start, "\x80") && start.size > 1 && start.data[1] >= 2 && start.data[1] <= 5 &&
@@ -64,6 +69,8 @@ static const struct tfev_source_format formats[] = {
 	{TFEV_FAMILY_OTHER, .matches = is_pickle, .tests_stored_bytes = true,
      .refusal =
          "this is a Python pickle, but not one from torch.save; save its arrays as npz or safetensors"},
+	{TFEV_FAMILY_SOUND, .matches = is_wav, .tests_stored_bytes = true,
+     .refusal = "this is a sound; `tfev audio` stores those"},
 	{TFEV_FAMILY_EVENT_FILE, .matches = is_event_file,
      .refusal = "this is an event file already; `tfev merge` joins logs"},
 	{TFEV_FAMILY_OTHER, .matches = is_other_picture,

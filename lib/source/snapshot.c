@@ -21,34 +21,39 @@ struct input {
 	struct tfev_optional_integer step; /* From its name or its step array, to put the files in order. */
 };
 
-static enum tfev_status load_picture(struct tfev_archive *archive, struct tfev_source *source,
-                                     struct tfev_error *err)
+static enum tfev_status load_media(struct tfev_archive *archive, struct tfev_source *source,
+                                   struct tfev_error *err)
 {
 	struct tfev_buf bytes = {0};
 	enum tfev_status status = tfev_stream_read_all(&source->text.stream, &bytes, err);
 
 	archive->name = source->name;
 	if (status == TFEV_OK)
-		status = tfev_arena_take(&archive->arena, &bytes, &archive->picture, err);
+		status = tfev_arena_take(&archive->arena, &bytes, &archive->media, err);
 	tfev_buf_free(&bytes);
-	if (status == TFEV_OK && !tfev_media_identify(archive->picture).complete)
-		return tfev_fail(err, TFEV_INVALID, "%s: byte %zu: the picture is cut short or damaged",
-		                 archive->name, archive->picture.size);
+	if (status == TFEV_OK && !tfev_media_identify(archive->media).complete)
+		return tfev_fail(err, TFEV_INVALID, "%s: byte %zu: the %s is cut short or damaged", archive->name,
+		                 archive->media.size,
+		                 source->format->family == TFEV_FAMILY_SOUND ? "sound" : "picture");
 	return status;
 }
 
 static enum tfev_status load_archive(struct tfev_archive *archive, struct tfev_source *source,
-                                     bool as_picture, struct tfev_error *err)
+                                     const struct tfev_series_reader *reader, struct tfev_error *err)
 {
 	enum tfev_format_family family = source->format->family;
 
 	if (family == TFEV_FAMILY_ARRAYS)
 		return tfev_archive_open(archive, &source->text.stream, err);
 	if (family == TFEV_FAMILY_TEXT)
-		return tfev_archive_from_text(archive, &source->text, &source->options->table, as_picture,
+		return tfev_archive_from_text(archive, &source->text, &source->options->table, reader->as_pictures,
 		                              source->env, err);
-	return family == TFEV_FAMILY_PICTURE && as_picture ? load_picture(archive, source, err)
-	                                                   : tfev_source_refuse(source, err);
+	if ((family == TFEV_FAMILY_PICTURE && reader->as_pictures) ||
+	    (family == TFEV_FAMILY_SOUND && reader->as_sounds))
+		return load_media(archive, source, err);
+	if (reader->as_sounds && !source->format->refusal)
+		return tfev_fail(err, TFEV_INVALID, "%s: a sound file must be WAV; convert it first", source->name);
+	return tfev_source_refuse(source, err);
 }
 
 static enum tfev_status open_archive(struct tfev_archive *archive, const struct tfev_series_reader *reader,
@@ -63,7 +68,7 @@ static enum tfev_status open_archive(struct tfev_archive *archive, const struct 
 	enum tfev_status status = tfev_source_open(&source, path, &options, reader->selector.env, err);
 
 	if (status == TFEV_OK && (any_format || source.format->family == TFEV_FAMILY_ARRAYS))
-		status = load_archive(archive, &source, reader->as_pictures, err);
+		status = load_archive(archive, &source, reader, err);
 	tfev_source_close(&source);
 	return status;
 }
@@ -189,8 +194,8 @@ static enum tfev_status select_members(struct tfev_snapshot *snapshot, const str
 		                     member->key.size && !options->name ? tfev_key_name(member->key) : snapshot->name,
 		                     &snapshot->subarrays, archive, err));
 	}
-	return count || archive->picture.size ? warn_of_unmatched_keys(archive, selector, err)
-	                                      : refuse_no_subarray(archive, &options->keys, err);
+	return count || archive->media.size ? warn_of_unmatched_keys(archive, selector, err)
+	                                    : refuse_no_subarray(archive, &options->keys, err);
 }
 
 static enum tfev_status name_snapshot(struct tfev_snapshot *snapshot, const char *given,
@@ -351,8 +356,9 @@ enum tfev_status tfev_snapshots_each(const struct tfev_series_reader *reader, co
 		if (status == TFEV_OK && i == 0)
 			note_step(snapshot, reader, &inputs[i], paths->count);
 		if (status == TFEV_OK)
-			status = tfev_snapshot_is_grouped(snapshot) ? tfev_groups_each(snapshot, each, context, err)
-			                                            : each(context, snapshot, err);
+			status = tfev_snapshot_is_grouped(snapshot) && !reader->leaves_grouping
+			             ? tfev_groups_each(snapshot, each, context, err)
+			             : each(context, snapshot, err);
 		tfev_snapshot_close(reader->keeps_previous ? previous : snapshot);
 	}
 	tfev_snapshot_close(&snapshots[0]);

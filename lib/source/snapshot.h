@@ -8,7 +8,7 @@
 struct tfev_snapshot {
 	struct tfev_archive archive;
 	struct tfev_subarrays subarrays;
-	struct tfev_str name; /* For a picture or a nameless array: --name, or from the file's name. */
+	struct tfev_str name; /* For a picture, a sound or a nameless array: --name, or from the file's name. */
 	struct tfev_optional_integer step; /* From a step array, or from the file's name. */
 	const struct tfev_member *step_member;
 	int64_t *steps; /* All elements of step_member. */
@@ -20,10 +20,11 @@ struct tfev_snapshot {
 
 struct tfev_series_reader {
 	struct tfev_selector selector;
-	bool as_pictures;
-	bool step_is_given;    /* --step is given, so no step is looked for. */
+	bool as_pictures, as_sounds; /* Files of that kind are accepted too. */
+	bool step_is_given;          /* --step is given, so no step is looked for. */
 	bool numbers_any_file; /* The name of any file may have the step, and not only that of an npz file. */
 	bool keeps_previous;
+	bool leaves_grouping; /* A snapshot with a step for each row is passed on whole. */
 };
 
 /* Opens one file, without looking for a step in its name. A nameless array is named after the file

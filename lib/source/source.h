@@ -116,6 +116,7 @@ struct tfev_source_format {
 		TFEV_FAMILY_EVENT_FILE,
 		TFEV_FAMILY_ARRAYS, /* tensor/archive.h opens these. */
 		TFEV_FAMILY_PICTURE,
+		TFEV_FAMILY_SOUND,
 		TFEV_FAMILY_TEXT,
 		TFEV_FAMILY_TRACKER, /* Its runs may lie in many files. */
 	} family;

@@ -218,10 +218,26 @@ static enum tfev_status parse_block(void *shared, void *job, struct tfev_error *
 	                                              : parse_lines(table, block, err);
 }
 
+static void read_booleans(struct tfev_rows *rows)
+{
+	for (size_t i = 0; i < rows->entries.count; i++) {
+		struct tfev_entry *entry = &rows->entries.items[i];
+		bool is_true = tfev_str_is_caseless(entry->text, "true");
+
+		if (is_true || tfev_str_is_caseless(entry->text, "false")) {
+			entry->text = is_true ? TFEV_STR("1") : TFEV_STR("0");
+			entry->number = is_true;
+			entry->is_number = true;
+		}
+	}
+}
+
 static enum tfev_status deliver_rows(void *shared, struct tfev_rows *rows, struct tfev_error *err)
 {
 	struct pass *pass = shared;
 
+	if (pass->table->options->has_booleans)
+		read_booleans(rows);
 	for (size_t i = 0; i < rows->rows.count; i++) {
 		struct tfev_row *row = &rows->rows.items[i];
 		enum tfev_status status = tfev_columns_bind(pass->table, rows, row, err);

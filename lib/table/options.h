@@ -31,6 +31,7 @@ struct tfev_table_options {
 	enum tfev_date_order date_order;
 	bool skip_bad;
 	bool holds_arrays;  /* The cells are the elements of arrays, so only a name makes a column the step. */
+	bool has_booleans;  /* The words true and false are the numbers 1 and 0. */
 	bool may_grow;      /* The file is still being written, so a last line without a line end is left out. */
 	bool step_is_given; /* --step is given, so no step column is looked for. */
 	bool time_is_given; /* --time is given, so no time column is looked for. */

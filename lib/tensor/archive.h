@@ -17,6 +17,7 @@ struct tfev_member {
 	bool may_be_infinite; /* Infinity here is a value's usual start, as for a best score, and no fault. */
 
 	const char *memory;   /* The elements, if they are not in the file. */
+	bool lacks_rows;      /* For a table's column: it has no cell in some row where another column has one. */
 	const int64_t *steps; /* For a table's column that is grouped by step: one for each element. */
 
 	const char *shard; /* The path of the file that has the bytes, unless that is the archive's. */
@@ -36,7 +37,7 @@ struct tfev_archive {
 	bool is_checkpoint;
 	bool is_table; /* The members are the columns that the options picked, without the step. */
 	TFEV_VEC(struct tfev_member) members;
-	struct tfev_str picture; /* Instead of members: a PNG, JPEG or GIF file. */
+	struct tfev_str media; /* Instead of members: a PNG, JPEG, GIF or WAV file. */
 	struct tfev_arena arena;
 };
 

@@ -13,6 +13,7 @@ struct loader {
 	struct tfev_table_options options;
 	struct tfev_table table;
 	struct tfev_map arrays; /* From tags to struct array. */
+	size_t rows_with_values;
 
 	/* For a single array. */
 	TFEV_VEC(double) values;
@@ -80,6 +81,7 @@ static enum tfev_status add_to_columns(void *context, const struct tfev_metric_r
 
 	if (needs_step && !row->step.given)
 		return tfev_fail(err, TFEV_INVALID, "the row has values but no step");
+	loader->rows_with_values += row->values.count > 0;
 	for (size_t i = 0; i < row->values.count; i++) {
 		const struct tfev_metric *value = &row->values.items[i];
 		struct tfev_str name = tfev_metric_tag(&loader->table, value);
@@ -114,8 +116,12 @@ static enum tfev_status load_columns(struct loader *loader, struct tfev_error *e
 	const struct tfev_map *columns = &loader->arrays;
 
 	TFEV_TRY(tfev_table_read(&loader->table, add_to_columns, loader, err));
-	for (size_t i = 0; i < columns->count; i++)
-		TFEV_TRY(add_array(loader->archive, columns->items[i].key, columns->items[i].value, err));
+	for (size_t i = 0; i < columns->count; i++) {
+		const struct array *array = columns->items[i].value;
+
+		TFEV_TRY(add_array(loader->archive, columns->items[i].key, array, err));
+		TFEV_LAST(loader->archive->members).lacks_rows = array->values.count < loader->rows_with_values;
+	}
 	return TFEV_OK;
 }
 

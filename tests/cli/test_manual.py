@@ -74,10 +74,10 @@ def without_value(heading):
 
 class TestOptions:
     def test_each_command_has_a_page_and_each_page_a_command(self, tfev):
-        listed = re.findall(r"^  ([a-z]+)  ", tfev("help").out, re.M)
+        listed = re.findall(r"^  ([a-z][a-z-]*)  ", tfev("help").out, re.M)
         assert sorted(listed) == COMMANDS
         assert {name for name in PAGES if name.endswith(".1")} == {"tfev.1", *map(page_of, COMMANDS)}
-        assert re.findall(r"^tfev-(\w+)\(1\)$", manual.section("tfev.1", "COMMANDS"), re.M) == listed
+        assert re.findall(r"^tfev-([\w-]+)\(1\)$", manual.section("tfev.1", "COMMANDS"), re.M) == listed
 
     @pytest.mark.parametrize("command", COMMANDS)
     def test_a_page_has_the_options_of_its_command_and_no_others(self, tfev, command):

@@ -8,7 +8,7 @@ import pytest
 from support import events as ev
 
 COMMANDS = """scalar histogram image text hparams import summarize inspect dump get compare extract
-plot report verify check diff watch merge edit reduce repair""".split()
+plot report verify check diff watch merge edit reduce repair audio pr-curve embedding""".split()
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +29,7 @@ def test_tfev_works_without_the_optional_libraries(bare):
 
 @pytest.mark.parametrize("words", ["--help", "-h", "help"])
 def test_the_overview_lists_every_command(tfev, words):
-    assert sorted(re.findall(r"^  (\w+)  ", tfev(words).out, re.MULTILINE)) == sorted(COMMANDS)
+    assert sorted(re.findall(r"^  (\w[\w-]*)  ", tfev(words).out, re.MULTILINE)) == sorted(COMMANDS)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

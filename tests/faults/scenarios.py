@@ -16,6 +16,7 @@ TRACKER_CASES = WRITERS.parent.parent / "fuzz" / "cases"
 
 # These add to a run. When they fail they leave nothing, but for the rows that came down a pipe.
 APPENDING = {"scalar", "text", "hparams", "import", "histogram", "image", "summarize"}
+APPENDING |= {"audio", "pr-curve", "embedding"}
 
 # "COMMAND < FILE" sends the file through a pipe.
 SCENARIOS = [
@@ -53,6 +54,10 @@ SCENARIOS = [
     "histogram halves.npy -o new",
     "check unreadable.pt sharded",
     "diff exported.safetensors objects.pt -f json",
+    "audio series.npz --key lr --rate 8000 --step-col none -o runs/a",
+    "pr-curve scores.csv --labels y --scores p --step-col step -o runs/a",
+    "embedding step-1.npz --key W --metadata labels.csv -o new",
+    "embedding step-1.npz --key W -o plugins",
     "inspect runs",
     "inspect -j2 damaged resumed --by file -f json",
     "inspect - --overlap last < log.gz",
@@ -160,6 +165,8 @@ def make_inputs(top: Path) -> None:
         "gate.rules": "low: last(loss) <= baseline(max(loss))\n",
         "train.log": "".join(f"epoch {n}\nstep 1 loss 0.{n} (0.5)\n a  acc\n 1 0.{n}\n" for n in (1, 2)),
         "numbers.txt": "1 2 3\n4 5 6\n",
+        "scores.csv": "step,y,p\n1,1,0.5\n2,0,0.5\n",
+        "labels.csv": "word,count\na,1\nb,2\nc,3\n",
         "old.svg": "<svg/>",
     }
     for name, text in files.items():

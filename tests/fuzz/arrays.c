@@ -11,7 +11,7 @@ static enum tfev_status measure_all(void *context, const struct tfev_snapshot *s
 	struct tfev_measures measures = {0};
 	enum tfev_status status = TFEV_OK;
 
-	touch(snapshot->archive.picture);
+	touch(snapshot->archive.media);
 	for (size_t i = 0; i < snapshot->subarrays.count && status == TFEV_OK; i++) {
 		const struct tfev_subarray *subarray = &snapshot->subarrays.items[i];
 		uint64_t count = tfev_view_count(&subarray->view);

@@ -9,6 +9,7 @@ import json
 import os
 import shutil
 import time
+import wave
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,8 @@ TEXT_FILES = {
     "train.log": "loading 4 shards\nstep 10 | loss 2.5\nstep 20 | loss 1.5\n",
     "NOTES.md": "# Notes\n",
     "train.py": 'print("step=1 loss=0.5")\nprint("step=2 loss=0.25")\n',
+    "predictions.csv": "epoch,label,score\n1,1,0.6\n1,0,0.5\n2,1,0.9\n2,0,0.2\n",
+    "classes.txt": "cat\ndog\n",
     "gate.rules": "last(loss) < 0.3\n",
 }
 
@@ -97,6 +100,10 @@ def write_arrays(top: Path) -> None:
         layer: dict[str, Any] = {"conv/W": random.normal(size=(3, 3, 4)), "conv/b": random.normal(size=4)}
         np.savez(top / f"{name}.npz", **layer)
     np.savez(top / "samples.npz", samples=random.uniform(-1, 1, size=(4, 8, 8, 3)))
+    np.save(top / "waves.npy", random.uniform(-1, 1, size=(3, 100)))
+    with wave.open(str(top / "speech.wav"), "wb") as speech:
+        speech.setparams((1, 2, 16000, 0, "NONE", ""))
+        speech.writeframes(bytes(200))
     (top / "confusion.png").write_bytes(events.png())
 
 
