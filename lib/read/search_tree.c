@@ -150,13 +150,11 @@ static enum tfev_status look_for_new_journal(const void *context, int directory,
                                              struct tfev_error *err)
 {
 	const struct journal_search *search = context;
-	struct tfev_file journal;
 	struct stat info;
 
 	if (!tfev_str_starts(tfev_str(name), TFEV_JOURNAL_PREFIX) || fstatat(directory, name, &info, 0) != 0)
 		return TFEV_OK;
-	tfev_file_describe(&journal, &info);
-	*search->found_new |= fabs(tfev_now() - journal.changed) < JOURNAL_LIFETIME;
+	*search->found_new |= fabs(tfev_now() - tfev_time_changed(&info)) < JOURNAL_LIFETIME;
 	return TFEV_OK;
 }
 

@@ -220,7 +220,41 @@ enum tfev_status tfev_journal_remove(struct tfev_journal *journal, struct tfev_e
 	return remove_file(path, err);
 }
 
-/* A file that was not yet replaced has the size of its backup. */
+static enum tfev_status compare_open_files(const int fds[2], const char *const paths[2], bool *are_equal,
+                                           struct tfev_error *err)
+{
+	char blocks[2][16 * TFEV_KIB];
+	size_t sizes[2];
+
+	for (uint64_t offset = 0;; offset += sizes[0]) {
+		for (size_t i = 0; i < 2; i++)
+			TFEV_TRY(tfev_read_at(fds[i], blocks[i], sizeof blocks[i], offset, &sizes[i], paths[i], err));
+		*are_equal = sizes[0] == sizes[1] && memcmp(blocks[0], blocks[1], sizes[0]) == 0;
+		if (!*are_equal || sizes[0] == 0)
+			return TFEV_OK;
+	}
+}
+
+static enum tfev_status compare_files(const char *const paths[2], bool *are_equal, struct tfev_error *err)
+{
+	int fds[2] = {-1, -1};
+	enum tfev_status status = TFEV_OK;
+
+	for (size_t i = 0; i < 2 && status == TFEV_OK; i++) {
+		fds[i] = open(paths[i], O_RDONLY | O_CLOEXEC);
+		if (fds[i] < 0)
+			status = tfev_fail_errno(err, "%s", paths[i]);
+	}
+	if (status == TFEV_OK)
+		status = compare_open_files(fds, paths, are_equal, err);
+	for (size_t i = 0; i < 2; i++)
+		if (fds[i] >= 0)
+			close(fds[i]);
+	return status;
+}
+
+/* A file that was not yet replaced is its backup, or has the same bytes. The same size is not enough: a
+ * thinned file grows back to it. */
 static enum tfev_status check_not_grown(const struct tfev_journal *journal,
                                         const struct tfev_journal_entry *entry, const char *backup,
                                         struct tfev_error *err)
@@ -229,7 +263,14 @@ static enum tfev_status check_not_grown(const struct tfev_journal *journal,
 
 	if (stat(entry->path, &current) != 0 || stat(backup, &old) != 0)
 		return errno == ENOENT ? TFEV_OK : tfev_fail_errno(err, "%s", entry->path);
-	if ((uint64_t)current.st_size == entry->size || current.st_size == old.st_size)
+	if ((uint64_t)current.st_size == entry->size || tfev_is_same_file(&current, &old))
+		return TFEV_OK;
+
+	bool is_original = false;
+
+	if (current.st_size == old.st_size)
+		TFEV_TRY(compare_files((const char *[]){entry->path, backup}, &is_original, err));
+	if (is_original)
 		return TFEV_OK;
 	return tfev_fail(
 		err, TFEV_INVALID,
@@ -370,6 +411,31 @@ static enum tfev_status meet_orphan(const char *directory, struct tfev_recovery 
 	return TFEV_OK;
 }
 
+static bool is_replaced(const struct tfev_journal_entry *entry)
+{
+	char backup[PATH_MAX];
+	struct tfev_error ignored; /* No backup has a path that is too long. */
+	struct stat current, old;
+
+	return tfev_backup_path(entry->path, entry->backup, backup, &ignored) == TFEV_OK &&
+	       stat(entry->path, &current) == 0 && stat(backup, &old) == 0 &&
+	       !tfev_is_same_file(&current, &old) &&
+	       (uint64_t)tfev_edit_mark_read(entry->path).size == entry->size;
+}
+
+/* A writer may have added to a new file since the kill, which rules out a rollback. If every file had been
+ * replaced by then, the edit can stand, and the log needs nobody's help. */
+static enum tfev_status commit_if_written_to(struct tfev_journal *journal, struct tfev_error *err)
+{
+	for (size_t i = 0; i < journal->entries.count; i++)
+		if (!is_replaced(&journal->entries.items[i]))
+			return TFEV_OK;
+
+	enum tfev_status status = each_backup(journal, check_not_grown, err);
+
+	return status == TFEV_INVALID ? tfev_journal_commit(journal, err) : status;
+}
+
 enum tfev_status tfev_journal_recover(const char *directory, const char *name, bool sync,
                                       struct tfev_recovery *recovery, struct tfev_env *env,
                                       struct tfev_error *err)
@@ -385,6 +451,8 @@ enum tfev_status tfev_journal_recover(const char *directory, const char *name, b
 
 	enum tfev_status status = load(&journal, found, &text, err);
 
+	if (status == TFEV_OK && journal.state == TFEV_JOURNAL_OPEN)
+		status = commit_if_written_to(&journal, err);
 	if (status == TFEV_OK) {
 		recovery->rolled_back |= journal.state == TFEV_JOURNAL_OPEN;
 		recovery->finished |= journal.state == TFEV_JOURNAL_DONE;

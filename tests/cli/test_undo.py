@@ -297,3 +297,24 @@ def test_tensorboard_shows_a_killed_output_only_from_its_last_step(tfev, need, b
     assert len(board("tree").runs()) == 1 + named
     tfev("edit", "log", "-o", "tree/out")
     assert sorted(os.listdir("tree")) == ["out", "real"]
+
+
+def test_a_killed_edit_stands_if_it_replaced_every_file_and_a_writer_went_on(tfev, need, marks):
+    """The new point gives the file its old size again, which must not pass for the old file."""
+    nightly = ["edit", "log", "-i", "--no-backup", "--no-sync", "--every", 2]
+    tfev("scalar", "-", "-o", "log", stdin="v=0\nv=1\nv=2\n")
+    assert stopped(tfev, need, nightly, "rename", 3)
+    assert list(Path("log").glob("*.open")) and ev.scalars("log") == {"v": [(0, 0), (2, 2)]}
+    tfev("scalar", "v=3", "-o", "log")
+    assert "only cleaned up" in tfev(*nightly, status=3).err
+    assert ev.scalars("log") == {"v": [(0, 0), (2, 2), (3, 3)]} and len(os.listdir("log")) == 1
+
+
+def test_a_backup_that_is_a_copy_of_a_file_not_yet_replaced_is_rolled_back(tfev, need):
+    before = fresh_log()
+    assert stopped(tfev, need, SHIFT, "rename", 2)
+    (backup,) = Path("log").rglob("*tfev-backup*")
+    shutil.copyfile(backup, "copy")
+    os.replace("copy", backup)
+    tfev(*UNDO)
+    assert contents() == before
