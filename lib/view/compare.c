@@ -170,7 +170,8 @@ static enum tfev_status refuse_parts_of_runs(const struct tfev_expr *expr, const
 {
 	if (!node)
 		return TFEV_OK;
-	if (node->operation == TFEV_OP_BASELINE || (node->operation == TFEV_OP_STATISTIC && !node->is_bare))
+	if (node->operation == TFEV_OP_BASELINE || node->operation == TFEV_OP_SERIES_STATISTIC ||
+	    (node->operation == TFEV_OP_STATISTIC && !node->is_bare))
 		return tfev_fail(
 			err, TFEV_USAGE,
 			"\"%.*s\" mixes the columns of groups with %.*s, which is of one run; name that with -e",

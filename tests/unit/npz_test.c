@@ -125,7 +125,7 @@ TEST(a_directory_that_lies_is_refused)
 		const char *cause;
 	} cases[] = {
 		{8, 1, "is encrypted"},
-		{10, 12, "compressed in a way"},
+		{10, 12, "compressed in another way"},
 		{22, 1, "more bytes than the file holds"},
 		{27, 1, "stored bytes can hold"},
 		{29, 1, "directory is damaged"},
