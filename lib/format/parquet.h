@@ -54,7 +54,7 @@ struct tfev_parquet_entry {
 };
 
 #define TFEV_PARQUET_GROUP_ROWS ((uint32_t)1 << 17)
-#define TFEV_PARQUET_GROUP_BYTES (16 * TFEV_MIB)
+#define TFEV_PARQUET_GROUP_BYTES (8 * TFEV_MIB)
 
 /* Here and in values, bytes that are not UTF-8 are spelled like \xff. A name that is taken gets "~2". */
 TFEV_MUST_USE enum tfev_status tfev_parquet_add_column(struct tfev_parquet *parquet, struct tfev_str name,

@@ -290,13 +290,12 @@ static enum tfev_status import_path(struct tfev_writer *writer, const char *path
                                     const struct tfev_source_options *options, struct tfev_error *err)
 {
 	struct tfev_source source;
-	struct stat info;
+	enum tfev_status status =
+		tfev_each_tracker_source(path, options, import_tracker, writer, writer->env, err);
 
-	if (!tfev_is_dash(path) && stat(path, &info) == 0 && S_ISDIR(info.st_mode))
-		return tfev_each_tracker_source(path, options, import_tracker, writer, writer->env, err);
-
-	enum tfev_status status = tfev_source_open(&source, path, options, writer->env, err);
-
+	if (status != TFEV_END)
+		return status;
+	status = tfev_source_open(&source, path, options, writer->env, err);
 	if (status == TFEV_OK)
 		status = tfev_import_source(writer, &source, err);
 	tfev_source_close(&source);

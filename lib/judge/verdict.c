@@ -72,6 +72,10 @@ enum tfev_status tfev_verdict_unread(struct tfev_verdict *verdict, const struct 
 		                               .file = tfev_str(unread->path),
 		                               .fix = "restore or remove it, or select the other runs with --run"};
 
+		if (unread->is_damage) {
+			finding.rule = TFEV_STR("damage");
+			finding.fix = "fetch the archive again; `tfev repair` keeps every intact record";
+		}
 		TFEV_TRY(tfev_verdict_fail(verdict, finding, err, "%s", unread->cause));
 	}
 	for (size_t i = 0; i < log->half_edited.count; i++) {

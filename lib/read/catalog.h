@@ -64,6 +64,7 @@ struct tfev_unread {
 	const char *path;
 	struct tfev_str run; /* The name that the run has or would have. */
 	const char *cause;
+	bool is_damage; /* It is a damaged part of an archive. */
 };
 
 struct tfev_log {
@@ -130,12 +131,13 @@ TFEV_MUST_USE enum tfev_status tfev_log_open_path(struct tfev_log *log, const ch
 TFEV_MUST_USE enum tfev_status tfev_log_new_scratch(struct tfev_log *log, struct tfev_stream **scratch,
                                                     struct tfev_error *err);
 
-/* Calls a function for each tracker that has runs in or below a directory, with a source of them all. It is
- * an error if there is none. */
+/* Calls a function for each tracker that has runs in a directory or an archive, with a source of them all. It
+ * is an error if there is none. Gives TFEV_END for any other path, and for a zip file that may be one of
+ * arrays. */
 struct tfev_source;
 struct tfev_source_options;
 typedef enum tfev_status tfev_source_fn(void *context, struct tfev_source *source, struct tfev_error *err);
-TFEV_MUST_USE enum tfev_status tfev_each_tracker_source(const char *directory,
+TFEV_MUST_USE enum tfev_status tfev_each_tracker_source(const char *path,
                                                         const struct tfev_source_options *options,
                                                         tfev_source_fn *each, void *context,
                                                         struct tfev_env *env, struct tfev_error *err);

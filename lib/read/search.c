@@ -129,7 +129,8 @@ enum tfev_status tfev_search_meet_obstacle(struct tfev_search *search, struct tf
 		                         : tfev_fail_errno(err, "%s: cannot list", obstacle.path);
 	}
 
-	struct tfev_unread unread = {obstacle.path, run, tfev_arena_copy(&search->log->arena, cause)};
+	struct tfev_unread unread = {obstacle.path, run, tfev_arena_copy(&search->log->arena, cause),
+	                             obstacle.is_damage};
 
 	if (!unread.cause)
 		return tfev_no_memory(err);
@@ -150,7 +151,7 @@ enum tfev_status tfev_search_meet_journal(struct tfev_search *search, const char
 {
 	struct tfev_unread run = {
 		directory, run_name(search, tfev_search_below_root(search, directory)),
-		"an edit in place is under way or was killed, so some files may be edited and others not"};
+		.cause = "an edit in place is under way or was killed, so some files may be edited and others not"};
 	bool is_selected;
 
 	if (!run.run.data)

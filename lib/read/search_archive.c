@@ -14,6 +14,7 @@ struct walk {
 	size_t bytes_of_paths;
 	bool reads_in_place; /* Some event file lies in the archive itself. */
 	bool has_arrays;
+	bool has_unlisted_events;
 	const char *inner_archive; /* The path of a member that is named like an archive, or NULL. */
 };
 
@@ -52,6 +53,7 @@ static enum tfev_status list_file(struct walk *walk, struct tfev_listing *listin
 static enum tfev_status pass_over_file(struct walk *walk, const char *path, struct tfev_error *err)
 {
 	walk->has_arrays |= tfev_str_ends(tfev_str(path), ".npy");
+	walk->has_unlisted_events |= tfev_is_event_file_name(tfev_path_base(tfev_str(path)));
 	if (tfev_is_archive_name(tfev_str(path)))
 		walk->inner_archive = path;
 	return TFEV_APPEND(walk->search->log->other_members, path, err);
@@ -139,12 +141,23 @@ static enum tfev_status holds_no_run(const struct walk *walk, enum tfev_packing 
 		return tfev_fail(err, TFEV_INVALID, "%s: no event file that can be read: %s", name,
 		                 walk->packed.damage);
 	tfev_search_describe_absence(walk->search, name, "in this archive", err);
-	if (walk->inner_archive)
+	if (walk->has_unlisted_events && walk->search->lists_only_trackers)
+		tfev_error_hint(err, "`tfev merge` copies the event files in it");
+	else if (walk->inner_archive)
 		tfev_error_hint(err, "it holds the archive %s, which `%s` unpacks",
 		                tfev_search_below_root(walk->search, walk->inner_archive).data, command);
 	else
 		tfev_error_hint(err, "to read another kind of log in it, unpack it with `%s`", command);
 	return TFEV_INVALID;
+}
+
+/* Whether an archive without runs is left to the reader of arrays, which also says why a zip file has none.
+ */
+static bool is_for_arrays(const struct walk *walk, enum tfev_packing packing)
+{
+	if (packing != TFEV_PACKED_ZIP)
+		return false;
+	return walk->has_arrays || (walk->search->lists_only_trackers && !walk->has_unlisted_events);
 }
 
 static enum tfev_status walk_archive(struct walk *walk, enum tfev_packing packing, struct tfev_error *err)
@@ -160,12 +173,13 @@ static enum tfev_status walk_archive(struct walk *walk, enum tfev_packing packin
 	walk->packed.scratch = search->converted;
 	TFEV_TRY(tfev_packed_files_read(&walk->packed, packing, err));
 	TFEV_TRY(walk_directory(walk, NULL, &walk->packed.tree.top, top, err));
-	TFEV_TRY(tfev_search_add_tracker_runs(search, log->runs.count > runs_before, err));
+	if (!search->lists_only_trackers)
+		TFEV_TRY(tfev_search_add_tracker_runs(search, log->runs.count > runs_before, err));
 
 	struct tfev_obstacle damage = {top, .cause = walk->packed.damage, .is_damage = true};
 
-	if (log->runs.count == runs_before)
-		return walk->has_arrays && packing == TFEV_PACKED_ZIP ? TFEV_END : holds_no_run(walk, packing, err);
+	if (search->lists_only_trackers ? search->tracker_files.count == 0 : log->runs.count == runs_before)
+		return is_for_arrays(walk, packing) ? TFEV_END : holds_no_run(walk, packing, err);
 	return damage.cause ? tfev_search_meet_obstacle(search, damage, err) : TFEV_OK;
 }
 

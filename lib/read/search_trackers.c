@@ -112,29 +112,45 @@ void tfev_search_describe_absence(const struct tfev_search *search, const char *
 	else if (search->from > TFEV_FROM_ALL)
 		tfev_error_set(err, "%s: no run of %s %s", path, tfev_from_names[search->from - 1], where);
 	else if (search->lists_only_trackers)
-		tfev_error_set(err, "%s: is a directory, and holds no run of W&B or MLflow", path);
+		tfev_error_set(err, "%s: is %s, and holds no run of W&B or MLflow", path,
+		               tfev_is_regular_file(path) ? "an archive" : "a directory");
 	else
 		tfev_error_set(err, "%s: no event file %s (their names contain \"tfevents\")", path, where);
 }
 
-enum tfev_status tfev_each_tracker_source(const char *directory, const struct tfev_source_options *options,
+static enum tfev_status list_tracker_files(struct tfev_search *search, const char *path,
+                                           struct tfev_error *err)
+{
+	struct tfev_file file = {.path = path};
+	struct stat info;
+
+	if (tfev_is_dash(path) || stat(path, &info) != 0)
+		return TFEV_END;
+	tfev_file_describe(&file, &info);
+	if (!S_ISDIR(info.st_mode))
+		return S_ISREG(info.st_mode) ? tfev_search_archive(search, &file, err) : TFEV_END;
+
+	TFEV_TRY(tfev_search_tree(search, err));
+	if (search->tracker_files.count)
+		return TFEV_OK;
+	tfev_search_describe_absence(search, path, "in this directory or below it", err);
+	return TFEV_INVALID;
+}
+
+enum tfev_status tfev_each_tracker_source(const char *path, const struct tfev_source_options *options,
                                           tfev_source_fn *each, void *context, struct tfev_env *env,
                                           struct tfev_error *err)
 {
 	struct tfev_log log = {0};
-	struct tfev_query query = {.logs = {.items = &directory, .count = 1}};
+	struct tfev_query query = {.logs = {.items = &path, .count = 1}};
 	struct tfev_search search = {.log = &log,
 	                             .query = &query,
 	                             .env = env,
 	                             .lists_only_trackers = true,
 	                             .from = options->from,
-	                             .root = tfev_path_trim(tfev_str(directory))};
-	enum tfev_status status = tfev_search_tree(&search, err);
+	                             .root = tfev_path_trim(tfev_str(path))};
+	enum tfev_status status = list_tracker_files(&search, path, err);
 
-	if (status == TFEV_OK && search.tracker_files.count == 0) {
-		tfev_search_describe_absence(&search, directory, "in this directory or below it", err);
-		status = TFEV_INVALID;
-	}
 	if (status == TFEV_OK)
 		status = each_source(&search, options, each, context, err);
 	tfev_search_free(&search);

@@ -206,7 +206,7 @@ class TestDamage:
         assert curves(result) == {"runs/a": [3, 2, 1], **({"runs/b": [7]} if size > 1536 else {})}
         assert f"logs: the tar archive is cut short at byte {size}" in result.err
         for judge in [["verify"], ["check", "--finite", "-r", "runs/a"]]:
-            assert "cut short" in tfev(*judge, "logs", status=1).out
+            assert "damage: logs: the tar archive is cut short" in tfev(*judge, "logs", status=1).out
 
     def test_reading_goes_on_after_a_bad_header(self, tfev):
         result = tfev("dump", save(ev.flip(tar(TREE), 5)), status=4)
@@ -243,6 +243,11 @@ class TestDamage:
 def test_what_is_not_read_is_named(tfev, data, words):
     result = tfev("dump", save(data), status=3)
     assert words in result.err and result.rows == []
+
+
+@in_every_form
+def test_import_refers_to_merge(tfev, pack):
+    assert "`tfev merge`" in tfev("import", save(pack(TREE)), "-o", "log", status=3).err
 
 
 def test_an_npz_file_is_no_archive_of_logs(tfev):

@@ -390,6 +390,8 @@ class TestChoice:
         whole = shutil.make_archive("whole", form, "log")
         assert "it also holds W&B runs" in tfev("dump", whole).err
         assert self.runs(tfev, whole, "--from", "wandb") == ["w"]
+        tfev("import", whole, "-o", "imported")
+        assert tfev("dump", "imported", "--wide").out == tfev("dump", "log/wandb", "--wide").out
 
     def test_no_edit_in_place(self, tfev):
         assert "use -o" in tfev("edit", "log/wandb", "--in-place", "--shift-steps", 1, status=3).err
