@@ -52,6 +52,13 @@ struct reader {
 /* Gives TFEV_CORRUPT if the record cannot be decoded, and TFEV_END if no more are wanted. */
 typedef enum tfev_status record_fn(struct reader *reader, struct tfev_str record, struct tfev_error *err);
 
+/* One reading of a segment. */
+struct pass {
+	record_fn *take;
+	bool (*is_wanted)(struct tfev_str record); /* As in tfev_wandb_file. */
+	bool tells_damage;
+};
+
 bool tfev_is_wandb_name(struct tfev_str name)
 {
 	return tfev_str_ends(name, EXTENSION) && !tfev_str_starts(name, "._");
@@ -73,17 +80,17 @@ static enum tfev_status take_next_record(struct reader *reader, struct tfev_wand
 	return TFEV_CORRUPT;
 }
 
-static enum tfev_status each_record(struct reader *reader, const struct segment *segment, record_fn *take,
-                                    bool tells_damage, struct tfev_error *err)
+static enum tfev_status each_record(struct reader *reader, const struct segment *segment, struct pass pass,
+                                    struct tfev_error *err)
 {
 	struct tfev_stream stream;
-	struct tfev_wandb_file file = {.stream = &stream};
+	struct tfev_wandb_file file = {.stream = &stream, .is_wanted = pass.is_wanted};
 	enum tfev_status status = tfev_tracker_file_open(segment->file, &stream, err);
 
 	while (status == TFEV_OK) {
-		status = take_next_record(reader, &file, take, err);
+		status = take_next_record(reader, &file, pass.take, err);
 		if (status == TFEV_CORRUPT || status == TFEV_TRUNCATED)
-			status = tells_damage
+			status = pass.tells_damage
 			             ? tfev_tracker_run_damage(&reader->run.out, segment->file->path, file.damage, err)
 			             : TFEV_OK;
 	}
@@ -130,7 +137,7 @@ static enum tfev_status add_segment(struct reader *reader, const struct tfev_tra
 
 	tfev_wandb_setup_free(&reader->run.setup);
 	reader->row.kind = TFEV_WANDB_OTHER;
-	TFEV_TRY(each_record(reader, &segment, see_start, false, err));
+	TFEV_TRY(each_record(reader, &segment, (struct pass){.take = see_start}, err));
 
 	bool has_row_time = reader->row.kind == TFEV_WANDB_HISTORY && reader->row.time.given;
 
@@ -358,11 +365,13 @@ static enum tfev_status read_run(struct reader *reader, struct segment *segments
 	TFEV_TRY(find_copies(segments, count, err));
 	for (size_t i = 0; i < count; i++)
 		if (!segments[i].is_copy)
-			TFEV_TRY(each_record(reader, &segments[i], see_setup, false, err));
+			TFEV_TRY(each_record(reader, &segments[i],
+			                     (struct pass){see_setup, .is_wanted = tfev_wandb_is_about_setup}, err));
 	TFEV_TRY(open_run(reader, segments->id, err));
 	for (size_t i = 0; i < count && reader->run.out.is_wanted; i++)
 		if (!segments[i].is_copy)
-			TFEV_TRY(each_record(reader, &segments[i], give_points, true, err));
+			TFEV_TRY(
+				each_record(reader, &segments[i], (struct pass){give_points, .tells_damage = true}, err));
 	remark_on_run(&reader->run, reader->source->env);
 	return TFEV_OK;
 }

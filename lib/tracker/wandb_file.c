@@ -7,7 +7,7 @@
 #define CHUNK_HEADER 7
 #define BLOCK (32 * TFEV_KIB)
 #define LONGEST_CHUNK (BLOCK + FILE_HEADER)
-#define READ_SIZE (128 * TFEV_KIB)
+#define READ_SIZE (256 * TFEV_KIB)
 
 enum chunk_type {
 	FULL = 1,
@@ -55,6 +55,11 @@ static size_t left_in_block(const struct tfev_wandb_file *file)
 static size_t claimed_size(struct tfev_str bytes)
 {
 	return CHUNK_HEADER + (size_t)tfev_load16(bytes.data + 4);
+}
+
+static struct tfev_str payload_of(struct tfev_str bytes)
+{
+	return tfev_str_between(bytes.data + CHUNK_HEADER, bytes.data + claimed_size(bytes));
 }
 
 static bool has_chunk_header(struct tfev_str bytes)
@@ -106,8 +111,7 @@ static enum tfev_status find_chunk(struct tfev_wandb_file *file, struct chunk *c
 	/* Some versions of wandb-core counted the blocks from the end of the file's header. */
 	if (claimed_size(rest) > left_in_block(file))
 		file->first_block = FILE_HEADER;
-	*chunk = (struct chunk){INTACT, rest.data[6],
-	                        tfev_str_between(rest.data + CHUNK_HEADER, rest.data + claimed_size(rest))};
+	*chunk = (struct chunk){INTACT, rest.data[6], payload_of(rest)};
 	return TFEV_OK;
 }
 
@@ -181,6 +185,19 @@ static enum tfev_status read_file_header(struct tfev_wandb_file *file, struct tf
 	return status;
 }
 
+static enum tfev_status pass_over_unwanted(struct tfev_wandb_file *file, struct tfev_error *err)
+{
+	struct tfev_str rest;
+
+	for (;; file->position += claimed_size(rest)) {
+		TFEV_TRY(look_ahead(file, &rest, err));
+		if (!has_chunk_header(rest) || rest.data[6] != FULL ||
+		    claimed_size(rest) > TFEV_MIN(rest.size, left_in_block(file)) ||
+		    file->is_wanted(payload_of(rest)))
+			return TFEV_OK;
+	}
+}
+
 enum tfev_status tfev_wandb_file_next(struct tfev_wandb_file *file, struct tfev_str *record,
                                       struct tfev_error *err)
 {
@@ -188,6 +205,8 @@ enum tfev_status tfev_wandb_file_next(struct tfev_wandb_file *file, struct tfev_
 
 	if (file->position == 0)
 		TFEV_TRY(read_file_header(file, err));
+	if (file->is_wanted)
+		TFEV_TRY(pass_over_unwanted(file, err));
 	file->joined.size = 0;
 	for (bool is_first = true;; is_first = false) {
 		TFEV_TRY(find_chunk(file, &chunk, err));

@@ -12,9 +12,13 @@
 
 #define TFEV_WANDB_SIGNATURE ":W&B\xE1\xBE"
 
-/* Start it zeroed but for the stream, which is borrowed. */
+/* Start it zeroed but for the first two members. The stream is borrowed. */
 struct tfev_wandb_file {
 	struct tfev_stream *stream;
+
+	/* Unless NULL, the records for which it returns false may be passed over, unchecked. */
+	bool (*is_wanted)(struct tfev_str record);
+
 	uint64_t record_begin;     /* Where the last record began. */
 	uint64_t position;         /* Where the next chunk should begin. */
 	struct tfev_damage damage; /* After TFEV_CORRUPT or TFEV_TRUNCATED. */

@@ -4,11 +4,26 @@
 
 #include "base/parse.h"
 #include "event/message.h"
+#include "event/wire.h"
 #include "format/json.h"
 #include "proto/wandb.pb-c.h"
 
 /* Parts the levels of a path. A slash cannot, as "sample/score" is no part of the picture "sample". */
 #define LEVEL '\0'
+
+/* The keys of proto/wandb.proto that are also read by hand. */
+enum {
+	RECORD_HISTORY = TFEV_KEY(2, TFEV_WIRE_BYTES),
+	RECORD_STATS = TFEV_KEY(7, TFEV_WIRE_BYTES),
+	HISTORY_ITEM = TFEV_KEY(1, TFEV_WIRE_BYTES),
+	HISTORY_STEP = TFEV_KEY(2, TFEV_WIRE_BYTES),
+	ITEM_KEY = TFEV_KEY(1, TFEV_WIRE_BYTES),
+	ITEM_NESTED_KEY = TFEV_KEY(2, TFEV_WIRE_BYTES),
+	ITEM_VALUE = TFEV_KEY(16, TFEV_WIRE_BYTES),
+};
+
+#define MOST_QUICK_LEVELS 8
+#define STEP_NUMBER "\x08" /* The key of WandbStep.num. */
 
 /* A value that is no JSON object. */
 struct tfev_wandb_leaf {
@@ -239,11 +254,8 @@ static enum tfev_status take_leaf(struct tfev_wandb_row *row, const struct tfev_
 	return add_value(row, value, leaf->parent_size > 0, err);
 }
 
-static enum tfev_status take_items(struct tfev_wandb_row *row, Tfev__WandbItem *const *items, size_t count,
-                                   struct tfev_error *err)
+static enum tfev_status take_leaves(struct tfev_wandb_row *row, struct tfev_error *err)
 {
-	for (size_t i = 0; i < count; i++)
-		TFEV_TRY(add_item(row, items[i], err));
 	TFEV_TRY(find_typed_objects(row, err));
 	for (size_t i = 0; i < row->leaves.count; i++)
 		TFEV_TRY(take_leaf(row, &row->leaves.items[i], err));
@@ -260,16 +272,30 @@ static enum tfev_status take_items(struct tfev_wandb_row *row, Tfev__WandbItem *
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_wandb_row_decode(struct tfev_wandb_row *row, struct tfev_str record,
-                                       struct tfev_error *err)
+static enum tfev_status take_items(struct tfev_wandb_row *row, Tfev__WandbItem *const *items, size_t count,
+                                   struct tfev_error *err)
 {
-	Tfev__WandbMeasurement *message;
+	for (size_t i = 0; i < count; i++)
+		TFEV_TRY(add_item(row, items[i], err));
+	return take_leaves(row, err);
+}
 
+static void clear(struct tfev_wandb_row *row)
+{
 	row->kind = TFEV_WANDB_OTHER;
 	row->step.given = row->time.given = false;
 	row->values.count = row->leaves.count = 0;
-	tfev_map_free(&row->objects);
+	if (row->objects.count)
+		tfev_map_free(&row->objects);
 	tfev_arena_free(&row->arena);
+}
+
+enum tfev_status tfev_wandb_row_decode_plainly(struct tfev_wandb_row *row, struct tfev_str record,
+                                               struct tfev_error *err)
+{
+	Tfev__WandbMeasurement *message;
+
+	clear(row);
 	TFEV_TRY(tfev_message_unpack(&tfev__wandb_measurement__descriptor, record, &row->arena, &message, err));
 
 	const Tfev__WandbHistory *history = message->history;
@@ -289,6 +315,87 @@ enum tfev_status tfev_wandb_row_decode(struct tfev_wandb_row *row, struct tfev_s
 		return take_items(row, stats->item, stats->n_item, err);
 	}
 	return TFEV_OK;
+}
+
+/* Removes a field of bytes with this key from the front of *rest, if one is there. */
+static TFEV_INLINE bool take_field(struct tfev_str *rest, uint64_t key, struct tfev_str *content)
+{
+	struct tfev_str after = *rest;
+	uint64_t found, size;
+
+	if (!tfev_wire_varint(&after, &found) || found != key ||
+	    rest->size - after.size != tfev_wire_varint_size(key) || !tfev_wire_varint(&after, &size) ||
+	    size > after.size)
+		return false;
+	*content = tfev_str_head(after, (size_t)size);
+	*rest = tfev_str_skip(after, (size_t)size);
+	return true;
+}
+
+/* Gives TFEV_END unless the item is a key or a few nested ones, and then a value. */
+static enum tfev_status add_item_quickly(struct tfev_wandb_row *row, struct tfev_str bytes,
+                                         struct tfev_error *err)
+{
+	ProtobufCBinaryData levels[MOST_QUICK_LEVELS];
+	Tfev__WandbItem item = {.nested_key = levels};
+	struct tfev_str content;
+
+	if (take_field(&bytes, ITEM_KEY, &content))
+		item.key = tfev_to_proto(content);
+	while (item.n_nested_key < MOST_QUICK_LEVELS && take_field(&bytes, ITEM_NESTED_KEY, &content))
+		levels[item.n_nested_key++] = tfev_to_proto(content);
+	if (!take_field(&bytes, ITEM_VALUE, &content) || bytes.size)
+		return TFEV_END;
+	item.value_json = tfev_to_proto(content);
+	return add_item(row, &item, err);
+}
+
+/* Gives TFEV_END unless the history is items, and then perhaps a step. */
+static enum tfev_status take_history_quickly(struct tfev_wandb_row *row, struct tfev_str history,
+                                             struct tfev_error *err)
+{
+	struct tfev_str item, step;
+	uint64_t number = 0;
+
+	row->kind = TFEV_WANDB_HISTORY;
+	while (take_field(&history, HISTORY_ITEM, &item))
+		TFEV_TRY(add_item_quickly(row, item, err));
+	if (take_field(&history, HISTORY_STEP, &step)) {
+		if (step.size &&
+		    !(tfev_str_take(&step, STEP_NUMBER) && tfev_wire_varint(&step, &number) && step.size == 0))
+			return TFEV_END;
+		row->step = (struct tfev_optional_integer){true, (int64_t)number};
+	}
+	return history.size ? TFEV_END : take_leaves(row, err);
+}
+
+/* protobuf-c allocates several times for each item, which is a third of the time of reading a run. So the
+ * usual records are read in place: rows with their fields in order, and records that hold no measurement.
+ * Gives TFEV_END for any other. */
+static enum tfev_status decode_quickly(struct tfev_wandb_row *row, struct tfev_str record,
+                                       struct tfev_error *err)
+{
+	struct tfev_str history = {0};
+
+	for (struct tfev_field field; tfev_wire_field(&record, &field);) {
+		if (field.key == RECORD_HISTORY && !history.data)
+			history = field.content;
+		else if (field.key >> 3 == RECORD_HISTORY >> 3 || field.key >> 3 == RECORD_STATS >> 3)
+			return TFEV_END;
+	}
+	if (record.size)
+		return TFEV_END;
+	return history.data ? take_history_quickly(row, history, err) : TFEV_OK;
+}
+
+enum tfev_status tfev_wandb_row_decode(struct tfev_wandb_row *row, struct tfev_str record,
+                                       struct tfev_error *err)
+{
+	clear(row);
+
+	enum tfev_status status = decode_quickly(row, record, err);
+
+	return status == TFEV_END ? tfev_wandb_row_decode_plainly(row, record, err) : status;
 }
 
 void tfev_wandb_row_free(struct tfev_wandb_row *row)

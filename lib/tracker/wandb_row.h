@@ -46,6 +46,10 @@ struct tfev_wandb_row {
 TFEV_MUST_USE enum tfev_status tfev_wandb_row_decode(struct tfev_wandb_row *row, struct tfev_str record,
                                                      struct tfev_error *err);
 
+/* The same with protobuf-c alone. The function above is tested against it. */
+TFEV_MUST_USE enum tfev_status tfev_wandb_row_decode_plainly(struct tfev_wandb_row *row,
+                                                             struct tfev_str record, struct tfev_error *err);
+
 void tfev_wandb_row_free(struct tfev_wandb_row *row);
 
 #endif

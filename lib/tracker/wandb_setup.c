@@ -109,8 +109,7 @@ static enum tfev_status see_run(struct tfev_wandb_setup *setup, const Tfev__Wand
 	return see_config(setup, run->config, err);
 }
 
-/* Nearly all records are rows of the history, which need no decoding here. */
-static bool is_about_setup(struct tfev_str record)
+bool tfev_wandb_is_about_setup(struct tfev_str record)
 {
 	for (struct tfev_field field; tfev_wire_field(&record, &field);)
 		if (protobuf_c_message_descriptor_get_field(&tfev__wandb_setup__descriptor,
@@ -125,7 +124,7 @@ enum tfev_status tfev_wandb_setup_see(struct tfev_wandb_setup *setup, struct tfe
 	struct tfev_arena arena = {0};
 	Tfev__WandbSetup *message;
 
-	if (!is_about_setup(record))
+	if (!tfev_wandb_is_about_setup(record))
 		return TFEV_OK;
 
 	enum tfev_status status =

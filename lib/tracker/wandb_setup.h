@@ -13,6 +13,9 @@ struct tfev_wandb_setup {
 	cJSON *config;
 };
 
+/* Whether a record could change the setup. Few can. */
+bool tfev_wandb_is_about_setup(struct tfev_str record);
+
 /* Takes in a record of any kind. Gives TFEV_INVALID if it cannot be decoded. */
 TFEV_MUST_USE enum tfev_status tfev_wandb_setup_see(struct tfev_wandb_setup *setup, struct tfev_str record,
                                                     struct tfev_error *err);

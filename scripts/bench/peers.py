@@ -21,6 +21,8 @@ import tensorboard_data_server
 import tensorboardX
 from PIL import Image
 
+import trackers
+
 Peer = Callable[[Path], float]
 
 
@@ -92,6 +94,19 @@ def torch_summarize(checkpoint: Path) -> float:
     if not python:
         raise MissingError("set TORCH_PYTHON to a Python that has torch and safetensors")
     return float(subprocess.check_output([python, Path(__file__).with_name("torch_peer.py"), checkpoint]))
+
+
+def require_trackers() -> None:
+    if not trackers.PYTHON:
+        raise MissingError("set TRACKERS_PYTHON to a Python that has wandb and mlflow")
+
+
+def wandb_read(run: Path) -> float:
+    return float(trackers.call("read-wandb", run))
+
+
+def mlflow_read(store: Path) -> float:
+    return float(trackers.call("read-mlflow", store))
 
 
 def pillow_bytes(images: Path) -> int:

@@ -59,6 +59,11 @@ def against(peer: peers.Peer, line: str, workload: str, bench: Bench) -> Contest
     return contest(bench, line, [path], partial(peer, path))
 
 
+def against_tracker(peer: peers.Peer, workload: str, bench: Bench) -> Contest:
+    peers.require_trackers()  # They make the workload too.
+    return against(peer, "inspect IN", workload, bench)
+
+
 def against_pillow(bench: Bench) -> Contest:
     prepared = against(peers.pillow_encode, "image IN OUT", "images.npz", bench)
     share = workloads.size_of(bench.output) / peers.pillow_bytes(bench.workload("images.npz"))
@@ -142,6 +147,9 @@ JOBS = [
     writing("import IN OUT", "console.log", "re, parsing only", peers.regex_parse, 4),
     writing(SUMMARIZE, "weights.npz", "tensorboardX, NumPy", peers.tensorboardx_summarize, 8),
     writing(SUMMARIZE_CHECKPOINT, "model.safetensors", "torch", peers.torch_summarize, 15),
+    Job("inspect wandb", "wandb's DataStore", 10, partial(against_tracker, peers.wandb_read, "wandb")),
+    Job("inspect mlruns", "MLflow's client", 10, partial(against_tracker, peers.mlflow_read, "mlruns")),
+    Job("inspect mlflow.db", "MLflow's client", 10, partial(against_tracker, peers.mlflow_read, "mlflow.db")),
     Job("image images.npz", "Pillow", 3, against_pillow),
     Job("scalar, one call", "tensorboardX process", 100, append_against_tensorboardx),
     Job("scalar, onto a large log", "onto an empty one", 1 / 2, append_against_empty),

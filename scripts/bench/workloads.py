@@ -17,6 +17,8 @@ from PIL import Image
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.types_pb2 import DT_FLOAT
 
+import trackers
+
 START = 1_700_000_000
 RULES_FILE = "rules"
 TAGS = [
@@ -213,6 +215,14 @@ def make_restarts(path: Path, markers: int) -> None:
     write_run(path, events())
 
 
+def make_wandb(path: Path, steps: int) -> None:
+    trackers.call("write-wandb", path, steps)
+
+
+def make_mlflow(path: Path, steps: int) -> None:
+    trackers.call("write-mlflow", path, steps)
+
+
 # How each is made, and its usual size in the units of its maker.
 RECIPES: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "scalars": (make_scalars, 100_000),
@@ -225,6 +235,9 @@ RECIPES: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "weights.npz": (make_weights, 24),
     "model.safetensors": (make_checkpoint, 48),
     "images.npz": (make_images, 256),
+    "wandb": (make_wandb, 50_000),
+    "mlruns": (make_mlflow, 1000),
+    "mlflow.db": (make_mlflow, 1000),
     "runs": (make_runs, 10_000),
     "tags": (make_tags, 100_000),
     "record": (make_record, 500),
