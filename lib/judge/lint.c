@@ -159,7 +159,9 @@ enum tfev_status tfev_lint_point(struct tfev_lint *lint, struct tfev_lint_series
 		state->first_hidden = point->item->step;
 	if (state->count++ == 0)
 		TFEV_TRY(lint_first_value(lint, point, err));
-	return state->value_reported ? TFEV_OK : lint_value(lint, state, point, err);
+
+	/* How the values of a converted file are encoded is tfev's own choice. */
+	return state->value_reported || point->file->converted ? TFEV_OK : lint_value(lint, state, point, err);
 }
 
 enum tfev_status tfev_lint_series(struct tfev_lint *lint, const struct tfev_lint_series *state,

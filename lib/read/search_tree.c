@@ -56,6 +56,8 @@ static enum tfev_status cannot_follow(struct tfev_search *search, const struct l
 	struct stat info;
 	bool is_link = lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
 
+	if (tfev_is_event_file_name(name) && !tfev_search_wants_file(search, name))
+		return TFEV_OK;
 	if (tfev_is_event_file_name(name))
 		obstacle.run_path = listing->run.path;
 	else if ((search->flags & TFEV_LOG_TOP_ONLY) || is_system_directory(name) || tfev_is_alias_name(name))

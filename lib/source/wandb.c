@@ -332,9 +332,9 @@ static enum tfev_status open_run(struct reader *reader, struct tfev_str id, stru
 static void remark_on_run(const struct run *run, struct tfev_env *env)
 {
 	if (run->nulls.count)
-		tfev_note(env, "%s: %" PRIu64 " null%s read as NaN, first in \"%.*s\"; W&B stores a float32 NaN so",
-		          run->out.name.data, run->nulls.count, tfev_plural(run->nulls.count),
-		          TFEV_FMT(run->nulls.tag));
+		tfev_note(
+			env, "%s: %" PRIu64 " null%s read as NaN, first in \"%.*s\"; W&B stores a float32 NaN as null",
+			run->out.name.data, run->nulls.count, tfev_plural(run->nulls.count), TFEV_FMT(run->nulls.tag));
 	if (run->left_out.count)
 		tfev_remark(env, TFEV_WARNING,
 		            "%s: %" PRIu64

@@ -173,8 +173,8 @@ def medians(bench: Bench, first: Timer, second: Timer) -> tuple[float, float]:
 
 def report(bench: Bench, job: Job) -> None:
     bench.clear_output()
-    prepared = job.prepare(bench)
     try:
+        prepared = job.prepare(bench)
         ours, theirs = medians(bench, prepared.ours, prepared.theirs)
     except peers.MissingError as advice:
         print(f"{job.name}: NOT MEASURED: {advice}", flush=True)

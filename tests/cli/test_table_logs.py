@@ -46,6 +46,16 @@ def test_steps_are_counted_as_import_counts_them(tfev, table):
     assert points(tfev("dump", "m.csv")) == points(tfev("dump", "log"))
 
 
+def test_a_printed_log(tfev):
+    Path("train.log").write_text("loading\n" + "".join(f"step {n}0 | loss {n}.5\n" for n in range(1, 5)))
+    assert tfev("get", "train.log", "at(loss, 30)").lines == ["3.5"]
+    job = tfev.start("dump", "train.log", "--follow", "--interval", 0.01)
+    job.wait_for("loss,40,")
+    ev.append("train.log", b"saving\nstep 50 | loss 0.25\n")
+    job.wait_for("loss,50,")
+    assert job.stop().column("value") == ["1.5", "2.5", "3.5", "4.5", "0.25"]
+
+
 def test_a_dump_of_events_is_a_log(tfev):
     ev.write("log", *ev.series("loss", [2, 1]))
     assert tfev.shell("tfev dump log -f events | tfev get - 'sum(loss)'").lines == ["3"]

@@ -393,5 +393,14 @@ class TestChoice:
         tfev("import", whole, "-o", "imported")
         assert tfev("dump", "imported", "--wide").out == tfev("dump", "log/wandb", "--wide").out
 
+    def test_a_lost_event_file_does_not_count_against_a_tracker(self, tfev):
+        Path("log/wandb/run-1", ev.FILE_NAME).symlink_to("gone")
+        tfev("check", "log/wandb", "--finite", status=1)
+        tfev("check", "log/wandb", "--finite", "--from", "wandb")
+
+    def test_lint_finds_no_fault_in_the_conversion(self, tfev):
+        Path("m.csv").write_text("x\n1\n2\n")
+        tfev("verify", "--lint", "log", "m.csv", "--from", "all")
+
     def test_no_edit_in_place(self, tfev):
         assert "use -o" in tfev("edit", "log/wandb", "--in-place", "--shift-steps", 1, status=3).err
