@@ -52,10 +52,13 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	enum tfev_status status =
 		tfev_saved_verdict_start(&saved, &args->saves, cli_verdict_formats, &no_rule_files, err);
 
+	bool is_of_arrays = false;
+
 	if (status == TFEV_OK)
-		status = tfev_diff_is_of_arrays(&args->diff)
-		             ? tfev_diff_arrays(&args->diff, &findings.verdict, &cli->env, err)
-		             : tfev_diff(&args->diff, &findings.verdict, &cli->env, err);
+		status = tfev_diff_is_of_arrays(&args->diff, &is_of_arrays, err);
+	if (status == TFEV_OK)
+		status = is_of_arrays ? tfev_diff_arrays(&args->diff, &findings.verdict, &cli->env, err)
+		                      : tfev_diff(&args->diff, &findings.verdict, &cli->env, err);
 	return cli_conclude_and_save(cli, &saved, status, err);
 }
 

@@ -138,7 +138,10 @@ static enum tfev_status add_array(struct tfev_point_labels *labels, const struct
 enum tfev_status tfev_point_labels_read(struct tfev_point_labels *labels, const char *path,
                                         struct tfev_env *env, struct tfev_error *err)
 {
-	if (!tfev_is_array_file(path))
+	bool is_arrays;
+
+	TFEV_TRY(tfev_detect_array_file(path, &is_arrays, err));
+	if (!is_arrays)
 		return read_text(labels, path, err);
 
 	struct tfev_archive archive = {0};

@@ -50,17 +50,22 @@ struct block {
 	double values[BLOCK];
 };
 
-static bool is_checkpoint(const char *path)
+enum tfev_status tfev_diff_is_of_arrays(const struct tfev_diff_options *options, bool *is_of_arrays,
+                                        struct tfev_error *err)
 {
-	return (tfev_has_checkpoint_name(tfev_str(path)) || tfev_is_folder(path)) && tfev_is_array_file(path);
-}
+	const char *paths[] = {options->query.logs.items[0], options->baseline};
+	bool has_checkpoint = false;
+	bool are_both = true;
+	bool is_arrays;
 
-bool tfev_diff_is_of_arrays(const struct tfev_diff_options *options)
-{
-	const char *log = options->query.logs.items[0];
-
-	return is_checkpoint(log) || is_checkpoint(options->baseline) ||
-	       (tfev_is_array_file(log) && tfev_is_array_file(options->baseline));
+	for (size_t i = 0; i < TFEV_COUNT(paths); i++) {
+		TFEV_TRY(tfev_detect_array_file(paths[i], &is_arrays, err));
+		has_checkpoint |=
+			is_arrays && (tfev_has_checkpoint_name(tfev_str(paths[i])) || tfev_is_folder(paths[i]));
+		are_both &= is_arrays;
+	}
+	*is_of_arrays = has_checkpoint || are_both;
+	return TFEV_OK;
 }
 
 static bool is_worse(const struct outcome *total, bool is_beyond, double gap)

@@ -425,8 +425,10 @@ static enum tfev_status check_array_files(const struct tfev_check_options *optio
 {
 	for (size_t i = 0; i < options->query.logs.count; i++) {
 		const char *path = options->query.logs.items[i];
+		bool is_arrays;
 
-		if (!tfev_is_array_file(path))
+		TFEV_TRY(tfev_detect_array_file(path, &is_arrays, err));
+		if (!is_arrays)
 			TFEV_TRY(TFEV_APPEND(*logs, path, err));
 		else if (has_other_rules(options))
 			return tfev_fail(err, TFEV_USAGE, "%s: only --finite applies to a file of arrays", path);

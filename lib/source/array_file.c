@@ -1,6 +1,6 @@
 #include "source/array_file.h"
 
-#include <fcntl.h>
+#include <errno.h>
 
 #include "base/directory.h"
 #include "base/file.h"
@@ -22,6 +22,16 @@ static bool is_log_name(struct tfev_str name)
 	return tfev_is_event_file_name(name) || tfev_is_wandb_name(name) || tfev_is_mlflow_name(name);
 }
 
+/* A path that cannot be opened is left to whoever goes on to read it. But a failure that may not come again
+ * must not decide what the path is. */
+static enum tfev_status keep_if_transient(enum tfev_status status, const struct tfev_error *err)
+{
+	bool is_transient = status == TFEV_NOMEM ||
+	                    (status == TFEV_IO && (err->errno_value == ENOMEM || err->errno_value == EIO));
+
+	return is_transient ? status : TFEV_OK;
+}
+
 /* Fails once it meets a file of a log, or anything that could hide one. A cycle of links ends in a path that
  * is too long, or has too many links. */
 static enum tfev_status find_no_log(const void *folder, int directory, const char *name,
@@ -31,55 +41,64 @@ static enum tfev_status find_no_log(const void *folder, int directory, const cha
 	struct stat info;
 
 	TFEV_TRY(tfev_path_format(path, err, "%s/%s", (const char *)folder, name));
-	if (is_log_name(tfev_str(name)) || stat(path, &info) != 0)
-		return tfev_fail(err, TFEV_INVALID, "%s: may hold a log", path);
+	if (is_log_name(tfev_str(name)))
+		return tfev_fail(err, TFEV_INVALID, "%s: is part of a log", path);
+	if (stat(path, &info) != 0)
+		return errno == ENOENT ? TFEV_OK : tfev_fail_errno(err, "%s", path);
 	return S_ISDIR(info.st_mode) ? tfev_each_entry(path, find_no_log, path, err) : TFEV_OK;
 }
 
-/* Whoever goes on to read the path will report any failure, so these two ignore it. */
-static bool is_checkpoint_folder(const char *path)
+static enum tfev_status detect_in_folder(const char *path, bool *is_arrays, struct tfev_error *err)
 {
 	struct tfev_buf found = {0};
-	struct tfev_error ignored;
-	bool has_checkpoint = tfev_find_checkpoint(path, &found, &ignored) == TFEV_INVALID || found.size;
+	enum tfev_status status = tfev_find_checkpoint(path, &found, err);
 
+	/* Several checkpoints are an error, but one for the reader of checkpoints to give. */
+	if (status == TFEV_INVALID || (status == TFEV_OK && found.size)) {
+		status = tfev_each_entry(path, find_no_log, path, err);
+		*is_arrays = status == TFEV_OK;
+	}
 	tfev_buf_free(&found);
-	return has_checkpoint && tfev_each_entry(path, find_no_log, path, &ignored) == TFEV_OK;
+	return status;
 }
 
-/* A zip file may be an archive of logs instead. */
-static bool zips_a_log(const struct tfev_stream *file)
+/* A zip file may be an archive of logs instead. What was listed before any damage still tells. */
+static enum tfev_status detect_in_zip(const struct tfev_stream *file, bool *is_arrays, struct tfev_error *err)
 {
 	struct tfev_zip zip = {0};
-	struct tfev_error ignored;
-	bool has_log = false;
+	enum tfev_status status = tfev_zip_read(&zip, file, err);
 
-	/* What was listed before any damage still tells. */
-	if (file->seekable && tfev_is_zip(tfev_buf_str(&file->ahead)) &&
-	    tfev_zip_read(&zip, file, &ignored) != TFEV_NOMEM)
-		for (size_t i = 0; i < zip.members.count; i++)
-			has_log |= is_log_name(tfev_path_base(zip.members.items[i].name)) &&
-			           !tfev_str_ends(zip.members.items[i].name, ".npy");
+	for (size_t i = 0; i < zip.members.count; i++) {
+		struct tfev_str name = tfev_path_base(zip.members.items[i].name);
+
+		*is_arrays &= !is_log_name(name) || tfev_str_ends(name, ".npy");
+	}
 	tfev_zip_free(&zip);
-	return has_log;
+	return status;
 }
 
-bool tfev_is_array_file(const char *path)
+static enum tfev_status detect_in_file(const char *path, bool *is_arrays, struct tfev_error *err)
 {
-	struct tfev_source source = {0};
-	struct tfev_error ignored;
+	struct tfev_source source;
+	enum tfev_status status = tfev_source_open(&source, path, &usual_options, NULL, err);
+	const struct tfev_stream *file = &source.text.stream;
 
-	if (!tfev_is_regular_file(path))
-		return tfev_is_folder(path) && is_checkpoint_folder(path);
-
-	bool holds_arrays =
-		tfev_source_open(&source, path, &usual_options, NULL, &ignored) == TFEV_OK &&
-		(source.format->family == TFEV_FAMILY_ARRAYS ||
-	     (source.format->family != TFEV_FAMILY_EVENT_FILE && tfev_has_checkpoint_name(tfev_str(path))));
-
-	holds_arrays = holds_arrays && !zips_a_log(&source.text.stream);
+	if (status == TFEV_OK)
+		*is_arrays =
+			source.format->family == TFEV_FAMILY_ARRAYS ||
+			(source.format->family != TFEV_FAMILY_EVENT_FILE && tfev_has_checkpoint_name(tfev_str(path)));
+	if (*is_arrays && file->seekable && tfev_is_zip(tfev_buf_str(&file->ahead)))
+		status = detect_in_zip(file, is_arrays, err);
 	tfev_source_close(&source);
-	return holds_arrays;
+	return status;
+}
+
+enum tfev_status tfev_detect_array_file(const char *path, bool *is_arrays, struct tfev_error *err)
+{
+	*is_arrays = false;
+	if (tfev_is_regular_file(path))
+		return keep_if_transient(detect_in_file(path, is_arrays, err), err);
+	return tfev_is_folder(path) ? keep_if_transient(detect_in_folder(path, is_arrays, err), err) : TFEV_OK;
 }
 
 static enum tfev_status open_file(struct tfev_archive *archive, const char *path, struct tfev_env *env,

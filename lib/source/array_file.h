@@ -6,7 +6,8 @@
 
 /* For a command that takes logs too: whether a path is meant as arrays. That is a regular file that holds
  * arrays or is named as a checkpoint, or a folder that has a checkpoint and no file of a log at any depth. */
-bool tfev_is_array_file(const char *path);
+TFEV_MUST_USE enum tfev_status tfev_detect_array_file(const char *path, bool *is_arrays,
+                                                      struct tfev_error *err);
 
 bool tfev_is_folder(const char *path);
 

@@ -47,13 +47,13 @@ SCENARIOS = [
     "import mlruns --new-only -o mirror",
     "dump wandb --system-stats",
     "dump - < mlflow.db",
-    "summarize sharded exported.safetensors --key head.* --against previous -o new",
-    "summarize views-legacy.pt --key row --against objects.pt --stats norm,cosine -f csv",
+    "summarize sharded --against sharded/one.safetensors --stats cosine -f csv",
+    "histogram views-legacy.pt --key row -o new",
     "histogram halves.npy -o new",
-    "check unreadable.pt sharded",
-    "diff exported.safetensors objects.pt -f json",
-    "audio series.npz --key lr --rate 8000 --step-col none -o runs/a",
-    "pr-curve scores.csv --labels y --scores p --step-col step -o runs/a",
+    "check sharded",
+    "diff bare.pt sharded/one.safetensors",
+    "audio wave.npy --rate 8000 -o new",
+    "pr-curve scores.csv --labels y --scores p --step-col step -o new",
     "embedding step-1.npz --key W --metadata labels.csv -o new",
     "embedding step-1.npz --key W -o plugins",
     "inspect runs",
@@ -150,6 +150,15 @@ def make_trackers(top: Path) -> None:
         (top / name).write_bytes(content)
 
 
+def make_checkpoints(top: Path) -> None:
+    for name in ["views-legacy.pt", "bare.pt"]:
+        shutil.copy(CHECKPOINTS / name, top)
+    header = json.dumps({"w": {"dtype": "U8", "shape": [2], "data_offsets": [0, 2]}}).encode()
+    (top / "sharded").mkdir()
+    (top / "sharded/one.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + b"\1\2")
+    (top / "sharded/model.safetensors.index.json").write_text('{"weight_map": {"w": "one.safetensors"}}')
+
+
 def make_inputs(top: Path) -> None:
     files = {
         "lines.txt": "loss 0.5\nacc=0.75\n",
@@ -174,10 +183,9 @@ def make_inputs(top: Path) -> None:
     np.savez(top / "step-1.npz", W=np.eye(3), pictures=np.zeros((2, 5, 6, 3), np.uint8))
     np.savez_compressed(top / "step-2.npz", W=np.full((3, 3), np.nan))
     make_trackers(top)
+    np.save(top / "wave.npy", [0.5, -0.5])
     np.save(top / "halves.npy", np.ones(1 << 16, "f2"))  # Enough for their bit patterns to be counted.
-    for name in ["exported.safetensors", "views-legacy.pt", "objects.pt", "unreadable.pt"]:
-        shutil.copy(CHECKPOINTS / name, top)
-    shutil.copytree(CHECKPOINTS / "sharded", top / "sharded")
+    make_checkpoints(top)
     for command in SET_UP:
         outcome = run(shlex.split(command), top, b"")
         assert outcome.status == 0, outcome.err
