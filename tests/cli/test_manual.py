@@ -17,6 +17,9 @@ from support.manual import PAGES, README
 
 COMMANDS = sorted(path.stem for path in (ROOT / "cmd").glob("*.c") if path.stem != "main")
 RECIPES = "tfev-recipes.7"
+# The pages that describe the options which several commands share.
+TOPICS = ["logs", "selecting", "sweeps", "output", "writing", "arrays", "rewriting"]
+SHARED_PAGES = ["tfev.1", *(f"tfev-{topic}.7" for topic in TOPICS)]
 REAL_TOOLS = ["jq", "parallel", "duckdb", "rsvg-convert"]
 
 # From each row of the table in tfev(1) to the macro that sets the limit.
@@ -67,6 +70,10 @@ def shared_names(command):
     return manual.long_names(manual.section(page_of(command), "SHARED OPTIONS"))
 
 
+def shared_options():
+    return [heading for page in SHARED_PAGES for heading in manual.described_options(page)]
+
+
 def without_value(heading):
     """Commands may have their own word for the value of a shared option."""
     return re.sub(r" [^-].*", "", heading)
@@ -86,17 +93,24 @@ class TestOptions:
 
         assert len(shared) == len(shared_names(command))
         assert sorted(manual.described_options(page_of(command)) + shared) == sorted(headings)
-        assert set(map(without_value, shared)) <= set(map(without_value, manual.described_options("tfev.1")))
+        assert set(map(without_value, shared)) <= set(map(without_value, shared_options()))
 
     @pytest.mark.parametrize("command", COMMANDS)
     def test_every_choice_of_a_value_is_named(self, tfev, command):
         said = manual.options_in_help(tfev("help", command).out)
-        text = PAGES[page_of(command)] + PAGES["tfev.1"]
+        text = "".join(PAGES[page] for page in [page_of(command), *SHARED_PAGES])
         choices = [found[1] for words in said.values() if (found := re.search(r": (\w+(, \w+)+)$", words))]
         assert set(re.findall(r"\w+", " ".join(choices))) <= set(re.findall(r"\w+", text))
 
-    def test_every_option_in_the_main_page_is_shared(self):
-        described = manual.long_names(" ".join(manual.described_options("tfev.1")))
+    @pytest.mark.parametrize("command", COMMANDS)
+    def test_a_shared_option_is_in_the_page_that_is_named_for_it(self, command):
+        for sentence in manual.section(page_of(command), "SHARED OPTIONS").split("\n.br\n"):
+            page = ".".join(re.match(r"([\w-]+)\((\d)\) describes", sentence).groups())
+            described = manual.long_names(" ".join(manual.described_options(page)))
+            assert set(manual.long_names(sentence)) <= set(described)
+
+    def test_every_option_in_a_shared_page_is_shared(self):
+        described = manual.long_names(" ".join(shared_options()))
         assert set(described) == {name for command in COMMANDS for name in shared_names(command)}
 
 
@@ -128,6 +142,10 @@ class TestFacts:
     def test_references_lead_to_pages(self):
         references = re.findall(r"(tfev[\w-]*) ?\((\d)\)", "".join(PAGES.values()) + README)
         assert {f"{name}.{number}" for name, number in references} == set(PAGES)
+
+    def test_the_main_page_lists_every_topic(self):
+        listed = re.findall(r"(tfev-\w+)\(7\)", manual.section("tfev.1", "TOPICS"))
+        assert {f"{name}.7" for name in listed} == {page for page in PAGES if page.endswith(".7")}
 
     def test_the_readme_links_to_every_page_and_to_nothing_missing(self):
         links = set(re.findall(r"\]\((.*?)\)", README))
