@@ -100,7 +100,7 @@ static enum tfev_status add_tar_file(struct tfev_packed_files *files, struct tfe
 	/* The flaw shows only if the file is reached under a wanted name. */
 	make_file(node, (struct tfev_member_content){
 						.flaw = "it links to a member with another kind of name; unpack with `tar -xf`"});
-	if (!files->is_wanted(node->name))
+	if (!files->is_wanted(node))
 		return TFEV_OK;
 	start_copy(files, node);
 	for (;;) {
@@ -233,7 +233,7 @@ static enum tfev_status add_zip_member(struct tfev_packed_files *files, const st
 		make_file(node, (struct tfev_member_content){archive, member->offset, member->size, NULL});
 		return TFEV_OK;
 	}
-	if (!member->is_link && !files->is_wanted(node->name)) {
+	if (!member->is_link && !files->is_wanted(node)) {
 		make_file(node, (struct tfev_member_content){
 							.flaw = "it links to a member with another kind of name; unpack with `unzip`"});
 		return TFEV_OK;

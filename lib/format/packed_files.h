@@ -16,8 +16,8 @@ enum tfev_packing {
 struct tfev_packed_files {
 	struct tfev_stream *archive; /* Seekable, and at its start. */
 	struct tfev_stream *scratch; /* The temporary file. Members are added at its end, and its size grows. */
-	bool (*is_wanted)(struct tfev_str name); /* Asked with the last part of a member's path. */
-	struct tfev_env *env;                    /* Hears of the progress. */
+	bool (*is_wanted)(const struct tfev_member_node *member);
+	struct tfev_env *env; /* Hears of the progress. */
 
 	struct tfev_member_tree tree; /* Of two members with one path, it has the later. */
 	const char *damage;           /* The first damage through which members may have been lost, or NULL. */

@@ -274,6 +274,9 @@ enum tfev_status tfev_import_source(struct tfev_writer *writer, struct tfev_sour
 
 	enum tfev_status status = tfev_source_read(source, &consumer, err);
 
+	if (status == TFEV_OK && source->format->family == TFEV_FAMILY_TRACKER && writer->runs.count == 0)
+		tfev_remark(writer->env, TFEV_WARNING, "%s: no %s run, or only deleted ones", source->name,
+		            source->format->tracker.title);
 	free(importer.new_in_row.items);
 	tfev_items_free(&importer.items);
 	tfev_splice_free(&importer.splice);

@@ -127,6 +127,15 @@ bool tfev_search_wants_file(const struct tfev_search *search, struct tfev_str na
 TFEV_MUST_USE enum tfev_status tfev_search_list_file(struct tfev_search *search, struct tfev_listing *listing,
                                                      const struct tfev_file *file, struct tfev_error *err);
 
+/* Puts a file of an archive among a tracker's as a companion, unless --from leaves the tracker out. */
+TFEV_MUST_USE enum tfev_status tfev_search_list_companion(struct tfev_search *search,
+                                                          const struct tfev_source_format *tracker,
+                                                          const struct tfev_file *file,
+                                                          struct tfev_error *err);
+
+/* A tracker of which the walk has found a run or a store, or NULL. */
+const struct tfev_source_format *tfev_search_first_tracker(const struct tfev_search *search);
+
 /* After a walk: adds the runs in the trackers' files, or notes that the event files go first. */
 TFEV_MUST_USE enum tfev_status tfev_search_add_tracker_runs(struct tfev_search *search, bool has_events,
                                                             struct tfev_error *err);

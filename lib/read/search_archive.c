@@ -29,13 +29,26 @@ static enum tfev_status walk_directory(struct walk *walk, const struct directory
                                        const struct tfev_member_node *node, const char *path,
                                        struct tfev_error *err);
 
-static bool may_hold_runs(struct tfev_str name)
+/* The tracker of which the member is a companion, or NULL. */
+static const struct tfev_source_format *tracker_above(const struct tfev_member_node *member)
 {
-	return tfev_is_event_file_name(name) || tfev_tracker_of_file_name(name);
+	const struct tfev_source_format *tracker = NULL;
+
+	for (const struct tfev_member_node *above = member->parent; !tracker && above && above->parent;
+	     above = above->parent)
+		tracker = tfev_tracker_of_directory(above->parent->name, above->name);
+	return tracker;
+}
+
+static bool may_hold_runs(const struct tfev_member_node *member)
+{
+	return tfev_is_event_file_name(member->name) || tfev_tracker_of_file_name(member->name) ||
+	       tracker_above(member);
 }
 
 static enum tfev_status list_file(struct walk *walk, struct tfev_listing *listing, const char *path,
-                                  const struct tfev_member_content *content, struct tfev_error *err)
+                                  const struct tfev_member_content *content,
+                                  const struct tfev_source_format *companion_of, struct tfev_error *err)
 {
 	struct tfev_obstacle flaw = {path, listing->path, .cause = content->flaw, .is_damage = true};
 	struct tfev_file file = walk->common;
@@ -47,7 +60,10 @@ static enum tfev_status list_file(struct walk *walk, struct tfev_listing *listin
 	file.pipe = content->holder;
 	file.start = content->start;
 	file.size = content->size;
-	return content->holder ? tfev_search_list_file(walk->search, listing, &file, err) : TFEV_OK;
+	if (!content->holder)
+		return TFEV_OK;
+	return companion_of ? tfev_search_list_companion(walk->search, companion_of, &file, err)
+	                    : tfev_search_list_file(walk->search, listing, &file, err);
 }
 
 static enum tfev_status pass_over_file(struct walk *walk, const char *path, struct tfev_error *err)
@@ -104,8 +120,11 @@ static enum tfev_status walk_entry(struct walk *walk, struct directory *director
 		return meet_broken_link(walk, &directory->listing, path, entry->name, err);
 	if (target->type == TFEV_NODE_DIRECTORY)
 		return target == entry ? TFEV_OK : walk_directory(walk, directory, target, path, err);
-	if (tfev_search_wants_file(walk->search, entry->name))
-		return list_file(walk, &directory->listing, path, &target->content, err);
+
+	const struct tfev_source_format *companion_of = tracker_above(entry);
+
+	if (companion_of || tfev_search_wants_file(walk->search, entry->name))
+		return list_file(walk, &directory->listing, path, &target->content, companion_of, err);
 	return pass_over_file(walk, path, err);
 }
 
@@ -178,7 +197,7 @@ static enum tfev_status walk_archive(struct walk *walk, enum tfev_packing packin
 
 	struct tfev_obstacle damage = {top, .cause = walk->packed.damage, .is_damage = true};
 
-	if (search->lists_only_trackers ? search->tracker_files.count == 0 : log->runs.count == runs_before)
+	if (search->lists_only_trackers ? !tfev_search_first_tracker(search) : log->runs.count == runs_before)
 		return is_for_arrays(walk, packing) ? TFEV_END : holds_no_run(walk, packing, err);
 	return damage.cause ? tfev_search_meet_obstacle(search, damage, err) : TFEV_OK;
 }

@@ -18,6 +18,20 @@ bool tfev_search_wants_file(const struct tfev_search *search, struct tfev_str na
 	return tracker && !(search->flags & TFEV_LOG_TOP_ONLY) && takes_tracker(search->from, tracker);
 }
 
+static enum tfev_status list_tracker_file(struct tfev_search *search, const struct tfev_source_format *format,
+                                          const struct tfev_file *file, bool is_companion,
+                                          struct tfev_error *err)
+{
+	struct tfev_tracker_file found = {format, file->path, file->pipe, file->start, file->size, is_companion};
+
+	if (!is_companion && format->tracker.is_file)
+		found.is_companion = !format->tracker.is_file(&found);
+	if ((found.is_companion && !file->is_in_archive) || !takes_tracker(search->from, format))
+		return TFEV_OK;
+	search->trackers_changed = fmax(search->trackers_changed, file->changed);
+	return TFEV_APPEND(search->tracker_files, found, err);
+}
+
 enum tfev_status tfev_search_list_file(struct tfev_search *search, struct tfev_listing *listing,
                                        const struct tfev_file *file, struct tfev_error *err)
 {
@@ -25,19 +39,28 @@ enum tfev_status tfev_search_list_file(struct tfev_search *search, struct tfev_l
 
 	if (tfev_is_event_file_name(name))
 		return TFEV_APPEND(listing->files, *file, err);
+	return list_tracker_file(search, tfev_tracker_of_file_name(name), file, false, err);
+}
 
-	struct tfev_tracker_file found = {
-		.format = tfev_tracker_of_file_name(name),
-		.path = file->path,
-		.holder = file->pipe,
-		.start = file->start,
-		.size = file->size,
-	};
+enum tfev_status tfev_search_list_companion(struct tfev_search *search,
+                                            const struct tfev_source_format *tracker,
+                                            const struct tfev_file *file, struct tfev_error *err)
+{
+	return list_tracker_file(search, tracker, file, true, err);
+}
 
-	if (found.format->tracker.is_file && !found.format->tracker.is_file(&found))
-		return TFEV_OK;
-	search->trackers_changed = fmax(search->trackers_changed, file->changed);
-	return TFEV_APPEND(search->tracker_files, found, err);
+/* The tracker of the first of the files that is no companion, or NULL. */
+static const struct tfev_source_format *first_tracker(const struct tfev_tracker_file *files, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!files[i].is_companion)
+			return files[i].format;
+	return NULL;
+}
+
+const struct tfev_source_format *tfev_search_first_tracker(const struct tfev_search *search)
+{
+	return first_tracker(search->tracker_files.items, search->tracker_files.count);
 }
 
 static int compare_files(const void *left, const void *right)
@@ -69,7 +92,8 @@ static enum tfev_status each_source(struct tfev_search *search, const struct tfe
 		                             .files = &files[first],
 		                             .file_count = end - first};
 
-		TFEV_TRY(each(context, &source, err));
+		if (first_tracker(source.files, source.file_count))
+			TFEV_TRY(each(context, &source, err));
 	}
 	return TFEV_OK;
 }
@@ -106,9 +130,10 @@ enum tfev_status tfev_search_add_tracker_runs(struct tfev_search *search, bool h
 void tfev_search_describe_absence(const struct tfev_search *search, const char *path, const char *where,
                                   struct tfev_error *err)
 {
-	if (search->tracker_files.count)
-		tfev_error_set(err, "%s: no %s run, or only deleted ones", path,
-		               search->tracker_files.items->format->tracker.title);
+	const struct tfev_source_format *found = tfev_search_first_tracker(search);
+
+	if (found)
+		tfev_error_set(err, "%s: no %s run, or only deleted ones", path, found->tracker.title);
 	else if (search->from > TFEV_FROM_ALL)
 		tfev_error_set(err, "%s: no run of %s %s", path, tfev_from_names[search->from - 1], where);
 	else if (search->lists_only_trackers)
@@ -131,7 +156,7 @@ static enum tfev_status list_tracker_files(struct tfev_search *search, const cha
 		return S_ISREG(info.st_mode) ? tfev_search_archive(search, &file, err) : TFEV_END;
 
 	TFEV_TRY(tfev_search_tree(search, err));
-	if (search->tracker_files.count)
+	if (tfev_search_first_tracker(search))
 		return TFEV_OK;
 	tfev_search_describe_absence(search, path, "in this directory or below it", err);
 	return TFEV_INVALID;

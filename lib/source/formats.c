@@ -62,7 +62,7 @@ static const struct tfev_source_format formats[] = {
 	{TFEV_FAMILY_TRACKER, .signature = TFEV_WANDB_SIGNATURE, .read = tfev_read_wandb,
      .tracker = {"wandb", "W&B", tfev_is_wandb_name}},
 	{TFEV_FAMILY_TRACKER, .signature = TFEV_DATABASE_SIGNATURE, .read = tfev_read_mlflow,
-     .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file}},
+     .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file, tfev_holds_mlflow_keys}},
 	{TFEV_FAMILY_OTHER, .signature = "\x89HDF",
      .refusal = "this is an HDF5 file, which tfev does not read; save its arrays as npz or safetensors"},
 	{ARRAYS, .matches = is_checkpoint, .tests_stored_bytes = true},
@@ -87,6 +87,14 @@ const struct tfev_source_format *tfev_tracker_of_file_name(struct tfev_str name)
 {
 	for (size_t i = 0; i < TFEV_COUNT(formats); i++)
 		if (formats[i].tracker.is_file_name && formats[i].tracker.is_file_name(name))
+			return &formats[i];
+	return NULL;
+}
+
+const struct tfev_source_format *tfev_tracker_of_directory(struct tfev_str parent, struct tfev_str name)
+{
+	for (size_t i = 0; i < TFEV_COUNT(formats); i++)
+		if (formats[i].tracker.holds_companions && formats[i].tracker.holds_companions(parent, name))
 			return &formats[i];
 	return NULL;
 }
@@ -185,7 +193,8 @@ static enum tfev_status read_lone_tracker_file(struct tfev_source *source,
 	TFEV_TRY(tfev_stream_spool(stream, source->env, err));
 
 	bool has_path = stream->path && tfev_is_regular_file(stream->path);
-	struct tfev_tracker_file file = {source->format, source->name, has_path ? NULL : stream, 0, stream->size};
+	struct tfev_tracker_file file = {source->format, source->name, has_path ? NULL : stream,
+	                                 .size = stream->size};
 	struct tfev_source with_file = *source;
 
 	with_file.files = &file;

@@ -22,7 +22,7 @@ bool tfev_is_mlflow_name(struct tfev_str name)
 
 bool tfev_is_mlflow_file(const struct tfev_tracker_file *file)
 {
-	return !is_meta(file->path) || (!file->holder && tfev_mlflow_is_in_run(file->path));
+	return !is_meta(file->path) || tfev_mlflow_is_in_run(file);
 }
 
 enum tfev_status tfev_mlflow_add_param(struct tfev_mlflow_about *about, struct tfev_str key,
@@ -87,11 +87,11 @@ static enum tfev_status read_stores(struct tfev_mlflow *mlflow, struct tfev_erro
 	const struct tfev_source *source = mlflow->source;
 
 	for (size_t i = 0; i < source->file_count; i++)
-		if (!is_meta(source->files[i].path))
+		if (!source->files[i].is_companion && !is_meta(source->files[i].path))
 			TFEV_TRY(tfev_mlflow_read_database(mlflow, &source->files[i], err));
 	for (size_t i = 0; i < source->file_count; i++)
-		if (is_meta(source->files[i].path))
-			TFEV_TRY(tfev_mlflow_read_directory(mlflow, source->files[i].path, err));
+		if (!source->files[i].is_companion && is_meta(source->files[i].path))
+			TFEV_TRY(tfev_mlflow_read_directory(mlflow, &source->files[i], err));
 	if (mlflow->repeated)
 		tfev_note(source->env, "%s: skipped %zu MLflow run%s whose ID was found twice", source->name,
 		          mlflow->repeated, tfev_plural(mlflow->repeated));

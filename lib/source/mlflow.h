@@ -33,10 +33,11 @@ TFEV_MUST_USE enum tfev_status tfev_mlflow_open_run(struct tfev_mlflow *mlflow,
                                                     struct tfev_tracker_run *run, struct tfev_error *err);
 
 /* Whether a meta.yaml lies in what looks like the directory of a run. */
-bool tfev_mlflow_is_in_run(const char *meta_path);
+bool tfev_mlflow_is_in_run(const struct tfev_tracker_file *meta);
 
 /* These read the run that a meta.yaml describes, if it describes one, and all runs of a database. */
-TFEV_MUST_USE enum tfev_status tfev_mlflow_read_directory(struct tfev_mlflow *mlflow, const char *meta_path,
+TFEV_MUST_USE enum tfev_status tfev_mlflow_read_directory(struct tfev_mlflow *mlflow,
+                                                          const struct tfev_tracker_file *meta,
                                                           struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_mlflow_read_database(struct tfev_mlflow *mlflow,
                                                          const struct tfev_tracker_file *file,

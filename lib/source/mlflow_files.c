@@ -22,6 +22,7 @@
 
 struct reader {
 	struct tfev_mlflow *mlflow;
+	bool is_in_archive;            /* The run's files are then among those of the source. */
 	char directory[PATH_MAX];      /* The run's, as the user would name it. */
 	char real_directory[PATH_MAX]; /* The same without links and dots. */
 	struct tfev_mlflow_about about;
@@ -43,7 +44,16 @@ struct metric {
 
 static bool is_id(struct tfev_str name)
 {
-	return name.size == ID_SIZE && strspn(name.data, "0123456789abcdef") >= ID_SIZE;
+	for (size_t i = 0; i < name.size; i++)
+		if (!tfev_str_has(TFEV_STR("0123456789abcdef"), name.data[i]))
+			return false;
+	return name.size == ID_SIZE;
+}
+
+bool tfev_holds_mlflow_keys(struct tfev_str parent, struct tfev_str name)
+{
+	return (tfev_str_is(name, "metrics") || tfev_str_is(name, "params") || tfev_str_is(name, "tags")) &&
+	       is_id(parent);
 }
 
 static bool has_directory(const char *parent, const char *name)
@@ -56,14 +66,14 @@ static bool has_directory(const char *parent, const char *name)
 	       S_ISDIR(info.st_mode);
 }
 
-bool tfev_mlflow_is_in_run(const char *meta_path)
+bool tfev_mlflow_is_in_run(const struct tfev_tracker_file *meta)
 {
 	char directory[PATH_MAX], real_directory[PATH_MAX];
 	struct tfev_error ignored; /* The parent's path is the shorter one. */
 
-	if (is_id(tfev_path_base(tfev_path_parent(tfev_str(meta_path)))))
+	if (is_id(tfev_path_base(tfev_path_parent(tfev_str(meta->path)))))
 		return true;
-	if (tfev_path_copy_parent(directory, meta_path, &ignored) != TFEV_OK)
+	if (meta->holder || tfev_path_copy_parent(directory, meta->path, &ignored) != TFEV_OK)
 		return false;
 	if (realpath(directory, real_directory) && is_id(tfev_path_base(tfev_str(real_directory))))
 		return true;
@@ -73,32 +83,127 @@ bool tfev_mlflow_is_in_run(const char *meta_path)
 	       (has_directory(directory, "params") || has_directory(directory, "tags"));
 }
 
+/* The first of the source's files whose path is not below this one in their order. */
+static size_t search_members(const struct tfev_source *source, const char *path)
+{
+	size_t low = 0;
+
+	for (size_t high = source->file_count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strcmp(source->files[middle].path, path) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Gives TFEV_END if there is no regular file at the path. Close the stream even after a failure. */
+static enum tfev_status open_file(const struct reader *reader, const char *path, struct tfev_stream *stream,
+                                  struct tfev_error *err)
+{
+	const struct tfev_source *source = reader->mlflow->source;
+	struct stat info;
+
+	*stream = (struct tfev_stream){0};
+	if (reader->is_in_archive) {
+		size_t index = search_members(source, path);
+
+		if (index == source->file_count || strcmp(source->files[index].path, path) != 0)
+			return TFEV_END;
+		return tfev_tracker_file_open(&source->files[index], stream, err);
+	}
+	if (stat(path, &info) != 0)
+		return errno == ENOENT || errno == ENOTDIR ? TFEV_END : tfev_fail_errno(err, "%s", path);
+	return S_ISREG(info.st_mode) ? tfev_stream_open(stream, path, err) : TFEV_END;
+}
+
 /* Puts a small file into reader->text. One that is absent is empty. */
 static enum tfev_status read_file(struct reader *reader, const char *path, struct tfev_error *err)
 {
-	struct tfev_stream stream = {0};
-	struct stat info;
+	struct tfev_stream stream;
+	enum tfev_status status = open_file(reader, path, &stream, err);
 
 	reader->text.size = 0;
-	if (stat(path, &info) != 0)
-		return errno == ENOENT || errno == ENOTDIR ? TFEV_OK : tfev_fail_errno(err, "%s", path);
-	if (!S_ISREG(info.st_mode))
-		return TFEV_OK;
-
-	enum tfev_status status = tfev_stream_open(&stream, path, err);
-
 	if (status == TFEV_OK)
 		status = tfev_stream_read_all(&stream, &reader->text, err);
 	tfev_stream_close(&stream);
-	return status;
+	return tfev_end_is_ok(status);
 }
 
-static enum tfev_status read_below_run(struct reader *reader, const char *name, struct tfev_error *err)
+static enum tfev_status read_below(struct reader *reader, struct tfev_str directory, const char *name,
+                                   struct tfev_error *err)
 {
 	char path[PATH_MAX];
 
-	TFEV_TRY(tfev_path_format(path, err, "%s/%s", reader->directory, name));
+	TFEV_TRY(tfev_path_format(path, err, "%.*s/%s", (int)directory.size, directory.data, name));
 	return read_file(reader, path, err);
+}
+
+static bool is_of_desktop(struct tfev_str name)
+{
+	return tfev_str_is(name, ".DS_Store") || tfev_str_starts(name, "._");
+}
+
+struct listing {
+	struct reader *reader;
+	const char *directory;
+};
+
+static enum tfev_status list_entry(const void *context, int directory, const char *name,
+                                   struct tfev_error *err)
+{
+	const struct listing *listing = context;
+	struct reader *reader = listing->reader;
+	char path[PATH_MAX];
+	struct stat info;
+
+	if (is_of_desktop(tfev_str(name)))
+		return TFEV_OK;
+	TFEV_TRY(tfev_path_format(path, err, "%s/%s", listing->directory, name));
+
+	/* A link is followed only to a file, so that none can lead in a circle. */
+	if (lstat(path, &info) == 0 && S_ISDIR(info.st_mode))
+		return tfev_each_entry(path, list_entry, &(struct listing){reader, path}, err);
+	if (stat(path, &info) != 0)
+		return tfev_fail_errno(err, "%s", path);
+	if (!S_ISREG(info.st_mode)) {
+		tfev_note(reader->mlflow->source->env, "%s: skipped: not a regular file", path);
+		return TFEV_OK;
+	}
+
+	const char *copy = tfev_arena_copy(&reader->arena, tfev_str(path));
+
+	if (!copy)
+		return tfev_no_memory(err);
+	return TFEV_APPEND(reader->paths, copy, err);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Fills reader->paths with the files below one of the run's subdirectories, in order. */
+static enum tfev_status list_files(struct reader *reader, const char *subdirectory, struct tfev_error *err)
+{
+	const struct tfev_source *source = reader->mlflow->source;
+	char top[PATH_MAX];
+
+	reader->paths.count = 0;
+	TFEV_TRY(tfev_path_format(top, err, "%s/%s%s", reader->directory, subdirectory,
+	                          reader->is_in_archive ? "/" : ""));
+	if (reader->is_in_archive) {
+		for (size_t i = search_members(source, top);
+		     i < source->file_count && tfev_str_starts(tfev_str(source->files[i].path), top); i++)
+			if (!is_of_desktop(tfev_path_base(tfev_str(source->files[i].path))))
+				TFEV_TRY(TFEV_APPEND(reader->paths, source->files[i].path, err));
+		return TFEV_OK;
+	}
+	TFEV_TRY(tfev_each_entry(top, list_entry, &(struct listing){reader, top}, err));
+	TFEV_SORT(reader->paths, compare_paths);
+	return TFEV_OK;
 }
 
 /* reader->text as a param or a tag. The first versions of MLflow ended those with a newline. */
@@ -160,7 +265,8 @@ static enum tfev_status read_run_meta(struct reader *reader, const char *path, s
 
 	/* MLflow writes the file anew when a run ends, so a job that is killed can leave it empty or cut. */
 	if (about->id.size == 0 || about->experiment.size == 0) {
-		if (!is_id(name) || !has_directory(reader->directory, "metrics"))
+		TFEV_TRY(list_files(reader, "metrics", err));
+		if (!is_id(name) || reader->paths.count == 0)
 			return TFEV_END;
 		tfev_remark(reader->mlflow->source->env, TFEV_WARNING,
 		            "%s: it lacks the IDs of the run and its experiment; the run is read all the same", path);
@@ -175,51 +281,12 @@ static enum tfev_status read_experiment_meta(struct reader *reader, struct tfev_
 {
 	struct tfev_str id = {0};
 
-	TFEV_TRY(read_below_run(reader, "../" TFEV_MLFLOW_META, err));
+	TFEV_TRY(read_below(reader, tfev_path_parent(tfev_str(reader->real_directory)), TFEV_MLFLOW_META, err));
 	TFEV_TRY(take_value(reader, "experiment_id", &id, err));
 	if (id.size == 0)
 		return TFEV_OK;
 	TFEV_TRY(check_stage(reader, err));
 	return take_value(reader, "name", &reader->about.experiment, err);
-}
-
-struct listing {
-	struct reader *reader;
-	const char *directory;
-};
-
-static enum tfev_status list_entry(const void *context, int directory, const char *name,
-                                   struct tfev_error *err)
-{
-	const struct listing *listing = context;
-	struct reader *reader = listing->reader;
-	char path[PATH_MAX];
-	struct stat info;
-
-	if (strcmp(name, ".DS_Store") == 0 || tfev_str_starts(tfev_str(name), "._"))
-		return TFEV_OK;
-	TFEV_TRY(tfev_path_format(path, err, "%s/%s", listing->directory, name));
-
-	/* A link is followed only to a file, so that none can lead in a circle. */
-	if (lstat(path, &info) == 0 && S_ISDIR(info.st_mode))
-		return tfev_each_entry(path, list_entry, &(struct listing){reader, path}, err);
-	if (stat(path, &info) != 0)
-		return tfev_fail_errno(err, "%s", path);
-	if (!S_ISREG(info.st_mode)) {
-		tfev_note(reader->mlflow->source->env, "%s: skipped: not a regular file", path);
-		return TFEV_OK;
-	}
-
-	const char *copy = tfev_arena_copy(&reader->arena, tfev_str(path));
-
-	if (!copy)
-		return tfev_no_memory(err);
-	return TFEV_APPEND(reader->paths, copy, err);
-}
-
-static int compare_paths(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 typedef enum tfev_status key_fn(struct reader *reader, const char *path, struct tfev_str key,
@@ -229,15 +296,11 @@ typedef enum tfev_status key_fn(struct reader *reader, const char *path, struct 
 static enum tfev_status each_key(struct reader *reader, const char *subdirectory, key_fn *each,
                                  struct tfev_error *err)
 {
-	char top[PATH_MAX];
+	size_t key_start = strlen(reader->directory) + 1 + strlen(subdirectory) + 1;
 
-	reader->paths.count = 0;
-	TFEV_TRY(tfev_path_format(top, err, "%s/%s", reader->directory, subdirectory));
-	TFEV_TRY(tfev_each_entry(top, list_entry, &(struct listing){reader, top}, err));
-	TFEV_SORT(reader->paths, compare_paths);
+	TFEV_TRY(list_files(reader, subdirectory, err));
 	for (size_t i = 0; i < reader->paths.count; i++)
-		TFEV_TRY(
-			each(reader, reader->paths.items[i], tfev_str(reader->paths.items[i] + strlen(top) + 1), err));
+		TFEV_TRY(each(reader, reader->paths.items[i], tfev_str(reader->paths.items[i] + key_start), err));
 	return TFEV_OK;
 }
 
@@ -336,12 +399,12 @@ static enum tfev_status read_metric(struct reader *reader, const char *path, str
 		return TFEV_OK;
 	metric.batch = tfev_batch_in(metric.room, BATCH_SIZE);
 
-	enum tfev_status status = tfev_stream_open(&stream, path, err);
+	enum tfev_status status = open_file(reader, path, &stream, err);
 
 	if (status == TFEV_OK)
 		status = read_points(reader, &metric, &stream, err);
 	tfev_stream_close(&stream);
-	return status;
+	return tfev_end_is_ok(status);
 }
 
 /* Gives TFEV_END for what is to be left out. */
@@ -350,14 +413,16 @@ static enum tfev_status read_run(struct reader *reader, const char *meta_path, s
 	struct tfev_mlflow_about *about = &reader->about;
 
 	TFEV_TRY(tfev_path_copy_parent(reader->directory, meta_path, err));
-	if (!realpath(reader->directory, reader->real_directory))
+	if (reader->is_in_archive)
+		memcpy(reader->real_directory, reader->directory, sizeof reader->directory);
+	else if (!realpath(reader->directory, reader->real_directory))
 		return errno == ENOENT ? TFEV_END : tfev_fail_errno(err, "%s", reader->directory);
 	if (is_in_trash(reader))
 		return TFEV_END;
 	TFEV_TRY(read_run_meta(reader, meta_path, err));
 	TFEV_TRY(read_experiment_meta(reader, err));
 
-	TFEV_TRY(read_below_run(reader, "tags/" TFEV_MLFLOW_NAME_TAG, err));
+	TFEV_TRY(read_below(reader, tfev_str(reader->directory), "tags/" TFEV_MLFLOW_NAME_TAG, err));
 	if (stored_value(reader).size) {
 		about->name = stored_value(reader);
 		TFEV_TRY(tfev_arena_keep(&reader->arena, &about->name, err));
@@ -367,11 +432,11 @@ static enum tfev_status read_run(struct reader *reader, const char *meta_path, s
 	return reader->run.is_wanted ? each_key(reader, "metrics", read_metric, err) : TFEV_OK;
 }
 
-enum tfev_status tfev_mlflow_read_directory(struct tfev_mlflow *mlflow, const char *meta_path,
+enum tfev_status tfev_mlflow_read_directory(struct tfev_mlflow *mlflow, const struct tfev_tracker_file *meta,
                                             struct tfev_error *err)
 {
-	struct reader reader = {.mlflow = mlflow};
-	enum tfev_status status = read_run(&reader, meta_path, err);
+	struct reader reader = {.mlflow = mlflow, .is_in_archive = meta->holder != NULL};
+	enum tfev_status status = read_run(&reader, meta->path, err);
 
 	tfev_tracker_run_free(&reader.run);
 	tfev_map_free(&reader.about.hparams);

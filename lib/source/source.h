@@ -103,6 +103,10 @@ struct tfev_tracker_file {
 	const char *path;
 	const struct tfev_stream *holder; /* Where the bytes are, for a file that cannot be opened by its path. */
 	uint64_t start, size;             /* The start is that in `holder`. */
+
+	/* It is no run or store itself, but one of those may need it. Only an archive's are listed, since a
+	 * reader cannot look for them there. */
+	bool is_companion;
 };
 
 struct tfev_source;
@@ -138,11 +142,17 @@ struct tfev_source_format {
 		/* A tracker's files are known by their base names too, and then by a closer look if there is one. */
 		bool (*is_file_name)(struct tfev_str name);
 		bool (*is_file)(const struct tfev_tracker_file *file);
+
+		/* Whether all that lies below the directory PARENT/NAME is a companion. It may be NULL. */
+		bool (*holds_companions)(struct tfev_str parent, struct tfev_str name);
 	} tracker;
 };
 
 /* The tracker that has files with this base name, or NULL. */
 const struct tfev_source_format *tfev_tracker_of_file_name(struct tfev_str name);
+
+/* The tracker whose companions lie below the directory PARENT/NAME, or NULL. */
+const struct tfev_source_format *tfev_tracker_of_directory(struct tfev_str parent, struct tfev_str name);
 
 /* Zeroed, a source can be closed. */
 struct tfev_source {
@@ -156,7 +166,7 @@ struct tfev_source {
 	struct tfev_text text;
 	bool is_live; /* Text from a pipe, whose rows are given as they arrive. */
 
-	/* For a tracker. Without any, the input is its one file. */
+	/* For a tracker, in order of path. Without any, the input is its one file. */
 	const struct tfev_tracker_file *files;
 	size_t file_count;
 };
@@ -189,5 +199,6 @@ tfev_source_read_fn tfev_read_arrays, tfev_read_table, tfev_read_text, tfev_read
 bool tfev_is_wandb_name(struct tfev_str name);
 bool tfev_is_mlflow_name(struct tfev_str name);
 bool tfev_is_mlflow_file(const struct tfev_tracker_file *file);
+bool tfev_holds_mlflow_keys(struct tfev_str parent, struct tfev_str name);
 
 #endif

@@ -80,6 +80,14 @@ class TestRealStores:
 
 
 class TestFileStore:
+    @pytest.mark.parametrize("form", ["zip", "tar", "gztar"])
+    def test_an_archive_reads_as_its_tree(self, tfev, form):
+        archive = shutil.make_archive("packed", form, DATA, "mlruns")
+        found, wanted = (
+            tfev("compare", log, "--overlap", "all", "-f", "csv") for log in [archive, DATA / "mlruns"]
+        )
+        assert (found.out, found.err) == (wanted.out, "")
+
     @pytest.mark.parametrize(
         ("cwd", "log"), [(".", "mlruns/1"), (".", f"mlruns/1/{ID}/"), (f"mlruns/1/{ID}", ".")]
     )
@@ -137,6 +145,12 @@ class TestFileStore:
 
     def test_only_deleted_runs_are_an_error(self, tfev):
         assert "only deleted ones" in tfev("check", DATA / "mlruns" / ".trash", "--finite", status=3).err
+
+    def test_an_import_of_no_run_says_so(self, tfev):
+        assert "only deleted ones" in tfev("import", DATA / "mlruns" / ".trash", "-o", "out").err
+        Path("recipe").mkdir()
+        Path("recipe/meta.yaml").write_text("package: a\n")
+        tfev("import", shutil.make_archive("packed", "tar", "recipe"), "-o", "out", status=3)
 
     def test_a_cut_of_the_meta_loses_no_point(self, tfev):
         text = META + 'name: "a\\xE9"\n'

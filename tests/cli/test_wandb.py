@@ -389,8 +389,8 @@ class TestChoice:
         assert self.runs(tfev, shutil.make_archive("packed", form, "log/wandb")) == ["w"]
         whole = shutil.make_archive("whole", form, "log")
         assert "it also holds W&B runs" in tfev("dump", whole).err
-        assert self.runs(tfev, whole, "--from", "wandb") == ["w"]
-        tfev("import", whole, "-o", "imported")
+        assert self.runs(tfev, whole, "--from", "all") == ["Default/odd", "events", "w"]
+        tfev("import", whole, "--from", "wandb", "-o", "imported")
         assert tfev("dump", "imported", "--wide").out == tfev("dump", "log/wandb", "--wide").out
 
     def test_a_lost_event_file_does_not_count_against_a_tracker(self, tfev):

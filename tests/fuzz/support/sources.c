@@ -48,7 +48,8 @@ void convert_tracker_file(const char *name, struct tfev_str bytes)
 	REQUIRE(tfev_stream_open(&holder, as_file(bytes), &err) == TFEV_OK);
 	REQUIRE(tfev_open_scratch(&converted.scratch, &err) == TFEV_OK);
 
-	struct tfev_tracker_file file = {tfev_tracker_of_file_name(tfev_str(name)), name, &holder, 0, bytes.size};
+	struct tfev_tracker_file file = {tfev_tracker_of_file_name(tfev_str(name)), name, &holder,
+	                                 .size = bytes.size};
 	struct tfev_source source = {.name = name,
 	                             .format = file.format,
 	                             .options = &options,
