@@ -76,7 +76,7 @@ static enum tfev_status print_matrix(struct embedder *embedder, const struct tfe
 }
 
 static enum tfev_status write_files(struct embedder *embedder, const struct tfev_subarray *subarray,
-                                    struct tfev_error *err)
+                                    struct tfev_str labels, struct tfev_error *err)
 {
 	bool syncs = !embedder->write->no_sync;
 	struct output out = {0};
@@ -88,8 +88,6 @@ static enum tfev_status write_files(struct embedder *embedder, const struct tfev
 		tfev_projector_config_create(&embedder->config, TFEV_PROJECTOR_TENSORS, &out.fd, &out.path, err));
 	TFEV_TRY(tfev_finish_file(out.fd, print_matrix(embedder, subarray, &out, err), syncs, out.path, err));
 	if (embedder->options->metadata) {
-		struct tfev_str labels = tfev_buf_str(&embedder->labels.text);
-
 		TFEV_TRY(tfev_projector_config_create(&embedder->config, TFEV_PROJECTOR_METADATA, &out.fd, &out.path,
 		                                      err));
 		TFEV_TRY(
@@ -98,13 +96,13 @@ static enum tfev_status write_files(struct embedder *embedder, const struct tfev
 	return syncs ? tfev_sync_parent(out.path, err) : TFEV_OK;
 }
 
-static enum tfev_status check_labels(const struct embedder *embedder, const struct tfev_subarray *subarray,
-                                     struct tfev_error *err)
+static enum tfev_status find_labels(const struct embedder *embedder, const struct tfev_subarray *subarray,
+                                    struct tfev_str *text, struct tfev_error *err)
 {
 	const struct tfev_point_labels *labels = &embedder->labels;
 	uint64_t rows = subarray->view.shape.sizes[0];
 
-	if (!embedder->options->metadata || labels->count == rows)
+	if (!embedder->options->metadata || tfev_point_labels_for(labels, rows, text))
 		return TFEV_OK;
 
 	enum tfev_status status =
@@ -135,6 +133,7 @@ static enum tfev_status write_subarray(struct embedder *embedder, const struct t
                                        const struct tfev_subarray *subarray, struct tfev_error *err)
 {
 	const struct tfev_embedding_options *options = embedder->options;
+	struct tfev_str labels = {0};
 	int64_t step;
 
 	embedder->tag.size = 0;
@@ -150,11 +149,11 @@ static enum tfev_status write_subarray(struct embedder *embedder, const struct t
 		embedder->skipped++;
 		return TFEV_OK;
 	}
-	TFEV_TRY(check_labels(embedder, subarray, err));
+	TFEV_TRY(find_labels(embedder, subarray, &labels, err));
 	TFEV_TRY(tfev_member_locate(
 		subarray->member,
 		tfev_projector_config_add(&embedder->config, tag, step, options->metadata != NULL, err), err));
-	TFEV_TRY(write_files(embedder, subarray, err));
+	TFEV_TRY(write_files(embedder, subarray, labels, err));
 	return options->adding ? options->adding(options->context, tag, step, err) : TFEV_OK;
 }
 

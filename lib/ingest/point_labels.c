@@ -4,7 +4,7 @@
 
 #include "format/text.h"
 #include "source/array_file.h"
-#include "table/csv.h"
+#include "table/sniff.h"
 #include "tensor/elements.h"
 
 struct reader {
@@ -39,7 +39,7 @@ static enum tfev_status add_lines(struct reader *reader, struct tfev_str rest, s
 {
 	struct tfev_str line;
 
-	while (tfev_str_ends(rest, "\n") || tfev_str_ends(rest, "\r"))
+	while (tfev_str_ends(rest, "\n") || tfev_str_ends(rest, "\r") || tfev_str_ends(rest, " "))
 		rest.size--;
 	for (uint64_t number = 1; tfev_str_split(&rest, '\n', &line); number++) {
 		line.size -= tfev_str_ends(line, "\r");
@@ -69,12 +69,30 @@ static enum tfev_status add_row(struct reader *reader, const struct tfev_rows *r
 	return add_line(reader, tfev_buf_str(line), err);
 }
 
+/* Spreadsheets may save CSV with semicolons or tabs. A space is part of a label. */
+static enum tfev_status find_delimiter(struct tfev_str text, char *delimiter, struct tfev_error *err)
+{
+	struct tfev_csv_head head = {0};
+	enum tfev_status status =
+		tfev_csv_sniff(tfev_str_whole_lines(text), 0, (struct tfev_optional_integer){0}, &head, err);
+
+	*delimiter =
+		(char)(head.dialect.delimiter == ';' || head.dialect.delimiter == '\t' ? head.dialect.delimiter
+	                                                                           : ',');
+	tfev_rows_free(&head.names);
+	tfev_rows_free(&head.steps);
+	return status == TFEV_NOMEM ? status : TFEV_OK;
+}
+
 static enum tfev_status add_csv(struct reader *reader, struct tfev_str text, struct tfev_error *err)
 {
 	struct tfev_rows rows = {0};
 	struct tfev_buf line = {0};
-	enum tfev_status status =
-		tfev_csv_parse(&(struct tfev_dialect){.delimiter = ','}, text, 1, SIZE_MAX, &rows, err);
+	struct tfev_dialect dialect = {0};
+
+	TFEV_TRY(find_delimiter(text, &dialect.delimiter, err));
+
+	enum tfev_status status = tfev_csv_parse(&dialect, text, 1, SIZE_MAX, &rows, err);
 
 	for (size_t i = 0; status == TFEV_OK && i < rows.rows.count; i++) {
 		status = add_row(reader, &rows, &rows.rows.items[i], &line, err);
@@ -88,14 +106,20 @@ static enum tfev_status add_csv(struct reader *reader, struct tfev_str text, str
 static enum tfev_status read_text(struct tfev_point_labels *labels, const char *path, struct tfev_error *err)
 {
 	struct reader reader = {.labels = labels};
+	struct tfev_str stem;
+	struct tfev_str ending;
 	struct tfev_text text;
+
+	labels->is_csv =
+		tfev_str_split_last(tfev_str(path), '.', &stem, &ending) && tfev_str_is_caseless(ending, "csv");
+
 	enum tfev_status status = tfev_text_open(&text, path, err);
 
 	if (status == TFEV_OK)
 		status = tfev_text_fill_all(&text, err);
 	if (status == TFEV_OK) {
-		status = tfev_str_ends(tfev_str(path), ".csv") ? add_csv(&reader, tfev_text_rest(&text), err)
-		                                               : add_lines(&reader, tfev_text_rest(&text), err);
+		status = labels->is_csv ? add_csv(&reader, tfev_text_rest(&text), err)
+		                        : add_lines(&reader, tfev_text_rest(&text), err);
 		tfev_error_locate(err, status, "%s", text.stream.name);
 	}
 	tfev_text_close(&text);
@@ -151,4 +175,14 @@ enum tfev_status tfev_point_labels_read(struct tfev_point_labels *labels, const 
 		status = add_array(labels, &archive, err);
 	tfev_archive_close(&archive);
 	return status;
+}
+
+bool tfev_point_labels_for(const struct tfev_point_labels *labels, uint64_t points, struct tfev_str *text)
+{
+	struct tfev_str header;
+
+	*text = tfev_buf_str(&labels->text);
+	if (labels->is_csv && !labels->has_header && labels->count == points + 1)
+		return tfev_str_split(text, '\n', &header);
+	return labels->count == points;
 }

@@ -45,6 +45,9 @@ static enum tfev_status load_archive(struct tfev_archive *archive, struct tfev_s
 
 	if (family == TFEV_FAMILY_ARRAYS)
 		return tfev_archive_open(archive, &source->text.stream, err);
+	if (source->text.ended && source->text.buf.size == 0 && tfev_has_checkpoint_name(tfev_str(source->name)))
+		return tfev_fail(err, TFEV_INVALID, "%s: the checkpoint is empty; it may still be being written",
+		                 source->name);
 	if (family == TFEV_FAMILY_TEXT)
 		return tfev_archive_from_text(archive, &source->text, &source->options->table, reader->as_pictures,
 		                              source->env, err);

@@ -68,8 +68,8 @@ static enum tfev_status extend_name(struct tfev_buf *name, char separator, const
 		tfev_buf_byte(name, separator);
 
 	if (tfev_pickled_text(key).size)
-		tfev_text_add_utf8(name, key->text);
-	else if (tfev_pickled_is(key, TFEV_PICKLED_INTEGER))
+		tfev_text_add_utf8(name, tfev_pickled_text(key));
+	else if (key && key->type == TFEV_PICKLED_INTEGER)
 		tfev_buf_printf(name, "%" PRId64, key->integer);
 	else
 		tfev_buf_printf(name, "%zu", position);
@@ -169,23 +169,23 @@ static enum tfev_status visit_content(struct walker *walker, struct tfev_pickled
                                       struct tfev_error *err)
 {
 	bool is_call = object->type == TFEV_PICKLED_CALL;
+	struct tfev_pickled *state = is_call && is_worth_a_visit(object->state) ? object->state : NULL;
 
 	if (tfev_torch_is_tensor(object))
 		return add_tensor(walker, object, err);
-	if (is_call && tfev_pickled_find(object->state, "_parameters") &&
-	    tfev_pickled_find(object->state, "_modules"))
-		return visit_module(walker, object->state, separator, err);
+	if (tfev_pickled_find(state, "_parameters") && tfev_pickled_find(state, "_modules"))
+		return visit_module(walker, state, separator, err);
 
 	size_t before = walker->file->archive->members.count;
 
 	TFEV_TRY(visit_items(walker, object, (struct listing){.separator = '/'}, err));
 
-	/* A dict that offers its items as attributes has them twice. */
+	/* A dict that offers its items as attributes has them twice. Its state was still searched, which counts.
+	 */
 	if (!is_call || has_pairs(object) || walker->file->archive->members.count > before)
-		return TFEV_OK;
-	TFEV_TRY(count_repeats(walker, object->state, err));
+		return count_repeats(walker, state, err);
 	TFEV_TRY(visit(walker, object->arguments, err));
-	return visit(walker, object->state, err);
+	return visit(walker, state, err);
 }
 
 /* `separator` goes before the names within the object, if that is a module. */

@@ -212,6 +212,15 @@ class TestDamage:
         save_torch("a.pt", b"]" + b"q\x00h\x00\x86" * 60 + TENSOR + b"\x86")
         assert names(tfev, "a.pt") == ["1"]
 
+    def test_many_objects_are_no_repeats(self, tfev):
+        attributes = b"}(" + b"K\x00N" * 50 + b"u"
+        save_torch("a.pt", b"(" + (b"cmodule\nClass\n)\x81" + attributes + b"b") * 3000 + TENSOR + b"t")
+        assert names(tfev, "a.pt") == ["3000"]
+
+    def test_an_empty_file(self, tfev):
+        Path("a.safetensors").touch()
+        assert "is empty" in refusal(tfev, "summarize", "a.safetensors")
+
     def test_a_huge_expansion_is_not_read(self, tfev):
         save_torch("a.pt", pickled_tensor([2**40], [0]))
         assert "expanded" in tfev("check", "a.pt", status=1).out

@@ -220,9 +220,11 @@ class TestEmbedding:
             ("m.txt", "\ufeff#é\r\na, b\r\n\r\n".encode(), "#é\na, b\n"),
             ("m.tsv", "w\tn\né\t1\nb\t\n".encode("utf-16"), "w\tn\né\t1\nb\t\n"),
             ("m.csv", b'w,n\n"a,\nb",1\nc,2', "w\tn\na, b\t1\nc\t2\n"),
+            ("m.CSV", b"w;n\na,b;1\nc;2\n", "w\tn\na,b\t1\nc\t2\n"),
+            ("m.csv", b"the city\nNew York\nSan Jose\n", "New York\nSan Jose\n"),
             ("m.pt", (DATA / "bare.pt").read_bytes(), "1\n2\n"),
         ],
-        ids=["lines", "tsv", "csv", "array"],
+        ids=["lines", "tsv", "csv", "semicolons", "one column", "array"],
     )
     def test_labels(self, tfev, name, content, stored):
         Path(name).write_bytes(content)
