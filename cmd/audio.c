@@ -10,7 +10,6 @@ struct args {
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
 	CLI_NEW_ONLY(write.new_only),
-	CLI_DRY_RUN(write.dry_run),
 	CLI_VALUE(0, "rate", "HZ", cli_size, audio.rate, "the sample rate of arrays, such as 16000"),
 	CLI_GROUP(cli_column_options, audio.arrays.table),
 	CLI_SLICE(audio.arrays.slice),

@@ -11,7 +11,6 @@ struct args {
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
 	CLI_NEW_ONLY(write.new_only),
-	CLI_DRY_RUN(write.dry_run),
 	CLI_VALUE(0, "metadata", "FILE", cli_text, embedding.metadata,
               "a label for each row: lines, TSV, CSV or an array", .completion = CLI_FILES),
 	CLI_GROUP(cli_column_options, embedding.arrays.table),

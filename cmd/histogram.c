@@ -10,7 +10,6 @@ struct args {
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
 	CLI_NEW_ONLY(write.new_only),
-	CLI_DRY_RUN(write.dry_run),
 	CLI_BUCKETS(summarize.buckets),
 	CLI_GROUP(cli_array_options, summarize.arrays),
 	{0},

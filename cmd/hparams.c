@@ -8,7 +8,6 @@ struct args {
 #define ARGS struct args
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
-	CLI_DRY_RUN(write.dry_run),
 	{0},
 };
 

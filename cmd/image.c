@@ -14,7 +14,6 @@ struct args {
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
 	CLI_NEW_ONLY(write.new_only),
-	CLI_DRY_RUN(write.dry_run),
 	CLI_VALUE(0, "range", "LO:HI", cli_text, image.range, "draw LO as black and HI as white"),
 	CLI_VALUE(0, "scale", "X", cli_number, image.scale, "multiply by X, then clip to 0:255"),
 	CLI_FLAG(0, "normalize", image.normalize, "scale each picture by TensorFlow 1's rule"),

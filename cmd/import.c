@@ -16,7 +16,6 @@ static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
 	CLI_NEW_ONLY(write.new_only),
 	CLI_EMA(write.ema),
-	CLI_DRY_RUN(write.dry_run),
 	CLI_FLAG(0, "tee", tee, "copy stdin to stdout, to its end, whatever fails"),
 	CLI_VALUE('f', "format", "FORMAT", cli_choice, import.table.format,
               "the input format (default: from the content)", .choices = formats),

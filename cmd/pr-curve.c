@@ -10,7 +10,6 @@ struct args {
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
 	CLI_NEW_ONLY(write.new_only),
-	CLI_DRY_RUN(write.dry_run),
 	CLI_VALUE(0, "labels", "NAME", cli_text, curve.labels, "the column or array with the truth, 0 or 1"),
 	CLI_VALUE(0, "scores", "NAME", cli_text, curve.scores, "the one with the predictions, from 0 to 1"),
 	CLI_VALUE(0, "thresholds", "N", cli_size, curve.thresholds, "the points of the curve (default 127)"),

@@ -11,7 +11,6 @@ struct args {
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
 	CLI_EMA(write.ema),
-	CLI_DRY_RUN(write.dry_run),
 	{0},
 };
 

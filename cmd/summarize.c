@@ -20,7 +20,6 @@ static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
 	CLI_NEW_ONLY(write.new_only),
 	CLI_EMA(write.ema),
-	CLI_DRY_RUN(write.dry_run),
 	CLI_VALUE(0, "stats", "LIST", cli_words, summarize.stats.statistics, "statistics for every array",
               .choices = tfev_statistic_names),
 	CLI_VALUE(0, "rule", "REGEX=LIST", cli_words, summarize.stats.rules,

@@ -9,7 +9,6 @@ struct args {
 #define ARGS struct args
 static const struct cli_option options[] = {
 	CLI_GROUP(cli_write_options, write),
-	CLI_DRY_RUN(write.dry_run),
 	CLI_FLAG(0, "code", code, "show the text as it is, in a code block, and not as Markdown"),
 	{0},
 };

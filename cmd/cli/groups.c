@@ -63,6 +63,7 @@ const struct cli_option cli_write_options[] = {
 	CLI_VALUE(0, "step", "N", cli_integer, step, "the step (default: one more than the last)"),
 	CLI_VALUE(0, "time", "TIME", cli_time, time, "the wall time: a date, Unix time or age (default: now)"),
 	CLI_VALUE(0, "prefix", "P", cli_text, prefix, "put P before every tag"),
+	CLI_DRY_RUN(dry_run),
 	CLI_FLAG(0, "no-sync", no_sync, "do not wait for the disk"),
 	{0},
 };

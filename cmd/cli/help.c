@@ -1,7 +1,38 @@
 #include "cli/help.h"
 
+#include "cli/chart_groups.h"
+#include "cli/input_groups.h"
+#include "cli/rewrite_groups.h"
+
 #define HELP_COLUMN 28
 #define LINE_WIDTH 80
+
+struct heading {
+	const char *title;
+	const struct cli_option *tables[2];
+};
+
+/* In the order of --help. The first takes every option that no other claims: the command's own. */
+static const struct heading headings[] = {
+	{"Options", {NULL}},
+	{"Options for writing", {cli_write_options, cli_output_options}},
+	{"Options for charts", {cli_chart_options}},
+	{"Options for groups of runs", {cli_grouping_options}},
+	{"Options for columns and arrays", {cli_column_options, cli_array_options}},
+	{"Options for reading tables", {cli_dialect_options}},
+	{"Options for printing tables", {cli_sheet_options}},
+	{"Options for selecting", {cli_selector_options, cli_query_options}},
+	{"Options of every command", {cli_common_options}},
+};
+
+static const struct heading *heading_of(const struct cli_slot *slot)
+{
+	for (size_t i = 0; i < TFEV_COUNT(headings); i++)
+		for (size_t j = 0; j < TFEV_COUNT(headings[i].tables); j++)
+			if (headings[i].tables[j] == slot->table)
+				return &headings[i];
+	return &headings[0];
+}
 
 /* Adds words to the line that began at *line, continuing under the help column. */
 static void add_wrapped(struct tfev_buf *out, size_t *line, const char *text, const char *ending)
@@ -38,16 +69,32 @@ static void add_option(struct tfev_buf *out, const struct cli_option *option)
 	tfev_buf_byte(out, '\n');
 }
 
+/* Adds nothing if the command has no option under the heading. */
+static void add_options_under(struct tfev_buf *out, const struct heading *heading,
+                              const struct cli_parser *parser)
+{
+	bool has_title = false;
+
+	for (size_t i = 0; i < parser->count; i++) {
+		if (heading_of(&parser->slots[i]) != heading)
+			continue;
+		if (!has_title)
+			tfev_buf_printf(out, "\n%s:\n", heading->title);
+		has_title = true;
+		add_option(out, parser->slots[i].option);
+	}
+}
+
 void cli_help_command(struct tfev_buf *out, const struct cli_parser *parser)
 {
 	const struct cli_command *command = parser->command;
 	struct tfev_str examples = tfev_str(command->examples);
 	struct tfev_str line;
 
-	tfev_buf_printf(out, "tfev %s: %s\n\nUsage: tfev %s [OPTION...] %s\n\nOptions:\n", command->name,
-	                command->summary, command->name, command->operands);
-	for (size_t i = 0; i < parser->count; i++)
-		add_option(out, parser->slots[i].option);
+	tfev_buf_printf(out, "tfev %s: %s\n\nUsage: tfev %s [OPTION...] %s\n", command->name, command->summary,
+	                command->name, command->operands);
+	for (size_t i = 0; i < TFEV_COUNT(headings); i++)
+		add_options_under(out, &headings[i], parser);
 
 	tfev_buf_text(out, "\nExamples:\n");
 	while (tfev_str_split(&examples, '\n', &line) && line.size)

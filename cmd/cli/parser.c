@@ -8,7 +8,7 @@
 #include "cli/values.h"
 
 #define ARGS struct cli
-static const struct cli_option common_options[] = {
+const struct cli_option cli_common_options[] = {
 	CLI_VALUE('j', "threads", "N", cli_size, env.threads, "threads to use (default: the usable cores)"),
 	CLI_FLAG('q', "quiet", quiet, "hide notes"),
 	CLI_FLAG('h', "help", help, "show this help"),
@@ -22,7 +22,7 @@ static void add_slots(struct cli_parser *parser, const struct cli_option *table,
 		if (option->group)
 			add_slots(parser, option->group, fields + option->offset);
 		else
-			parser->slots[parser->count++] = (struct cli_slot){option, fields + option->offset};
+			parser->slots[parser->count++] = (struct cli_slot){option, table, fields + option->offset};
 	}
 }
 
@@ -33,7 +33,7 @@ enum tfev_status cli_parser_start(struct cli_parser *parser, const struct cli_co
 	if (!parser->args)
 		return tfev_no_memory(err);
 	add_slots(parser, command->options, parser->args);
-	add_slots(parser, common_options, (char *)cli);
+	add_slots(parser, cli_common_options, (char *)cli);
 	return TFEV_OK;
 }
 

@@ -10,8 +10,12 @@
 /* An option with its groups resolved. */
 struct cli_slot {
 	const struct cli_option *option;
+	const struct cli_option *table; /* The table that the option is a row of. */
 	void *field;
 };
+
+/* The options that every command has. */
+extern const struct cli_option cli_common_options[];
 
 struct cli_parser {
 	const struct cli_command *command;

@@ -41,6 +41,27 @@ def test_each_command_has_help_with_an_example(tfev, command):
     assert max(map(len, result.out.partition("Examples:")[0].splitlines())) <= 100
 
 
+def help_sections(tfev, command):
+    """From each heading of the options, in order, to the long names below it."""
+    sections = re.findall(r"^(Options.*):\n((?:.+\n)*)", tfev("help", command).out, re.M)
+    return {title: re.findall(r"^  (?:-\w,|   ) --([\w-]+)", rows, re.M) for title, rows in sections}
+
+
+def test_help_lists_a_commands_own_options_before_the_shared_ones(tfev):
+    assert list(help_sections(tfev, "text").items()) == [
+        ("Options", ["code"]),
+        ("Options for writing", ["output", "step", "time", "prefix", "dry-run", "no-sync"]),
+        ("Options of every command", ["threads", "quiet", "help"]),
+    ]
+
+
+def test_help_gathers_shared_options_by_topic_from_nested_tables(tfev):
+    sections = help_sections(tfev, "histogram")
+    assert {"key", "layout"} <= set(sections["Options for columns and arrays"])
+    assert "delimiter" in sections["Options for reading tables"]
+    assert {"tag", "skim"} <= set(help_sections(tfev, "dump")["Options for selecting"])
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_refuses_wrong_usage(tfev, command):
     for arguments in ([], ["--no-such-option"]):

@@ -44,7 +44,7 @@ def described_options(page: str) -> list[str]:
 
 def options_in_help(text: str) -> dict[str, str]:
     """From the headings in --help to what it says of each."""
-    table = text.split("Options:\n")[1].split("\n\n")[0]
+    table = "".join(re.findall(r"^Options.*:\n((?:.+\n)+)", text, re.M))
     rows = re.split(r"^ {2,6}(?=-)", table, flags=re.M)[1:]
     return {
         heading: " ".join(words.split())
