@@ -58,6 +58,30 @@ void tfev_view_sort(struct tfev_view *view)
 	}
 }
 
+struct tfev_view tfev_view_sorted_as(const struct tfev_view *view, const struct tfev_view *model)
+{
+	struct tfev_view sorted = *view;
+
+	for (size_t axis = 0; axis < view->shape.rank; axis++) {
+		size_t to = 0;
+
+		for (size_t rival = 0; rival < view->shape.rank; rival++)
+			to += model->strides[rival] > model->strides[axis] ||
+			      (model->strides[rival] == model->strides[axis] && rival < axis);
+		sorted.shape.sizes[to] = view->shape.sizes[axis];
+		sorted.strides[to] = view->strides[axis];
+	}
+	return sorted;
+}
+
+bool tfev_view_is_dense(const struct tfev_view *view)
+{
+	struct tfev_view flat = tfev_view_sorted_as(view, view);
+
+	tfev_view_flatten(&flat);
+	return flat.shape.rank == 1 && flat.strides[0] == 1;
+}
+
 void tfev_view_flatten(struct tfev_view *view)
 {
 	struct tfev_view flat = {.shape = {1, {1}}, .strides = {1}, .offset = view->offset};

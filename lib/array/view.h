@@ -16,11 +16,18 @@ struct tfev_view tfev_view_of(const struct tfev_shape *shape, bool fortran_order
 
 uint64_t tfev_view_count(const struct tfev_view *view);
 
-/* The index of the element at an offset, in a view that has no gaps and no negative stride. */
+/* The index of the element at an offset, in a dense view. */
 struct tfev_shape tfev_view_index(const struct tfev_view *view, uint64_t offset);
 
 /* The same elements in the order in which they are stored, for work that does not mind their order. */
 void tfev_view_sort(struct tfev_view *view);
+
+/* The view with its axes in the order in which those of `model` are stored. The model has no negative stride.
+ */
+struct tfev_view tfev_view_sorted_as(const struct tfev_view *view, const struct tfev_view *model);
+
+/* Whether the elements fill a stretch of the file, each once, and no stride is negative. */
+bool tfev_view_is_dense(const struct tfev_view *view);
 
 /* The same elements in the same order, in as few axes as possible, but at least one. */
 void tfev_view_flatten(struct tfev_view *view);

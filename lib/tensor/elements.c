@@ -192,7 +192,7 @@ static enum tfev_status read_rescaled(struct tfev_elements *elements, double *ou
 	for (size_t done = 0, run; done < count; done += run) {
 		run = count - done;
 		TFEV_TRY(next_stored(elements, gathered, &bytes, &run, err));
-		if (subarray->member->memory)
+		if (subarray->member->memory && subarray->member->npy.dtype == TFEV_FLOAT64)
 			memcpy(out + done, bytes, run * sizeof *out);
 		else
 			tfev_dtype_widen(subarray->member->npy.dtype, bytes, run, out + done);

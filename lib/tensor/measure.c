@@ -70,32 +70,51 @@ static enum tfev_status make_montage(const struct tfev_subarray *subarray, struc
 	                         : status;
 }
 
-static enum tfev_status seek_nonfinite(struct tfev_elements *elements, uint64_t *position,
-                                       struct tfev_error *err)
+/* A position in the file's order as one in row-major order. */
+static uint64_t row_major_position(const struct tfev_view *dense, uint64_t position)
+{
+	struct tfev_shape index = tfev_view_index(dense, position);
+
+	position = 0;
+	for (size_t axis = 0; axis < index.rank; axis++)
+		position = position * dense->shape.sizes[axis] + index.sizes[axis];
+	return position;
+}
+
+/* Lowers *first. The elements come in row-major order, or else as `stored` lies in the file. */
+static enum tfev_status seek_nonfinite(struct tfev_elements *elements, const struct tfev_view *stored,
+                                       uint64_t *first, struct tfev_error *err)
 {
 	double block[TFEV_ELEMENT_BLOCK];
 
-	while (elements->left) {
+	for (uint64_t position = 0; elements->left && *first > (stored ? 0 : position);) {
 		size_t count = (size_t)TFEV_MIN(elements->left, TFEV_ELEMENT_BLOCK);
 
 		TFEV_TRY(tfev_elements_read(elements, block, count, err));
-		for (size_t i = 0; i < count; i++, ++*position)
-			if (!isfinite(block[i]))
-				return TFEV_OK;
+		for (size_t i = 0; i < count; i++, position++) {
+			uint64_t found = isfinite(block[i]) ? UINT64_MAX
+			                 : stored           ? row_major_position(stored, position)
+			                                    : position;
+
+			*first = TFEV_MIN(*first, found);
+		}
 	}
 	return TFEV_OK;
 }
 
-/* A pass of its own, since the order of the indices may take far more memory than that of the file. */
+/* A pass of its own. In row-major order it can stop early, but a transposed array would have to be held. */
 enum tfev_status tfev_find_first_nonfinite(const struct tfev_subarray *subarray, uint64_t *position,
                                            struct tfev_error *err)
 {
+	const struct tfev_view *view = &subarray->view;
+	bool goes_as_stored = tfev_view_lookback(view) > 0 && tfev_view_is_dense(view);
+	struct tfev_view order = goes_as_stored ? tfev_view_sorted_as(view, view) : *view;
 	struct tfev_elements elements;
-	enum tfev_status status = tfev_elements_open(&elements, subarray, &subarray->view, err);
+	enum tfev_status status = tfev_elements_open(&elements, subarray, &order, err);
 
-	*position = 0;
+	*position = tfev_view_count(view);
 	if (status == TFEV_OK)
-		status = seek_nonfinite(&elements, position, err);
+		status = seek_nonfinite(&elements, goes_as_stored ? view : NULL, position, err);
 	tfev_elements_close(&elements);
 	return status;
 }

@@ -3,8 +3,10 @@
 #include <zlib.h>
 
 #include "base/pipeline.h"
+#include "tensor/band.h"
 
 #define ELEMENTS_PER_THREAD 100000
+#define BAND_ELEMENTS (TFEV_PIECE_ELEMENTS / 4) /* Fewer, since a band is held in memory. */
 
 /* A piece that is cut out is read as an array of its own. */
 struct cutting {
@@ -16,6 +18,8 @@ struct cutting {
 struct job {
 	struct tfev_piece piece;
 	struct cutting cuttings[2];
+	const struct tfev_subarray
+		*banded; /* The array, if the other is stored in another order and so read in bands. */
 	void *result;
 	void (*release)(void *result);
 };
@@ -37,22 +41,13 @@ static uint64_t count_of(const struct tfev_piece_item *item)
 	return item->subarray ? tfev_view_count(&item->subarray->view) : 0;
 }
 
-static bool has_no_gaps(const struct tfev_subarray *subarray)
-{
-	struct tfev_view view = subarray->view;
-
-	tfev_view_sort(&view);
-	tfev_view_flatten(&view);
-	return view.shape.rank == 1 && view.strides[0] == 1;
-}
-
 /* Whether the same index has the same position in the files of both, so that they can be read as stored. */
 static bool are_stored_alike(const struct tfev_subarray *a, const struct tfev_subarray *b)
 {
 	for (size_t axis = 0; axis < a->view.shape.rank; axis++)
 		if (a->view.shape.sizes[axis] > 1 && a->view.strides[axis] != b->view.strides[axis])
 			return false;
-	return has_no_gaps(a);
+	return tfev_view_is_dense(&a->view);
 }
 
 static bool can_be_cut(const struct tfev_subarray *subarray)
@@ -60,14 +55,44 @@ static bool can_be_cut(const struct tfev_subarray *subarray)
 	const struct tfev_member *member = subarray->member;
 	uint64_t size = tfev_view_count(&subarray->view) * tfev_dtype_size(member->npy.dtype);
 
-	return !member->memory && !member->stored.deflated && !subarray->gray_stride && has_no_gaps(subarray) &&
-	       member->header_size + size == member->stored.size;
+	return !member->memory && !member->stored.deflated && !subarray->gray_stride &&
+	       tfev_view_is_dense(&subarray->view) && member->header_size + size == member->stored.size;
+}
+
+static bool is_banded(const struct tfev_subarray *subarray, const struct tfev_subarray *other)
+{
+	return other && tfev_view_count(&subarray->view) > TFEV_PIECE_ELEMENTS && can_be_cut(subarray) &&
+	       can_be_cut(other) && !are_stored_alike(subarray, other) && !other->member->npy.big_endian &&
+	       !TFEV_BIG_ENDIAN;
 }
 
 static bool is_cut(const struct tfev_piece_item *item)
 {
 	return count_of(item) > TFEV_PIECE_ELEMENTS && !item->stays_whole && can_be_cut(item->subarray) &&
-	       (!item->other || (can_be_cut(item->other) && are_stored_alike(item->subarray, item->other)));
+	       (!item->other || (can_be_cut(item->other) && are_stored_alike(item->subarray, item->other)) ||
+	        is_banded(item->subarray, item->other));
+}
+
+/* The axis whose indices are the rows of a dense view as it is stored. */
+static size_t row_axis(const struct tfev_view *view)
+{
+	size_t axis = 0;
+
+	while (view->shape.sizes[axis] == 1 ||
+	       (uint64_t)view->strides[axis] * view->shape.sizes[axis] != tfev_view_count(view))
+		axis++;
+	return axis;
+}
+
+/* A piece that goes with a band is whole rows. */
+static uint64_t piece_size(const struct tfev_subarray *banded)
+{
+	if (!banded)
+		return TFEV_PIECE_ELEMENTS;
+
+	uint64_t row_size = (uint64_t)banded->view.strides[row_axis(&banded->view)];
+
+	return TFEV_MAX(BAND_ELEMENTS / row_size, 1) * row_size;
 }
 
 /* The first piece has the member's header too, since the checksum covers that. */
@@ -116,7 +141,10 @@ static enum tfev_status take_piece(void *shared, void *job_memory, struct tfev_e
 	struct tfev_piece_item item = cutter->work->item(cutter->work->context, cutter->item);
 	bool cuts = is_cut(&item);
 	uint64_t left = count_of(&item) - cutter->position;
-	uint64_t count = cuts ? TFEV_MIN(left, TFEV_PIECE_ELEMENTS) : left;
+
+	job->banded = cuts && is_banded(item.subarray, item.other) ? item.subarray : NULL;
+
+	uint64_t count = cuts ? TFEV_MIN(left, piece_size(job->banded)) : left;
 
 	*piece = (struct tfev_piece){.item = cutter->item,
 	                             .pass = cutter->pass,
@@ -127,9 +155,12 @@ static enum tfev_status take_piece(void *shared, void *job_memory, struct tfev_e
 	                             .position = cutter->position};
 	if (cuts)
 		piece->subarray = cut_out(item.subarray, piece->position, count, &job->cuttings[0]);
-	if (cuts && item.other)
+	if (cuts && item.other && !job->banded)
 		piece->other = cut_out(item.other, piece->position, count, &job->cuttings[1]);
-	set_views(piece);
+	if (job->banded)
+		piece->view = piece->subarray->view;
+	else
+		set_views(piece);
 
 	cutter->position = piece->is_last ? 0 : cutter->position + count;
 	if (piece->is_last) {
@@ -152,6 +183,38 @@ static enum tfev_status let_through(void *shared, void *job, struct tfev_error *
 	return TFEV_OK;
 }
 
+/* Bands skip about in the file, so the checksum takes a pass of its own. */
+static enum tfev_status check_banded(const struct tfev_subarray *other, struct tfev_error *err)
+{
+	struct tfev_view stored = tfev_view_sorted_as(&other->view, &other->view);
+	struct tfev_moments unused = {0};
+
+	return other->member->has_crc ? tfev_elements_measure(other, &stored, &unused, err) : TFEV_OK;
+}
+
+static enum tfev_status work_with_band(const struct tfev_piece_work *work, const struct job *job,
+                                       struct tfev_error *err)
+{
+	const struct tfev_view *model = &job->banded->view;
+	struct tfev_piece piece = job->piece;
+	struct tfev_band band = {0};
+	size_t axis = row_axis(model);
+	uint64_t row_size = (uint64_t)model->strides[axis];
+
+	if (piece.is_first && piece.pass == 0)
+		TFEV_TRY(check_banded(piece.other, err));
+
+	enum tfev_status status = tfev_band_read(&band, piece.other, axis, piece.position / row_size,
+	                                         tfev_view_count(&piece.view) / row_size, err);
+
+	piece.other = &band.subarray;
+	piece.other_view = tfev_view_sorted_as(&band.subarray.view, model);
+	if (status == TFEV_OK)
+		status = work->work(work->context, &piece, job->result, err);
+	tfev_band_free(&band);
+	return status;
+}
+
 static enum tfev_status work_on_piece(void *shared, void *job_memory, struct tfev_error *err)
 {
 	const struct tfev_piece_work *work = ((const struct cutter *)shared)->work;
@@ -163,6 +226,8 @@ static enum tfev_status work_on_piece(void *shared, void *job_memory, struct tfe
 	}
 	if (!job->result)
 		return tfev_no_memory(err);
+	if (job->banded)
+		return work_with_band(work, job, err);
 	return job->piece.subarray ? work->work(work->context, &job->piece, job->result, err) : TFEV_OK;
 }
 
@@ -187,7 +252,7 @@ static enum tfev_status merge_piece(void *shared, void *job_memory, struct tfev_
 
 	/* A second pass has nothing to add to the checksum. */
 	if (piece->pass == 0 && !(piece->is_first && piece->is_last))
-		for (size_t i = 0; i < (piece->other ? 2U : 1U); i++)
+		for (size_t i = 0; i < (piece->other && !job->banded ? 2U : 1U); i++)
 			TFEV_TRY(join_crc(piece, &job->cuttings[i], &cutter->crcs[i], err));
 	TFEV_TRY(cutter->work->merge(cutter->work->context, piece, job->result, err));
 
@@ -238,8 +303,9 @@ enum tfev_status tfev_pieces_run(const struct tfev_piece_work *work, struct tfev
 struct tfev_shape tfev_pair_index(const struct tfev_subarray *subarray, const struct tfev_subarray *other,
                                   uint64_t position)
 {
-	struct tfev_view order =
-		are_stored_alike(subarray, other) ? subarray->view : tfev_view_of(&subarray->view.shape, false);
+	struct tfev_view order = are_stored_alike(subarray, other) || is_banded(subarray, other)
+	                             ? subarray->view
+	                             : tfev_view_of(&subarray->view.shape, false);
 
 	return tfev_view_index(&order, position);
 }

@@ -279,6 +279,22 @@ class TestLargeTensors:
         said = tfev("diff", "a.safetensors", "b.npz", status=1).out
         assert f"2 of {large.size} values differ; the worst is 100 at index ({PIECE + 7},)" in said
 
+    @pytest.mark.parametrize("files", [("a.safetensors", "b.npz"), ("b.npz", "a.safetensors")])
+    def test_a_pair_in_different_orders(self, tfev, files):
+        values = (np.arange(2 * 2100 * 1001, dtype="u4") % 101).astype("i1").reshape(2100, 1, 2, 1001)
+        np.savez("b.npz", w=np.asfortranarray(values))
+        values[[3, 2099], 0, 1, [1000, 7]] += np.array([1, 2], "i1")
+        save_safetensors("a.safetensors", w=values)
+        said = tfev("diff", *files, status=1).out
+        assert f"2 of {values.size} values differ" in said
+        assert "at index (2099, 0, 1, 7)" in said
+        assert table(tfev, files[0], "--against", files[1])[0]["delta_norm"] == 5**0.5
+
+        data = bytearray(Path("b.npz").read_bytes())
+        data[1000] ^= 1
+        Path("b.npz").write_bytes(data)
+        assert "CRC" in tfev("diff", *files, status=3).err
+
     def test_the_checksum_covers_all_pieces(self, tfev):
         values = np.zeros(PIECE + 9, "f2")
         values[PIECE + 2] = np.nan
