@@ -5,6 +5,7 @@
 
 #define MOST_FIELDS_IN_LONE_LINE 40 /* A line with more that stands once is a dump of the configuration. */
 #define MOST_RESULTS 20             /* A longer list of named numbers is configuration too. */
+#define MOST_WORDS_AROUND_RESULT 4
 #define LONGEST_WAIT_FOR_EPOCH 1000 /* Counts of a live bar, after which it goes by its count. */
 
 /* Whether the family has about one line at each place. A closing evaluation may share the last. */
@@ -54,11 +55,37 @@ static bool has_named_counter(const struct tfev_family *family)
 	return family->epoch || (family->step && (family->step->field->counter || family->shares_step));
 }
 
+/* Other ranks may yet print other values for the first steps. */
+static bool awaits_ranks(const struct tfev_family *family)
+{
+	for (size_t i = 0; i < family->quantities.count && family->step; i++) {
+		const struct tfev_quantity *quantity = family->quantities.items[i];
+
+		if (tfev_names_rank(quantity->field->name))
+			return family->step->seen.rises < (tfev_quantity_varies(quantity) ? 2U : 1U);
+	}
+	return false;
+}
+
+/* A file that will grow is judged as a live log while its training has been at one place only. */
+static bool can_wait(const struct tfev_families *families)
+{
+	const struct tfev_family *lead = families->lead;
+
+	if (!families->is_final)
+		return true;
+	return families->options->may_grow &&
+	       (lead->seen.distinct == 1 || awaits_ranks(lead) ||
+	        (lead->progress && !lead->step && !families->has_epochs && !lead->progress->seen.rises));
+}
+
 /* In a live log, the next lines may yet show that a number counts. */
 static bool awaits_counter(const struct tfev_families *families, const struct tfev_family *family)
 {
-	if (families->is_final)
+	if (!can_wait(families))
 		return false;
+	if (awaits_ranks(family))
+		return true;
 	if (family->progress && family->step == family->progress)
 		return families->has_epochs && family->step->seen.rises < LONGEST_WAIT_FOR_EPOCH;
 	if (family->step || family->seen.distinct > 3)
@@ -79,7 +106,12 @@ static bool is_list_of_results(const struct tfev_families *families)
 {
 	const struct tfev_shapes *shapes = families->shapes;
 
-	if (families->all.count > (families->options->may_grow ? 1 : MOST_RESULTS))
+	if (families->all.count > MOST_RESULTS)
+		return false;
+
+	/* A log that has only begun may show the first line of its settings. */
+	if (families->options->may_grow &&
+	    (families->all.count > 1 || !tfev_family_names(families->lead, tfev_names_score)))
 		return false;
 	for (size_t i = shapes->lines.count > 1; i < shapes->lines.count; i++) {
 		const struct tfev_shape *shape = shapes->lines.items[i].shape;
@@ -89,6 +121,28 @@ static bool is_list_of_results(const struct tfev_families *families)
 			return false;
 	}
 	return true;
+}
+
+static bool has_score_with_decimals(const struct tfev_family *family)
+{
+	for (size_t i = 0; i < family->quantities.count; i++) {
+		const struct tfev_field *field = family->quantities.items[i]->field;
+
+		if (field->has_point && tfev_names_score(field->name))
+			return true;
+	}
+	return false;
+}
+
+/* Text that a model wrote may say "so the total cost is 12". A closing result can be as wordy. */
+static bool may_be_chatter(const struct tfev_families *families, const struct tfev_family *family)
+{
+	bool is_wordy = family->shape->form.loose_words > MOST_WORDS_AROUND_RESULT;
+	bool has_phase = tfev_is_other_phase(family->phase) || tfev_family_names(family, tfev_names_other_phase);
+
+	if (family->seen.last > families->lead->seen.last)
+		return is_wordy && !has_phase && !has_score_with_decimals(family);
+	return is_wordy || !(has_phase || has_score_with_decimals(family));
 }
 
 /* For a family with one line, or with lines that are all the same. */
@@ -115,9 +169,10 @@ static bool is_lone_line_read(const struct tfev_families *families, const struct
 	if (family->seen.first < lead->seen.first)
 		return is_short && has_plain_score && lead->seen.first - family->seen.first < 10 &&
 		       (has_named_counter(family) || tfev_family_names(family, tfev_names_other_phase));
-	return has_score && (has_named_counter(family) ||
-	                     (is_short && (families->is_final ||
-	                                   (lead->seen.last > family->seen.last && !families->has_epochs))));
+	return has_score &&
+	       (has_named_counter(family) ||
+	        (is_short && !may_be_chatter(families, family) &&
+	         (families->is_final || (lead->seen.last > family->seen.last && !families->has_epochs))));
 }
 
 /* Whether the family's lines come throughout the training, and not in one burst. */
@@ -146,8 +201,7 @@ static bool is_read(const struct tfev_placings *placings, const struct tfev_fami
 	const struct tfev_line_form *form = &family->shape->form;
 	bool has_score = tfev_family_names(family, tfev_names_score);
 
-	if (!families->lead || !tfev_family_has_values(family) || form->is_warning ||
-	    awaits_counter(families, family))
+	if (!tfev_family_has_values(family) || form->is_warning || awaits_counter(families, family))
 		return false;
 
 	/* A setting in a box is printed with every step. */
@@ -174,6 +228,28 @@ static bool is_read(const struct tfev_placings *placings, const struct tfev_fami
 	       (tfev_family_names(family, tfev_names_metric) || has_line_per_place(placings, family));
 }
 
+/* In a log's first epoch, a count that is about to reach its total will start again. */
+static bool starts_again(const struct tfev_families *families, const struct tfev_family *stepper)
+{
+	const struct tfev_quantity *step = stepper->step;
+
+	if (step->seen.falls || !tfev_log_may_go_on(families) || !stepper->epoch || stepper->epoch->seen.rises)
+		return step->seen.falls > 0;
+	for (size_t i = 0; i < stepper->quantities.count && step->field->has_total; i++)
+		if (stepper->quantities.items[i]->field == step->field + 1)
+			return step->seen.last + step->seen.last_rise >= stepper->quantities.items[i]->seen.last;
+	return false;
+}
+
+/* One statement that prints twice in each epoch most likely reports the training and then the validation. */
+static bool has_pair_per_epoch(const struct tfev_placings *placings, const struct tfev_family *family)
+{
+	struct tfev_placing placing = tfev_placing_of(placings, family, TFEV_LAST_EPOCH);
+
+	return placings->families->has_epochs && placing.places > 1 && placing.clashes <= placing.places &&
+	       placing.clashes + 1 >= placing.places;
+}
+
 /* The flags that say where the values of a family without a step go. */
 static unsigned choose_anchor(const struct tfev_placings *placings, const struct tfev_family *family)
 {
@@ -183,14 +259,14 @@ static unsigned choose_anchor(const struct tfev_placings *placings, const struct
 	bool fits_epochs =
 		families->has_epochs && (family->shape->form.has_bar || fits(placings, family, TFEV_LAST_EPOCH));
 
-	if (fits_epochs &&
-	    (family->epoch || !has_steps || stepper->step->seen.falls || stepper->progress || family->progress))
+	if (fits_epochs && (family->epoch || !has_steps || starts_again(families, stepper) || stepper->progress ||
+	                    family->progress))
 		return TFEV_BY_EPOCH;
 	if (has_steps && tfev_step_follows(placings, family) && fits(placings, family, TFEV_NEXT_STEP))
 		return TFEV_BY_NEXT;
 	if (has_steps && fits(placings, family, TFEV_LAST_STEP))
 		return 0;
-	return fits_epochs ? TFEV_BY_EPOCH : TFEV_BY_COUNT;
+	return fits_epochs || has_pair_per_epoch(placings, family) ? TFEV_BY_EPOCH : TFEV_BY_COUNT;
 }
 
 /* Such as "rank 3" or "task=t2", or the "3:" that a launcher puts before each line. */
@@ -200,7 +276,9 @@ static bool is_label(const struct tfev_quantity *quantity)
 	bool is_bare_rank = quantity->field->is_leading && quantity->seen.falls && quantity != family->step &&
 	                    quantity != family->epoch && quantity->precedes_values;
 
-	return (quantity->field->is_label || is_bare_rank) && tfev_quantity_varies(quantity);
+	bool is_late_rank = tfev_names_rank(quantity->field->name) && !quantity->seen.has_fraction;
+
+	return (quantity->field->is_label || is_bare_rank || is_late_rank) && tfev_quantity_varies(quantity);
 }
 
 static struct tfev_quantity *find_label(const struct tfev_families *families,
@@ -246,12 +324,31 @@ static bool needs_runs(const struct tfev_placings *placings, const struct tfev_f
 /* In a live log, a counter on another line may not have moved yet. */
 static bool may_yet_get_steps(const struct tfev_families *families, const struct tfev_family *family)
 {
-	if (families->is_final || family->seen.distinct > 3)
+	if (!can_wait(families) || family->seen.distinct > 3)
 		return false;
 	for (size_t i = 0; i < families->all.count; i++)
-		if (families->all.items[i]->step || families->all.items[i]->epoch)
+		if (families->all.items[i]->step || families->all.items[i]->epoch || families->all.items[i]->progress)
 			return true;
 	return false;
+}
+
+/* Lines such as "class 3 accuracy 0.5" come several to a step, and would make one jagged curve. */
+static void part_by_label(const struct tfev_families *families, struct tfev_family *family)
+{
+	bool has_steps = families->stepper && families->stepper->shares_step;
+
+	family->run = has_steps || families->has_epochs ? find_label(families, family) : NULL;
+	if (family->run && !family->run->seen.falls)
+		family->run = NULL;
+	if (family->run)
+		family->flags = !has_steps || starts_again(families, families->stepper) ? TFEV_BY_EPOCH : 0;
+}
+
+/* Until the epoch has moved, a file's line such as "Epoch 1" may as well be a setting. */
+static bool is_unplaced(const struct tfev_families *families, const struct tfev_family *family)
+{
+	return family->flags == TFEV_BY_COUNT ||
+	       (family->flags == TFEV_BY_EPOCH && !family->epoch && families->is_final && !families->lead->epoch);
 }
 
 static void choose_family(const struct tfev_placings *placings, struct tfev_family *family, bool has_runs)
@@ -264,7 +361,9 @@ static void choose_family(const struct tfev_placings *placings, struct tfev_fami
 		family->flags = 0;
 	else
 		family->flags = family->run && family->epoch ? TFEV_BY_EPOCH : choose_anchor(placings, family);
-	if (family->flags == TFEV_BY_COUNT && may_yet_get_steps(placings->families, family))
+	if (family->flags == TFEV_BY_COUNT && !family->run)
+		part_by_label(placings->families, family);
+	if (is_unplaced(placings->families, family) && may_yet_get_steps(placings->families, family))
 		family->is_read = false;
 	if (family->flags != TFEV_BY_COUNT)
 		family->flags |= family->shape->form.has_bar ? TFEV_LAST_WINS : TFEV_ONCE;
@@ -286,15 +385,33 @@ static void choose_bare_family(const struct tfev_families *families, struct tfev
 	family->is_read = (needs_steps && family->shares_step) || (needs_epochs && gives_epochs) || family->run;
 }
 
+/* A heading's pattern cannot be changed, so in a live log it takes its epoch before anything needs that. */
+static void take_epochs_of_headings(const struct tfev_families *families)
+{
+	bool has_headings = false;
+
+	for (size_t i = 0; i < families->all.count; i++)
+		has_headings |= families->all.items[i]->is_read && families->all.items[i]->is_under_heading;
+	for (size_t i = 0; i < families->all.count && has_headings; i++) {
+		struct tfev_family *family = families->all.items[i];
+
+		family->is_read |= family->epoch && family->shape->heading.size && !family->shape->has_pattern;
+	}
+}
+
 void tfev_choose_families(const struct tfev_placings *placings)
 {
 	const struct tfev_families *families = placings->families;
 	struct tfev_family *lead = families->lead;
-	bool has_runs = lead && needs_runs(placings, lead);
+
+	if (!lead)
+		return;
+
+	bool has_runs = needs_runs(placings, lead);
 	bool needs_steps = false;
 	bool needs_epochs = false;
 
-	if (lead && !lead->is_settled)
+	if (!lead->is_settled)
 		choose_family(placings, lead, has_runs);
 	for (size_t i = 0; i < families->all.count; i++) {
 		struct tfev_family *family = families->all.items[i];
@@ -308,7 +425,7 @@ void tfev_choose_families(const struct tfev_placings *placings)
 		                                   (family->shares_step && family->step->seen.falls));
 	}
 	needs_epochs |= needs_steps && families->stepper && families->stepper->step->seen.falls;
-	for (size_t i = 0; i < families->all.count && lead; i++) {
+	for (size_t i = 0; i < families->all.count; i++) {
 		struct tfev_family *family = families->all.items[i];
 
 		/* The stepper is needed even if its own values are not wanted. */
@@ -317,4 +434,6 @@ void tfev_choose_families(const struct tfev_placings *placings)
 			choose_bare_family(families, family, needs_steps, needs_epochs,
 			                   has_runs && !lead->run && !lead->is_settled);
 	}
+	if (!families->is_final)
+		take_epochs_of_headings(families);
 }

@@ -85,6 +85,8 @@ static int rate_as_step(const struct tfev_family *family, const struct tfev_quan
 		return 0;
 	if (field->counter && !restarts)
 		return 5;
+	if (quantity == family->progress && restarts)
+		return 1;
 	return field->counter || field->has_total ? 3 : 2;
 }
 
@@ -231,27 +233,55 @@ static struct tfev_family *find_best(const struct tfev_families *families,
 	return best;
 }
 
-/* A first number with a name such as "s" or "t" is the step if it rises evenly, and the line has more. */
+static bool rises_evenly(const struct tfev_family *family, const struct tfev_quantity *quantity)
+{
+	const struct tfev_behaviour *seen = &quantity->seen;
+
+	return seen->rises >= 2 && !seen->odd_falls && 2 * seen->even_rises + 1 >= seen->rises &&
+	       !(family->epoch && seen->rises <= family->epoch->seen.rises);
+}
+
+/* Of the whole numbers that open a line, with names such as "s" or "trial", the one that rises evenly and
+ * most often is the step, if the line has more. */
 static struct tfev_quantity *find_odd_step(const struct tfev_family *family)
 {
 	struct tfev_quantity *found = NULL;
 
 	for (size_t i = 0; i < family->quantities.count; i++) {
 		struct tfev_quantity *quantity = family->quantities.items[i];
-		const struct tfev_behaviour *seen = &quantity->seen;
+		const struct tfev_field *field = quantity->field;
+		bool numbers_lines = field->is_label && quantity->seen.rises + 1 == family->seen.lines;
 
-		if (!tfev_quantity_is_value(quantity))
+		if (!tfev_quantity_is_value(quantity) && !numbers_lines)
 			continue;
-		if (found)
+		if (!is_whole(quantity) || field->has_point || tfev_names_metric(field->name) ||
+		    tfev_time_rank(field->name) < TFEV_NO_RANK || (found && i + 1 == family->quantities.count))
 			return found;
-		if (!is_whole(quantity) || quantity->field->has_point || tfev_names_metric(quantity->field->name) ||
-		    tfev_time_rank(quantity->field->name) < TFEV_NO_RANK || seen->rises < 2 || seen->odd_falls ||
-		    2 * seen->even_rises + 1 < seen->rises ||
-		    (family->epoch && seen->rises <= family->epoch->seen.rises))
-			return NULL;
-		found = quantity;
+		if (rises_evenly(family, quantity) && (!found || quantity->seen.rises > found->seen.rises))
+			found = quantity;
+		else if (quantity->seen.falls)
+			return found;
 	}
 	return NULL;
+}
+
+/* A counter with a plain name comes first, unless few lines have it. */
+static void take_odd_step(struct tfev_families *families)
+{
+	struct tfev_family *family = families->lead;
+	const struct tfev_family *stepper = families->stepper;
+
+	for (size_t i = 0; i < families->all.count; i++)
+		if (families->all.items[i]->seen.distinct > 2 * family->seen.distinct &&
+		    tfev_family_names(families->all.items[i], tfev_names_score))
+			family = families->all.items[i];
+	if (family->step || family->is_settled ||
+	    (stepper && stepper->step->field->counter &&
+	     (stepper->is_settled || 2 * stepper->seen.lines > family->seen.lines)))
+		return;
+	family->step = find_odd_step(family);
+	if (family->step)
+		families->stepper = family;
 }
 
 /* A bar that starts again in each epoch shows running values, and the last ones are the epoch's. */
@@ -313,6 +343,15 @@ static bool may_share_step(const struct tfev_families *families, const struct tf
 	return has_same_name || field->counter;
 }
 
+/* Whether the stepper prints this counter too, beside its step. */
+static bool counts_in_other_unit(const struct tfev_family *stepper, const struct tfev_quantity *counter)
+{
+	const struct tfev_quantity *own = find_named(stepper, counter->field->name, false);
+
+	return own && own != stepper->step && own->field->counter && !own->seen.falls &&
+	       own->seen.last != stepper->step->seen.last && counter->seen.highest > stepper->step->seen.highest;
+}
+
 static void share_steps(struct tfev_families *families)
 {
 	struct tfev_family *stepper = families->stepper;
@@ -329,8 +368,17 @@ static void share_steps(struct tfev_families *families)
 
 		if (family->is_settled || family == stepper || family->shape->form.is_warning)
 			continue;
+
+		/* After "iter 80 step 20", a line with "iter 80" belongs at step 20. */
+		if (family->step && counts_in_other_unit(stepper, family->step))
+			family->step = NULL;
 		if (!family->step && !(family->epoch && family->epoch->seen.rises))
 			family->step = find_named(family, step->field->name, true);
+
+		/* Such as the count of batches at the end of each validation. */
+		if (family->step && !tfev_quantity_varies(family->step) && family->seen.distinct > 1 &&
+		    !family->epoch && step->seen.rises && !keeps_pace(families, family))
+			family->step = NULL;
 		family->shares_step = stepper->shares_step && family->step && may_share_step(families, family) &&
 		                      keeps_pace(families, family);
 
@@ -379,13 +427,9 @@ void tfev_choose_counters(struct tfev_families *families)
 		families->stepper = find_best(families, rate_as_stepper);
 
 	struct tfev_family *lead = families->lead;
-	bool has_named_step = families->stepper && families->stepper->step->field->counter;
 
-	if (lead && !lead->step && !lead->is_settled && !has_named_step && !options->step_column &&
-	    !options->step_is_given) {
-		lead->step = find_odd_step(lead);
-		families->stepper = lead->step ? lead : families->stepper;
-	}
+	if (lead && !options->step_column && !options->step_is_given)
+		take_odd_step(families);
 	if (lead && !families->stepper && !lead->epoch && !lead->is_settled)
 		take_closing_epoch_as_step(families);
 	if (families->stepper)

@@ -73,6 +73,12 @@ struct tfev_families {
 /* Puts each shape that has no pattern yet into its family, and measures all families anew. */
 TFEV_MUST_USE enum tfev_status tfev_families_gather(struct tfev_families *families, struct tfev_error *err);
 
+/* Whether more lines may come: in a pipe, or in a file that will be read again. */
+static inline bool tfev_log_may_go_on(const struct tfev_families *families)
+{
+	return !families->is_final || families->options->may_grow;
+}
+
 /* NULL for a line that has no shape. */
 static inline struct tfev_family *tfev_family_of_line(const struct tfev_families *families, size_t line)
 {

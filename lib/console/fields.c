@@ -163,12 +163,38 @@ static void take_total(struct reader *reader, struct tfev_field *field)
 
 static bool follows_count(const struct reader *reader, const struct tfev_field *field)
 {
-	const struct tfev_tokens *tokens = reader->tokens;
+	static const char *const between[] = {"/", "of", "von", "sur", "из", NULL};
 	size_t at = field->token;
 
 	return field > reader->form->fields.items && field[-1].token + 2 == at &&
 	       field[-1].kind != TFEV_FIELD_TEXT &&
-	       (tfev_token_is(tokens, at - 1, "/") || tfev_str_is(tokens->items[at - 1].text, "of"));
+	       tfev_str_index(reader->tokens->items[at - 1].text, between) >= 0;
+}
+
+static bool ends_range(const struct reader *reader, const struct tfev_field *field)
+{
+	const struct tfev_tokens *tokens = reader->tokens;
+	size_t at = field->token;
+
+	return field > reader->form->fields.items && field[-1].token + 2 == at && !field[-1].has_point &&
+	       !field->has_point && tfev_token_is(tokens, at - 1, "-") && !tokens->items[at - 1].gap &&
+	       !tokens->items[at].gap;
+}
+
+/* The values of "batch 1-10" are those at batch 10. */
+static void take_end_of_range(struct reader *reader, struct tfev_field *field)
+{
+	struct tfev_field *start = field - 1;
+	struct tfev_name unit = tfev_name_after(reader->tokens, field->token);
+
+	if (tfev_counter_kind_of(unit.text)) {
+		give_name(reader, field, unit);
+	} else {
+		field->naming = start->naming;
+		field->name = start->name;
+		field->counter = start->counter;
+	}
+	*start = (struct tfev_field){.token = start->token, .kind = TFEV_FIELD_ARGUMENT};
 }
 
 /* Whether the number is what a counter introduces, as in "Epoch 3: 0.5" or "cost after step 9 is 0.5". */
@@ -182,6 +208,29 @@ static bool follows_counter(const struct reader *reader, const struct tfev_field
 		return false;
 	field -= field[-1].kind == TFEV_FIELD_TOTAL ? 2 : 1;
 	return field->counter || (field->is_leading && !field->has_point);
+}
+
+/* In "loss 200 0.5" and "loss 200: 0.5", the step stands between the name and its value. */
+static bool follows_named_step(const struct reader *reader, const struct tfev_field *field)
+{
+	if (field == reader->form->fields.items || !field->has_point)
+		return false;
+
+	const struct tfev_field *before = field - 1;
+
+	return before->token + 1 + tfev_token_is(reader->tokens, before->token + 1, ":") == field->token &&
+	       before == reader->form->fields.items && before->naming == TFEV_NAMED_BY_SPACE &&
+	       !before->has_point && tfev_is_plain_score(before->name);
+}
+
+static void take_name_of_step(struct tfev_field *field)
+{
+	struct tfev_field *step = field - 1;
+
+	field->naming = step->naming;
+	field->name = step->name;
+	step->name = TFEV_STR("step");
+	step->counter = TFEV_MAYBE_STEP;
 }
 
 static void name_loose_number(struct reader *reader, struct tfev_field *field)
@@ -198,11 +247,13 @@ static void name_loose_number(struct reader *reader, struct tfev_field *field)
 		return;
 	}
 	give_name(reader, field, tfev_name_after(tokens, at));
-	field->is_leading = at == 0 ||
-	                    (tfev_token_is(tokens, at - 1, "[") && tfev_token_is(tokens, at + 1, "],")) ||
-	                    (tfev_token_is(tokens, at - 1, ",") && tfev_token_is(tokens, at - 3, "[") &&
-	                     tfev_token_is(tokens, at + 1, "]")) ||
-	                    (tfev_token_is(tokens, at + 1, ":") && tokens->items[at].gap);
+	field->is_leading =
+		at == 0 ||
+		(at == 2 && tfev_token_is_wall(tokens, 1) && field_at(reader, at) != reader->form->fields.items) ||
+		(tfev_token_is(tokens, at - 1, "[") && tfev_token_is(tokens, at + 1, "],")) ||
+		(tfev_token_is(tokens, at - 1, ",") && tfev_token_is(tokens, at - 3, "[") &&
+	     tfev_token_is(tokens, at + 1, "]")) ||
+		(tfev_token_is(tokens, at + 1, ":") && tokens->items[at].gap);
 }
 
 /* In "correct: 98/100 (98%)" the share is the metric that people want. */
@@ -229,30 +280,24 @@ static bool is_argument(const struct bracket *bracket, struct tfev_name name)
 	       tfev_counter_kind_of(name.text) != TFEV_SURELY_STEP;
 }
 
-/* Such as "(trainer:732)". */
-static bool is_place_in_source(const struct tfev_tokens *tokens, const struct tfev_field *field,
-                               struct tfev_name name)
-{
-	size_t at = field->token;
-
-	return tfev_token_is(tokens, at - 3, "([") && tfev_token_is(tokens, at - 1, ":") &&
-	       tfev_token_is(tokens, at + 1, ")]") && !tokens->items[at].gap && !field->has_point &&
-	       !tfev_counter_kind_of(name.text) && !tfev_names_label(name.text) && !tfev_names_metric(name.text);
-}
-
 static enum tfev_status name_number(struct reader *reader, struct tfev_field *field, struct tfev_error *err)
 {
 	const struct tfev_tokens *tokens = reader->tokens;
 	struct bracket *bracket = innermost(reader);
 	size_t at = field->token;
-	struct tfev_name name =
-		reader->cell_names ? (struct tfev_name){0} : tfev_name_before(tokens, at, reader->floor);
+	struct tfev_name name = reader->cell_names
+	                            ? (struct tfev_name){0}
+	                            : tfev_name_of_number(tokens, field, reader->floor, reader->is_in_name);
 
 	if (follows_count(reader, field))
 		take_total(reader, field);
+	else if (ends_range(reader, field))
+		take_end_of_range(reader, field);
+	else if (follows_named_step(reader, field))
+		take_name_of_step(field);
 	else if (reader->cell_names && reader->cell_names[at].size)
 		give_name(reader, field, (struct tfev_name){TFEV_NAMED_BY_SIGN, .text = reader->cell_names[at]});
-	else if (is_argument(bracket, name) || is_place_in_source(tokens, field, name))
+	else if (is_argument(bracket, name) || tfev_is_place_in_source(tokens, field, name))
 		field->kind = TFEV_FIELD_ARGUMENT;
 	else if (bracket->kind == LIST && tfev_token_is(tokens, at - 1, "[(,"))
 		return name_element(reader, bracket, field, err);

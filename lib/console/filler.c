@@ -225,6 +225,9 @@ const char *tfev_scan_word(const char *at, const char *end)
 		uint32_t code = tfev_utf8_next(&rest);
 		size_t inner = previous && !is_letter(code) ? inner_size(word_rest) : 0;
 
+		/* As in "perte d'entraînement". */
+		inner += code == '\'' && word_rest.data == at + 1 && (previous == 'd' || previous == 'l') && !inner;
+
 		/* Chinese and Japanese put no space before a number. */
 		if (is_letter(code) || (code >= '0' && code <= '9' && previous && previous < FIRST_IDEOGRAPH))
 			word_rest = rest;

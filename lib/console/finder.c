@@ -166,6 +166,17 @@ static bool names_most_numbers(const struct tfev_shape *shape)
 	return !tfev_shape_is_row(shape) && named > unnamed;
 }
 
+bool tfev_finder_found_banner(const struct tfev_finder *finder)
+{
+	for (size_t i = 0; i < finder->shapes.all.count; i++) {
+		const struct tfev_shape *shape = tfev_shape_at(&finder->shapes, i);
+
+		if (tfev_shape_is_row(shape) || (shape->lines > 2 && !shape->family->step))
+			return false;
+	}
+	return true;
+}
+
 bool tfev_finder_found_log(const struct tfev_finder *finder)
 {
 	const struct tfev_family *lead = finder->families.lead;

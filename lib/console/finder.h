@@ -46,6 +46,9 @@ TFEV_MUST_USE enum tfev_status tfev_finder_decide(struct tfev_finder *finder, bo
 /* After a decision: whether the text is a printed log, and not a table with some odd rows. */
 bool tfev_finder_found_log(const struct tfev_finder *finder);
 
+/* After a decision: whether the text may be the start of a printed log, since no rows recur in it. */
+bool tfev_finder_found_banner(const struct tfev_finder *finder);
+
 /* After the last decision: says in a few words where the steps come from. */
 void tfev_finder_describe_steps(const struct tfev_finder *finder, struct tfev_buf *out);
 

@@ -65,6 +65,8 @@ static bool is_name(const struct tfev_tokens *tokens, struct cell cell)
 	struct tfev_str text = text_of(tokens, cell);
 	size_t word = cell.first + tfev_token_is(tokens, cell.first, "#%");
 
+	if (tfev_str_is(text, "#"))
+		return true;
 	return word < cell.end && tfev_token_has_kind(tokens, word, TFEV_TOKEN_WORD) &&
 	       !tfev_is_prose_word(text) && !tfev_token_joins(tokens, cell.end - 1) && !tfev_str_has(text, '=');
 }

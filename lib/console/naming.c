@@ -3,7 +3,8 @@
 #include "console/screen.h"
 
 #define MOST_WORDS_BEFORE_SIGN 8
-#define MOST_LOOSE_WORDS 4 /* In a name that no sign joins to its number. */
+#define MOST_LOOSE_WORDS 4  /* In a name that no sign joins to its number. */
+#define LONGEST_SENTENCE 16 /* Tokens from a score's name to its number. */
 
 static bool is_word(const struct tfev_tokens *tokens, size_t index)
 {
@@ -56,7 +57,8 @@ static struct tfev_name words_up_to(const struct tfev_tokens *tokens, size_t las
 
 bool tfev_token_links(const struct tfev_tokens *tokens, size_t index)
 {
-	static const char *const links[] = {"is", "was", "of", "are", "ist", "es", "est", "为", "是", NULL};
+	static const char *const links[] = {"is", "was", "of", "are", "reached", "ist",
+	                                    "es", "est", "为", "是",  NULL};
 
 	return is_word(tokens, index) && tfev_str_index(tokens->items[index].text, links) >= 0;
 }
@@ -84,11 +86,19 @@ static size_t skip_link(const struct tfev_tokens *tokens, size_t last)
 	return last - (tfev_token_links(tokens, last) || tfev_token_is(tokens, last, "-"));
 }
 
+/* The comma in ('loss', 0.5). */
+static bool is_comma_of_pair(const struct tfev_tokens *tokens, size_t index)
+{
+	return tfev_token_is(tokens, index, ",") && tfev_token_is(tokens, index - 1, "\"'") &&
+	       tfev_token_is(tokens, index - 3, "\"'") && tfev_token_is(tokens, index - 4, "(,") &&
+	       tfev_token_has_kind(tokens, index + 1, TFEV_TOKEN_NUMBER);
+}
+
 struct tfev_name tfev_name_before(const struct tfev_tokens *tokens, size_t value, size_t floor)
 {
 	size_t before = value - 1 - (tfev_token_is(tokens, value - 1, "\"'") && !tokens->items[value].gap);
 
-	if (tfev_token_joins(tokens, before))
+	if (tfev_token_joins(tokens, before) || is_comma_of_pair(tokens, before))
 		return name_before_sign(tokens, before, floor);
 
 	bool has_hash = tfev_token_is(tokens, value - 1, "#");
@@ -138,5 +148,65 @@ struct tfev_name tfev_name_before_counter(const struct tfev_tokens *tokens, size
 
 	struct tfev_name name = words_up_to(tokens, last, 0, TFEV_NAMED_BY_SPACE);
 
-	return tfev_names_metric(name.text) ? name : (struct tfev_name){0};
+	bool is_subject = last + 1 < counter && tfev_phase_in(name.text).size;
+
+	return tfev_names_metric(name.text) || is_subject ? name : (struct tfev_name){0};
+}
+
+/* The score in "Accuracy of the net on the 10000 images: 54%", unless another number has taken the word. */
+static struct tfev_name name_in_sentence(const struct tfev_tokens *tokens, size_t value,
+                                         const bool *is_in_name)
+{
+	if (!tfev_token_joins(tokens, value - 1) && !tfev_token_links(tokens, value - 1) &&
+	    !tfev_token_is(tokens, value - 1, ")"))
+		return (struct tfev_name){0};
+	for (size_t i = value; i-- > 0 && value - i <= LONGEST_SENTENCE;) {
+		const struct tfev_token *token = &tokens->items[i];
+
+		if (tfev_token_is(tokens, i, ",;.") || tfev_token_is_wall(tokens, i) ||
+		    (token->kind == TFEV_TOKEN_NUMBER && tfev_str_has(token->text, '.')) ||
+		    (tfev_token_joins(tokens, i) && i + 1 < value))
+			break;
+		if (is_word(tokens, i) && tfev_names_score(token->text))
+			return is_in_name[i] ? (struct tfev_name){0} : words_up_to(tokens, i, 0, TFEV_NAMED_BY_SPACE);
+	}
+	return (struct tfev_name){0};
+}
+
+bool tfev_is_place_in_source(const struct tfev_tokens *tokens, const struct tfev_field *field,
+                             struct tfev_name name)
+{
+	size_t at = field->token;
+
+	if (!name.naming || !tfev_token_is(tokens, at - 1, ":") || tokens->items[at].gap || field->has_point)
+		return false;
+	if (tfev_token_is(tokens, at - 3, ":") && !tokens->items[at - 2].gap &&
+	    tfev_token_is(tokens, at + 1, "-"))
+		return true;
+
+	bool is_closed =
+		tfev_token_is(tokens, at + 1, ")]") &&
+		(tfev_token_is(tokens, at - 3, "([") || tfev_token_has_kind(tokens, at - 3, TFEV_TOKEN_STAMP));
+
+	return (is_closed || tfev_str_has(name.text, '.')) && !tfev_counter_kind_of(name.text) &&
+	       !tfev_names_label(name.text) && !tfev_names_metric(name.text);
+}
+
+struct tfev_name tfev_name_of_number(const struct tfev_tokens *tokens, const struct tfev_field *field,
+                                     size_t floor, const bool *is_in_name)
+{
+	static const char *const qualifiers[] = {"of", "on", "for", "over", NULL};
+	size_t at = field->token;
+	struct tfev_name near = tfev_name_before(tokens, at, floor);
+
+	if (tfev_names_metric(near.text) || !(field->has_point || tfev_str_ends(tokens->items[at].text, "%")))
+		return near;
+
+	struct tfev_name far = name_in_sentence(tokens, at, is_in_name);
+
+	/* In "loss fell by less than tol=0.5", the number is not the loss. */
+	if (near.naming == TFEV_NAMED_BY_SIGN && far.naming &&
+	    tfev_str_index(tokens->items[far.end].text, qualifiers) < 0)
+		return near;
+	return far.naming ? far : near;
 }

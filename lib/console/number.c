@@ -156,6 +156,22 @@ static void scan_duration(const char *end, struct tfev_printed_number *number)
 	}
 }
 
+/* Julia writes 0.5f0 and 1.5f-5, and Fortran 1.5D-05. The digits are [at, letter). */
+static const char *scan_other_exponent(const char *at, const char *letter, const char *end, double *value)
+{
+	const char *digits = letter + 1 + (end - letter > 1 && (letter[1] == '-' || letter[1] == '+'));
+	const char *stop = tfev_skip_digits(digits, end);
+	struct tfev_str text = tfev_str_between(at, stop);
+	char plain[TFEV_NUMERAL_ROOM];
+
+	if (stop == digits || (stop < end && tfev_is_word_byte(*stop)) || !tfev_str_has(text, '.') ||
+	    text.size > sizeof plain)
+		return letter;
+	memcpy(plain, at, text.size);
+	plain[letter - at] = 'e';
+	return tfev_parse_double((struct tfev_str){plain, text.size}, value) ? stop : letter;
+}
+
 /* What Python prints when .item() is forgotten. */
 static bool scan_wrapped(const char *at, const char *end, struct tfev_printed_number *number)
 {
@@ -197,6 +213,8 @@ bool tfev_scan_printed_number(const char *at, const char *end, enum tfev_decimal
 		const char *after_commas = scan_commas(at, stop, end, decimal, number);
 
 		stop = after_commas ? after_commas : stop;
+	} else if (stop < end && (*stop == 'f' || *stop == 'D')) {
+		stop = scan_other_exponent(at, stop, end, &number->value);
 	}
 	number->end = number->digits_end = stop;
 	if (may_have_unit(stop, end)) {

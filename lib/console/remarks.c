@@ -109,8 +109,9 @@ static bool may_hold_metrics(const struct tfev_families *families, const struct 
 	bool is_closing =
 		families->lead && family->seen.first > families->lead->seen.last && !shape->form.is_warning;
 
-	if (family->is_read || tfev_precedes_training(families, family) ||
-	    (family->seen.lines < 3 && !is_closing))
+	bool is_banner = tfev_precedes_training(families, family) && families->lead->seen.distinct > 1;
+
+	if (family->is_read || is_banner || (family->seen.lines < 3 && !is_closing))
 		return false;
 	for (size_t i = 0; i < family->quantities.count; i++) {
 		const struct tfev_quantity *quantity = family->quantities.items[i];

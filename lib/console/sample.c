@@ -1,14 +1,17 @@
 #include "console/sample.h"
 
 #include "base/limits.h"
+#include "console/words.h"
 
 #define WHOLE_START (256 * TFEV_KIB) /* Bytes that are kept before any line is left out. */
+#define ROOM_FOR_CHATTER (512 * TFEV_KIB)
 #define LAYOUT_SLOTS 65536
 #define BYTES_OF_A_LAYOUT (24 * TFEV_KIB)
 #define FEWEST_OF_A_LAYOUT 8 /* Lines, however long. */
 #define STRETCH_LINES 24
+#define REACH_OF_NAME 32 /* Bytes before a decimal point. */
 
-/* Layouts that share a slot push each other out, and are then sampled anew. */
+/* A layout that is pushed out of its slot is sampled anew. */
 struct tfev_layout_count {
 	uint32_t layout;
 	uint32_t lines, bytes;
@@ -49,21 +52,53 @@ void tfev_line_list_free(struct tfev_line_list *list)
 	tfev_screen_free(&list->screen);
 }
 
-/* As the sample fills up, lines that have been seen only once, such as generated text, no longer get in; and
- * then only the first few of each layout do. */
+/* The text just before the line's first number with decimals; or nothing. */
+static struct tfev_str before_decimals(struct tfev_str line)
+{
+	const char *start = line.data;
+
+	for (struct tfev_str part; tfev_str_split(&line, '.', &part);) {
+		const char *point = part.data + part.size;
+
+		if (part.size && line.size && tfev_is_digit(point[-1]) && tfev_is_digit(point[1]))
+			return tfev_str_between(point - TFEV_MIN(point - start, REACH_OF_NAME), point);
+	}
+	return TFEV_STR("");
+}
+
+/* A layout has one of two slots. The commoner of their owners stays, so that chatter cannot push it out. */
+static struct tfev_layout_count *count_of(struct tfev_line_sample *sample, uint32_t layout)
+{
+	size_t slot = (layout * 0x9E3779B1U) >> 16;
+	struct tfev_layout_count *count = &sample->counts[slot];
+	struct tfev_layout_count *other = &sample->counts[slot ^ 1];
+
+	if (count->layout == layout)
+		return count;
+	if (other->layout == layout)
+		return other;
+	count = other->lines < count->lines ? other : count;
+	*count = (struct tfev_layout_count){.layout = layout};
+	return count;
+}
+
+/* As the sample fills up, a line that has been seen only once, such as generated text, needs a number with
+ * decimals to get in, and later a score's name too. Then only the first few of each layout get in. */
 static bool is_news(struct tfev_line_sample *sample, struct tfev_listed_line line)
 {
-	uint32_t layout = line.layout;
-	struct tfev_layout_count *count = &sample->counts[(layout * 0x9E3779B1U) >> 16];
+	struct tfev_layout_count *count = count_of(sample, line.layout);
 	bool is_half_full = sample->bytes_kept > TFEV_MAX_LINE_SAMPLE / 2;
 
-	if (count->layout != layout)
-		*count = (struct tfev_layout_count){.layout = layout};
 	if (count->lines >= FEWEST_OF_A_LAYOUT && (count->bytes >= BYTES_OF_A_LAYOUT || is_half_full))
 		return false;
 	count->lines++;
 	count->bytes += (uint32_t)line.text.size;
-	return count->lines > 1 || !is_half_full;
+	if (count->lines > 1 || sample->bytes_kept < ROOM_FOR_CHATTER)
+		return true;
+
+	struct tfev_str name = before_decimals(line.text);
+
+	return sample->bytes_kept < 2 * ROOM_FOR_CHATTER ? name.size > 0 : tfev_names_score(name);
 }
 
 static enum tfev_status skip(struct tfev_line_sample *sample, struct tfev_str line, struct tfev_error *err)

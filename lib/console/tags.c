@@ -107,7 +107,8 @@ static bool may_share(struct tagger *tagger, const struct tfev_quantity *quantit
                       const struct tfev_quantity *owner)
 {
 	if (quantity->use == TFEV_PART_EPOCH || quantity->field->counter == TFEV_EPOCH)
-		return owner->field->counter == TFEV_EPOCH && quantity->family != owner->family &&
+		return owner->field->counter == TFEV_EPOCH && !owner->seen.odd_falls &&
+		       quantity->family != owner->family &&
 		       !(quantity->family->flags & (TFEV_BY_COUNT | TFEV_BY_EPOCH));
 	if (tagger->compared[0] != quantity->family || tagger->compared[1] != owner->family) {
 		tagger->compared[0] = quantity->family;
@@ -173,9 +174,11 @@ static struct tfev_str choose_prefix(const struct tfev_families *families,
 {
 	const struct tfev_family *family = quantity->family;
 	const struct tfev_line_form *form = &family->shape->form;
-	struct tfev_str phase = quantity->field->phase.size && (family == owner->family || !family->phase.size)
-	                            ? quantity->field->phase
-	                            : family->phase;
+	bool has_own_phase =
+		quantity->field->phase.size &&
+		(family == owner->family || !family->phase.size ||
+	     (tfev_is_other_phase(quantity->field->phase) && !tfev_is_other_phase(family->phase)));
+	struct tfev_str phase = has_own_phase ? quantity->field->phase : family->phase;
 	struct tfev_str text = differing_word(form->texts, owner->family->shape->form.texts);
 	struct tfev_str word = differing_word(form->lead, owner->family->shape->form.lead);
 
@@ -186,7 +189,8 @@ static struct tfev_str choose_prefix(const struct tfev_families *families,
 		return TFEV_STR("");
 	if (text.size)
 		return text;
-	if (families->is_final && family->seen.distinct == 1 && family->seen.first > owner->family->seen.last)
+	if (!tfev_log_may_go_on(families) && family->seen.distinct == 1 &&
+	    family->seen.first > owner->family->seen.last)
 		return TFEV_STR("final");
 	if (word.size)
 		return word;

@@ -9,6 +9,7 @@
 #include "console/words.h"
 
 #define LONGEST_GROUP 40 /* Tokens between the brackets in a name. */
+#define LONGEST_ABBREVIATION 4
 
 bool tfev_token_has_kind(const struct tfev_tokens *tokens, size_t index, enum tfev_token_kind kind)
 {
@@ -24,7 +25,8 @@ bool tfev_token_is(const struct tfev_tokens *tokens, size_t index, const char *m
 bool tfev_token_joins(const struct tfev_tokens *tokens, size_t index)
 {
 	return tfev_token_is(tokens, index, ":=") ||
-	       (index < tokens->count && tfev_str_is(tokens->items[index].text, "："));
+	       (index < tokens->count &&
+	        (tfev_str_is(tokens->items[index].text, "：") || tfev_str_is(tokens->items[index].text, "→")));
 }
 
 bool tfev_token_is_wall(const struct tfev_tokens *tokens, size_t index)
@@ -60,6 +62,56 @@ static const char *scan_number(const struct tfev_tokens *tokens, struct tfev_tok
 	return is_word_in_name(tokens, token, end) ? NULL : token->number.end;
 }
 
+/* The point belongs to the word in "acc.: 0.5", "Val. Loss" and "Ep. 3". */
+static bool is_abbreviation(struct tfev_str word, const char *end)
+{
+	const char *point = word.data + word.size;
+	const char *next = point < end && *point == '.' ? tfev_skip_blanks(point + 1, end) : end;
+
+	if (next == end)
+		return false;
+	if (*next == ':' || *next == '=')
+		return true;
+	return next > point + 1 && word.size <= LONGEST_ABBREVIATION &&
+	       (tfev_is_digit(*next) ? tfev_counter_kind_of(word) || tfev_names_metric(word)
+	                             : tfev_phase_in(word).size > 0);
+}
+
+/* The lower end of "batch [0-10]" or "1-10batch", which would otherwise be part of a code. */
+static const char *scan_start_of_range(const struct tfev_tokens *tokens, struct tfev_token *token,
+                                       const char *end)
+{
+	const char *at = token->text.data;
+	const char *dash = tfev_skip_digits(at, end);
+
+	if (dash == at || end - dash < 2 || *dash != '-' || !tfev_is_digit(dash[1]))
+		return NULL;
+
+	const char *upper_end = tfev_skip_digits(dash + 1, end);
+	const char *unit_end = tfev_scan_word(upper_end, end);
+	size_t name = tokens->count - 1 - tfev_token_is(tokens, tokens->count - 1, "[(:=");
+	bool is_counted = unit_end ? tfev_counter_kind_of(tfev_str_between(upper_end, unit_end))
+	                           : tfev_token_has_kind(tokens, name, TFEV_TOKEN_WORD) &&
+	                                 tfev_counter_kind_of(tokens->items[name].text);
+
+	if (!is_counted || (upper_end < end && *upper_end == '-'))
+		return NULL;
+	return tfev_scan_printed_number(at, dash, TFEV_DECIMAL_POINT, &token->number) ? dash : NULL;
+}
+
+/* As after "Rank-1" in "Rank-1: 94.5%", which is then a name. */
+static bool has_decimals_after_sign(const char *at, const char *end)
+{
+	at = tfev_skip_blanks(at, end);
+	if (at == end || (*at != ':' && *at != '='))
+		return false;
+
+	const char *digits = tfev_skip_blanks(at + 1, end);
+	const char *point = tfev_skip_digits(digits, end);
+
+	return point > digits && point < end && *point == '.';
+}
+
 /* "rank0" and "epoch_12" are a word and a number, but "top 1" is one word. */
 static const char *scan_word(const char *at, const char *end)
 {
@@ -68,6 +120,8 @@ static const char *scan_word(const char *at, const char *end)
 
 	if (!stop)
 		return NULL;
+	if (is_abbreviation(tfev_str_between(at, stop), end))
+		return stop + 1;
 	if (tfev_str_is_caseless(tfev_str_between(at, stop), "top") && end - stop > 3 && stop[0] == ' ' &&
 	    tfev_is_digit(stop[1]) && stop[2] == ' ')
 		return stop + 2;
@@ -79,7 +133,9 @@ static const char *scan_word(const char *at, const char *end)
 
 	if (digits == stop || (after < stop && !(*after == '/' && tfev_is_digit(after[1]))))
 		return stop;
-	return tfev_counter_kind_of(name) || tfev_names_label(name) ? digits : stop;
+	return tfev_counter_kind_of(name) || (tfev_names_label(name) && !has_decimals_after_sign(stop, end))
+	           ? digits
+	           : stop;
 }
 
 /* A value such as the one in "file=batch_17", and not the name in "INFO: top1=0.5". */
@@ -140,6 +196,7 @@ static void scan_token(const struct tfev_tokens *tokens, struct tfev_token *toke
 	}
 	(void)(ends_as(token, TFEV_TOKEN_STAMP, scan_stamp(at, end, had_word)) ||
 	       ends_as(token, TFEV_TOKEN_BAR, tfev_scan_bar(at, end)) ||
+	       ends_as(token, TFEV_TOKEN_NUMBER, scan_start_of_range(tokens, token, end)) ||
 	       ends_as(token, TFEV_TOKEN_FILLER, tfev_scan_filler(at, end)) ||
 	       ends_as(token, TFEV_TOKEN_NUMBER, scan_number(tokens, token, end)) ||
 	       ends_as(token, TFEV_TOKEN_FILLER, scan_text_value(tokens, at, end)) ||

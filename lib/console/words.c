@@ -23,9 +23,10 @@ static const char *const foreign_epochs[] = {"ep",     "epoche",   "epoca", "ép
                                              "Époque", "epoka",    "эпоха", "Эпоха",  "轮",    "轮次",
                                              "第",     "エポック", "에폭",  "에포크", "gen",   NULL};
 
-static const char *const foreign_steps[] = {"schritt", "paso",     "passo",    "étape", "Étape", "шаг",
-                                            "Шаг",     "итерация", "Итерация", "步",    "步数",  "迭代",
-                                            "batches", "up",       "nupdates", "gstep", NULL};
+static const char *const foreign_steps[] = {
+	"schritt",  "paso",     "passo",     "étape",       "Étape",   "шаг",     "Шаг",
+	"итерация", "Итерация", "步",        "步数",        "迭代",    "batches", "up",
+	"nupdates", "gstep",    "minibatch", "minibatches", "iterate", "#",       NULL};
 
 static const char *const not_counting[] = {"per",  "best", "max",  "min",  "every", "warmup", "next",
                                            "this", "each", "last", "mean", "avg",   NULL};
@@ -119,6 +120,7 @@ static enum tfev_counter_kind kind_of_word(struct tfev_str word)
 
 	if (bracket)
 		word = tfev_str_between(word.data, bracket);
+	word.size -= tfev_str_ends(word, ".");
 	if (tfev_is_coarse_step(word) || tfev_str_index(word, foreign_epochs) >= 0)
 		return TFEV_EPOCH;
 	if (tfev_is_surely_step(word))
@@ -160,6 +162,11 @@ bool tfev_names_label(struct tfev_str name)
 		if (tfev_name_is(name, labels[i]))
 			return true;
 	return tfev_is_label_name(name);
+}
+
+bool tfev_names_rank(struct tfev_str name)
+{
+	return tfev_name_is(name, "rank") || tfev_name_is(name, "localrank");
 }
 
 bool tfev_names_best(struct tfev_str name)

@@ -26,6 +26,7 @@ enum tfev_counter_kind tfev_counter_kind_of(struct tfev_str name);
 /* Whether a number of this name tells apart who printed the line, as rank, pid, fold and seed do. */
 bool tfev_names_label(struct tfev_str name);
 
+bool tfev_names_rank(struct tfev_str name);
 bool tfev_names_best(struct tfev_str name);
 
 /* Whether the name is that of an estimate such as eta, which is no metric. */

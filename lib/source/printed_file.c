@@ -30,16 +30,16 @@ static enum tfev_status take_lines(struct tfev_printed_reader *reader, struct tf
 	return TFEV_OK;
 }
 
-static enum tfev_status judge_start(struct tfev_printed_reader *reader, struct tfev_error *err)
+static enum tfev_status judge_start(struct tfev_printed_reader *reader, enum tfev_likeness *likeness,
+                                    struct tfev_error *err)
 {
 	struct tfev_text *text = &reader->source->text;
-	enum tfev_likeness likeness;
 
 	while (!text->ended && !tfev_is_enough_to_judge(tfev_buf_str(&text->buf)))
 		TFEV_TRY(tfev_text_double(text, err));
-	TFEV_TRY(tfev_judge_likeness(tfev_buf_str(&text->buf), text->ended, &likeness, err));
-	reader->is_table = likeness == TFEV_SURELY_TABLE;
-	reader->may_be_table = likeness != TFEV_NO_TABLE || !text->ended;
+	TFEV_TRY(tfev_judge_likeness(tfev_buf_str(&text->buf), text->ended, likeness, err));
+	reader->is_table = *likeness == TFEV_SURELY_TABLE;
+	reader->may_be_table = *likeness != TFEV_NO_TABLE || !text->ended;
 	return TFEV_OK;
 }
 
@@ -121,21 +121,29 @@ static enum tfev_status run_pass(struct tfev_printed_reader *reader, stage_fn *o
 	return tfev_pipeline_run(&pipeline, err);
 }
 
-static enum tfev_status find_patterns(struct tfev_printed_reader *reader, struct tfev_error *err)
+static enum tfev_status find_patterns(struct tfev_printed_reader *reader, enum tfev_likeness likeness,
+                                      struct tfev_error *err)
 {
 	TFEV_TRY(run_pass(reader, list_lines, sample_lines, err));
 	TFEV_TRY(tfev_finder_decide(&reader->finder, true, err));
-	reader->is_table = reader->may_be_table && !tfev_finder_found_log(&reader->finder);
+
+	/* Points from a banner could not be taken back when the log goes on. */
+	bool has_only_begun = reader->source->options->table.may_grow && likeness == TFEV_UNLIKE_TABLE &&
+	                      tfev_finder_found_banner(&reader->finder);
+
+	reader->is_table = reader->may_be_table && !has_only_begun && !tfev_finder_found_log(&reader->finder);
 	tfev_text_rewind(&reader->source->text);
 	return TFEV_OK;
 }
 
 enum tfev_status tfev_read_printed_file(struct tfev_printed_reader *reader, struct tfev_error *err)
 {
+	enum tfev_likeness likeness = TFEV_NO_TABLE;
+
 	if (reader->may_be_table)
-		TFEV_TRY(judge_start(reader, err));
+		TFEV_TRY(judge_start(reader, &likeness, err));
 	if (reader->finds_patterns && !reader->is_table)
-		TFEV_TRY(find_patterns(reader, err));
+		TFEV_TRY(find_patterns(reader, likeness, err));
 	if (reader->is_table)
 		return TFEV_OK;
 	TFEV_TRY(tfev_printed_points_begin(&reader->points, err));

@@ -32,7 +32,8 @@ static enum tfev_likeness judge_json(struct tfev_str text)
 	size_t lines = 0;
 	size_t plain_lines = 0;
 
-	if (tfev_str_starts(text, "{'"))
+	/* No JSON has the escape that starts a colour. */
+	if (tfev_str_starts(text, "{'") || tfev_str_starts(text, "[\x1b"))
 		return TFEV_UNLIKE_TABLE;
 	for (; lines < TFEV_SAMPLE_ROWS && tfev_str_split(&text, '\n', &line); lines++) {
 		plain_lines += is_plain_line(line);
@@ -67,6 +68,11 @@ static enum tfev_likeness judge_rows(const struct tfev_table_sample *sample)
 	if (head->header.data && tfev_str_has(TFEV_STR(",;\t"), head->dialect.delimiter) &&
 	    !tfev_dialect_is_aligned(&head->dialect))
 		return TFEV_SURELY_TABLE;
+
+	/* Such as "Using device: cuda" above "60000 10000". */
+	if (head->names.entries.count != head->width && !head->is_titled && !head->is_stamped &&
+	    tfev_str_has(head->header, ':'))
+		return TFEV_UNLIKE_TABLE;
 	if (head->titles > MOST_TITLES || 3 * mostly_values < 2 * count)
 		return TFEV_UNLIKE_TABLE;
 	return words == 0 && !head->titles ? TFEV_SURELY_TABLE

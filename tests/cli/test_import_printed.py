@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 import re
 from pathlib import Path
 
@@ -73,6 +74,19 @@ def test_what_a_framework_really_prints(tfev, name, tag, expression, steps):
         "".join(f"[rank{r}] step {step} loss {loss}\n" for step, loss in LOSS["loss"] for r in range(3)),
         " 9%|#  | 10/99 [00:01<00:09, 9it/s, loss=7]\r 9%|#  | 10/99 [00:01<00:09, 9it/s, loss=0.5]\r"
         "20%|## | 20/99 [00:02<00:08, 1.1s/it, loss=0.25]\n",
+        "Batch [0-10] loss=0.5\nBatch [10-20] loss=0.25\n",
+        "train:1-10batch: loss=0.5\ntrain:11-20batch: loss=0.25\n",
+        "Up. 10 : loss 0.5\nUp. 20 : loss 0.25\n",
+        "step 10 loss → 0.5f0\nstep 20 loss → 2.5D-01\n",
+        "('step', 10, 'loss', 0.5)\n('step', 20, 'loss', 0.25)\n",
+        "loss 10 0.5\nloss 20 0.25\n",
+        "loss (for one batch) at step 10: 0.5\nloss (for one batch) at step 20: 0.25\n",
+        "step 10: 'loss' reached 0.5\nstep 20: 'loss' reached 0.25\nThe loss fell by less than tol=0.1\n",
+        "core.trainer:261 - step 10 loss 0.5\ncore.trainer:261 - step 20 loss 0.25\n",
+        "main:train:87 - step 10 loss 0.5\nmain:train:87 - step 20 loss 0.25\n",
+        "step 10 loss 0.5\nAnswer: adding up gives total cost = 12\nstep 20 loss 0.25\n",
+        "[\x1b[34m10:00:00\x1b[0m] step 10 loss 0.5\n[\x1b[34m10:00:01\x1b[0m] step 20 loss 0.25\n",
+        BANNER + "done loading\n#   loss\n10   0.5\n20   0.25\n",
         BANNER + "done loading\n  iter    loss\n------  ------\n    10     0.5\n    20    0.25\n",
     ],
 )  # fmt: skip
@@ -88,11 +102,19 @@ class TestTrainingAndValidation:
             ("step={0} split=train loss={1}\nstep={0} split=wiki loss={2}\n", "wiki/loss"),
             ("Epoch {0} | Train: loss {1} | Val: loss {2}\n", "Val/loss"),
             ("Epoch {0}\nTraining:\n  loss: {1}\nValidation:\n  loss: {2}\n", "Validation/loss"),
+            ("step {0} loss: {1}\nstep {0} Val. loss: {2}\n", "Val. loss"),
+            ("step {0} loss: {1}\nstep {0} CMC curve, Rank-1: {2}.0%\n", "Rank-1"),
+            ("step {0} loss: {1}\nValid HITS@10 at step {0}: {2}.0\n", "Valid HITS@10"),
+            ("step {0} loss: {1}\nAccuracy of the net on the 500 test images: {2} %\n", "Accuracy"),
         ],
     )
     def test_they_never_share_a_tag(self, tfev, epoch, other_tag):
         found = imported(tfev, epoch.format(10, 0.5, 9) + epoch.format(20, 0.25, 8))
         assert found == {**LOSS, other_tag: [(10, 9), (20, 8)]}
+
+    def test_one_statement_that_prints_both(self, tfev):
+        text = "Epoch 10\nloss: 0.5\nloss: 9\nEpoch 20\nloss: 0.25\nloss: 8\n"
+        assert imported(tfev, text, note='"repeated/loss"') == {**LOSS, "repeated/loss": [(10, 9), (20, 8)]}
 
     def test_a_closing_evaluation(self, tfev):
         found = imported(tfev, "step 10 loss 0.5\nstep 20 loss 0.25\n{'loss': 0.75}\n")
@@ -107,8 +129,36 @@ class TestTrainingAndValidation:
         found = imported(tfev, text + "step 40000 | val loss 0.5\n", "--key=val*")
         assert found == {"val loss": [(40_000, 0.5)]}
 
+    def test_a_shape_that_first_appears_after_much_generated_text(self, tfev):
+        words = random.Random(0)
+        text = "".join(
+            f"step {step} loss {step}.5\n" + "".join(words.choices("qxzjvw ", k=400)) + "\n"
+            for step in range(9000)
+        )
+        assert imported(tfev, text + "Test acc: 0.5\n", "--key=Test*") == {"Test acc": [(8999, 0.5)]}
+
 
 class TestSteps:
+    @pytest.mark.parametrize(
+        "line",
+        [
+            "Trial {0} finished with loss: {1}\n",
+            "E=0 B={0} loss={1}\n",
+            "1|{0}|loss: {1}\n",
+        ],
+    )
+    def test_a_counter_that_only_behaves_like_one(self, tfev, line):
+        text = "".join(line.format(step, step + 0.5) for step in (3, 4, 5))
+        assert imported(tfev, text, "--key=*loss", "--name=l") == {"l": [(3, 3.5), (4, 4.5), (5, 5.5)]}
+
+    @pytest.mark.parametrize("validation", ["iter {0}: val loss {1}\n", "Iter(val) [500] val loss {1}\n"])
+    def test_a_validation_that_counts_something_else_goes_by_the_step(self, tfev, validation):
+        text = "".join(
+            f"iter {2 * step} step {step} loss 0.5\n" + validation.format(2 * step, loss)
+            for step, loss in LOSS["loss"]
+        )
+        assert imported(tfev, text)["val loss"] == LOSS["loss"]
+
     def test_batches_count_on_by_their_total(self, tfev):
         text = "".join(
             f"[{epoch}/9][{batch}/25] loss: {epoch}.{batch}\n" for epoch in (0, 1) for batch in (0, 5)
@@ -149,6 +199,14 @@ class TestRuns:
     def test_ranks_that_differ(self, tfev, line):
         text = "".join(line.format(rank, step, rank + step) for step in (10, 20, 30) for rank in (0, 1))
         assert imported(tfev, text) == {f"{r}:loss": [(s, r + s) for s in (10, 20, 30)] for r in (0, 1)}
+
+    def test_classes(self, tfev):
+        text = "".join(
+            f"Epoch {epoch} loss {loss}\n" + "".join(f"Class {c} acc: {c}.{epoch}\n" for c in (1, 2, 3))
+            for epoch, loss in [(25, 0.5), (75, 0.25)]
+        )
+        found = imported(tfev, text, "--key=acc")
+        assert found == {f"{c}:acc": [(25, c + 0.25), (75, c + 0.75)] for c in (1, 2, 3)}
 
     def test_folds(self, tfev):
         text = "".join(
@@ -191,7 +249,35 @@ class TestNothingToRead:
         assert imported(tfev, self.CRASHED + "step 10 loss 0.5\nstep 20 loss 0.25\n", "--new-only") == LOSS
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Read 17 files\nstep 10 loss 0.5\nstep 20 loss 0.25\n", LOSS),
+        ("Vocab size: 65,536\nit 10 | loss 0.5\nit 20 | loss 0.25\n", LOSS),
+        ("Epoch 10\nloss: 0.5\nEpoch 20\nloss: 0.25\n", LOSS),
+        (
+            "".join(f"rank {r} step {s} loss {r + s}\n" for s in (10, 20, 30) for r in (0, 1)),
+            {f"{r}:loss": [(s, r + s) for s in (10, 20, 30)] for r in (0, 1)},
+        ),
+    ],
+)
+def test_a_log_that_is_imported_after_each_line(tfev, text, expected):
+    lines = text.splitlines(keepends=True)
+    for count in range(1, len(lines) + 1):
+        tfev("import", save("".join(lines[:count])), "-o", "log", "--new-only", "--no-sync")
+    assert all_scalars("log") == expected
+
+
 class TestPipe:
+    def test_a_banner_is_no_header(self, tfev):
+        job = tfev.start("import", "-", "--tee", "-o", "log")
+        job.send("Using device: cuda\n60000 10000\n")
+        job.wait_for("60000")
+        tfev.shell("sleep 0.2")
+        job.send("step 10 loss 0.5\nstep 20 loss 0.25\n")
+        job.finish()
+        assert all_scalars("log") == LOSS
+
     def test_a_banner_and_silence_settle_nothing(self, tfev):
         job = tfev.start("import", "-", "--tee", "-o", "log")
         job.send("| Setting | Value |\n| batch | 8 |\n| layers | 12 |\n")
