@@ -258,13 +258,13 @@ class TestDatabase:
     def test_while_a_job_writes(self, tfev, database, mode):
         database.execute(f"PRAGMA journal_mode = {mode}")
         job = tfev.start("dump", "store/mlflow.db", "--follow", "--interval", 0.01)
-        for step in [5, 6, 1]:
+        for step, before, after in [(5, "", "5"), (6, "5", "56"), (1, "56", "156")]:
             database.execute("BEGIN EXCLUSIVE")
             log(database, (step, 0, step))
             reader = tfev.start("dump", "store")
             database.execute("COMMIT")
             job.wait_for(f",x,{step},")
-            assert reader.finish().column("step")[0] in ("5", "1")
+            assert "".join(reader.finish().column("step")) in (before, after)
         assert job.stop().column("step") == list("561")
 
     @pytest.mark.parametrize(
