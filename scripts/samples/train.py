@@ -38,6 +38,7 @@ def main() -> None:
     held_labels = rng.integers(0, 4, 1000)
     held_pictures = draw_batch(rng, held_labels)
     train, validation = ["step,train/loss,train/accuracy,learning_rate"], []
+    console = [f"Training on {SIDE}x{SIDE} pictures of 4 shapes"]
 
     for step in range(STEPS):
         labels = rng.integers(0, 4, 64)
@@ -48,11 +49,16 @@ def main() -> None:
         weights -= rate * pictures.T @ error
         bias -= rate * error.sum(axis=0)
         train.append("{},{loss},{accuracy},{:.4g}".format(step, rate, **score(chances, labels)))
+        if step % 5 == 0:
+            console.append(
+                "step {} | loss {loss} | accuracy {accuracy}".format(step, **score(chances, labels))
+            )
         if step % 20 == 19:
             scores = score(predict(weights, bias, held_pictures), held_labels)
             validation.append(json.dumps({"step": step, "val": scores}))
 
     (HERE / "train.csv").write_text("\n".join(train) + "\n")
+    (HERE / "train.log").write_text("\n".join(console) + "\n")
     (HERE / "validation.json").write_text("[\n  " + ",\n  ".join(validation) + "\n]\n")
     np.savez(HERE / "weights.npz", weights=weights.astype("f4"), bias=bias.astype("f4"))
     examples = np.clip(draw_batch(rng, np.arange(4), noise=0.2), 0, 1).reshape(4, SIDE, SIDE, 1)

@@ -326,15 +326,14 @@ class TestGatesKeepTheirVerdict:
 
 class TestReadme:
     def test_its_transcripts_are_what_happens(self, shell):
-        shutil.rmtree("runs")
         shutil.copytree(ROOT / "scripts/samples", "scripts/samples")
         transcripts = "".join(manual.fenced(README, "console"))
         assert "tfev plot" in transcripts
         check_transcript(shell, transcripts)
 
-    def test_its_tour_succeeds(self, shell):
-        (tour,) = (block for block in manual.fenced(README, "sh") if block.startswith("tfev "))
-        shell(tour)
+    def test_its_tours_succeed(self, shell):
+        charts, jobs = (block for block in manual.fenced(README, "sh") if block.startswith("tfev "))
+        shell(f"set -o pipefail\n{charts}{jobs}")
 
     def test_its_two_commands_come_first(self):
         """test_demo.py runs the first, and the second is what runs this."""
