@@ -145,6 +145,16 @@ static bool may_be_chatter(const struct tfev_families *families, const struct tf
 	return is_wordy || !(has_phase || has_score_with_decimals(family));
 }
 
+/* Such as "Final Test: 71.5", which names no score. */
+static bool is_closing_result(const struct tfev_families *families, const struct tfev_family *family)
+{
+	const struct tfev_field *field = family->quantities.items[0]->field;
+
+	return families->is_final && family->seen.first > families->lead->seen.last &&
+	       family->quantities.count == 1 && field->has_point && field->naming == TFEV_NAMED_BY_SIGN &&
+	       tfev_ends_with_other_phase(field->name);
+}
+
 /* For a family with one line, or with lines that are all the same. */
 static bool is_lone_line_read(const struct tfev_families *families, const struct tfev_family *family)
 {
@@ -164,6 +174,9 @@ static bool is_lone_line_read(const struct tfev_families *families, const struct
 		           ? has_score || family->step
 		           : has_score && is_short && (counter->precedes_values || has_plain_score);
 	}
+
+	if (is_closing_result(families, family))
+		return true;
 
 	/* An evaluation before the training starts. */
 	if (family->seen.first < lead->seen.first)
@@ -422,7 +435,7 @@ void tfev_choose_families(const struct tfev_placings *placings)
 			continue;
 		needs_steps |= !family->step && !(family->flags & (TFEV_BY_EPOCH | TFEV_BY_COUNT));
 		needs_epochs |= !family->epoch && ((family->flags & TFEV_BY_EPOCH) ||
-		                                   (family->shares_step && family->step->seen.falls));
+		                                   (family->step && family->shares_step && family->step->seen.falls));
 	}
 	needs_epochs |= needs_steps && families->stepper && families->stepper->step->seen.falls;
 	for (size_t i = 0; i < families->all.count; i++) {

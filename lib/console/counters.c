@@ -352,6 +352,14 @@ static bool counts_in_other_unit(const struct tfev_family *stepper, const struct
 	       own->seen.last != stepper->step->seen.last && counter->seen.highest > stepper->step->seen.highest;
 }
 
+/* Such as "| n_updates | 80 |" or "Total timesteps: 9000", which beside another step is one more value. */
+static bool is_row_of_report(const struct tfev_family *family)
+{
+	return family->shape->table_line == TFEV_BOX_ROW ||
+	       (family->step && family->quantities.count == 1 && !family->shape->form.loose_words &&
+	        family->step->field->naming == TFEV_NAMED_BY_SIGN && family->step->seen.rises);
+}
+
 static void share_steps(struct tfev_families *families)
 {
 	struct tfev_family *stepper = families->stepper;
@@ -382,8 +390,7 @@ static void share_steps(struct tfev_families *families)
 		family->shares_step = stepper->shares_step && family->step && may_share_step(families, family) &&
 		                      keeps_pace(families, family);
 
-		/* A row of a box, such as "n_updates", is one more value. */
-		if (!family->shares_step && family->shape->table_line == TFEV_BOX_ROW)
+		if (!family->shares_step && is_row_of_report(family))
 			family->step = family->epoch = NULL;
 	}
 }

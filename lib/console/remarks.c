@@ -139,9 +139,11 @@ static void note_missed_lines(const struct tfev_families *families, const char *
 		return;
 
 	struct tfev_str example = commonest->shape->example;
+	bool is_most = families->lead && commonest->seen.lines > 2 * families->lead->seen.lines;
 
-	tfev_note(env, "%s: left out lines such as \"%.*s\"; --pattern can take them", input_name,
-	          (int)TFEV_MIN(example.size, LONGEST_EXAMPLE), example.data);
+	tfev_remark(env, is_most ? TFEV_WARNING : TFEV_NOTE,
+	            "%s: left out lines such as \"%.*s\"; --pattern can take them", input_name,
+	            (int)TFEV_MIN(example.size, LONGEST_EXAMPLE), example.data);
 }
 
 void tfev_finder_remark(const struct tfev_finder *finder, const char *input_name, struct tfev_env *env)

@@ -226,3 +226,10 @@ bool tfev_names_other_phase(struct tfev_str name)
 {
 	return tfev_is_other_phase(tfev_phase_in(name));
 }
+
+bool tfev_ends_with_other_phase(struct tfev_str name)
+{
+	struct tfev_str phase = find_part(name, other_phases);
+
+	return phase.size && phase.data + phase.size == name.data + name.size;
+}

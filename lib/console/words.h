@@ -38,6 +38,7 @@ struct tfev_str tfev_phase_in(struct tfev_str text);
 /* Whether there is a phase, and it is not training. */
 bool tfev_is_other_phase(struct tfev_str phase);
 bool tfev_names_other_phase(struct tfev_str name);
+bool tfev_ends_with_other_phase(struct tfev_str name);
 
 bool tfev_is_level_word(struct tfev_str word);   /* INFO, DEBUG, WARNING and the like. */
 bool tfev_is_warning_word(struct tfev_str word); /* Those of the levels that tell of trouble. */

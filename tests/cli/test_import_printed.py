@@ -120,6 +120,10 @@ class TestTrainingAndValidation:
         found = imported(tfev, "step 10 loss 0.5\nstep 20 loss 0.25\n{'loss': 0.75}\n")
         assert found == {**LOSS, "final/loss": [(20, 0.75)]}
 
+    def test_a_closing_result_that_names_no_score(self, tfev):
+        found = imported(tfev, "step 10 loss 0.5\nstep 20 loss 0.25\nFinal Test: 71.5\nTest size: 0.2\n")
+        assert found == {**LOSS, "Final Test": [(20, 71.5)]}
+
     def test_a_second_value_at_a_step_is_kept_aside(self, tfev):
         text = "step 10 loss 0.5\nstep 20 loss 0.25\nstep 20 loss 0.75\n"
         assert imported(tfev, text, note='"repeated/loss"') == {**LOSS, "repeated/loss": [(20, 0.75)]}
@@ -164,6 +168,10 @@ class TestSteps:
             f"[{epoch}/9][{batch}/25] loss: {epoch}.{batch}\n" for epoch in (0, 1) for batch in (0, 5)
         )
         assert imported(tfev, text) == {"loss": [(0, 0), (5, 0.5), (25, 1), (30, 1.5)]}
+
+    def test_a_second_counter_on_its_own_line_is_a_curve(self, tfev):
+        text = "".join(f"step {step} loss {loss}\nTotal timesteps: {step}00\n" for step, loss in LOSS["loss"])
+        assert imported(tfev, text) == {**LOSS, "Total timesteps": [(10, 1000), (20, 2000)]}
 
     def test_a_resumed_job_goes_back(self, tfev):
         text = "".join(f"step {step} loss {step}.5\n" for step in [1, 2, 3, 4, 3, 4])
@@ -240,6 +248,11 @@ class TestNothingToRead:
 
     def test_settings_are_no_curves(self, tfev):
         assert "--pattern" in refused(tfev, self.CRASHED)
+
+    def test_leaving_out_most_lines_is_a_warning(self, tfev):
+        rows = "".join(f"{step} [{step}.5, {step}.25]\n" for step in range(9))
+        result = tfev("import", save(BANNER + rows + "test loss: 0.5\n"), "-o", "log")
+        assert re.search("warning: .* left out lines such as", result.err)
 
     def test_a_growing_log_may_have_only_its_banner(self, tfev):
         tfev("import", save(self.CRASHED), "-o", "log", "--new-only")
