@@ -60,7 +60,7 @@ static const struct tfev_source_format formats[] = {
 	{TFEV_FAMILY_OTHER, .signature = "version https://git-lfs",
      .refusal = "this is a Git LFS pointer and not the data; fetch that with `git lfs pull`"},
 	{TFEV_FAMILY_TRACKER, .signature = TFEV_WANDB_SIGNATURE, .read = tfev_read_wandb,
-     .tracker = {"wandb", "W&B", tfev_is_wandb_name}},
+     .tracker = {"wandb", "W&B", tfev_is_wandb_name, .is_file = NULL}},
 	{TFEV_FAMILY_TRACKER, .signature = TFEV_DATABASE_SIGNATURE, .read = tfev_read_mlflow,
      .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file, tfev_holds_mlflow_keys}},
 	{TFEV_FAMILY_OTHER, .signature = "\x89HDF",

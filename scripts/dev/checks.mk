@@ -10,7 +10,7 @@ SHELL_FILES = $(shell grep -rlE '^(.!/bin/sh|.!/usr/bin/env bash|. shellcheck sh
 TIDY_STAMPS = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 # Sanitizers reserve terabytes of address space, so tests that limit or measure memory cannot run under them.
-SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE = -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 TESTS_TO_RUN =
 
 .PHONY: test cli-test sanitize tsan coverage bench bench-scale pyenv released
@@ -53,7 +53,7 @@ sanitize:
 	$(MAKE) test BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' TESTS_TO_RUN='not memory'
 
 tsan:
-	$(MAKE) cli-test BUILD=$(BUILD)/tsan CFLAGS='-O1 -g -fsanitize=thread' TESTS_TO_RUN='threads and not memory'
+	$(MAKE) cli-test BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' TESTS_TO_RUN='threads and not memory'
 
 coverage:
 	$(RM) $(BUILD)/coverage/lib/*/*.gcda

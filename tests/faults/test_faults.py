@@ -4,6 +4,7 @@ Every run must give the whole result of an undisturbed one, or else status 3 wit
 """
 
 import itertools
+import os
 import shlex
 
 import pytest
@@ -21,6 +22,9 @@ CAUSES = {
 
 # Memory and disks usually stay full, so a command that makes files must clean up while these keep failing.
 LASTING = ["allocation", "write"]
+
+# With 5, only every fifth call fails in turn. Under a sanitizer, each run takes several times as long.
+STRIDE = int(os.environ.get("FAULT_STRIDE", "1"))
 
 
 @pytest.fixture(scope="session")
@@ -92,7 +96,7 @@ def test_each_call_fails_in_turn(tmp_path, inputs, scenario, kind):
     assert right.status in (0, 1, 4), right.err
 
     for suffix in ["", " onward"] if kind in LASTING and right.tree != inputs else [""]:
-        for count in itertools.count(1):
+        for count in itertools.count(1, STRIDE):
             fault = f"{kind} {count}{suffix}"
             restore(tmp_path, inputs, outcome.tree)
             outcome = run(words, tmp_path, stdin, fault)
@@ -116,7 +120,7 @@ def test_a_saved_report_is_green_only_if_the_status_is_0(tmp_path, inputs, kind)
     inputs = {name: content for name, content in inputs.items() if name.startswith("runs")}
     tree = {}
     for suffix in ["", " onward"] if kind in LASTING else [""]:
-        for count in itertools.count(1):
+        for count in itertools.count(1, STRIDE):
             restore(tmp_path, inputs, tree)
             outcome = run(words, tmp_path, b"", f"{kind} {count}{suffix}")
             tree = outcome.tree

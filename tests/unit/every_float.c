@@ -41,10 +41,11 @@ static enum tfev_status check_range(void *shared, void *job, struct tfev_error *
 int main(int argc, char **argv)
 {
 	struct sweep sweep = {.stride = argc > 1 ? TFEV_MAX(strtoul(argv[1], NULL, 10), 1) : 1};
-	struct tfev_pipeline pipeline = {.stages = {{take_range, true}, {check_range, false}},
-	                                 .shared = &sweep,
-	                                 .threads = tfev_usable_cores(),
-	                                 .job_size = sizeof(uint64_t)};
+	struct tfev_pipeline pipeline = {
+		.stages = {{take_range, .ordered = true}, {check_range, .ordered = false}},
+		.shared = &sweep,
+		.threads = tfev_usable_cores(),
+		.job_size = sizeof(uint64_t)};
 	struct tfev_error err;
 
 	if (tfev_pipeline_run(&pipeline, &err) != TFEV_OK) {

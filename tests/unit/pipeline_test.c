@@ -67,13 +67,15 @@ static void release(void *job)
 
 static enum tfev_status run(struct work *work, size_t threads)
 {
-	struct tfev_pipeline pipeline = {
-		.stages = {{start, true}, {check_if_alone, true, is_seventh}, {dawdle, false}, {finish, true}},
-		.shared = work,
-		.threads = threads,
-		.spare_jobs = work->spare_jobs,
-		.job_size = sizeof(size_t),
-		.release = release};
+	struct tfev_pipeline pipeline = {.stages = {{start, .ordered = true},
+	                                            {check_if_alone, true, is_seventh},
+	                                            {dawdle, .ordered = false},
+	                                            {finish, .ordered = true}},
+	                                 .shared = work,
+	                                 .threads = threads,
+	                                 .spare_jobs = work->spare_jobs,
+	                                 .job_size = sizeof(size_t),
+	                                 .release = release};
 
 	released = 0;
 

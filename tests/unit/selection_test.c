@@ -19,10 +19,10 @@ static void make_history(struct history *history)
 {
 	int64_t step = -3;
 
-	*history =
-		(struct history){.ranges.steps = {one_in(2), (int64_t)random_below(3), (int64_t)random_below(12)},
-	                     .options = {&history->ranges, RANDOM_OF(rules), one_in(2) ? random_below(5) : 0},
-	                     .count = random_below(LONGEST + 1)};
+	*history = (struct history){
+		.ranges.steps = {one_in(2), (int64_t)random_below(3), (int64_t)random_below(12)},
+		.options = {&history->ranges, RANDOM_OF(rules), .last = one_in(2) ? random_below(5) : 0},
+		.count = random_below(LONGEST + 1)};
 	for (size_t i = 0; i < history->count; i++) {
 		step += one_in(4) ? -(int64_t)random_below(6) : 1 + (int64_t)random_below(2);
 		history->steps[i] = one_in(100) ? (one_in(2) ? INT64_MAX : INT64_MIN) : step;
