@@ -71,6 +71,7 @@ void tfev_series_diff_start(struct tfev_series_diff *diff, const struct tfev_dif
 	tfev_curve_reader_free(&diff->baseline);
 	*diff =
 		(struct tfev_series_diff){options, tolerance, .baseline = {.curve = baseline, .scratch = scratch}};
+	diff->log_smoother.ema.decay = diff->baseline_smoother.ema.decay = options->smoothing.value;
 }
 
 static void count_step(struct tfev_step_count *steps, struct tfev_sample point)
@@ -79,15 +80,21 @@ static void count_step(struct tfev_step_count *steps, struct tfev_sample point)
 		steps->first = point;
 }
 
+static struct tfev_number smoothed(struct tfev_smoother *smoother, struct tfev_number value)
+{
+	return smoother->ema.decay > 0 ? tfev_double(tfev_smooth(smoother, tfev_number_shown(value))) : value;
+}
+
 void tfev_diff_side_prepare(struct tfev_diff_side *side, const struct tfev_diff_options *options,
                             struct tfev_series_batch *batch)
 {
 	struct tfev_batch *points = &batch->points;
+	bool smooths = options->smoothing.value > 0 && options->alignment != TFEV_DIFF_INTERP;
 	size_t kept = 0;
 
 	side->smoother.ema.decay = options->smoothing.value;
-	for (size_t i = 0; options->smoothing.value > 0 && i < points->count; i++)
-		points->values[i] = tfev_double(tfev_smooth(&side->smoother, tfev_number_shown(points->values[i])));
+	for (size_t i = 0; smooths && i < points->count; i++)
+		points->values[i] = smoothed(&side->smoother, points->values[i]);
 
 	side->count += points->count;
 	if (!batch->x)
@@ -299,9 +306,8 @@ static enum tfev_status add_interpolating(struct tfev_series_diff *diff, struct 
 		TFEV_TRY(find_baseline_end(diff, true, &diff->baseline_start, err));
 	}
 	extend_log_ends(diff, ours);
-	if (skips_step(diff))
-		return TFEV_OK;
 
+	bool is_skipped = skips_step(diff);
 	bool is_before = order_of(diff, &ours, &diff->baseline_start.outer) < 0;
 	struct tfev_number theirs;
 
@@ -309,11 +315,18 @@ static enum tfev_status add_interpolating(struct tfev_series_diff *diff, struct 
 	    order_of(diff, &ours, &diff->baseline_end.outer) > 0) {
 		bool is_close = is_just_beyond(diff, is_before ? &diff->baseline_start : &diff->baseline_end, &ours);
 
-		count_step(is_close ? &diff->just_beyond : &diff->only_in_log, ours);
+		if (!is_skipped)
+			count_step(is_close ? &diff->just_beyond : &diff->only_in_log, ours);
 		return TFEV_OK;
 	}
 	TFEV_TRY(interpolate(diff, &ours, &theirs, err));
-	compare_step(diff, ours, theirs);
+
+	/* A smoothed curve lags by a number of points. Smoothed over its own points, the sparser of two equal
+	 * curves would lag further, and so diverge. */
+	ours.value = smoothed(&diff->log_smoother, ours.value);
+	theirs = smoothed(&diff->baseline_smoother, theirs);
+	if (!is_skipped)
+		compare_step(diff, ours, theirs);
 	return TFEV_OK;
 }
 

@@ -39,7 +39,8 @@ struct tfev_diff_side {
 	struct tfev_step_count without_x, nonfinite_without_x;
 };
 
-/* Smooths the points, and leaves out those without an x. */
+/* Leaves out the points without an x. It also smooths, except under --align interp, where that comes after
+ * the pairing. */
 void tfev_diff_side_prepare(struct tfev_diff_side *side, const struct tfev_diff_options *options,
                             struct tfev_series_batch *batch);
 
@@ -63,6 +64,7 @@ struct tfev_series_diff {
 	/* For --align interp. */
 	struct tfev_curve_end log_start, log_end, baseline_start, baseline_end;
 	uint64_t log_count;
+	struct tfev_smoother log_smoother, baseline_smoother;
 	struct tfev_sample passed; /* The baseline's point before `next`. */
 	struct tfev_step_count
 		just_beyond; /* Points of the log that are excused for lying beyond the baseline. */

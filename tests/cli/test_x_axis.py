@@ -153,3 +153,20 @@ def test_smoothing_is_tensorboards(tfev):
     )
     assert found == [(20 + np.argmax(gaps[20:] > 0.04), pytest.approx(gaps[20:].max()))]
     assert failures(tfev, "--smooth", "0.9", "--skip-first", "20", "--atol", "0.1") == []
+
+
+@pytest.mark.parametrize(("batch", "steps"), [(32, 50), (128, 12)])
+def test_smoothing_makes_neither_spacing_lag(tfev, batch, steps):
+    options = ["--x", "tokens", "--align", "interp", "--smooth", "0.9", "--allow-missing"]
+    training("old", 64, 25)
+    training("new", batch, steps)
+    assert failures(tfev, *options, "--rtol", "1e-9") == []
+
+
+def test_skipped_points_count_in_the_smoothing_of_interpolated_ones(tfev):
+    steps, ours, theirs = np.arange(5), [9, 4, 4, 3, 1], [8, 2, 2]
+    write("new", loss=(steps, ours))
+    write("old", loss=(steps[::2], theirs))
+    expected = smoothed(ours, 0.5)[1], smoothed(np.interp(steps, steps[::2], theirs), 0.5)[1]
+    options = ["--align", "interp", "--smooth", "0.5", "--skip-first", "1"]
+    assert failures(tfev, *options, keys=("value", "baseline")) == [pytest.approx(expected)]
