@@ -17,6 +17,7 @@ struct output {
 	struct tfev_derived_encoder encoder;
 	struct input as_input;                    /* For the later definitions. */
 	struct tfev_optional_integer given_up_to; /* The points up to this step are out. */
+	struct tfev_result latest;                /* Of the last attempt to derive. */
 	bool has_told_problem;
 };
 
@@ -215,16 +216,25 @@ enum tfev_status tfev_derive_live(struct tfev_live_derivation **state, const str
 
 	for (size_t i = 0; i < output_count(live); i++) {
 		struct output *output = &live->outputs[i];
-		struct tfev_result result = {0};
 
-		TFEV_TRY(derive(live, output, records, &result, err));
-		if (result.has_problem && live->has_scalars && !output->has_told_problem) {
-			tfev_note(env, "run %s: --derive %.*s gives no point for now: %s", chunk->run->name.data,
-			          TFEV_FMT(output->definition->name), result.message);
+		output->latest = (struct tfev_result){0};
+		TFEV_TRY(derive(live, output, records, &output->latest, err));
+	}
+	return TFEV_OK;
+}
+
+void tfev_live_derivation_tell_problems(struct tfev_live_derivation *live, const struct tfev_run *run,
+                                        struct tfev_env *env)
+{
+	for (size_t i = 0; i < output_count(live); i++) {
+		struct output *output = &live->outputs[i];
+
+		if (output->latest.has_problem && live->has_scalars && !output->has_told_problem) {
+			tfev_note(env, "run %s: --derive %.*s gives no point for now: %s", run->name.data,
+			          TFEV_FMT(output->definition->name), output->latest.message);
 			output->has_told_problem = true;
 		}
 	}
-	return TFEV_OK;
 }
 
 void tfev_live_derivation_free(struct tfev_live_derivation *live)

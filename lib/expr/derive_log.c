@@ -8,12 +8,16 @@
 
 #define MOST_PENDING (256 * TFEV_KIB)
 
-/* The runs for which a definition gave nothing. */
+/* The runs for which a definition gave nothing, or was undecided. */
 struct shortfall {
 	size_t runs;
 	bool has_points; /* In some other run. */
 	const char *first_run;
 	struct tfev_result cause;
+
+	/* Where a condition first met a NaN. */
+	const char *undecided_run;
+	int64_t undecided_step;
 };
 
 struct log_deriver {
@@ -33,6 +37,7 @@ struct log_deriver {
 	struct tfev_series_reader *reader;
 	struct tfev_curve_reader stored;
 	struct tfev_derived_encoder encoder;
+	struct tfev_optional_integer undecided_step;
 };
 
 /* TensorBoard draws only float32 scalars. Rounding to one is no news, unless a count loses its last digits or
@@ -53,6 +58,17 @@ static void warn_of_rounding(struct log_deriver *deriver, const struct tfev_batc
 	}
 }
 
+static void find_undecided(struct log_deriver *deriver, const struct tfev_batch *points)
+{
+	for (size_t i = 0; i < points->count && !deriver->undecided_step.given; i++) {
+		struct tfev_sample point = tfev_batch_at(points, i);
+
+		if (isnan(tfev_number_real(point.value)) &&
+		    tfev_is_in_range(deriver->query, point.step, point.wall_time))
+			deriver->undecided_step = (struct tfev_optional_integer){true, point.step};
+	}
+}
+
 /* The whole series comes before its first record, since a problem may show only at its end. */
 static enum tfev_status compute(struct log_deriver *deriver, const struct tfev_expr *definition,
                                 struct tfev_stored_curve *curve, struct tfev_result *result,
@@ -63,6 +79,8 @@ static enum tfev_status compute(struct log_deriver *deriver, const struct tfev_e
 
 	do {
 		TFEV_TRY(tfev_definition_next(deriver->reader, &points, result, err));
+		if (tfev_is_condition(definition->root))
+			find_undecided(deriver, &points);
 		TFEV_TRY(tfev_stored_curve_append(curve, scratch, &points, err));
 	} while (points.count);
 
@@ -152,7 +170,10 @@ static enum tfev_status derive_series(struct log_deriver *deriver, size_t index,
 	const struct tfev_expr *definition = &deriver->derivation.definitions.items[index];
 	struct tfev_stored_curve curve = {.keeps_times = true};
 	struct tfev_result result = {0};
+	struct shortfall *shortfall = &deriver->shortfalls[index];
 	enum tfev_status status = TFEV_OK;
+
+	deriver->undecided_step.given = false;
 
 	/* A baseline may be a dump that was made with the same --derive. */
 	if (!tfev_measured_tag_named(measured, definition->name))
@@ -160,7 +181,11 @@ static enum tfev_status derive_series(struct log_deriver *deriver, size_t index,
 	else if (!deriver->is_baseline)
 		status = tfev_definition_refuse_name(definition, run, err);
 
-	record_outcome(&deriver->shortfalls[index], run, !has_scalars(measured), &result);
+	record_outcome(shortfall, run, !has_scalars(measured), &result);
+	if (deriver->undecided_step.given && !shortfall->undecided_run) {
+		shortfall->undecided_run = run->name.data;
+		shortfall->undecided_step = deriver->undecided_step.value;
+	}
 	tfev_series_reader_close(deriver->reader);
 	deriver->reader = NULL;
 	tfev_stored_curve_free(&curve);
@@ -178,6 +203,28 @@ static enum tfev_status derive_run(void *context, const struct tfev_run *run,
 		TFEV_TRY(derive_series(deriver, i, run, measured, err));
 	file->size = deriver->written - file->start;
 	return TFEV_OK;
+}
+
+static enum tfev_status fail_gates(struct tfev_log *log, struct tfev_str message, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_arena_keep(&log->arena, &message, err));
+	return TFEV_APPEND(log->underived, message.data, err);
+}
+
+/* The NaN that stands for an undecided point is a point like any other to count and first_step, which would
+ * take it for one where the condition holds. */
+static enum tfev_status report_undecided(struct log_deriver *deriver, size_t index, struct tfev_error *err)
+{
+	const struct shortfall *shortfall = &deriver->shortfalls[index];
+
+	if (!shortfall->undecided_run)
+		return TFEV_OK;
+	tfev_error_set(err, "--derive %.*s is undecided in %srun %s, as it meets a NaN at step %" PRId64,
+	               TFEV_FMT(deriver->derivation.definitions.items[index].name),
+	               deriver->is_baseline ? "the baseline's " : "", shortfall->undecided_run,
+	               shortfall->undecided_step);
+	tfev_remark_send(deriver->env, TFEV_WARNING, err);
+	return fail_gates(deriver->log, tfev_str(err->message), err);
 }
 
 /* A definition that gives nothing at all is probably a mistake, which no gate may pass and no edit ignore. */
@@ -200,13 +247,7 @@ static enum tfev_status report_shortfall(struct log_deriver *deriver, size_t ind
 	if (is_mistake && deriver->query->derive.is_written)
 		return TFEV_INVALID;
 	tfev_remark_send(deriver->env, TFEV_WARNING, err);
-
-	struct tfev_str message = tfev_str(err->message);
-
-	if (!is_mistake)
-		return TFEV_OK;
-	TFEV_TRY(tfev_arena_keep(&deriver->log->arena, &message, err));
-	return TFEV_APPEND(deriver->log->underived, message.data, err);
+	return is_mistake ? fail_gates(deriver->log, tfev_str(err->message), err) : TFEV_OK;
 }
 
 static enum tfev_status add_file(struct tfev_log *log, struct tfev_run *run, struct tfev_file file,
@@ -243,8 +284,10 @@ static enum tfev_status derive(struct log_deriver *deriver, struct tfev_error *e
 		if (deriver->files[i].size)
 			TFEV_TRY(add_file(log, &log->runs.items[i], deriver->files[i], err));
 	}
-	for (size_t i = 0; i < deriver->derivation.definitions.count; i++)
+	for (size_t i = 0; i < deriver->derivation.definitions.count; i++) {
 		TFEV_TRY(report_shortfall(deriver, i, err));
+		TFEV_TRY(report_undecided(deriver, i, err));
+	}
 	return TFEV_OK;
 }
 

@@ -79,7 +79,7 @@ struct tfev_log {
 	/* The selected runs with an unfinished edit in place, in order of path. A judge must fail for each. */
 	TFEV_VEC(struct tfev_unread) half_edited;
 	struct tfev_words unmatched_globs; /* The globs of --run that match no run in any shard. */
-	struct tfev_words underived;       /* A message for each --derive that gave no point in any run. */
+	struct tfev_words underived;       /* A message for each --derive that a judge must fail. */
 	struct tfev_words other_members;   /* The paths of the files in archives that are no event files. */
 
 	bool has_pipes; /* Some LOG is a pipe or an archive, which cannot be looked at again. */

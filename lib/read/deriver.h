@@ -19,6 +19,11 @@ struct tfev_deriver {
 	enum tfev_status (*follow)(struct tfev_live_derivation **state, const struct tfev_query *query,
 	                           const struct tfev_chunk *chunk, struct tfev_buf *records, struct tfev_env *env,
 	                           struct tfev_error *err);
+
+	/* Once the run has been read to its present end, notes each definition that gives no point, but only
+	 * once. */
+	void (*tell_problems)(struct tfev_live_derivation *state, const struct tfev_run *run,
+	                      struct tfev_env *env);
 	void (*release)(struct tfev_live_derivation *state);
 };
 

@@ -330,6 +330,8 @@ static enum tfev_status look_at_run(struct follower *follower, const struct tfev
 			TFEV_TRY(tfev_run_scan_end_pass(&run->run_scan, &again, err));
 		}
 	}
+	if (run->derivation)
+		follower->scan->query->derive.deriver->tell_problems(run->derivation, &run->run, follower->scan->env);
 	return TFEV_OK;
 }
 

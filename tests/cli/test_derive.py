@@ -239,3 +239,21 @@ def test_a_growing_file(tfev):
 def test_a_chart_that_follows(tfev):
     ev.write("log", *ev.series("a", [1, 2]))
     tfev.start("plot", "log", "--follow", "--derive=d=a + 100", "-t", "d").wait_for("102")
+
+
+def test_following_reads_a_whole_trial_before_it_misses_a_tag(tfev):
+    ev.write("log/train", *ev.series("loss", [1, 2]))
+    ev.write("log/validation", *ev.series("loss", [4, 4]))
+    derive = ["--derive=gap=validation/loss - train/loss", "--derive=never=nope * 2"]
+    job = tfev.start("dump", "log", "--follow", "--fold", *derive)
+    job.wait_for("--derive never gives no point for now")
+    assert "--derive gap" not in job.so_far().err
+
+
+def test_a_nan_is_no_threshold_reached(tfev):
+    write("log", loss=[5, 4, math.nan, 3])
+    gate = ["check", "log", "--derive=low=loss < 1", "-e", "first_step(low) < 10"]
+    assert tfev(*gate, status=1).lines == [
+        "FAIL derive: --derive low is undecided in run ., as it meets a NaN at step 2"
+    ]
+    tfev("check", "log", "--derive=low=loss < 5", "-e", "first_step(low) == 1", "--steps", ":1")
