@@ -335,9 +335,13 @@ static enum tfev_status name_first_offender(const struct tfev_evaluator *evaluat
 	if (result->has_problem || !result->limit.type || !has_offenders(evaluator, comparison, limit.holds))
 		return TFEV_OK;
 	TFEV_TRY(tfev_evaluate_series_statistic(evaluator, comparison->operands[0], &limit, &first));
-	(void)snprintf(result->message, sizeof result->message,
-	               "it first fails at step %s, and is worst at step %s", tfev_show(first.step).text,
-	               tfev_show(result->step).text);
+	if (first.step.integer == result->step.integer)
+		(void)snprintf(result->message, sizeof result->message, "it first fails at step %s",
+		               tfev_show(first.step).text);
+	else
+		(void)snprintf(result->message, sizeof result->message,
+		               "it first fails at step %s, and is worst at step %s", tfev_show(first.step).text,
+		               tfev_show(result->step).text);
 	result->step = first.step;
 	return TFEV_OK;
 }

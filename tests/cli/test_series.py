@@ -278,3 +278,8 @@ def test_watch_follows_a_job_that_goes_back(tfev):
 )
 def test_syntax_errors(tfev, text, complaint):
     assert complaint in tfev("get", "log", text, status=2).err
+
+
+def test_a_first_offender_that_is_the_worst_is_named_once(tfev):
+    write("log", x=[1, 9, 2])
+    assert tfev("check", "log", "-e", "max(x * 2) < 5", status=1).lines[0].endswith("first fails at step 1")
