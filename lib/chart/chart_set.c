@@ -1,8 +1,11 @@
 #include "chart/chart_set.h"
 
+#include "base/match.h"
 #include "base/phase.h"
 #include "chart/gather.h"
+#include "event/hparams.h"
 #include "read/baseline.h"
+#include "read/fold.h"
 #include "read/inherit.h"
 
 #define FEWEST_BINS 8
@@ -94,14 +97,32 @@ static enum tfev_status give_bins(struct tfev_chart_set *set, struct tfev_trace 
 	return TFEV_OK;
 }
 
+/* `hparams` has what the scan saw. If --tag hid the run's own from it, a relative's must not take their
+ * place. */
+static enum tfev_status complete_hparams(const struct tfev_query *query, const struct tfev_run *run,
+                                         struct tfev_map *hparams, struct tfev_error *err)
+{
+	struct tfev_str tag = TFEV_STR(TFEV_HPARAMS_TAG);
+	const struct tfev_map *found;
+
+	if (tfev_glob_match_any(&query->excludes, tag))
+		return TFEV_OK;
+	if (hparams->count || !run->node || tfev_query_has_tag(query, tag, TFEV_HPARAMS))
+		return tfev_inherit_hparams(run, hparams, err);
+	TFEV_TRY(tfev_find_hparams(run, &found, err));
+	return tfev_hparams_copy(hparams, found, err);
+}
+
 /* `baseline` is NULL if none is drawn. */
 static enum tfev_status fill(struct tfev_gatherer *gatherer, struct tfev_gatherer *baseline,
                              struct tfev_phase *phase, struct tfev_error *err)
 {
 	struct tfev_chart_set *set = gatherer->set;
 
-	if (set->band)
+	if (set->band) {
 		TFEV_TRY(tfev_run_groups_find(&set->groups, gatherer->log, gatherer->scan.query, &phase->env, err));
+		TFEV_TRY(tfev_suggest_fold(gatherer->log, gatherer->scan.query, &set->groups, &phase->env, err));
+	}
 	TFEV_TRY(list_runs(set, gatherer->log, err));
 	TFEV_TRY(tfev_gather_extents(gatherer, err));
 	if (baseline)
@@ -118,7 +139,8 @@ static enum tfev_status fill(struct tfev_gatherer *gatherer, struct tfev_gathere
 	if (baseline)
 		TFEV_TRY(tfev_gather_points(baseline, err));
 	for (size_t i = 0; (set->kinds & TFEV_KIND(TFEV_HPARAMS)) && i < set->runs.count; i++)
-		TFEV_TRY(tfev_inherit_hparams(&gatherer->log->runs.items[i], &set->runs.items[i].hparams, err));
+		TFEV_TRY(complete_hparams(gatherer->scan.query, &gatherer->log->runs.items[i],
+		                          &set->runs.items[i].hparams, err));
 	return tfev_chart_set_arrange(set, err);
 }
 

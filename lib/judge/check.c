@@ -383,7 +383,7 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 
 	/* A gate that passes stays silent, as cron mails whatever is printed. */
 	if (checker->verdict->failed && (has_other_rules(checker->options) || query->tags.count))
-		TFEV_TRY(tfev_suggest_fold(log, query, checker->env, err));
+		TFEV_TRY(tfev_suggest_fold(log, query, NULL, checker->env, err));
 
 	if (checker->env->damaged)
 		return tfev_verdict_remarked_damage(checker->verdict, err);

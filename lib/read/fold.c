@@ -238,10 +238,11 @@ enum tfev_status tfev_fold_runs(struct tfev_log *log, const struct tfev_query *q
 	return status;
 }
 
-/* `trials` has the name of the first selected run of each trial so far. Sets *earlier if the run's trial is
- * among them. */
-static enum tfev_status meet_trial(struct tfev_map *trials, const struct tfev_run *run, size_t *glances,
-                                   const char **earlier, struct tfev_error *err)
+/* `trials` has the name of the first selected run of each trial in each group so far. Sets *earlier if the
+ * run's trial is among them. */
+static enum tfev_status meet_trial(struct tfev_map *trials, const struct tfev_run *run,
+                                   const struct tfev_run_group *group, size_t *glances, const char **earlier,
+                                   struct tfev_error *err)
 {
 	struct tfev_run_node *node = run->node;
 	struct tfev_run_node *owner = NULL;
@@ -253,9 +254,9 @@ static enum tfev_status meet_trial(struct tfev_map *trials, const struct tfev_ru
 	if (!owner && !node->first_child)
 		return TFEV_OK;
 
-	uintptr_t trial = (uintptr_t)(owner ? owner : node);
+	uintptr_t key[] = {(uintptr_t)(owner ? owner : node), (uintptr_t)group};
 	const char **first =
-		tfev_map_put(trials, (struct tfev_str){(const char *)&trial, sizeof trial}, sizeof *first);
+		tfev_map_put(trials, (struct tfev_str){(const char *)key, sizeof key}, sizeof *first);
 
 	if (!first)
 		return tfev_no_memory(err);
@@ -265,7 +266,8 @@ static enum tfev_status meet_trial(struct tfev_map *trials, const struct tfev_ru
 }
 
 enum tfev_status tfev_suggest_fold(const struct tfev_log *log, const struct tfev_query *query,
-                                   struct tfev_env *env, struct tfev_error *err)
+                                   const struct tfev_run_groups *groups, struct tfev_env *env,
+                                   struct tfev_error *err)
 {
 	struct tfev_map trials = {0};
 	enum tfev_status status = TFEV_OK;
@@ -274,7 +276,11 @@ enum tfev_status tfev_suggest_fold(const struct tfev_log *log, const struct tfev
 
 	for (size_t i = 0; !tfev_query_folds(query) && status == TFEV_OK && !earlier && i < log->runs.count;
 	     i++) {
-		status = meet_trial(&trials, &log->runs.items[i], &glances, &earlier, err);
+		const struct tfev_run_group *group = groups ? tfev_group_of(groups, &log->runs.items[i]) : NULL;
+
+		if (groups && !group)
+			continue;
+		status = meet_trial(&trials, &log->runs.items[i], group, &glances, &earlier, err);
 		if (earlier)
 			tfev_note(env,
 			          "the runs %s and %s look like parts of one trial; --fold makes one run of each trial",

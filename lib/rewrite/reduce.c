@@ -186,8 +186,7 @@ static enum tfev_status reduce(struct reducer *reducer, struct tfev_log *log, st
 	reducer->phase = tfev_phase(reducer->env, 0, 1, 2);
 	TFEV_TRY(tfev_log_open(log, &options->query, tfev_scan_log_flags(&loader.scan), reducer->env, err));
 	TFEV_TRY(tfev_run_groups_find(&reducer->run_groups, log, &options->query, reducer->env, err));
-	if (!options->query.group_by)
-		TFEV_TRY(tfev_suggest_fold(log, &options->query, reducer->env, err));
+	TFEV_TRY(tfev_suggest_fold(log, &options->query, &reducer->run_groups, reducer->env, err));
 	reducer->groups = tfev_calloc(reducer->run_groups.count, sizeof *reducer->groups);
 	if (!reducer->groups)
 		return tfev_no_memory(err);

@@ -180,22 +180,48 @@ static enum tfev_status refuse_parts_of_runs(const struct tfev_expr *expr, const
 	return refuse_parts_of_runs(expr, node->right, err);
 }
 
-/* An expression that names a column of the groups goes to `of_groups`. Any other is about runs. */
+static bool is_about_groups(const struct comparer *comparer, const struct tfev_exprs *columns,
+                            const struct tfev_expr *expr)
+{
+	for (size_t i = 0; comparer->has_groups && i < expr->pattern_count; i++) {
+		struct tfev_str name = expr->patterns[i].text;
+
+		if (names_group_column(columns, name) ||
+		    (comparer->options->query.group_by && tfev_str_is(name, "group")))
+			return true;
+	}
+	return false;
+}
+
+/* An expression that names a column of the groups goes to `of_groups`. Any other is about runs. So that a
+ * condition can be about both, each side of its "and" is placed by itself. */
 static enum tfev_status parse_for_runs_or_groups(struct comparer *comparer, const struct tfev_exprs *columns,
                                                  struct tfev_str text, unsigned flags,
                                                  struct tfev_exprs *of_groups, struct tfev_error *err)
 {
 	struct tfev_exprs parsed = {0};
 	enum tfev_status status = tfev_exprs_add(&parsed, text, flags, err);
-	bool is_of_groups = false;
+	const struct tfev_expr *expr = parsed.items;
 
-	for (size_t i = 0; comparer->has_groups && status == TFEV_OK && i < parsed.items->pattern_count; i++)
-		is_of_groups |= names_group_column(columns, parsed.items->patterns[i].text);
-	if (is_of_groups)
-		status = refuse_parts_of_runs(parsed.items, parsed.items->root, err);
+	if (status != TFEV_OK) {
+		tfev_exprs_free(&parsed);
+		return status;
+	}
+
+	if (!is_about_groups(comparer, columns, expr)) {
+		status = tfev_exprs_add(&comparer->exprs, text, flags, err);
+	} else if ((flags & TFEV_EXPR_CONDITION) && expr->root->operation == TFEV_OP_AND) {
+		status = parse_for_runs_or_groups(comparer, columns, expr->root->left->source, flags, of_groups, err);
+		if (status == TFEV_OK)
+			status =
+				parse_for_runs_or_groups(comparer, columns, expr->root->right->source, flags, of_groups, err);
+	} else {
+		status = refuse_parts_of_runs(expr, expr->root, err);
+		if (status == TFEV_OK)
+			status = tfev_exprs_add(of_groups, text, flags, err);
+	}
 	tfev_exprs_free(&parsed);
-	TFEV_TRY(status);
-	return tfev_exprs_add(is_of_groups ? of_groups : &comparer->exprs, text, flags, err);
+	return status;
 }
 
 static enum tfev_status parse_sort(struct comparer *comparer, const struct tfev_exprs *columns,
@@ -394,7 +420,7 @@ static enum tfev_status compare(struct comparer *comparer, struct tfev_env *env,
 	TFEV_TRY(read_options(comparer, err));
 	TFEV_TRY(tfev_measurer_start(&comparer->measurer, &comparer->exprs, query, options->baseline, env, err));
 	TFEV_TRY(tfev_log_open(&comparer->log, query, TFEV_LOG_REREAD | TFEV_LOG_TRIALS_ONLY, env, err));
-	TFEV_TRY(tfev_suggest_fold(&comparer->log, query, env, err));
+	TFEV_TRY(tfev_suggest_fold(&comparer->log, query, NULL, env, err));
 	if (comparer->has_groups)
 		TFEV_TRY(tfev_run_groups_find(&comparer->groups, &comparer->log, query, env, err));
 

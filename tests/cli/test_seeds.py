@@ -131,7 +131,7 @@ def test_a_column_to_sort_by_counts_each_run_once(tfev):
         (["--group-by", "nothing"], 3, "no run"),
         (["--by", "lr", "--agg", "average"], 2, "ci95"),
         (["--by", "lr", "--sort", "y", "--top", 1], 3, "in no run"),
-        (["--by", "lr", "--where", "n > 1 and max(x) > 0"], 2, "name that with -e"),
+        (["--by", "lr", "--where", "n > 1 or max(x) > 0"], 2, "name that with -e"),
         (["--by", "lr", "--sort", "n * y", "--top", 1], 3, "in no group"),
         (["--by", "lr", "--where", "n > y"], 0, 'no "y"'),
     ],
@@ -266,3 +266,23 @@ class TestLatex:
         assert [row.split(" & ") for row in rows] == [line.split("\t") for line in table]
         assert len(first.removeprefix(r"\begin{tabular}")) == table[0].count("\t") + 3
         assert last == r"\end{tabular}"
+
+
+@pytest.mark.parametrize("key", ["max(best * 2)", "best + max(x)"])
+def test_a_column_of_groups_is_no_series(tfev, key):
+    write_seeds({1: [1, 2]})
+    assert "mixes the columns of groups" in by_lr(tfev, "-e", "best: x", "--sort", key, status=2).err
+
+
+@pytest.mark.parametrize(
+    "condition", ["seed < 2 and best > 2", "(best > 2 and (max(x) < 9)) and n == 2", "best > 2 && seed != 2"]
+)
+def test_one_condition_on_runs_and_groups(tfev, condition):
+    write_seeds({1: [1, 2, 30], 2: [3, 4, 50]})
+    assert by_lr(tfev, "-e", "best: x", "--agg", "mean", "--where", condition).lines[1:] == ["2,3.5,2"]
+
+
+def test_a_condition_on_the_name_of_a_group(tfev):
+    write_seeds({"a": [1, 2], "b": [3, 4]})
+    options = ["--group-by", "(.)/", "-e", "x", "--agg", "mean", "--where", "group == b and n > 1"]
+    assert tfev("compare", "log", *options, "-f", "csv").lines[1:] == ["b,3.5,2"]

@@ -224,3 +224,20 @@ def test_one_remark_of_a_gate_stands_for_all_trials(tfev):
         write_keras_trial(f"log/{run}", math.inf)
     (warning,) = tfev("check", "log", "--fold", "--require", "train/*").err.splitlines()
     assert "run a has 2 non-finite values" in warning and "2 more runs" in warning
+
+
+@pytest.mark.parametrize("command", ["reduce log -f csv", "plot log"])
+def test_averaging_the_parts_of_a_trial_gets_a_note(tfev, command):
+    write_keras_trial("log/a", 1)
+    write_keras_trial("log/b", 2)
+    assert "--fold" in tfev(*command.split(), "--group-by", "^[ab]").err
+    assert "--fold" not in tfev(*command.split(), "--group-by", "train|validation").err
+
+
+def test_tags_do_not_change_the_hparams_in_a_report(tfev):
+    write_layout({"a": [0.125], "a/own": [0.375, "loss"], "a/heir": ["loss"]})
+    page = ["report", "log", "-o", "-", "-t", "loss"]
+    own, heir = (tfev(*page, "--run", run).data for run in ["a/own", "a/heir"])
+    assert b">0.375<" in own and b">0.125<" not in own
+    assert b">0.125<" in heir
+    assert b">0.125<" not in tfev(*page, "--exclude", "_hparams_/*").data
