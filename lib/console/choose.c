@@ -247,7 +247,7 @@ static bool starts_again(const struct tfev_families *families, const struct tfev
 	const struct tfev_quantity *step = stepper->step;
 
 	if (step->seen.falls || !tfev_log_may_go_on(families) || !stepper->epoch || stepper->epoch->seen.rises)
-		return step->seen.falls > 0;
+		return tfev_quantity_restarts(step);
 	for (size_t i = 0; i < stepper->quantities.count && step->field->has_total; i++)
 		if (stepper->quantities.items[i]->field == step->field + 1)
 			return step->seen.last + step->seen.last_rise >= stepper->quantities.items[i]->seen.last;
@@ -286,12 +286,13 @@ static unsigned choose_anchor(const struct tfev_placings *placings, const struct
 static bool is_label(const struct tfev_quantity *quantity)
 {
 	const struct tfev_family *family = quantity->family;
-	bool is_bare_rank = quantity->field->is_leading && quantity->seen.falls && quantity != family->step &&
-	                    quantity != family->epoch && quantity->precedes_values;
+	bool is_bare_rank = quantity->field->is_leading && quantity->seen.falls && quantity != family->epoch &&
+	                    quantity->precedes_values;
 
 	bool is_late_rank = tfev_names_rank(quantity->field->name) && !quantity->seen.has_fraction;
 
-	return (quantity->field->is_label || is_bare_rank || is_late_rank) && tfev_quantity_varies(quantity);
+	return (quantity->field->is_label || is_bare_rank || is_late_rank) && quantity != family->step &&
+	       tfev_quantity_varies(quantity);
 }
 
 static struct tfev_quantity *find_label(const struct tfev_families *families,
@@ -313,7 +314,7 @@ static struct tfev_quantity *find_label(const struct tfev_families *families,
 static bool starts_over(const struct tfev_families *families, const struct tfev_family *family)
 {
 	if (family->epoch)
-		return family->epoch->seen.falls > 0;
+		return tfev_quantity_restarts(family->epoch);
 	return family->step && family->step->seen.falls && !families->has_epochs;
 }
 

@@ -45,7 +45,7 @@ static bool has_fractional_epochs(const struct tfev_families *families)
 		for (size_t j = 0; j < family->quantities.count; j++) {
 			const struct tfev_quantity *quantity = family->quantities.items[j];
 
-			if (quantity->seen.has_fraction && quantity->seen.rises && !quantity->seen.falls &&
+			if (quantity->seen.has_fraction && quantity->seen.rises && !tfev_quantity_restarts(quantity) &&
 			    tfev_str_is_caseless(quantity->field->name, "epoch"))
 				return true;
 		}
@@ -72,12 +72,12 @@ static struct tfev_quantity *find_named_epoch(const struct tfev_families *famili
 static int rate_as_step(const struct tfev_family *family, const struct tfev_quantity *quantity)
 {
 	const struct tfev_field *field = quantity->field;
-	bool restarts = quantity->seen.falls > 0;
+	bool restarts = tfev_quantity_restarts(quantity);
 	bool has_line_per_epoch =
 		family->epoch && changes_of(family->epoch) + 1 >= family->seen.distinct && family->epoch->seen.rises;
 
 	if (!tfev_looks_like_counter(quantity) || field->counter == TFEV_EPOCH ||
-	    (has_line_per_epoch && (restarts || !quantity->seen.rises)))
+	    (has_line_per_epoch && (quantity->seen.falls || !quantity->seen.rises)))
 		return 0;
 	if (field->counter == TFEV_SURELY_STEP)
 		return restarts ? 4 : 6;
@@ -211,7 +211,7 @@ static int rate_as_stepper(const struct tfev_family *family)
 		return 4;
 	if (tfev_family_has_values(family))
 		return 3;
-	return family->progress && !family->step->seen.falls;
+	return family->progress && !tfev_quantity_restarts(family->step);
 }
 
 static struct tfev_family *find_best(const struct tfev_families *families,
@@ -237,7 +237,8 @@ static bool rises_evenly(const struct tfev_family *family, const struct tfev_qua
 {
 	const struct tfev_behaviour *seen = &quantity->seen;
 
-	return seen->rises >= 2 && !seen->odd_falls && 2 * seen->even_rises + 1 >= seen->rises &&
+	return seen->rises >= 2 && seen->odd_falls <= seen->setbacks && 4 * seen->setbacks < seen->rises &&
+	       2 * seen->even_rises + 1 >= seen->rises &&
 	       !(family->epoch && seen->rises <= family->epoch->seen.rises);
 }
 
@@ -250,7 +251,8 @@ static struct tfev_quantity *find_odd_step(const struct tfev_family *family)
 	for (size_t i = 0; i < family->quantities.count; i++) {
 		struct tfev_quantity *quantity = family->quantities.items[i];
 		const struct tfev_field *field = quantity->field;
-		bool numbers_lines = field->is_label && quantity->seen.rises + 1 == family->seen.lines;
+		bool numbers_lines =
+			field->is_label && quantity->seen.rises + quantity->seen.setbacks + 1 == family->seen.lines;
 
 		if (!tfev_quantity_is_value(quantity) && !numbers_lines)
 			continue;
@@ -259,7 +261,7 @@ static struct tfev_quantity *find_odd_step(const struct tfev_family *family)
 			return found;
 		if (rises_evenly(family, quantity) && (!found || quantity->seen.rises > found->seen.rises))
 			found = quantity;
-		else if (quantity->seen.falls)
+		else if (tfev_quantity_restarts(quantity))
 			return found;
 	}
 	return NULL;
@@ -303,7 +305,7 @@ static void prefer_epochs_to_bars(struct tfev_families *families)
 		struct tfev_family *family = families->all.items[i];
 
 		if (!family->is_settled && family->step && family->step == family->progress &&
-		    (family->step->seen.falls || tfev_is_other_phase(family->phase)))
+		    (tfev_quantity_restarts(family->step) || tfev_is_other_phase(family->phase)))
 			family->step = NULL;
 	}
 }
@@ -338,7 +340,7 @@ static bool may_share_step(const struct tfev_families *families, const struct tf
 	bool has_same_name = field->name.size && tfev_str_equal(field->name, step->field->name);
 
 	/* Beside a count that starts again in each epoch, a higher one is a count of something else. */
-	if (step->seen.falls && families->has_epochs)
+	if (tfev_quantity_restarts(step) && families->has_epochs)
 		return has_same_name && family->step->seen.highest <= step->seen.highest + step->seen.last_rise;
 	return has_same_name || field->counter;
 }
@@ -348,7 +350,7 @@ static bool counts_in_other_unit(const struct tfev_family *stepper, const struct
 {
 	const struct tfev_quantity *own = find_named(stepper, counter->field->name, false);
 
-	return own && own != stepper->step && own->field->counter && !own->seen.falls &&
+	return own && own != stepper->step && own->field->counter && !tfev_quantity_restarts(own) &&
 	       own->seen.last != stepper->step->seen.last && counter->seen.highest > stepper->step->seen.highest;
 }
 

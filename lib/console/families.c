@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "console/position.h"
+
 /* Lines of one layout are two families if headings are all that tells training from validation. */
 static bool is_split_by_heading(const struct tfev_families *families, const struct tfev_shape *shape)
 {
@@ -125,6 +127,7 @@ static bool observe(struct tfev_behaviour *seen, double value)
 		seen->last_rise = value - seen->last;
 	} else if (differs) {
 		seen->falls++;
+		seen->setbacks += tfev_is_setback(seen->first, seen->last, value);
 		seen->odd_falls += value != seen->first && !(value <= 1);
 	}
 	seen->last = value;

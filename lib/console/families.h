@@ -19,6 +19,7 @@ struct tfev_quantity {
 		size_t count, rises, falls;
 		size_t even_rises; /* By as much as the rise before. */
 		size_t odd_falls;  /* To somewhere other than the start. */
+		size_t setbacks;   /* The falls of a resumed job. */
 		double first, last, last_rise, lowest, highest;
 		bool has_fraction;
 	} seen;
@@ -94,6 +95,12 @@ bool tfev_value_in_line(const struct tfev_families *families, size_t line,
 static inline bool tfev_quantity_varies(const struct tfev_quantity *quantity)
 {
 	return quantity->seen.rises + quantity->seen.falls > 0;
+}
+
+/* Whether a counter starts again, as the batches of an epoch do. */
+static inline bool tfev_quantity_restarts(const struct tfev_quantity *quantity)
+{
+	return quantity->seen.falls > quantity->seen.setbacks;
 }
 
 /* Whether the quantity is named, and is none of its family's counters. */

@@ -19,7 +19,14 @@ void tfev_position_see_step(struct tfev_position *position, int64_t printed, int
 	bool is_new_epoch = position->epoch > position->epoch_of_last_step ||
 	                    (position->epoch < position->epoch_of_last_step && has_restarted_before);
 
-	position->step = tfev_running_count_see(&position->steps, printed, is_new_epoch);
+	if (!position->steps.has_begun)
+		position->first_step = printed;
+
+	bool is_resumed =
+		!has_restarted_before &&
+		tfev_is_setback((double)position->first_step, (double)position->steps.printed, (double)printed);
+
+	position->step = tfev_running_count_see(&position->steps, printed, is_new_epoch && !is_resumed);
 	position->steps.total = total;
 	position->epoch_of_last_step = position->epoch;
 }

@@ -5,6 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Whether a counter that falls from `last` to `next` is that of a resumed job, rather than one that starts
+ * again. */
+static inline bool tfev_is_setback(double first, double last, double next)
+{
+	return next < last && next > first && next > last / 2;
+}
+
 /* A counter that may start again, and goes on counting when it does. Zeroed, it is ready. */
 struct tfev_running_count {
 	int64_t printed; /* The last number. */
@@ -24,7 +31,7 @@ struct tfev_position {
 
 	/* Private. */
 	struct tfev_running_count steps;
-	int64_t epoch_of_last_step;
+	int64_t first_step, epoch_of_last_step;
 };
 
 /* A step that goes back in a new epoch counts on. One that goes back otherwise is that of a resumed job.

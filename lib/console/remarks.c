@@ -23,7 +23,7 @@ void tfev_finder_describe_steps(const struct tfev_finder *finder, struct tfev_bu
 		tfev_buf_printf(out, "steps from \"%.*s\"", TFEV_FMT(step->field->name));
 	else
 		tfev_buf_text(out, "steps from a counter without a name");
-	if (step && !(lead->flags & TFEV_BY_EPOCH) && step->seen.falls &&
+	if (step && !(lead->flags & TFEV_BY_EPOCH) && tfev_quantity_restarts(step) &&
 	    (families->has_epochs || !counting->shares_step))
 		tfev_buf_text(out, ", counting on where it starts again");
 }

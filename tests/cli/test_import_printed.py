@@ -177,6 +177,20 @@ class TestSteps:
         text = "".join(f"step {step} loss {step}.5\n" for step in [1, 2, 3, 4, 3, 4])
         assert [step for step, _ in imported(tfev, text, note="go back")["loss"]] == [1, 2, 3, 4, 3, 4]
 
+    @pytest.mark.parametrize(
+        "lines",
+        [
+            "Epoch {epoch} step {step} loss 0.5\nval acc {step}.5\n",
+            "tick {step} loss 0.5\nval acc {step}.5\n",
+            "50%|#  | {step}/99 [00:01<00:09, 9it/s]\r{{'val acc': {step}.5}}\n"
+            "50%|#  | {step}/99 [00:01<00:09, 9it/s]\r",
+        ],
+    )
+    def test_a_resumed_job_keeps_its_counter(self, tfev, lines):
+        steps = [1, 2, 3, 4, 5, 6, 7, 8, 6, 7, 8, 9]
+        text = "".join(lines.format(epoch=step // 2, step=step) for step in steps)
+        assert imported(tfev, text, note="go back")["val acc"] == [(step, step + 0.5) for step in steps]
+
     def test_a_counter_with_an_odd_name(self, tfev):
         text = "s:0 tel:9.5\ns:0 trl:9.25\ns:1 trl:8.5\ns:2 trl:7.5\ns:2 tel:7.75\n"
         assert imported(tfev, text) == {"tel": [(0, 9.5), (2, 7.75)], "trl": [(0, 9.25), (1, 8.5), (2, 7.5)]}
