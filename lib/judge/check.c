@@ -428,6 +428,8 @@ static enum tfev_status check_array_files(const struct tfev_check_options *optio
 		bool is_arrays;
 
 		TFEV_TRY(tfev_detect_array_file(path, &is_arrays, err));
+		if (!is_arrays && options->finite && !has_other_rules(options))
+			TFEV_TRY(tfev_note_unchecked_checkpoints(path, NULL, env, err));
 		if (!is_arrays)
 			TFEV_TRY(TFEV_APPEND(*logs, path, err));
 		else if (has_other_rules(options))

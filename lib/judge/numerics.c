@@ -1,8 +1,11 @@
 #include "judge/numerics.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
+#include "base/directory.h"
 #include "base/file.h"
+#include "tensor/checkpoint.h"
 #include "tensor/measure_all.h"
 
 struct checker {
@@ -99,6 +102,57 @@ static enum tfev_status check_archive(struct checker *checker, const struct tfev
 	return tfev_measure_all(&plan, env, err);
 }
 
+/* The files of a folder that are named as checkpoints, and that a check does not read. */
+struct unchecked {
+	const struct tfev_archive *checked; /* NULL if the folder is a log. */
+	size_t count;
+	char first[PATH_MAX]; /* The name that sorts first. */
+};
+
+static bool has_base_name(const char *path, const char *name)
+{
+	return path && tfev_str_is(tfev_path_base(tfev_str(path)), name);
+}
+
+static bool reads_file(const struct tfev_archive *archive, const char *name)
+{
+	for (size_t i = 0; i < archive->members.count; i++)
+		if (has_base_name(archive->members.items[i].shard, name))
+			return true;
+	return tfev_str_is(tfev_path_base(tfev_buf_str(&archive->path_in_folder)), name);
+}
+
+static enum tfev_status count_if_unchecked(const void *context, int directory, const char *name,
+                                           struct tfev_error *err)
+{
+	struct unchecked *unchecked = *(struct unchecked *const *)context;
+
+	if (name[0] == '.' || !tfev_has_checkpoint_name(tfev_str(name)) ||
+	    (unchecked->checked && reads_file(unchecked->checked, name)))
+		return TFEV_OK;
+	if (unchecked->count++ > 0 && strcmp(name, unchecked->first) > 0)
+		return TFEV_OK;
+	return tfev_path_format(unchecked->first, err, "%s", name);
+}
+
+enum tfev_status tfev_note_unchecked_checkpoints(const char *path, const struct tfev_archive *checked,
+                                                 struct tfev_env *env, struct tfev_error *err)
+{
+	struct unchecked unchecked = {.checked = checked};
+	struct unchecked *context = &unchecked;
+
+	/* Whoever reads the folder says why it cannot be listed. */
+	if (!tfev_is_folder(path) || access(path, R_OK) != 0)
+		return TFEV_OK;
+	TFEV_TRY(tfev_each_entry(path, count_if_unchecked, &context, err));
+	if (unchecked.count == 1)
+		tfev_note(env, "%s: %s is not checked; name that file to check it", path, unchecked.first);
+	else if (unchecked.count)
+		tfev_note(env, "%s: %s and %zu more like it are not checked; name those files to check them", path,
+		          unchecked.first, unchecked.count - 1);
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query *query,
                                        struct tfev_verdict *verdict, struct tfev_env *env,
                                        struct tfev_error *err)
@@ -107,6 +161,8 @@ enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query
 	struct tfev_archive archive = {0};
 	enum tfev_status status = tfev_array_file_open(&archive, path, env, err);
 
+	if (status == TFEV_OK)
+		status = tfev_note_unchecked_checkpoints(path, &archive, env, err);
 	if (status == TFEV_OK)
 		status = check_archive(&checker, &archive, query, env, err);
 	free(checker.subarrays.items);

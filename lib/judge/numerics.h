@@ -14,4 +14,10 @@ TFEV_MUST_USE enum tfev_status tfev_check_array_file(const char *path, const str
                                                      struct tfev_verdict *verdict, struct tfev_env *env,
                                                      struct tfev_error *err);
 
+/* If the path is a folder, names the checkpoints in it that a check passes over: all of them, or all that
+ * are no part of `checked` unless that is NULL. */
+TFEV_MUST_USE enum tfev_status tfev_note_unchecked_checkpoints(const char *path,
+                                                               const struct tfev_archive *checked,
+                                                               struct tfev_env *env, struct tfev_error *err);
+
 #endif

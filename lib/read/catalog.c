@@ -9,6 +9,7 @@
 #include "read/run_tree.h"
 #include "read/search.h"
 #include "read/side_file.h"
+#include "source/array_file.h"
 
 void tfev_file_describe(struct tfev_file *file, const struct stat *info)
 {
@@ -123,6 +124,7 @@ static enum tfev_status search_directory(struct tfev_search *search, const char 
 	if (log->unread.count > unread_before)
 		return tfev_fail(err, TFEV_INVALID, "%s: no event file that can be read; %s: %s", path,
 		                 TFEV_LAST(log->unread).path, TFEV_LAST(log->unread).cause);
+	TFEV_TRY(tfev_refuse_checkpoint_folder(path, err));
 	tfev_search_describe_absence(search, path, "in this directory or below it", err);
 	return TFEV_INVALID;
 }

@@ -30,8 +30,9 @@ unsigned tfev_scan_passes(const struct tfev_scan *scan)
 unsigned tfev_scan_log_flags(const struct tfev_scan *scan)
 {
 	struct tfev_selection_options options = selection_options(scan);
+	bool rereads = tfev_selection_passes(&options) > 1 || scan->x_tag;
 
-	return tfev_selection_passes(&options) > 1 || scan->x_tag ? TFEV_LOG_REREAD : 0;
+	return (rereads ? TFEV_LOG_REREAD : 0) | (scan->copies_records ? TFEV_LOG_FOR_COPYING : 0);
 }
 
 void tfev_run_scan_start(struct tfev_run_scan *run_scan, struct tfev_scan *scan, const struct tfev_run *run)

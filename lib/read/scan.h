@@ -66,6 +66,7 @@ struct tfev_scan {
 	struct tfev_env *env;
 	bool quiet;            /* No remarks at all, for a scan that another will repeat. */
 	bool needs_every_file; /* A file that is removed before it is read is an error, not a warning. */
+	bool copies_records;   /* The LOGs are opened with TFEV_LOG_FOR_COPYING. */
 	bool counts_silently;  /* No remark on displaced points. */
 
 	/* Results. */

@@ -5,6 +5,8 @@
 #include "format/packed_files.h"
 #include "read/search.h"
 #include "read/side_file.h"
+#include "source/array_file.h"
+#include "tensor/checkpoint.h"
 
 struct walk {
 	struct tfev_search *search;
@@ -15,7 +17,9 @@ struct walk {
 	bool reads_in_place; /* Some event file lies in the archive itself. */
 	bool has_arrays;
 	bool has_unlisted_events;
-	const char *inner_archive; /* The path of a member that is named like an archive, or NULL. */
+	bool has_torch_pickle;        /* The files of torch.save are zip archives. */
+	const char *inner_checkpoint; /* The path of a member that is named like a checkpoint, or NULL. */
+	const char *inner_archive;    /* The path of a member that is named like an archive, or NULL. */
 };
 
 /* A directory on the way down from the top. */
@@ -70,6 +74,9 @@ static enum tfev_status pass_over_file(struct walk *walk, const char *path, stru
 {
 	walk->has_arrays |= tfev_str_ends(tfev_str(path), ".npy");
 	walk->has_unlisted_events |= tfev_is_event_file_name(tfev_path_base(tfev_str(path)));
+	walk->has_torch_pickle |= tfev_str_ends(tfev_str(path), "/data.pkl");
+	if (tfev_has_checkpoint_name(tfev_str(path)))
+		walk->inner_checkpoint = path;
 	if (tfev_is_archive_name(tfev_str(path)))
 		walk->inner_archive = path;
 	return TFEV_APPEND(walk->search->log->other_members, path, err);
@@ -159,12 +166,17 @@ static enum tfev_status holds_no_run(const struct walk *walk, enum tfev_packing 
 	if (walk->packed.damage)
 		return tfev_fail(err, TFEV_INVALID, "%s: no event file that can be read: %s", name,
 		                 walk->packed.damage);
+	if (packing == TFEV_PACKED_ZIP && walk->has_torch_pickle)
+		return tfev_refuse_checkpoint(name, err);
 	tfev_search_describe_absence(walk->search, name, "in this archive", err);
 	if (walk->has_unlisted_events && walk->search->lists_only_trackers)
 		tfev_error_hint(err, "`tfev merge` copies the event files in it");
 	else if (walk->inner_archive)
 		tfev_error_hint(err, "it holds the archive %s, which `%s` unpacks",
 		                tfev_search_below_root(walk->search, walk->inner_archive).data, command);
+	else if (walk->inner_checkpoint)
+		tfev_error_hint(err, "it holds the checkpoint %s; unpack it with `%s` for `tfev summarize`",
+		                tfev_search_below_root(walk->search, walk->inner_checkpoint).data, command);
 	else
 		tfev_error_hint(err, "to read another kind of log in it, unpack it with `%s`", command);
 	return TFEV_INVALID;

@@ -7,6 +7,7 @@
 #include "read/search.h"
 #include "read/side_file.h"
 #include "record/reader.h"
+#include "source/array_file.h"
 #include "source/convert.h"
 
 #define SEEKING_BLOCK (64 * TFEV_KIB)
@@ -167,6 +168,10 @@ static enum tfev_status add_source(struct tfev_search *search, struct tfev_sourc
 		TFEV_TRY(is_damaged_event_file(file, &is_left_to_scan, err));
 	if (is_left_to_scan)
 		return tfev_search_add_lone_file(search, TFEV_STR(""), *file, err);
+
+	/* Of the files of arrays, only NumPy's have a signature. */
+	if (source->format->family == TFEV_FAMILY_ARRAYS && !source->format->signature)
+		return tfev_refuse_checkpoint(source->name, err);
 	if (source->format->family == TFEV_FAMILY_ARRAYS)
 		return tfev_fail(err, TFEV_INVALID, "%s: a file of arrays is no LOG; import it first", source->name);
 

@@ -101,6 +101,21 @@ enum tfev_status tfev_detect_array_file(const char *path, bool *is_arrays, struc
 	return tfev_is_folder(path) ? keep_if_transient(detect_in_folder(path, is_arrays, err), err) : TFEV_OK;
 }
 
+enum tfev_status tfev_refuse_checkpoint(const char *path, struct tfev_error *err)
+{
+	tfev_error_set(err, "%s: this is a checkpoint, not a LOG", path);
+	tfev_error_hint(err, "`tfev summarize` prints the statistics of its tensors, or makes a log of them");
+	return TFEV_INVALID;
+}
+
+enum tfev_status tfev_refuse_checkpoint_folder(const char *path, struct tfev_error *err)
+{
+	bool is_checkpoint = false;
+
+	TFEV_TRY(keep_if_transient(detect_in_folder(path, &is_checkpoint, err), err));
+	return is_checkpoint ? tfev_refuse_checkpoint(path, err) : TFEV_OK;
+}
+
 static enum tfev_status open_file(struct tfev_archive *archive, const char *path, struct tfev_env *env,
                                   struct tfev_error *err)
 {

@@ -11,6 +11,12 @@ TFEV_MUST_USE enum tfev_status tfev_detect_array_file(const char *path, bool *is
 
 bool tfev_is_folder(const char *path);
 
+/* The failure for a checkpoint that is given as a LOG. */
+TFEV_MUST_USE enum tfev_status tfev_refuse_checkpoint(const char *path, struct tfev_error *err);
+
+/* Fails in that way if the folder holds a checkpoint. */
+TFEV_MUST_USE enum tfev_status tfev_refuse_checkpoint_folder(const char *path, struct tfev_error *err);
+
 /* Opens npz, npy or a checkpoint, and says what any other file is. The archive's name is `path`, which is
  * borrowed. Close the archive, which must be zeroed, even after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_array_file_open(struct tfev_archive *archive, const char *path,

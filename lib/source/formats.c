@@ -65,6 +65,8 @@ static const struct tfev_source_format formats[] = {
      .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file, tfev_holds_mlflow_keys}},
 	{TFEV_FAMILY_OTHER, .signature = "\x89HDF",
      .refusal = "this is an HDF5 file, which tfev does not read; save its arrays as npz or safetensors"},
+	{TFEV_FAMILY_OTHER, .signature = "PAR1\x15",
+     .refusal = "this is Parquet, which tfev only writes; save the table as CSV"},
 	{ARRAYS, .matches = is_checkpoint, .tests_stored_bytes = true},
 	{TFEV_FAMILY_OTHER, .matches = is_pickle, .tests_stored_bytes = true,
      .refusal =
@@ -179,6 +181,9 @@ enum tfev_status tfev_source_refuse(const struct tfev_source *source, struct tfe
 
 	if (source->format->refusal)
 		return tfev_fail(err, TFEV_INVALID, "%s: %s", source->name, source->format->refusal);
+	if (source->format->family == TFEV_FAMILY_TRACKER)
+		return tfev_fail(err, TFEV_INVALID, "%s: this is a file of %s; give it as a LOG, or to `tfev import`",
+		                 source->name, source->format->tracker.title);
 	return tfev_fail(err, TFEV_INVALID,
 	                 "%s: byte %zu: binary data, in no format that tfev reads (CSV, JSON, npy, npz, "
 	                 "safetensors, torch.save, W&B, MLflow)",

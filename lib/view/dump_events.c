@@ -62,7 +62,8 @@ enum tfev_status tfev_dump_events(const struct tfev_dump_options *options, struc
 	struct tfev_scan scan = {.kinds = tfev_query_kinds(&options->query, TFEV_ALL_KINDS),
 	                         .visitor = &visitor,
 	                         .context = &dumper,
-	                         .env = env};
+	                         .env = env,
+	                         .copies_records = true};
 	enum tfev_status status = tfev_dump_scan(options, &scan, NULL, show_events_so_far, err);
 
 	tfev_splice_free(&dumper.splice);

@@ -377,6 +377,15 @@ class TestChoice:
         tfev("diff", "golden", "log/wandb")
         tfev("diff", "log/events", "log/wandb", status=1)
 
+    @pytest.mark.parametrize("log", ["log/wandb", "m.csv"])
+    def test_a_dump_of_events_has_the_scalars_that_tensorboard_draws(self, tfev, log):
+        Path("m.csv").write_text("x\n0\n")
+        dumped = tfev("dump", log, "-f", "events", "--derive", "third=x + 1 / 3").data
+        tfev("import", "-", "-o", "copy", stdin=dumped)
+        events = ev.read(Path("copy", ev.runs("copy")[0]))
+        found = {v.tag: v.simple_value for e in events for v in e.summary.value if v.HasField("simple_value")}
+        assert found == {"x": 0, "third": ev.f32(1 / 3)}
+
     def test_import(self, tfev):
         tfev("import", "log", "--from", "wandb", "-o", "one")
         tfev("import", "log", "--key", "score", "-o", "some")
