@@ -155,8 +155,8 @@ static enum tfev_status evaluate_statistic(const struct tfev_evaluator *evaluato
 	if (node->function == TFEV_FN_AT && !node->window.from.given && !node->window.to.given)
 		return tfev_leave_open(
 			result,
-			"there is no point at step %" PRId64 "; the %s has the tag from step %" PRId64 " to %" PRId64,
-			node->number.integer, tfev_evaluator_owner(evaluator), measured->first_step, measured->last_step);
+			"there is no point at step %" PRId64 "; the tag spans steps %" PRId64 " to %" PRId64 " in the %s",
+			node->number.integer, measured->first_step, measured->last_step, tfev_evaluator_owner(evaluator));
 	return tfev_leave_open(result, "the window of %.*s is empty; the %s has steps %" PRId64 " to %" PRId64,
 	                       TFEV_SHORT(node->source), tfev_evaluator_owner(evaluator), measured->first_step,
 	                       measured->last_step);

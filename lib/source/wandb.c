@@ -33,7 +33,7 @@ struct run {
 	struct tfev_wandb_setup setup;
 	int64_t next_step; /* For a row without a step. */
 	double time;       /* For a row without a time. */
-	struct occurrences nulls, left_out;
+	struct occurrences nulls, gaps, left_out;
 };
 
 struct reader {
@@ -225,8 +225,13 @@ static enum tfev_status find_series(struct run *run, struct tfev_str key,
 
 	*series = NULL;
 	TFEV_TRY(tfev_tracker_run_series(&run->out, key, &found, err));
-	if (!found->is_wanted || (value->type == TFEV_WANDB_NULL && !null_is_nan(found)))
+	if (!found->is_wanted)
 		return TFEV_OK;
+	if (value->type == TFEV_WANDB_NULL && !null_is_nan(found)) {
+		if (found->starts_with_null)
+			count_occurrence(&run->gaps, found);
+		return TFEV_OK;
+	}
 	if (value->type == TFEV_WANDB_BAD_HISTOGRAM || (found->handle && found->kind != kind)) {
 		count_occurrence(&run->left_out, found);
 		return TFEV_OK;
@@ -335,6 +340,11 @@ static void remark_on_run(const struct run *run, struct tfev_env *env)
 		tfev_note(
 			env, "%s: %" PRIu64 " null%s read as NaN, first in \"%.*s\"; W&B stores a float32 NaN as null",
 			run->out.name.data, run->nulls.count, tfev_plural(run->nulls.count), TFEV_FMT(run->nulls.tag));
+	if (run->gaps.count)
+		tfev_note(env,
+		          "%s: %" PRIu64 " null%s left out, first in \"%.*s\", which begins with one; W&B stores "
+		                         "both None and a float32 NaN as null",
+		          run->out.name.data, run->gaps.count, tfev_plural(run->gaps.count), TFEV_FMT(run->gaps.tag));
 	if (run->left_out.count)
 		tfev_remark(env, TFEV_WARNING,
 		            "%s: %" PRIu64

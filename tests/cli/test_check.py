@@ -52,7 +52,10 @@ class TestRules:
             ("max(val/*) < typo", 'the run has no tag "typo"'),
             ("nonfinite(test/*) == 0", 'the run has no scalar that matches "test/*"'),
             ("hparam(lr) != 1", 'the run has no hparam "lr"'),
-            ("at(loss, 9) < 1", 'tag "loss": there is no point at step 9; the run has the tag from step 0 to 2'),
+            (
+                "at(loss, 9) < 1",
+                'tag "loss": there is no point at step 9; the tag spans steps 0 to 2 in the run',
+            ),
         ],
     )
     def test_a_failure_is_told_once(self, tfev, rule, story):

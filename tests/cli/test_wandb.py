@@ -160,6 +160,7 @@ class TestLayouts:
     def test_a_series_that_begins_with_null_has_gaps(self, tfev):
         path = wb.write("a.wandb", *(wb.history({"val": value}) for value in [None, 1, None, 2]))
         assert values(tfev("dump", path)) == [("val", 1, 1), ("val", 3, 2)]
+        assert '2 nulls left out, first in "val"' in tfev("check", path, "--finite").err
 
     def test_bad_histograms_and_changes_of_kind_are_counted(self, tfev):
         def histogram(counts, bins):
