@@ -38,8 +38,7 @@ static const struct tfev_source_format *tracker_above(const struct tfev_member_n
 {
 	const struct tfev_source_format *tracker = NULL;
 
-	for (const struct tfev_member_node *above = member->parent; !tracker && above && above->parent;
-	     above = above->parent)
+	for (const struct tfev_member_node *above = member; !tracker && above->parent; above = above->parent)
 		tracker = tfev_tracker_of_directory(above->parent->name, above->name);
 	return tracker;
 }

@@ -62,7 +62,7 @@ static const struct tfev_source_format formats[] = {
 	{TFEV_FAMILY_TRACKER, .signature = TFEV_WANDB_SIGNATURE, .read = tfev_read_wandb,
      .tracker = {"wandb", "W&B", tfev_is_wandb_name, .is_file = NULL}},
 	{TFEV_FAMILY_TRACKER, .signature = TFEV_DATABASE_SIGNATURE, .read = tfev_read_mlflow,
-     .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file, tfev_holds_mlflow_keys}},
+     .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file, tfev_holds_mlflow_companions}},
 	{TFEV_FAMILY_OTHER, .signature = "\x89HDF",
      .refusal = "this is an HDF5 file, which tfev does not read; save its arrays as npz or safetensors"},
 	{TFEV_FAMILY_OTHER, .signature = "PAR1\x15",

@@ -233,15 +233,34 @@ static enum tfev_status read_tables(struct reader *reader, struct tfev_database 
 	return tfev_database_each_row(database, &metrics, see_metric, reader, err);
 }
 
+/* In an archive the journals are companions, whose streams need no closing. */
+static enum tfev_status find_journals(const struct tfev_source *source, const char *path,
+                                      struct tfev_stream journals[TFEV_JOURNAL_KINDS], struct tfev_error *err)
+{
+	for (size_t i = 0; i < source->file_count; i++) {
+		const struct tfev_tracker_file *file = &source->files[i];
+
+		if (!file->is_companion || !tfev_str_starts(tfev_str(file->path), path))
+			continue;
+		for (size_t kind = 0; kind < TFEV_JOURNAL_KINDS; kind++)
+			if (strcmp(file->path + strlen(path), tfev_journal_endings[kind]) == 0)
+				TFEV_TRY(tfev_tracker_file_open(file, &journals[kind], err));
+	}
+	return TFEV_OK;
+}
+
 static enum tfev_status read_store(struct reader *reader, const struct tfev_tracker_file *file,
                                    struct tfev_error *err)
 {
 	struct tfev_database database = {0};
-	struct tfev_stream stream;
+	struct tfev_stream stream, journals[TFEV_JOURNAL_KINDS] = {0};
+
+	TFEV_TRY(find_journals(reader->mlflow->source, file->path, journals, err));
+
 	enum tfev_status status = tfev_tracker_file_open(file, &stream, err);
 
 	if (status == TFEV_OK)
-		status = tfev_database_open(&database, &stream, err);
+		status = tfev_database_open(&database, &stream, journals, err);
 	if (status == TFEV_OK)
 		status = read_tables(reader, &database, err);
 	tfev_database_close(&database);

@@ -14,6 +14,7 @@
 #include "base/limits.h"
 #include "base/parse.h"
 #include "source/mlflow.h"
+#include "tracker/database.h"
 #include "tracker/mlflow_text.h"
 
 #define ID_SIZE 32
@@ -50,8 +51,18 @@ static bool is_id(struct tfev_str name)
 	return name.size == ID_SIZE;
 }
 
-bool tfev_holds_mlflow_keys(struct tfev_str parent, struct tfev_str name)
+static bool is_journal(struct tfev_str name)
 {
+	for (size_t i = 0; i < TFEV_JOURNAL_KINDS; i++)
+		if (tfev_str_ends(name, tfev_journal_endings[i]))
+			return tfev_is_mlflow_name(tfev_str_head(name, name.size - strlen(tfev_journal_endings[i])));
+	return false;
+}
+
+bool tfev_holds_mlflow_companions(struct tfev_str parent, struct tfev_str name)
+{
+	if (is_journal(name))
+		return true;
 	return (tfev_str_is(name, "metrics") || tfev_str_is(name, "params") || tfev_str_is(name, "tags")) &&
 	       is_id(parent);
 }

@@ -143,7 +143,7 @@ struct tfev_source_format {
 		bool (*is_file_name)(struct tfev_str name);
 		bool (*is_file)(const struct tfev_tracker_file *file);
 
-		/* Whether all that lies below the directory PARENT/NAME is a companion. It may be NULL. */
+		/* Whether PARENT/NAME is a companion, or a directory of nothing else. It may be NULL. */
 		bool (*holds_companions)(struct tfev_str parent, struct tfev_str name);
 	} tracker;
 };
@@ -199,6 +199,6 @@ tfev_source_read_fn tfev_read_arrays, tfev_read_table, tfev_read_text, tfev_read
 bool tfev_is_wandb_name(struct tfev_str name);
 bool tfev_is_mlflow_name(struct tfev_str name);
 bool tfev_is_mlflow_file(const struct tfev_tracker_file *file);
-bool tfev_holds_mlflow_keys(struct tfev_str parent, struct tfev_str name);
+bool tfev_holds_mlflow_companions(struct tfev_str parent, struct tfev_str name);
 
 #endif

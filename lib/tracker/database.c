@@ -7,6 +7,8 @@
 
 #include "base/libraries.h"
 
+const char *const tfev_journal_endings[TFEV_JOURNAL_KINDS] = {"-wal", "-journal"};
+
 #if TFEV_HAVE_SQLITE
 
 #include <errno.h>
@@ -102,9 +104,11 @@ static enum tfev_status copy_stream(struct tfev_stream *from, struct tfev_tempfi
 	return tfev_finish_file(fd, tfev_end_is_ok(status), false, to->name, err);
 }
 
-/* Copies the file whose path has this ending, if there is one. SQLite may make it too. */
-static enum tfev_status copy_file(struct tfev_tempfiles *copies, const char *path, const char *copy,
-                                  const char *ending, struct tfev_error *err)
+/* Copies the journal with this ending, if there is one: from beside `path`, or without a path from `given`.
+ * SQLite may make it too. */
+static enum tfev_status copy_journal(struct tfev_tempfiles *copies, const char *path,
+                                     struct tfev_stream *given, const char *copy, const char *ending,
+                                     struct tfev_error *err)
 {
 	char from[PATH_MAX], to[PATH_MAX];
 	struct tfev_tempfile *file;
@@ -113,8 +117,10 @@ static enum tfev_status copy_file(struct tfev_tempfiles *copies, const char *pat
 	TFEV_TRY(tfev_path_format(to, err, "%s%s", copy, ending));
 	TFEV_TRY(tfev_tempfiles_add(copies, to, "temporary file", &file, err));
 	if (!path) {
+		enum tfev_status status = given->size ? copy_stream(given, file, err) : TFEV_OK;
+
 		file->is_live = true;
-		return TFEV_OK;
+		return status;
 	}
 	TFEV_TRY(tfev_path_format(from, err, "%s%s", path, ending));
 
@@ -147,7 +153,8 @@ static enum tfev_status name_copy(struct tfev_tempfiles *copies, char copy[PATH_
 
 /* Gives TFEV_END if the database changed while it was being copied. */
 static enum tfev_status open_copy(struct tfev_database *database, struct tfev_stream *stream,
-                                  const char *path, struct tfev_tempfiles *copies, struct tfev_error *err)
+                                  const char *path, struct tfev_stream *journals,
+                                  struct tfev_tempfiles *copies, struct tfev_error *err)
 {
 	struct tfev_tempfile *file;
 	struct stat before, after;
@@ -161,8 +168,8 @@ static enum tfev_status open_copy(struct tfev_database *database, struct tfev_st
 		stream->size = (uint64_t)before.st_size;
 	tfev_stream_seek(stream, 0);
 	TFEV_TRY(copy_stream(stream, file, err));
-	TFEV_TRY(copy_file(copies, path, copy, "-wal", err));
-	TFEV_TRY(copy_file(copies, path, copy, "-journal", err));
+	for (size_t i = 0; i < TFEV_JOURNAL_KINDS; i++)
+		TFEV_TRY(copy_journal(copies, path, &journals[i], copy, tfev_journal_endings[i], err));
 	if (fstat(stream->fd, &after) != 0)
 		return tfev_fail_errno(err, "%s", database->name);
 	if (path && (after.st_size != before.st_size || tfev_time_changed(&after) != tfev_time_changed(&before)))
@@ -175,7 +182,7 @@ static enum tfev_status open_copy(struct tfev_database *database, struct tfev_st
 }
 
 enum tfev_status tfev_database_open(struct tfev_database *database, struct tfev_stream *stream,
-                                    struct tfev_error *err)
+                                    struct tfev_stream journals[TFEV_JOURNAL_KINDS], struct tfev_error *err)
 {
 	char real_path[PATH_MAX]; /* The journals lie beside the file that a link leads to. */
 	const char *path = stream->path ? real_path : NULL;
@@ -192,7 +199,7 @@ enum tfev_status tfev_database_open(struct tfev_database *database, struct tfev_
 		if (status != TFEV_END)
 			break;
 		tfev_database_close(database);
-		status = open_copy(database, stream, path, &copies, err);
+		status = open_copy(database, stream, path, journals, &copies, err);
 		tfev_tempfiles_discard(&copies);
 	}
 	return status == TFEV_END
@@ -344,7 +351,7 @@ void tfev_database_close(struct tfev_database *database)
 #else
 
 enum tfev_status tfev_database_open(struct tfev_database *database, struct tfev_stream *stream,
-                                    struct tfev_error *err)
+                                    struct tfev_stream journals[TFEV_JOURNAL_KINDS], struct tfev_error *err)
 {
 	*database = (struct tfev_database){.name = stream->name};
 	return tfev_library_missing(TFEV_LIBRARY_SQLITE, database->name, err);

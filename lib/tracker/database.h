@@ -8,6 +8,10 @@
 #define TFEV_DATABASE_SIGNATURE "SQLite format 3"
 #define TFEV_MOST_DATABASE_COLUMNS 8
 
+/* A journal lies beside its database, and has the same name with one of these endings. */
+#define TFEV_JOURNAL_KINDS 2
+extern const char *const tfev_journal_endings[TFEV_JOURNAL_KINDS];
+
 /* Zeroed, it can be closed. */
 struct tfev_database {
 	const char *name;
@@ -33,8 +37,10 @@ struct tfev_database_table {
 };
 
 /* Opens the database in a seekable stream, which must stay open meanwhile. If the stream has a path, the
- * journals beside that count too. Close the database even after a failure. */
+ * journals beside that count too. If not, those among `journals` that are not zeroed do, in the order of
+ * their endings. Close the database even after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_database_open(struct tfev_database *database, struct tfev_stream *stream,
+                                                  struct tfev_stream journals[TFEV_JOURNAL_KINDS],
                                                   struct tfev_error *err);
 
 /* Calls a function for each row that the table has now, in the order in which they were added. The cells are

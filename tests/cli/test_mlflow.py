@@ -252,6 +252,9 @@ class TestDatabase:
         found = tfev("dump", "left", under=as_ordinary_user(), env={"TMPDIR": "tmp"})
         os.chmod("left", 0o755)
         assert found.column("value") == ["1", "2"]
+        for form in ["zip", "gztar"] if writable else []:
+            packed = shutil.make_archive("packed", form, "left")
+            assert tfev("dump", packed, env={"TMPDIR": "tmp"}).column("value") == ["1", "2"]
         assert (ev.snapshot("left"), os.listdir("tmp")) == (before, [])
 
     @pytest.mark.parametrize("mode", ["delete", "wal"])
