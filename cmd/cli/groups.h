@@ -23,7 +23,8 @@ extern const char *const cli_verdict_formats[];
 	CLI_VALUE(0, "ema", "DECAY", cli_decay, field,                                       \
 	          "also write each scalar's moving average as TAG/ema (default decay 0.95)", \
 	          .value_is_optional = true)
-#define CLI_NEW_ONLY(field) CLI_FLAG(0, "new-only", field, "add only the points beyond each tag's last step")
+#define CLI_NEW_ONLY(field) \
+	CLI_FLAG(0, "new-only", field, "add only the points that the run does not have yet")
 #define CLI_BASELINE(field)                                                                      \
 	CLI_VALUE(0, "baseline", "LOG", cli_text, field, "the log or dump that baseline(...) reads", \
 	          .completion = CLI_FILES)

@@ -23,6 +23,9 @@ CAUSES = {
 # Memory and disks usually stay full, so a command that makes files must clean up while these keep failing.
 LASTING = ["allocation", "write"]
 
+# A report that an error cuts short states the error as a failure.
+FAILURE_MARKS = {"junit": b"<failure", "json": b'"status":"fail"'}
+
 # With 5, only every fifth call fails in turn. Under a sanitizer, each run takes several times as long.
 STRIDE = int(os.environ.get("FAULT_STRIDE", "1"))
 
@@ -64,8 +67,8 @@ def check(words, kind, before, outcome, right):
     message = outcome.err.splitlines()[-1]
     assert message.startswith("tfev: ")
     assert any(cause in message for cause in CAUSES[kind]), "the message does not give the cause"
-    if "junit" in words and message.removeprefix("tfev: ").encode() in outcome.out:
-        assert b"<failure" in outcome.out, "a CI server would take the report for a pass"
+    if words[-1] in FAILURE_MARKS and message.removeprefix("tfev: ").encode() in outcome.out:
+        assert FAILURE_MARKS[words[-1]] in outcome.out, "a CI server would take the report for a pass"
     else:
         assert right.out.startswith(outcome.out), "wrong output was printed"
     if words[0] in APPENDING and words[1:3] == ["-j1", "-"]:
