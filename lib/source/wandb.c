@@ -343,7 +343,7 @@ static void remark_on_run(const struct run *run, struct tfev_env *env)
 	if (run->gaps.count)
 		tfev_note(env,
 		          "%s: %" PRIu64 " null%s left out, first in \"%.*s\", which begins with one; W&B stores "
-		                         "both None and a float32 NaN as null",
+		          "both None and a float32 NaN as null",
 		          run->out.name.data, run->gaps.count, tfev_plural(run->gaps.count), TFEV_FMT(run->gaps.tag));
 	if (run->left_out.count)
 		tfev_remark(env, TFEV_WARNING,

@@ -9,9 +9,12 @@ public_corpus  the directory of the public corpus; skips if that is absent
 need           need("jq") gives the program's path; skips if it is absent
 
 A test that needs an optional library has the mark `binary.needs_library("zstd")`.
+With CASE_STRIDE=3, each test runs only for every third of its cases, from the first on.
 When CI is set, a test may be skipped only for lack of the public corpus or of the git history.
 """
 
+import collections
+import itertools
 import os
 import shutil
 
@@ -34,6 +37,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "board" in item.fixturenames:
             item.add_marker("interop")
+
+    stride = int(os.environ.get("CASE_STRIDE", "1"))
+    counters = collections.defaultdict(itertools.count)
+    items[:] = [item for item in items if next(counters[item.nodeid.partition("[")[0]]) % stride == 0]
 
 
 def forbid_skip_in_ci(report):

@@ -26,6 +26,8 @@ def run_behind_job(top, fault):
             capture_output=True,
             timeout=TIMEOUT,
         )
+    if b"AddressSanitizer: CHECK failed" in done.stderr and b"pthread_getattr_np" in done.stderr:
+        pytest.skip("ASan itself needs memory to start a thread")
     reports = re.findall(rb"injected: (\d+) (\d+) (-?\d+)\n", done.stderr)
     assert job.returncode == 0, f"{fault}: the job died"
     assert [report[1:] for report in reports] == [(b"0", b"0")] * 2, f"{fault}: crash or leak: {done.stderr}"

@@ -8,9 +8,9 @@
 
 static void add_storages(struct tfev_torch_file *file)
 {
-	for (char key = '0'; key <= '9'; key++) {
+	for (const char *key = "0123456789"; *key; key++) {
 		struct tfev_zip_member *storage =
-			tfev_map_put(&file->storages, (struct tfev_str){&key, 1}, sizeof *storage);
+			tfev_map_put(&file->storages, (struct tfev_str){key, 1}, sizeof *storage);
 
 		REQUIRE(storage);
 		*storage = (struct tfev_zip_member){.stored_size = STORAGE_SIZE, .size = STORAGE_SIZE};
