@@ -50,7 +50,8 @@ static bool has_varying_value(const struct tfev_family *family, enum tfev_naming
 	return false;
 }
 
-static bool has_named_counter(const struct tfev_family *family)
+/* A counter is trusted if it has the name of one, or keeps pace with the step of the log. */
+static bool has_trusted_counter(const struct tfev_family *family)
 {
 	return family->epoch || (family->step && (family->step->field->counter || family->shares_step));
 }
@@ -126,7 +127,7 @@ static bool is_list_of_results(const struct tfev_families *families)
 static bool has_score_with_decimals(const struct tfev_family *family)
 {
 	for (size_t i = 0; i < family->quantities.count; i++) {
-		const struct tfev_field *field = family->quantities.items[i]->field;
+		const struct tfev_line_field *field = family->quantities.items[i]->field;
 
 		if (field->has_point && tfev_names_score(field->name))
 			return true;
@@ -148,7 +149,7 @@ static bool may_be_chatter(const struct tfev_families *families, const struct tf
 /* Such as "Final Test: 71.5", which names no score. */
 static bool is_closing_result(const struct tfev_families *families, const struct tfev_family *family)
 {
-	const struct tfev_field *field = family->quantities.items[0]->field;
+	const struct tfev_line_field *field = family->quantities.items[0]->field;
 
 	return families->is_final && family->seen.first > families->lead->seen.last &&
 	       family->quantities.count == 1 && field->has_point && field->naming == TFEV_NAMED_BY_SIGN &&
@@ -181,9 +182,9 @@ static bool is_lone_line_read(const struct tfev_families *families, const struct
 	/* An evaluation before the training starts. */
 	if (family->seen.first < lead->seen.first)
 		return is_short && has_plain_score && lead->seen.first - family->seen.first < 10 &&
-		       (has_named_counter(family) || tfev_family_names(family, tfev_names_other_phase));
+		       (has_trusted_counter(family) || tfev_family_names(family, tfev_names_other_phase));
 	return has_score &&
-	       (has_named_counter(family) ||
+	       (has_trusted_counter(family) ||
 	        (is_short && !may_be_chatter(families, family) &&
 	         (families->is_final || (lead->seen.last > family->seen.last && !families->has_epochs))));
 }
@@ -223,10 +224,10 @@ static bool is_read(const struct tfev_placings *placings, const struct tfev_fami
 	if (family->seen.distinct == 1)
 		return is_lone_line_read(families, family);
 	if (tfev_precedes_training(families, family))
-		return has_score && has_named_counter(family);
+		return has_score && has_trusted_counter(family);
 	if (has_score)
 		return true;
-	if (has_named_counter(family))
+	if (has_trusted_counter(family))
 		return has_varying_value(family, TFEV_NAMED_BY_SIGN) ||
 		       (!form->is_prose &&
 		        (family == families->lead || has_varying_value(family, TFEV_NAMED_BY_SPACE)));
@@ -302,7 +303,7 @@ static struct tfev_quantity *find_label(const struct tfev_families *families,
 
 	for (size_t i = 0; i < family->quantities.count; i++) {
 		struct tfev_quantity *quantity = family->quantities.items[i];
-		const struct tfev_field *field = quantity->field;
+		const struct tfev_line_field *field = quantity->field;
 
 		if (wanted ? tfev_names_column(wanted) && tfev_str_is(field->name, wanted) : is_label(quantity))
 			return quantity;

@@ -25,7 +25,7 @@ static bool counts_up(const struct tfev_quantity *quantity)
 
 bool tfev_looks_like_counter(const struct tfev_quantity *quantity)
 {
-	const struct tfev_field *field = quantity->field;
+	const struct tfev_line_field *field = quantity->field;
 
 	if (!is_whole(quantity) ||
 	    (field->naming == TFEV_NAMED_AFTER && !field->has_total && !quantity->precedes_values))
@@ -71,7 +71,7 @@ static struct tfev_quantity *find_named_epoch(const struct tfev_families *famili
 /* How sure it is that the quantity is the family's step; 0 if it cannot be. */
 static int rate_as_step(const struct tfev_family *family, const struct tfev_quantity *quantity)
 {
-	const struct tfev_field *field = quantity->field;
+	const struct tfev_line_field *field = quantity->field;
 	bool restarts = tfev_quantity_restarts(quantity);
 	bool has_line_per_epoch =
 		family->epoch && changes_of(family->epoch) + 1 >= family->seen.distinct && family->epoch->seen.rises;
@@ -250,7 +250,7 @@ static struct tfev_quantity *find_odd_step(const struct tfev_family *family)
 
 	for (size_t i = 0; i < family->quantities.count; i++) {
 		struct tfev_quantity *quantity = family->quantities.items[i];
-		const struct tfev_field *field = quantity->field;
+		const struct tfev_line_field *field = quantity->field;
 		bool numbers_lines =
 			field->is_label && quantity->seen.rises + quantity->seen.setbacks + 1 == family->seen.lines;
 
@@ -336,7 +336,7 @@ static bool keeps_pace(const struct tfev_families *families, const struct tfev_f
 static bool may_share_step(const struct tfev_families *families, const struct tfev_family *family)
 {
 	const struct tfev_quantity *step = families->stepper->step;
-	const struct tfev_field *field = family->step->field;
+	const struct tfev_line_field *field = family->step->field;
 	bool has_same_name = field->name.size && tfev_str_equal(field->name, step->field->name);
 
 	/* Beside a count that starts again in each epoch, a higher one is a count of something else. */

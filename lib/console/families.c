@@ -26,7 +26,7 @@ static void add_to_key(struct tfev_buf *key, struct tfev_str text)
 static void add_names_to_key(struct tfev_buf *key, const struct tfev_line_form *form)
 {
 	for (size_t i = 0; i < form->fields.count; i++) {
-		const struct tfev_field *field = &form->fields.items[i];
+		const struct tfev_line_field *field = &form->fields.items[i];
 
 		if (!tfev_field_may_be_value(form, field) || (form->has_bar && !field->counter))
 			continue;
@@ -66,7 +66,7 @@ static enum tfev_status find_family(struct tfev_families *families, struct tfev_
 	return TFEV_OK;
 }
 
-static bool is_same_sort(const struct tfev_field *a, const struct tfev_field *b)
+static bool is_same_sort(const struct tfev_line_field *a, const struct tfev_line_field *b)
 {
 	return a->kind == b->kind && a->has_total == b->has_total && tfev_str_equal(a->name, b->name);
 }
@@ -75,7 +75,7 @@ static bool is_same_sort(const struct tfev_field *a, const struct tfev_field *b)
 static enum tfev_status find_quantity(struct tfev_families *families, struct tfev_shape *shape, size_t index,
                                       bool precedes_values, struct tfev_error *err)
 {
-	const struct tfev_field *field = &shape->form.fields.items[index];
+	const struct tfev_line_field *field = &shape->form.fields.items[index];
 	struct tfev_family *family = shape->family;
 	size_t earlier = 0;
 

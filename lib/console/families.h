@@ -10,7 +10,7 @@
 #include "table/options.h"
 
 struct tfev_quantity {
-	const struct tfev_field *field; /* In the first shape that has it. */
+	const struct tfev_line_field *field; /* In the first shape that has it. */
 	struct tfev_family *family;
 	bool may_be_value;
 	bool precedes_values; /* No metric comes before it in the line. */

@@ -39,14 +39,14 @@ static struct bracket *innermost(struct reader *reader)
 }
 
 /* The field of the token, if that is the last one so far. */
-static struct tfev_field *field_at(const struct reader *reader, size_t token)
+static struct tfev_line_field *field_at(const struct reader *reader, size_t token)
 {
 	struct tfev_line_form *form = reader->form;
 
 	return form->fields.count && TFEV_LAST(form->fields).token == token ? &TFEV_LAST(form->fields) : NULL;
 }
 
-static void give_name(struct reader *reader, struct tfev_field *field, struct tfev_name name)
+static void give_name(struct reader *reader, struct tfev_line_field *field, struct tfev_name name)
 {
 	field->naming = name.naming;
 	field->name = name.text;
@@ -73,9 +73,9 @@ static enum tfev_status join_names(struct reader *reader, struct tfev_str first,
 }
 
 /* The named value that the token ends, as "5" and "9" both do in "correct: 5/9"; or NULL. */
-static const struct tfev_field *value_ending_at(const struct reader *reader, size_t token)
+static const struct tfev_line_field *value_ending_at(const struct reader *reader, size_t token)
 {
-	const struct tfev_field *field = field_at(reader, token);
+	const struct tfev_line_field *field = field_at(reader, token);
 
 	if (field && field->kind == TFEV_FIELD_TOTAL)
 		field--;
@@ -86,7 +86,7 @@ static enum tfev_status open_bracket(struct reader *reader, size_t at, struct tf
 {
 	const struct tfev_tokens *tokens = reader->tokens;
 	const struct bracket outer = *innermost(reader);
-	const struct tfev_field *value = value_ending_at(reader, at - 1);
+	const struct tfev_line_field *value = value_ending_at(reader, at - 1);
 	bool is_round = tfev_token_is(tokens, at, "(");
 	struct bracket bracket = {PLAIN, tfev_name_before(tokens, at, reader->floor), reader->form->fields.count,
 	                          0};
@@ -111,7 +111,7 @@ static enum tfev_status open_bracket(struct reader *reader, size_t at, struct tf
 	return TFEV_OK;
 }
 
-static enum tfev_status add_index(struct reader *reader, struct tfev_field *field, size_t index,
+static enum tfev_status add_index(struct reader *reader, struct tfev_line_field *field, size_t index,
                                   struct tfev_error *err)
 {
 	struct tfev_buf name = {0};
@@ -121,11 +121,11 @@ static enum tfev_status add_index(struct reader *reader, struct tfev_field *fiel
 	return tfev_arena_take(reader->arena, &name, &field->name, err);
 }
 
-static enum tfev_status name_element(struct reader *reader, struct bracket *list, struct tfev_field *field,
-                                     struct tfev_error *err)
+static enum tfev_status name_element(struct reader *reader, struct bracket *list,
+                                     struct tfev_line_field *field, struct tfev_error *err)
 {
 	size_t index = list->elements++;
-	struct tfev_field *first = &reader->form->fields.items[list->first_field];
+	struct tfev_line_field *first = &reader->form->fields.items[list->first_field];
 
 	if (index >= LONGEST_LIST)
 		return TFEV_OK;
@@ -145,9 +145,9 @@ static enum tfev_status name_element(struct reader *reader, struct bracket *list
 }
 
 /* For the number after the "/" in "5/100", or after the "of" in "5 of 100". */
-static void take_total(struct reader *reader, struct tfev_field *field)
+static void take_total(struct reader *reader, struct tfev_line_field *field)
 {
-	struct tfev_field *count = field - 1;
+	struct tfev_line_field *count = field - 1;
 
 	field->kind = count->has_point || field->has_point ? TFEV_FIELD_SECOND : TFEV_FIELD_TOTAL;
 	count->has_total = field->kind == TFEV_FIELD_TOTAL;
@@ -161,7 +161,7 @@ static void take_total(struct reader *reader, struct tfev_field *field)
 		give_name(reader, count, name);
 }
 
-static bool follows_count(const struct reader *reader, const struct tfev_field *field)
+static bool follows_count(const struct reader *reader, const struct tfev_line_field *field)
 {
 	static const char *const between[] = {"/", "of", "von", "sur", "из", NULL};
 	size_t at = field->token;
@@ -171,7 +171,7 @@ static bool follows_count(const struct reader *reader, const struct tfev_field *
 	       tfev_str_index(reader->tokens->items[at - 1].text, between) >= 0;
 }
 
-static bool ends_range(const struct reader *reader, const struct tfev_field *field)
+static bool ends_range(const struct reader *reader, const struct tfev_line_field *field)
 {
 	const struct tfev_tokens *tokens = reader->tokens;
 	size_t at = field->token;
@@ -182,9 +182,9 @@ static bool ends_range(const struct reader *reader, const struct tfev_field *fie
 }
 
 /* The values of "batch 1-10" are those at batch 10. */
-static void take_end_of_range(struct reader *reader, struct tfev_field *field)
+static void take_end_of_range(struct reader *reader, struct tfev_line_field *field)
 {
-	struct tfev_field *start = field - 1;
+	struct tfev_line_field *start = field - 1;
 	struct tfev_name unit = tfev_name_after(reader->tokens, field->token);
 
 	if (tfev_counter_kind_of(unit.text)) {
@@ -194,13 +194,13 @@ static void take_end_of_range(struct reader *reader, struct tfev_field *field)
 		field->name = start->name;
 		field->counter = start->counter;
 	}
-	*start = (struct tfev_field){.token = start->token, .kind = TFEV_FIELD_ARGUMENT};
+	*start = (struct tfev_line_field){.token = start->token, .kind = TFEV_FIELD_ARGUMENT};
 }
 
 /* Whether the number is what a counter introduces, as in "Epoch 3: 0.5" or "cost after step 9 is 0.5". */
-static bool follows_counter(const struct reader *reader, const struct tfev_field *field)
+static bool follows_counter(const struct reader *reader, const struct tfev_line_field *field)
 {
-	const struct tfev_field *first = reader->form->fields.items;
+	const struct tfev_line_field *first = reader->form->fields.items;
 	size_t sign = field->token - 1;
 
 	if (field == first || !field->has_point || field[-1].token + 1 != sign ||
@@ -211,21 +211,21 @@ static bool follows_counter(const struct reader *reader, const struct tfev_field
 }
 
 /* In "loss 200 0.5" and "loss 200: 0.5", the step stands between the name and its value. */
-static bool follows_named_step(const struct reader *reader, const struct tfev_field *field)
+static bool follows_named_step(const struct reader *reader, const struct tfev_line_field *field)
 {
 	if (field == reader->form->fields.items || !field->has_point)
 		return false;
 
-	const struct tfev_field *before = field - 1;
+	const struct tfev_line_field *before = field - 1;
 
 	return before->token + 1 + tfev_token_is(reader->tokens, before->token + 1, ":") == field->token &&
 	       before == reader->form->fields.items && before->naming == TFEV_NAMED_BY_SPACE &&
 	       !before->has_point && tfev_is_plain_score(before->name);
 }
 
-static void take_name_of_step(struct tfev_field *field)
+static void take_name_of_step(struct tfev_line_field *field)
 {
-	struct tfev_field *step = field - 1;
+	struct tfev_line_field *step = field - 1;
 
 	field->naming = step->naming;
 	field->name = step->name;
@@ -233,7 +233,7 @@ static void take_name_of_step(struct tfev_field *field)
 	step->counter = TFEV_MAYBE_STEP;
 }
 
-static void name_loose_number(struct reader *reader, struct tfev_field *field)
+static void name_loose_number(struct reader *reader, struct tfev_line_field *field)
 {
 	const struct tfev_tokens *tokens = reader->tokens;
 	size_t at = field->token;
@@ -258,7 +258,8 @@ static void name_loose_number(struct reader *reader, struct tfev_field *field)
 
 /* In "correct: 98/100 (98%)" the share is the metric that people want. */
 static enum tfev_status name_aside(struct reader *reader, const struct bracket *aside,
-                                   struct tfev_field *field, struct tfev_name name, struct tfev_error *err)
+                                   struct tfev_line_field *field, struct tfev_name name,
+                                   struct tfev_error *err)
 {
 	bool is_share =
 		field[-1].kind == TFEV_FIELD_TOTAL && tfev_str_ends(reader->tokens->items[field->token].text, "%");
@@ -280,7 +281,8 @@ static bool is_argument(const struct bracket *bracket, struct tfev_name name)
 	       tfev_counter_kind_of(name.text) != TFEV_SURELY_STEP;
 }
 
-static enum tfev_status name_number(struct reader *reader, struct tfev_field *field, struct tfev_error *err)
+static enum tfev_status name_number(struct reader *reader, struct tfev_line_field *field,
+                                    struct tfev_error *err)
 {
 	const struct tfev_tokens *tokens = reader->tokens;
 	struct bracket *bracket = innermost(reader);
@@ -323,7 +325,7 @@ static bool has_point(const struct tfev_token *token)
 
 static enum tfev_status add_number(struct reader *reader, size_t at, struct tfev_error *err)
 {
-	struct tfev_field field = {.token = at, .has_point = has_point(&reader->tokens->items[at])};
+	struct tfev_line_field field = {.token = at, .has_point = has_point(&reader->tokens->items[at])};
 
 	TFEV_TRY(TFEV_APPEND(reader->form->fields, field, err));
 	TFEV_TRY(name_number(reader, &TFEV_LAST(reader->form->fields), err));
@@ -336,7 +338,7 @@ static enum tfev_status add_any_text_value(struct reader *reader, size_t at, str
 {
 	const struct tfev_tokens *tokens = reader->tokens;
 	bool is_quoted = tfev_token_is(tokens, at - 1, "\"'") && tfev_token_joins(tokens, at - 2);
-	struct tfev_field field = {.token = at, .kind = TFEV_FIELD_TEXT};
+	struct tfev_line_field field = {.token = at, .kind = TFEV_FIELD_TEXT};
 
 	if (!is_quoted && !(tfev_token_is(tokens, at - 1, "=") && !tfev_token_is(tokens, at + 1, "=(")))
 		return TFEV_OK;
@@ -367,13 +369,13 @@ static enum tfev_status read_token(struct reader *reader, size_t at, struct tfev
 	return TFEV_OK;
 }
 
-static bool is_named_value(const struct tfev_field *field)
+static bool is_named_value(const struct tfev_line_field *field)
 {
 	return field->kind == TFEV_FIELD_NUMBER && field->naming && !tfev_names_estimate(field->name) &&
 	       !field->is_label && !(field->naming == TFEV_NAMED_AFTER && field->counter);
 }
 
-bool tfev_field_may_be_value(const struct tfev_line_form *form, const struct tfev_field *field)
+bool tfev_field_may_be_value(const struct tfev_line_form *form, const struct tfev_line_field *field)
 {
 	return is_named_value(field) &&
 	       (!form->is_prose || field->naming == TFEV_NAMED_BY_SIGN || tfev_names_metric(field->name));
@@ -406,7 +408,7 @@ static enum tfev_status read_words(struct reader *reader, struct tfev_error *err
 		const struct tfev_token *token = &reader->tokens->items[i];
 
 		if (next_field < form->fields.count && form->fields.items[next_field].token == i) {
-			struct tfev_field *field = &form->fields.items[next_field++];
+			struct tfev_line_field *field = &form->fields.items[next_field++];
 
 			field->phase = phase;
 			field->is_label = !had_value && !field->has_point && !tfev_str_ends(token->text, "%") &&

@@ -7,7 +7,7 @@
 #include "console/tokens.h"
 #include "console/words.h"
 
-struct tfev_field {
+struct tfev_line_field {
 	size_t token; /* An index into the line's tokens. */
 
 	enum tfev_field_kind {
@@ -35,11 +35,11 @@ struct tfev_field {
 };
 
 struct tfev_line_form {
-	TFEV_VEC(struct tfev_field) fields; /* One for each number and each text value, in order. */
-	struct tfev_str lead;               /* The words before the first value that are in no name. */
-	struct tfev_str texts;              /* The text values. */
-	struct tfev_str phase;              /* From the lead, the counters' names and the text values. */
-	size_t loose_words;                 /* Words that are in no name. */
+	TFEV_VEC(struct tfev_line_field) fields; /* One for each number and each text value, in order. */
+	struct tfev_str lead;                    /* The words before the first value that are in no name. */
+	struct tfev_str texts;                   /* The text values. */
+	struct tfev_str phase;                   /* From the lead, the counters' names and the text values. */
+	size_t loose_words;                      /* Words that are in no name. */
 	bool has_bar, is_prose, is_warning;
 };
 
@@ -50,6 +50,6 @@ TFEV_MUST_USE enum tfev_status tfev_read_form(struct tfev_line_form *form, const
                                               struct tfev_error *err);
 
 /* Whether the field has a name that could become a tag. */
-bool tfev_field_may_be_value(const struct tfev_line_form *form, const struct tfev_field *field);
+bool tfev_field_may_be_value(const struct tfev_line_form *form, const struct tfev_line_field *field);
 
 #endif

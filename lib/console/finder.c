@@ -66,7 +66,7 @@ static struct needs find_needs(const struct tfev_shapes *shapes)
 	return needs;
 }
 
-static bool has_use(const struct tfev_shape *shape)
+static bool has_used_field(const struct tfev_shape *shape)
 {
 	for (size_t i = 0; i < shape->form.fields.count && shape->family->is_read; i++)
 		if (shape->quantities[i]->use > TFEV_PART_IGNORED)
@@ -87,7 +87,7 @@ static enum tfev_status add_pattern(struct tfev_finder *finder, struct tfev_shap
 		.under = needed_section(shape),
 	};
 
-	if (!has_use(shape) && !spelling.is_heading)
+	if (!has_used_field(shape) && !spelling.is_heading)
 		return TFEV_OK;
 
 	/* A heading may still turn out to have a counter, or a line with a counter to be a heading. */
@@ -157,7 +157,7 @@ static bool names_most_numbers(const struct tfev_shape *shape)
 	size_t unnamed = 0;
 
 	for (size_t i = 0; i < shape->form.fields.count; i++) {
-		const struct tfev_field *field = &shape->form.fields.items[i];
+		const struct tfev_line_field *field = &shape->form.fields.items[i];
 
 		named += field->naming != TFEV_UNNAMED;
 		unnamed +=

@@ -173,7 +173,7 @@ static struct tfev_name name_in_sentence(const struct tfev_tokens *tokens, size_
 	return (struct tfev_name){0};
 }
 
-bool tfev_is_place_in_source(const struct tfev_tokens *tokens, const struct tfev_field *field,
+bool tfev_is_place_in_source(const struct tfev_tokens *tokens, const struct tfev_line_field *field,
                              struct tfev_name name)
 {
 	size_t at = field->token;
@@ -192,7 +192,7 @@ bool tfev_is_place_in_source(const struct tfev_tokens *tokens, const struct tfev
 	       !tfev_names_label(name.text) && !tfev_names_metric(name.text);
 }
 
-struct tfev_name tfev_name_of_number(const struct tfev_tokens *tokens, const struct tfev_field *field,
+struct tfev_name tfev_name_of_number(const struct tfev_tokens *tokens, const struct tfev_line_field *field,
                                      size_t floor, const bool *is_in_name)
 {
 	static const char *const qualifiers[] = {"of", "on", "for", "over", NULL};

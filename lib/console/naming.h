@@ -22,11 +22,11 @@ struct tfev_name tfev_name_before_counter(const struct tfev_tokens *tokens, size
 
 /* The name before the number; or else a score earlier in its sentence, as in "f1 (micro avg) 0.5".
  * `is_in_name` has an entry for each token. */
-struct tfev_name tfev_name_of_number(const struct tfev_tokens *tokens, const struct tfev_field *field,
+struct tfev_name tfev_name_of_number(const struct tfev_tokens *tokens, const struct tfev_line_field *field,
                                      size_t floor, const bool *is_in_name);
 
 /* Whether the name and the number are such as "(trainer:732)", "core.trainer:732" or "main:train:732". */
-bool tfev_is_place_in_source(const struct tfev_tokens *tokens, const struct tfev_field *field,
+bool tfev_is_place_in_source(const struct tfev_tokens *tokens, const struct tfev_line_field *field,
                              struct tfev_name name);
 
 /* Whether the token is a word such as "is", which joins a name to its value in a sentence. */

@@ -31,7 +31,7 @@ void tfev_finder_describe_steps(const struct tfev_finder *finder, struct tfev_bu
 /* Totals, estimates and the numbers of a logger's prefix are not missed. */
 static bool is_missed(const struct tfev_quantity *quantity)
 {
-	const struct tfev_field *field = quantity->field;
+	const struct tfev_line_field *field = quantity->field;
 
 	if (quantity->use != TFEV_PART_IGNORED || field->kind == TFEV_FIELD_TEXT ||
 	    field->kind == TFEV_FIELD_TOTAL || quantity == quantity->family->progress ||
@@ -48,7 +48,7 @@ enum sort {
 	SORT_COUNT
 };
 
-static enum sort sort_of(const struct tfev_field *field)
+static enum sort sort_of(const struct tfev_line_field *field)
 {
 	if (field->naming)
 		return NAMED;

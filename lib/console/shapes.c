@@ -129,7 +129,7 @@ static enum tfev_status find_shape(struct tfev_shapes *shapes, struct tfev_str l
 static double count_in(const struct tfev_shape *shape, const double *values)
 {
 	for (size_t i = shape->form.fields.count; i-- > 0;) {
-		const struct tfev_field *field = &shape->form.fields.items[i];
+		const struct tfev_line_field *field = &shape->form.fields.items[i];
 
 		if (field->counter || field->has_total || field->is_leading)
 			return values[i];
@@ -170,7 +170,7 @@ static enum tfev_status add_values(struct tfev_shapes *shapes, struct tfev_shape
 
 	TFEV_TRY(TFEV_RESERVE(shapes->values, first + shape->form.fields.count + 1, err));
 	for (size_t i = 0; i < shape->form.fields.count; i++) {
-		const struct tfev_field *field = &shape->form.fields.items[i];
+		const struct tfev_line_field *field = &shape->form.fields.items[i];
 		const struct tfev_printed_number *number = &shapes->tokens.items[field->token].number;
 		bool is_text = field->kind == TFEV_FIELD_TEXT;
 		double factor = !is_text && number->unit && number->unit->family == 'k' ? number->unit->factor : 1;

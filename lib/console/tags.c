@@ -47,7 +47,7 @@ static enum tfev_part_kind choose_use(const struct tfev_families *families,
                                       const struct tfev_quantity *quantity)
 {
 	const struct tfev_family *family = quantity->family;
-	const struct tfev_field *field = quantity->field;
+	const struct tfev_line_field *field = quantity->field;
 
 	if (quantity == family->run)
 		return TFEV_PART_RUN;
