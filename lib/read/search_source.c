@@ -161,7 +161,7 @@ static enum tfev_status add_source(struct tfev_search *search, struct tfev_sourc
 	bool has_changed = true;
 
 	if (news && source->format->family == TFEV_FAMILY_TEXT)
-		TFEV_TRY(tfev_news_file_changed(news, file->path, &has_changed, err));
+		TFEV_TRY(tfev_news_file_changed(news, file->path, file->size, &has_changed, err));
 	if (!has_changed)
 		return TFEV_OK;
 	if (source->format->family == TFEV_FAMILY_TEXT)

@@ -175,9 +175,11 @@ static enum tfev_status wants_run(void *context, struct tfev_str name, bool *wan
 	return conversion->wants_run(conversion->context, name, wants, err);
 }
 
-static enum tfev_status wants_file(void *context, const char *path, bool *wants, struct tfev_error *err)
+static enum tfev_status wants_file(void *context, const char *path, uint64_t size_limit, bool *wants,
+                                   struct tfev_error *err)
 {
-	return tfev_news_file_changed(((struct converter *)context)->conversion->news, path, wants, err);
+	return tfev_news_file_changed(((struct converter *)context)->conversion->news, path, size_limit, wants,
+	                              err);
 }
 
 static void add_scalar(struct converter *converter, struct series *series, double value)

@@ -270,15 +270,20 @@ static enum tfev_status read_store(struct reader *reader, const struct tfev_trac
 	return give_tied(reader, err);
 }
 
-/* In WAL mode a commit changes only the journal. */
-static enum tfev_status find_news(const struct tfev_consumer *consumer, const char *path, bool *has_news,
-                                  struct tfev_error *err)
+/* In WAL mode a commit is written to the "-wal" file, and readers see it only later, when the "-shm" file
+ * lists it. The database itself stays as it is. */
+static enum tfev_status find_news(const struct tfev_consumer *consumer, const struct tfev_tracker_file *file,
+                                  bool *has_news, struct tfev_error *err)
 {
-	char real_path[PATH_MAX], journal[PATH_MAX];
+	static const char *const endings[] = {"-wal", "-shm"};
+	char real_path[PATH_MAX], side_file[PATH_MAX];
+	const char *path = realpath(file->path, real_path) ? real_path : file->path;
 
-	TFEV_TRY(tfev_path_format(journal, err, "%s-wal", realpath(path, real_path) ? real_path : path));
-	TFEV_TRY(tfev_tracker_find_news(consumer, journal, has_news, err));
-	return tfev_tracker_find_news(consumer, path, has_news, err);
+	for (size_t i = 0; i < TFEV_COUNT(endings); i++) {
+		TFEV_TRY(tfev_path_format(side_file, err, "%s%s", path, endings[i]));
+		TFEV_TRY(tfev_tracker_find_news(consumer, side_file, UINT64_MAX, has_news, err));
+	}
+	return tfev_tracker_find_news(consumer, file->path, file->size, has_news, err);
 }
 
 enum tfev_status tfev_mlflow_read_database(struct tfev_mlflow *mlflow, const struct tfev_tracker_file *file,
@@ -287,7 +292,7 @@ enum tfev_status tfev_mlflow_read_database(struct tfev_mlflow *mlflow, const str
 	struct reader reader = {.mlflow = mlflow};
 	bool has_news = false;
 
-	TFEV_TRY(find_news(mlflow->consumer, file->path, &has_news, err));
+	TFEV_TRY(find_news(mlflow->consumer, file, &has_news, err));
 
 	/* MLflow makes the file before its tables. */
 	enum tfev_status status = has_news && file->size ? read_store(&reader, file, err) : TFEV_OK;

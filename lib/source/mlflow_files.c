@@ -405,7 +405,7 @@ static enum tfev_status read_metric(struct reader *reader, const char *path, str
 	bool has_news = false;
 
 	TFEV_TRY(tfev_tracker_run_series(&reader->run, key, &metric.series, err));
-	TFEV_TRY(tfev_tracker_find_news(reader->mlflow->consumer, path, &has_news, err));
+	TFEV_TRY(tfev_tracker_find_news(reader->mlflow->consumer, path, UINT64_MAX, &has_news, err));
 	if (!metric.series->is_wanted || !has_news)
 		return TFEV_OK;
 	metric.batch = tfev_batch_in(metric.room, BATCH_SIZE);

@@ -1,11 +1,19 @@
 #include "source/news.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/file.h"
 
-/* All zero for a file that is absent. */
+/* SQLite changes its files in place, and within one tick of the clock neither size nor time shows that. But
+ * it counts the commits in a header, which ends within so many bytes. */
+#define HEAD_SIZE 48
+
+/* All zero for a file that cannot be opened. */
 struct stamp {
 	uint64_t size, inode;
 	double changed;
+	char head[HEAD_SIZE];
 };
 
 struct known_file {
@@ -14,19 +22,40 @@ struct known_file {
 	bool is_offered;
 };
 
-enum tfev_status tfev_news_file_changed(struct tfev_news *news, const char *path, bool *changed,
-                                        struct tfev_error *err)
+static struct stamp take_stamp(const char *path, uint64_t size_limit)
+{
+	struct stamp stamp = {0};
+	struct stat info;
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd < 0)
+		return stamp;
+	if (fstat(fd, &info) == 0 && pread(fd, stamp.head, HEAD_SIZE, 0) >= 0) {
+		stamp.size = TFEV_MIN((uint64_t)info.st_size, size_limit);
+		stamp.inode = (uint64_t)info.st_ino;
+		stamp.changed = tfev_time_changed(&info);
+	}
+	close(fd);
+	return stamp;
+}
+
+static bool is_same_stamp(const struct stamp *a, const struct stamp *b)
+{
+	return a->size == b->size && a->inode == b->inode && a->changed == b->changed &&
+	       memcmp(a->head, b->head, HEAD_SIZE) == 0;
+}
+
+enum tfev_status tfev_news_file_changed(struct tfev_news *news, const char *path, uint64_t size_limit,
+                                        bool *changed, struct tfev_error *err)
 {
 	struct known_file *file = tfev_map_put(&news->files, tfev_str(path), sizeof *file);
-	struct stamp now = {0};
-	struct stat info;
 
 	if (!file)
 		return tfev_no_memory(err);
-	if (stat(path, &info) == 0)
-		now = (struct stamp){(uint64_t)info.st_size, (uint64_t)info.st_ino, tfev_time_changed(&info)};
-	*changed = !file->was_read || now.size != file->read.size || now.inode != file->read.inode ||
-	           now.changed != file->read.changed;
+
+	struct stamp now = take_stamp(path, size_limit);
+
+	*changed = !file->was_read || !is_same_stamp(&now, &file->read);
 	if (!file->is_offered)
 		file->offered = now;
 	file->is_offered = true;

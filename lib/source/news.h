@@ -21,8 +21,11 @@ struct tfev_news_series {
 	uint64_t first_value_bits;
 };
 
-/* Whether the file is not as it was before the last reading that succeeded. Ask before reading it. */
-TFEV_MUST_USE enum tfev_status tfev_news_file_changed(struct tfev_news *news, const char *path, bool *changed,
+/* Whether the file is not as it was before the last reading that succeeded. Ask before reading it.
+ * A reader that will stop at the size that it found earlier gives that as `size_limit`, so that what was
+ * added since is news the next time; any other gives UINT64_MAX. */
+TFEV_MUST_USE enum tfev_status tfev_news_file_changed(struct tfev_news *news, const char *path,
+                                                      uint64_t size_limit, bool *changed,
                                                       struct tfev_error *err);
 
 /* NULL if memory ran out. */

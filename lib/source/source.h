@@ -65,9 +65,11 @@ struct tfev_consumer {
 	enum tfev_status (*add_damage)(void *context, void *run, const struct tfev_source_damage *damage,
 	                               struct tfev_error *err);
 
-	/* A source that can pass over the points of a run or of a file asks first. Either may be NULL. */
+	/* A source that can pass over the points of a run or of a file asks first. Either may be NULL.
+	 * source/news.h explains `size_limit`. */
 	enum tfev_status (*wants_run)(void *context, struct tfev_str name, bool *wants, struct tfev_error *err);
-	enum tfev_status (*wants_file)(void *context, const char *path, bool *wants, struct tfev_error *err);
+	enum tfev_status (*wants_file)(void *context, const char *path, uint64_t size_limit, bool *wants,
+	                               struct tfev_error *err);
 
 	/* Called between whole rows, before a read of a pipe that may wait. It may be NULL. */
 	enum tfev_status (*before_read)(void *context, struct tfev_stream *stream, struct tfev_error *err);

@@ -74,13 +74,13 @@ void tfev_tracker_run_free(struct tfev_tracker_run *run)
 	tfev_map_free(&run->series);
 }
 
-enum tfev_status tfev_tracker_find_news(const struct tfev_consumer *consumer, const char *path, bool *is_new,
-                                        struct tfev_error *err)
+enum tfev_status tfev_tracker_find_news(const struct tfev_consumer *consumer, const char *path,
+                                        uint64_t size_limit, bool *is_new, struct tfev_error *err)
 {
 	bool is_wanted = true;
 
 	if (consumer->wants_file)
-		TFEV_TRY(consumer->wants_file(consumer->context, path, &is_wanted, err));
+		TFEV_TRY(consumer->wants_file(consumer->context, path, size_limit, &is_wanted, err));
 	*is_new |= is_wanted;
 	return TFEV_OK;
 }

@@ -46,9 +46,10 @@ TFEV_MUST_USE enum tfev_status tfev_tracker_run_damage(const struct tfev_tracker
 void tfev_tracker_run_free(struct tfev_tracker_run *run);
 
 /* Sets *is_new unless the consumer has had all of the file's points in an earlier reading. Never clears it.
- */
+ * source/news.h explains `size_limit`. */
 TFEV_MUST_USE enum tfev_status tfev_tracker_find_news(const struct tfev_consumer *consumer, const char *path,
-                                                      bool *is_new, struct tfev_error *err);
+                                                      uint64_t size_limit, bool *is_new,
+                                                      struct tfev_error *err);
 
 /* Opens one of the source's files, as far as it reached when it was found. Close the stream even after a
  * failure. */

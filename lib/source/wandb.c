@@ -366,7 +366,8 @@ static enum tfev_status read_run(struct reader *reader, struct segment *segments
 	bool has_news = false;
 
 	for (size_t i = 0; i < count; i++)
-		TFEV_TRY(tfev_tracker_find_news(reader->consumer, segments[i].file->path, &has_news, err));
+		TFEV_TRY(tfev_tracker_find_news(reader->consumer, segments[i].file->path, segments[i].file->size,
+		                                &has_news, err));
 	if (!has_news)
 		return TFEV_OK;
 

@@ -5,6 +5,7 @@ import json
 import math
 import os
 import shutil
+import signal
 import sqlite3
 import sys
 from pathlib import Path
@@ -269,6 +270,26 @@ class TestDatabase:
             job.wait_for(f",x,{step},")
             assert "".join(reader.finish().column("step")) in (before, after)
         assert job.stop().column("step") == list("561")
+
+    @pytest.mark.parametrize("mode", ["delete", "wal"])
+    def test_a_commit_that_changes_no_size_or_time_is_followed(self, tfev, database, mode):
+        """As one does that falls into the same tick of the clock as the commit before it."""
+        database.execute(f"PRAGMA journal_mode = {mode}")
+        log(database, *((step, 0, step) for step in range(3)))
+        database.execute("PRAGMA wal_checkpoint(RESTART)")  # From here on, the WAL is overwritten.
+        log(database, (3, 0, 3))
+        before = {path: path.stat() for path in Path("store").iterdir()}
+        job = tfev.start("dump", "store", "--follow", "--interval", 0.2)
+        job.wait_for(",x,3,")
+
+        job.process.send_signal(signal.SIGSTOP)
+        os.waitpid(job.process.pid, os.WUNTRACED)
+        log(database, (4, 0, 4))
+        for path, stat in before.items():
+            assert path.stat().st_size == stat.st_size
+            os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+        job.process.send_signal(signal.SIGCONT)
+        job.wait_for(",x,4,")
 
     @pytest.mark.parametrize(
         ("script", "cause"),

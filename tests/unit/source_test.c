@@ -6,6 +6,7 @@
 #include "ingest/import.h"
 #include "read/catalog.h"
 #include "source/convert.h"
+#include "source/news.h"
 #include "support/check.h"
 
 static enum tfev_status read_everything(struct tfev_source *source, const struct tfev_consumer *consumer,
@@ -110,4 +111,25 @@ TEST(a_source_is_imported_row_by_row)
 	tfev_log_free(&log);
 }
 
-RUN_TESTS(CASE(a_source_is_converted_row_by_row), CASE(a_source_is_imported_row_by_row))
+static bool is_news(struct tfev_news *news, const char *path, uint64_t size_limit)
+{
+	bool has_changed;
+
+	assert_ok(tfev_news_file_changed(news, path, size_limit, &has_changed, &failure));
+	tfev_news_end_reading(news, true);
+	return has_changed;
+}
+
+TEST(what_was_added_between_listing_a_file_and_reading_it_is_news)
+{
+	const char *path = scratch_file("growing", TFEV_STR("listed\nadded\n"));
+	struct tfev_news news = {0};
+
+	assert_true(is_news(&news, path, strlen("listed\n")));
+	assert_true(is_news(&news, path, strlen("listed\nadded\n")));
+	assert_false(is_news(&news, path, strlen("listed\nadded\n")));
+	tfev_news_free(&news);
+}
+
+RUN_TESTS(CASE(a_source_is_converted_row_by_row), CASE(a_source_is_imported_row_by_row),
+          CASE(what_was_added_between_listing_a_file_and_reading_it_is_news))
