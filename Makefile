@@ -2,6 +2,7 @@
 # finds, except those named as in `make WITHOUT='sqlite zstd yaml'`. The other targets:
 #
 #   install, uninstall    honour PREFIX and DESTDIR
+#   static                one self-contained file, build/static/tfev; with ARCH=aarch64, build/static-aarch64/tfev
 #   dist, deb             a source archive of the last commit, and a Debian package, in build/
 #   test                  the library's tests, then the command line's (PYTEST_FLAGS='-k dump' picks some)
 #   sanitize, tsan        the tests under ASan and UBSan; the threaded ones under TSan
@@ -11,7 +12,7 @@
 #
 # tests/tests.mk has the targets of the library's tests and of the fuzzers.
 
-VERSION = 0.1.0
+VERSION = 0.2.0
 BUILD = build
 
 PREFIX ?= /usr/local
@@ -23,7 +24,9 @@ FISHDIR = $(PREFIX)/share/fish/vendor_completions.d
 
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
-PROTOC_C ?= protoc-c
+
+# protobuf-c has its own protoc-c until version 1.4. From 1.5 on, it may have only a plugin for protoc.
+PROTOC_C ?= $(if $(shell command -v protoc-c),protoc-c,protoc)
 
 REQUIRED_PACKAGES = libprotobuf-c zlib libpng libcjson
 
@@ -50,7 +53,7 @@ LIB_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) $(PROTO_SOURCES
 CMD_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c cmd/*/*.c))
 CONFIGURED_SOURCES := $(shell grep -l '<tfev_config.h>' lib/*/*.c)
 
-.PHONY: all clean install uninstall dist deb always
+.PHONY: all static clean install uninstall dist deb always
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -79,6 +82,17 @@ $(CONFIGURED_SOURCES:%.c=$(BUILD)/%.o): $(BUILD)/tfev_config.h
 
 $(BUILD)/tfev_config.h: always
 	@scripts/dev/write-config $@ $(FOUND)
+
+ARCH =
+STATIC = $(BUILD)/static$(ARCH:%=-%)
+STATIC_CC = $(if $(ARCH),$(ARCH)-linux-gnu-gcc,$(CC))
+
+# Setting FOUND makes a missing optional library an error.
+static:
+	scripts/dev/static-libraries $(STATIC)/libraries '$(STATIC_CC)'
+	$(MAKE) all BUILD=$(STATIC) CC='$(STATIC_CC)' FOUND='$(filter-out $(WITHOUT),$(OPTIONAL))' \
+		PKG_CONFIG='env PKG_CONFIG_PATH=$(STATIC)/libraries/pkgconfig:$(PKG_CONFIG_PATH) $(PKG_CONFIG) --static' \
+		LDFLAGS='-static -s $(LDFLAGS)'
 
 clean:
 	$(RM) -r $(BUILD)
