@@ -87,7 +87,8 @@ ARCH =
 STATIC = $(BUILD)/static$(ARCH:%=-%)
 STATIC_CC = $(if $(ARCH),$(ARCH)-linux-gnu-gcc,$(CC))
 
-# Setting FOUND makes a missing optional library an error.
+# Setting FOUND makes a missing optional library an error. The linker's warning about dlopen does no harm: only
+# SQLite's extensions use it, and tfev loads none.
 static:
 	scripts/dev/static-libraries $(STATIC)/libraries '$(STATIC_CC)'
 	$(MAKE) all BUILD=$(STATIC) CC='$(STATIC_CC)' FOUND='$(filter-out $(WITHOUT),$(OPTIONAL))' \

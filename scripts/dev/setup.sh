@@ -2,11 +2,32 @@
 # Set-up shared by scripts/demo, scripts/test and .ci/run, which source this file from the top of the checkout.
 #
 # The want_ functions note what is missing, with the Debian package that has it. install_missing then installs
-# those packages, or names them where there is no apt.
+# those packages with apt. Where it cannot, it names them for the package manager that is there.
 
 missing_things=
 missing_packages=
 optional_packages=
+
+# Debian's names, and the names of the same packages elsewhere. Any other package has one name everywhere, and "-"
+# means that no package is needed.
+package_names() {
+	cat <<-'TABLE'
+		apt-get              dnf                  apk                  brew
+		libc6-dev            glibc-devel          musl-dev             -
+		pkg-config           pkgconf-pkg-config   pkgconf              pkgconf
+		protobuf-c-compiler  protobuf-c-compiler  protobuf-c-compiler  protobuf-c
+		libprotobuf-c-dev    protobuf-c-devel     protobuf-c-dev       protobuf-c
+		zlib1g-dev           zlib-devel           zlib-dev             zlib
+		libpng-dev           libpng-devel         libpng-dev           libpng
+		libcjson-dev         cjson-devel          cjson-dev            cjson
+		libsqlite3-dev       sqlite-devel         sqlite-dev           sqlite
+		libzstd-dev          libzstd-devel        zstd-dev             zstd
+		libyaml-dev          libyaml-devel        yaml-dev             libyaml
+		libcmocka-dev        libcmocka-devel      cmocka-dev           cmocka
+		python3-venv         python3              python3              python
+		time                 time                 time                 gnu-time
+	TABLE
+}
 
 # want THING PACKAGE TEST...
 want() {
@@ -48,11 +69,15 @@ can_compile() {
 	echo '#include <stdio.h>' | ${CC:-cc} -E -
 }
 
+can_compile_protos() {
+	is_on_path protoc-c || { is_on_path protoc && is_on_path protoc-gen-c; }
+}
+
 want_to_build() {
 	want "a C compiler" "gcc libc6-dev" can_compile
 	want_program make
 	want_program pkg-config
-	want_program protoc-c protobuf-c-compiler
+	want "protobuf-c's compiler" protobuf-c-compiler can_compile_protos
 	want_library libprotobuf-c libprotobuf-c-dev
 	want_library zlib zlib1g-dev
 	want_library libpng libpng-dev
@@ -79,6 +104,30 @@ apt_get() {
 	as_root env DEBIAN_FRONTEND=noninteractive apt-get --yes --quiet=2 -o Dpkg::Use-Pty=0 "$@"
 }
 
+package_manager() {
+	for manager in apt-get dnf apk brew; do
+		is_on_path "$manager" && echo "$manager" && return
+	done
+	echo apt-get
+}
+
+# install_command PACKAGE... prints the command that installs these Debian packages, or their like, on this machine.
+install_command() {
+	package_names | awk -v manager="$(package_manager)" -v wanted="$*" '
+		NR == 1 { for (column = 1; $column != manager; column++); }
+		{ names[$1] = $column }
+		END {
+			line = manager (manager == "apk" ? " add" : " install")
+			count = split(wanted, packages)
+			for (i = 1; i <= count; i++) {
+				name = packages[i] in names ? names[packages[i]] : packages[i]
+				if (name != "-" && !listed[name]++)
+					line = line " " name
+			}
+			print line
+		}'
+}
+
 install_missing() {
 	install_required
 	install_optional
@@ -94,7 +143,7 @@ install_optional() {
 	[ -n "$optional_packages" ] || return 0
 	# shellcheck disable=SC2086 # A list of words.
 	{ can_install && install_packages $optional_packages; } ||
-		echo "Going on without these optional libraries (Debian's names):$optional_packages" >&2
+		echo "Going on without some optional libraries. To get them: $(install_command $optional_packages)" >&2
 	optional_packages=''
 }
 
@@ -103,8 +152,9 @@ install_required() {
 	echo "Missing: $missing_things." >&2
 
 	if ! can_install; then
-		echo "Install them and run this again. On Debian or Ubuntu, as root:" >&2
-		echo "    apt-get install$missing_packages" >&2
+		echo "Install them and run this again:" >&2
+		# shellcheck disable=SC2086 # A list of words.
+		echo "    $(install_command $missing_packages $optional_packages)" >&2
 		exit 1
 	fi
 

@@ -48,7 +48,8 @@ class TestSetUp:
     @pytest.fixture(autouse=True)
     def bare_system(self, own_directory):
         Path("bin").mkdir()
-        os.symlink(shutil.which("env"), "bin/env")
+        for program in ["env", "cat", "awk"]:
+            os.symlink(shutil.which(program), f"bin/{program}")
 
     @pytest.mark.parametrize("user, through_sudo", [(0, False), (1000, True)])
     def test_what_is_missing_is_installed_and_named(self, tfev, user, through_sudo):
@@ -72,3 +73,26 @@ class TestSetUp:
     def test_without_apt_it_is_only_named(self, tfev):
         failure = tfev.shell(f"{self.SCRIPT}; install_missing", status=1)
         assert "Missing: absent." in failure.err and "apt-get install its-package" in failure.err
+
+    @pytest.mark.parametrize(
+        "manager, command",
+        [
+            ("dnf", "dnf install its-package protobuf-c-compiler protobuf-c-devel glibc-devel libyaml-devel"),
+            ("apk", "apk add its-package protobuf-c-compiler protobuf-c-dev musl-dev yaml-dev"),
+            ("brew", "brew install its-package protobuf-c libyaml"),
+        ],
+    )
+    def test_another_package_manager_gets_its_own_names_and_is_not_run(self, tfev, manager, command):
+        self.fake(manager, "echo it ran")
+        wants = "want more 'protobuf-c-compiler libprotobuf-c-dev libc6-dev' false"
+        wants += "; want_optional_library yaml libyaml-dev"
+        failure = tfev.shell(f"{self.SCRIPT}; {wants}; install_missing", status=1)
+        assert (failure.err.splitlines()[-1].strip(), failure.out) == (command, "")
+
+    @pytest.mark.parametrize(
+        "programs, status", [("protoc-c", 0), ("protoc protoc-gen-c", 0), ("protoc", 1), ("protoc-gen-c", 1)]
+    )
+    def test_either_compiler_of_protos_will_do(self, tfev, programs, status):
+        for program in programs.split():
+            self.fake(program, "")
+        tfev.shell(f"{self.SCRIPT}; can_compile_protos", status=status)
