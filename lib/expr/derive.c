@@ -21,9 +21,6 @@ static enum tfev_status add_definition(struct tfev_exprs *definitions, const cha
 	if (name.size > TFEV_MAX_TAG || !tfev_utf8_valid(name))
 		return tfev_fail(err, TFEV_USAGE, "a tag must be UTF-8, and within the limit of %zu bytes",
 		                 TFEV_MAX_TAG);
-	for (size_t i = 0; i < definitions->count; i++)
-		if (tfev_str_equal(definitions->items[i].name, name))
-			return tfev_fail(err, TFEV_USAGE, "\"%.*s\" is defined twice", TFEV_FMT(name));
 
 	TFEV_TRY(tfev_exprs_add(definitions, tfev_str(equals + 1), TFEV_EXPR_SERIES, err));
 	TFEV_LAST(*definitions).name = name;

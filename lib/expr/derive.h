@@ -7,7 +7,7 @@
 /* For tfev_query.derive. */
 extern const struct tfev_deriver tfev_expression_deriver;
 
-/* Fails with TFEV_USAGE unless each is a NAME=EXPR with a name of its own. */
+/* Fails with TFEV_USAGE unless each is a NAME=EXPR. */
 TFEV_MUST_USE enum tfev_status tfev_check_definitions(const struct tfev_words *definitions,
                                                       struct tfev_error *err);
 

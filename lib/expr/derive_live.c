@@ -24,6 +24,7 @@ struct output {
 struct tfev_live_derivation {
 	struct tfev_derivation derivation;
 	struct tfev_measured_run run;
+	const struct tfev_run *followed;
 	struct tfev_map inputs; /* From the address of each series to its struct input. */
 	struct output *outputs;
 	bool has_scalars;
@@ -108,7 +109,8 @@ static enum tfev_status meet_series(struct tfev_live_derivation *live, const str
                                     struct input *input, struct tfev_error *err)
 {
 	for (size_t i = 0; i < output_count(live); i++) {
-		if (tfev_str_equal(live->outputs[i].definition->name, point->series->tag))
+		if (live->outputs[i].as_input.live.tag &&
+		    tfev_str_equal(live->outputs[i].definition->name, point->series->tag))
 			return tfev_definition_refuse_name(live->outputs[i].definition, point->run, err);
 		if (uses_tag(live->outputs[i].definition, point->series->tag))
 			start_again(&live->outputs[i]);
@@ -154,6 +156,8 @@ static enum tfev_status give_out(struct tfev_live_derivation *live, struct outpu
 		return TFEV_OK;
 
 	output->given_up_to = (struct tfev_optional_integer){true, points.steps[points.count - 1]};
+	if (!output->as_input.live.tag && tfev_measured_tag_named(&live->run, output->definition->name))
+		return tfev_definition_refuse_name(output->definition, live->followed, err);
 	if (!output->as_input.live.tag)
 		TFEV_TRY(tfev_definition_add_tag(&live->derivation, output->definition, &live->run,
 		                                 &output->as_input.live.tag, err));
@@ -209,6 +213,7 @@ enum tfev_status tfev_derive_live(struct tfev_live_derivation **state, const str
 
 	struct tfev_live_derivation *live = *state;
 
+	live->followed = chunk->run;
 	for (size_t i = 0; i < chunk->rows.count; i++)
 		if (chunk->rows.items[i].group->series)
 			TFEV_TRY(take_row(live, chunk, &chunk->rows.items[i], err));
@@ -228,8 +233,11 @@ void tfev_live_derivation_tell_problems(struct tfev_live_derivation *live, const
 {
 	for (size_t i = 0; i < output_count(live); i++) {
 		struct output *output = &live->outputs[i];
+		bool is_from_elsewhere =
+			!output->as_input.live.tag && tfev_measured_tag_named(&live->run, output->definition->name);
 
-		if (output->latest.has_problem && live->has_scalars && !output->has_told_problem) {
+		if (output->latest.has_problem && live->has_scalars && !is_from_elsewhere &&
+		    !output->has_told_problem) {
 			tfev_note(env, "run %s: --derive %.*s gives no point for now: %s", run->name.data,
 			          TFEV_FMT(output->definition->name), output->latest.message);
 			output->has_told_problem = true;

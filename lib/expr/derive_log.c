@@ -14,6 +14,7 @@ struct shortfall {
 	bool has_points; /* In some other run. */
 	const char *first_run;
 	struct tfev_result cause;
+	struct tfev_result latest; /* For the run at hand. */
 
 	/* Where a condition first met a NaN. */
 	const char *undecided_run;
@@ -150,18 +151,32 @@ static bool has_scalars(const struct tfev_measured_run *run)
 	return false;
 }
 
-/* Many writers leave a run without scalars beside the others, which is not worth a warning. */
-static void record_outcome(struct shortfall *shortfall, const struct tfev_run *run, bool is_empty,
-                           const struct tfev_result *result)
+/* Two kinds of run are not worth a warning: one without scalars, as many writers leave beside the others, and
+ * one that has the tag from elsewhere. A second name for a tag need not be used at all. */
+static void record_outcome(struct shortfall *shortfall, const struct tfev_expr *definition,
+                           const struct tfev_run *run, const struct tfev_measured_run *measured)
 {
-	shortfall->has_points |= !result->has_problem;
+	const struct tfev_result *result = &shortfall->latest;
+	bool has_tag = tfev_measured_tag_named(measured, definition->name) != NULL;
+	bool is_excused = has_tag || !has_scalars(measured);
+
+	shortfall->has_points |= !result->has_problem || (has_tag && definition->root->operation == TFEV_OP_TAG);
 	if (!result->has_problem)
 		return;
-	if (!shortfall->first_run || (shortfall->runs == 0 && !is_empty)) {
+	if (!shortfall->first_run || (shortfall->runs == 0 && !is_excused)) {
 		shortfall->first_run = run->name.data;
 		shortfall->cause = *result;
 	}
-	shortfall->runs += !is_empty;
+	shortfall->runs += !is_excused;
+}
+
+/* A run that has the tag keeps it, provided that the definition is meant for other runs. */
+static enum tfev_status keep_own_tag(struct log_deriver *deriver, const struct tfev_expr *definition,
+                                     const struct tfev_run *run, struct tfev_measured_run *measured,
+                                     struct tfev_result *result, struct tfev_error *err)
+{
+	TFEV_TRY(tfev_definition_open(definition, measured, &deriver->reader, result, err));
+	return result->is_missing ? TFEV_OK : tfev_definition_refuse_name(definition, run, err);
 }
 
 static enum tfev_status derive_series(struct log_deriver *deriver, size_t index, const struct tfev_run *run,
@@ -179,9 +194,9 @@ static enum tfev_status derive_series(struct log_deriver *deriver, size_t index,
 	if (!tfev_measured_tag_named(measured, definition->name))
 		status = add_series(deriver, definition, measured, &curve, &result, err);
 	else if (!deriver->is_baseline)
-		status = tfev_definition_refuse_name(definition, run, err);
+		status = keep_own_tag(deriver, definition, run, measured, &result, err);
 
-	record_outcome(shortfall, run, !has_scalars(measured), &result);
+	shortfall->latest = result;
 	if (deriver->undecided_step.given && !shortfall->undecided_run) {
 		shortfall->undecided_run = run->name.data;
 		shortfall->undecided_step = deriver->undecided_step.value;
@@ -202,6 +217,8 @@ static enum tfev_status derive_run(void *context, const struct tfev_run *run,
 	for (size_t i = 0; i < deriver->derivation.definitions.count; i++)
 		TFEV_TRY(derive_series(deriver, i, run, measured, err));
 	file->size = deriver->written - file->start;
+	for (size_t i = 0; i < deriver->derivation.definitions.count; i++)
+		record_outcome(&deriver->shortfalls[i], &deriver->derivation.definitions.items[i], run, measured);
 	return TFEV_OK;
 }
 

@@ -186,7 +186,7 @@ def test_one_warning_for_the_runs_that_lack_a_tag(tfev):
         (["x=1 + 2"], 2, "expected a series"),
         (["x=exp(loss"], 2, '")"'),
         (["x=baseline(loss)"], 2, "baseline"),
-        (["x=loss", "--derive", "x=acc"], 2, "twice"),
+        (["x=loss", "--derive", "x=acc"], 3, "already has a tag"),
         (["x=* + 1"], 2, 'matches "acc" and "loss"'),
         (["acc=loss"], 3, "already has a tag"),
     ],
@@ -257,3 +257,39 @@ def test_a_nan_is_no_threshold_reached(tfev):
         "FAIL derive: --derive low is undecided in run ., as it meets a NaN at step 2"
     ]
     tfev("check", "log", "--derive=low=loss < 5", "-e", "first_step(low) == 1", "--steps", ":1")
+
+
+class TestOneNameForSeveralTags:
+    NAMES = ("--derive=acc=val_acc", "--derive=acc=percent / 100")
+
+    @pytest.fixture(autouse=True)
+    def runs(self):
+        write("log/a", acc=[0.5])
+        write("log/b", val_acc=[0.25])
+        write("log/c", percent=[75])
+
+    def test_each_run_gets_it_in_its_own_way(self, tfev):
+        result = tfev("compare", "log", *self.NAMES, "-e", "acc", "-f", "csv")
+        assert (result.column("acc"), result.err) == (["0.5", "0.25", "0.75"], "")
+
+    def test_only_a_run_without_any_gets_a_warning(self, tfev):
+        assert "no point in 1 of 3 runs, such as c" in tfev("dump", "log", self.NAMES[0]).err
+
+    @pytest.mark.parametrize("sides", ["ab", "ba"])
+    def test_either_side_of_a_diff_may_need_it(self, tfev, sides):
+        logs = [f"log/{side}" for side in sides]
+        result = tfev("diff", *logs, self.NAMES[0], "-t", "acc", "--atol", 0.25)
+        assert result.out + result.err == ""
+
+    def test_a_calculation_that_no_run_uses_fails_a_gate(self, tfev):
+        assert "derive" in tfev("check", "log/a", "--derive", "acc=ac * 2", "-e", "acc < 1", status=1).out
+
+    @pytest.mark.parametrize(("run", "value"), [("a", "0.5"), ("b", "0.25"), ("c", "0.75")])
+    def test_following(self, tfev, run, value):
+        data = ev.files(f"log/{run}")[0].read_bytes()
+        result = tfev("dump", "-", "--follow", *self.NAMES, "-t", "acc", stdin=data)
+        assert (result.column("value"), result.err) == ([value], "")
+
+    def test_following_refuses_two_ways(self, tfev):
+        data = ev.frame(ev.scalar("val_acc", 1), ev.scalar("acc", 1))
+        assert "already has" in tfev("dump", "-", "--follow", *self.NAMES, stdin=data, status=3).err
