@@ -8,6 +8,7 @@ struct tfev_phase {
 	struct tfev_env env; /* The env to hand to the work. It passes remarks on to `outer`. */
 	struct tfev_env *outer;
 	unsigned first, count, total;
+	const char *subject; /* Unless NULL, the place for remarks that name none. */
 };
 
 /* An env for `count` of `total` phases, after the `first` that are done. */

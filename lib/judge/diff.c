@@ -12,9 +12,10 @@ struct differ {
 	struct tfev_log log;
 	struct tfev_map baseline; /* From its runs to maps, sorted, from tags to struct baseline_series. */
 	struct tfev_scratch scratch;
-	struct tfev_map paired; /* The addresses of the baseline's runs that were used. */
-	bool pairs_by_name;     /* Some run of the log has the name of a run of the baseline. */
-	uint64_t common;        /* Steps that were compared. */
+	struct tfev_map paired;   /* The addresses of the baseline's runs that were used. */
+	bool pairs_by_name;       /* Some run of the log has the name of a run of the baseline. */
+	uint64_t common;          /* Steps that were compared. */
+	bool needs_interpolation; /* Some tag failed for points that lie between those of the other side. */
 };
 
 struct baseline_series {
@@ -152,6 +153,7 @@ static enum tfev_status judge_baseline_tags(struct differ *differ, struct tfev_f
 			TFEV_TRY(
 				tfev_diff_side_judge(&ours->side, differ->options, "log", finding, differ->verdict, err));
 			differ->common += ours->diff.common.count;
+			differ->needs_interpolation |= ours->diff.has_gaps;
 			TFEV_TRY(tfev_series_diff_judge(&ours->diff, finding, differ->verdict, err));
 		} else if (theirs->curve.count) {
 			TFEV_TRY(tfev_verdict_fail(differ->verdict, finding, err, "missing from the log"));
@@ -303,8 +305,13 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 		differ->log.runs.items[kept++] = differ->log.runs.items[i];
 	differ->log.runs.count = kept;
 	phase.first++;
+	phase.subject = "the log";
 	scan.visitor = &comparing;
 	TFEV_TRY(tfev_scan_log(&scan, &differ->log, err));
+	if (differ->needs_interpolation)
+		tfev_note(
+			env,
+			"if the two sides were logged at different spacings, --align interp compares between the points");
 
 	if (differ->common || tfev_verdict_is_no(differ->verdict) || (kept == 0 && differ->log.runs_matched))
 		return TFEV_OK;

@@ -35,7 +35,9 @@ static enum tfev_status check_settings(const struct tfev_words *settings, const 
 		if (are_numbers ? !(tfev_parse_double(value, &number) && number >= 0)
 		                : tfev_str_index(value, tfev_worse_names) < 0)
 			return tfev_fail(err, TFEV_USAGE, "%s: \"%.*s\" is not %s", option, TFEV_FMT(value),
-			                 are_numbers ? "a number of 0 or more" : "higher or lower");
+			                 !are_numbers                ? "higher or lower"
+			                 : tfev_str_ends(value, "%") ? "a plain number; for 5%, write --rtol 0.05"
+			                                             : "a number of 0 or more");
 	}
 	return TFEV_OK;
 }
@@ -220,6 +222,13 @@ static TFEV_INLINE enum tfev_status advance_to(struct tfev_series_diff *diff, co
 	return TFEV_END;
 }
 
+/* Whether several steps fail because only one side has them. */
+static bool has_unpaired(const struct tfev_series_diff *diff)
+{
+	return (diff->only_in_baseline.count > 1 && !diff->options->allow_missing) ||
+	       (diff->only_in_log.count > 1 && !diff->options->allow_extra);
+}
+
 static enum tfev_status add_exactly(struct tfev_series_diff *diff, const struct tfev_batch *points,
                                     struct tfev_error *err)
 {
@@ -231,10 +240,12 @@ static enum tfev_status add_exactly(struct tfev_series_diff *diff, const struct 
 		TFEV_TRY(tfev_end_is_ok(status));
 		if (skips_step(diff))
 			continue;
-		if (status == TFEV_OK)
+		if (status == TFEV_OK) {
+			diff->has_gaps |= has_unpaired(diff);
 			compare_step(diff, ours, theirs.value);
-		else
+		} else {
 			count_step(&diff->only_in_log, ours);
+		}
 	}
 	return TFEV_OK;
 }

@@ -74,6 +74,7 @@ struct tfev_series_diff {
 	struct tfev_number value, baseline_value; /* At the first diverging step. */
 	double largest;                           /* Of the differences. */
 	int64_t largest_step;
+	bool has_gaps; /* Steps fail for being on one side only, and a common step follows them. */
 };
 
 /* Fails with TFEV_USAGE if a tolerance is malformed. */

@@ -1,5 +1,7 @@
 #include "read/baseline.h"
 
+#include "base/phase.h"
+
 enum tfev_status tfev_baseline_open(struct tfev_open_logs *logs, const struct tfev_query *query,
                                     const char *path, struct tfev_env *env, struct tfev_error *err)
 {
@@ -31,10 +33,14 @@ enum tfev_status tfev_baseline_scan(struct tfev_scan *scan, const char *path, st
 {
 	struct tfev_open_logs own = {0};
 	struct tfev_open_logs *logs = scan->query->kept_open ? scan->query->kept_open : &own;
+	struct tfev_phase phase = tfev_phase(scan->env, 0, 1, 1);
 	enum tfev_status status = tfev_baseline_open(logs, scan->query, path, scan->env, err);
 
+	phase.subject = "the baseline";
+	scan->env = &phase.env;
 	if (status == TFEV_OK)
 		status = tfev_scan_log(scan, &logs->baseline, err);
+	scan->env = phase.outer;
 	tfev_open_logs_free(&own);
 	return status;
 }

@@ -170,3 +170,21 @@ def test_skipped_points_count_in_the_smoothing_of_interpolated_ones(tfev):
     expected = smoothed(ours, 0.5)[1], smoothed(np.interp(steps, steps[::2], theirs), 0.5)[1]
     options = ["--align", "interp", "--smooth", "0.5", "--skip-first", "1"]
     assert failures(tfev, *options, keys=("value", "baseline")) == [pytest.approx(expected)]
+
+
+@pytest.mark.parametrize(("operands", "side"), [("early whole", "log"), ("whole early", "baseline")])
+def test_diff_says_which_side_has_points_without_x(tfev, operands, side):
+    ev.write("whole", *ev.series("loss", [2, 1], 1), *ev.series("tokens", [10, 20], 1))
+    ev.write("early", *ev.series("loss", [3, 2, 1]), *ev.series("tokens", [10, 20], 1))
+    assert f"the {side}: --x: left out 1 point" in tfev("diff", *operands.split(), "--x", "tokens").err
+
+
+@pytest.mark.parametrize(
+    ("steps", "options", "is_suggested"),
+    [(range(0, 7, 2), [], True), (range(3), [], False), (range(0, 7, 2), ["--allow-missing"], False)],
+)
+def test_diff_suggests_interpolation_for_other_spacings(tfev, steps, options, is_suggested):
+    ev.write("golden", *ev.series("loss", [1] * 7))
+    ev.write("new", *(ev.scalar("loss", 1, step) for step in steps))
+    result = tfev("diff", "new", "golden", *options, status=0 if options else 1)
+    assert ("--align interp" in result.err) == is_suggested
