@@ -351,8 +351,29 @@ static enum tfev_status name_first_offender(const struct tfev_evaluator *evaluat
 	return TFEV_OK;
 }
 
+static enum tfev_status list_later_offenders(const struct tfev_evaluator *evaluator,
+                                             const struct comparison *comparison,
+                                             const struct tfev_result *result, struct tfev_later_steps *later)
+{
+	const struct tfev_node *node = comparison->operands[0];
+	struct tfev_limit limit = {comparison->operation, tfev_as_seen(result->limit), false};
+
+	if (result->has_problem || !result->limit.type || tfev_result_is_true(result))
+		return TFEV_OK;
+	if (has_offenders(evaluator, comparison, false))
+		return tfev_list_later_steps(evaluator, node, &limit, later);
+
+	bool counts_too_many = node->operation == TFEV_OP_SERIES_STATISTIC && node->function == TFEV_FN_COUNT &&
+	                       tfev_is_condition(node->left) &&
+	                       tfev_number_compare(result->value, result->limit) >= 0;
+
+	return counts_too_many ? tfev_list_later_steps(evaluator, node, NULL, later) : TFEV_OK;
+}
+
+/* `later` may be NULL. */
 static enum tfev_status evaluate_comparison(const struct tfev_evaluator *evaluator,
-                                            const struct tfev_node *node, struct tfev_result *result)
+                                            const struct tfev_node *node, struct tfev_result *result,
+                                            struct tfev_later_steps *later)
 {
 	struct comparison comparison = {.operation = node->operation, .operands = {node->left, node->right}};
 	const struct tfev_result *sides = comparison.sides;
@@ -376,6 +397,8 @@ static enum tfev_status evaluate_comparison(const struct tfev_evaluator *evaluat
 	result->number = result->has_problem ? (struct tfev_number){.type = TFEV_NO_NUMBER}
 	                                     : tfev_integer(tfev_order_holds(comparison.operation, order));
 	TFEV_TRY(name_first_offender(evaluator, &comparison, result));
+	if (later)
+		TFEV_TRY(list_later_offenders(evaluator, &comparison, result, later));
 	return describe_comparison(evaluator, &comparison, result);
 }
 
@@ -436,7 +459,7 @@ static enum tfev_status evaluate(const struct tfev_evaluator *evaluator, const s
 	case TFEV_OP_OR:
 		return evaluate_junction(evaluator, node, result);
 	default:
-		return tfev_is_condition(node) ? evaluate_comparison(evaluator, node, result)
+		return tfev_is_condition(node) ? evaluate_comparison(evaluator, node, result, NULL)
 		                               : evaluate_arithmetic(evaluator, node, result);
 	}
 }
@@ -447,6 +470,16 @@ enum tfev_status tfev_evaluate(const struct tfev_binding *binding, const struct 
 	struct tfev_evaluator evaluator = {.binding = binding, .run = binding->scope->run, .err = err};
 
 	return evaluate(&evaluator, node, result);
+}
+
+enum tfev_status tfev_evaluate_with_steps(const struct tfev_binding *binding, const struct tfev_node *node,
+                                          struct tfev_result *result, struct tfev_later_steps *later,
+                                          struct tfev_error *err)
+{
+	struct tfev_evaluator evaluator = {.binding = binding, .run = binding->scope->run, .err = err};
+
+	return tfev_is_comparison(node) ? evaluate_comparison(&evaluator, node, result, later)
+	                                : evaluate(&evaluator, node, result);
 }
 
 enum tfev_status tfev_evaluate_leniently(const struct tfev_binding *binding, struct tfev_result *result,

@@ -62,6 +62,20 @@ struct tfev_result {
 TFEV_MUST_USE enum tfev_status tfev_evaluate(const struct tfev_binding *binding, const struct tfev_node *node,
                                              struct tfev_result *result, struct tfev_error *err);
 
+#define TFEV_LATER_STEPS 20 /* More marks would hide a curve. */
+
+/* Some steps that are to blame for a failure, after the one that the result names. */
+struct tfev_later_steps {
+	int64_t items[TFEV_LATER_STEPS];
+	size_t count;
+};
+
+/* As tfev_evaluate. If the node is a comparison that fails because of single points, as "count(a > 1) < 3"
+ * and "max(a - b) < 1" can, it also fills `later`, which starts zeroed. */
+TFEV_MUST_USE enum tfev_status
+tfev_evaluate_with_steps(const struct tfev_binding *binding, const struct tfev_node *node,
+                         struct tfev_result *result, struct tfev_later_steps *later, struct tfev_error *err);
+
 /* For a caller that is no gate: a side that decides an "and" or an "or" hides a problem on the other, so the
  * result tells of the point that decided it. */
 TFEV_MUST_USE enum tfev_status tfev_evaluate_leniently(const struct tfev_binding *binding,

@@ -60,4 +60,11 @@ TFEV_MUST_USE enum tfev_status tfev_evaluate_series_statistic(const struct tfev_
                                                               const struct tfev_limit *limit,
                                                               struct tfev_result *result);
 
+/* Lists the steps after the first at which the statistic's window has a point that compares so with the
+ * limit. Without a limit, those are the steps at which the statistic's condition holds. */
+TFEV_MUST_USE enum tfev_status tfev_list_later_steps(const struct tfev_evaluator *evaluator,
+                                                     const struct tfev_node *node,
+                                                     const struct tfev_limit *limit,
+                                                     struct tfev_later_steps *later);
+
 #endif

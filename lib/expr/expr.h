@@ -143,6 +143,11 @@ static inline bool tfev_is_condition(const struct tfev_node *node)
 	return node->operation >= TFEV_OP_LESS_OR_EQUAL;
 }
 
+static inline bool tfev_is_comparison(const struct tfev_node *node)
+{
+	return node->operation >= TFEV_OP_LESS_OR_EQUAL && node->operation <= TFEV_OP_GREATER;
+}
+
 static inline bool tfev_is_series_function(const struct tfev_node *node)
 {
 	return node->operation >= TFEV_OP_DELTA && node->operation <= TFEV_OP_ELAPSED;

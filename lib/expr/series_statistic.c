@@ -141,14 +141,13 @@ static enum tfev_status conclude(const struct job *job, struct tfev_series_reade
 	return TFEV_OK;
 }
 
-static enum tfev_status compute(struct job *job, const struct tfev_node *node)
+static enum tfev_status compute(struct job *job, const struct tfev_node *node, enum tfev_function function)
 {
 	const struct tfev_result *result = job->result;
 
 	TFEV_TRY(tfev_series_reader_open(job->evaluator, node->left, &job->reader, job->result));
 	TFEV_TRY(tfev_resolve_arguments(job->evaluator, node, &job->resolved, job->result));
-	if (job->limit)
-		job->resolved.function = TFEV_FN_FIRST_STEP;
+	job->resolved.function = function;
 	job->aggregate = (struct tfev_aggregate){.node = &job->resolved,
 	                                         .filters = job->limit || tfev_is_condition(node->left)};
 
@@ -189,7 +188,41 @@ enum tfev_status tfev_evaluate_series_statistic(const struct tfev_evaluator *eva
 	enum tfev_status status = limit ? TFEV_END : go_on_from_kept(&job, node);
 
 	if (status == TFEV_END)
-		status = compute(&job, node);
+		status = compute(&job, node, limit ? TFEV_FN_FIRST_STEP : node->function);
+	tfev_aggregate_reset(&job.aggregate);
+	tfev_series_reader_close(job.reader);
+	return status;
+}
+
+/* A window is one stretch of steps. So the points that were counted in it are the first so many from the step
+ * of the first. */
+static enum tfev_status list_counted_steps(struct job *job, struct tfev_later_steps *later)
+{
+	int64_t first = job->result->step.integer;
+	uint64_t wanted = TFEV_MIN(job->result->number.natural - 1, TFEV_LATER_STEPS);
+	struct tfev_batch points = {.count = 1};
+
+	tfev_series_reader_rewind(job->reader);
+	while (points.count && later->count < wanted) {
+		TFEV_TRY(tfev_series_reader_next(job->reader, &points, job->result, job->evaluator->err));
+		if (job->limit)
+			keep_offenders(job->limit, &points);
+		for (size_t i = 0; i < points.count && later->count < wanted; i++)
+			if (points.values[i].type && points.steps[i] > first)
+				later->items[later->count++] = points.steps[i];
+	}
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_list_later_steps(const struct tfev_evaluator *evaluator, const struct tfev_node *node,
+                                       const struct tfev_limit *limit, struct tfev_later_steps *later)
+{
+	struct tfev_result counted = {0};
+	struct job job = {.evaluator = evaluator, .limit = limit, .result = &counted};
+	enum tfev_status status = compute(&job, node, TFEV_FN_COUNT);
+
+	if (status == TFEV_OK && !counted.has_problem && counted.step.type)
+		status = list_counted_steps(&job, later);
 	tfev_aggregate_reset(&job.aggregate);
 	tfev_series_reader_close(job.reader);
 	return status;

@@ -40,11 +40,6 @@ static bool is_repeat(const struct tfev_result *result, const struct tfev_result
 	       tfev_str_equal(result->unusable, before->unusable) && tfev_str_equal(result->tag, before->tag);
 }
 
-static bool is_comparison(const struct tfev_node *node)
-{
-	return node->operation >= TFEV_OP_LESS_OR_EQUAL && node->operation <= TFEV_OP_GREATER;
-}
-
 /* Whether the node is the tag as a series, or a statistic of just that. */
 static bool is_about(const struct tfev_node *node, const struct tfev_binding *binding, struct tfev_str tag)
 {
@@ -72,7 +67,7 @@ static struct tfev_finding_marks marks_of(const struct tfev_node *part, const st
 {
 	struct tfev_finding_marks marks = {0};
 
-	if (!is_comparison(part))
+	if (!tfev_is_comparison(part))
 		return marks;
 
 	/* A result is about the left side of a comparison, unless that is a mere number. */
@@ -84,7 +79,7 @@ static struct tfev_finding_marks marks_of(const struct tfev_node *part, const st
 		marks.limit = result->limit;
 	if (is_about(side, binding, result->tag) && gives_average(side->function))
 		marks.value = result->value;
-	if (series && is_comparison(series) && series->left->operation == TFEV_OP_TAG &&
+	if (series && tfev_is_comparison(series) && series->left->operation == TFEV_OP_TAG &&
 	    is_about(series->left, binding, result->tag) && series->right->operation == TFEV_OP_NUMBER)
 		marks.limit = series->right->number;
 	return marks;
@@ -106,8 +101,9 @@ static enum tfev_status judge_binding(void *context, const struct tfev_binding *
 {
 	struct judge *judge = context;
 	struct tfev_result result;
+	struct tfev_later_steps later = {0};
 
-	TFEV_TRY(tfev_evaluate(binding, judge->part, &result, err));
+	TFEV_TRY(tfev_evaluate_with_steps(binding, judge->part, &result, &later, err));
 
 	struct tfev_finding finding = {.run = judge->run,
 	                               .rule = binding->expr->name,
@@ -124,6 +120,8 @@ static enum tfev_status judge_binding(void *context, const struct tfev_binding *
 	if (is_repeat(&result, &judge->last_failure))
 		return TFEV_OK;
 	judge->last_failure = result;
+	finding.marks.later_steps = later.items;
+	finding.marks.later_step_count = later.count;
 	return tfev_verdict_fail(judge->verdict, finding, err, "%s", result.message);
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/match.h"
+#include "expr/evaluate.h"
 
 #define LOSSES "*[Ll][Oo][Ss][Ss]*"
 #define LOSS_SCALES "*[Ll][Oo][Ss][Ss]?[Ss][Cc][Aa][Ll]*" /* Of mixed precision, which doubles by design. */
@@ -13,7 +14,6 @@
 #define MAD_TO_SIGMA 1.4826 /* For normal noise. */
 #define LEAST_SPREAD 0.01   /* Of the median, so that a nearly constant curve may still wobble. */
 #define RISE_TO_SPREAD 0.4  /* Skewed noise, such as the loss of small batches has, outruns its MAD. */
-#define LATER_SPIKES 20     /* So many after the first are marked on a chart. */
 #define PLATEAU_PARTS 5
 #define PLATEAU_GAIN 0.01
 
@@ -69,7 +69,7 @@ static enum tfev_status judge_spikes(const struct tfev_batch *curve, const struc
 {
 	size_t size = spike_window(options);
 	uint64_t spikes = 0;
-	int64_t later_steps[LATER_SPIKES];
+	int64_t later_steps[TFEV_LATER_STEPS];
 	double *window = tfev_calloc(TFEV_MIN(size, curve->count), sizeof *window);
 
 	if (!window)
@@ -83,7 +83,7 @@ static enum tfev_status judge_spikes(const struct tfev_batch *curve, const struc
 			finding.step = tfev_integer(curve->steps[i]);
 			finding.value = curve->values[i];
 			finding.limit = tfev_float((float)turned(options, limit));
-		} else if (finding.marks.later_step_count < LATER_SPIKES) {
+		} else if (finding.marks.later_step_count < TFEV_LATER_STEPS) {
 			later_steps[finding.marks.later_step_count++] = curve->steps[i];
 		}
 	}
