@@ -69,8 +69,13 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	ARGS *args = parsed;
 	size_t logs = cli->operands_before_dashes;
 
-	if (logs == 0 || logs == cli->operands.count)
-		return tfev_fail(err, TFEV_USAGE, "watch needs a LOG, then --, then the command");
+	if (logs == 0 || logs == cli->operands.count) {
+		tfev_error_set(err, "watch needs a LOG, then --, then the command");
+		if (!args->watch.when)
+			tfev_error_hint(
+				err, "to just look at a running job, use `tfev plot --follow` or `tfev dump --follow`");
+		return TFEV_USAGE;
+	}
 	TFEV_TRY(TFEV_APPEND(cli->operands, NULL, err));
 
 	struct action action = {cli, args, cli->operands.items + logs};
@@ -91,7 +96,7 @@ const struct cli_command cmd_watch = {
 	.name = "watch",
 	.summary = "run a command at new steps, or when a condition turns true",
 	.operands = "LOG... -- COMMAND [ARG...]",
-	.least_operands = 2,
+	.least_operands = 1,
 	.examples = "tfev watch runs/a --when 'nonfinite(loss) > 0' --once -- scancel 1234\n"
 				"tfev watch runs/a --every 1000 -- ./evaluate.sh\n",
 	.options = options,

@@ -5,6 +5,7 @@
 #include "expr/evaluate.h"
 #include "expr/live_tag.h"
 #include "read/follow.h"
+#include "read/inherit.h"
 
 /* The condition is evaluated after each new point, so that a moment's truth is not missed. After a flood of
  * points that would take too long, and it waits for the end of the look. */
@@ -302,6 +303,34 @@ static void warn_if_in_future(const struct watcher *watcher, struct series_state
 	            tfev_show_time(point->item->wall_time).text);
 }
 
+static enum tfev_status take_own_hparams(const struct watcher *watcher, struct watched_run *run,
+                                         const struct tfev_point *point, struct tfev_error *err)
+{
+	if (point->series->kind != TFEV_HPARAMS)
+		return TFEV_OK;
+	if (run->measured.inherits_hparams)
+		tfev_map_free(&run->measured.hparams);
+	run->measured.inherits_hparams = false;
+	run->has_news = true;
+	return tfev_point_hparams(point, &run->measured.hparams, watcher->env, err);
+}
+
+/* A relative may get its hparams at any time: PyTorch's add_hparams usually comes when training has ended. */
+static enum tfev_status inherit_hparams(void *context, const struct tfev_run *found, struct tfev_error *err)
+{
+	struct watched_run *run = tfev_map_find(&((struct watcher *)context)->runs, found->name);
+
+	if (!run || run->measured.inherits_hparams)
+		return TFEV_OK;
+
+	bool has_own = run->measured.hparams.count > 0;
+
+	TFEV_TRY(tfev_inherit_hparams(found, &run->measured.hparams, err));
+	run->measured.inherits_hparams = !has_own && run->measured.hparams.count;
+	run->has_news |= run->measured.inherits_hparams;
+	return TFEV_OK;
+}
+
 static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
 {
 	struct watcher *watcher = context;
@@ -309,7 +338,7 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 
 	if (!state->run)
 		TFEV_TRY(meet_series(watcher, point, state, err));
-	TFEV_TRY(tfev_point_hparams(point, &state->run->measured.hparams, watcher->env, err));
+	TFEV_TRY(take_own_hparams(watcher, state->run, point, err));
 	if (tfev_purges(watcher->measurer.scan.overlap, point->item))
 		for (size_t i = 0; i < state->run->named.count; i++)
 			TFEV_TRY(update_series(watcher, state->run->named.items[i], point->item, err));
@@ -382,6 +411,11 @@ static bool uses_age(const struct tfev_node *node)
 	return node && (node->function == TFEV_FN_AGE || uses_age(node->left) || uses_age(node->right));
 }
 
+static bool uses_hparam(const struct tfev_node *node)
+{
+	return node && (node->operation == TFEV_OP_HPARAM || uses_hparam(node->left) || uses_hparam(node->right));
+}
+
 static enum tfev_status read_condition(struct watcher *watcher, struct tfev_error *err)
 {
 	TFEV_TRY(tfev_exprs_add(&watcher->condition, tfev_str(watcher->options->when), TFEV_EXPR_CONDITION, err));
@@ -414,6 +448,8 @@ static enum tfev_status watch(struct watcher *watcher, struct tfev_error *err)
 	                         .visitor = &visitor,
 	                         .context = watcher,
 	                         .env = watcher->env};
+	struct tfev_follow_options following = {
+		.interval = options->interval.value, .idle = end_look, .sight_changed = note_sight};
 
 	if (options->when)
 		TFEV_TRY(read_condition(watcher, err));
@@ -424,8 +460,9 @@ static enum tfev_status watch(struct watcher *watcher, struct tfev_error *err)
 	watcher->is_caught_up = tfev_is_dash(options->query.logs.items[0]);
 	if (watcher->is_caught_up && options->before)
 		TFEV_TRY(watcher->each(watcher->context, &(struct tfev_trigger){.reason = "before"}, err));
-	return tfev_follow(&scan, &(struct tfev_follow_options){options->interval.value, end_look, note_sight},
-	                   err);
+	if (options->when && uses_hparam(watcher->condition.items->root))
+		following.run_was_read = inherit_hparams;
+	return tfev_follow(&scan, &following, err);
 }
 
 static void free_run(struct watched_run *run)

@@ -332,7 +332,9 @@ static enum tfev_status look_at_run(struct follower *follower, const struct tfev
 	}
 	if (run->derivation)
 		follower->scan->query->derive.deriver->tell_problems(run->derivation, &run->run, follower->scan->env);
-	return TFEV_OK;
+	return follower->options.run_was_read
+	           ? follower->options.run_was_read(follower->scan->context, found, err)
+	           : TFEV_OK;
 }
 
 static void tell_of_sight(struct follower *follower)

@@ -16,6 +16,10 @@ struct tfev_follow_options {
 	/* Unless NULL, called when a file that was read earlier can no longer be read, so that its run may have
 	 * points that are not seen; and again when all of the run's files can be read. */
 	void (*sight_changed)(void *context, struct tfev_str run, bool is_in_sight);
+
+	/* Unless NULL, called in each look when a run has been read. The run has its place in the log's tree, and
+	 * is valid only during the call. */
+	enum tfev_status (*run_was_read)(void *context, const struct tfev_run *run, struct tfev_error *err);
 };
 
 /* Runs until a callback gives TFEV_END, something fails, or a pipe that is the only input ends. Only the last

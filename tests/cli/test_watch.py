@@ -252,3 +252,22 @@ class TestCommand:
     )
     def test_mistakes_show_at_once(self, tfev, path, words, status):
         tfev("watch", *words, status=status)
+
+
+class TestInheritedHparams:
+    WHEN = ("--when", "loss > hparam(limit)")
+
+    def test_from_a_child_that_comes_later(self, tfev):
+        ev.write("log", *ev.series("loss", [5]))
+        watcher = Watcher(tfev, *self.WHEN)
+        ev.write("log/1798166200.25", ev.event(ev.hparams({"limit": 2})))
+        watcher.fires("when:.:loss:0:5")
+
+    def test_from_an_ancestor_until_the_run_has_its_own(self, tfev):
+        ev.write("log", ev.event(ev.hparams({"limit": 2})))
+        ev.write("log/a", *ev.series("loss", [3]))
+        path = ev.write("log/b", *ev.series("loss", [1]))
+        watcher = Watcher(tfev, *self.WHEN, "--run", "[ab]")
+        watcher.fires("when:a:loss:0:3")
+        ev.append(path, ev.frame(ev.event(ev.hparams({"limit": 8}))) + records(5, 9, first_step=1))
+        watcher.fires("when:b:loss:2:9")
