@@ -14,6 +14,12 @@ static const struct cli_option options[] = {
 	CLI_VALUE(0, "title", "TEXT", cli_text, plot.title, "a title above the charts"),
 	CLI_GROUP(cli_chart_options, plot.chart),
 	CLI_GROUP(cli_grouping_options, plot.query),
+	CLI_VALUE(0, "where", "EXPR", cli_words, plot.conditions,
+              "only the runs or groups for which this holds (repeatable)"),
+	CLI_VALUE(0, "top", "N", cli_size, plot.top,
+              "only the first N runs or groups by --sort; of checkpoints, N tensors"),
+	CLI_VALUE(0, "sort", "EXPR", cli_text, plot.sort, "the order for --top, lowest first"),
+	CLI_FLAG(0, "reverse", plot.reverse, "highest first"),
 	CLI_FLAG(0, "bars", plot.bars, "draw a histogram's last step as bars, not its quantiles over all steps"),
 	CLI_VALUE(0, "width", "N", cli_size, plot.width,
               "columns for a chart (default: the window's), or pixels in SVG"),
@@ -44,7 +50,9 @@ const struct cli_command cmd_plot = {
 	.least_operands = 1,
 	.examples = "tfev plot runs --tag loss --smooth --log\n"
 				"tfev plot runs --tag '*loss' --overlay -o loss.svg\n"
-				"tfev plot sweep --by lr --tag val/acc --band sem -o figure.svg\n",
+				"tfev plot sweep --by lr --tag val/acc --band sem -o figure.svg\n"
+				"tfev plot sweep --tag loss --sort 'max(val/acc)' --reverse --top 3\n"
+				"tfev plot checkpoint-*/\n",
 	.if_missing = "a tag needs --tag before it",
 	.options = options,
 	.args_size = sizeof(ARGS),

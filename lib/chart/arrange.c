@@ -2,6 +2,8 @@
 #include "chart/gather.h"
 #include "chart/y_range.h"
 
+#define MOST_TAGS_IN_TITLE 4 /* Of an overlay. The legend names them all. */
+
 /* Runs without points, such as the empty file that many writers leave at the top, do not count. */
 static void label_runs(struct tfev_chart_set *set)
 {
@@ -127,7 +129,9 @@ static enum tfev_status name_chart(struct tfev_chart *chart, const struct tfev_m
 
 	chart->y_label = common_quantity(tags);
 	TFEV_TRY(tfev_arena_keep(arena, &chart->y_label, err));
-	for (size_t i = 0; i < tags->count; i++) {
+	if (tags->count > MOST_TAGS_IN_TITLE)
+		tfev_buf_printf(&text, "%s (%zu tags)", chart->y_label.data, tags->count);
+	for (size_t i = 0; tags->count <= MOST_TAGS_IN_TITLE && i < tags->count; i++) {
 		tfev_buf_text(&text, i ? ", " : "");
 		tfev_buf_add(&text, tags->items[i].key);
 	}

@@ -2,6 +2,7 @@
  * file. */
 #include "ingest/summarize.h"
 
+#include <float.h>
 #include <inttypes.h>
 
 #include "ingest/summarizer.h"
@@ -51,6 +52,17 @@ enum tfev_status tfev_summarizer_plan(struct tfev_summarizer *summarizer,
 	return TFEV_OK;
 }
 
+/* A large norm or mean is often a whole number by chance. It is rounded here, so that the writer does not
+ * tell of an integer that lost digits. */
+static double scalar_of(const struct tfev_measures *measures, enum tfev_statistic statistic)
+{
+	double value = tfev_measured(measures, statistic);
+	bool is_exact = statistic == TFEV_STAT_SCALAR || statistic == TFEV_STAT_MIN ||
+	                statistic == TFEV_STAT_MAX || statistic == TFEV_STAT_NONFINITE;
+
+	return !is_exact && value == floor(value) && fabs(value) <= FLT_MAX ? (float)value : value;
+}
+
 static enum tfev_status write_statistic(const struct tfev_snapshot_writer *out,
                                         struct tfev_tag_writer *tag_writer, enum tfev_statistic statistic,
                                         const struct tfev_measures *measures, struct tfev_error *err)
@@ -60,8 +72,7 @@ static enum tfev_status write_statistic(const struct tfev_snapshot_writer *out,
 	if (statistic == TFEV_STAT_MONTAGE)
 		return tfev_snapshot_write_image(out, tag_writer, tfev_buf_str(&measures->png), err);
 	if (statistic != TFEV_STAT_HISTOGRAM)
-		return tfev_tag_writer_scalar(tag_writer, out->step, out->time, tfev_measured(measures, statistic),
-		                              err);
+		return tfev_tag_writer_scalar(tag_writer, out->step, out->time, scalar_of(measures, statistic), err);
 
 	if (measures->stats.count)
 		TFEV_TRY(tfev_tag_writer_value(tag_writer, out->step, out->time, &values, err));

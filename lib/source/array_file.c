@@ -104,7 +104,26 @@ enum tfev_status tfev_detect_array_file(const char *path, bool *is_arrays, struc
 enum tfev_status tfev_refuse_checkpoint(const char *path, struct tfev_error *err)
 {
 	tfev_error_set(err, "%s: this is a checkpoint, not a LOG", path);
-	tfev_error_hint(err, "`tfev summarize` prints the statistics of its tensors, or makes a log of them");
+	tfev_error_hint(err, "`tfev summarize` prints the statistics of its tensors, and `tfev plot` draws a "
+	                     "series of checkpoints");
+	return TFEV_INVALID;
+}
+
+static enum tfev_status refuse_series(const void *folder, int directory, const char *name,
+                                      struct tfev_error *err)
+{
+	struct tfev_str stem, ending;
+
+	if (tfev_str_starts(tfev_str(name), "checkpoint-") && !strchr(name, '.'))
+		ending = TFEV_STR("");
+	else if (!tfev_has_checkpoint_name(tfev_str(name)) ||
+	         !tfev_str_split_last(tfev_str(name), '.', &stem, &ending))
+		return TFEV_OK;
+	tfev_error_set(err, "%s: no event file in this directory or below it, but checkpoints such as %s",
+	               (const char *)folder, name);
+	tfev_error_hint(err, "name them all, as in `tfev plot %.*s/%s%.*s`",
+	                TFEV_FMT(tfev_path_trim(tfev_str(folder))), ending.size ? "*." : "checkpoint-*",
+	                TFEV_FMT(ending));
 	return TFEV_INVALID;
 }
 
@@ -113,7 +132,17 @@ enum tfev_status tfev_refuse_checkpoint_folder(const char *path, struct tfev_err
 	bool is_checkpoint = false;
 
 	TFEV_TRY(keep_if_transient(detect_in_folder(path, &is_checkpoint, err), err));
-	return is_checkpoint ? tfev_refuse_checkpoint(path, err) : TFEV_OK;
+
+	struct tfev_buf found = {0};
+	enum tfev_status status = tfev_find_checkpoint(path, &found, err);
+
+	/* That fails for several safetensors files, which are probably a series. */
+	tfev_buf_free(&found);
+	TFEV_TRY(keep_if_transient(status, err));
+	if (is_checkpoint && status == TFEV_OK)
+		return tfev_refuse_checkpoint(path, err);
+	status = tfev_each_entry(path, refuse_series, path, err);
+	return status == TFEV_INVALID ? status : keep_if_transient(status, err);
 }
 
 static enum tfev_status open_file(struct tfev_archive *archive, const char *path, struct tfev_env *env,

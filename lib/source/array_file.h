@@ -14,7 +14,7 @@ bool tfev_is_folder(const char *path);
 /* The failure for a checkpoint that is given as a LOG. */
 TFEV_MUST_USE enum tfev_status tfev_refuse_checkpoint(const char *path, struct tfev_error *err);
 
-/* Fails in that way if the folder holds a checkpoint. */
+/* Fails in that way if the folder holds a checkpoint, and with advice if it holds a series of them. */
 TFEV_MUST_USE enum tfev_status tfev_refuse_checkpoint_folder(const char *path, struct tfev_error *err);
 
 /* Opens npz, npy or a checkpoint, and says what any other file is. The archive's name is `path`, which is

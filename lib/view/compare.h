@@ -29,4 +29,10 @@ static inline struct tfev_cell tfev_result_cell(const struct tfev_result *result
 TFEV_MUST_USE enum tfev_status tfev_compare(const struct tfev_compare_options *options, struct tfev_sink *out,
                                             struct tfev_env *env, struct tfev_error *err);
 
+/* Prints nothing, and adds to a set the name of each run that the rows would stand for. The log must have
+ * been opened with TFEV_LOG_REREAD. */
+TFEV_MUST_USE enum tfev_status tfev_compare_list_runs(const struct tfev_compare_options *options,
+                                                      struct tfev_log *log, struct tfev_map *names,
+                                                      struct tfev_env *env, struct tfev_error *err);
+
 #endif

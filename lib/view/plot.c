@@ -2,6 +2,8 @@
 
 #include "chart/screen.h"
 #include "chart/svg.h"
+#include "view/compare.h"
+#include "view/norm_log.h"
 #include "view/plot_parts.h"
 #include "view/save.h"
 
@@ -15,6 +17,7 @@
 #define ROWS_AROUND 5 /* The command, a title, an axis, its labels, and the next prompt. */
 #define MOST_BINS 600000
 #define MOST_PIXELS 4000
+#define USUAL_TENSORS 8
 
 static size_t most_lines(const struct tfev_chart_set *set)
 {
@@ -80,8 +83,8 @@ enum tfev_status tfev_plot_show(const struct tfev_plot_options *options, const s
 	                       : print_charts(options, set, out, err));
 	if (most_lines(set) > listed)
 		tfev_note(env,
-		          "a chart tells %zu lines apart, and draws the rest in grey; select with --run, or group "
-		          "with --by",
+		          "a chart tells %zu lines apart, and draws the rest in grey; choose with --run, --where or "
+		          "--top, or group with --by",
 		          listed);
 	return TFEV_OK;
 }
@@ -113,13 +116,45 @@ enum tfev_status tfev_plot_check_options(const struct tfev_plot_options *options
 		                 NARROWEST, LOWEST, largest);
 	if (options->path)
 		TFEV_TRY(check_path(options->path, err));
+	if ((options->sort || options->reverse) && !(options->sort && options->top))
+		return tfev_fail(err, TFEV_USAGE, "to draw the best runs, give both --sort and --top");
 	if (kinds_to_draw(options) == 0)
 		return tfev_fail(err, TFEV_USAGE,
 		                 "plot draws scalars and histograms; `tfev report` also shows other kinds");
 	return tfev_chart_options_check(&options->chart, err);
 }
 
-enum tfev_status tfev_plot_gather(const struct tfev_plot_options *options, const struct tfev_log *log,
+/* Keeps the runs that compare would show. They are judged by all their tags, whichever are drawn. */
+static enum tfev_status choose_runs(const struct tfev_plot_options *options, struct tfev_log *log,
+                                    struct tfev_env *env, struct tfev_error *err)
+{
+	const char *cheapest_column = "0";
+	struct tfev_compare_options ranking = {.query = options->query,
+	                                       .expressions = {.items = &cheapest_column, .count = 1},
+	                                       .conditions = options->conditions,
+	                                       .sort = options->sort,
+	                                       .reverse = options->reverse,
+	                                       .top = options->top};
+	struct tfev_map chosen = {0};
+	size_t kept = 0;
+
+	ranking.query.tags = ranking.query.excludes = (struct tfev_words){0};
+	ranking.query.kinds = 0;
+
+	enum tfev_status status = tfev_compare_list_runs(&ranking, log, &chosen, env, err);
+
+	for (size_t i = 0; i < log->runs.count; i++)
+		if (tfev_map_find(&chosen, log->runs.items[i].name))
+			log->runs.items[kept++] = log->runs.items[i];
+	log->runs.count = kept;
+	tfev_map_free(&chosen);
+	if (status == TFEV_OK && kept == 0)
+		return tfev_fail(err, TFEV_INVALID,
+		                 "no run is left to plot; `tfev compare` shows the runs' hparams and values");
+	return status;
+}
+
+enum tfev_status tfev_plot_gather(const struct tfev_plot_options *options, struct tfev_log *log,
                                   const struct tfev_sink *out, struct tfev_chart_set *set,
                                   struct tfev_env *env, struct tfev_error *err)
 {
@@ -131,6 +166,8 @@ enum tfev_status tfev_plot_gather(const struct tfev_plot_options *options, const
 	                            .columns = options->path ? tfev_svg_columns(tfev_plot_pixels_across(options))
 	                                                     : tfev_screen_columns(&style),
 	                            .most_bins = MOST_BINS};
+	if (options->conditions.count || options->top)
+		TFEV_TRY(choose_runs(options, log, env, err));
 	TFEV_TRY(tfev_chart_set_fill(set, log, &options->query, env, err));
 	if (set->charts.count == 0)
 		return tfev_fail(err, TFEV_INVALID,
@@ -142,14 +179,13 @@ static enum tfev_status plot(const struct tfev_plot_options *options, struct tfe
                              struct tfev_chart_set *set, struct tfev_sink *out, struct tfev_env *env,
                              struct tfev_error *err)
 {
-	TFEV_TRY(tfev_plot_check_options(options, err));
 	TFEV_TRY(tfev_log_open(log, &options->query, TFEV_LOG_REREAD, env, err));
 	TFEV_TRY(tfev_plot_gather(options, log, out, set, env, err));
 	return tfev_plot_show(options, set, out, env, err);
 }
 
-enum tfev_status tfev_plot(const struct tfev_plot_options *options, struct tfev_sink *out,
-                           struct tfev_env *env, struct tfev_error *err)
+static enum tfev_status plot_log(const struct tfev_plot_options *options, struct tfev_sink *out,
+                                 struct tfev_env *env, struct tfev_error *err)
 {
 	struct tfev_chart_set set = {0};
 	struct tfev_log log = {0};
@@ -158,4 +194,39 @@ enum tfev_status tfev_plot(const struct tfev_plot_options *options, struct tfev_
 	tfev_chart_set_free(&set);
 	tfev_log_free(&log);
 	return status;
+}
+
+/* Norms differ by orders of magnitude, even before one blows up. */
+static enum tfev_status plot_checkpoints(const struct tfev_plot_options *options, struct tfev_sink *out,
+                                         struct tfev_env *env, struct tfev_error *err)
+{
+	if (options->conditions.count || options->sort || tfev_query_groups(&options->query))
+		return tfev_fail(
+			err, TFEV_USAGE,
+			"checkpoints are drawn as one run, so --where, --sort, --by and --group-by do not apply");
+
+	struct tfev_norm_log norms = {0};
+	struct tfev_plot_options of_norms = *options;
+	enum tfev_status status =
+		tfev_norm_log_make(&norms, &options->query, options->top ? options->top : USUAL_TENSORS, env, err);
+
+	of_norms.query.logs = (struct tfev_words){.items = &norms.path, .count = 1};
+	of_norms.query.tags = norms.globs;
+	of_norms.query.excludes = (struct tfev_words){0};
+	of_norms.top = 0;
+	of_norms.chart.overlay = of_norms.chart.log = true;
+	if (status == TFEV_OK)
+		status = plot_log(&of_norms, out, env, err);
+	tfev_norm_log_free(&norms);
+	return status;
+}
+
+enum tfev_status tfev_plot(const struct tfev_plot_options *options, struct tfev_sink *out,
+                           struct tfev_env *env, struct tfev_error *err)
+{
+	bool are_checkpoints;
+
+	TFEV_TRY(tfev_plot_check_options(options, err));
+	TFEV_TRY(tfev_are_checkpoints(&options->query.logs, &are_checkpoints, err));
+	return (are_checkpoints ? plot_checkpoints : plot_log)(options, out, env, err);
 }

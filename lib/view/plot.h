@@ -13,8 +13,15 @@ struct tfev_plot_options {
 	size_t width, height; /* Of one chart, in characters, or in pixels for SVG. 0 is the default. */
 	bool ascii;
 	bool bars; /* Show a histogram's latest step, also if it has more. */
+
+	/* Which runs or groups to draw, as in tfev_compare_options. For checkpoints, `top` counts tensors. */
+	struct tfev_words conditions;
+	const char *sort;
+	bool reverse;
+	size_t top;
 };
 
+/* If the LOGs are checkpoints, it draws the norms of their tensors; see view/norm_log.h. */
 TFEV_MUST_USE enum tfev_status tfev_plot(const struct tfev_plot_options *options, struct tfev_sink *out,
                                          struct tfev_env *env, struct tfev_error *err);
 

@@ -13,11 +13,11 @@ static inline bool tfev_plot_shows_bars(const struct tfev_plot_options *options,
 TFEV_MUST_USE enum tfev_status tfev_plot_check_options(const struct tfev_plot_options *options,
                                                        struct tfev_error *err);
 
-/* Reads an open log for the charts, at the sink's width. Free the set even after a failure. */
-TFEV_MUST_USE enum tfev_status tfev_plot_gather(const struct tfev_plot_options *options,
-                                                const struct tfev_log *log, const struct tfev_sink *out,
-                                                struct tfev_chart_set *set, struct tfev_env *env,
-                                                struct tfev_error *err);
+/* Reads an open log for the charts, at the sink's width, and drops the runs that the options do not choose.
+ * Free the set even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_plot_gather(const struct tfev_plot_options *options, struct tfev_log *log,
+                                                const struct tfev_sink *out, struct tfev_chart_set *set,
+                                                struct tfev_env *env, struct tfev_error *err);
 
 /* Prints the charts, or saves them as SVG. */
 TFEV_MUST_USE enum tfev_status tfev_plot_show(const struct tfev_plot_options *options,

@@ -106,3 +106,19 @@ def test_merge_says_whose_hparams_are_shown(tfev):
 def test_a_dry_run_writes_nothing(tfev, command):
     assert len(tfev(*command.split(), "-o", "new", "--dry-run").lines) == 2
     assert not Path("new").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "is_noted"),
+    [
+        ("--sort max(loss)", True),
+        ("--sort acc", True),
+        ("--agg mean -e best:_max(acc) --sort best", True),
+        ("--sort acc --reverse", False),
+        ("--sort min(loss)", False),
+        ("--sort argmax(acc)", False),
+    ],
+)
+def test_the_top_of_an_ascending_sort_may_be_the_worst(tfev, options, is_noted):
+    words = [word.replace("_", " ") for word in options.split()]
+    assert ("add --reverse" in tfev("compare", "log", "--top", 1, *words).err) == is_noted

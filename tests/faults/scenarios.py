@@ -90,6 +90,8 @@ SCENARIOS = [
     "compare trials --by lr -e 'best: min(*loss)' --where 'n > 0' --sort best --digits 2 -f latex",
     "watch runs/a --when 'loss > 0' --once -- true",
     "plot runs media --smooth",
+    "plot trials --by lr --sort 'hparam(lr)' --top 1",
+    "plot sharded sharded --top 1",
     "plot runs --tag loss --band sd --overlay -o old.svg",
     "report runs/b -e 'max(loss)<1' --baseline runs/b -o gate.html",
     "report runs/a media -e 'count(*) > 0' -o report.html",
