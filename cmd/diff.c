@@ -1,4 +1,5 @@
 #include "judge/diff.h"
+#include "cli/chart_groups.h"
 #include "cli/gate_groups.h"
 #include "judge/array_diff.h"
 #include "judge/trend.h"
@@ -47,6 +48,7 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 
 	args->diff.query.logs = (struct tfev_words){.items = cli->operands.items, .count = 1};
 	args->diff.baseline = cli->operands.items[1];
+	cli_warn_of_axis_as_exclude(cli, &args->diff.query);
 	tfev_findings_start(&findings, TFEV_OF_DIFF, &cli->out, args->sheet);
 
 	enum tfev_status status =

@@ -1,3 +1,4 @@
+#include "cli/chart_groups.h"
 #include "cli/rewrite_groups.h"
 #include "view/reduced.h"
 
@@ -33,6 +34,7 @@ static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *er
 	ARGS *args = parsed;
 
 	args->reduce.query.logs = cli->operands;
+	cli_warn_of_axis_as_exclude(cli, &args->reduce.query);
 	args->output.stream = &cli->out;
 	TFEV_TRY(tfev_reductions_parse(&args->operations, "mean,std", &args->reduce.reductions, err));
 	if (args->sheet.format ? args->output.path != NULL : !args->output.path && !args->output.dry_run)

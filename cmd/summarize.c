@@ -63,7 +63,12 @@ static enum tfev_status summarize(struct cli *cli, ARGS *args, struct tfev_write
 {
 	if (args->sheet.format)
 		return print_table(cli, args, err);
-	TFEV_TRY(cli_open_writer(cli, &args->write, writer, err));
+
+	enum tfev_status status = cli_open_writer(cli, &args->write, writer, err);
+
+	if (status == TFEV_USAGE && !args->write.path)
+		tfev_error_hint(err, "to print the statistics instead, give -f table");
+	TFEV_TRY(status);
 	if (args->sheet.no_header || args->sheet.verbatim)
 		return tfev_fail(err, TFEV_USAGE, "--no-header and --verbatim need --format");
 	return tfev_summarize(writer, &cli->operands, &args->summarize, err);

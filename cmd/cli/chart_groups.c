@@ -1,5 +1,6 @@
 #include "cli/chart_groups.h"
 
+#include "base/match.h"
 #include "base/parse.h"
 #include "chart/chart_set.h"
 
@@ -38,10 +39,23 @@ static enum tfev_status parse_ends(const struct cli_option *option, const char *
 	return TFEV_OK;
 }
 
+static bool sounds_like_axis(struct tfev_str name)
+{
+	static const char *const counters[] = {"*token*", "*epoch", "*step", "*samples*"};
+
+	for (size_t i = 0; i < TFEV_COUNT(counters); i++)
+		if (tfev_glob_match(tfev_str(counters[i]), name))
+			return !tfev_is_glob(name);
+	return tfev_str_index(name, x_axes) >= 0;
+}
+
 void cli_warn_of_axis_as_exclude(struct cli *cli, const struct tfev_query *query)
 {
-	for (size_t i = 0; i < query->excludes.count; i++)
-		if (tfev_str_index(tfev_str(query->excludes.items[i]), x_axes) >= 0)
+	for (size_t i = 0; i < cli->given.count; i++)
+		if (strcmp(cli->given.items[i], "x") == 0)
+			return;
+	for (size_t i = 0; cli->has_short_x && i < query->excludes.count; i++)
+		if (sounds_like_axis(tfev_str(query->excludes.items[i])))
 			tfev_note(&cli->env, "-x excludes a tag; for the axis, write --x %s", query->excludes.items[i]);
 }
 

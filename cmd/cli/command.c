@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/match.h"
+#include "cli/advice.h"
 
 /* Each is defined in the file of its name. */
 extern const struct cli_command cmd_scalar, cmd_histogram, cmd_image, cmd_text, cmd_hparams, cmd_import,
@@ -24,7 +25,10 @@ enum tfev_status cli_find_command(const char *name, const struct cli_command **c
                                   struct tfev_error *err)
 {
 	struct tfev_nearest nearest = {.typed = tfev_str(name)};
+	const char *advice = cli_advice_for("", nearest.typed);
 
+	if (advice)
+		return tfev_fail(err, TFEV_USAGE, "unknown command \"%s\"; %s", name, advice);
 	for (const struct cli_section *section = cli_sections; section->title; section++) {
 		for (const struct cli_command *const *known = section->commands; *known; known++) {
 			if (strcmp((*known)->name, name) == 0) {

@@ -16,6 +16,7 @@ struct cli {
 	struct tfev_words operands;
 	size_t operands_before_dashes; /* How many operands precede "--"; all if there was none. */
 	struct tfev_words given;       /* The long names of the options that were given. */
+	bool has_short_x;              /* -x was given, which is easily taken for --x. */
 	bool quiet, help;
 	bool answer_is_no; /* Set by the command for exit status 1. */
 

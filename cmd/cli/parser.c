@@ -5,6 +5,7 @@
 
 #include "base/match.h"
 #include "base/parse.h"
+#include "cli/advice.h"
 #include "cli/values.h"
 
 #define ARGS struct cli
@@ -55,8 +56,11 @@ static enum tfev_status unknown_option(const struct cli_parser *parser, struct t
                                        struct tfev_error *err)
 {
 	struct tfev_nearest nearest = {.typed = word};
+	const char *advice = cli_advice_for(parser->command->name, word);
 	char name[64];
 
+	if (advice)
+		return tfev_fail(err, TFEV_USAGE, "unknown option %.*s; %s", TFEV_FMT(word), advice);
 	for (size_t i = 0; i < parser->count && word.size > 2; i++) {
 		(void)snprintf(name, sizeof name, "--%s", parser->slots[i].option->name);
 		tfev_nearest_offer(&nearest, tfev_str(name));
@@ -109,6 +113,7 @@ static enum tfev_status parse_letters(const struct cli_parser *parser, const cha
 
 		if (!slot)
 			return unknown_option(parser, tfev_str(word), err);
+		parser->cli->has_short_x |= *letter == 'x';
 		if (slot->option->value)
 			return apply(parser->cli, slot, letter[1] ? letter + 1 : NULL, next, err);
 		TFEV_TRY(apply(parser->cli, slot, NULL, next, err));

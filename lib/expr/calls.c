@@ -16,6 +16,7 @@ static const char *const operation_names[] = {"hparam",  "baseline", "delta",   
 static enum tfev_status refuse_function(const struct tfev_parser *parser, const char *place,
                                         struct tfev_str name)
 {
+	static const char *const tests_for_nan[] = {"isnan", "isinf", "isfinite", "nan", "finite", NULL};
 	struct tfev_nearest nearest = {.typed = name};
 	const char *hint = nearest.hint;
 
@@ -23,6 +24,8 @@ static enum tfev_status refuse_function(const struct tfev_parser *parser, const 
 		tfev_nearest_offer(&nearest, tfev_str(*known));
 	for (const char *const *known = operation_names; *known; known++)
 		tfev_nearest_offer(&nearest, tfev_str(*known));
+	if (tfev_str_index(name, tests_for_nan) >= 0)
+		hint = "; nonfinite(TAG) counts the NaNs and infinities";
 	if (strpbrk(name.data, "-*/+<>="))
 		hint = parser->in_series ? "; in a series, an operator needs a space on each side"
 		                         : "; after a bare tag, an operator needs a space before it";

@@ -29,6 +29,17 @@ def inputs(tfev):
         ("plot log loss", 3, "needs --tag"),
         ("text note hello -o new", 3, "from a FILE or from stdin"),
         ("plot log -x time", 0, "write --x time"),
+        ("plot log -x tokens", 0, "write --x tokens"),
+        ("diff log log -x train/epoch", 0, "write --x train/epoch"),
+        ("reduce log -x tokens -f csv", 0, "write --x tokens"),
+        ("diff log --baseline log", 2, "the second argument"),
+        ("diff log log --rtol 5%", 2, "--rtol 0.05"),
+        ("check log --x tokens", 2, "tfev diff --x"),
+        ("compare log --rename a=b", 2, "--derive NEW=OLD"),
+        ("tail log", 2, "dump --follow"),
+        ("watch log", 2, "plot --follow"),
+        ("get log isnan(loss)", 2, "nonfinite(TAG)"),
+        ("summarize arrays.npz", 2, "-f table"),
         ("dump log -o out.csv", 2, "write > FILE"),
         ("dump log -x los", 0, 'did you mean "loss"'),
         ("dump weights", 0, "--kind"),
@@ -45,7 +56,9 @@ def test_is_pointed_out(tfev, command, status, said):
     assert said in tfev(*command.split(), status=status).err
 
 
-@pytest.mark.parametrize("command", ["dump log -x debug/*", "scalar -o sweep/lr=0.1 acc=2"])
+@pytest.mark.parametrize(
+    "command", ["dump log -x debug/*", "diff log log --exclude tokens", "scalar -o sweep/lr=0.1 acc=2"]
+)
 def test_what_scripts_do_on_purpose_is_not(tfev, command):
     assert tfev(*command.split()).err == ""
 
