@@ -152,16 +152,21 @@ static bool is_better_when_higher(const struct tfev_node *node)
 	return node->function == TFEV_FN_MAX;
 }
 
+static bool sorts_by(const struct comparer *comparer, size_t index)
+{
+	if (comparer->sorts_by_expr)
+		return index + 1 == comparer->exprs.count;
+	return tfev_str_is(comparer->exprs.items[index].name, comparer->options->sort);
+}
+
 void tfev_comparer_note_if_best_are_cut(const struct comparer *comparer, struct tfev_env *env)
 {
 	const struct tfev_compare_options *options = comparer->options;
-	const struct tfev_expr *key = comparer->sorts_by_expr ? &TFEV_LAST(comparer->exprs) : NULL;
 
 	if (!options->top || !options->sort || options->reverse)
 		return;
-	for (size_t i = comparer->condition_count; !key && i < comparer->exprs.count; i++)
-		if (tfev_str_is(comparer->exprs.items[i].name, options->sort))
-			key = &comparer->exprs.items[i];
-	if (key && is_better_when_higher(key->root))
-		tfev_note(env, "--top keeps the lowest values of %s; add --reverse for the highest", options->sort);
+	for (size_t i = comparer->condition_count; i < comparer->exprs.count; i++)
+		if (sorts_by(comparer, i) && is_better_when_higher(comparer->exprs.items[i].root))
+			tfev_note(env, "--top keeps the lowest values of %s; add --reverse for the highest",
+			          options->sort);
 }
