@@ -198,17 +198,23 @@ struct tfev_str tfev_path_drop_compression(struct tfev_str path)
 	return tfev_str_is(ending, "gz") || tfev_str_is(ending, "zst") ? rest : path;
 }
 
-bool tfev_is_archive_name(struct tfev_str path)
+struct tfev_str tfev_path_drop_any_compression(struct tfev_str path)
 {
-	static const char *const endings[] = {"zip", "tar", "tgz", "tzst", "txz", "tbz2", "7z", "rar", NULL};
 	static const char *const compressions[] = {"gz", "zst", "xz", "bz2", "lz4", NULL};
 	struct tfev_str rest, ending;
 
 	if (!tfev_str_split_last(path, '.', &rest, &ending))
-		return false;
-	if (tfev_str_index(ending, compressions) >= 0)
-		return tfev_str_ends(rest, ".tar");
-	return tfev_str_index(ending, endings) >= 0;
+		return path;
+	return tfev_str_index(ending, compressions) >= 0 ? rest : path;
+}
+
+bool tfev_is_archive_name(struct tfev_str path)
+{
+	static const char *const endings[] = {"zip", "tgz", "tzst", "txz", "tbz2", "7z", "rar", NULL};
+	struct tfev_str rest, ending;
+
+	return tfev_str_ends(tfev_path_drop_any_compression(path), ".tar") ||
+	       (tfev_str_split_last(path, '.', &rest, &ending) && tfev_str_index(ending, endings) >= 0);
 }
 
 struct tfev_str tfev_path_stem(struct tfev_str path)

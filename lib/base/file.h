@@ -68,6 +68,9 @@ struct tfev_str tfev_path_parent(struct tfev_str path); /* "." if there is none.
 struct tfev_str tfev_path_trim(struct tfev_str path);   /* Without trailing slashes. */
 
 struct tfev_str tfev_path_drop_compression(struct tfev_str path); /* Without a final ".gz" or ".zst". */
+
+/* The same, and also without an ending such as ".xz", whose compression tfev does not undo. */
+struct tfev_str tfev_path_drop_any_compression(struct tfev_str path);
 bool tfev_is_archive_name(struct tfev_str path); /* Whether it ends as "a.zip" or "a.tar.gz" does. */
 
 #endif

@@ -284,6 +284,22 @@ enum tfev_status tfev_stream_sample(struct tfev_stream *stream, char *into, size
 	return status == TFEV_CORRUPT ? TFEV_OK : status;
 }
 
+enum tfev_status tfev_stream_sample_start(const struct tfev_stream *stream, char *into, size_t size,
+                                          size_t *got, struct tfev_error *err)
+{
+	struct tfev_stream copy;
+
+	*got = 0;
+	tfev_stream_borrow(&copy, stream->fd, stream->start, stream->size, stream->name);
+
+	enum tfev_status status = tfev_stream_inflate_if_compressed(&copy, err);
+
+	if (status == TFEV_OK)
+		status = tfev_stream_sample(&copy, into, size, got, err);
+	tfev_stream_close(&copy);
+	return status;
+}
+
 enum tfev_status tfev_stream_append(struct tfev_stream *stream, struct tfev_buf *buf, size_t size,
                                     struct tfev_error *err)
 {
@@ -359,19 +375,16 @@ enum tfev_status tfev_stream_spool(struct tfev_stream *stream, struct tfev_env *
 {
 	int scratch;
 
-	if (stream->seekable)
+	if (stream->seekable && !stream->inflater)
 		return TFEV_OK;
 	TFEV_TRY(tfev_open_scratch(&scratch, err));
 
 	enum tfev_status status = copy_to_scratch(stream, scratch, env, err);
+	const char *name = stream->name;
 
-	if (stream->owns_fd)
-		close(stream->fd);
-	stream->fd = scratch;
-	stream->path = NULL;
-	stream->owns_fd = stream->seekable = true;
-	stream->size = (uint64_t)lseek(scratch, 0, SEEK_CUR);
-	tfev_stream_seek(stream, 0);
+	tfev_stream_close(stream);
+	tfev_stream_borrow(stream, scratch, 0, (uint64_t)lseek(scratch, 0, SEEK_CUR), name);
+	stream->owns_fd = true;
 	return status;
 }
 

@@ -65,6 +65,10 @@ TFEV_MUST_USE enum tfev_status tfev_stream_read(struct tfev_stream *stream, void
 TFEV_MUST_USE enum tfev_status tfev_stream_sample(struct tfev_stream *stream, char *into, size_t size,
                                                   size_t *got, struct tfev_error *err);
 
+/* The same for the start of a seekable stream, inflated if it is compressed. The stream does not move. */
+TFEV_MUST_USE enum tfev_status tfev_stream_sample_start(const struct tfev_stream *stream, char *into,
+                                                        size_t size, size_t *got, struct tfev_error *err);
+
 /* As tfev_stream_read, but adds the bytes to a buffer. Gives TFEV_END at the end. */
 TFEV_MUST_USE enum tfev_status tfev_stream_append(struct tfev_stream *stream, struct tfev_buf *buf,
                                                   size_t size, struct tfev_error *err);
@@ -81,8 +85,8 @@ bool tfev_stream_ready(struct tfev_stream *stream, double seconds);
 /* Moves a seekable stream. An inflating one can only go to 0. */
 void tfev_stream_seek(struct tfev_stream *stream, uint64_t offset);
 
-/* Makes a pipe seekable by copying the rest of it to a temporary file. Call it before anything is read. env,
- * which hears of the progress, may be NULL. */
+/* Makes a pipe seekable, or an inflating stream plain, by copying what it gives to a temporary file. Call it
+ * before anything is read. env, which hears of the progress, may be NULL. */
 TFEV_MUST_USE enum tfev_status tfev_stream_spool(struct tfev_stream *stream, struct tfev_env *env,
                                                  struct tfev_error *err);
 

@@ -96,10 +96,29 @@ static const char *describe_other(char class)
 	}
 }
 
+void tfev_npy_set_type(struct tfev_npy *npy, struct tfev_str code)
+{
+	char class = code.data[0];
+	int64_t size = 0;
+
+	npy->holds = describe_other(class);
+	if (!tfev_parse_integer(tfev_str_skip(code, 1), &size))
+		return;
+	npy->is_void = class == 'V' && size == 2;
+	for (enum tfev_dtype dtype = TFEV_BOOL; dtype <= TFEV_FLOAT64; dtype++) {
+		bool matches = tfev_dtype_class(dtype) == class && tfev_dtype_size(dtype) == (uint64_t)size;
+
+		if (dtype == TFEV_BFLOAT16 ? npy->is_void : matches) {
+			npy->dtype = dtype;
+			npy->holds = NULL;
+		}
+	}
+	npy->may_hide_nan = npy->holds && tfev_str_has(TFEV_STR("cfV"), class);
+}
+
 static bool take_type(struct tfev_str *rest, struct tfev_npy *npy)
 {
 	struct tfev_str name;
-	int64_t size = 0;
 
 	npy->holds = "structured records";
 	npy->may_hide_nan = take(rest, "[");
@@ -107,21 +126,8 @@ static bool take_type(struct tfev_str *rest, struct tfev_npy *npy)
 		return skip_list(rest);
 	if (!take_string(rest, &name) || name.size < 2 || !tfev_str_has(TFEV_STR("<>|="), name.data[0]))
 		return false;
-
 	npy->big_endian = name.data[0] == '>';
-	npy->holds = describe_other(name.data[1]);
-	if (!tfev_parse_integer(tfev_str_skip(name, 2), &size))
-		return true;
-	npy->is_void = name.data[1] == 'V' && size == 2;
-	for (enum tfev_dtype dtype = TFEV_BOOL; dtype <= TFEV_FLOAT64; dtype++) {
-		bool matches = tfev_dtype_class(dtype) == name.data[1] && tfev_dtype_size(dtype) == (uint64_t)size;
-
-		if (dtype == TFEV_BFLOAT16 ? npy->is_void : matches) {
-			npy->dtype = dtype;
-			npy->holds = NULL;
-		}
-	}
-	npy->may_hide_nan = npy->holds && tfev_str_has(TFEV_STR("cfV"), name.data[1]);
+	tfev_npy_set_type(npy, tfev_str_skip(name, 1));
 	return true;
 }
 

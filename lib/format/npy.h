@@ -24,6 +24,9 @@ TFEV_MUST_USE enum tfev_status tfev_npy_header_size(struct tfev_str start, size_
 TFEV_MUST_USE enum tfev_status tfev_npy_parse(struct tfev_str header, struct tfev_npy *npy,
                                               struct tfev_error *err);
 
+/* Sets the type, or what the array holds instead, from a code such as "f4". The code is not empty. */
+void tfev_npy_set_type(struct tfev_npy *npy, struct tfev_str code);
+
 /* Adds a whole file. NumPy has no bfloat16, so that becomes float32. */
 void tfev_npy_add(struct tfev_buf *out, const struct tfev_array *array);
 

@@ -8,25 +8,21 @@
 
 #define READ_SIZE (128 * TFEV_KIB)
 
-enum tfev_status tfev_packing_of(const struct tfev_stream *stream, enum tfev_packing *packing,
+enum tfev_status tfev_packing_of(struct tfev_stream *stream, enum tfev_packing *packing,
                                  struct tfev_error *err)
 {
 	char room[TFEV_TAR_BLOCK];
-	struct tfev_str start = {room, 0};
-	struct tfev_stream copy;
+	struct tfev_str start;
 
-	tfev_stream_borrow(&copy, stream->fd, stream->start, stream->size, stream->name);
+	TFEV_TRY(tfev_stream_peek(stream, TFEV_TAR_BLOCK, &start, err));
+	*packing = TFEV_PACKED_ZIP;
+	if (tfev_is_zip(start))
+		return TFEV_OK;
 
-	enum tfev_status status = tfev_stream_inflate_if_compressed(&copy, err);
-
-	if (status == TFEV_OK)
-		status = tfev_stream_sample(&copy, room, sizeof room, &start.size, err);
-	if (!copy.inflater && tfev_is_zip(start))
-		*packing = TFEV_PACKED_ZIP;
-	else
-		*packing = tfev_is_tar(start) ? TFEV_PACKED_TAR : TFEV_NOT_PACKED;
-	tfev_stream_close(&copy);
-	return status;
+	start.data = room;
+	TFEV_TRY(tfev_stream_sample_start(stream, room, sizeof room, &start.size, err));
+	*packing = tfev_is_tar(start) ? TFEV_PACKED_TAR : TFEV_NOT_PACKED;
+	return TFEV_OK;
 }
 
 /* Gives TFEV_END for a path that names the top, such as "./". */

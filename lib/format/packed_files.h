@@ -25,7 +25,7 @@ struct tfev_packed_files {
 };
 
 /* Looks at the start of a seekable stream, which it leaves as it is. */
-TFEV_MUST_USE enum tfev_status tfev_packing_of(const struct tfev_stream *stream, enum tfev_packing *packing,
+TFEV_MUST_USE enum tfev_status tfev_packing_of(struct tfev_stream *stream, enum tfev_packing *packing,
                                                struct tfev_error *err);
 
 /* Free the files even after a failure. */

@@ -6,6 +6,7 @@
 #include "base/match.h"
 #include "judge/series_diff.h"
 #include "source/array_file.h"
+#include "source/checkpoint_folder.h"
 #include "tensor/checkpoint.h"
 #include "tensor/pairing.h"
 #include "tensor/pieces.h"
@@ -233,11 +234,13 @@ static enum tfev_status open_side(struct side *side, const char *path, const str
                                   struct tfev_env *env, struct tfev_error *err)
 {
 	TFEV_TRY(tfev_array_file_open(&side->archive, path, env, err));
+	TFEV_TRY(tfev_note_unread_files(path, &side->archive, "compared", env, err));
 	for (size_t i = 0; i < side->archive.members.count; i++) {
 		struct tfev_subarray subarray = tfev_subarray_of(&side->archive.members.items[i]);
 
 		subarray.name = subarray.name.size ? tfev_key_name(subarray.name) : tfev_path_stem(tfev_str(path));
-		if (!subarray.member->is_setting && !tfev_glob_match_any(&query->excludes, subarray.name))
+		if (subarray.member->role != TFEV_ROLE_SETTING &&
+		    !tfev_glob_match_any(&query->excludes, subarray.name))
 			TFEV_TRY(TFEV_APPEND(side->subarrays, subarray, err));
 	}
 	return TFEV_OK;
@@ -256,6 +259,10 @@ static enum tfev_status add_pair(struct differ *differ, struct pair pair, struct
 	const struct tfev_diff_options *options = differ->options;
 	const struct tfev_query *query = &options->query;
 
+	/* A module equals its state_dict. */
+	if ((!pair.ours || !pair.theirs) &&
+	    (pair.ours ? pair.ours : pair.theirs)->member->role == TFEV_ROLE_ATTRIBUTE)
+		return TFEV_OK;
 	if ((query->tags.count && !matches(&pair, &query->tags)) || matches(&pair, &query->excludes) ||
 	    (!pair.ours && options->allow_missing) || (!pair.theirs && options->allow_extra))
 		return TFEV_OK;

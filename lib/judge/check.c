@@ -12,6 +12,7 @@
 #include "judge/rules.h"
 #include "read/baseline.h"
 #include "read/fold.h"
+#include "source/checkpoint_folder.h"
 
 struct series_state {
 	struct tfev_measured_tag *tag; /* First, for tfev_measuring_visitor. */
@@ -375,6 +376,8 @@ static enum tfev_status check_runs(struct checker *checker, struct tfev_error *e
 	                         .bytes_total = log->bytes};
 
 	TFEV_TRY(tfev_verdict_unread(checker->verdict, log, err));
+	if (checker->checks_finite)
+		TFEV_TRY(tfev_verdict_left_out(checker->verdict, log, true, err));
 	checker->failed_before = checker->verdict->failed;
 	TFEV_TRY(tfev_scan_runs(&scan, log->runs.items, log->runs.count, err));
 	tfev_tally_remark(&checker->empty_runs, checker->env, TFEV_NOTE, "run");
@@ -429,7 +432,7 @@ static enum tfev_status check_array_files(const struct tfev_check_options *optio
 
 		TFEV_TRY(tfev_detect_array_file(path, &is_arrays, err));
 		if (!is_arrays && options->finite && !has_other_rules(options))
-			TFEV_TRY(tfev_note_unchecked_checkpoints(path, NULL, env, err));
+			TFEV_TRY(tfev_note_unread_files(path, NULL, "checked", env, err));
 		if (!is_arrays)
 			TFEV_TRY(TFEV_APPEND(*logs, path, err));
 		else if (has_other_rules(options))

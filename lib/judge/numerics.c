@@ -1,16 +1,18 @@
 #include "judge/numerics.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
-#include "base/directory.h"
 #include "base/file.h"
-#include "tensor/checkpoint.h"
+#include "source/checkpoint_folder.h"
 #include "tensor/measure_all.h"
 
 struct checker {
 	struct tfev_verdict *verdict;
-	struct tfev_subarrays subarrays; /* Also those that cannot be read. */
+	const struct tfev_query *query;
+	struct tfev_env *env;
+	struct tfev_folder_files files;  /* Empty unless a folder is checked. */
+	struct tfev_subarrays subarrays; /* Of the current file; also those that cannot be read. */
+	size_t judged;
 };
 
 enum tfev_status tfev_judge_numerics(void *context, const struct tfev_subarray *subarray,
@@ -58,8 +60,9 @@ static enum tfev_status judge_subarray(void *context, size_t index, const struct
 
 /* A gate must not pass an array that it could not read, unless that cannot hold a NaN. */
 static enum tfev_status consider(struct checker *checker, const struct tfev_member *member,
-                                 struct tfev_env *env, struct tfev_error *err)
+                                 struct tfev_error *err)
 {
+	struct tfev_env *env = checker->env;
 	struct tfev_subarray subarray = tfev_subarray_of(member);
 	const char *file = member->archive->name;
 
@@ -72,26 +75,24 @@ static enum tfev_status consider(struct checker *checker, const struct tfev_memb
 		          file, TFEV_FMT(subarray.name));
 	if (member->npy.holds)
 		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", file, TFEV_FMT(subarray.name), member->npy.holds);
-	if (member->npy.holds || member->is_setting || tfev_view_count(&subarray.view) == 0)
+	if (member->npy.holds || member->role == TFEV_ROLE_SETTING || tfev_view_count(&subarray.view) == 0)
 		return TFEV_OK;
 	return TFEV_APPEND(checker->subarrays, subarray, err);
 }
 
 static enum tfev_status check_archive(struct checker *checker, const struct tfev_archive *archive,
-                                      const struct tfev_query *query, struct tfev_env *env,
                                       struct tfev_error *err)
 {
+	checker->subarrays.count = 0;
 	for (size_t i = 0; i < archive->members.count; i++) {
 		const struct tfev_member *member = &archive->members.items[i];
 
-		if (!archive->has_names || tfev_query_has_tag(query, tfev_key_name(member->key), TFEV_TENSOR))
-			TFEV_TRY(consider(checker, member, env, err));
+		if (!archive->has_names ||
+		    tfev_query_has_tag(checker->query, tfev_key_name(member->key), TFEV_TENSOR))
+			TFEV_TRY(consider(checker, member, err));
 	}
-	if (checker->subarrays.count == 0)
-		return tfev_verdict_fail(
-			checker->verdict,
-			(struct tfev_finding){.run = tfev_str(archive->name), .rule = TFEV_STR("finite")}, err,
-			"there is no array of numbers to check");
+	checker->judged += checker->subarrays.count;
+	tfev_folder_files_mark(&checker->files, archive);
 
 	struct tfev_measure_plan plan = {.context = checker,
 	                                 .count = checker->subarrays.count,
@@ -99,73 +100,52 @@ static enum tfev_status check_archive(struct checker *checker, const struct tfev
 	                                 .receive = judge_subarray,
 	                                 .finds_nonfinite = true};
 
-	return tfev_measure_all(&plan, env, err);
+	return tfev_measure_all(&plan, checker->env, err);
 }
 
-/* The files of a folder that are named as checkpoints, and that a check does not read. */
-struct unchecked {
-	const struct tfev_archive *checked; /* NULL if the folder is a log. */
-	size_t count;
-	char first[PATH_MAX]; /* The name that sorts first. */
-};
-
-static bool has_base_name(const char *path, const char *name)
+/* A further file of a folder that cannot be read fails the check, and the others are still checked. */
+static enum tfev_status check_file(struct checker *checker, const char *path, bool is_further,
+                                   struct tfev_error *err)
 {
-	return path && tfev_str_is(tfev_path_base(tfev_str(path)), name);
+	struct tfev_archive archive = {0};
+	enum tfev_status status = tfev_array_file_open(&archive, path, checker->env, err);
+
+	if (status == TFEV_OK) {
+		status = check_archive(checker, &archive, err);
+	} else if (is_further && status == TFEV_INVALID) {
+		struct tfev_error failure = *err;
+		struct tfev_finding finding = {.run = tfev_str(path), .rule = TFEV_STR("unreadable")};
+
+		status =
+			tfev_verdict_fail(checker->verdict, finding, err, "%s; name the files to check, to leave it out",
+		                      strcmp(failure.place, path) == 0 ? failure.cause : failure.message);
+	}
+	tfev_archive_close(&archive);
+	return status;
 }
 
-static bool reads_file(const struct tfev_archive *archive, const char *name)
+static enum tfev_status check_path(struct checker *checker, const char *path, struct tfev_error *err)
 {
-	for (size_t i = 0; i < archive->members.count; i++)
-		if (has_base_name(archive->members.items[i].shard, name))
-			return true;
-	return tfev_str_is(tfev_path_base(tfev_buf_str(&archive->path_in_folder)), name);
-}
-
-static enum tfev_status count_if_unchecked(const void *context, int directory, const char *name,
-                                           struct tfev_error *err)
-{
-	struct unchecked *unchecked = *(struct unchecked *const *)context;
-
-	if (name[0] == '.' || !tfev_has_checkpoint_name(tfev_str(name)) ||
-	    (unchecked->checked && reads_file(unchecked->checked, name)))
+	if (tfev_is_folder(path))
+		TFEV_TRY(tfev_folder_files_list(&checker->files, path, err));
+	TFEV_TRY(check_file(checker, path, false, err));
+	for (const char *further; (further = tfev_folder_files_take(&checker->files));)
+		TFEV_TRY(check_file(checker, further, true, err));
+	if (checker->judged)
 		return TFEV_OK;
-	if (unchecked->count++ > 0 && strcmp(name, unchecked->first) > 0)
-		return TFEV_OK;
-	return tfev_path_format(unchecked->first, err, "%s", name);
-}
-
-enum tfev_status tfev_note_unchecked_checkpoints(const char *path, const struct tfev_archive *checked,
-                                                 struct tfev_env *env, struct tfev_error *err)
-{
-	struct unchecked unchecked = {.checked = checked};
-	struct unchecked *context = &unchecked;
-
-	/* Whoever reads the folder says why it cannot be listed. */
-	if (!tfev_is_folder(path) || access(path, R_OK) != 0)
-		return TFEV_OK;
-	TFEV_TRY(tfev_each_entry(path, count_if_unchecked, &context, err));
-	if (unchecked.count == 1)
-		tfev_note(env, "%s: %s is not checked; name that file to check it", path, unchecked.first);
-	else if (unchecked.count)
-		tfev_note(env, "%s: %s and %zu more like it are not checked; name those files to check them", path,
-		          unchecked.first, unchecked.count - 1);
-	return TFEV_OK;
+	return tfev_verdict_fail(checker->verdict,
+	                         (struct tfev_finding){.run = tfev_str(path), .rule = TFEV_STR("finite")}, err,
+	                         "there is no array of numbers to check");
 }
 
 enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query *query,
                                        struct tfev_verdict *verdict, struct tfev_env *env,
                                        struct tfev_error *err)
 {
-	struct checker checker = {.verdict = verdict};
-	struct tfev_archive archive = {0};
-	enum tfev_status status = tfev_array_file_open(&archive, path, env, err);
+	struct checker checker = {.verdict = verdict, .query = query, .env = env};
+	enum tfev_status status = check_path(&checker, path, err);
 
-	if (status == TFEV_OK)
-		status = tfev_note_unchecked_checkpoints(path, &archive, env, err);
-	if (status == TFEV_OK)
-		status = check_archive(&checker, &archive, query, env, err);
+	tfev_folder_files_free(&checker.files);
 	free(checker.subarrays.items);
-	tfev_archive_close(&archive);
 	return status;
 }

@@ -9,15 +9,9 @@
 /* An inspector for summarize, whose context is a verdict. */
 tfev_inspector_fn tfev_judge_numerics;
 
-/* Judges the arrays whose names the query's tag globs select. */
+/* Judges the arrays whose names the query's tag globs select. Of a folder, it judges every file of arrays. */
 TFEV_MUST_USE enum tfev_status tfev_check_array_file(const char *path, const struct tfev_query *query,
                                                      struct tfev_verdict *verdict, struct tfev_env *env,
                                                      struct tfev_error *err);
-
-/* If the path is a folder, names the checkpoints in it that a check passes over: all of them, or all that
- * are no part of `checked` unless that is NULL. */
-TFEV_MUST_USE enum tfev_status tfev_note_unchecked_checkpoints(const char *path,
-                                                               const struct tfev_archive *checked,
-                                                               struct tfev_env *env, struct tfev_error *err);
 
 #endif

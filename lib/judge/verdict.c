@@ -60,6 +60,22 @@ enum tfev_status tfev_verdict_fail(struct tfev_verdict *verdict, struct tfev_fin
 	return verdict->take(verdict, &finding, err);
 }
 
+enum tfev_status tfev_verdict_left_out(struct tfev_verdict *verdict, const struct tfev_log *log,
+                                       bool gaps_or_nans, struct tfev_error *err)
+{
+	for (size_t i = 0; i < log->left_out.count; i++) {
+		const struct tfev_left_out *values = &log->left_out.items[i];
+		struct tfev_finding finding = {.run = values->run,
+		                               .rule = gaps_or_nans ? TFEV_STR("finite") : TFEV_STR("unreadable"),
+		                               .tag = values->tag};
+
+		if (values->is_gap_or_nan == gaps_or_nans)
+			TFEV_TRY(
+				tfev_verdict_fail(verdict, finding, err, "%s; --exclude leaves the tag out", values->cause));
+	}
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_verdict_unread(struct tfev_verdict *verdict, const struct tfev_log *log,
                                      struct tfev_error *err)
 {
@@ -78,6 +94,7 @@ enum tfev_status tfev_verdict_unread(struct tfev_verdict *verdict, const struct 
 		}
 		TFEV_TRY(tfev_verdict_fail(verdict, finding, err, "%s", unread->cause));
 	}
+	TFEV_TRY(tfev_verdict_left_out(verdict, log, false, err));
 	for (size_t i = 0; i < log->half_edited.count; i++) {
 		const struct tfev_unread *edited = &log->half_edited.items[i];
 		struct tfev_finding finding = {.run = edited->run,

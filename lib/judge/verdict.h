@@ -67,6 +67,11 @@ TFEV_MUST_USE TFEV_PRINTF(4, 5) enum tfev_status
 TFEV_MUST_USE enum tfev_status tfev_verdict_unread(struct tfev_verdict *verdict, const struct tfev_log *log,
                                                    struct tfev_error *err);
 
+/* A failure for each of log->left_out that has this `is_gap_or_nan`. tfev_verdict_unread gives those without.
+ */
+TFEV_MUST_USE enum tfev_status tfev_verdict_left_out(struct tfev_verdict *verdict, const struct tfev_log *log,
+                                                     bool gaps_or_nans, struct tfev_error *err);
+
 /* The failure for a TFEV_DAMAGE remark that has no finding of its own. */
 TFEV_MUST_USE enum tfev_status tfev_verdict_remarked_damage(struct tfev_verdict *verdict,
                                                             struct tfev_error *err);

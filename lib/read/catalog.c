@@ -261,6 +261,7 @@ void tfev_log_free(struct tfev_log *log)
 	free(log->pipes.items);
 	free(log->runs.items);
 	free(log->unread.items);
+	free(log->left_out.items);
 	free(log->half_edited.items);
 	free(log->underived.items);
 	free(log->other_members.items);

@@ -67,6 +67,13 @@ struct tfev_unread {
 	bool is_damage; /* It is a damaged part of an archive. */
 };
 
+/* Values of a selected tag that a tracker holds, but that cannot be read as points. */
+struct tfev_left_out {
+	struct tfev_str run, tag;
+	const char *cause;
+	bool is_gap_or_nan; /* Only a test for NaN must fail for them. */
+};
+
 struct tfev_log {
 	TFEV_VEC(struct tfev_run) runs; /* Those selected, sorted by name. */
 	size_t runs_found;              /* Before --run and --shard. */
@@ -78,9 +85,10 @@ struct tfev_log {
 
 	/* The selected runs with an unfinished edit in place, in order of path. A judge must fail for each. */
 	TFEV_VEC(struct tfev_unread) half_edited;
-	struct tfev_words unmatched_globs; /* The globs of --run that match no run in any shard. */
-	struct tfev_words underived;       /* A message for each --derive that a judge must fail. */
-	struct tfev_words other_members;   /* The paths of the files in archives that are no event files. */
+	TFEV_VEC(struct tfev_left_out) left_out; /* A judge must fail for each. */
+	struct tfev_words unmatched_globs;       /* The globs of --run that match no run in any shard. */
+	struct tfev_words underived;             /* A message for each --derive that a judge must fail. */
+	struct tfev_words other_members;         /* The paths of the files in archives that are no event files. */
 
 	bool has_pipes; /* Some LOG is a pipe or an archive, which cannot be looked at again. */
 

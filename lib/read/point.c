@@ -29,8 +29,10 @@ void tfev_remark_damage(struct tfev_env *env, const struct tfev_file *file, cons
 		          " byte%s), as a live or killed job leaves",
 		          file->path, damage->begin, size, tfev_plural(size));
 	else
-		tfev_remark(env, TFEV_DAMAGE, "%s: byte %" PRIu64 " to %" PRIu64 ": %s; skipped %" PRIu64 " byte%s",
-		            file->path, damage->begin, damage->end, damage->cause, size, tfev_plural(size));
+		tfev_remark(env, TFEV_DAMAGE,
+		            "%s: byte %" PRIu64 " to %" PRIu64 ": %s; skipped %" PRIu64 " byte%s%s%s", file->path,
+		            damage->begin, damage->end, damage->cause, size, tfev_plural(size),
+		            damage->format ? "; " : "", damage->format ? damage->format->fix : "");
 }
 
 void tfev_remark_displaced(struct tfev_env *env, uint64_t count, enum tfev_overlap rule)

@@ -140,6 +140,28 @@ enum tfev_status tfev_search_meet_obstacle(struct tfev_search *search, struct tf
 	return TFEV_APPEND(search->log->unread, unread, err);
 }
 
+enum tfev_status tfev_search_meet_omission(struct tfev_search *search, const struct tfev_omission *omission,
+                                           struct tfev_error *err)
+{
+	struct tfev_arena *arena = &search->log->arena;
+
+	if (!omission->run.size)
+		return tfev_search_meet_obstacle(
+			search, (struct tfev_obstacle){omission->path, .cause = omission->cause}, err);
+	if (!tfev_query_has_tag(search->query, omission->tag, TFEV_SCALAR))
+		return TFEV_OK;
+
+	struct tfev_left_out values = {run_name(search, omission->run), omission->tag,
+	                               tfev_arena_copy(arena, tfev_str(omission->cause)),
+	                               omission->is_gap_or_nan};
+
+	if (!values.run.data || !values.cause)
+		return tfev_no_memory(err);
+	TFEV_TRY(tfev_arena_keep(arena, &values.run, err));
+	TFEV_TRY(tfev_arena_keep(arena, &values.tag, err));
+	return TFEV_APPEND(search->log->left_out, values, err);
+}
+
 bool tfev_search_is_for_judge(const struct tfev_search *search)
 {
 	return (search->flags & (TFEV_LOG_CALLER_TELLS_UNREAD | TFEV_LOG_BASELINE)) &&

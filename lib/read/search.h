@@ -81,6 +81,11 @@ TFEV_MUST_USE enum tfev_status tfev_search_could_select(struct tfev_search *sear
 TFEV_MUST_USE enum tfev_status
 tfev_search_meet_obstacle(struct tfev_search *search, struct tfev_obstacle obstacle, struct tfev_error *err);
 
+/* Lists what a source left out, unless the query leaves it out too. */
+TFEV_MUST_USE enum tfev_status tfev_search_meet_omission(struct tfev_search *search,
+                                                         const struct tfev_omission *omission,
+                                                         struct tfev_error *err);
+
 /* Whether the caller is a judge, which does not accept a run that is half edited. */
 bool tfev_search_is_for_judge(const struct tfev_search *search);
 
@@ -131,6 +136,11 @@ TFEV_MUST_USE enum tfev_status tfev_search_list_file(struct tfev_search *search,
 TFEV_MUST_USE enum tfev_status tfev_search_list_companion(struct tfev_search *search,
                                                           const struct tfev_source_format *tracker,
                                                           const struct tfev_file *file,
+                                                          struct tfev_error *err);
+
+/* Puts a directory among a tracker's files if it shows that there is a run. `archive` may be NULL. */
+TFEV_MUST_USE enum tfev_status tfev_search_list_directory(struct tfev_search *search, const char *path,
+                                                          const struct tfev_stream *archive,
                                                           struct tfev_error *err);
 
 /* A tracker of which the walk has found a run or a store, or NULL. */

@@ -152,6 +152,8 @@ static enum tfev_status walk_directory(struct walk *walk, const struct directory
 		status = walk_entry(walk, &self, node, err);
 	if (status == TFEV_OK)
 		status = tfev_search_add_listing(walk->search, &self.listing, err);
+	if (status == TFEV_OK)
+		status = tfev_search_list_directory(walk->search, path, walk->packed.archive, err);
 	free(self.listing.files.items);
 	return status;
 }

@@ -9,6 +9,7 @@
 #include "record/reader.h"
 #include "source/array_file.h"
 #include "source/convert.h"
+#include "tensor/checkpoint.h"
 
 #define SEEKING_BLOCK (64 * TFEV_KIB)
 
@@ -54,6 +55,14 @@ static enum tfev_status add_converted_run(void *context, const struct tfev_conve
 	TFEV_TRY(keep_damages(arena, run, &file, err));
 	TFEV_TRY(tfev_arena_keep(arena, &name, err));
 	return tfev_search_add_lone_file(converted->search, name, file, err);
+}
+
+static enum tfev_status add_omission(void *context, const struct tfev_omission *omission,
+                                     struct tfev_error *err)
+{
+	struct tfev_search *search = ((struct converted_log *)context)->search;
+
+	return tfev_search_meet_omission(search, omission, err);
 }
 
 enum tfev_status tfev_search_open_scratch(struct tfev_search *search, struct tfev_error *err)
@@ -103,6 +112,7 @@ enum tfev_status tfev_search_convert(struct tfev_search *search, struct tfev_sou
 		.narrows = search->flags & TFEV_LOG_FOR_COPYING,
 		.news = tfev_search_news(search),
 		.wants_run = search->flags & TFEV_LOG_BASELINE ? NULL : could_select,
+		.take_omission = add_omission,
 		.take_run = add_converted_run,
 		.context = &converted,
 	};
@@ -150,6 +160,17 @@ static enum tfev_status is_damaged_event_file(const struct tfev_file *file, bool
 	return found_damage ? TFEV_OK : status;
 }
 
+static enum tfev_status refuse_compressed_zip(const struct tfev_source *source, struct tfev_error *err)
+{
+	const char *program = tfev_stream_compression(&source->text.stream) == TFEV_ZSTD ? "zstd" : "gzip";
+
+	if (tfev_has_checkpoint_name(tfev_str(source->name)))
+		return tfev_refuse_checkpoint(source->name, err);
+	tfev_error_set(err, "%s: this is a zip file that is compressed again, with %s", source->name, program);
+	tfev_error_hint(err, "unpack it with `%s -d`", program);
+	return TFEV_INVALID;
+}
+
 static enum tfev_status add_source(struct tfev_search *search, struct tfev_source *source,
                                    const struct tfev_file *file, struct tfev_error *err)
 {
@@ -172,6 +193,9 @@ static enum tfev_status add_source(struct tfev_search *search, struct tfev_sourc
 	/* Of the files of arrays, only NumPy's have a signature. */
 	if (source->format->family == TFEV_FAMILY_ARRAYS && !source->format->signature)
 		return tfev_refuse_checkpoint(source->name, err);
+	if (source->format->family == TFEV_FAMILY_ARRAYS && source->text.stream.inflater &&
+	    tfev_is_zip(tfev_str(source->format->signature)))
+		return refuse_compressed_zip(source, err);
 	if (source->format->family == TFEV_FAMILY_ARRAYS)
 		return tfev_fail(err, TFEV_INVALID, "%s: a file of arrays is no LOG; import it first", source->name);
 

@@ -22,7 +22,8 @@ static enum tfev_status list_tracker_file(struct tfev_search *search, const stru
                                           const struct tfev_file *file, bool is_companion,
                                           struct tfev_error *err)
 {
-	struct tfev_tracker_file found = {format, file->path, file->pipe, file->start, file->size, is_companion};
+	struct tfev_tracker_file found = {format,      file->path, file->pipe,
+	                                  file->start, file->size, .is_companion = is_companion};
 
 	if (!is_companion && format->tracker.is_file)
 		found.is_companion = !format->tracker.is_file(&found);
@@ -47,6 +48,17 @@ enum tfev_status tfev_search_list_companion(struct tfev_search *search,
                                             const struct tfev_file *file, struct tfev_error *err)
 {
 	return list_tracker_file(search, tracker, file, true, err);
+}
+
+enum tfev_status tfev_search_list_directory(struct tfev_search *search, const char *path,
+                                            const struct tfev_stream *archive, struct tfev_error *err)
+{
+	struct tfev_tracker_file found = {.path = path, .holder = archive, .is_directory = true};
+
+	found.format = tfev_tracker_of_run_directory(&found);
+	if (!found.format || (search->flags & TFEV_LOG_TOP_ONLY) || !takes_tracker(search->from, found.format))
+		return TFEV_OK;
+	return TFEV_APPEND(search->tracker_files, found, err);
 }
 
 /* The tracker of the first of the files that is no companion, or NULL. */

@@ -194,6 +194,8 @@ static enum tfev_status search_directory(struct tfev_search *search, const char 
 	listing.run.inode = (uint64_t)self.info.st_ino;
 	if (status == TFEV_OK)
 		status = tfev_search_add_listing(search, &listing.run, err);
+	if (status == TFEV_OK)
+		status = tfev_search_list_directory(search, path, NULL, err);
 	if (search->flags & TFEV_LOG_TOP_ONLY)
 		listing.directories.count = 0;
 	for (size_t i = 0; status == TFEV_OK && i < listing.directories.count; i++)

@@ -27,3 +27,14 @@ const struct tfev_foreign_format *tfev_foreign_format_of(struct tfev_str start)
 			return &formats[i];
 	return NULL;
 }
+
+enum tfev_status tfev_refuse_foreign(struct tfev_str start, const char *name, struct tfev_error *err)
+{
+	const struct tfev_foreign_format *format = tfev_foreign_format_of(start);
+
+	if (!format)
+		return TFEV_OK;
+	tfev_error_set(err, "%s: %s", name, format->description);
+	tfev_error_hint(err, "%s", format->fix);
+	return TFEV_INVALID;
+}

@@ -4,6 +4,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
+#include "record/foreign.h"
 #include "record/frame.h"
 #include "source/source.h"
 #include "tensor/checkpoint.h"
@@ -87,6 +88,11 @@ static enum tfev_status detect_in_file(const char *path, bool *is_arrays, struct
 		*is_arrays =
 			source.format->family == TFEV_FAMILY_ARRAYS ||
 			(source.format->family != TFEV_FAMILY_EVENT_FILE && tfev_has_checkpoint_name(tfev_str(path)));
+
+	/* A compressed zip file cannot be listed without inflating it all, so its name decides. */
+	if (status == TFEV_OK && file->inflater &&
+	    tfev_str_ends(tfev_path_drop_compression(tfev_str(path)), ".zip"))
+		*is_arrays = false;
 	if (*is_arrays && file->seekable && tfev_is_zip(tfev_buf_str(&file->ahead)))
 		status = detect_in_zip(file, is_arrays, err);
 	tfev_source_close(&source);
@@ -99,6 +105,17 @@ enum tfev_status tfev_detect_array_file(const char *path, bool *is_arrays, struc
 	if (tfev_is_regular_file(path))
 		return keep_if_transient(detect_in_file(path, is_arrays, err), err);
 	return tfev_is_folder(path) ? keep_if_transient(detect_in_folder(path, is_arrays, err), err) : TFEV_OK;
+}
+
+enum tfev_status tfev_may_hold_arrays(const char *path, bool *may_hold, struct tfev_error *err)
+{
+	struct tfev_source source;
+	enum tfev_status status = tfev_source_open(&source, path, &usual_options, NULL, err);
+
+	*may_hold = status != TFEV_OK || source.format->family == TFEV_FAMILY_ARRAYS ||
+	            tfev_foreign_format_of(tfev_buf_str(&source.text.stream.ahead));
+	tfev_source_close(&source);
+	return keep_if_transient(status, err);
 }
 
 enum tfev_status tfev_refuse_checkpoint(const char *path, struct tfev_error *err)

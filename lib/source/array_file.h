@@ -9,6 +9,9 @@
 TFEV_MUST_USE enum tfev_status tfev_detect_array_file(const char *path, bool *is_arrays,
                                                       struct tfev_error *err);
 
+/* Whether a file's content is arrays, or a format that may stand for them, or cannot be read. */
+TFEV_MUST_USE enum tfev_status tfev_may_hold_arrays(const char *path, bool *may_hold, struct tfev_error *err);
+
 bool tfev_is_folder(const char *path);
 
 /* The failure for a checkpoint that is given as a LOG. */

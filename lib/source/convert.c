@@ -168,6 +168,14 @@ static enum tfev_status add_damage(void *context, void *handle, const struct tfe
 	return TFEV_APPEND(run->damages, kept, err);
 }
 
+static enum tfev_status add_omission(void *context, const struct tfev_omission *omission,
+                                     struct tfev_error *err)
+{
+	const struct tfev_conversion *conversion = ((struct converter *)context)->conversion;
+
+	return conversion->take_omission(conversion->context, omission, err);
+}
+
 static enum tfev_status wants_run(void *context, struct tfev_str name, bool *wants, struct tfev_error *err)
 {
 	const struct tfev_conversion *conversion = ((struct converter *)context)->conversion;
@@ -304,6 +312,7 @@ enum tfev_status tfev_source_convert(struct tfev_source *source, struct tfev_con
 		.add_hparams = add_hparams,
 		.add_record = add_record,
 		.add_damage = add_damage,
+		.add_omission = conversion->take_omission ? add_omission : NULL,
 		.wants_run = conversion->wants_run ? wants_run : NULL,
 		.wants_file = conversion->news ? wants_file : NULL,
 	};

@@ -27,6 +27,10 @@ struct tfev_conversion {
 	/* Unless NULL, it is asked whether the points of a run are needed. The run is listed in any case. */
 	enum tfev_status (*wants_run)(void *context, struct tfev_str name, bool *wants, struct tfev_error *err);
 
+	/* It may be NULL. */
+	enum tfev_status (*take_omission)(void *context, const struct tfev_omission *omission,
+	                                  struct tfev_error *err);
+
 	/* Called at the end, for each run. */
 	enum tfev_status (*take_run)(void *context, const struct tfev_converted_run *run, struct tfev_error *err);
 	void *context;

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "format/media.h"
 #include "format/npy.h"
+#include "record/foreign.h"
 #include "record/frame.h"
 #include "source/source.h"
 #include "tensor/checkpoint.h"
@@ -60,9 +61,10 @@ static const struct tfev_source_format formats[] = {
 	{TFEV_FAMILY_OTHER, .signature = "version https://git-lfs",
      .refusal = "this is a Git LFS pointer and not the data; fetch that with `git lfs pull`"},
 	{TFEV_FAMILY_TRACKER, .signature = TFEV_WANDB_SIGNATURE, .read = tfev_read_wandb,
-     .tracker = {"wandb", "W&B", tfev_is_wandb_name, .is_file = NULL}},
+     .tracker = {"wandb", "W&B", tfev_is_wandb_name, .is_run_directory = tfev_is_wandb_run_directory}},
 	{TFEV_FAMILY_TRACKER, .signature = TFEV_DATABASE_SIGNATURE, .read = tfev_read_mlflow,
-     .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file, tfev_holds_mlflow_companions}},
+     .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file, tfev_is_mlflow_run_directory,
+                 tfev_holds_mlflow_companions}},
 	{TFEV_FAMILY_OTHER, .signature = "\x89HDF",
      .refusal = "this is an HDF5 file, which tfev does not read; save its arrays as npz or safetensors"},
 	{TFEV_FAMILY_OTHER, .signature = "PAR1\x15",
@@ -101,6 +103,14 @@ const struct tfev_source_format *tfev_tracker_of_directory(struct tfev_str paren
 	return NULL;
 }
 
+const struct tfev_source_format *tfev_tracker_of_run_directory(const struct tfev_tracker_file *directory)
+{
+	for (size_t i = 0; i < TFEV_COUNT(formats); i++)
+		if (formats[i].tracker.is_run_directory && formats[i].tracker.is_run_directory(directory))
+			return &formats[i];
+	return NULL;
+}
+
 /* Binary data is known by a record's header. Of text, a test gets only what has arrived. */
 static bool needs_more(struct tfev_text *text)
 {
@@ -123,14 +133,20 @@ static enum tfev_status has_stored_start(struct tfev_stream *stream, const struc
 	return TFEV_OK;
 }
 
+/* `inflated` is the start of a compressed file after inflating, and empty for any other input. */
 static enum tfev_status has_format(struct tfev_source *source, const struct tfev_source_format *format,
-                                   bool *fits, struct tfev_error *err)
+                                   struct tfev_str inflated, bool *fits, struct tfev_error *err)
 {
 	/* A tracker's file may be empty, or damaged at its start. */
 	*fits =
 		format->tracker.is_file_name && format->tracker.is_file_name(tfev_path_base(tfev_str(source->name)));
 	if (*fits)
 		return TFEV_OK;
+	if (inflated.size && (format->signature || format->tests_stored_bytes)) {
+		*fits = format->signature ? tfev_str_starts(inflated, format->signature)
+		                          : format->matches(inflated, source->name);
+		return TFEV_OK;
+	}
 	if (format->signature)
 		return tfev_stream_starts_with(&source->text.stream, format->signature, fits, err);
 	if (format->tests_stored_bytes)
@@ -150,13 +166,17 @@ enum tfev_status tfev_source_adopt(struct tfev_source *source, struct tfev_strea
 {
 	enum tfev_input_format given = options->table.format;
 	bool fits = given == TFEV_INPUT_NPZ;
+	char room[START_SIZE];
+	struct tfev_str inflated = {room, 0};
 
 	*source = (struct tfev_source){
 		.name = stream->name, .format = fits ? &given_arrays : &unknown, .options = options, .env = env};
 	TFEV_TRY(tfev_text_adopt(&source->text, stream, err));
+	if (source->text.stream.inflater && source->text.stream.seekable)
+		TFEV_TRY(tfev_stream_sample_start(&source->text.stream, room, sizeof room, &inflated.size, err));
 	for (size_t i = 0; !fits && i < TFEV_COUNT(formats); i++) {
 		if (given == TFEV_INPUT_ANY || formats[i].family != TFEV_FAMILY_ARRAYS)
-			TFEV_TRY(has_format(source, &formats[i], &fits, err));
+			TFEV_TRY(has_format(source, &formats[i], inflated, &fits, err));
 		if (fits)
 			source->format = &formats[i];
 	}
@@ -178,16 +198,25 @@ enum tfev_status tfev_source_open(struct tfev_source *source, const char *path,
 enum tfev_status tfev_source_refuse(const struct tfev_source *source, struct tfev_error *err)
 {
 	struct tfev_str start = tfev_text_rest(&source->text);
+	enum tfev_compression compression = tfev_stream_compression(&source->text.stream);
 
 	if (source->format->refusal)
 		return tfev_fail(err, TFEV_INVALID, "%s: %s", source->name, source->format->refusal);
 	if (source->format->family == TFEV_FAMILY_TRACKER)
 		return tfev_fail(err, TFEV_INVALID, "%s: this is a file of %s; give it as a LOG, or to `tfev import`",
 		                 source->name, source->format->tracker.title);
-	return tfev_fail(err, TFEV_INVALID,
-	                 "%s: byte %zu: binary data, in no format that tfev reads (CSV, JSON, npy, npz, "
-	                 "safetensors, torch.save, W&B, MLflow)",
-	                 source->name, start.size ? strnlen(start.data, start.size) : 0);
+	if (compression != TFEV_UNCOMPRESSED && !source->text.stream.seekable) {
+		tfev_error_set(err, "%s: this is compressed binary data, which tfev reads only from a file",
+		               source->name);
+		tfev_error_hint(err, "unpack it with `%s -d`", compression == TFEV_ZSTD ? "zstd" : "gzip");
+	} else {
+		TFEV_TRY(tfev_refuse_foreign(start, source->name, err));
+		tfev_error_set(err,
+		               "%s: byte %zu: binary data, in no format that tfev reads (CSV, JSON, npy, npz, "
+		               "safetensors, torch.save, W&B, MLflow)",
+		               source->name, start.size ? strnlen(start.data, start.size) : 0);
+	}
+	return TFEV_INVALID;
 }
 
 static enum tfev_status read_lone_tracker_file(struct tfev_source *source,
@@ -195,7 +224,8 @@ static enum tfev_status read_lone_tracker_file(struct tfev_source *source,
 {
 	struct tfev_stream *stream = &source->text.stream;
 
-	TFEV_TRY(tfev_stream_spool(stream, source->env, err));
+	if (!stream->seekable)
+		TFEV_TRY(tfev_stream_spool(stream, source->env, err));
 
 	bool has_path = stream->path && tfev_is_regular_file(stream->path);
 	struct tfev_tracker_file file = {source->format, source->name, has_path ? NULL : stream,

@@ -1,4 +1,5 @@
-/* MLflow's runs as a source. Its files are databases, and the meta.yaml of each run in a file store. */
+/* MLflow's runs as a source. Its files are databases, and the meta.yaml and the directory "metrics" of each
+ * run in a file store. */
 #include "source/mlflow.h"
 
 #include "base/file.h"
@@ -13,8 +14,9 @@ static bool is_meta(const char *path)
 
 bool tfev_is_mlflow_name(struct tfev_str name)
 {
+	struct tfev_str plain = tfev_path_drop_any_compression(name);
 	bool is_database =
-		tfev_str_ends(name, ".db") || tfev_str_ends(name, ".sqlite") || tfev_str_ends(name, ".sqlite3");
+		tfev_str_ends(plain, ".db") || tfev_str_ends(plain, ".sqlite") || tfev_str_ends(plain, ".sqlite3");
 
 	return tfev_str_is(name, TFEV_MLFLOW_META) ||
 	       (is_database && (tfev_str_starts(name, "mlflow") || tfev_str_starts(name, "mlruns")));
@@ -81,17 +83,37 @@ enum tfev_status tfev_mlflow_open_run(struct tfev_mlflow *mlflow, const struct t
 	return status;
 }
 
+static bool is_database(const struct tfev_tracker_file *file)
+{
+	return !file->is_companion && !file->is_directory && !is_meta(file->path);
+}
+
+/* A run is found by its meta.yaml, or without one by its metrics. */
+static enum tfev_status read_if_run(struct tfev_mlflow *mlflow, const struct tfev_tracker_file *entry,
+                                    struct tfev_error *err)
+{
+	struct tfev_str path = tfev_str(entry->path);
+	char meta[PATH_MAX];
+
+	if (entry->is_companion || is_database(entry))
+		return TFEV_OK;
+	TFEV_TRY(tfev_path_format(meta, err, "%.*s" TFEV_MLFLOW_META,
+	                          (int)(path.size - tfev_path_base(path).size), path.data));
+	if (entry->is_directory && tfev_tracker_find_file(mlflow->source, meta))
+		return TFEV_OK;
+	return tfev_mlflow_read_directory(mlflow, entry, err);
+}
+
 /* Databases go first: after a migration, the file store is the one that is out of date. */
 static enum tfev_status read_stores(struct tfev_mlflow *mlflow, struct tfev_error *err)
 {
 	const struct tfev_source *source = mlflow->source;
 
 	for (size_t i = 0; i < source->file_count; i++)
-		if (!source->files[i].is_companion && !is_meta(source->files[i].path))
+		if (is_database(&source->files[i]))
 			TFEV_TRY(tfev_mlflow_read_database(mlflow, &source->files[i], err));
 	for (size_t i = 0; i < source->file_count; i++)
-		if (!source->files[i].is_companion && is_meta(source->files[i].path))
-			TFEV_TRY(tfev_mlflow_read_directory(mlflow, &source->files[i], err));
+		TFEV_TRY(read_if_run(mlflow, &source->files[i], err));
 	if (mlflow->repeated)
 		tfev_note(source->env, "%s: skipped %zu MLflow run%s whose ID was found twice", source->name,
 		          mlflow->repeated, tfev_plural(mlflow->repeated));

@@ -35,9 +35,9 @@ TFEV_MUST_USE enum tfev_status tfev_mlflow_open_run(struct tfev_mlflow *mlflow,
 /* Whether a meta.yaml lies in what looks like the directory of a run. */
 bool tfev_mlflow_is_in_run(const struct tfev_tracker_file *meta);
 
-/* These read the run that a meta.yaml describes, if it describes one, and all runs of a database. */
+/* These read the run whose directory has this entry, if it is a run, and all runs of a database. */
 TFEV_MUST_USE enum tfev_status tfev_mlflow_read_directory(struct tfev_mlflow *mlflow,
-                                                          const struct tfev_tracker_file *meta,
+                                                          const struct tfev_tracker_file *entry,
                                                           struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_mlflow_read_database(struct tfev_mlflow *mlflow,
                                                          const struct tfev_tracker_file *file,

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/sorter.h"
+#include "record/foreign.h"
 #include "source/mlflow.h"
 #include "tracker/database.h"
 
@@ -233,38 +234,67 @@ static enum tfev_status read_tables(struct reader *reader, struct tfev_database 
 	return tfev_database_each_row(database, &metrics, see_metric, reader, err);
 }
 
-/* In an archive the journals are companions, whose streams need no closing. */
-static enum tfev_status find_journals(const struct tfev_source *source, const char *path,
-                                      struct tfev_stream journals[TFEV_JOURNAL_KINDS], struct tfev_error *err)
-{
-	for (size_t i = 0; i < source->file_count; i++) {
-		const struct tfev_tracker_file *file = &source->files[i];
+/* An open database, and the files that it is read from. */
+struct store {
+	struct tfev_database database;
+	struct tfev_stream stream, journals[TFEV_JOURNAL_KINDS];
+	char journal_paths[TFEV_JOURNAL_KINDS][PATH_MAX];
+};
 
-		if (!file->is_companion || !tfev_str_starts(tfev_str(file->path), path))
-			continue;
-		for (size_t kind = 0; kind < TFEV_JOURNAL_KINDS; kind++)
-			if (strcmp(file->path + strlen(path), tfev_journal_endings[kind]) == 0)
-				TFEV_TRY(tfev_tracker_file_open(file, &journals[kind], err));
-	}
-	return TFEV_OK;
+/* Gives TFEV_END if there is no such journal. That of NAME.gz is NAME-wal.gz, or else NAME-wal. */
+static enum tfev_status open_journal(const struct tfev_source *source, const struct tfev_tracker_file *file,
+                                     struct store *store, size_t kind, struct tfev_error *err)
+{
+	struct tfev_stream *journal = &store->journals[kind];
+	char *path = store->journal_paths[kind];
+	int size = (int)tfev_path_drop_compression(tfev_str(file->path)).size;
+
+	TFEV_TRY(tfev_path_format(path, err, "%.*s%s%s", size, file->path, tfev_journal_endings[kind],
+	                          file->path + size));
+
+	enum tfev_status status = tfev_tracker_companion_open(source, file->holder, path, journal, err);
+
+	if (status != TFEV_END)
+		return status == TFEV_OK ? tfev_stream_inflate_if_compressed(journal, err) : status;
+
+	/* Beside a backup, NAME-wal belongs to NAME itself. */
+	TFEV_TRY(tfev_path_format(path, err, "%.*s", size, file->path));
+	if (tfev_tracker_find_file(source, path) || tfev_is_regular_file(path))
+		return TFEV_END;
+	TFEV_TRY(tfev_path_format(path, err, "%.*s%s", size, file->path, tfev_journal_endings[kind]));
+	return tfev_tracker_companion_open(source, file->holder, path, journal, err);
+}
+
+static enum tfev_status open_store(const struct tfev_source *source, const struct tfev_tracker_file *file,
+                                   struct store *store, struct tfev_error *err)
+{
+	struct tfev_str start;
+
+	TFEV_TRY(tfev_tracker_file_open(file, &store->stream, err));
+	TFEV_TRY(tfev_stream_peek(&store->stream, TFEV_FOREIGN_START, &start, err));
+	if (!store->stream.inflater)
+		TFEV_TRY(tfev_refuse_foreign(start, file->path, err));
+
+	/* SQLite finds the journals by itself only where it can open the file. */
+	if (store->stream.inflater)
+		store->stream.path = NULL;
+	for (size_t kind = 0; !store->stream.path && kind < TFEV_JOURNAL_KINDS; kind++)
+		TFEV_TRY(tfev_end_is_ok(open_journal(source, file, store, kind, err)));
+	return tfev_database_open(&store->database, &store->stream, store->journals, err);
 }
 
 static enum tfev_status read_store(struct reader *reader, const struct tfev_tracker_file *file,
                                    struct tfev_error *err)
 {
-	struct tfev_database database = {0};
-	struct tfev_stream stream, journals[TFEV_JOURNAL_KINDS] = {0};
-
-	TFEV_TRY(find_journals(reader->mlflow->source, file->path, journals, err));
-
-	enum tfev_status status = tfev_tracker_file_open(file, &stream, err);
+	struct store store = {0};
+	enum tfev_status status = open_store(reader->mlflow->source, file, &store, err);
 
 	if (status == TFEV_OK)
-		status = tfev_database_open(&database, &stream, journals, err);
-	if (status == TFEV_OK)
-		status = read_tables(reader, &database, err);
-	tfev_database_close(&database);
-	tfev_stream_close(&stream);
+		status = read_tables(reader, &store.database, err);
+	tfev_database_close(&store.database);
+	tfev_stream_close(&store.stream);
+	for (size_t kind = 0; kind < TFEV_JOURNAL_KINDS; kind++)
+		tfev_stream_close(&store.journals[kind]);
 	TFEV_TRY(status);
 	TFEV_TRY(tfev_sorter_drain(&reader->sorter, see_sorted, reader, err));
 	return give_tied(reader, err);

@@ -53,6 +53,7 @@ static bool is_id(struct tfev_str name)
 
 static bool is_journal(struct tfev_str name)
 {
+	name = tfev_path_drop_compression(name);
 	for (size_t i = 0; i < TFEV_JOURNAL_KINDS; i++)
 		if (tfev_str_ends(name, tfev_journal_endings[i]))
 			return tfev_is_mlflow_name(tfev_str_head(name, name.size - strlen(tfev_journal_endings[i])));
@@ -67,67 +68,49 @@ bool tfev_holds_mlflow_companions(struct tfev_str parent, struct tfev_str name)
 	       is_id(parent);
 }
 
-static bool has_directory(const char *parent, const char *name)
+static bool has_directory_beside(const char *file, const char *name)
 {
+	struct tfev_str parent = tfev_path_parent(tfev_str(file));
 	char path[PATH_MAX];
 	struct tfev_error ignored; /* No directory has a path that is too long. */
 	struct stat info;
 
-	return tfev_path_format(path, &ignored, "%s/%s", parent, name) == TFEV_OK && stat(path, &info) == 0 &&
-	       S_ISDIR(info.st_mode);
+	return tfev_path_format(path, &ignored, "%.*s/%s", (int)parent.size, parent.data, name) == TFEV_OK &&
+	       stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
-bool tfev_mlflow_is_in_run(const struct tfev_tracker_file *meta)
+/* Whether the directory that holds the file is named as a run's. */
+static bool lies_below_id(const struct tfev_tracker_file *file)
 {
 	char directory[PATH_MAX], real_directory[PATH_MAX];
 	struct tfev_error ignored; /* The parent's path is the shorter one. */
 
-	if (is_id(tfev_path_base(tfev_path_parent(tfev_str(meta->path)))))
+	if (is_id(tfev_path_base(tfev_path_parent(tfev_str(file->path)))))
 		return true;
-	if (meta->holder || tfev_path_copy_parent(directory, meta->path, &ignored) != TFEV_OK)
-		return false;
-	if (realpath(directory, real_directory) && is_id(tfev_path_base(tfev_str(real_directory))))
+	return !file->holder && tfev_path_copy_parent(directory, file->path, &ignored) == TFEV_OK &&
+	       realpath(directory, real_directory) && is_id(tfev_path_base(tfev_str(real_directory)));
+}
+
+bool tfev_mlflow_is_in_run(const struct tfev_tracker_file *meta)
+{
+	if (lies_below_id(meta))
 		return true;
 
 	/* A run may have been copied under another name. */
-	return has_directory(directory, "metrics") &&
-	       (has_directory(directory, "params") || has_directory(directory, "tags"));
+	return !meta->holder && has_directory_beside(meta->path, "metrics") &&
+	       (has_directory_beside(meta->path, "params") || has_directory_beside(meta->path, "tags"));
 }
 
-/* The first of the source's files whose path is not below this one in their order. */
-static size_t search_members(const struct tfev_source *source, const char *path)
+bool tfev_is_mlflow_run_directory(const struct tfev_tracker_file *directory)
 {
-	size_t low = 0;
-
-	for (size_t high = source->file_count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (strcmp(source->files[middle].path, path) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return tfev_str_is(tfev_path_base(tfev_str(directory->path)), "metrics") && lies_below_id(directory);
 }
 
 /* Gives TFEV_END if there is no regular file at the path. Close the stream even after a failure. */
 static enum tfev_status open_file(const struct reader *reader, const char *path, struct tfev_stream *stream,
                                   struct tfev_error *err)
 {
-	const struct tfev_source *source = reader->mlflow->source;
-	struct stat info;
-
-	*stream = (struct tfev_stream){0};
-	if (reader->is_in_archive) {
-		size_t index = search_members(source, path);
-
-		if (index == source->file_count || strcmp(source->files[index].path, path) != 0)
-			return TFEV_END;
-		return tfev_tracker_file_open(&source->files[index], stream, err);
-	}
-	if (stat(path, &info) != 0)
-		return errno == ENOENT || errno == ENOTDIR ? TFEV_END : tfev_fail_errno(err, "%s", path);
-	return S_ISREG(info.st_mode) ? tfev_stream_open(stream, path, err) : TFEV_END;
+	return tfev_tracker_companion_open(reader->mlflow->source, reader->is_in_archive, path, stream, err);
 }
 
 /* Puts a small file into reader->text. One that is absent is empty. */
@@ -174,11 +157,11 @@ static enum tfev_status list_entry(const void *context, int directory, const cha
 		return TFEV_OK;
 	TFEV_TRY(tfev_path_format(path, err, "%s/%s", listing->directory, name));
 
-	/* A link is followed only to a file, so that none can lead in a circle. */
-	if (lstat(path, &info) == 0 && S_ISDIR(info.st_mode))
-		return tfev_each_entry(path, list_entry, &(struct listing){reader, path}, err);
+	/* A circle of links ends in a path that has too many of them. */
 	if (stat(path, &info) != 0)
 		return tfev_fail_errno(err, "%s", path);
+	if (S_ISDIR(info.st_mode))
+		return tfev_each_entry(path, list_entry, &(struct listing){reader, path}, err);
 	if (!S_ISREG(info.st_mode)) {
 		tfev_note(reader->mlflow->source->env, "%s: skipped: not a regular file", path);
 		return TFEV_OK;
@@ -206,9 +189,10 @@ static enum tfev_status list_files(struct reader *reader, const char *subdirecto
 	TFEV_TRY(tfev_path_format(top, err, "%s/%s%s", reader->directory, subdirectory,
 	                          reader->is_in_archive ? "/" : ""));
 	if (reader->is_in_archive) {
-		for (size_t i = search_members(source, top);
+		for (size_t i = tfev_tracker_search_files(source, top);
 		     i < source->file_count && tfev_str_starts(tfev_str(source->files[i].path), top); i++)
-			if (!is_of_desktop(tfev_path_base(tfev_str(source->files[i].path))))
+			if (!source->files[i].is_directory &&
+			    !is_of_desktop(tfev_path_base(tfev_str(source->files[i].path))))
 				TFEV_TRY(TFEV_APPEND(reader->paths, source->files[i].path, err));
 		return TFEV_OK;
 	}
@@ -256,13 +240,13 @@ static bool is_in_trash(const struct reader *reader)
 }
 
 /* Gives TFEV_END if the run is deleted, or is something else, such as a dataset or a logged model. */
-static enum tfev_status read_run_meta(struct reader *reader, const char *path, struct tfev_error *err)
+static enum tfev_status read_run_meta(struct reader *reader, struct tfev_error *err)
 {
 	struct tfev_mlflow_about *about = &reader->about;
 	struct tfev_str name = tfev_path_base(tfev_str(reader->real_directory));
 	struct tfev_str start_time = {0};
 
-	TFEV_TRY(read_file(reader, path, err));
+	TFEV_TRY(read_below(reader, tfev_str(reader->directory), TFEV_MLFLOW_META, err));
 	TFEV_TRY(check_stage(reader, err));
 	TFEV_TRY(take_value(reader, "run_uuid", &about->id, err));
 	TFEV_TRY(take_value(reader, "run_id", &about->id, err));
@@ -280,8 +264,11 @@ static enum tfev_status read_run_meta(struct reader *reader, const char *path, s
 		if (!is_id(name) || reader->paths.count == 0)
 			return TFEV_END;
 		tfev_remark(reader->mlflow->source->env, TFEV_WARNING,
-		            "%s: it lacks the IDs of the run and its experiment; the run is read all the same", path);
+		            "%s: its " TFEV_MLFLOW_META " is missing or lacks the IDs; the run is read all the same",
+		            reader->directory);
 	}
+	if (about->experiment.size == 0)
+		about->experiment = tfev_path_base(tfev_path_parent(tfev_str(reader->real_directory)));
 	if (is_id(name))
 		about->id = name;
 	return TFEV_OK;
@@ -419,18 +406,18 @@ static enum tfev_status read_metric(struct reader *reader, const char *path, str
 }
 
 /* Gives TFEV_END for what is to be left out. */
-static enum tfev_status read_run(struct reader *reader, const char *meta_path, struct tfev_error *err)
+static enum tfev_status read_run(struct reader *reader, const char *entry, struct tfev_error *err)
 {
 	struct tfev_mlflow_about *about = &reader->about;
 
-	TFEV_TRY(tfev_path_copy_parent(reader->directory, meta_path, err));
+	TFEV_TRY(tfev_path_copy_parent(reader->directory, entry, err));
 	if (reader->is_in_archive)
 		memcpy(reader->real_directory, reader->directory, sizeof reader->directory);
 	else if (!realpath(reader->directory, reader->real_directory))
 		return errno == ENOENT ? TFEV_END : tfev_fail_errno(err, "%s", reader->directory);
 	if (is_in_trash(reader))
 		return TFEV_END;
-	TFEV_TRY(read_run_meta(reader, meta_path, err));
+	TFEV_TRY(read_run_meta(reader, err));
 	TFEV_TRY(read_experiment_meta(reader, err));
 
 	TFEV_TRY(read_below(reader, tfev_str(reader->directory), "tags/" TFEV_MLFLOW_NAME_TAG, err));
@@ -443,11 +430,11 @@ static enum tfev_status read_run(struct reader *reader, const char *meta_path, s
 	return reader->run.is_wanted ? each_key(reader, "metrics", read_metric, err) : TFEV_OK;
 }
 
-enum tfev_status tfev_mlflow_read_directory(struct tfev_mlflow *mlflow, const struct tfev_tracker_file *meta,
+enum tfev_status tfev_mlflow_read_directory(struct tfev_mlflow *mlflow, const struct tfev_tracker_file *entry,
                                             struct tfev_error *err)
 {
-	struct reader reader = {.mlflow = mlflow, .is_in_archive = meta->holder != NULL};
-	enum tfev_status status = read_run(&reader, meta->path, err);
+	struct reader reader = {.mlflow = mlflow, .is_in_archive = entry->holder != NULL};
+	enum tfev_status status = read_run(&reader, entry->path, err);
 
 	tfev_tracker_run_free(&reader.run);
 	tfev_map_free(&reader.about.hparams);

@@ -88,7 +88,7 @@ static int rank_as_step(const struct tfev_member *member, const char *named, boo
 {
 	struct tfev_str name = tfev_key_name(member->key);
 
-	if (member->npy.holds)
+	if (member->npy.holds || (member->role == TFEV_ROLE_ATTRIBUTE && !named))
 		return TFEV_NO_RANK;
 	if (named)
 		return tfev_str_is(name, named) || tfev_str_is(member->key, named) ? 0 : TFEV_NO_RANK;
@@ -332,7 +332,8 @@ static void note_step(const struct tfev_snapshot *snapshot, const struct tfev_se
 		return;
 	if (snapshot->step_member)
 		tfev_note(env, "%s: step %" PRId64 ", from the %s \"%.*s\"", file, snapshot->step.value,
-		          snapshot->step_member->is_setting ? "key" : "array", TFEV_FMT(snapshot->step_member->key));
+		          snapshot->step_member->role == TFEV_ROLE_SETTING ? "key" : "array",
+		          TFEV_FMT(snapshot->step_member->key));
 	else if (snapshot->step.given)
 		tfev_note(env, "%s: step %" PRId64 ", from the %s's name", file, snapshot->step.value,
 		          input->name->step_is_from_folder ? "folder" : "file");

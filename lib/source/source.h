@@ -37,6 +37,14 @@ struct tfev_source_damage {
 	struct tfev_damage damage; /* Its texts are literals. */
 };
 
+/* Something that a source does not give as points, though it may hold some. A judge must not pass it. */
+struct tfev_omission {
+	const char *path;
+	struct tfev_str run, tag; /* Both are empty if a whole run is missing at the path. */
+	const char *cause;
+	bool is_gap_or_nan; /* Each value that was left out is either no point at all, or a NaN. */
+};
+
 /* Receives what a source holds. Arguments last only for the call, and handles until the reading ends. The
  * source puts the place in the input before the message of a TFEV_INVALID. */
 struct tfev_consumer {
@@ -64,6 +72,10 @@ struct tfev_consumer {
 
 	enum tfev_status (*add_damage)(void *context, void *run, const struct tfev_source_damage *damage,
 	                               struct tfev_error *err);
+
+	/* It may be NULL. The source has remarked on any omission that has a tag. */
+	enum tfev_status (*add_omission)(void *context, const struct tfev_omission *omission,
+	                                 struct tfev_error *err);
 
 	/* A source that can pass over the points of a run or of a file asks first. Either may be NULL.
 	 * source/news.h explains `size_limit`. */
@@ -109,6 +121,9 @@ struct tfev_tracker_file {
 	/* It is no run or store itself, but one of those may need it. Only an archive's are listed, since a
 	 * reader cannot look for them there. */
 	bool is_companion;
+
+	/* It is a directory that belongs to a run. It shows that the run is there, should its file be missing. */
+	bool is_directory;
 };
 
 struct tfev_source;
@@ -127,12 +142,12 @@ struct tfev_source_format {
 		TFEV_FAMILY_TRACKER, /* Its runs may lie in many files. */
 	} family;
 
-	/* A format is known by the first bytes as they are stored, or else by a test of the first bytes after
-	 * gzip and UTF-16 are undone. */
+	/* A format is known by its first bytes, or else by a test of the first bytes after UTF-16 is undone. A
+	 * compressed file is inflated for both, but a compressed pipe only for the test. */
 	const char *signature;
 	bool (*matches)(struct tfev_str start, const char *name);
-	bool tests_stored_bytes; /* `matches` gets the bytes as stored, and of a pipe only those that have
-	                            arrived. */
+	bool tests_stored_bytes; /* `matches` gets the bytes as a signature does, and of a pipe only those that
+	                            have arrived. */
 
 	tfev_source_read_fn *read; /* NULL for a format that is recognised only to be refused. */
 	const char *refusal;       /* Tells a command that cannot use the format what it is. */
@@ -145,6 +160,9 @@ struct tfev_source_format {
 		bool (*is_file_name)(struct tfev_str name);
 		bool (*is_file)(const struct tfev_tracker_file *file);
 
+		/* Whether a directory shows that there is a run. */
+		bool (*is_run_directory)(const struct tfev_tracker_file *directory);
+
 		/* Whether PARENT/NAME is a companion, or a directory of nothing else. It may be NULL. */
 		bool (*holds_companions)(struct tfev_str parent, struct tfev_str name);
 	} tracker;
@@ -155,6 +173,9 @@ const struct tfev_source_format *tfev_tracker_of_file_name(struct tfev_str name)
 
 /* The tracker whose companions lie below the directory PARENT/NAME, or NULL. */
 const struct tfev_source_format *tfev_tracker_of_directory(struct tfev_str parent, struct tfev_str name);
+
+/* The tracker of which the directory shows a run, or NULL. */
+const struct tfev_source_format *tfev_tracker_of_run_directory(const struct tfev_tracker_file *directory);
 
 /* Zeroed, a source can be closed. */
 struct tfev_source {
@@ -199,6 +220,8 @@ tfev_source_read_fn tfev_read_arrays, tfev_read_table, tfev_read_text, tfev_read
 
 /* What the table of formats knows the files of trackers by. */
 bool tfev_is_wandb_name(struct tfev_str name);
+bool tfev_is_wandb_run_directory(const struct tfev_tracker_file *directory);
+bool tfev_is_mlflow_run_directory(const struct tfev_tracker_file *directory);
 bool tfev_is_mlflow_name(struct tfev_str name);
 bool tfev_is_mlflow_file(const struct tfev_tracker_file *file);
 bool tfev_holds_mlflow_companions(struct tfev_str parent, struct tfev_str name);

@@ -22,7 +22,7 @@ struct tfev_tracker_series {
 
 	/* For the reader's own use. */
 	int64_t number;
-	bool starts_with_null;
+	uint64_t gaps, misfits; /* Values that were left out: nulls, and those that do not suit the series. */
 };
 
 /* Opens the run under a name, and gives it the hparams unless there are none. `start_time` may be NaN. */
@@ -43,6 +43,11 @@ TFEV_MUST_USE enum tfev_status tfev_tracker_series_open(const struct tfev_tracke
 TFEV_MUST_USE enum tfev_status tfev_tracker_run_damage(const struct tfev_tracker_run *run, const char *path,
                                                        struct tfev_damage damage, struct tfev_error *err);
 
+/* Tells the consumer that values of a tag were left out. */
+TFEV_MUST_USE enum tfev_status tfev_tracker_run_omit(const struct tfev_tracker_run *run, struct tfev_str tag,
+                                                     const char *cause, bool is_gap_or_nan,
+                                                     struct tfev_error *err);
+
 void tfev_tracker_run_free(struct tfev_tracker_run *run);
 
 /* Sets *is_new unless the consumer has had all of the file's points in an earlier reading. Never clears it.
@@ -51,8 +56,21 @@ TFEV_MUST_USE enum tfev_status tfev_tracker_find_news(const struct tfev_consumer
                                                       uint64_t size_limit, bool *is_new,
                                                       struct tfev_error *err);
 
-/* Opens one of the source's files, as far as it reached when it was found. Close the stream even after a
- * failure. */
+/* The place of the first of the source's files whose path is not below this one in their order. */
+size_t tfev_tracker_search_files(const struct tfev_source *source, const char *path);
+
+/* The source's file with this path, or NULL. */
+const struct tfev_tracker_file *tfev_tracker_find_file(const struct tfev_source *source, const char *path);
+
+/* Opens a file that a run or a store needs. Gives TFEV_END if there is no regular file at the path. Close the
+ * stream even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_tracker_companion_open(const struct tfev_source *source,
+                                                           bool is_in_archive, const char *path,
+                                                           struct tfev_stream *stream,
+                                                           struct tfev_error *err);
+
+/* Opens one of the source's files, as far as it reached when it was found, and inflates it if it is
+ * compressed. Close the stream even after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_tracker_file_open(const struct tfev_tracker_file *file,
                                                       struct tfev_stream *stream, struct tfev_error *err);
 

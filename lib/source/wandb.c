@@ -3,9 +3,11 @@
  * The start of each file tells its run and its place in that. The run's segments are then read twice: for the
  * name and the config, which any record may change, and for the points. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/file.h"
 #include "base/limits.h"
+#include "base/match.h"
 #include "source/tracker.h"
 #include "tracker/wandb_file.h"
 #include "tracker/wandb_row.h"
@@ -13,6 +15,7 @@
 
 #define EXTENSION ".wandb"
 #define STATS_PREFIX "system/"
+#define MISFITS "histograms with bad bins, or values of another kind than their tag's first"
 
 struct segment {
 	const struct tfev_tracker_file *file;
@@ -61,7 +64,17 @@ struct pass {
 
 bool tfev_is_wandb_name(struct tfev_str name)
 {
-	return tfev_str_ends(name, EXTENSION) && !tfev_str_starts(name, "._");
+	return tfev_str_ends(tfev_path_drop_any_compression(name), EXTENSION) && !tfev_str_starts(name, "._");
+}
+
+bool tfev_is_wandb_run_directory(const struct tfev_tracker_file *directory)
+{
+	struct tfev_str name = tfev_path_base(tfev_str(directory->path));
+
+	(void)tfev_str_take(&name, "offline-");
+	return (tfev_str_take(&name, "run-") || tfev_str_take(&name, "dryrun-")) &&
+	       tfev_glob_match(TFEV_STR("2[0-9][0-9][0-9][0-9][0-9][0-9][0-9]_[0-9][0-9][0-9][0-9][0-9][0-9]-?*"),
+	                       name);
 }
 
 static enum tfev_status take_next_record(struct reader *reader, struct tfev_wandb_file *file, record_fn *take,
@@ -121,7 +134,7 @@ static enum tfev_status see_start(struct reader *reader, struct tfev_str record,
 static struct tfev_str id_in_name(const char *path)
 {
 	struct tfev_str name = tfev_path_base(tfev_str(path));
-	struct tfev_str id = name;
+	struct tfev_str id = tfev_path_drop_any_compression(name);
 
 	if (tfev_str_ends(id, EXTENSION))
 		id.size -= strlen(EXTENSION);
@@ -167,11 +180,16 @@ static enum tfev_status streams_agree(struct tfev_stream *start, struct tfev_str
 	size_t size, their_size;
 
 	do {
-		TFEV_TRY(tfev_stream_read(start, ours, sizeof ours, &size, err));
-		TFEV_TRY(tfev_stream_read(whole, theirs, sizeof theirs, &their_size, err));
+		TFEV_TRY(tfev_stream_sample(start, ours, sizeof ours, &size, err));
+		TFEV_TRY(tfev_stream_sample(whole, theirs, sizeof theirs, &their_size, err));
 		*agree = size <= their_size && memcmp(ours, theirs, size) == 0;
 	} while (*agree && size);
-	return TFEV_OK;
+
+	/* Compressed data that is broken may have gone on in any way. */
+	enum tfev_status status = tfev_stream_read(start, ours, 1, &size, err);
+
+	*agree &= status == TFEV_OK;
+	return status == TFEV_CORRUPT ? TFEV_OK : status;
 }
 
 static enum tfev_status is_start_of(const struct tfev_tracker_file *start,
@@ -196,7 +214,7 @@ static enum tfev_status find_copies(struct segment *segments, size_t count, stru
 {
 	for (size_t i = 0; i < count; i++)
 		for (size_t j = 0; j < count && !segments[i].is_copy; j++)
-			if (i != j && !segments[j].is_copy && segments[i].file->size <= segments[j].file->size)
+			if (i != j && !segments[j].is_copy)
 				TFEV_TRY(is_start_of(segments[i].file, segments[j].file, &segments[i].is_copy, err));
 	return TFEV_OK;
 }
@@ -209,10 +227,9 @@ static void count_occurrence(struct occurrences *occurrences, const struct tfev_
 
 /* The client writes null for None, but also for a NaN that NumPy holds as a float32. A series with gaps for
  * None has one at its start as a rule, and a series that diverges begins with a number. */
-static bool null_is_nan(struct tfev_tracker_series *series)
+static bool null_is_nan(const struct tfev_tracker_series *series)
 {
-	series->starts_with_null |= !series->handle;
-	return !series->starts_with_null && series->kind == TFEV_SCALAR;
+	return series->handle && series->gaps == 0 && series->kind == TFEV_SCALAR;
 }
 
 /* Sets *series to NULL if the value is to be left out. */
@@ -228,11 +245,14 @@ static enum tfev_status find_series(struct run *run, struct tfev_str key,
 	if (!found->is_wanted)
 		return TFEV_OK;
 	if (value->type == TFEV_WANDB_NULL && !null_is_nan(found)) {
-		if (found->starts_with_null)
+		if (!found->handle || found->kind == TFEV_SCALAR) {
+			found->gaps++;
 			count_occurrence(&run->gaps, found);
+		}
 		return TFEV_OK;
 	}
 	if (value->type == TFEV_WANDB_BAD_HISTOGRAM || (found->handle && found->kind != kind)) {
+		found->misfits++;
 		count_occurrence(&run->left_out, found);
 		return TFEV_OK;
 	}
@@ -346,12 +366,31 @@ static void remark_on_run(const struct run *run, struct tfev_env *env)
 		          "both None and a float32 NaN as null",
 		          run->out.name.data, run->gaps.count, tfev_plural(run->gaps.count), TFEV_FMT(run->gaps.tag));
 	if (run->left_out.count)
-		tfev_remark(env, TFEV_WARNING,
-		            "%s: %" PRIu64
-		            " value%s left out, first in \"%.*s\": histograms with bad bins, or values "
-		            "of another kind than their tag's first",
+		tfev_remark(env, TFEV_WARNING, "%s: %" PRIu64 " value%s left out, first in \"%.*s\": " MISFITS,
 		            run->out.name.data, run->left_out.count, tfev_plural(run->left_out.count),
 		            TFEV_FMT(run->left_out.tag));
+}
+
+static enum tfev_status tell_omissions(const struct tfev_tracker_run *run, struct tfev_error *err)
+{
+	char cause[200];
+
+	for (size_t i = 0; i < run->series.count; i++) {
+		const struct tfev_tracker_series *series = run->series.items[i].value;
+
+		if (series->gaps && (!series->handle || series->kind == TFEV_SCALAR)) {
+			(void)snprintf(cause, sizeof cause,
+			               "%" PRIu64 " null%s, which W&B stores both for None and for a float32 NaN",
+			               series->gaps, tfev_plural(series->gaps));
+			TFEV_TRY(tfev_tracker_run_omit(run, series->tag, cause, true, err));
+		}
+		if (series->misfits) {
+			(void)snprintf(cause, sizeof cause, "%" PRIu64 " value%s left out: " MISFITS, series->misfits,
+			               tfev_plural(series->misfits));
+			TFEV_TRY(tfev_tracker_run_omit(run, series->tag, cause, false, err));
+		}
+	}
+	return TFEV_OK;
 }
 
 static void free_run(struct run *run)
@@ -384,13 +423,39 @@ static enum tfev_status read_run(struct reader *reader, struct segment *segments
 			TFEV_TRY(
 				each_record(reader, &segments[i], (struct pass){give_points, .tells_damage = true}, err));
 	remark_on_run(&reader->run, reader->source->env);
+	return tell_omissions(&reader->run.out, err);
+}
+
+/* A run that is followed may be about to get its file. */
+static enum tfev_status require_file_in(const struct reader *reader, const char *directory,
+                                        struct tfev_error *err)
+{
+	const struct tfev_source *source = reader->source;
+	const struct tfev_consumer *consumer = reader->consumer;
+	struct tfev_omission omission = {directory, .cause = "the folder of a W&B run has no .wandb file"};
+	char prefix[PATH_MAX];
+
+	TFEV_TRY(tfev_path_format(prefix, err, "%s/", directory));
+
+	size_t next = tfev_tracker_search_files(source, prefix);
+
+	if (source->options->is_followed ||
+	    (next < source->file_count && tfev_str_starts(tfev_str(source->files[next].path), prefix)))
+		return TFEV_OK;
+	if (consumer->add_omission)
+		return consumer->add_omission(consumer->context, &omission, err);
+	tfev_remark(source->env, TFEV_WARNING, "%s: skipped: %s", directory, omission.cause);
 	return TFEV_OK;
 }
 
 static enum tfev_status read_runs(struct reader *reader, struct tfev_error *err)
 {
-	for (size_t i = 0; i < reader->source->file_count; i++)
-		TFEV_TRY(add_segment(reader, &reader->source->files[i], err));
+	for (size_t i = 0; i < reader->source->file_count; i++) {
+		const struct tfev_tracker_file *file = &reader->source->files[i];
+
+		TFEV_TRY(file->is_directory ? require_file_in(reader, file->path, err)
+		                            : add_segment(reader, file, err));
+	}
 	TFEV_SORT(reader->segments, compare_segments);
 
 	struct segment *segments = reader->segments.items;

@@ -37,6 +37,18 @@ enum tfev_status tfev_member_set_unreadable(struct tfev_archive *archive, struct
 	return TFEV_OK;
 }
 
+void tfev_swap_bytes(char *bytes, size_t size, size_t item_size)
+{
+	for (char *item = bytes; item < bytes + size; item += item_size) {
+		for (size_t i = 0; i < item_size / 2; i++) {
+			char byte = item[i];
+
+			item[i] = item[item_size - 1 - i];
+			item[item_size - 1 - i] = byte;
+		}
+	}
+}
+
 enum tfev_status tfev_read_range(const struct tfev_stream *file, uint64_t offset, uint64_t size,
                                  struct tfev_buf *buf, struct tfev_error *err)
 {
@@ -210,16 +222,12 @@ enum tfev_status tfev_archive_add_shard(struct tfev_archive *archive, struct tfe
 		TFEV_TRY(tfev_stream_peek(file, TFEV_CHECKPOINT_START, &start, err));
 
 	enum tfev_status status = add_named(archive, file, start, err);
-	const struct tfev_foreign_format *foreign = tfev_foreign_format_of(start);
 
 	if (status != TFEV_END)
 		return status;
-	if (!foreign)
-		return tfev_fail(err, TFEV_INVALID, "%s: this shard is neither safetensors nor from torch.save",
-		                 file->name);
-	tfev_error_set(err, "%s: %s", file->name, foreign->description);
-	tfev_error_hint(err, "%s", foreign->fix);
-	return TFEV_INVALID;
+	TFEV_TRY(tfev_refuse_foreign(start, file->name, err));
+	return tfev_fail(err, TFEV_INVALID, "%s: this shard is neither safetensors nor from torch.save",
+	                 file->name);
 }
 
 enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_stream *stream,
@@ -230,11 +238,12 @@ enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_str
 
 	*archive = (struct tfev_archive){.name = stream->name, .stream = *stream, .has_names = true};
 	*stream = (struct tfev_stream){0};
-	TFEV_TRY(tfev_stream_spool(file, NULL, err));
+
+	enum tfev_status status = tfev_stream_spool(file, NULL, err);
+
+	TFEV_TRY(status == TFEV_CORRUPT ? TFEV_INVALID : status);
 	TFEV_TRY(tfev_stream_peek(file, TFEV_INDEX_START, &start, err));
-
-	enum tfev_status status = add_named(archive, file, start, err);
-
+	status = add_named(archive, file, start, err);
 	if (status != TFEV_END)
 		return status;
 	if (tfev_is_shard_index(start, file->name)) {

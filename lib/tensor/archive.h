@@ -7,16 +7,26 @@
 #include "format/zip.h"
 #include "table/options.h"
 
+/* What a member is to its file. All but the first occur only in the files of torch.save. */
+enum tfev_member_role {
+	TFEV_ROLE_ARRAY,
+	TFEV_ROLE_SETTING,   /* An integer beside the tensors, which serves only as the step. */
+	TFEV_ROLE_NUMPY,     /* A NumPy array beside the tensors. Judges read it, and others if --key asks. */
+	TFEV_ROLE_ATTRIBUTE, /* The same for what a module holds outside its state_dict. Another file may lack it.
+	                      */
+};
+
 struct tfev_member {
 	const struct tfev_archive *archive;
 	struct tfev_str key;    /* Has a NUL after it. Empty for a file's only, nameless array. */
 	struct tfev_npy npy;    /* The type and the shape, in whichever format the file is. */
 	const int64_t *strides; /* One for each axis, or NULL for the order that `npy` gives. */
 
-	bool is_setting;      /* An integer beside a checkpoint's tensors, which serves only as the step. */
-	bool may_be_infinite; /* Infinity here is a value's usual start, as for a best score, and no fault. */
+	enum tfev_member_role role;
+	bool may_be_infinite; /* Infinity here is usual, as in a mask or a best score, and no fault. */
 
-	const char *memory;   /* The elements, if they are not in the file. */
+	const char *memory;   /* The elements, if they are not in the file: doubles in native order, or else
+	                         little-endian. */
 	bool lacks_rows;      /* For a table's column: it has no cell in some row where another column has one. */
 	const int64_t *steps; /* For a table's column that is grouped by step: one for each element. */
 
@@ -72,6 +82,11 @@ struct tfev_member tfev_member_in_memory(const struct tfev_archive *archive, str
 TFEV_MUST_USE enum tfev_status tfev_member_set_unreadable(struct tfev_archive *archive,
                                                           struct tfev_member *member, const char *what,
                                                           struct tfev_str name, struct tfev_error *err);
+
+#define TFEV_BAD_SHAPE "its shape is malformed, too large, or has more than %d dimensions"
+
+/* Reverses the bytes of each item. */
+void tfev_swap_bytes(char *bytes, size_t size, size_t item_size);
 
 /* Puts "FILE: array "KEY": " before the message of a failure. Returns status. */
 enum tfev_status tfev_member_locate(const struct tfev_member *member, enum tfev_status status,

@@ -49,18 +49,6 @@ enum tfev_status tfev_elements_open(struct tfev_elements *elements, const struct
 	                                : tfev_member_locate(subarray->member, open_stream(elements, err), err);
 }
 
-static void swap_bytes(char *bytes, size_t size, size_t item_size)
-{
-	for (char *item = bytes; item < bytes + size; item += item_size) {
-		for (size_t i = 0; i < item_size / 2; i++) {
-			char byte = item[i];
-
-			item[i] = item[item_size - 1 - i];
-			item[item_size - 1 - i] = byte;
-		}
-	}
-}
-
 static uint64_t bytes_unread(const struct tfev_elements *elements)
 {
 	return elements->subarray->member->stored.size - elements->reader.position;
@@ -81,7 +69,7 @@ static enum tfev_status slide(struct tfev_elements *elements, uint64_t keep, str
 	}
 	TFEV_TRY(tfev_member_read(&elements->reader, window, size, err));
 	if (npy->big_endian)
-		swap_bytes(window->data + window->size - size, size - size % item_size, item_size);
+		tfev_swap_bytes(window->data + window->size - size, size - size % item_size, item_size);
 	return TFEV_OK;
 }
 
@@ -352,6 +340,7 @@ static bool as_step(struct tfev_number number, int64_t *step)
 static enum tfev_status read_steps(struct tfev_elements *elements, int64_t *steps, struct tfev_error *err)
 {
 	const struct tfev_member *member = elements->subarray->member;
+	bool is_native = member->memory && member->npy.dtype == TFEV_FLOAT64;
 	const char *bytes;
 	double real;
 
@@ -359,10 +348,9 @@ static enum tfev_status read_steps(struct tfev_elements *elements, int64_t *step
 		size_t run = 1;
 
 		TFEV_TRY(next_run(elements, &bytes, &run, err));
-		if (member->memory)
+		if (is_native)
 			memcpy(&real, bytes, sizeof real);
-		if (!as_step(member->memory ? tfev_double(real) : tfev_dtype_read(member->npy.dtype, bytes),
-		             &steps[i]))
+		if (!as_step(is_native ? tfev_double(real) : tfev_dtype_read(member->npy.dtype, bytes), &steps[i]))
 			return TFEV_END;
 	}
 	return TFEV_OK;

@@ -109,8 +109,7 @@ static enum tfev_status describe(struct reader *reader, const cJSON *tensor, str
 	if (!type || !tfev_json_is_string(type))
 		return tfev_fail(err, TFEV_INVALID, "the header gives it no dtype");
 	if (!read_counts(tensor, "shape", &member->npy.shape) || !tfev_shape_count(&member->npy.shape, &count))
-		return tfev_fail(err, TFEV_INVALID,
-		                 "its shape is malformed, too large, or has more than %d dimensions", TFEV_MAX_RANK);
+		return tfev_fail(err, TFEV_INVALID, TFEV_BAD_SHAPE, TFEV_MAX_RANK);
 	if (!read_counts(tensor, "data_offsets", &offsets) || offsets.rank != 2 ||
 	    offsets.sizes[0] > offsets.sizes[1])
 		return tfev_fail(err, TFEV_INVALID, "its data_offsets are not a beginning and an end");

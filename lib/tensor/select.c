@@ -68,11 +68,13 @@ bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_t
 			: member->npy.holds;
 	bool is_picked = member->key.size == 0 || member->archive->is_table;
 
-	if (member->is_setting)
+	if (member->role == TFEV_ROLE_SETTING || (member->role == TFEV_ROLE_ATTRIBUTE && !options->keys.count))
 		return false;
 	if (!is_picked && ((options->keys.count && !matches(&options->keys, member->key)) ||
 	                   matches(&options->excludes, member->key)))
 		return false;
+	if (!holds && member->role == TFEV_ROLE_NUMPY && !options->keys.count)
+		holds = "a NumPy array among tensors; --key selects it";
 	if (holds)
 		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", member->archive->name,
 		          TFEV_FMT(member->key.size ? member->key : tfev_path_stem(tfev_str(member->archive->name))),

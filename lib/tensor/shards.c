@@ -45,7 +45,7 @@ bool tfev_has_checkpoint_name(struct tfev_str path)
 	                                      ".pth.tar",     ".ckpt",       ".bin"};
 
 	for (size_t i = 0; i < TFEV_COUNT(endings); i++)
-		if (tfev_str_ends(path, endings[i]))
+		if (tfev_str_ends(tfev_path_drop_any_compression(path), endings[i]))
 			return true;
 	return false;
 }

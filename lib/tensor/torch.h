@@ -1,6 +1,6 @@
-/* What the three parts of the reader for torch.save share. torch_file.c finds the pickle and the storages in
- * a file, torch_walk.c finds and names the tensors in the pickle, and torch_tensor.c places each in its
- * storage. Private to lib/tensor. */
+/* What the parts of the reader for torch.save share. torch_file.c finds the pickle and the storages in
+ * a file, torch_walk.c finds and names the tensors in the pickle, torch_tensor.c places each in its
+ * storage, and torch_numpy.c reads NumPy's arrays. Private to lib/tensor. */
 #ifndef TFEV_TENSOR_TORCH_H
 #define TFEV_TENSOR_TORCH_H
 
@@ -12,6 +12,7 @@ struct tfev_torch_file {
 	struct tfev_archive *archive;
 	struct tfev_map storages; /* From each storage's key to a struct tfev_zip_member that says where it is. */
 	bool big_endian;
+	size_t numpy_bytes; /* Of the elements that have been copied out of the pickle. */
 };
 
 /* What a persistent object says about a storage. */
@@ -29,13 +30,28 @@ TFEV_MUST_USE bool tfev_torch_storage_of(const struct tfev_pickled *object,
 /* Whether the object is a tensor or a storage, readable or not. */
 bool tfev_torch_is_tensor(const struct tfev_pickled *object);
 
-/* Completes a member for such an object. A failure has the cause alone. */
-TFEV_MUST_USE enum tfev_status tfev_torch_describe(const struct tfev_torch_file *file,
+/* Whether the object is a NumPy array of numbers, readable or not. */
+bool tfev_torch_is_numpy_array(const struct tfev_pickled *object);
+
+/* These complete a member for such objects. A failure has the cause alone. */
+TFEV_MUST_USE enum tfev_status tfev_torch_describe_numpy(struct tfev_torch_file *file,
+                                                         const struct tfev_pickled *array,
+                                                         struct tfev_member *member, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_torch_describe(struct tfev_torch_file *file,
                                                    const struct tfev_pickled *tensor,
                                                    struct tfev_member *member, struct tfev_error *err);
 
-/* Adds a member to the archive for each tensor that the root holds. A failure does not name the file. */
-TFEV_MUST_USE enum tfev_status tfev_torch_walk(const struct tfev_torch_file *file, struct tfev_pickled *root,
+/* Reads a tuple of at most TFEV_MAX_RANK integers of 0 or more. */
+TFEV_MUST_USE bool tfev_torch_read_counts(const struct tfev_pickled *tuple, struct tfev_shape *counts);
+
+/* Gives a member that has its shape these strides. */
+TFEV_MUST_USE enum tfev_status tfev_torch_keep_strides(struct tfev_archive *archive,
+                                                       const struct tfev_shape *strides,
+                                                       struct tfev_member *member, struct tfev_error *err);
+
+/* Adds a member to the archive for each tensor and array that the root holds. A failure does not name the
+ * file. */
+TFEV_MUST_USE enum tfev_status tfev_torch_walk(struct tfev_torch_file *file, struct tfev_pickled *root,
                                                struct tfev_error *err);
 
 #endif

@@ -140,7 +140,7 @@ static struct tfev_str kind_made_by(struct tfev_str function)
 	return function;
 }
 
-static bool read_counts(const struct tfev_pickled *tuple, struct tfev_shape *counts)
+bool tfev_torch_read_counts(const struct tfev_pickled *tuple, struct tfev_shape *counts)
 {
 	if (!tfev_pickled_is(tuple, TFEV_PICKLED_SEQUENCE) || tuple->items.count > TFEV_MAX_RANK)
 		return false;
@@ -164,8 +164,8 @@ static uint64_t span_of(const struct tfev_shape *shape, const struct tfev_shape 
 	return span;
 }
 
-static enum tfev_status keep_strides(struct tfev_archive *archive, const struct tfev_shape *strides,
-                                     struct tfev_member *member, struct tfev_error *err)
+enum tfev_status tfev_torch_keep_strides(struct tfev_archive *archive, const struct tfev_shape *strides,
+                                         struct tfev_member *member, struct tfev_error *err)
 {
 	int64_t *kept = tfev_arena_alloc(&archive->arena, strides->rank + 1, sizeof *kept);
 
@@ -206,10 +206,10 @@ static enum tfev_status locate(const struct tfev_torch_file *file, const struct 
 	uint64_t count;
 
 	if (!tfev_pickled_count(tfev_pickled_at(arguments, OFFSET), &offset) ||
-	    !read_counts(tfev_pickled_at(arguments, SHAPE), shape) || !tfev_shape_count(shape, &count) ||
-	    !read_counts(tfev_pickled_at(arguments, STRIDES), &strides) || strides.rank != shape->rank)
-		return tfev_fail(err, TFEV_INVALID,
-		                 "its shape is malformed, too large, or has more than %d dimensions", TFEV_MAX_RANK);
+	    !tfev_torch_read_counts(tfev_pickled_at(arguments, SHAPE), shape) ||
+	    !tfev_shape_count(shape, &count) ||
+	    !tfev_torch_read_counts(tfev_pickled_at(arguments, STRIDES), &strides) || strides.rank != shape->rank)
+		return tfev_fail(err, TFEV_INVALID, TFEV_BAD_SHAPE, TFEV_MAX_RANK);
 	if (count == 0)
 		return TFEV_OK;
 	if (!stored)
@@ -230,10 +230,10 @@ static enum tfev_status locate(const struct tfev_torch_file *file, const struct 
 
 	member->npy.big_endian = file->big_endian;
 	place(member, stored, offset * item_size, span * item_size);
-	return keep_strides(file->archive, &strides, member, err);
+	return tfev_torch_keep_strides(file->archive, &strides, member, err);
 }
 
-enum tfev_status tfev_torch_describe(const struct tfev_torch_file *file, const struct tfev_pickled *tensor,
+enum tfev_status tfev_torch_describe(struct tfev_torch_file *file, const struct tfev_pickled *tensor,
                                      struct tfev_member *member, struct tfev_error *err)
 {
 	struct rebuild call = unwrap(rebuild_of(tensor));
@@ -241,6 +241,10 @@ enum tfev_status tfev_torch_describe(const struct tfev_torch_file *file, const s
 	const struct tfev_pickled *flags = tfev_pickled_at(call.arguments, AFTER_HOOKS + (size_t)has_dtype);
 	struct tfev_torch_storage storage;
 
+	/* Older versions saved the tensors of some devices, such as TPUs, by way of NumPy. */
+	if (tfev_str_ends(call.function, "_tensor_from_numpy") ||
+	    tfev_str_is(call.function, "_rebuild_xla_tensor"))
+		return tfev_torch_describe_numpy(file, tfev_pickled_at(call.arguments, 0), member, err);
 	if (!is_plain(call.function))
 		return tfev_member_set_unreadable(file->archive, member, "a tensor of the kind",
 		                                  kind_made_by(call.function), err);

@@ -1,23 +1,31 @@
 /* Finds the tensors in a pickle, and names each by the way to it: keys, positions and attributes joined by
- * "/", and within a module by ".", as its state_dict does. No class is known but by its attributes. */
+ * "/", and within a module by ".", as its state_dict does. No class is known but by its attributes.
+ *
+ * A second walk then enters every object once, for the rest that could hold a NaN: NumPy's arrays, and the
+ * tensors that are in no state_dict. */
 #include <inttypes.h>
 
 #include "format/text.h"
 #include "tensor/torch.h"
 
 enum mark {
-	ENTERED = 1, /* The walk is inside the object. */
-	VISITED = 2,
-	BARREN = 4, /* The object holds no tensor, so another way to it need not be followed. */
+	ENTERED = 1,       /* The walk is inside the object. */
+	LISTED = 2,        /* The walk has gone through the object's items. */
+	BARREN = 4,        /* The object holds no tensor, so another way to it need not be followed. */
+	TAKEN = 8,         /* The object is a tensor that has a member. */
+	SWEPT = 16,        /* The second walk has entered the object. */
+	LISTED_AGAIN = 32, /* The second walk has gone through its items. */
 };
 
 struct walker {
-	const struct tfev_torch_file *file;
+	struct tfev_torch_file *file;
 	struct tfev_buf name;
 	size_t depth;
 	size_t repeats;    /* Items of objects that were entered before, by another way. */
 	size_t name_bytes; /* Over all members. */
 	bool is_lightning;
+	bool is_sweeping; /* This is the second walk. */
+	size_t modules;   /* How many of them the second walk is inside. */
 };
 
 static enum tfev_status visit(struct walker *walker, struct tfev_pickled *object, struct tfev_error *err);
@@ -32,30 +40,42 @@ static bool is_bookkeeping(const struct walker *walker, const struct tfev_member
 	       tfev_shape_count(&member->npy.shape, &count) && count == 1;
 }
 
-static enum tfev_status add_tensor(struct walker *walker, const struct tfev_pickled *tensor,
-                                   struct tfev_error *err)
+static enum tfev_status name_member(struct walker *walker, struct tfev_member *member, struct tfev_error *err)
 {
-	struct tfev_archive *archive = walker->file->archive;
-	struct tfev_member member = {.archive = archive, .key = tfev_buf_str(&walker->name)};
-
-	walker->name_bytes += member.key.size;
+	member->archive = walker->file->archive;
+	member->key = tfev_buf_str(&walker->name);
+	walker->name_bytes += member->key.size;
 	if (walker->name_bytes > TFEV_MAX_DOCUMENT)
 		return tfev_fail(err, TFEV_INVALID, "the names of the tensors pass the limit of %zu MiB",
 		                 TFEV_MAX_DOCUMENT / TFEV_MIB);
-	TFEV_TRY(tfev_arena_keep(&archive->arena, &member.key, err));
+	return tfev_arena_keep(&walker->file->archive->arena, &member->key, err);
+}
 
-	enum tfev_status status = tfev_torch_describe(walker->file, tensor, &member, err);
+static enum tfev_status add_member(struct walker *walker, struct tfev_pickled *object, struct tfev_error *err)
+{
+	struct tfev_archive *archive = walker->file->archive;
+	struct tfev_member member = {0};
+
+	TFEV_TRY(name_member(walker, &member, err));
+
+	bool is_tensor = tfev_torch_is_tensor(object);
+	enum tfev_status status = is_tensor ? tfev_torch_describe(walker->file, object, &member, err)
+	                                    : tfev_torch_describe_numpy(walker->file, object, &member, err);
 
 	if (status == TFEV_INVALID)
 		return tfev_locate(err, status, "array \"%.*s\"", TFEV_FMT(member.key));
 	TFEV_TRY(status);
-	member.may_be_infinite = is_bookkeeping(walker, &member);
+	if (walker->is_sweeping)
+		member.role = is_tensor || walker->modules ? TFEV_ROLE_ATTRIBUTE : TFEV_ROLE_NUMPY;
+	member.may_be_infinite = walker->modules || is_bookkeeping(walker, &member);
+	object->marks |= TAKEN;
 	return TFEV_APPEND(archive->members, member, err);
 }
 
-static bool is_worth_a_visit(const struct tfev_pickled *object)
+static bool is_worth_a_visit(const struct walker *walker, const struct tfev_pickled *object)
 {
-	return object && object->type >= TFEV_PICKLED_SEQUENCE && !(object->marks & (ENTERED | BARREN));
+	return object && object->type >= TFEV_PICKLED_SEQUENCE &&
+	       !(object->marks & (walker->is_sweeping ? TAKEN | SWEPT : ENTERED | BARREN));
 }
 
 /* A key that has no text of its own, such as a tuple, goes by its position. */
@@ -80,11 +100,13 @@ static enum tfev_status extend_name(struct tfev_buf *name, char separator, const
 static enum tfev_status count_repeats(struct walker *walker, struct tfev_pickled *object,
                                       struct tfev_error *err)
 {
+	uint8_t mark = walker->is_sweeping ? LISTED_AGAIN : LISTED;
+
 	if (!object)
 		return TFEV_OK;
-	if (object->marks & VISITED)
+	if (object->marks & mark)
 		walker->repeats += object->items.count;
-	object->marks |= VISITED;
+	object->marks |= mark;
 	if (walker->repeats > TFEV_MAX_PICKLED_REPEATS)
 		return tfev_fail(err, TFEV_INVALID,
 		                 "the pickle's shared references expand past the limit of %d items",
@@ -125,6 +147,8 @@ static enum tfev_status visit_items(struct walker *walker, struct tfev_pickled *
 
 	container = are_pairs ? tfev_pickled_at(container->arguments, 0) : container;
 	TFEV_TRY(count_repeats(walker, container, err));
+	if (container && walker->is_sweeping)
+		container->marks |= SWEPT;
 
 	for (size_t i = 0, position = 0; container && i < container->items.count; i++, position++) {
 		const struct tfev_pickled *key = container->has_keys ? container->items.items[i++] : NULL;
@@ -134,7 +158,7 @@ static enum tfev_status visit_items(struct walker *walker, struct tfev_pickled *
 			key = tfev_pickled_at(value, 0);
 			value = tfev_pickled_at(value, 1);
 		}
-		if (!is_worth_a_visit(value))
+		if (!is_worth_a_visit(walker, value))
 			continue;
 		TFEV_TRY(count_repeats(walker, listing.left_out, err));
 		if (is_among(key, listing.left_out))
@@ -149,13 +173,14 @@ static enum tfev_status visit_items(struct walker *walker, struct tfev_pickled *
 static enum tfev_status visit_module(struct walker *walker, struct tfev_pickled *attributes, char separator,
                                      struct tfev_error *err)
 {
-	struct tfev_pickled *unsaved = tfev_pickled_find(attributes, "_non_persistent_buffers_set");
+	struct tfev_pickled *unsaved =
+		walker->is_sweeping ? NULL : tfev_pickled_find(attributes, "_non_persistent_buffers_set");
 
 	/* Before protocol 4, a set is a call with a list. */
 	if (tfev_pickled_is(unsaved, TFEV_PICKLED_CALL))
 		unsaved = tfev_pickled_at(unsaved->arguments, 0);
 
-	TFEV_TRY(count_repeats(walker, attributes, err));
+	TFEV_TRY(count_repeats(walker, walker->is_sweeping ? NULL : attributes, err));
 	TFEV_TRY(visit_items(walker, tfev_pickled_find(attributes, "_parameters"),
 	                     (struct listing){.separator = separator}, err));
 	TFEV_TRY(visit_items(walker, tfev_pickled_find(attributes, "_buffers"),
@@ -164,16 +189,49 @@ static enum tfev_status visit_module(struct walker *walker, struct tfev_pickled 
 	                   (struct listing){.separator = separator, .are_submodules = true}, err);
 }
 
+static bool is_module(const struct tfev_pickled *attributes)
+{
+	return attributes && tfev_pickled_find(attributes, "_parameters") &&
+	       tfev_pickled_find(attributes, "_modules");
+}
+
+static enum tfev_status sweep_module(struct walker *walker, struct tfev_pickled *attributes, char separator,
+                                     struct tfev_error *err)
+{
+	attributes->marks |= SWEPT;
+	walker->modules++;
+	TFEV_TRY(visit_module(walker, attributes, separator, err));
+	TFEV_TRY(visit_items(walker, attributes, (struct listing){.separator = separator}, err));
+	walker->modules--;
+	return TFEV_OK;
+}
+
+static enum tfev_status sweep_content(struct walker *walker, struct tfev_pickled *object, char separator,
+                                      struct tfev_error *err)
+{
+	bool is_call = object->type == TFEV_PICKLED_CALL;
+	struct tfev_pickled *state = is_call && is_worth_a_visit(walker, object->state) ? object->state : NULL;
+
+	if (tfev_torch_is_tensor(object) || tfev_torch_is_numpy_array(object))
+		return add_member(walker, object, err);
+	if (is_module(state))
+		return sweep_module(walker, state, separator, err);
+	TFEV_TRY(visit_items(walker, object, (struct listing){.separator = '/'}, err));
+	if (is_call && !has_pairs(object))
+		TFEV_TRY(visit(walker, object->arguments, err));
+	return visit(walker, state, err);
+}
+
 /* The class is passed over, but not the tensors that its instance holds, or a NaN could hide there. */
 static enum tfev_status visit_content(struct walker *walker, struct tfev_pickled *object, char separator,
                                       struct tfev_error *err)
 {
 	bool is_call = object->type == TFEV_PICKLED_CALL;
-	struct tfev_pickled *state = is_call && is_worth_a_visit(object->state) ? object->state : NULL;
+	struct tfev_pickled *state = is_call && is_worth_a_visit(walker, object->state) ? object->state : NULL;
 
 	if (tfev_torch_is_tensor(object))
-		return add_tensor(walker, object, err);
-	if (tfev_pickled_find(state, "_parameters") && tfev_pickled_find(state, "_modules"))
+		return add_member(walker, object, err);
+	if (is_module(state))
 		return visit_module(walker, state, separator, err);
 
 	size_t before = walker->file->archive->members.count;
@@ -188,21 +246,34 @@ static enum tfev_status visit_content(struct walker *walker, struct tfev_pickled
 	return visit(walker, state, err);
 }
 
+/* What lies too deep among the attributes fails a judge, but must not keep anyone from the state_dict. */
+static enum tfev_status add_unsearched(struct walker *walker, struct tfev_error *err)
+{
+	struct tfev_member member = {
+		.role = TFEV_ROLE_ATTRIBUTE,
+		.npy = {.holds = "objects that are nested past the limit", .may_hide_nan = true}};
+
+	TFEV_TRY(name_member(walker, &member, err));
+	return TFEV_APPEND(walker->file->archive->members, member, err);
+}
+
 /* `separator` goes before the names within the object, if that is a module. */
 static enum tfev_status visit_as(struct walker *walker, struct tfev_pickled *object, char separator,
                                  struct tfev_error *err)
 {
 	size_t before = walker->file->archive->members.count;
 
-	if (!is_worth_a_visit(object))
+	if (!is_worth_a_visit(walker, object))
 		return TFEV_OK;
+	if (walker->depth == TFEV_MAX_NESTING && walker->is_sweeping)
+		return add_unsearched(walker, err);
 	if (walker->depth == TFEV_MAX_NESTING)
 		return tfev_fail(err, TFEV_INVALID, "the pickle is nested deeper than the limit of %d",
 		                 TFEV_MAX_NESTING);
 
-	object->marks |= ENTERED;
+	object->marks |= walker->is_sweeping ? SWEPT : ENTERED;
 	walker->depth++;
-	TFEV_TRY(visit_content(walker, object, separator, err));
+	TFEV_TRY((walker->is_sweeping ? sweep_content : visit_content)(walker, object, separator, err));
 	walker->depth--;
 	object->marks &= (uint8_t)~ENTERED;
 	object->marks |= walker->file->archive->members.count == before ? BARREN : 0;
@@ -228,17 +299,34 @@ static enum tfev_status add_integers(struct tfev_archive *archive, const struct 
 			continue;
 		TFEV_TRY(tfev_archive_add(archive, key, &(struct tfev_shape){0}, &(double){(double)value->integer}, 1,
 		                          err));
-		TFEV_LAST(archive->members).is_setting = true;
+		TFEV_LAST(archive->members).role = TFEV_ROLE_SETTING;
 	}
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_torch_walk(const struct tfev_torch_file *file, struct tfev_pickled *root,
+static enum tfev_status walk_twice(struct walker *walker, struct tfev_pickled *root, struct tfev_error *err)
+{
+	struct tfev_archive *archive = walker->file->archive;
+	size_t first = archive->members.count;
+
+	TFEV_TRY(visit(walker, root, err));
+
+	bool has_tensors = archive->members.count > first;
+
+	walker->is_sweeping = true;
+	walker->repeats = 0;
+	TFEV_TRY(visit(walker, root, err));
+	for (size_t i = first; !has_tensors && i < archive->members.count; i++)
+		archive->members.items[i].role = TFEV_ROLE_ARRAY;
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_torch_walk(struct tfev_torch_file *file, struct tfev_pickled *root,
                                  struct tfev_error *err)
 {
 	struct walker walker = {.file = file,
 	                        .is_lightning = tfev_pickled_find(root, "pytorch-lightning_version") != NULL};
-	enum tfev_status status = visit(&walker, root, err);
+	enum tfev_status status = walk_twice(&walker, root, err);
 
 	tfev_buf_free(&walker.name);
 	return status == TFEV_OK ? add_integers(file->archive, root, err) : status;

@@ -32,19 +32,23 @@ static enum tfev_status look_ahead(struct tfev_wandb_file *file, struct tfev_str
                                    struct tfev_error *err)
 {
 	struct tfev_buf *window = &file->window;
-	enum tfev_status status = TFEV_OK;
 
-	while (status == TFEV_OK && file->window_offset + window->size < file->position + LONGEST_CHUNK &&
-	       file->stream->offset < file->stream->size) {
+	while (!file->has_ended && file->window_offset + window->size < file->position + LONGEST_CHUNK) {
 		size_t used = (size_t)TFEV_MIN(file->position - file->window_offset, window->size);
 
 		tfev_buf_consume(window, used);
 		file->window_offset += used;
-		status = tfev_stream_append(file->stream, window, READ_SIZE, err);
+
+		enum tfev_status status = tfev_stream_append(file->stream, window, READ_SIZE, err);
+
+		file->is_broken = status == TFEV_CORRUPT;
+		file->has_ended = file->is_broken || status == TFEV_END;
+		if (!file->has_ended)
+			TFEV_TRY(status);
 	}
 	file->position = TFEV_MIN(file->position, file->window_offset + window->size);
 	*rest = tfev_str_skip(tfev_buf_str(window), (size_t)(file->position - file->window_offset));
-	return tfev_end_is_ok(status);
+	return TFEV_OK;
 }
 
 static size_t left_in_block(const struct tfev_wandb_file *file)
@@ -157,7 +161,13 @@ static enum tfev_status skip_unfinished(struct tfev_wandb_file *file)
 	file->position = file->window_offset + file->window.size;
 	file->damage = (struct tfev_damage){file->record_begin, file->position, "unfinished last record",
 	                                    .unfinished = true};
-	return TFEV_TRUNCATED;
+	if (!file->is_broken)
+		return TFEV_TRUNCATED;
+
+	file->is_broken = false;
+	file->damage.cause = "the compressed data is cut short or corrupt";
+	file->damage.unfinished = false;
+	return TFEV_CORRUPT;
 }
 
 static enum tfev_status read_file_header(struct tfev_wandb_file *file, struct tfev_error *err)
@@ -166,7 +176,7 @@ static enum tfev_status read_file_header(struct tfev_wandb_file *file, struct tf
 
 	TFEV_TRY(look_ahead(file, &start, err));
 	if (start.size == 0)
-		return TFEV_END;
+		return file->is_broken ? skip_unfinished(file) : TFEV_END;
 
 	/* The signature's NUL is the only version so far. */
 	bool fits = memcmp(start.data, TFEV_WANDB_SIGNATURE, TFEV_MIN(start.size, FILE_HEADER)) == 0;
@@ -212,7 +222,7 @@ enum tfev_status tfev_wandb_file_next(struct tfev_wandb_file *file, struct tfev_
 		TFEV_TRY(find_chunk(file, &chunk, err));
 		if (is_first)
 			file->record_begin = file->position;
-		if (chunk.state == ABSENT && is_first)
+		if (chunk.state == ABSENT && is_first && !file->is_broken)
 			return TFEV_END;
 		if (chunk.state == BROKEN)
 			return skip_damage(file, "a chunk fails its checksum", err);

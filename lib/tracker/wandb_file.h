@@ -28,6 +28,8 @@ struct tfev_wandb_file {
 	uint64_t window_offset;
 	uint64_t first_block; /* The offset from which blocks are counted. */
 	struct tfev_buf joined;
+	bool has_ended;
+	bool is_broken; /* It ended early, in compressed data that is cut or corrupt. */
 };
 
 /* TFEV_OK         *record is valid until the next call.

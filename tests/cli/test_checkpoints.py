@@ -1,6 +1,8 @@
 """Reading safetensors and the files of torch.save."""
 
+import gzip
 import json
+import lzma
 import shutil
 import zipfile
 from pathlib import Path
@@ -64,6 +66,20 @@ class TestFormats:
         rows = table(tfev, "-", stdin=(DATA / file).read_bytes())
         assert {row["name"] for row in rows} == set(EXPECTED[file])
 
+    @pytest.mark.parametrize("file", ["exported.safetensors", "views.pt", "views-legacy.pt"])
+    def test_compressed(self, tfev, file):
+        data = (DATA / file).read_bytes()
+        Path(f"{file}.gz").write_bytes(gzip.compress(data))
+        tfev("check", f"{file}.gz", "--finite")
+        tfev("diff", f"{file}.gz", DATA / file)
+        assert "this is a checkpoint" in tfev("dump", f"{file}.gz", status=3).err
+        assert "`gzip -d`" in tfev("summarize", "-", "-f", "csv", stdin=gzip.compress(data), status=3).err
+
+        Path(f"{file}.gz").write_bytes(gzip.compress(data)[:-9])
+        assert "cut short" in tfev("check", f"{file}.gz", status=3).err
+        Path(f"{file}.xz").write_bytes(lzma.compress(data, preset=0))
+        assert "`xz -d`" in tfev("check", f"{file}.xz", status=3).err
+
     def test_a_module_has_the_order_of_its_state_dict(self, tfev):
         assert names(tfev, DATA / "module.pt") == list(EXPECTED["module.pt"])
 
@@ -74,6 +90,28 @@ class TestFormats:
         by_class = ["by_class/torch.nn.modules.linear.Linear", "by_class/-5", "by_class/2"]
         assert names(tfev, DATA / "objects.pt") == ["weight", "state/best", *by_class, "loop/0"]
         assert not Path("made-by-the-pickle").exists()
+
+    @pytest.mark.parametrize("protocol", [2, 4, 5])
+    def test_numpy_arrays(self, tfev, protocol):
+        base = np.arange(24).reshape(2, 3, 4) * 10.0
+        np.savez(
+            "a.npz", plain=base, big=base, fortran=base, turned=base.transpose(1, 2, 0), empty=base[:0, 0, :2]
+        )
+        tfev("diff", DATA / f"numpy-protocol{protocol}.pt", "a.npz")
+        assert names(tfev, DATA / f"numpy-protocol{protocol}.pt") == ["plain", "big", "fortran", "turned"]
+
+    def test_no_nan_hides_outside_the_state_dict(self, tfev):
+        findings = tfev("check", DATA / "strays.pt", "--finite", "-f", "jsonl", status=1).jsonl
+        assert {row["tag"] for row in findings if row["status"] == "fail"} == {
+            *["net/0.average", "net/0.history/loss/0", "net/scale"],
+            *["means", "boxed/4/0", "waves"],
+        }
+        assert names(tfev, DATA / "strays.pt") == ["net/0.weight", "net/0.bias"]
+        assert names(tfev, DATA / "strays.pt", "--key", "means", "--key", "*.average") == [
+            "net/0.average",
+            "means",
+        ]
+        tfev("check", DATA / "module.pt", "--finite")  # Its mask is infinite.
 
     def test_zipped_again_with_compression(self, tfev):
         with (

@@ -1,6 +1,8 @@
 """MLflow's two stores as LOGs: those that MLflow wrote, and older layouts that are built here."""
 
+import bz2
 import contextlib
+import gzip
 import json
 import math
 import os
@@ -316,3 +318,39 @@ class TestDatabase:
 def test_without_sqlite_the_package_is_named(bare):
     assert "libsqlite3-dev" in bare("dump", DATA / "mlflow.db", status=3).err
     assert bare("dump", DATA / "mlruns").rows
+
+
+class TestNothingIsPassedOver:
+    @pytest.mark.parametrize("packing", [None, "zip", "gztar"])
+    def test_a_run_without_its_meta(self, tfev, packing):
+        other = "f" * 32
+        write_run({})
+        write_run({"metrics/x": "1000 nan 0\n", "tags/mlflow.runName": "lost"}, run=f"mlruns/1/{other}")
+        Path("mlruns/1", other, "meta.yaml").unlink()
+        log = shutil.make_archive("packed", packing, "mlruns") if packing else "mlruns"
+        found = tfev("check", log, "--finite", status=1)
+        assert "1/lost-ffffffff" in found.out
+        assert found.err.count("meta.yaml is missing") == 1
+
+    def test_metrics_behind_a_link(self, tfev):
+        write_run({"elsewhere/loss": "1000 nan 0\n"})
+        Path("mlruns/1", ID, "metrics/val").symlink_to("../elsewhere")
+        assert "val/loss" in tfev("check", "mlruns", "--finite", status=1).out
+
+    @pytest.mark.parametrize("journal", ["-wal", "-wal.gz"])
+    def test_a_gzipped_database_with_its_journal(self, tfev, journal):
+        shutil.copy(DATA / "mlflow.db", "live.db")
+        Path("store").mkdir()
+        with contextlib.closing(sqlite3.connect("live.db", isolation_level=None)) as live:
+            live.execute("PRAGMA journal_mode=WAL")
+            live.execute("UPDATE metrics SET value = 7, is_nan = 0")
+            Path("store/mlflow.db.gz").write_bytes(gzip.compress(Path("live.db").read_bytes(), 1))
+            commits = Path("live.db-wal").read_bytes()
+        Path(f"store/mlflow.db{journal}").write_bytes(gzip.compress(commits) if "gz" in journal else commits)
+        for log in ["store", "store/mlflow.db.gz", shutil.make_archive("packed", "zip", "store")]:
+            assert {point[3] for point in points(tfev("dump", log))} == {7}
+
+    def test_another_compression_is_named(self, tfev):
+        write_run({})
+        Path("mlruns/mlflow.db.bz2").write_bytes(bz2.compress(b"SQLite format 3"))
+        assert "`bzip2 -d`" in tfev("check", "mlruns", status=3).err

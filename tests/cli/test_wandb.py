@@ -1,6 +1,8 @@
 """W&B's runs as LOGs: the files of real clients, and older layouts that are built here."""
 
+import gzip
 import json
+import lzma
 import math
 import shutil
 import struct
@@ -160,7 +162,14 @@ class TestLayouts:
     def test_a_series_that_begins_with_null_has_gaps(self, tfev):
         path = wb.write("a.wandb", *(wb.history({"val": value}) for value in [None, 1, None, 2]))
         assert values(tfev("dump", path)) == [("val", 1, 1), ("val", 3, 2)]
-        assert '2 nulls left out, first in "val"' in tfev("check", path, "--finite").err
+        assert '2 nulls left out, first in "val"' in tfev("diff", path, path).err
+
+    @pytest.mark.parametrize("series", [[None, 1, None], [None, None]])
+    def test_a_gap_may_be_a_nan(self, tfev, series):
+        path = wb.write("a.wandb", *(wb.history({"val": value, "x": 1}) for value in series))
+        assert '"val": 2 nulls, which W&B stores both for None and for' in tfev("check", path, status=1).out
+        tfev("check", path, "--finite", "--exclude", "val")
+        tfev("check", path, "-e", "last(x) == 1")
 
     def test_bad_histograms_and_changes_of_kind_are_counted(self, tfev):
         def histogram(counts, bins):
@@ -169,6 +178,8 @@ class TestLayouts:
         records = [histogram([1, 3], [0, 2, 6]), histogram([1], [0, 1, 2]), histogram([1], [0, math.nan])]
         path = wb.write("a.wandb", *records, histogram([1], [1, 0]), wb.history({"h": 1}))
         assert '4 values left out, first in "h"' in tfev("import", path, "-o", "out").err
+        for judge in [["check", "--require", "h"], ["verify"], ["diff", path]]:
+            assert "4 values left out" in tfev(*judge, path, status=1).out
         (point,) = ev.points("out/a")
         assert (point.value.histo.num, point.value.histo.sum, point.value.histo.sum_squares) == (4, 13, 49)
 
@@ -414,3 +425,44 @@ class TestChoice:
 
     def test_no_edit_in_place(self, tfev):
         assert "use -o" in tfev("edit", "log/wandb", "--in-place", "--shift-steps", 1, status=3).err
+
+
+class TestNothingIsPassedOver:
+    FOLDER = "wandb/offline-run-20240101_120000-b"
+
+    @pytest.fixture(autouse=True)
+    def _healthy_run(self, tfev):
+        wb.write("wandb/offline-run-20240101_110000-a/run-a.wandb", wb.run("a"), *rows(2))
+        Path(self.FOLDER, "files").mkdir(parents=True)
+
+    def write(self, ending, data):
+        Path(self.FOLDER, f"run-b.wandb{ending}").write_bytes(data)
+
+    @pytest.mark.parametrize("packing", [None, "zip", "gztar"])
+    def test_a_folder_without_its_file(self, tfev, packing):
+        Path(self.FOLDER, "files", "config.yaml").touch()
+        log = shutil.make_archive("packed", packing, "wandb") if packing else "wandb"
+        assert "has no .wandb file" in tfev("check", log, status=1).out
+        assert "has no .wandb file" in tfev("dump", log).err
+        assert "has no .wandb file" in tfev("import", log, "-o", "out").err
+        tfev("check", log, "--run", "a")
+
+    def test_a_gzipped_file_is_read(self, tfev):
+        data = wb.frame(wb.run("b"), *rows(3, padding=30_000), wb.history({"y": math.nan}))
+        self.write(".gz", gzip.compress(data))
+        assert "y" in tfev("check", "wandb", "--finite", status=1).out
+        shutil.copy(f"{self.FOLDER}/run-b.wandb.gz", "renamed")
+        self.write("", data)
+        for log in ["wandb", "renamed"]:
+            assert scalars(tfev("dump", log))["b", "x"] == [(0, "0.0"), (1, "1.0"), (2, "2.0")]
+
+    @pytest.mark.parametrize("size", [3, 30, -4])
+    def test_a_gzipped_file_that_is_cut_is_damage(self, tfev, size):
+        data = wb.frame(wb.run("b"), *rows(3))
+        self.write("", data)
+        self.write(".gz", gzip.compress(data)[:size])
+        assert "the compressed data is cut short" in tfev("dump", "wandb", status=4).err
+
+    def test_another_compression_is_named(self, tfev):
+        self.write(".xz", lzma.compress(wb.frame(*rows(3))))
+        assert "`xz -d`" in tfev("dump", "wandb", status=4).err

@@ -51,6 +51,7 @@ SCENARIOS = [
     "histogram views-legacy.pt --key row -o new",
     "histogram halves.npy -o new",
     "check sharded",
+    "check numpy-protocol5.pt.gz",
     "diff bare.pt sharded/one.safetensors",
     "audio wave.npy --rate 8000 -o new",
     "pr-curve scores.csv --labels y --scores p --step-col step -o new",
@@ -156,6 +157,9 @@ def make_checkpoints(top: Path) -> None:
     for name in ["views-legacy.pt", "bare.pt"]:
         shutil.copy(CHECKPOINTS / name, top)
     header = json.dumps({"w": {"dtype": "U8", "shape": [2], "data_offsets": [0, 2]}}).encode()
+    (top / "numpy-protocol5.pt.gz").write_bytes(
+        gzip.compress((CHECKPOINTS / "numpy-protocol5.pt").read_bytes())
+    )
     (top / "sharded").mkdir()
     (top / "sharded/one.safetensors").write_bytes(len(header).to_bytes(8, "little") + header + b"\1\2")
     (top / "sharded/model.safetensors.index.json").write_text('{"weight_map": {"w": "one.safetensors"}}')

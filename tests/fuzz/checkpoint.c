@@ -12,7 +12,7 @@ static void read_member(const struct tfev_member *member)
 	struct tfev_error err;
 
 	touch(member->key);
-	if (member->npy.holds || member->is_setting)
+	if (member->npy.holds || member->role == TFEV_ROLE_SETTING)
 		return;
 
 	uint64_t count = tfev_view_count(&subarray.view);

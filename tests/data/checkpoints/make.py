@@ -200,6 +200,31 @@ def make_oddities() -> None:
     torch.save(weight, "bare.pt")
 
 
+def make_strays() -> None:
+    """Arrays that are no tensors, and tensors that are in no state_dict. The tests know their values."""
+    base = np.arange(24).reshape(2, 3, 4) * 10.0
+    arrays = {
+        "plain": base.astype("<f4"),
+        "big": base.astype(">f8"),
+        "fortran": np.asfortranarray(base.astype("<i2")),
+        "turned": base.astype("<f2").transpose(1, 2, 0),
+        "empty": np.zeros((0, 2)),
+        "words": np.array(["a"]),
+    }
+    for protocol in [2, 4, 5]:
+        torch.save(arrays, f"numpy-protocol{protocol}.pt", pickle_protocol=protocol)
+
+    net = nn.Sequential(nn.Linear(1, 1))
+    net[0].average = torch.tensor([1.0, math.nan])
+    net[0].history = {"loss": [np.array([math.nan])]}
+    net[0].aliases = [net[0].weight]
+    net.register_buffer("scale", torch.tensor([math.nan]), persistent=False)
+    boxed = np.empty(1, dtype=object)
+    boxed[0] = np.array([math.inf])
+    strays = {"net": net, "means": np.array([0, math.nan]), "boxed": boxed, "waves": np.ones(1, complex)}
+    torch.save(strays, "strays.pt")
+
+
 def make_pr_curve() -> None:
     labels = torch.rand(200) < 0.4
     scores = (torch.rand(200) * 0.7 + labels * 0.3).float()
@@ -229,6 +254,7 @@ def main() -> None:
     make_lightning()
     make_oddities()
     make_pr_curve()
+    make_strays()
     lines = [f"{json.dumps(name)}: {json.dumps(tensors)}" for name, tensors in expected.items()]
     Path("expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
