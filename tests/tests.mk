@@ -46,8 +46,13 @@ $(BUILD)/tests/faults/inject.o: ALL_CFLAGS += -fno-sanitize=all -fno-builtin
 $(BUILD)/tests/faults/tfev: $(BUILD)/tests/faults/inject.o $(CMD_OBJECTS) $(BUILD)/libtfev.a
 	$(LINK) $(WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(ALL_LDLIBS)
 
+ifneq ($(shell $(CC) -E -dM -include stdlib.h - </dev/null 2>/dev/null | grep __GLIBC__),)
 fault-test: $(BUILD)/tests/faults/tfev pyenv
 	TFEV=$(abspath $<) $(PYTHON) -m pytest -q -n auto --dist worksteal -p no:cacheprovider tests/faults $(FAULT_FLAGS)
+else
+fault-test:
+	@echo "fault-test: SKIPPED, because it takes the place of glibc's allocator and this C library is another"
+endif
 
 $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/tests/fuzz/%.o $(FUZZ_SUPPORT) $(BUILD)/libtfev.a
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(ALL_LDLIBS)
