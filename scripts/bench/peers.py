@@ -27,7 +27,7 @@ Peer = Callable[[Path], float]
 
 
 class MissingError(Exception):
-    """The peer is not installed. The message says how to get it."""
+    """A program that the job needs is not there. The message says how to get it."""
 
 
 def timed(work: Callable[[Path], object]) -> Peer:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import statistics
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -93,6 +93,13 @@ def append_against_tensorboardx(bench: Bench) -> Contest:
     return Contest(partial(time_calls, command), theirs, measure.peak_megabytes(command))
 
 
+def static_append_against_tensorboardx(bench: Bench) -> Contest:
+    static = bench.tfev.parent / "static" / "tfev"
+    if not static.exists():
+        raise peers.MissingError(f"run `make static`, which builds {static}")
+    return append_against_tensorboardx(replace(bench, tfev=static))
+
+
 def append_against_empty(bench: Bench) -> Contest:
     large, empty = (
         bench.command(f"{APPEND} --no-sync -o IN", bench.output / run) for run in ("large", "empty")
@@ -152,6 +159,7 @@ JOBS = [
     Job("inspect mlflow.db", "MLflow's client", 10, partial(against_tracker, peers.mlflow_read, "mlflow.db")),
     Job("image images.npz", "Pillow", 3, against_pillow),
     Job("scalar, one call", "tensorboardX process", 100, append_against_tensorboardx),
+    Job("scalar, one call, static", "tensorboardX process", 100, static_append_against_tensorboardx),
     Job("scalar, onto a large log", "onto an empty one", 1 / 2, append_against_empty),
     Job("check scalars", "tfev inspect", 1 / 2, partial(against_inspect, CHECK, "scalars", and_copy=False)),
     rewriting("merge IN OUT", "scalars"),
