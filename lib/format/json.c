@@ -265,6 +265,110 @@ void tfev_json_add_string(struct tfev_buf *out, const char *string)
 	tfev_buf_text(out, string);
 }
 
+enum tfev_status tfev_json_read_string(struct tfev_str text, uint64_t line, struct tfev_buf *out,
+                                       struct tfev_error *err)
+{
+	cJSON *root;
+
+	TFEV_TRY(tfev_json_parse(text, line, &root, err));
+
+	bool is_string = tfev_json_is_string(root);
+
+	if (is_string)
+		tfev_json_add_string(out, root->valuestring);
+	cJSON_Delete(root);
+	return is_string ? tfev_buf_status(out, err) : TFEV_END;
+}
+
+enum tfev_status tfev_json_check(struct tfev_str text, uint64_t line, struct tfev_error *err)
+{
+	cJSON *root;
+
+	TFEV_TRY(tfev_json_parse(text, line, &root, err));
+	cJSON_Delete(root);
+	return TFEV_OK;
+}
+
+/* A place in a text. */
+struct cursor {
+	struct tfev_str rest;
+	uint64_t line;
+};
+
+static struct tfev_str advance(struct cursor *cursor, size_t size)
+{
+	struct tfev_str passed = tfev_str_head(cursor->rest, size);
+
+	cursor->line += tfev_str_count(passed, '\n');
+	cursor->rest = tfev_str_skip(cursor->rest, size);
+	return passed;
+}
+
+static void skip_space(struct cursor *cursor)
+{
+	while (cursor->rest.size && tfev_is_space(cursor->rest.data[0]))
+		advance(cursor, 1);
+}
+
+static bool take_token(struct cursor *cursor, const char *token)
+{
+	skip_space(cursor);
+
+	bool is_there = tfev_str_take(&cursor->rest, token);
+
+	skip_space(cursor);
+	return is_there;
+}
+
+/* Gives TFEV_END if no member comes next. */
+static enum tfev_status take_member(struct cursor *cursor, struct tfev_buf *key,
+                                    struct tfev_json_member *member, struct tfev_error *err)
+{
+	key->size = 0;
+	if (!tfev_str_starts(cursor->rest, "\"") || string_size(cursor->rest) == 0)
+		return TFEV_END;
+
+	uint64_t line = cursor->line;
+
+	TFEV_TRY(tfev_json_read_string(advance(cursor, string_size(cursor->rest)), line, key, err));
+	if (!take_token(cursor, ":"))
+		return TFEV_END;
+	*member = (struct tfev_json_member){.key = tfev_buf_str(key), .line = cursor->line};
+	member->value = advance(cursor, tfev_json_value_size(cursor->rest));
+	return member->value.size ? TFEV_OK : TFEV_END;
+}
+
+/* Gives TFEV_END unless the text has the form of an object. */
+static enum tfev_status take_members(struct cursor cursor, struct tfev_buf *key, tfev_json_member_fn *each,
+                                     void *context, struct tfev_error *err)
+{
+	struct tfev_json_member member;
+
+	if (!take_token(&cursor, "{"))
+		return TFEV_END;
+	for (bool is_first = true; !take_token(&cursor, "}"); is_first = false) {
+		if (!is_first && !take_token(&cursor, ","))
+			return TFEV_END;
+		TFEV_TRY(take_member(&cursor, key, &member, err));
+		TFEV_TRY(each(context, &member, err));
+	}
+	return cursor.rest.size ? TFEV_END : TFEV_OK;
+}
+
+enum tfev_status tfev_json_each_member(struct tfev_str text, uint64_t line, tfev_json_member_fn *each,
+                                       void *context, struct tfev_error *err)
+{
+	struct tfev_buf key = {0};
+	enum tfev_status status = take_members((struct cursor){text, line}, &key, each, context, err);
+
+	tfev_buf_free(&key);
+
+	/* The parser says what is wrong. */
+	if (status == TFEV_END)
+		TFEV_TRY(tfev_json_check(text, line, err));
+	return status;
+}
+
 static void print_string(struct tfev_buf *out, const char *string)
 {
 	struct tfev_buf plain = {0};

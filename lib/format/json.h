@@ -14,6 +14,27 @@
 TFEV_MUST_USE enum tfev_status tfev_json_parse(struct tfev_str text, uint64_t line, cJSON **root,
                                                struct tfev_error *err);
 
+/* For an object that is too large to have as a tree: calls a function with the key and the text of each
+ * member, in order. The function must check the value, as by parsing it. Gives TFEV_END if the text is
+ * another JSON value. */
+struct tfev_json_member {
+	struct tfev_str key; /* As UTF-8. */
+	struct tfev_str value;
+	uint64_t line; /* The value's. */
+};
+typedef enum tfev_status tfev_json_member_fn(void *context, const struct tfev_json_member *member,
+                                             struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_json_each_member(struct tfev_str text, uint64_t line,
+                                                     tfev_json_member_fn *each, void *context,
+                                                     struct tfev_error *err);
+
+/* Adds the text of a JSON string as UTF-8. Gives TFEV_END for any other valid value. */
+TFEV_MUST_USE enum tfev_status tfev_json_read_string(struct tfev_str text, uint64_t line,
+                                                     struct tfev_buf *out, struct tfev_error *err);
+
+/* Fails unless the text is valid JSON. */
+TFEV_MUST_USE enum tfev_status tfev_json_check(struct tfev_str text, uint64_t line, struct tfev_error *err);
+
 /* Whether the item is a number, and then its text. */
 bool tfev_json_number(const cJSON *item, struct tfev_str *text);
 

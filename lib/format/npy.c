@@ -96,45 +96,45 @@ static const char *describe_other(char class)
 	}
 }
 
-void tfev_npy_set_type(struct tfev_npy *npy, struct tfev_str code)
+void tfev_npy_set_type(struct tfev_element_type *type, struct tfev_str code)
 {
 	char class = code.data[0];
 	int64_t size = 0;
 
-	npy->holds = describe_other(class);
+	type->holds = describe_other(class);
 	if (!tfev_parse_integer(tfev_str_skip(code, 1), &size))
 		return;
-	npy->is_void = class == 'V' && size == 2;
+	type->is_void = class == 'V' && size == 2;
 	for (enum tfev_dtype dtype = TFEV_BOOL; dtype <= TFEV_FLOAT64; dtype++) {
 		bool matches = tfev_dtype_class(dtype) == class && tfev_dtype_size(dtype) == (uint64_t)size;
 
-		if (dtype == TFEV_BFLOAT16 ? npy->is_void : matches) {
-			npy->dtype = dtype;
-			npy->holds = NULL;
+		if (dtype == TFEV_BFLOAT16 ? type->is_void : matches) {
+			type->dtype = dtype;
+			type->holds = NULL;
 		}
 	}
-	npy->may_hide_nan = npy->holds && tfev_str_has(TFEV_STR("cfV"), class);
+	type->may_hide_nan = type->holds && tfev_str_has(TFEV_STR("cfV"), class);
 }
 
-static bool take_type(struct tfev_str *rest, struct tfev_npy *npy)
+static bool take_type(struct tfev_str *rest, struct tfev_element_type *type)
 {
 	struct tfev_str name;
 
-	npy->holds = "structured records";
-	npy->may_hide_nan = take(rest, "[");
-	if (npy->may_hide_nan)
+	type->holds = "structured records";
+	type->may_hide_nan = take(rest, "[");
+	if (type->may_hide_nan)
 		return skip_list(rest);
 	if (!take_string(rest, &name) || name.size < 2 || !tfev_str_has(TFEV_STR("<>|="), name.data[0]))
 		return false;
-	npy->big_endian = name.data[0] == '>';
-	tfev_npy_set_type(npy, tfev_str_skip(name, 1));
+	type->big_endian = name.data[0] == '>';
+	tfev_npy_set_type(type, tfev_str_skip(name, 1));
 	return true;
 }
 
 static bool take_value(struct tfev_str *rest, int key, struct tfev_npy *npy)
 {
 	if (key == 0)
-		return take_type(rest, npy);
+		return take_type(rest, &npy->type);
 	if (key == 1)
 		return take_shape(rest, &npy->shape);
 	npy->fortran_order = take(rest, "True");

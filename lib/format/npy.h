@@ -8,13 +8,19 @@
 #define TFEV_NPY_MAGIC "\x93NUMPY"
 #define TFEV_NPY_PREAMBLE 12 /* Bytes that are enough to tell the header's size. */
 
-struct tfev_npy {
-	struct tfev_shape shape;
+/* What the elements of an array are. */
+struct tfev_element_type {
+	const char *holds; /* What the array holds instead, such as "strings", if not numbers. */
 	enum tfev_dtype dtype;
-	bool big_endian, fortran_order;
+	bool big_endian;
 	bool is_void;      /* Two bytes of no stated type, which is how bfloat16 is saved. */
 	bool may_hide_nan; /* The array holds no plain numbers, but may have floats within. */
-	const char *holds; /* What the array holds instead, such as "strings", if not numbers. */
+};
+
+struct tfev_npy {
+	struct tfev_element_type type;
+	struct tfev_shape shape;
+	bool fortran_order;
 };
 
 /* Both give TFEV_INVALID with the cause alone; the caller adds the place. The size includes the preamble, and
@@ -25,7 +31,7 @@ TFEV_MUST_USE enum tfev_status tfev_npy_parse(struct tfev_str header, struct tfe
                                               struct tfev_error *err);
 
 /* Sets the type, or what the array holds instead, from a code such as "f4". The code is not empty. */
-void tfev_npy_set_type(struct tfev_npy *npy, struct tfev_str code);
+void tfev_npy_set_type(struct tfev_element_type *type, struct tfev_str code);
 
 /* Adds a whole file. NumPy has no bfloat16, so that becomes float32. */
 void tfev_npy_add(struct tfev_buf *out, const struct tfev_array *array);

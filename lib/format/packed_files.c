@@ -176,12 +176,12 @@ static enum tfev_status inflate_zip_member(struct tfev_packed_files *files,
 	while ((status = tfev_stream_append(&reading->stream, &reading->data, READ_SIZE, err)) == TFEV_OK) {
 		crc = tfev_crc32(crc, tfev_buf_str(&reading->data));
 		TFEV_TRY(extend_copy(files, node, tfev_buf_str(&reading->data), err));
-		tfev_progress(files->env, member->offset + reading->stream.offset, files->archive->size);
+		tfev_progress(files->env, member->content.offset + reading->stream.offset, files->archive->size);
 		reading->data.size = 0;
 	}
 	if (status != TFEV_END && status != TFEV_CORRUPT)
 		return status;
-	if (status == TFEV_CORRUPT || crc != member->crc || node->content.size != member->size)
+	if (status == TFEV_CORRUPT || crc != member->content.crc || node->content.size != member->content.size)
 		node->content.flaw = "its compressed data in the zip archive is damaged";
 	return TFEV_OK;
 }
@@ -199,7 +199,7 @@ static enum tfev_status read_zip_link(struct tfev_packed_files *files, const str
 		TFEV_TRY(tfev_end_is_ok(status));
 
 	/* A damaged link leads nowhere. */
-	if (tfev_crc32(0, tfev_buf_str(&reading->data)) != member->crc)
+	if (tfev_crc32(0, tfev_buf_str(&reading->data)) != member->content.crc)
 		reading->data.size = 0;
 	return make_link(files, node, tfev_buf_str(&reading->data), err);
 }
@@ -225,8 +225,9 @@ static enum tfev_status add_zip_member(struct tfev_packed_files *files, const st
 	struct tfev_member_node *node;
 
 	TFEV_TRY(add_zip_path(files, member->name, &reading->data, &node, err));
-	if (!member->is_link && !member->deflated) {
-		make_file(node, (struct tfev_member_content){archive, member->offset, member->size, NULL});
+	if (!member->is_link && !member->content.deflated) {
+		make_file(node,
+		          (struct tfev_member_content){archive, member->content.offset, member->content.size, NULL});
 		return TFEV_OK;
 	}
 	if (!member->is_link && !files->is_wanted(node)) {
@@ -236,9 +237,9 @@ static enum tfev_status add_zip_member(struct tfev_packed_files *files, const st
 	}
 
 	reading->data.size = 0;
-	tfev_stream_borrow(&reading->stream, archive->fd, archive->start + member->offset, member->stored_size,
-	                   archive->name);
-	if (member->deflated)
+	tfev_stream_borrow(&reading->stream, archive->fd, archive->start + member->content.offset,
+	                   member->content.stored_size, archive->name);
+	if (member->content.deflated)
 		TFEV_TRY(tfev_stream_inflate(&reading->stream, TFEV_DEFLATE, err));
 	return member->is_link ? read_zip_link(files, member, node, reading, err)
 	                       : inflate_zip_member(files, member, node, reading, err);

@@ -118,6 +118,9 @@ struct machine {
 	TFEV_VEC(struct tfev_pickled *) memo;
 	struct tfev_pickled *result;
 
+	/* These cannot change, and are many of the objects of a checkpoint, so each is made only once. */
+	struct tfev_pickled *small_integers[256], *other;
+
 	/* For the current opcode. The operands lie just above the stack, until the next push. */
 	struct tfev_str argument;
 	struct tfev_pickled **operands;
@@ -204,14 +207,26 @@ static enum tfev_status push_new(struct machine *machine, struct tfev_pickled co
 	return push(machine, object, err);
 }
 
+static enum tfev_status push_shared(struct machine *machine, struct tfev_pickled **shared,
+                                    struct tfev_pickled content, struct tfev_error *err)
+{
+	TFEV_TRY(*shared ? push(machine, *shared, err) : push_new(machine, content, err));
+	*shared = top_of(machine);
+	return TFEV_OK;
+}
+
 static enum tfev_status push_integer(struct machine *machine, int64_t value, struct tfev_error *err)
 {
-	return push_new(machine, (struct tfev_pickled){TFEV_PICKLED_INTEGER, .integer = value}, err);
+	struct tfev_pickled integer = {TFEV_PICKLED_INTEGER, .integer = value};
+
+	if ((uint64_t)value < TFEV_COUNT(machine->small_integers))
+		return push_shared(machine, &machine->small_integers[value], integer, err);
+	return push_new(machine, integer, err);
 }
 
 static enum tfev_status push_other(struct machine *machine, struct tfev_error *err)
 {
-	return push_new(machine, (struct tfev_pickled){.type = TFEV_PICKLED_OTHER}, err);
+	return push_shared(machine, &machine->other, (struct tfev_pickled){.type = TFEV_PICKLED_OTHER}, err);
 }
 
 static enum tfev_status push_signed(struct machine *machine, struct tfev_error *err)

@@ -67,9 +67,9 @@ static enum tfev_status read_directory(struct tfev_buf *buf, const struct tfev_s
 	return read_part(stream, tfev_load64(buf->data + 48), tfev_load64(buf->data + 40), "PK\1\2", buf, err);
 }
 
-static void read_zip64_extra(struct tfev_str extras, struct tfev_zip_member *member)
+static void read_zip64_extra(struct tfev_str extras, struct tfev_zip_content *content)
 {
-	uint64_t *fields[] = {&member->size, &member->stored_size, &member->offset};
+	uint64_t *fields[] = {&content->size, &content->stored_size, &content->offset};
 
 	while (extras.size >= 4 && tfev_load16(extras.data + 2) <= extras.size - 4) {
 		struct tfev_str values = {extras.data + 4, tfev_load16(extras.data + 2)};
@@ -96,6 +96,7 @@ static enum tfev_status cannot_unpack(const struct tfev_zip_member *member, cons
 static enum tfev_status take_entry(struct tfev_str *rest, struct tfev_zip_member *member,
                                    struct tfev_error *err)
 {
+	struct tfev_zip_content *content = &member->content;
 	const char *entry = rest->data;
 	size_t size = rest->size < ENTRY_SIZE ? SIZE_MAX
 	                                      : (size_t)ENTRY_SIZE + tfev_load16(entry + 28) +
@@ -106,26 +107,26 @@ static enum tfev_status take_entry(struct tfev_str *rest, struct tfev_zip_member
 	*rest = tfev_str_skip(*rest, size);
 	*member = (struct tfev_zip_member){
 		.name = {entry + ENTRY_SIZE, tfev_load16(entry + 28)},
-		.deflated = tfev_load16(entry + 10) == METHOD_DEFLATE,
+		.content = {.offset = tfev_load32(entry + 42),
+	                .stored_size = tfev_load32(entry + 20),
+	                .size = tfev_load32(entry + 24),
+	                .crc = tfev_load32(entry + 16),
+	                .deflated = tfev_load16(entry + 10) == METHOD_DEFLATE},
 		.is_link = entry[5] == MADE_ON_UNIX && S_ISLNK(tfev_load16(entry + 40)),
-		.crc = tfev_load32(entry + 16),
-		.stored_size = tfev_load32(entry + 20),
-		.size = tfev_load32(entry + 24),
-		.offset = tfev_load32(entry + 42),
 	};
 	read_zip64_extra((struct tfev_str){member->name.data + member->name.size, tfev_load16(entry + 30)},
-	                 member);
+	                 content);
 
 	if (tfev_load16(entry + 8) & FLAG_ENCRYPTED)
 		return cannot_unpack(member, "encrypted", err);
-	if (tfev_load16(entry + 10) && !member->deflated)
+	if (tfev_load16(entry + 10) && !content->deflated)
 		return cannot_unpack(member, "compressed in another way than deflate", err);
-	if (member->deflated ? member->size / TFEV_MAX_DEFLATE_RATIO > member->stored_size
-	                     : member->size != member->stored_size)
+	if (content->deflated ? content->size / TFEV_MAX_DEFLATE_RATIO > content->stored_size
+	                      : content->size != content->stored_size)
 		return tfev_fail(err, TFEV_INVALID,
 		                 "member \"%.*s\" claims %" PRIu64 " bytes, more than its %" PRIu64
 		                 " stored bytes can hold",
-		                 TFEV_FMT(member->name), member->size, member->stored_size);
+		                 TFEV_FMT(member->name), content->size, content->stored_size);
 	return TFEV_OK;
 }
 
@@ -133,13 +134,15 @@ static enum tfev_status take_entry(struct tfev_str *rest, struct tfev_zip_member
 static enum tfev_status find_data(const struct tfev_stream *stream, struct tfev_zip_member *member,
                                   struct tfev_buf *local, struct tfev_error *err)
 {
-	TFEV_TRY(read_part(stream, member->offset, LOCAL_SIZE + member->name.size, "PK\3\4", local, err));
+	struct tfev_zip_content *content = &member->content;
+
+	TFEV_TRY(read_part(stream, content->offset, LOCAL_SIZE + member->name.size, "PK\3\4", local, err));
 	if (!tfev_str_equal(member->name, tfev_str_skip(tfev_buf_str(local), LOCAL_SIZE)))
-		return broken(stream, member->offset, "a member's name differs from the one in the zip directory",
+		return broken(stream, content->offset, "a member's name differs from the one in the zip directory",
 		              err);
-	member->offset += (uint64_t)LOCAL_SIZE + tfev_load16(local->data + 26) + tfev_load16(local->data + 28);
-	if (member->offset > stream->size || member->stored_size > stream->size - member->offset)
-		return broken(stream, member->offset, "a member claims more bytes than the file holds", err);
+	content->offset += (uint64_t)LOCAL_SIZE + tfev_load16(local->data + 26) + tfev_load16(local->data + 28);
+	if (content->offset > stream->size || content->stored_size > stream->size - content->offset)
+		return broken(stream, content->offset, "a member claims more bytes than the file holds", err);
 	return TFEV_OK;
 }
 
@@ -187,9 +190,9 @@ static enum tfev_status read_members(struct tfev_zip *zip, const struct tfev_str
 		TFEV_TRY(find_data(stream, &member, local, err));
 		TFEV_TRY(decode_name(zip, &member.name, err));
 		TFEV_TRY(TFEV_APPEND(zip->members, member, err));
-		stored += member.stored_size;
+		stored += member.content.stored_size;
 		if (stored > stream->size)
-			return broken(stream, member.offset, "the members overlap", err);
+			return broken(stream, member.content.offset, "the members overlap", err);
 	}
 	if (count != zip->members.count && count != UINT16_MAX)
 		return broken(stream, stream->size, "the zip directory does not have as many members as it says",

@@ -6,12 +6,16 @@
 #include "base/stream.h"
 #include "base/vec.h"
 
-struct tfev_zip_member {
-	struct tfev_str name;
+struct tfev_zip_content {
 	uint64_t offset; /* Where the member's data begins. */
 	uint64_t stored_size, size;
 	uint32_t crc;
 	bool deflated;
+};
+
+struct tfev_zip_member {
+	struct tfev_str name;
+	struct tfev_zip_content content;
 	bool is_link; /* A symbolic link, whose content is its target. */
 };
 

@@ -51,8 +51,8 @@ static void note_no_partner(const struct tfev_against *against, const struct tfe
 
 	if (namesake)
 		tfev_note(env, "%s: \"%.*s\" is not compared: its shape is %s, but %s in %s", file,
-		          TFEV_FMT(subarray->name), tfev_show_shape(&subarray->view.shape).text,
-		          tfev_show_shape(&namesake->view.shape).text, against->other->archive.name);
+		          TFEV_FMT(subarray->name), tfev_show_shape(&subarray->view->shape).text,
+		          tfev_show_shape(&namesake->view->shape).text, against->other->archive.name);
 	else if (tfev_pairing_unwrap(&against->pairing.own, &name))
 		tfev_note(env, "%s: \"%.*s\" is not compared: %s has no such array", file, TFEV_FMT(subarray->name),
 		          against->other->archive.name);
@@ -69,7 +69,7 @@ enum tfev_status tfev_against_request(const struct tfev_against *against,
 		return TFEV_OK;
 
 	TFEV_TRY(tfev_pairing_find(&against->pairing.own, subarray, &against->pairing.other, &other, err));
-	if (other && tfev_shape_equal(&other->view.shape, &subarray->view.shape))
+	if (other && tfev_shape_equal(&other->view->shape, &subarray->view->shape))
 		*request = (struct tfev_measure_request){subarray, other, statistics};
 	else
 		note_no_partner(against, subarray, other);

@@ -133,7 +133,7 @@ static enum tfev_status write_subarray(struct recorder *recorder, const struct t
 	struct tfev_elements elements;
 	struct tfev_view view;
 
-	if (!arrange(&subarray->view, &view))
+	if (!arrange(subarray->view, &view))
 		return TFEV_OK;
 
 	enum tfev_status status = tfev_elements_open(&elements, subarray, &view, err);
@@ -170,11 +170,11 @@ static enum tfev_status plan_subarray(struct recorder *recorder, const struct tf
 	const struct tfev_member *member = subarray->member;
 	struct tfev_view view;
 
-	if (!arrange(&subarray->view, &view)) {
+	if (!arrange(subarray->view, &view)) {
 		tfev_note(&recorder->out.env,
 		          "%s: skipped \"%.*s\": the shape %s is not that of a sound or a batch of them",
 		          member->archive->name, TFEV_FMT(subarray->name),
-		          tfev_show_shape(&subarray->view.shape).text);
+		          tfev_show_shape(&subarray->view->shape).text);
 		return TFEV_OK;
 	}
 	if (recorder->options->rate == 0)

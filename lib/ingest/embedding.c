@@ -41,7 +41,7 @@ static enum tfev_status print_rows(struct embedder *embedder, struct tfev_elemen
                                    const struct output *output, struct tfev_error *err)
 {
 	const struct tfev_subarray *subarray = elements->subarray;
-	uint64_t width = subarray->view.shape.sizes[1];
+	uint64_t width = subarray->view->shape.sizes[1];
 	double block[TFEV_ELEMENT_BLOCK];
 
 	for (uint64_t position = 0; elements->left;) {
@@ -67,7 +67,7 @@ static enum tfev_status print_matrix(struct embedder *embedder, const struct tfe
                                      const struct output *output, struct tfev_error *err)
 {
 	struct tfev_elements elements;
-	enum tfev_status status = tfev_elements_open(&elements, subarray, &subarray->view, err);
+	enum tfev_status status = tfev_elements_open(&elements, subarray, subarray->view, err);
 
 	if (status == TFEV_OK)
 		status = print_rows(embedder, &elements, output, err);
@@ -100,7 +100,7 @@ static enum tfev_status find_labels(const struct embedder *embedder, const struc
                                     struct tfev_str *text, struct tfev_error *err)
 {
 	const struct tfev_point_labels *labels = &embedder->labels;
-	uint64_t rows = subarray->view.shape.sizes[0];
+	uint64_t rows = subarray->view->shape.sizes[0];
 
 	if (!embedder->options->metadata || tfev_point_labels_for(labels, rows, text))
 		return TFEV_OK;
@@ -159,7 +159,7 @@ static enum tfev_status write_subarray(struct embedder *embedder, const struct t
 
 static bool is_matrix(const struct tfev_subarray *subarray)
 {
-	return subarray->view.shape.rank == 2 && tfev_view_count(&subarray->view) > 0;
+	return subarray->view->shape.rank == 2 && tfev_view_count(subarray->view) > 0;
 }
 
 static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot *snapshot,
@@ -186,7 +186,7 @@ static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot
 			TFEV_TRY(write_subarray(embedder, snapshot, subarray, err));
 		else if (has_keys)
 			tfev_note(embedder->env, "%s: skipped \"%.*s\": the shape %s is not that of a matrix", file,
-			          TFEV_FMT(subarray->name), tfev_show_shape(&subarray->view.shape).text);
+			          TFEV_FMT(subarray->name), tfev_show_shape(&subarray->view->shape).text);
 	}
 	embedder->snapshots_done++;
 	return TFEV_OK;

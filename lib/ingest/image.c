@@ -29,7 +29,7 @@ struct job {
 
 static bool is_picture(const struct tfev_subarray *subarray)
 {
-	return tfev_layout_axis(subarray->layout, 'H') >= 0 && tfev_view_count(&subarray->view) > 0;
+	return tfev_layout_axis(subarray->layout, 'H') >= 0 && tfev_view_count(subarray->view) > 0;
 }
 
 static enum tfev_status write_image(struct imager *imager, struct tfev_str file, struct tfev_error *err)
@@ -89,7 +89,7 @@ static enum tfev_status open_tags(struct imager *imager, struct tfev_str name, s
 /* Such as (3, 28, 28) and (16, 3, 3). */
 static bool may_be_gray_batch(const struct tfev_subarray *subarray)
 {
-	const struct tfev_shape *shape = &subarray->view.shape;
+	const struct tfev_shape *shape = &subarray->view->shape;
 	int axis = tfev_layout_axis(subarray->layout, 'C');
 
 	return !subarray->asked_layout && shape->rank == 3 && axis >= 0 && shape->sizes[axis] > 1 &&
@@ -100,11 +100,11 @@ static enum tfev_status plan_subarray(struct imager *imager, const struct tfev_s
                                       struct tfev_error *err)
 {
 	const struct tfev_picture_style *style = &imager->style;
-	const struct tfev_shape *shape = &subarray->view.shape;
+	const struct tfev_shape *shape = &subarray->view->shape;
 	const char *file = subarray->member->archive->name;
 	struct tfev_env *env = &imager->out.env;
 
-	if (!is_picture(subarray) && (shape->rank == 3 || shape->rank == 4) && tfev_view_count(&subarray->view))
+	if (!is_picture(subarray) && (shape->rank == 3 || shape->rank == 4) && tfev_view_count(subarray->view))
 		return tfev_refuse_layout(subarray, err);
 	if (!is_picture(subarray)) {
 		tfev_note(env, "%s: skipped \"%.*s\": the shape %s is not that of %s", file, TFEV_FMT(subarray->name),

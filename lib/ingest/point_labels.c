@@ -144,14 +144,14 @@ static enum tfev_status add_array(struct tfev_point_labels *labels, const struct
 {
 	const struct tfev_member *member = archive->members.items;
 
-	if (archive->members.count != 1 || member->npy.holds || member->npy.shape.rank != 1)
+	if (archive->members.count != 1 || member->type.holds || member->view->shape.rank != 1)
 		return tfev_fail(err, TFEV_INVALID,
 		                 "%s: labels must be text, or a file with just one 1-d array of numbers",
 		                 archive->name);
 
 	struct tfev_subarray subarray = tfev_subarray_of(member);
 	struct tfev_elements elements;
-	enum tfev_status status = tfev_elements_open(&elements, &subarray, &subarray.view, err);
+	enum tfev_status status = tfev_elements_open(&elements, &subarray, subarray.view, err);
 
 	if (status == TFEV_OK)
 		status = add_numbers(labels, &elements, err);

@@ -71,8 +71,8 @@ static struct tfev_shape without_ones(const struct tfev_shape *shape)
 static enum tfev_status check_pair(const struct tracer *tracer, const struct tfev_snapshot *snapshot,
                                    struct tfev_error *err)
 {
-	const struct tfev_shape *shape = &tracer->scores->view.shape;
-	struct tfev_shape labels = without_ones(&tracer->labels->view.shape);
+	const struct tfev_shape *shape = &tracer->scores->view->shape;
+	struct tfev_shape labels = without_ones(&tracer->labels->view->shape);
 	struct tfev_shape scores = without_ones(shape);
 	const struct tfev_member *member = tracer->scores->member;
 
@@ -82,11 +82,11 @@ static enum tfev_status check_pair(const struct tracer *tracer, const struct tfe
 	if (!tfev_shape_equal(&labels, &scores))
 		return tfev_member_fail(member, err, "the shape is %s, but that of the labels is %s",
 		                        tfev_show_shape(shape).text,
-		                        tfev_show_shape(&tracer->labels->view.shape).text);
-	if (tfev_view_count(&tracer->scores->view) == 0)
+		                        tfev_show_shape(&tracer->labels->view->shape).text);
+	if (tfev_view_count(tracer->scores->view) == 0)
 		return tfev_member_fail(member, err, "it is empty");
 
-	uint64_t step_count = member->steps ? member->npy.shape.sizes[0] : snapshot->step_count;
+	uint64_t step_count = member->steps ? member->view->shape.sizes[0] : snapshot->step_count;
 
 	if (tracer->steps && (shape->rank == 0 || shape->sizes[0] != step_count))
 		return tfev_member_fail(member, err,
@@ -129,7 +129,7 @@ static enum tfev_status find_buckets(struct tracer *tracer, int64_t step, struct
 static enum tfev_status refuse_value(const struct tfev_subarray *subarray, uint64_t position, double value,
                                      const char *rule, struct tfev_error *err)
 {
-	struct tfev_view row_major = tfev_view_of(&subarray->view.shape, false);
+	struct tfev_view row_major = tfev_view_of(&subarray->view->shape, false);
 	struct tfev_shape index = tfev_view_index(&row_major, position);
 	struct tfev_number number =
 		subarray->dtype == TFEV_FLOAT32 ? tfev_float((float)value) : tfev_double(value);
@@ -156,7 +156,7 @@ static enum tfev_status count_example(const struct tracer *tracer, uint64_t posi
 static enum tfev_status count_examples(struct tracer *tracer, struct tfev_elements *labels,
                                        struct tfev_elements *scores, struct tfev_error *err)
 {
-	uint64_t row_size = tracer->steps ? scores->left / tracer->scores->view.shape.sizes[0] : scores->left;
+	uint64_t row_size = tracer->steps ? scores->left / tracer->scores->view->shape.sizes[0] : scores->left;
 	double label_block[TFEV_ELEMENT_BLOCK];
 	double score_block[TFEV_ELEMENT_BLOCK];
 	struct bucket *buckets;
@@ -178,12 +178,12 @@ static enum tfev_status read_examples(struct tracer *tracer, struct tfev_error *
 {
 	struct tfev_elements labels;
 	struct tfev_elements scores = {0};
-	enum tfev_status status = tfev_elements_open(&labels, tracer->labels, &tracer->labels->view, err);
+	enum tfev_status status = tfev_elements_open(&labels, tracer->labels, tracer->labels->view, err);
 
 	tfev_map_free(&tracer->by_step);
 	tracer->curves.count = 0;
 	if (status == TFEV_OK)
-		status = tfev_elements_open(&scores, tracer->scores, &tracer->scores->view, err);
+		status = tfev_elements_open(&scores, tracer->scores, tracer->scores->view, err);
 	if (status == TFEV_OK)
 		status = count_examples(tracer, &labels, &scores, err);
 	tfev_elements_close(&labels);

@@ -22,11 +22,12 @@ static enum tfev_status find_same_array(const struct tfev_snapshot *snapshot,
 		*same = &snapshot->subarrays.items[(place + i) % snapshot->subarrays.count];
 		if (!tfev_str_equal((*same)->name, subarray->name))
 			continue;
-		if (tfev_shape_equal(&(*same)->view.shape, &subarray->view.shape))
+		if (tfev_shape_equal(&(*same)->view->shape, &subarray->view->shape))
 			return TFEV_OK;
 		return tfev_member_fail((*same)->member, err, "the shape is %s, but %s in %s",
-		                        tfev_show_shape(&(*same)->view.shape).text,
-		                        tfev_show_shape(&subarray->view.shape).text, subarray->member->archive->name);
+		                        tfev_show_shape(&(*same)->view->shape).text,
+		                        tfev_show_shape(&subarray->view->shape).text,
+		                        subarray->member->archive->name);
 	}
 	return tfev_fail(
 		err, TFEV_INVALID,
@@ -106,18 +107,19 @@ static enum tfev_status summarize_mean(struct sampler *sampler, const struct tfe
 	const struct tfev_subarray *first = task->request.subarray;
 	const struct tfev_subarray *same;
 
-	TFEV_TRY(tfev_spread_start(&sampler->spread, tfev_view_count(&first->view), err));
+	TFEV_TRY(tfev_spread_start(&sampler->spread, tfev_view_count(first->view), err));
 	for (size_t i = 0; i < sampler->count; i++) {
 		sampler->stats = (struct tfev_moments){0};
 		TFEV_TRY(find_same_array(&sampler->snapshots[i], first,
 		                         (size_t)(first - sampler->snapshots->subarrays.items), &same, err));
-		TFEV_TRY(tfev_elements_each(same, &same->view, see_block, sampler, err));
+		TFEV_TRY(tfev_elements_each(same, same->view, see_block, sampler, err));
 		if (options->inspector)
 			TFEV_TRY(options->inspector(options->inspector_context, same, &sampler->stats, err));
 	}
 
-	struct tfev_member member = tfev_member_in_memory(first->member->archive, first->member->key,
-	                                                  &first->view.shape, sampler->spread.means);
+	struct tfev_view view = tfev_view_of(&first->view->shape, false);
+	struct tfev_member member =
+		tfev_member_in_memory(first->member->archive, first->member->key, &view, sampler->spread.means);
 	struct tfev_subarray mean = tfev_subarray_of(&member);
 
 	mean.layout = first->layout;

@@ -1,7 +1,5 @@
 #include "ingest/snapshot_writer.h"
 
-#include <stdio.h>
-
 #include "format/media.h"
 
 struct tag_use {
@@ -9,7 +7,7 @@ struct tag_use {
 	uint64_t snapshot_count;  /* How many snapshots had the tag. */
 	struct tfev_optional_integer step;
 	const char *file;
-	char key[128];
+	struct tfev_str key; /* Of the array that had the tag. */
 };
 
 static void pass_remark(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark)
@@ -81,16 +79,21 @@ enum tfev_status tfev_snapshot_open_tag(struct tfev_snapshot_writer *out, struct
 	if (!use || out->tag.failed)
 		return tfev_no_memory(err);
 	if (clashes(use, out))
-		return tfev_fail_with_advice(
-			err,
-			use->file == file ? "leave one out with --exclude" : "--step-col none counts the files instead",
-			"%s: \"%.*s\" and \"%s\"%s%s would share the tag \"%.*s\" at one step", file, TFEV_FMT(key),
-			use->key, use->file == file ? "" : " of ", use->file == file ? "" : use->file, TFEV_FMT(tag));
+		return tfev_fail_with_advice(err,
+		                             use->file == file ? "leave one out with --exclude"
+		                                               : "--step-col none counts the files instead",
+		                             "%s: \"%.*s\" and \"%.*s\"%s%s would share the tag \"%.*s\" at one step",
+		                             file, TFEV_FMT(key), TFEV_FMT(use->key), use->file == file ? "" : " of ",
+		                             use->file == file ? "" : use->file, TFEV_FMT(tag));
 
 	/* A file uses up its step even if it gives no point, as an array of NaN gives no histogram. */
 	out->finder.points = TFEV_MAX(out->finder.points, use->snapshot_count);
-	*use = (struct tag_use){out->snapshot_number, use->snapshot_count + 1, out->snapshot->step, .file = file};
-	(void)snprintf(use->key, sizeof use->key, "%.*s", TFEV_FMT(key));
+	*use =
+		(struct tag_use){out->snapshot_number, use->snapshot_count + 1, out->snapshot->step, file, use->key};
+	if (!use->key.data || !tfev_str_equal(use->key, key)) {
+		use->key = key;
+		TFEV_TRY(tfev_arena_keep(&out->tag_uses.arena, &use->key, err));
+	}
 
 	enum tfev_status status = tfev_tag_writer_open_top(out->writer, tag, kind, tag_writer, err);
 

@@ -127,7 +127,7 @@ static void skip(const struct tfev_stat_rules *rules, const struct tfev_subarray
                  const char *reason)
 {
 	tfev_note(rules->env, "%s: skipped %s\"%.*s\" of shape %s: %s", subarray->member->archive->name, what,
-	          TFEV_FMT(subarray->name), tfev_show_shape(&subarray->view.shape).text, reason);
+	          TFEV_FMT(subarray->name), tfev_show_shape(&subarray->view->shape).text, reason);
 }
 
 static unsigned preset_for(const struct tfev_stat_rules *rules, size_t rank)
@@ -164,8 +164,8 @@ unsigned tfev_stat_rules_possible(const struct tfev_stat_rules *rules)
 static unsigned suitable(const struct tfev_stat_rules *rules, const struct tfev_subarray *subarray,
                          unsigned statistics)
 {
-	uint64_t count = tfev_view_count(&subarray->view);
-	size_t rank = subarray->view.shape.rank;
+	uint64_t count = tfev_view_count(subarray->view);
+	size_t rank = subarray->view->shape.rank;
 
 	if (statistics && count == 0) {
 		skip(rules, subarray, "", "it is empty");
@@ -193,7 +193,7 @@ static unsigned suitable(const struct tfev_stat_rules *rules, const struct tfev_
 enum tfev_status tfev_stat_rules_choose(struct tfev_stat_rules *rules, const struct tfev_subarray *subarray,
                                         struct tfev_stat_choice *choice, struct tfev_error *err)
 {
-	*choice = (struct tfev_stat_choice){.from_preset = preset_for(rules, subarray->view.shape.rank)};
+	*choice = (struct tfev_stat_choice){.from_preset = preset_for(rules, subarray->view->shape.rank)};
 	TFEV_TRY(apply_rules(rules, subarray, &choice->from_rules, err));
 
 	unsigned wanted = rules->statistics | choice->from_rules | choice->from_preset;

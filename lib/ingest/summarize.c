@@ -36,7 +36,7 @@ static enum tfev_status plan_task(struct tfev_summarizer *summarizer, const stru
 		if (!(task.request.statistics >> statistic & 1))
 			task.tag_writers[statistic] = NULL;
 	}
-	if (!task.request.statistics && !(summarizer->options->inspector && tfev_view_count(&subarray->view)))
+	if (!task.request.statistics && !(summarizer->options->inspector && tfev_view_count(subarray->view)))
 		return TFEV_OK;
 	return TFEV_APPEND(summarizer->tasks, task, err);
 }

@@ -22,7 +22,6 @@ struct side {
 struct pair {
 	const struct tfev_subarray *ours, *theirs;
 	struct tfev_str name; /* Without any wrapper. */
-	struct tfev_tolerance tolerance;
 };
 
 /* The worst element has the largest difference among those beyond the tolerance, or among all if none is. */
@@ -134,7 +133,9 @@ static enum tfev_status compare_elements(struct block *ours, struct block *their
 static enum tfev_status compare_piece(void *context, const struct tfev_piece *piece, void *result,
                                       struct tfev_error *err)
 {
-	const struct pair *pair = &((const struct differ *)context)->pairs.items[piece->item];
+	const struct differ *differ = context;
+	struct tfev_tolerance tolerance =
+		tfev_tolerance_for(differ->options, differ->pairs.items[piece->item].name);
 	struct block ours = {.dtype = piece->subarray->dtype};
 	struct block theirs = {.dtype = piece->other->dtype};
 	enum tfev_status status = tfev_elements_open(&ours.elements, piece->subarray, &piece->view, err);
@@ -143,7 +144,7 @@ static enum tfev_status compare_piece(void *context, const struct tfev_piece *pi
 	if (status == TFEV_OK)
 		status = tfev_elements_open(&theirs.elements, piece->other, &piece->other_view, err);
 	if (status == TFEV_OK)
-		status = compare_elements(&ours, &theirs, piece->position, &pair->tolerance, result, err);
+		status = compare_elements(&ours, &theirs, piece->position, &tolerance, result, err);
 	tfev_elements_close(&ours.elements);
 	tfev_elements_close(&theirs.elements);
 	return status;
@@ -151,15 +152,16 @@ static enum tfev_status compare_piece(void *context, const struct tfev_piece *pi
 
 static bool can_compare(const struct pair *pair)
 {
-	return pair->ours && pair->theirs && !pair->ours->member->npy.holds && !pair->theirs->member->npy.holds &&
-	       tfev_shape_equal(&pair->ours->view.shape, &pair->theirs->view.shape);
+	return pair->ours && pair->theirs && !pair->ours->member->type.holds &&
+	       !pair->theirs->member->type.holds &&
+	       tfev_shape_equal(&pair->ours->view->shape, &pair->theirs->view->shape);
 }
 
 static struct tfev_piece_item describe(void *context, size_t index)
 {
 	const struct pair *pair = &((const struct differ *)context)->pairs.items[index];
 
-	if (!can_compare(pair) || tfev_view_count(&pair->ours->view) == 0)
+	if (!can_compare(pair) || tfev_view_count(pair->ours->view) == 0)
 		return (struct tfev_piece_item){0};
 	return (struct tfev_piece_item){.subarray = pair->ours, .other = pair->theirs};
 }
@@ -168,7 +170,7 @@ static enum tfev_status judge_values(struct differ *differ, const struct pair *p
                                      struct tfev_finding finding, struct tfev_error *err)
 {
 	const struct outcome *total = &differ->total;
-	uint64_t count = tfev_view_count(&pair->ours->view);
+	uint64_t count = tfev_view_count(pair->ours->view);
 
 	differ->compared++;
 	finding.rule = TFEV_STR("values");
@@ -200,16 +202,16 @@ static enum tfev_status judge_pair(struct differ *differ, const struct pair *pai
 	}
 
 	const struct tfev_member *unread =
-		pair->ours->member->npy.holds ? pair->ours->member : pair->theirs->member;
+		pair->ours->member->type.holds ? pair->ours->member : pair->theirs->member;
 
-	finding.rule = unread->npy.holds ? TFEV_STR("type") : TFEV_STR("shape");
-	if (unread->npy.holds)
+	finding.rule = unread->type.holds ? TFEV_STR("type") : TFEV_STR("shape");
+	if (unread->type.holds)
 		return tfev_verdict_fail(differ->verdict, finding, err,
 		                         "cannot be compared, since in %s it holds %s; --exclude leaves it out",
-		                         unread->archive->name, unread->npy.holds);
+		                         unread->archive->name, unread->type.holds);
 	return tfev_verdict_fail(differ->verdict, finding, err, "the shape is %s, but %s in the baseline",
-	                         tfev_show_shape(&pair->ours->view.shape).text,
-	                         tfev_show_shape(&pair->theirs->view.shape).text);
+	                         tfev_show_shape(&pair->ours->view->shape).text,
+	                         tfev_show_shape(&pair->theirs->view->shape).text);
 }
 
 static enum tfev_status merge_piece(void *context, const struct tfev_piece *piece, void *result,
@@ -235,6 +237,7 @@ static enum tfev_status open_side(struct side *side, const char *path, const str
 {
 	TFEV_TRY(tfev_array_file_open(&side->archive, path, env, err));
 	TFEV_TRY(tfev_note_unread_files(path, &side->archive, "compared", env, err));
+	TFEV_TRY(TFEV_RESERVE(side->subarrays, side->archive.members.count, err));
 	for (size_t i = 0; i < side->archive.members.count; i++) {
 		struct tfev_subarray subarray = tfev_subarray_of(&side->archive.members.items[i]);
 
@@ -266,7 +269,6 @@ static enum tfev_status add_pair(struct differ *differ, struct pair pair, struct
 	if ((query->tags.count && !matches(&pair, &query->tags)) || matches(&pair, &query->excludes) ||
 	    (!pair.ours && options->allow_missing) || (!pair.theirs && options->allow_extra))
 		return TFEV_OK;
-	pair.tolerance = tfev_tolerance_for(options, pair.name);
 	return TFEV_APPEND(differ->pairs, pair, err);
 }
 
@@ -275,6 +277,7 @@ static enum tfev_status list_pairs(struct differ *differ, struct tfev_error *err
 {
 	const struct tfev_pairing *pairing = &differ->pairing;
 
+	TFEV_TRY(TFEV_RESERVE(differ->pairs, differ->ours.subarrays.count, err));
 	for (size_t i = 0; i < differ->ours.subarrays.count; i++) {
 		struct pair pair = {.ours = &differ->ours.subarrays.items[i],
 		                    .name = differ->ours.subarrays.items[i].name};

@@ -19,7 +19,7 @@ enum tfev_status tfev_judge_numerics(void *context, const struct tfev_subarray *
                                      const struct tfev_moments *stats, struct tfev_error *err)
 {
 	uint64_t nonfinite = tfev_moments_nonfinite(stats);
-	struct tfev_view row_major = tfev_view_of(&subarray->view.shape, false);
+	struct tfev_view row_major = tfev_view_of(&subarray->view->shape, false);
 	struct tfev_shape index = tfev_view_index(&row_major, stats->first_nonfinite);
 	struct tfev_finding finding = {.run = tfev_str(subarray->member->archive->name),
 	                               .rule = TFEV_STR("finite"),
@@ -39,7 +39,7 @@ static struct tfev_measure_request request_at(void *context, size_t index)
 {
 	const struct tfev_subarray *subarray = &((const struct checker *)context)->subarrays.items[index];
 
-	return (struct tfev_measure_request){.subarray = subarray->member->npy.holds ? NULL : subarray};
+	return (struct tfev_measure_request){.subarray = subarray->member->type.holds ? NULL : subarray};
 }
 
 static enum tfev_status judge_subarray(void *context, size_t index, const struct tfev_measures *measures,
@@ -51,11 +51,11 @@ static enum tfev_status judge_subarray(void *context, size_t index, const struct
 	struct tfev_finding finding = {
 		.run = tfev_str(member->archive->name), .rule = TFEV_STR("finite"), .tag = subarray->name};
 
-	if (!member->npy.holds)
+	if (!member->type.holds)
 		return tfev_judge_numerics(checker->verdict, subarray, &measures->stats, err);
 	return tfev_verdict_fail(checker->verdict, finding, err,
 	                         "cannot be checked, since it holds %s; --exclude leaves it out",
-	                         member->npy.holds);
+	                         member->type.holds);
 }
 
 /* A gate must not pass an array that it could not read, unless that cannot hold a NaN. */
@@ -67,15 +67,16 @@ static enum tfev_status consider(struct checker *checker, const struct tfev_memb
 	const char *file = member->archive->name;
 
 	subarray.name = member->key.size ? member->key : tfev_path_stem(tfev_str(file));
-	if (member->npy.may_hide_nan)
+	if (member->type.may_hide_nan)
 		return TFEV_APPEND(checker->subarrays, subarray, err);
-	if (member->npy.is_void)
+	if (member->type.is_void)
 		tfev_note(env,
 		          "%s: \"%.*s\" has two bytes of no stated type for each element, and is read as bfloat16",
 		          file, TFEV_FMT(subarray.name));
-	if (member->npy.holds)
-		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", file, TFEV_FMT(subarray.name), member->npy.holds);
-	if (member->npy.holds || member->role == TFEV_ROLE_SETTING || tfev_view_count(&subarray.view) == 0)
+	if (member->type.holds)
+		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", file, TFEV_FMT(subarray.name),
+		          member->type.holds);
+	if (member->type.holds || member->role == TFEV_ROLE_SETTING || tfev_view_count(subarray.view) == 0)
 		return TFEV_OK;
 	return TFEV_APPEND(checker->subarrays, subarray, err);
 }

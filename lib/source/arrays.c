@@ -52,7 +52,7 @@ static struct tfev_str parent_of(struct tfev_str key, struct tfev_str *last)
 
 static size_t length_of(const struct tfev_member *member)
 {
-	return member->npy.shape.rank ? (size_t)member->npy.shape.sizes[0] : 1;
+	return member->view->shape.rank ? (size_t)member->view->shape.sizes[0] : 1;
 }
 
 /* `steps` is NULL if the array holds other numbers than integers. A 0-d array has no order to go by: "epochs"
@@ -60,7 +60,7 @@ static size_t length_of(const struct tfev_member *member)
 static int rank_as_step(const struct tfev_member *member, struct tfev_str name, const int64_t *steps)
 {
 	struct tfev_step_candidate candidate = {.name = name,
-	                                        .count = member->npy.shape.rank ? length_of(member) : 0,
+	                                        .count = member->view->shape.rank ? length_of(member) : 0,
 	                                        .is_whole = steps != NULL,
 	                                        .all_equal = true};
 
@@ -87,7 +87,7 @@ static enum tfev_status offer_steps(struct reader *reader, const struct tfev_mem
 
 	if (!axis)
 		return tfev_no_memory(err);
-	rank += member->npy.shape.rank == 0 ? TFEV_NO_RANK : 0; /* A list of steps beats a single one. */
+	rank += member->view->shape.rank == 0 ? TFEV_NO_RANK : 0; /* A list of steps beats a single one. */
 	if (axis->step_member && axis->step_rank <= rank)
 		return TFEV_OK;
 
@@ -124,7 +124,7 @@ static enum tfev_status offer_times(struct reader *reader, const struct tfev_mem
 	if (axis->time_member || (axis->step_member && axis->count != length_of(member)))
 		return TFEV_OK;
 
-	enum tfev_status status = tfev_elements_open(&elements, &subarray, &subarray.view, err);
+	enum tfev_status status = tfev_elements_open(&elements, &subarray, subarray.view, err);
 
 	if (status == TFEV_OK)
 		status = tfev_elements_read(&elements, times, length_of(member), err);
@@ -147,7 +147,7 @@ static enum tfev_status find_axes(struct reader *reader, struct tfev_error *err)
 		for (size_t i = 0; i < archive->members.count; i++) {
 			const struct tfev_member *member = &archive->members.items[i];
 
-			if (!member->npy.holds && !member->npy.is_void && member->npy.shape.rank <= 1)
+			if (!member->type.holds && !member->type.is_void && member->view->shape.rank <= 1)
 				TFEV_TRY(pass == 0 ? offer_steps(reader, member, err) : offer_times(reader, member, err));
 		}
 	}
@@ -191,7 +191,7 @@ static bool has_steps(const struct series *series)
 static enum tfev_status plan_series(struct reader *reader, const struct tfev_member *member,
                                     struct tfev_error *err)
 {
-	const struct tfev_shape *shape = &member->npy.shape;
+	const struct tfev_shape *shape = &member->view->shape;
 	struct tfev_str last;
 	struct tfev_str parent = parent_of(member->key, &last);
 	struct tfev_str name =
@@ -256,7 +256,7 @@ static enum tfev_status give_distribution(struct reader *reader, const struct se
 
 	TFEV_TRY(find_step_and_time(reader, series, row, &step, &time, err));
 	TFEV_TRY(tfev_counter_start(&reader->counter, &usual, &stats, err));
-	for (uint64_t left = series->member->npy.shape.sizes[1]; left > 0;) {
+	for (uint64_t left = series->member->view->shape.sizes[1]; left > 0;) {
 		size_t count = (size_t)TFEV_MIN(left, TFEV_ELEMENT_BLOCK);
 
 		TFEV_TRY(tfev_elements_read(elements, values, count, err));
@@ -299,7 +299,7 @@ static enum tfev_status give_series(struct reader *reader, const struct series *
 {
 	struct tfev_subarray subarray = tfev_subarray_of(series->member);
 	struct tfev_elements elements;
-	enum tfev_status status = tfev_elements_open(&elements, &subarray, &subarray.view, err);
+	enum tfev_status status = tfev_elements_open(&elements, &subarray, subarray.view, err);
 
 	for (size_t row = 0; status == TFEV_OK && row < length_of(series->member);
 	     row += series->histogram ? 1 : BATCH_SIZE)

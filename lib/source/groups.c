@@ -37,7 +37,7 @@ static enum tfev_status read_sorted(struct grouper *grouper, const int64_t *step
 	for (size_t i = 0; i < grouper->row_count; i++)
 		grouper->places[grouper->rows[i].index] = i;
 
-	enum tfev_status status = tfev_elements_open(&elements, grouper->subarray, &grouper->subarray->view, err);
+	enum tfev_status status = tfev_elements_open(&elements, grouper->subarray, grouper->subarray->view, err);
 
 	for (size_t i = 0; status == TFEV_OK && i < grouper->row_count; i++)
 		status = tfev_elements_read(&elements, grouper->values + grouper->places[i] * grouper->row_size,
@@ -50,14 +50,15 @@ static enum tfev_status visit_groups(const struct grouper *grouper, tfev_snapsho
                                      struct tfev_error *err)
 {
 	const struct tfev_subarray *whole = grouper->subarray;
-	struct tfev_shape shape = whole->view.shape;
+	struct tfev_shape shape = whole->view->shape;
 
 	for (size_t first = 0, end = 0; first < grouper->row_count; first = end) {
 		while (end < grouper->row_count && grouper->rows[end].step == grouper->rows[first].step)
 			end++;
 		shape.sizes[0] = end - first;
 
-		struct tfev_member member = tfev_member_in_memory(whole->member->archive, whole->member->key, &shape,
+		struct tfev_view view = tfev_view_of(&shape, false);
+		struct tfev_member member = tfev_member_in_memory(whole->member->archive, whole->member->key, &view,
 		                                                  grouper->values + first * grouper->row_size);
 		struct tfev_subarray subarray = tfev_subarray_of(&member);
 		struct tfev_snapshot group = {.archive.name = member.archive->name,
@@ -80,16 +81,16 @@ static enum tfev_status group_subarray(const struct tfev_snapshot *snapshot,
 {
 	const struct tfev_member *member = subarray->member;
 	struct grouper grouper = {.subarray = subarray,
-	                          .row_count =
-	                              member->steps ? (size_t)member->npy.shape.sizes[0] : snapshot->step_count};
+	                          .row_count = member->steps ? (size_t)member->view->shape.sizes[0]
+	                                                     : snapshot->step_count};
 
-	if (subarray->view.shape.rank == 0 || subarray->view.shape.sizes[0] != grouper.row_count)
+	if (subarray->view->shape.rank == 0 || subarray->view->shape.sizes[0] != grouper.row_count)
 		return tfev_suggest_option(
 			err,
 			tfev_member_fail(member, err, "the shape %s does not have a row for each of the %zu steps",
-		                     tfev_show_shape(&subarray->view.shape).text, grouper.row_count),
+		                     tfev_show_shape(&subarray->view->shape).text, grouper.row_count),
 			"leave the array out with --exclude");
-	grouper.row_size = (size_t)tfev_view_count(&subarray->view) / grouper.row_count;
+	grouper.row_size = (size_t)tfev_view_count(subarray->view) / grouper.row_count;
 
 	enum tfev_status status = read_sorted(&grouper, member->steps ? member->steps : snapshot->steps, err);
 

@@ -76,23 +76,16 @@ static enum tfev_status open_archive(struct tfev_archive *archive, const struct 
 	return status;
 }
 
-static uint64_t count_of(const struct tfev_member *member)
-{
-	struct tfev_view view = tfev_view_of(&member->npy.shape, false);
-
-	return tfev_view_count(&view);
-}
-
 /* Unless an option names it, a snapshot's step is a single number at the top of the file. */
 static int rank_as_step(const struct tfev_member *member, const char *named, bool has_other_step)
 {
 	struct tfev_str name = tfev_key_name(member->key);
 
-	if (member->npy.holds || (member->role == TFEV_ROLE_ATTRIBUTE && !named))
+	if (member->type.holds || (member->role == TFEV_ROLE_ATTRIBUTE && !named))
 		return TFEV_NO_RANK;
 	if (named)
 		return tfev_str_is(name, named) || tfev_str_is(member->key, named) ? 0 : TFEV_NO_RANK;
-	if (tfev_str_has(name, '/') || count_of(member) != 1)
+	if (tfev_str_has(name, '/') || tfev_view_count(member->view) != 1)
 		return TFEV_NO_RANK;
 	return tfev_rank_as_step(&(struct tfev_step_candidate){
 		.name = name, .count = 1, .is_whole = true, .has_rival = has_other_step});
@@ -142,7 +135,7 @@ static enum tfev_status read_steps(struct tfev_snapshot *snapshot, const struct 
 		return tfev_end_is_ok(status);
 
 	snapshot->step_member = member;
-	snapshot->step_count = (size_t)count_of(member);
+	snapshot->step_count = (size_t)tfev_view_count(member->view);
 	if (snapshot->step_count == 1)
 		snapshot->step = (struct tfev_optional_integer){true, snapshot->steps[0]};
 	return TFEV_OK;
@@ -184,6 +177,7 @@ static enum tfev_status select_members(struct tfev_snapshot *snapshot, const str
 	struct tfev_archive *archive = &snapshot->archive;
 	size_t count = 0;
 
+	TFEV_TRY(TFEV_RESERVE(snapshot->subarrays, archive->members.count, err));
 	for (size_t i = 0; i < archive->members.count; i++) {
 		const struct tfev_member *member = &archive->members.items[i];
 

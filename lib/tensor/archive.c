@@ -9,6 +9,8 @@
 
 #define READ_SIZE (256 * TFEV_KIB)
 
+static const struct tfev_view single_number = {0};
+
 static const char *file_of(const struct tfev_member *member)
 {
 	return member->shard ? member->shard : member->archive->name;
@@ -32,8 +34,10 @@ enum tfev_status tfev_member_set_unreadable(struct tfev_archive *archive, struct
 
 	tfev_buf_printf(&description, "%s \"%.*s\", which tfev cannot read", what, TFEV_FMT(name));
 	TFEV_TRY(tfev_arena_take(&archive->arena, &description, &kept, err));
-	member->npy.holds = kept.data;
-	member->npy.may_hide_nan = true;
+	member->type.holds = kept.data;
+	member->type.may_hide_nan = true;
+	if (!member->view)
+		member->view = &single_number;
 	return TFEV_OK;
 }
 
@@ -125,58 +129,72 @@ void tfev_member_close(struct tfev_member_reader *reader)
 	tfev_stream_close(&reader->reopened);
 }
 
-static enum tfev_status parse_header(struct tfev_member_reader *reader, struct tfev_member *member,
-                                     struct tfev_buf *header, struct tfev_error *err)
+static enum tfev_status check_size(const struct tfev_member *member, struct tfev_error *err)
+{
+	uint64_t claimed = tfev_view_count(member->view) * tfev_dtype_size(member->type.dtype);
+	uint64_t size = member->stored.size - member->header_size;
+
+	if (member->type.holds || claimed == size)
+		return TFEV_OK;
+	return tfev_fail(
+		err, TFEV_INVALID,
+		"the header claims %s of shape %s, which is %" PRIu64 " bytes, but the file holds %" PRIu64 " (%s)",
+		tfev_dtype_name(member->type.dtype), tfev_show_shape(&member->view->shape).text, claimed, size,
+		claimed > size ? "it may be cut short" : "several arrays may have been saved in a row");
+}
+
+static enum tfev_status read_header(struct tfev_member_reader *reader, struct tfev_member *member,
+                                    struct tfev_buf *header, struct tfev_error *err)
 {
 	uint64_t size = member->stored.size;
-	uint64_t count = 0;
 
 	TFEV_TRY(tfev_member_open(reader, member, err));
 	TFEV_TRY(tfev_member_read(reader, header, (size_t)TFEV_MIN(size, TFEV_NPY_PREAMBLE), err));
 	TFEV_TRY(tfev_npy_header_size(tfev_buf_str(header), &member->header_size, err));
 	if (member->header_size > size)
 		return tfev_fail(err, TFEV_INVALID, "byte 8: the npy header claims more bytes than there are");
-	TFEV_TRY(tfev_member_read(reader, header, member->header_size - header->size, err));
-	TFEV_TRY(tfev_npy_parse(tfev_buf_str(header), &member->npy, err));
-	if (member->npy.holds || !tfev_shape_count(&member->npy.shape, &count))
-		return TFEV_OK;
-
-	uint64_t claimed = count * tfev_dtype_size(member->npy.dtype);
-
-	if (claimed != size - member->header_size)
-		return tfev_fail(err, TFEV_INVALID,
-		                 "the header claims %s of shape %s, which is %" PRIu64
-		                 " bytes, but the file holds %" PRIu64 " (%s)",
-		                 tfev_dtype_name(member->npy.dtype), tfev_show_shape(&member->npy.shape).text,
-		                 claimed, size - member->header_size,
-		                 claimed > size - member->header_size
-		                     ? "it may be cut short"
-		                     : "several arrays may have been saved in a row");
-	return TFEV_OK;
+	return tfev_member_read(reader, header, member->header_size - header->size, err);
 }
 
-static enum tfev_status add_stored(struct tfev_archive *archive, struct tfev_zip_member stored,
-                                   struct tfev_error *err)
+static enum tfev_status describe_npy(struct tfev_archive *archive, struct tfev_member *member,
+                                     struct tfev_error *err)
 {
-	struct tfev_member member = {
-		.archive = archive, .key = stored.name, .stored = stored, .has_crc = archive->has_names};
 	struct tfev_member_reader reader = {0};
 	struct tfev_buf header = {0};
+	struct tfev_npy npy;
+	enum tfev_status status = read_header(&reader, member, &header, err);
 
-	/* The Finder of macOS adds a file of attributes for each one that it zips. */
-	bool is_array = !archive->has_names ||
-	                (tfev_str_ends(member.key, ".npy") && !tfev_str_starts(member.key, "__MACOSX/"));
-
-	member.key.size -= archive->has_names && is_array ? strlen(".npy") : 0;
-	member.stored.name = (struct tfev_str){0};
-	member.npy.holds = "no NumPy array";
-	TFEV_TRY(tfev_arena_keep(&archive->arena, &member.key, err));
-
-	enum tfev_status status = is_array ? parse_header(&reader, &member, &header, err) : TFEV_OK;
-
+	if (status == TFEV_OK)
+		status = tfev_npy_parse(tfev_buf_str(&header), &npy, err);
 	tfev_member_close(&reader);
 	tfev_buf_free(&header);
-	TFEV_TRY(tfev_member_locate(&member, status, err));
+	TFEV_TRY(status);
+
+	struct tfev_view view = tfev_view_of(&npy.shape, npy.fortran_order);
+
+	member->type = npy.type;
+	TFEV_TRY(tfev_archive_keep_view(archive, &view, &member->view, err));
+	return check_size(member, err);
+}
+
+static enum tfev_status add_stored(struct tfev_archive *archive, struct tfev_str name,
+                                   struct tfev_zip_content stored, struct tfev_error *err)
+{
+	struct tfev_member member = {.archive = archive,
+	                             .key = name,
+	                             .type.holds = "no NumPy array",
+	                             .view = &single_number,
+	                             .stored = stored,
+	                             .has_crc = archive->has_names};
+
+	/* The Finder of macOS adds a file of attributes for each one that it zips. */
+	bool is_array =
+		!archive->has_names || (tfev_str_ends(name, ".npy") && !tfev_str_starts(name, "__MACOSX/"));
+
+	member.key.size -= archive->has_names && is_array ? strlen(".npy") : 0;
+	TFEV_TRY(tfev_arena_keep(&archive->arena, &member.key, err));
+	if (is_array)
+		TFEV_TRY(tfev_member_locate(&member, describe_npy(archive, &member, err), err));
 	return TFEV_APPEND(archive->members, member, err);
 }
 
@@ -194,7 +212,7 @@ static enum tfev_status add_zip(struct tfev_archive *archive, const struct tfev_
 		status = tfev_fail(err, TFEV_INVALID, "%s: this zip file is not from torch.save", file->name);
 	} else {
 		for (size_t i = 0; status == TFEV_OK && i < zip.members.count; i++)
-			status = add_stored(archive, zip.members.items[i], err);
+			status = add_stored(archive, zip.members.items[i].name, zip.members.items[i].content, err);
 	}
 	tfev_zip_free(&zip);
 	return status;
@@ -251,17 +269,46 @@ enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_str
 		return tfev_archive_add_shards(archive, file, err);
 	}
 	archive->has_names = false;
-	return add_stored(
-		archive,
-		(struct tfev_zip_member){.name = TFEV_STR(""), .stored_size = file->size, .size = file->size}, err);
+	return add_stored(archive, TFEV_STR(""),
+	                  (struct tfev_zip_content){.stored_size = file->size, .size = file->size}, err);
+}
+
+enum tfev_status tfev_archive_keep_view(struct tfev_archive *archive, const struct tfev_view *view,
+                                        const struct tfev_view **kept, struct tfev_error *err)
+{
+	uint64_t key[1 + 2 * TFEV_MAX_RANK] = {(uint64_t)view->offset};
+	size_t count = 1;
+
+	for (size_t axis = 0; axis < view->shape.rank; axis++) {
+		key[count++] = view->shape.sizes[axis];
+		key[count++] = (uint64_t)view->strides[axis];
+	}
+
+	struct tfev_view *copy = tfev_map_put(
+		&archive->views, (struct tfev_str){(const char *)key, count * sizeof *key}, sizeof *copy);
+
+	if (!copy)
+		return tfev_no_memory(err);
+	*copy = *view;
+	*kept = copy;
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_member_set_shape(struct tfev_archive *archive, struct tfev_member *member,
+                                       const struct tfev_shape *shape, struct tfev_error *err)
+{
+	struct tfev_view view = tfev_view_of(shape, false);
+
+	return tfev_archive_keep_view(archive, &view, &member->view, err);
 }
 
 struct tfev_member tfev_member_in_memory(const struct tfev_archive *archive, struct tfev_str key,
-                                         const struct tfev_shape *shape, const double *values)
+                                         const struct tfev_view *view, const double *values)
 {
 	return (struct tfev_member){.archive = archive,
 	                            .key = key,
-	                            .npy = {.shape = *shape, .dtype = TFEV_FLOAT64},
+	                            .type.dtype = TFEV_FLOAT64,
+	                            .view = view,
 	                            .memory = (const char *)values};
 }
 
@@ -276,7 +323,11 @@ enum tfev_status tfev_archive_add(struct tfev_archive *archive, struct tfev_str 
 	if (count)
 		memcpy(copy, values, count * sizeof *copy);
 	TFEV_TRY(tfev_arena_keep(&archive->arena, &key, err));
-	return TFEV_APPEND(archive->members, tfev_member_in_memory(archive, key, shape, copy), err);
+
+	struct tfev_member member = tfev_member_in_memory(archive, key, NULL, copy);
+
+	TFEV_TRY(tfev_member_set_shape(archive, &member, shape, err));
+	return TFEV_APPEND(archive->members, member, err);
 }
 
 enum tfev_status tfev_archive_add_list(struct tfev_archive *archive, struct tfev_str key,
@@ -301,6 +352,7 @@ void tfev_archive_close(struct tfev_archive *archive)
 	tfev_stream_close(&archive->stream);
 	tfev_buf_free(&archive->path_in_folder);
 	free(archive->members.items);
+	tfev_map_free(&archive->views);
 	tfev_arena_free(&archive->arena);
 	*archive = (struct tfev_archive){0};
 }

@@ -3,6 +3,8 @@
 #ifndef TFEV_TENSOR_ARCHIVE_H
 #define TFEV_TENSOR_ARCHIVE_H
 
+#include "array/view.h"
+#include "base/map.h"
 #include "format/npy.h"
 #include "format/zip.h"
 #include "table/options.h"
@@ -18,22 +20,22 @@ enum tfev_member_role {
 
 struct tfev_member {
 	const struct tfev_archive *archive;
-	struct tfev_str key;    /* Has a NUL after it. Empty for a file's only, nameless array. */
-	struct tfev_npy npy;    /* The type and the shape, in whichever format the file is. */
-	const int64_t *strides; /* One for each axis, or NULL for the order that `npy` gives. */
+	struct tfev_str key; /* Has a NUL after it. Empty for a file's only, nameless array. */
+	struct tfev_element_type type;
+	const struct tfev_view *view; /* The shape, and the order in which the elements are stored. */
 
 	enum tfev_member_role role;
 	bool may_be_infinite; /* Infinity here is usual, as in a mask or a best score, and no fault. */
+	bool lacks_rows;      /* For a table's column: it has no cell in some row where another column has one. */
+	bool has_crc;         /* stored.crc is to be checked. */
 
 	const char *memory;   /* The elements, if they are not in the file: doubles in native order, or else
 	                         little-endian. */
-	bool lacks_rows;      /* For a table's column: it has no cell in some row where another column has one. */
 	const int64_t *steps; /* For a table's column that is grouped by step: one for each element. */
 
 	const char *shard; /* The path of the file that has the bytes, unless that is the archive's. */
-	struct tfev_zip_member stored; /* Where in the file they are. */
-	size_t header_size;            /* The bytes there that come before the elements. */
-	bool has_crc;
+	struct tfev_zip_content stored; /* Where in the file they are. */
+	size_t header_size;             /* The bytes there that come before the elements. */
 	uint32_t
 		*partial_crc; /* For a piece of a member: gets the piece's checksum, which cannot be checked alone. */
 };
@@ -48,6 +50,7 @@ struct tfev_archive {
 	bool is_table; /* The members are the columns that the options picked, without the step. */
 	TFEV_VEC(struct tfev_member) members;
 	struct tfev_str media; /* Instead of members: a PNG, JPEG, GIF or WAV file. */
+	struct tfev_map views; /* See tfev_archive_keep_view. */
 	struct tfev_arena arena;
 };
 
@@ -74,11 +77,22 @@ TFEV_MUST_USE enum tfev_status tfev_archive_join(struct tfev_archive *archive, s
                                                  const char *glue, struct tfev_str second,
                                                  struct tfev_str *name, struct tfev_error *err);
 
-/* A member that borrows doubles in the machine's own byte order. */
-struct tfev_member tfev_member_in_memory(const struct tfev_archive *archive, struct tfev_str key,
-                                         const struct tfev_shape *shape, const double *values);
+/* Points *kept at a copy of the view that lasts as long as the archive is open. A view is large, and a
+ * checkpoint has many tensors of few shapes, so equal views share one copy. */
+TFEV_MUST_USE enum tfev_status tfev_archive_keep_view(struct tfev_archive *archive,
+                                                      const struct tfev_view *view,
+                                                      const struct tfev_view **kept, struct tfev_error *err);
 
-/* Marks a member as holding numbers that tfev cannot read. Messages then name them as: WHAT "NAME". */
+/* The same for a member of this shape in row-major order. tfev_shape_count must accept the shape. */
+TFEV_MUST_USE enum tfev_status tfev_member_set_shape(struct tfev_archive *archive, struct tfev_member *member,
+                                                     const struct tfev_shape *shape, struct tfev_error *err);
+
+/* A member that borrows a view, and doubles in the machine's own byte order. */
+struct tfev_member tfev_member_in_memory(const struct tfev_archive *archive, struct tfev_str key,
+                                         const struct tfev_view *view, const double *values);
+
+/* Marks a member as holding numbers that tfev cannot read. Messages then name them as: WHAT "NAME". If it has
+ * no view yet, it gets that of a single number. */
 TFEV_MUST_USE enum tfev_status tfev_member_set_unreadable(struct tfev_archive *archive,
                                                           struct tfev_member *member, const char *what,
                                                           struct tfev_str name, struct tfev_error *err);

@@ -16,10 +16,10 @@ enum tfev_status tfev_band_read(struct tfev_band *band, const struct tfev_subarr
                                 uint64_t first, uint64_t count, struct tfev_error *err)
 {
 	struct tfev_member *member = &band->member;
-	struct tfev_view *view = &band->subarray.view;
+	struct tfev_view *view = &band->view;
 	struct tfev_member_reader reader;
-	uint64_t size = whole->view.shape.sizes[axis];
-	uint64_t stride = (uint64_t)whole->view.strides[axis] * tfev_dtype_size(whole->member->npy.dtype);
+	uint64_t size = whole->view->shape.sizes[axis];
+	uint64_t stride = (uint64_t)whole->view->strides[axis] * tfev_dtype_size(whole->member->type.dtype);
 
 	*member = *whole->member;
 	member->has_crc = false;
@@ -35,6 +35,8 @@ enum tfev_status tfev_band_read(struct tfev_band *band, const struct tfev_subarr
 
 	band->subarray = *whole;
 	band->subarray.member = member;
+	band->subarray.view = view;
+	*view = *whole->view;
 	view->shape.sizes[axis] = count;
 	for (size_t outer = 0; outer < view->shape.rank; outer++)
 		if (view->strides[outer] > view->strides[axis])

@@ -9,6 +9,7 @@
 struct tfev_band {
 	struct tfev_subarray subarray; /* The rows, in memory. */
 	struct tfev_member member;
+	struct tfev_view view;
 	struct tfev_buf bytes;
 };
 

@@ -7,14 +7,8 @@
 
 struct tfev_subarray tfev_subarray_of(const struct tfev_member *member)
 {
-	struct tfev_subarray subarray = {.name = member->key,
-	                                 .member = member,
-	                                 .view = tfev_view_of(&member->npy.shape, member->npy.fortran_order),
-	                                 .dtype = member->npy.dtype};
-
-	for (size_t axis = 0; member->strides && axis < member->npy.shape.rank; axis++)
-		subarray.view.strides[axis] = member->strides[axis];
-	return subarray;
+	return (struct tfev_subarray){
+		.name = member->key, .member = member, .view = member->view, .dtype = member->type.dtype};
 }
 
 static enum tfev_status open_stream(struct tfev_elements *elements, struct tfev_error *err)
@@ -36,7 +30,7 @@ enum tfev_status tfev_elements_open(struct tfev_elements *elements, const struct
 {
 	*elements = (struct tfev_elements){.subarray = subarray,
 	                                   .view = *view,
-	                                   .item_size = tfev_dtype_size(subarray->member->npy.dtype),
+	                                   .item_size = tfev_dtype_size(subarray->member->type.dtype),
 	                                   .left = tfev_view_count(view),
 	                                   .offset = view->offset};
 	if (subarray->gray_stride) {
@@ -57,7 +51,6 @@ static uint64_t bytes_unread(const struct tfev_elements *elements)
 /* Reads on, and drops what lies before the element `keep`. */
 static enum tfev_status slide(struct tfev_elements *elements, uint64_t keep, struct tfev_error *err)
 {
-	const struct tfev_npy *npy = &elements->subarray->member->npy;
 	struct tfev_buf *window = &elements->window;
 	size_t item_size = elements->item_size;
 	size_t stale = (size_t)TFEV_MIN(keep - TFEV_MIN(keep, elements->window_start), window->size / item_size);
@@ -68,7 +61,7 @@ static enum tfev_status slide(struct tfev_elements *elements, uint64_t keep, str
 		elements->window_start += stale;
 	}
 	TFEV_TRY(tfev_member_read(&elements->reader, window, size, err));
-	if (npy->big_endian)
+	if (elements->subarray->member->type.big_endian)
 		tfev_swap_bytes(window->data + window->size - size, size - size % item_size, item_size);
 	return TFEV_OK;
 }
@@ -170,6 +163,13 @@ static TFEV_INLINE enum tfev_status next_stored(struct tfev_elements *elements, 
 	return gather(elements, gathered, *count, err);
 }
 
+static void rescale(struct tfev_rescaling map, double *values, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		values[i] =
+			(values[i] - map.from[0]) / (map.from[1] - map.from[0]) * (map.to[1] - map.to[0]) + map.to[0];
+}
+
 static enum tfev_status read_rescaled(struct tfev_elements *elements, double *out, size_t count,
                                       struct tfev_error *err)
 {
@@ -180,15 +180,13 @@ static enum tfev_status read_rescaled(struct tfev_elements *elements, double *ou
 	for (size_t done = 0, run; done < count; done += run) {
 		run = count - done;
 		TFEV_TRY(next_stored(elements, gathered, &bytes, &run, err));
-		if (subarray->member->memory && subarray->member->npy.dtype == TFEV_FLOAT64)
+		if (subarray->member->memory && subarray->member->type.dtype == TFEV_FLOAT64)
 			memcpy(out + done, bytes, run * sizeof *out);
 		else
-			tfev_dtype_widen(subarray->member->npy.dtype, bytes, run, out + done);
+			tfev_dtype_widen(subarray->member->type.dtype, bytes, run, out + done);
 	}
-	for (size_t i = 0; subarray->is_rescaled && i < count; i++)
-		out[i] = (out[i] - subarray->from[0]) / (subarray->from[1] - subarray->from[0]) *
-		             (subarray->to[1] - subarray->to[0]) +
-		         subarray->to[0];
+	if (subarray->rescaling)
+		rescale(*subarray->rescaling, out, count);
 	return TFEV_OK;
 }
 
@@ -279,7 +277,7 @@ enum tfev_status tfev_elements_count_patterns(const struct tfev_subarray *subarr
 {
 	struct tfev_elements elements;
 
-	TFEV_TRY(tfev_bit_counts_start(patterns, subarray->member->npy.dtype, err));
+	TFEV_TRY(tfev_bit_counts_start(patterns, subarray->member->type.dtype, err));
 
 	enum tfev_status status = tfev_elements_open(&elements, subarray, view, err);
 
@@ -340,7 +338,7 @@ static bool as_step(struct tfev_number number, int64_t *step)
 static enum tfev_status read_steps(struct tfev_elements *elements, int64_t *steps, struct tfev_error *err)
 {
 	const struct tfev_member *member = elements->subarray->member;
-	bool is_native = member->memory && member->npy.dtype == TFEV_FLOAT64;
+	bool is_native = member->memory && member->type.dtype == TFEV_FLOAT64;
 	const char *bytes;
 	double real;
 
@@ -350,7 +348,7 @@ static enum tfev_status read_steps(struct tfev_elements *elements, int64_t *step
 		TFEV_TRY(next_run(elements, &bytes, &run, err));
 		if (is_native)
 			memcpy(&real, bytes, sizeof real);
-		if (!as_step(is_native ? tfev_double(real) : tfev_dtype_read(member->npy.dtype, bytes), &steps[i]))
+		if (!as_step(is_native ? tfev_double(real) : tfev_dtype_read(member->type.dtype, bytes), &steps[i]))
 			return TFEV_END;
 	}
 	return TFEV_OK;
@@ -360,7 +358,7 @@ enum tfev_status tfev_member_steps(const struct tfev_member *member, int64_t **s
 {
 	struct tfev_subarray subarray = tfev_subarray_of(member);
 	struct tfev_elements elements;
-	enum tfev_status status = tfev_elements_open(&elements, &subarray, &subarray.view, err);
+	enum tfev_status status = tfev_elements_open(&elements, &subarray, subarray.view, err);
 
 	*steps = status == TFEV_OK ? tfev_calloc((size_t)elements.left, sizeof **steps) : NULL;
 	if (status == TFEV_OK)

@@ -8,17 +8,21 @@
 #include "array/moments.h"
 #include "tensor/archive.h"
 
+/* Maps one range of values linearly onto another. */
+struct tfev_rescaling {
+	double from[2], to[2];
+};
+
 /* A member as the array options make it look. */
 struct tfev_subarray {
 	struct tfev_str name; /* Has a NUL after it. */
 	const struct tfev_member *member;
-	struct tfev_view view;
-	struct tfev_layout layout;
+	const struct tfev_view *view;
 	const char *asked_layout; /* NULL if the layout is a guess. */
 	enum tfev_dtype dtype;    /* The type of the elements after the options. */
+	struct tfev_layout layout;
 
-	bool is_rescaled;
-	double from[2], to[2];
+	const struct tfev_rescaling *rescaling; /* May be NULL. */
 	int64_t gray_stride; /* If not 0, each element is made of three that lie so far apart. */
 };
 

@@ -71,7 +71,7 @@ static enum tfev_status add_array(struct loader *loader, const cJSON *node, stru
 	TFEV_TRY(tfev_buf_status(&loader->path, err));
 	TFEV_TRY(tfev_archive_add(loader->archive, place.key, &loader->shape, loader->values.items,
 	                          loader->values.count, err));
-	TFEV_LAST(loader->archive->members).npy.holds = status == TFEV_END ? "text or objects" : NULL;
+	TFEV_LAST(loader->archive->members).type.holds = status == TFEV_END ? "text or objects" : NULL;
 	return TFEV_OK;
 }
 

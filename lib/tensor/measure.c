@@ -106,7 +106,7 @@ static enum tfev_status seek_nonfinite(struct tfev_elements *elements, const str
 enum tfev_status tfev_find_first_nonfinite(const struct tfev_subarray *subarray, uint64_t *position,
                                            struct tfev_error *err)
 {
-	const struct tfev_view *view = &subarray->view;
+	const struct tfev_view *view = subarray->view;
 	bool goes_as_stored = tfev_view_lookback(view) > 0 && tfev_view_is_dense(view);
 	struct tfev_view order = goes_as_stored ? tfev_view_sorted_as(view, view) : *view;
 	struct tfev_elements elements;
@@ -164,7 +164,7 @@ static enum tfev_status take_statistics(const struct tfev_subarray *subarray, un
                                         const struct tfev_moments *range, struct tfev_measures *result,
                                         struct tfev_error *err)
 {
-	struct tfev_view view = subarray->view;
+	struct tfev_view view = *subarray->view;
 	uint64_t count = tfev_view_count(&view);
 
 	result->statistics = statistics;
@@ -175,7 +175,7 @@ static enum tfev_status take_statistics(const struct tfev_subarray *subarray, un
 	}
 
 	tfev_view_sort(&view);
-	if (tfev_bit_counts_suit(subarray->member->npy.dtype, count) && !subarray->is_rescaled &&
+	if (tfev_bit_counts_suit(subarray->member->type.dtype, count) && !subarray->rescaling &&
 	    !subarray->gray_stride)
 		return measure_patterns(subarray, &view, buckets, range, result, err);
 	return measure_values(subarray, &view, buckets, range, result, err);

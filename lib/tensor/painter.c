@@ -13,7 +13,7 @@ static struct tfev_view arrange(const struct tfev_subarray *subarray, const stru
 {
 	bool by_channel = style->tiles_are_channels && tfev_layout_axis(subarray->layout, 'C') >= 0;
 	struct tfev_view view =
-		tfev_layout_arrange(subarray->layout, &subarray->view, by_channel ? "CHW." : "NHWC");
+		tfev_layout_arrange(subarray->layout, subarray->view, by_channel ? "CHW." : "NHWC");
 	uint64_t *count = &view.shape.sizes[BATCH];
 
 	if (style->most)

@@ -7,19 +7,27 @@ struct wrappers {
 	size_t count;
 };
 
+static int compare_names(const void *left, const void *right)
+{
+	const struct tfev_subarray *const *a = left;
+	const struct tfev_subarray *const *b = right;
+
+	return tfev_str_compare((*a)->name, (*b)->name);
+}
+
 static enum tfev_status index_names(struct tfev_pairing_side *side, struct tfev_error *err)
 {
-	for (size_t i = 0; i < side->subarrays->count; i++) {
-		const struct tfev_subarray *subarray = &side->subarrays->items[i];
-		const struct tfev_subarray **entry =
-			tfev_map_put(&side->by_name, subarray->name, sizeof(const struct tfev_subarray *));
+	size_t count = side->subarrays->count;
 
-		if (!entry)
-			return tfev_no_memory(err);
-		if (*entry)
-			return tfev_member_fail(subarray->member, err, "another array has the same name");
-		*entry = subarray;
-	}
+	side->by_name = tfev_calloc(count, sizeof(const struct tfev_subarray *));
+	if (!side->by_name)
+		return tfev_no_memory(err);
+	for (size_t i = 0; i < count; i++)
+		side->by_name[i] = &side->subarrays->items[i];
+	tfev_sort(side->by_name, count, sizeof(const struct tfev_subarray *), compare_names);
+	for (size_t i = 1; i < count; i++)
+		if (tfev_str_equal(side->by_name[i - 1]->name, side->by_name[i]->name))
+			return tfev_member_fail(side->by_name[i]->member, err, "another array has the same name");
 	return TFEV_OK;
 }
 
@@ -50,7 +58,9 @@ enum tfev_status tfev_pairing_find(const struct tfev_pairing_side *from, const s
 	tfev_buf_add(&wanted, to->wrapper);
 	tfev_buf_add(&wanted, name);
 
-	const struct tfev_subarray *const *entry = tfev_map_find(&to->by_name, tfev_buf_str(&wanted));
+	const struct tfev_subarray *key = &(struct tfev_subarray){.name = tfev_buf_str(&wanted)};
+	const struct tfev_subarray *const *entry =
+		bsearch(&key, to->by_name, to->subarrays->count, sizeof(const struct tfev_subarray *), compare_names);
 	enum tfev_status status = tfev_buf_status(&wanted, err);
 
 	*partner = entry ? *entry : NULL;
@@ -145,7 +155,7 @@ enum tfev_status tfev_pairing_start(struct tfev_pairing *pairing, const struct t
 
 void tfev_pairing_free(struct tfev_pairing *pairing)
 {
-	tfev_map_free(&pairing->own.by_name);
-	tfev_map_free(&pairing->other.by_name);
+	free(pairing->own.by_name);
+	free(pairing->other.by_name);
 	*pairing = (struct tfev_pairing){0};
 }

@@ -6,14 +6,13 @@
 #ifndef TFEV_TENSOR_PAIRING_H
 #define TFEV_TENSOR_PAIRING_H
 
-#include "base/map.h"
 #include "tensor/select.h"
 
 /* One file's arrays. Those outside the wrapper take no part. */
 struct tfev_pairing_side {
 	const struct tfev_subarrays *subarrays;
-	struct tfev_str wrapper; /* Empty, or else it ends in "/". */
-	struct tfev_map by_name; /* From each whole name to a const struct tfev_subarray *. */
+	struct tfev_str wrapper;              /* Empty, or else it ends in "/". */
+	const struct tfev_subarray **by_name; /* Sorted by their whole names. */
 };
 
 /* Zeroed, it can be freed. */

@@ -12,6 +12,7 @@
 struct cutting {
 	struct tfev_member member;
 	struct tfev_subarray subarray;
+	struct tfev_view view;
 	uint32_t crc;
 };
 
@@ -38,31 +39,31 @@ struct cutter {
 
 static uint64_t count_of(const struct tfev_piece_item *item)
 {
-	return item->subarray ? tfev_view_count(&item->subarray->view) : 0;
+	return item->subarray ? tfev_view_count(item->subarray->view) : 0;
 }
 
 /* Whether the same index has the same position in the files of both, so that they can be read as stored. */
 static bool are_stored_alike(const struct tfev_subarray *a, const struct tfev_subarray *b)
 {
-	for (size_t axis = 0; axis < a->view.shape.rank; axis++)
-		if (a->view.shape.sizes[axis] > 1 && a->view.strides[axis] != b->view.strides[axis])
+	for (size_t axis = 0; axis < a->view->shape.rank; axis++)
+		if (a->view->shape.sizes[axis] > 1 && a->view->strides[axis] != b->view->strides[axis])
 			return false;
-	return tfev_view_is_dense(&a->view);
+	return tfev_view_is_dense(a->view);
 }
 
 static bool can_be_cut(const struct tfev_subarray *subarray)
 {
 	const struct tfev_member *member = subarray->member;
-	uint64_t size = tfev_view_count(&subarray->view) * tfev_dtype_size(member->npy.dtype);
+	uint64_t size = tfev_view_count(subarray->view) * tfev_dtype_size(member->type.dtype);
 
 	return !member->memory && !member->stored.deflated && !subarray->gray_stride &&
-	       tfev_view_is_dense(&subarray->view) && member->header_size + size == member->stored.size;
+	       tfev_view_is_dense(subarray->view) && member->header_size + size == member->stored.size;
 }
 
 static bool is_banded(const struct tfev_subarray *subarray, const struct tfev_subarray *other)
 {
-	return other && tfev_view_count(&subarray->view) > TFEV_PIECE_ELEMENTS && can_be_cut(subarray) &&
-	       can_be_cut(other) && !are_stored_alike(subarray, other) && !other->member->npy.big_endian &&
+	return other && tfev_view_count(subarray->view) > TFEV_PIECE_ELEMENTS && can_be_cut(subarray) &&
+	       can_be_cut(other) && !are_stored_alike(subarray, other) && !other->member->type.big_endian &&
 	       !TFEV_BIG_ENDIAN;
 }
 
@@ -90,7 +91,7 @@ static uint64_t piece_size(const struct tfev_subarray *banded)
 	if (!banded)
 		return TFEV_PIECE_ELEMENTS;
 
-	uint64_t row_size = (uint64_t)banded->view.strides[row_axis(&banded->view)];
+	uint64_t row_size = (uint64_t)banded->view->strides[row_axis(banded->view)];
 
 	return TFEV_MAX(BAND_ELEMENTS / row_size, 1) * row_size;
 }
@@ -100,7 +101,7 @@ static const struct tfev_subarray *cut_out(const struct tfev_subarray *whole, ui
                                            uint64_t count, struct cutting *cutting)
 {
 	struct tfev_member *member = &cutting->member;
-	size_t item_size = tfev_dtype_size(whole->member->npy.dtype);
+	size_t item_size = tfev_dtype_size(whole->member->type.dtype);
 
 	*member = *whole->member;
 	if (position) {
@@ -112,17 +113,18 @@ static const struct tfev_subarray *cut_out(const struct tfev_subarray *whole, ui
 
 	cutting->subarray = *whole;
 	cutting->subarray.member = member;
-	cutting->subarray.view = tfev_view_of(&(struct tfev_shape){1, {count}}, false);
+	cutting->subarray.view = &cutting->view;
+	cutting->view = tfev_view_of(&(struct tfev_shape){1, {count}}, false);
 	return &cutting->subarray;
 }
 
 static void set_views(struct tfev_piece *piece)
 {
 	if (piece->subarray)
-		piece->view = piece->subarray->view;
+		piece->view = *piece->subarray->view;
 	if (!piece->subarray || !piece->other)
 		return;
-	piece->other_view = piece->other->view;
+	piece->other_view = *piece->other->view;
 	if (are_stored_alike(piece->subarray, piece->other)) {
 		tfev_view_sort(&piece->view);
 		tfev_view_sort(&piece->other_view);
@@ -158,7 +160,7 @@ static enum tfev_status take_piece(void *shared, void *job_memory, struct tfev_e
 	if (cuts && item.other && !job->banded)
 		piece->other = cut_out(item.other, piece->position, count, &job->cuttings[1]);
 	if (job->banded)
-		piece->view = piece->subarray->view;
+		piece->view = *piece->subarray->view;
 	else
 		set_views(piece);
 
@@ -186,7 +188,7 @@ static enum tfev_status let_through(void *shared, void *job, struct tfev_error *
 /* Bands skip about in the file, so the checksum takes a pass of its own. */
 static enum tfev_status check_banded(const struct tfev_subarray *other, struct tfev_error *err)
 {
-	struct tfev_view stored = tfev_view_sorted_as(&other->view, &other->view);
+	struct tfev_view stored = tfev_view_sorted_as(other->view, other->view);
 	struct tfev_moments unused = {0};
 
 	return other->member->has_crc ? tfev_elements_measure(other, &stored, &unused, err) : TFEV_OK;
@@ -195,7 +197,7 @@ static enum tfev_status check_banded(const struct tfev_subarray *other, struct t
 static enum tfev_status work_with_band(const struct tfev_piece_work *work, const struct job *job,
                                        struct tfev_error *err)
 {
-	const struct tfev_view *model = &job->banded->view;
+	const struct tfev_view *model = job->banded->view;
 	struct tfev_piece piece = job->piece;
 	struct tfev_band band = {0};
 	size_t axis = row_axis(model);
@@ -208,7 +210,7 @@ static enum tfev_status work_with_band(const struct tfev_piece_work *work, const
 	                                         tfev_view_count(&piece.view) / row_size, err);
 
 	piece.other = &band.subarray;
-	piece.other_view = tfev_view_sorted_as(&band.subarray.view, model);
+	piece.other_view = tfev_view_sorted_as(band.subarray.view, model);
 	if (status == TFEV_OK)
 		status = work->work(work->context, &piece, job->result, err);
 	tfev_band_free(&band);
@@ -304,8 +306,8 @@ struct tfev_shape tfev_pair_index(const struct tfev_subarray *subarray, const st
                                   uint64_t position)
 {
 	struct tfev_view order = are_stored_alike(subarray, other) || is_banded(subarray, other)
-	                             ? subarray->view
-	                             : tfev_view_of(&subarray->view.shape, false);
+	                             ? *subarray->view
+	                             : tfev_view_of(&subarray->view->shape, false);
 
 	return tfev_view_index(&order, position);
 }

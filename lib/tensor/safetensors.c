@@ -1,7 +1,6 @@
 /* A safetensors file is the size of its header, the header, which is JSON, and the tensors without gaps. */
 #include <inttypes.h>
 
-#include "base/map.h"
 #include "base/parse.h"
 #include "format/json.h"
 #include "record/frame.h"
@@ -39,8 +38,7 @@ struct reader {
 	const struct tfev_stream *file;
 	uint64_t data_start;
 	struct tfev_buf header;
-	cJSON *root;
-	struct tfev_map names;
+	bool has_located; /* The failure is that of a tensor, and not of the JSON. */
 };
 
 /* An event file starts with a size too, and the checksum after it may look like JSON. */
@@ -82,12 +80,12 @@ static enum tfev_status read_type(struct tfev_archive *archive, struct tfev_memb
 
 		uint64_t size = count * tfev_dtype_size(dtypes[i].dtype);
 
-		member->npy.dtype = dtypes[i].dtype;
+		member->type.dtype = dtypes[i].dtype;
 		if (size == member->stored.size)
 			return TFEV_OK;
 		return tfev_fail(err, TFEV_INVALID,
 		                 "%s of shape %s takes %" PRIu64 " bytes, but the offsets span %" PRIu64, name,
-		                 tfev_show_shape(&member->npy.shape).text, size, member->stored.size);
+		                 tfev_show_shape(&member->view->shape).text, size, member->stored.size);
 	}
 	return tfev_member_set_unreadable(archive, member, "the type", tfev_str(name), err);
 }
@@ -96,43 +94,49 @@ static enum tfev_status describe(struct reader *reader, const cJSON *tensor, str
                                  struct tfev_error *err)
 {
 	const cJSON *type = cJSON_GetObjectItemCaseSensitive(tensor, "dtype");
-	bool *is_taken = tfev_map_put(&reader->names, member->key, sizeof *is_taken);
-	struct tfev_shape offsets = {0};
+	struct tfev_shape shape = {0}, offsets = {0};
 	uint64_t count;
-
-	if (!is_taken)
-		return tfev_no_memory(err);
-	if (*is_taken)
-		return tfev_fail(err, TFEV_INVALID, "the header lists it twice");
-	*is_taken = true;
 
 	if (!type || !tfev_json_is_string(type))
 		return tfev_fail(err, TFEV_INVALID, "the header gives it no dtype");
-	if (!read_counts(tensor, "shape", &member->npy.shape) || !tfev_shape_count(&member->npy.shape, &count))
+	if (!read_counts(tensor, "shape", &shape) || !tfev_shape_count(&shape, &count))
 		return tfev_fail(err, TFEV_INVALID, TFEV_BAD_SHAPE, TFEV_MAX_RANK);
 	if (!read_counts(tensor, "data_offsets", &offsets) || offsets.rank != 2 ||
 	    offsets.sizes[0] > offsets.sizes[1])
 		return tfev_fail(err, TFEV_INVALID, "its data_offsets are not a beginning and an end");
 
+	TFEV_TRY(tfev_member_set_shape(reader->archive, member, &shape, err));
 	member->stored.offset = reader->data_start + offsets.sizes[0];
 	member->stored.size = member->stored.stored_size = offsets.sizes[1] - offsets.sizes[0];
 	return read_type(reader->archive, member, type->valuestring, count, err);
 }
 
-static enum tfev_status add_tensor(struct reader *reader, const cJSON *tensor, struct tfev_error *err)
+static enum tfev_status add_tensor(void *context, const struct tfev_json_member *entry,
+                                   struct tfev_error *err)
 {
-	struct tfev_member member = {.archive = reader->archive};
-	struct tfev_buf key = {0};
+	struct reader *reader = context;
+	struct tfev_member member = {.archive = reader->archive, .key = entry->key};
+	cJSON *tensor;
 
-	tfev_json_add_string(&key, tensor->string);
-	TFEV_TRY(tfev_arena_take(&reader->archive->arena, &key, &member.key, err));
+	if (tfev_str_is(entry->key, "__metadata__"))
+		return tfev_json_check(entry->value, entry->line, err);
+	TFEV_TRY(tfev_arena_keep(&reader->archive->arena, &member.key, err));
+	TFEV_TRY(tfev_json_parse(entry->value, entry->line, &tensor, err));
 
 	enum tfev_status status = describe(reader, tensor, &member, err);
 
-	if (status == TFEV_INVALID)
+	cJSON_Delete(tensor);
+	reader->has_located = status == TFEV_INVALID;
+	if (reader->has_located)
 		return tfev_locate(err, status, "%s: array \"%.*s\"", reader->file->name, TFEV_FMT(member.key));
 	TFEV_TRY(status);
 	return TFEV_APPEND(reader->archive->members, member, err);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+	return tfev_str_compare(((const struct tfev_member *)left)->key,
+	                        ((const struct tfev_member *)right)->key);
 }
 
 static int compare_places(const void *left, const void *right)
@@ -181,27 +185,29 @@ static enum tfev_status read_header(struct reader *reader, struct tfev_error *er
 	TFEV_TRY(tfev_read_range(file, SIZE_BYTES, size, &reader->header, err));
 	reader->data_start = SIZE_BYTES + size;
 
-	enum tfev_status status = tfev_json_parse(tfev_buf_str(&reader->header), 1, &reader->root, err);
+	enum tfev_status status =
+		tfev_json_each_member(tfev_buf_str(&reader->header), 1, add_tensor, reader, err);
 
-	return tfev_locate(err, status, "%s: the safetensors header", file->name);
+	if (status == TFEV_END)
+		return tfev_fail(err, TFEV_INVALID, "%s: the safetensors header is no JSON object", file->name);
+	return reader->has_located ? status : tfev_locate(err, status, "%s: the safetensors header", file->name);
 }
 
 static enum tfev_status add_tensors(struct reader *reader, struct tfev_error *err)
 {
-	struct tfev_archive *archive = reader->archive;
-	size_t first = archive->members.count;
+	size_t first = reader->archive->members.count;
 
 	TFEV_TRY(read_header(reader, err));
-	if (!cJSON_IsObject(reader->root))
-		return tfev_fail(err, TFEV_INVALID, "%s: the safetensors header is no JSON object",
-		                 reader->file->name);
-	TFEV_JSON_EACH (tensor, reader->root) {
-		if (strcmp(tensor->string, "__metadata__") != 0)
-			TFEV_TRY(add_tensor(reader, tensor, err));
-	}
-	if (archive->members.count > first)
-		tfev_sort(archive->members.items + first, archive->members.count - first, sizeof(struct tfev_member),
-		          compare_places);
+
+	size_t count = reader->archive->members.count - first;
+	struct tfev_member *members = count ? &reader->archive->members.items[first] : NULL;
+
+	tfev_sort(members, count, sizeof *members, compare_keys);
+	for (size_t i = 1; i < count; i++)
+		if (tfev_str_equal(members[i - 1].key, members[i].key))
+			return tfev_fail(err, TFEV_INVALID, "%s: array \"%.*s\": the header lists it twice",
+			                 reader->file->name, TFEV_FMT(members[i].key));
+	tfev_sort(members, count, sizeof *members, compare_places);
 	return check_tiling(reader, first, err);
 }
 
@@ -211,8 +217,6 @@ enum tfev_status tfev_archive_add_safetensors(struct tfev_archive *archive, cons
 	struct reader reader = {.archive = archive, .file = file};
 	enum tfev_status status = add_tensors(&reader, err);
 
-	cJSON_Delete(reader.root);
 	tfev_buf_free(&reader.header);
-	tfev_map_free(&reader.names);
 	return status;
 }

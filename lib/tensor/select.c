@@ -46,9 +46,9 @@ enum tfev_status tfev_selector_start(struct tfev_selector *selector, const struc
 	if (options->split && !parse_split(selector, tfev_str(options->split)))
 		return tfev_fail(err, TFEV_USAGE, "--split: \"%s\" is not a list such as rgb=0:3,depth=3:4",
 		                 options->split);
-	if (options->rescale &&
-	    !(tfev_str_split_last(tfev_str(options->rescale), '=', &from, &to) &&
-	      tfev_interval_parse(from, selector->from) && tfev_interval_parse(to, selector->to)))
+	if (options->rescale && !(tfev_str_split_last(tfev_str(options->rescale), '=', &from, &to) &&
+	                          tfev_interval_parse(from, selector->rescaling.from) &&
+	                          tfev_interval_parse(to, selector->rescaling.to)))
 		return tfev_fail(err, TFEV_USAGE, "--rescale: \"%s\" is not two ranges such as -1:1=0:1",
 		                 options->rescale);
 	return TFEV_OK;
@@ -63,9 +63,9 @@ bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_t
                            bool void_is_bfloat16, struct tfev_env *env)
 {
 	const char *holds =
-		member->npy.is_void && !void_is_bfloat16
+		member->type.is_void && !void_is_bfloat16
 			? "two bytes of no stated type for each element; if it is bfloat16, say so with --dtype bfloat16"
-			: member->npy.holds;
+			: member->type.holds;
 	bool is_picked = member->key.size == 0 || member->archive->is_table;
 
 	if (member->role == TFEV_ROLE_SETTING || (member->role == TFEV_ROLE_ATTRIBUTE && !options->keys.count))
@@ -84,15 +84,15 @@ bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_t
 
 enum tfev_status tfev_refuse_layout(const struct tfev_subarray *subarray, struct tfev_error *err)
 {
-	size_t rank = subarray->view.shape.rank;
+	size_t rank = subarray->view->shape.rank;
 
 	if (subarray->asked_layout)
 		return tfev_member_fail(subarray->member, err, "--layout %s does not fit the shape %s",
-		                        subarray->asked_layout, tfev_show_shape(&subarray->view.shape).text);
+		                        subarray->asked_layout, tfev_show_shape(&subarray->view->shape).text);
 
 	bool has_channels = rank == 3 || rank == 4;
 	enum tfev_status status = tfev_member_fail(subarray->member, err, "the shape %s %s",
-	                                           tfev_show_shape(&subarray->view.shape).text,
+	                                           tfev_show_shape(&subarray->view->shape).text,
 	                                           has_channels ? "does not tell which axis has the channels"
 	                                                        : "is not that of a picture or a batch of them");
 
@@ -102,25 +102,26 @@ enum tfev_status tfev_refuse_layout(const struct tfev_subarray *subarray, struct
 	                                         : "give --layout NHWC or NCHW");
 }
 
-static enum tfev_status make_gray(struct tfev_subarray *subarray, struct tfev_error *err)
+static enum tfev_status make_gray(struct tfev_subarray *subarray, struct tfev_view *view,
+                                  struct tfev_error *err)
 {
 	int axis = tfev_layout_axis(subarray->layout, 'C');
-	uint64_t channels = axis < 0 ? 1 : subarray->view.shape.sizes[axis];
+	uint64_t channels = axis < 0 ? 1 : view->shape.sizes[axis];
 
 	if (channels == 1)
 		return TFEV_OK;
 	if (channels != 3 && channels != 4)
 		return tfev_fail(err, TFEV_INVALID, "--gray needs RGB or RGBA, but there are %" PRIu64 " channels",
 		                 channels);
-	subarray->gray_stride = subarray->view.strides[axis];
-	subarray->view.shape.sizes[axis] = 1;
+	subarray->gray_stride = view->strides[axis];
+	view->shape.sizes[axis] = 1;
 	subarray->dtype = subarray->dtype == TFEV_UINT8 ? TFEV_UINT8 : TFEV_FLOAT32;
 	return TFEV_OK;
 }
 
 static enum tfev_status take_part(const struct tfev_selector *selector, size_t part,
-                                  struct tfev_subarray *subarray, struct tfev_archive *archive,
-                                  struct tfev_error *err)
+                                  struct tfev_subarray *subarray, struct tfev_view *view,
+                                  struct tfev_archive *archive, struct tfev_error *err)
 {
 	const struct tfev_range *channels = &selector->parts[part].channels;
 	struct tfev_str name = selector->parts[part].name;
@@ -130,10 +131,10 @@ static enum tfev_status take_part(const struct tfev_selector *selector, size_t p
 		return tfev_fail(err, TFEV_INVALID, "--split needs channels, and the layout %s has none",
 		                 subarray->layout.letters);
 
-	uint64_t count = subarray->view.shape.sizes[axis];
+	uint64_t count = view->shape.sizes[axis];
 
-	TFEV_TRY(tfev_view_narrow(&subarray->view, (size_t)axis, channels, err));
-	if (subarray->view.shape.sizes[axis] == 0 || channels->stop.value > (int64_t)count)
+	TFEV_TRY(tfev_view_narrow(view, (size_t)axis, channels, err));
+	if (view->shape.sizes[axis] == 0 || channels->stop.value > (int64_t)count)
 		return tfev_fail(err, TFEV_INVALID, "--split: \"%.*s\" is not within the %" PRIu64 " channels",
 		                 TFEV_FMT(name), count);
 
@@ -154,15 +155,16 @@ static struct tfev_layout guess_layout(const struct tfev_shape *whole, const str
 }
 
 static enum tfev_status shape_subarray(const struct tfev_selector *selector, struct tfev_subarray *subarray,
-                                       struct tfev_error *err)
+                                       struct tfev_archive *archive, struct tfev_error *err)
 {
 	const struct tfev_array_options *options = selector->options;
-	const struct tfev_shape *whole = &subarray->member->npy.shape;
-	const struct tfev_shape *shape = &subarray->view.shape;
+	const struct tfev_shape *whole = &subarray->member->view->shape;
+	struct tfev_view view = *subarray->view;
+	const struct tfev_shape *shape = &view.shape;
 	uint32_t dropped = 0;
 
 	if (shape->rank)
-		TFEV_TRY(tfev_view_slice(&subarray->view, &selector->slice, &dropped, err));
+		TFEV_TRY(tfev_view_slice(&view, &selector->slice, &dropped, err));
 	if (options->layout) {
 		subarray->asked_layout = tfev_layout_names[options->layout - 1];
 		subarray->layout = tfev_layout_fit(subarray->asked_layout, shape->rank, dropped);
@@ -174,12 +176,10 @@ static enum tfev_status shape_subarray(const struct tfev_selector *selector, str
 			subarray->layout = guess_layout(whole, shape, dropped, true);
 	}
 	if (options->rescale) {
-		subarray->is_rescaled = true;
+		subarray->rescaling = &selector->rescaling;
 		subarray->dtype = TFEV_FLOAT64;
-		memcpy(subarray->from, selector->from, sizeof subarray->from);
-		memcpy(subarray->to, selector->to, sizeof subarray->to);
 	}
-	return TFEV_OK;
+	return tfev_archive_keep_view(archive, &view, &subarray->view, err);
 }
 
 enum tfev_status tfev_select(const struct tfev_selector *selector, const struct tfev_member *member,
@@ -189,23 +189,26 @@ enum tfev_status tfev_select(const struct tfev_selector *selector, const struct 
 	struct tfev_subarray whole = tfev_subarray_of(member);
 
 	whole.name = name;
-	TFEV_TRY(tfev_arena_keep(&archive->arena, &whole.name, err));
-	TFEV_TRY(tfev_member_locate(member, shape_subarray(selector, &whole, err), err));
-	if (whole.view.shape.rank < 3 && selector->part_count)
+	if (name.data != member->key.data || name.size != member->key.size)
+		TFEV_TRY(tfev_arena_keep(&archive->arena, &whole.name, err));
+	TFEV_TRY(tfev_member_locate(member, shape_subarray(selector, &whole, archive, err), err));
+	if (whole.view->shape.rank < 3 && selector->part_count)
 		tfev_note(selector->env, "%s: \"%.*s\" of shape %s has no channels, so it is not split",
-		          archive->name, TFEV_FMT(name), tfev_show_shape(&whole.view.shape).text);
-	if (whole.view.shape.rank < 3 || (!selector->part_count && !selector->options->gray))
+		          archive->name, TFEV_FMT(name), tfev_show_shape(&whole.view->shape).text);
+	if (whole.view->shape.rank < 3 || (!selector->part_count && !selector->options->gray))
 		return TFEV_APPEND(*subarrays, whole, err);
 	if (!whole.layout.letters[0])
 		return tfev_refuse_layout(&whole, err);
 
 	for (size_t i = 0; i < TFEV_MAX(selector->part_count, 1); i++) {
 		struct tfev_subarray subarray = whole;
+		struct tfev_view view = *whole.view;
 
 		if (selector->part_count)
-			TFEV_TRY(tfev_member_locate(member, take_part(selector, i, &subarray, archive, err), err));
+			TFEV_TRY(tfev_member_locate(member, take_part(selector, i, &subarray, &view, archive, err), err));
 		if (selector->options->gray)
-			TFEV_TRY(tfev_member_locate(member, make_gray(&subarray, err), err));
+			TFEV_TRY(tfev_member_locate(member, make_gray(&subarray, &view, err), err));
+		TFEV_TRY(tfev_archive_keep_view(archive, &view, &subarray.view, err));
 		TFEV_TRY(TFEV_APPEND(*subarrays, subarray, err));
 	}
 	return TFEV_OK;

@@ -24,7 +24,7 @@ struct tfev_selector {
 		struct tfev_range channels;
 	} parts[TFEV_MAX_PARTS];
 	size_t part_count;
-	double from[2], to[2];
+	struct tfev_rescaling rescaling;
 };
 
 struct tfev_subarrays {
@@ -42,7 +42,7 @@ bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_t
                            bool void_is_bfloat16, struct tfev_env *env);
 
 /* Adds the subarrays for a member: one, or one for each part of --split. The member's archive keeps their
- * names. */
+ * names and views, and they borrow from the selector. */
 TFEV_MUST_USE enum tfev_status tfev_select(const struct tfev_selector *selector,
                                            const struct tfev_member *member, struct tfev_str name,
                                            struct tfev_subarrays *subarrays, struct tfev_archive *archive,

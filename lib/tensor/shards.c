@@ -21,10 +21,10 @@ struct assignment {
 struct index {
 	struct tfev_archive *archive;
 	const struct tfev_stream *file;
-	cJSON *root;
+	bool has_map;
 	struct tfev_map shards;  /* From the name of each file to its path, a struct tfev_str. */
 	struct tfev_map tensors; /* From the name of each tensor to a struct assignment. */
-	struct tfev_buf text;
+	struct tfev_buf name;
 };
 
 bool tfev_is_shard_index(struct tfev_str start, const char *name)
@@ -71,8 +71,8 @@ static enum tfev_status path_of_shard(struct index *index, struct tfev_str name,
 	if (!known)
 		return tfev_no_memory(err);
 	if (!stays_in_folder(name))
-		return tfev_fail(err, TFEV_INVALID, "%s: the shard \"%.*s\" is not in the folder of the index",
-		                 index->file->name, TFEV_FMT(name));
+		return tfev_fail(err, TFEV_INVALID, "the shard \"%.*s\" is not in the folder of the index",
+		                 TFEV_FMT(name));
 	if (!known->data)
 		TFEV_TRY(tfev_archive_join(index->archive, tfev_path_parent(tfev_str(index->file->name)), "/", name,
 		                           known, err));
@@ -80,48 +80,55 @@ static enum tfev_status path_of_shard(struct index *index, struct tfev_str name,
 	return TFEV_OK;
 }
 
-static enum tfev_status assign(struct index *index, const cJSON *entry, struct tfev_error *err)
+static enum tfev_status assign(void *context, const struct tfev_json_member *entry, struct tfev_error *err)
 {
-	struct tfev_buf *text = &index->text;
+	struct index *index = context;
+	struct assignment *assignment = tfev_map_put(&index->tensors, entry->key, sizeof *assignment);
 
-	text->size = 0;
-	tfev_json_add_string(text, entry->string);
-
-	struct assignment *assignment = tfev_map_put(&index->tensors, tfev_buf_str(text), sizeof *assignment);
-
-	if (!assignment || text->failed)
+	if (!assignment)
 		return tfev_no_memory(err);
-	if (!tfev_json_is_string(entry))
-		return tfev_fail(err, TFEV_INVALID, "%s: the weight_map has no file for \"%.*s\"", index->file->name,
-		                 TFEV_FMT(tfev_buf_str(text)));
+	index->name.size = 0;
 
-	text->size = 0;
-	tfev_json_add_string(text, entry->valuestring);
-	TFEV_TRY(tfev_buf_status(text, err));
-	return path_of_shard(index, tfev_buf_str(text), &assignment->shard, err);
+	enum tfev_status status = tfev_json_read_string(entry->value, entry->line, &index->name, err);
+
+	if (status == TFEV_END)
+		return tfev_fail(err, TFEV_INVALID, "the weight_map has no file for \"%.*s\"", TFEV_FMT(entry->key));
+	TFEV_TRY(status);
+	return path_of_shard(index, tfev_buf_str(&index->name), &assignment->shard, err);
+}
+
+static enum tfev_status see_top_member(void *context, const struct tfev_json_member *member,
+                                       struct tfev_error *err)
+{
+	struct index *index = context;
+
+	if (!tfev_str_is(member->key, "weight_map") || !tfev_str_starts(member->value, "{"))
+		return tfev_json_check(member->value, member->line, err);
+	index->has_map = true;
+	return tfev_json_each_member(member->value, member->line, assign, index, err);
+}
+
+static enum tfev_status parse_index(struct index *index, struct tfev_str text, struct tfev_error *err)
+{
+	(void)tfev_str_take(&text, "\xEF\xBB\xBF");
+
+	enum tfev_status status = tfev_json_each_member(text, 1, see_top_member, index, err);
+
+	if (status == TFEV_END || (status == TFEV_OK && !index->has_map))
+		status = tfev_fail(err, TFEV_INVALID, "this index of shards has no \"weight_map\"");
+	tfev_map_sort(&index->shards);
+	return tfev_locate(err, status, "%s", index->file->name);
 }
 
 static enum tfev_status read_index(struct index *index, struct tfev_error *err)
 {
-	TFEV_TRY(tfev_read_range(index->file, 0, index->file->size, &index->text, err));
+	struct tfev_buf text = {0};
+	enum tfev_status status = tfev_read_range(index->file, 0, index->file->size, &text, err);
 
-	struct tfev_str text = tfev_buf_str(&index->text);
-
-	(void)tfev_str_take(&text, "\xEF\xBB\xBF");
-
-	enum tfev_status status = tfev_json_parse(text, 1, &index->root, err);
-
-	TFEV_TRY(tfev_locate(err, status, "%s", index->file->name));
-
-	const cJSON *map = cJSON_GetObjectItemCaseSensitive(index->root, "weight_map");
-
-	if (!cJSON_IsObject(map))
-		return tfev_fail(err, TFEV_INVALID, "%s: this index of shards has no \"weight_map\"",
-		                 index->file->name);
-	TFEV_JSON_EACH (entry, map)
-		TFEV_TRY(assign(index, entry, err));
-	tfev_map_sort(&index->shards);
-	return TFEV_OK;
+	if (status == TFEV_OK)
+		status = parse_index(index, tfev_buf_str(&text), err);
+	tfev_buf_free(&text);
+	return status;
 }
 
 /* Keeps the new members, but for a copy of a tensor that the index assigns to another shard. */
@@ -161,6 +168,7 @@ static enum tfev_status add_shard(struct index *index, const char *path, struct 
 static enum tfev_status add_shards(struct index *index, struct tfev_error *err)
 {
 	TFEV_TRY(read_index(index, err));
+	TFEV_TRY(TFEV_RESERVE(index->archive->members, index->tensors.count, err));
 	for (size_t i = 0; i < index->shards.count; i++)
 		TFEV_TRY(add_shard(index, ((const struct tfev_str *)index->shards.items[i].value)->data, err));
 
@@ -180,10 +188,9 @@ enum tfev_status tfev_archive_add_shards(struct tfev_archive *archive, const str
 	struct index index = {.archive = archive, .file = index_file};
 	enum tfev_status status = add_shards(&index, err);
 
-	cJSON_Delete(index.root);
 	tfev_map_free(&index.shards);
 	tfev_map_free(&index.tensors);
-	tfev_buf_free(&index.text);
+	tfev_buf_free(&index.name);
 	return status;
 }
 

@@ -10,7 +10,8 @@
 
 struct tfev_torch_file {
 	struct tfev_archive *archive;
-	struct tfev_map storages; /* From each storage's key to a struct tfev_zip_member that says where it is. */
+	struct tfev_map
+		storages; /* From each storage's key to a struct tfev_zip_content that says where it is. */
 	bool big_endian;
 	size_t numpy_bytes; /* Of the elements that have been copied out of the pickle. */
 };
@@ -43,11 +44,6 @@ TFEV_MUST_USE enum tfev_status tfev_torch_describe(struct tfev_torch_file *file,
 
 /* Reads a tuple of at most TFEV_MAX_RANK integers of 0 or more. */
 TFEV_MUST_USE bool tfev_torch_read_counts(const struct tfev_pickled *tuple, struct tfev_shape *counts);
-
-/* Gives a member that has its shape these strides. */
-TFEV_MUST_USE enum tfev_status tfev_torch_keep_strides(struct tfev_archive *archive,
-                                                       const struct tfev_shape *strides,
-                                                       struct tfev_member *member, struct tfev_error *err);
 
 /* Adds a member to the archive for each tensor and array that the root holds. A failure does not name the
  * file. */

@@ -70,31 +70,31 @@ static enum tfev_status read_record(struct reader *reader, const struct tfev_zip
                                     struct tfev_error *err)
 {
 	struct tfev_archive file = {.name = reader->file->name, .stream = *reader->file};
-	struct tfev_member member = {.archive = &file, .stored = *record, .has_crc = record->crc != 0};
+	struct tfev_member member = {
+		.archive = &file, .stored = record->content, .has_crc = record->content.crc != 0};
 	struct tfev_member_reader input = {0};
-	enum tfev_status status = record->size > TFEV_MAX_DOCUMENT
+	enum tfev_status status = record->content.size > TFEV_MAX_DOCUMENT
 	                              ? tfev_fail(err, TFEV_INVALID, "it is larger than the limit of %zu MiB",
 	                                          TFEV_MAX_DOCUMENT / TFEV_MIB)
 	                              : tfev_member_open(&input, &member, err);
 
 	reader->bytes.size = 0;
 	if (status == TFEV_OK)
-		status = tfev_member_read(&input, &reader->bytes, (size_t)record->size, err);
+		status = tfev_member_read(&input, &reader->bytes, (size_t)record->content.size, err);
 	tfev_member_close(&input);
 	return status == TFEV_INVALID
 	           ? tfev_locate(err, status, "%s: %.*s", file.name, TFEV_FMT(inner_name(record)))
 	           : status;
 }
 
-static enum tfev_status add_storage(struct reader *reader, struct tfev_str key, struct tfev_zip_member place,
+static enum tfev_status add_storage(struct reader *reader, struct tfev_str key, struct tfev_zip_content place,
                                     struct tfev_error *err)
 {
-	struct tfev_zip_member *storage = tfev_map_put(&reader->torch.storages, key, sizeof *storage);
+	struct tfev_zip_content *storage = tfev_map_put(&reader->torch.storages, key, sizeof *storage);
 
 	if (!storage)
 		return tfev_no_memory(err);
 	*storage = place;
-	storage->name = (struct tfev_str){0};
 	return TFEV_OK;
 }
 
@@ -114,7 +114,7 @@ static enum tfev_status read_zip(struct reader *reader, const struct tfev_zip *z
 		struct tfev_str key = inner_name(&zip->members.items[i]);
 
 		if (tfev_str_take(&key, "data/"))
-			TFEV_TRY(add_storage(reader, key, zip->members.items[i], err));
+			TFEV_TRY(add_storage(reader, key, zip->members.items[i].content, err));
 	}
 	if (byte_order)
 		TFEV_TRY(read_record(reader, byte_order, err));
@@ -210,7 +210,7 @@ static enum tfev_status add_legacy_storage(struct reader *reader, struct tfev_st
 
 	*offset = start + size;
 	return add_storage(reader, key,
-	                   (struct tfev_zip_member){.offset = start, .stored_size = size, .size = size}, err);
+	                   (struct tfev_zip_content){.offset = start, .stored_size = size, .size = size}, err);
 }
 
 static enum tfev_status read_legacy(struct reader *reader, struct tfev_error *err)

@@ -4,7 +4,6 @@
  *     _frombuffer(bytes, dtype, shape, order[, axes]), from protocol 5 on */
 #include <inttypes.h>
 
-#include "array/view.h"
 #include "base/utf8.h"
 #include "tensor/torch.h"
 
@@ -40,7 +39,7 @@ static bool find_parts(const struct tfev_pickled *object, struct parts *parts)
 }
 
 /* A type is dtype("f4", ...), with the byte order in its state. */
-static void read_type(const struct tfev_pickled *dtype, struct tfev_npy *npy)
+static void read_type(const struct tfev_pickled *dtype, struct tfev_element_type *type)
 {
 	bool is_call = tfev_pickled_is(dtype, TFEV_PICKLED_CALL);
 	struct tfev_str code = tfev_pickled_text(is_call ? tfev_pickled_at(dtype->arguments, 0) : NULL);
@@ -48,19 +47,19 @@ static void read_type(const struct tfev_pickled *dtype, struct tfev_npy *npy)
 	/* The types of other packages, such as bfloat16, are classes or go by their size alone. */
 	bool is_numpys = code.size > 1 && tfev_is_digit(code.data[1]) && code.data[0] != 'V';
 
-	tfev_npy_set_type(npy, is_numpys ? code : TFEV_STR("V1"));
-	npy->big_endian = is_call && tfev_str_is(tfev_pickled_text(tfev_pickled_at(dtype->state, 1)), ">");
+	tfev_npy_set_type(type, is_numpys ? code : TFEV_STR("V1"));
+	type->big_endian = is_call && tfev_str_is(tfev_pickled_text(tfev_pickled_at(dtype->state, 1)), ">");
 }
 
 bool tfev_torch_is_numpy_array(const struct tfev_pickled *object)
 {
 	struct parts parts;
-	struct tfev_npy npy = {0};
+	struct tfev_element_type type = {0};
 
 	if (!find_parts(object, &parts))
 		return false;
-	read_type(parts.dtype, &npy);
-	return !npy.holds || npy.may_hide_nan;
+	read_type(parts.dtype, &type);
+	return !type.holds || type.may_hide_nan;
 }
 
 /* Before protocol 3, bytes are the call encode(text, "latin1"). Returns how many there are, or SIZE_MAX. */
@@ -82,7 +81,7 @@ static size_t copy_bytes(const struct tfev_pickled *bytes, char *out, size_t roo
 static enum tfev_status keep_elements(struct tfev_torch_file *file, const struct tfev_pickled *bytes,
                                       uint64_t count, struct tfev_member *member, struct tfev_error *err)
 {
-	size_t item_size = tfev_dtype_size(member->npy.dtype);
+	size_t item_size = tfev_dtype_size(member->type.dtype);
 	uint64_t size = count * item_size;
 
 	/* Many arrays may refer to the same bytes. */
@@ -98,49 +97,50 @@ static enum tfev_status keep_elements(struct tfev_torch_file *file, const struct
 	if (copy_bytes(bytes, elements, (size_t)size) != size)
 		return tfev_fail(err, TFEV_INVALID, "it does not have the %" PRIu64 " bytes that its shape takes",
 		                 size);
-	if (member->npy.big_endian != (TFEV_BIG_ENDIAN && member->npy.dtype == TFEV_FLOAT64))
+	if (member->type.big_endian != (TFEV_BIG_ENDIAN && member->type.dtype == TFEV_FLOAT64))
 		tfev_swap_bytes(elements, (size_t)size, item_size);
-	member->npy.big_endian = false;
+	member->type.big_endian = false;
 	member->memory = elements;
 	return TFEV_OK;
 }
 
-/* Turns the shape as stored into the array's own, as NumPy's transpose does. */
-static enum tfev_status reorder_axes(struct tfev_archive *archive, const struct tfev_pickled *order,
-                                     struct tfev_member *member, struct tfev_error *err)
+/* As NumPy's transpose. Returns false unless the order names each axis once. */
+static bool reorder_axes(struct tfev_view *view, const struct tfev_pickled *order)
 {
-	struct tfev_view stored = tfev_view_of(&member->npy.shape, false);
-	struct tfev_shape axes, strides = {.rank = stored.shape.rank};
+	const struct tfev_view stored = *view;
+	struct tfev_shape axes;
 	uint64_t seen = 0;
 
-	if (!tfev_torch_read_counts(order, &axes) || axes.rank != strides.rank)
-		return tfev_fail(err, TFEV_INVALID, "the order of its axes is malformed");
+	if (!tfev_torch_read_counts(order, &axes) || axes.rank != stored.shape.rank)
+		return false;
 	for (size_t i = 0; i < axes.rank; i++) {
 		uint64_t axis = axes.sizes[i];
 
 		if (axis >= axes.rank || seen >> axis & 1)
-			return tfev_fail(err, TFEV_INVALID, "the order of its axes is malformed");
+			return false;
 		seen |= (uint64_t)1 << axis;
-		member->npy.shape.sizes[i] = stored.shape.sizes[axis];
-		strides.sizes[i] = (uint64_t)stored.strides[axis];
+		view->shape.sizes[i] = stored.shape.sizes[axis];
+		view->strides[i] = stored.strides[axis];
 	}
-	return tfev_torch_keep_strides(archive, &strides, member, err);
+	return true;
 }
 
 enum tfev_status tfev_torch_describe_numpy(struct tfev_torch_file *file, const struct tfev_pickled *array,
                                            struct tfev_member *member, struct tfev_error *err)
 {
 	struct parts parts = {0};
+	struct tfev_shape shape;
 	uint64_t count;
 
-	if (!find_parts(array, &parts) || !tfev_torch_read_counts(parts.shape, &member->npy.shape) ||
-	    !tfev_shape_count(&member->npy.shape, &count))
+	if (!find_parts(array, &parts) || !tfev_torch_read_counts(parts.shape, &shape) ||
+	    !tfev_shape_count(&shape, &count))
 		return tfev_fail(err, TFEV_INVALID, TFEV_BAD_SHAPE, TFEV_MAX_RANK);
-	read_type(parts.dtype, &member->npy);
-	member->npy.fortran_order = parts.is_fortran;
-	if (member->npy.holds)
-		return TFEV_OK;
-	if (parts.axes)
-		TFEV_TRY(reorder_axes(file->archive, parts.axes, member, err));
-	return keep_elements(file, parts.bytes, count, member, err);
+
+	struct tfev_view view = tfev_view_of(&shape, parts.is_fortran);
+
+	if (parts.axes && !reorder_axes(&view, parts.axes))
+		return tfev_fail(err, TFEV_INVALID, "the order of its axes is malformed");
+	TFEV_TRY(tfev_archive_keep_view(file->archive, &view, &member->view, err));
+	read_type(parts.dtype, &member->type);
+	return member->type.holds ? TFEV_OK : keep_elements(file, parts.bytes, count, member, err);
 }

@@ -164,24 +164,20 @@ static uint64_t span_of(const struct tfev_shape *shape, const struct tfev_shape 
 	return span;
 }
 
-enum tfev_status tfev_torch_keep_strides(struct tfev_archive *archive, const struct tfev_shape *strides,
-                                         struct tfev_member *member, struct tfev_error *err)
+static enum tfev_status set_strides(struct tfev_archive *archive, const struct tfev_shape *strides,
+                                    struct tfev_member *member, struct tfev_error *err)
 {
-	int64_t *kept = tfev_arena_alloc(&archive->arena, strides->rank + 1, sizeof *kept);
-
-	if (!kept)
-		return tfev_no_memory(err);
+	struct tfev_view view = *member->view;
 
 	/* The stride of an axis of size 1 may be anything, and must not take part in any calculation. */
 	for (size_t axis = 0; axis < strides->rank; axis++)
-		kept[axis] = member->npy.shape.sizes[axis] > 1 ? (int64_t)strides->sizes[axis] : 1;
-	member->strides = kept;
-	return TFEV_OK;
+		view.strides[axis] = view.shape.sizes[axis] > 1 ? (int64_t)strides->sizes[axis] : 1;
+	return tfev_archive_keep_view(archive, &view, &member->view, err);
 }
 
 /* Narrows the member to the part of its storage that it spans, so that the others need not be read. The
  * checksum is of the whole storage, and 0 if PyTorch was told to compute none. */
-static void place(struct tfev_member *member, const struct tfev_zip_member *storage, uint64_t start,
+static void place(struct tfev_member *member, const struct tfev_zip_content *storage, uint64_t start,
                   uint64_t size)
 {
 	member->stored = *storage;
@@ -198,18 +194,18 @@ static enum tfev_status locate(const struct tfev_torch_file *file, const struct 
                                const struct tfev_torch_storage *storage, struct tfev_member *member,
                                struct tfev_error *err)
 {
-	const struct tfev_zip_member *stored = tfev_map_find(&file->storages, storage->key);
-	struct tfev_shape *shape = &member->npy.shape;
-	size_t item_size = tfev_dtype_size(member->npy.dtype);
-	struct tfev_shape strides;
+	const struct tfev_zip_content *stored = tfev_map_find(&file->storages, storage->key);
+	size_t item_size = tfev_dtype_size(member->type.dtype);
+	struct tfev_shape shape, strides;
 	uint64_t offset;
 	uint64_t count;
 
 	if (!tfev_pickled_count(tfev_pickled_at(arguments, OFFSET), &offset) ||
-	    !tfev_torch_read_counts(tfev_pickled_at(arguments, SHAPE), shape) ||
-	    !tfev_shape_count(shape, &count) ||
-	    !tfev_torch_read_counts(tfev_pickled_at(arguments, STRIDES), &strides) || strides.rank != shape->rank)
+	    !tfev_torch_read_counts(tfev_pickled_at(arguments, SHAPE), &shape) ||
+	    !tfev_shape_count(&shape, &count) ||
+	    !tfev_torch_read_counts(tfev_pickled_at(arguments, STRIDES), &strides) || strides.rank != shape.rank)
 		return tfev_fail(err, TFEV_INVALID, TFEV_BAD_SHAPE, TFEV_MAX_RANK);
+	TFEV_TRY(tfev_member_set_shape(file->archive, member, &shape, err));
 	if (count == 0)
 		return TFEV_OK;
 	if (!stored)
@@ -217,20 +213,20 @@ static enum tfev_status locate(const struct tfev_torch_file *file, const struct 
 		                 TFEV_FMT(storage->key));
 
 	uint64_t capacity = stored->size / item_size;
-	uint64_t span = span_of(shape, &strides);
+	uint64_t span = span_of(&shape, &strides);
 
 	offset += storage->first;
 	if (offset > capacity || span > capacity - offset)
 		return tfev_fail(err, TFEV_INVALID, "the shape %s reaches beyond its storage of %" PRIu64 " elements",
-		                 tfev_show_shape(shape).text, capacity);
+		                 tfev_show_shape(&shape).text, capacity);
 	if (count > span + TFEV_MAX_UNSTORED)
 		return tfev_member_set_unreadable(file->archive, member,
 		                                  "few elements that are expanded to the shape",
-		                                  tfev_str(tfev_show_shape(shape).text), err);
+		                                  tfev_str(tfev_show_shape(&shape).text), err);
 
-	member->npy.big_endian = file->big_endian;
+	member->type.big_endian = file->big_endian;
 	place(member, stored, offset * item_size, span * item_size);
-	return tfev_torch_keep_strides(file->archive, &strides, member, err);
+	return set_strides(file->archive, &strides, member, err);
 }
 
 enum tfev_status tfev_torch_describe(struct tfev_torch_file *file, const struct tfev_pickled *tensor,
@@ -256,7 +252,7 @@ enum tfev_status tfev_torch_describe(struct tfev_torch_file *file, const struct 
 
 	if (has_dtype)
 		dtype = without_module(tfev_pickled_at(call.arguments, AFTER_HOOKS));
-	if (!tfev_dtype_named(dtype, &member->npy.dtype))
+	if (!tfev_dtype_named(dtype, &member->type.dtype))
 		return tfev_member_set_unreadable(file->archive, member, "the type", dtype, err);
 	if (flags && flags->items.count)
 		return tfev_member_set_unreadable(file->archive, member, "a tensor with the flag",

@@ -33,11 +33,8 @@ static enum tfev_status visit(struct walker *walker, struct tfev_pickled *object
 /* Lightning starts a best score at infinity, in the state of callbacks, loops and schedulers. */
 static bool is_bookkeeping(const struct walker *walker, const struct tfev_member *member)
 {
-	uint64_t count;
-
 	return walker->is_lightning && !tfev_str_starts(member->key, "state_dict/") &&
-	       !tfev_str_starts(member->key, "optimizer_states/") &&
-	       tfev_shape_count(&member->npy.shape, &count) && count == 1;
+	       !tfev_str_starts(member->key, "optimizer_states/") && tfev_view_count(member->view) == 1;
 }
 
 static enum tfev_status name_member(struct walker *walker, struct tfev_member *member, struct tfev_error *err)
@@ -251,9 +248,10 @@ static enum tfev_status add_unsearched(struct walker *walker, struct tfev_error 
 {
 	struct tfev_member member = {
 		.role = TFEV_ROLE_ATTRIBUTE,
-		.npy = {.holds = "objects that are nested past the limit", .may_hide_nan = true}};
+		.type = {.holds = "objects that are nested past the limit", .may_hide_nan = true}};
 
 	TFEV_TRY(name_member(walker, &member, err));
+	TFEV_TRY(tfev_member_set_shape(walker->file->archive, &member, &(struct tfev_shape){0}, err));
 	return TFEV_APPEND(walker->file->archive->members, member, err);
 }
 

@@ -73,7 +73,7 @@ static void add_description(struct tabulator *table, const struct tfev_subarray 
 	tfev_sheet_add(sheet, tfev_text_cell(tfev_str(tfev_dtype_name(subarray->dtype))));
 
 	text->size = 0;
-	tfev_buf_shape(text, &subarray->view.shape);
+	tfev_buf_shape(text, &subarray->view->shape);
 	tfev_sheet_add(sheet, tfev_json_cell(tfev_buf_str(text)));
 }
 
@@ -105,7 +105,7 @@ static enum tfev_status add_row(void *context, size_t index, const struct tfev_m
 static enum tfev_status plan_row(struct tabulator *table, const struct tfev_subarray *subarray,
                                  struct tfev_error *err)
 {
-	bool is_inspected = table->options->summarize->inspector && tfev_view_count(&subarray->view);
+	bool is_inspected = table->options->summarize->inspector && tfev_view_count(subarray->view);
 	struct tfev_stat_choice choice;
 	struct tfev_measure_request request;
 

@@ -219,8 +219,11 @@ class TestDamage:
             ({"a": entry(), "b": entry()}, "overlaps"),
             ({"a": entry(shape=[1], data_offsets=[4, 8])}, "after a gap"),
             ({"a": entry(shape=[1], data_offsets=[0, 4])}, "accounts for"),
-            (f'{{"a": {json.dumps(entry())}, "a": 0}}', "twice"),
+            (f'{{"a": {json.dumps(entry())}, "a": {json.dumps(entry())}}}', "twice"),
             ('{"a": ', "the safetensors header"),
+            (f'{{"a": {json.dumps(entry())},}}', "a comma with nothing after it"),
+            (f'{{"a": {json.dumps(entry())}}} x', "not valid JSON"),
+            ('{"__metadata__":\n\n{"a" 1}}', "line 3"),
         ],
     )
     def test_a_wrong_header(self, tfev, header, said):

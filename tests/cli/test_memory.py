@@ -1,11 +1,13 @@
 """Memory follows the job, not the log: statistics that can stream do, and so do the overlap rules."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from support import events as ev
+from support.checkpoints import with_header
 
 pytestmark = pytest.mark.memory
 
@@ -126,3 +128,17 @@ def test_purge_takes_nothing_for_each_pair_of_tag_and_marker(tfev):
     restarts = [e for step in range(1, 1001) for e in (ev.start_marker(step), ev.scalar("loss", 1, step))]
     ev.write("log", *tags, *restarts)
     assert len(within_limit(tfev, "dump", "log", "--overlap", "purge").rows) == 6000
+
+
+def test_a_checkpoint_of_many_tensors(tfev):
+    count = 30_000
+    header = {
+        f"model.experts.{i}.weight": {"dtype": "U8", "shape": [1, 2], "data_offsets": [2 * i, 2 * i + 2]}
+        for i in range(count)
+    }
+    Path("a.safetensors").write_bytes(with_header(header, bytes(2 * count)))
+    within_limit(tfev, "diff", "a.safetensors", "a.safetensors")
+    assert (
+        len(within_limit(tfev, "summarize", "a.safetensors", "--stats", "max", "-f", "csv").lines)
+        == 1 + count
+    )

@@ -14,7 +14,7 @@ static enum tfev_status measure_all(void *context, const struct tfev_snapshot *s
 	touch(snapshot->archive.media);
 	for (size_t i = 0; i < snapshot->subarrays.count && status == TFEV_OK; i++) {
 		const struct tfev_subarray *subarray = &snapshot->subarrays.items[i];
-		uint64_t count = tfev_view_count(&subarray->view);
+		uint64_t count = tfev_view_count(subarray->view);
 
 		touch(subarray->name);
 		if (count == 0)

@@ -12,10 +12,10 @@ static void read_member(const struct tfev_member *member)
 	struct tfev_error err;
 
 	touch(member->key);
-	if (member->npy.holds || member->role == TFEV_ROLE_SETTING)
+	if (member->type.holds || member->role == TFEV_ROLE_SETTING)
 		return;
 
-	uint64_t count = tfev_view_count(&subarray.view);
+	uint64_t count = tfev_view_count(subarray.view);
 
 	if (count == 0 || count > MOST_ELEMENTS)
 		return;

@@ -18,12 +18,12 @@ void fuzz(struct tfev_str input)
 	struct tfev_buf header = {0};
 
 	REQUIRE(tfev_media_identify(input).extension);
-	if (!parse(input, &npy) || npy.holds)
+	if (!parse(input, &npy) || npy.type.holds)
 		return;
 
 	/* With a count of 0, only the header is written. */
-	tfev_npy_add(&header, &(struct tfev_array){.dtype = npy.dtype, .shape = npy.shape});
+	tfev_npy_add(&header, &(struct tfev_array){.dtype = npy.type.dtype, .shape = npy.shape});
 	REQUIRE(parse(tfev_buf_str(&header), &again) && tfev_shape_equal(&again.shape, &npy.shape));
-	REQUIRE(again.dtype == (npy.dtype == TFEV_BFLOAT16 ? TFEV_FLOAT32 : npy.dtype));
+	REQUIRE(again.type.dtype == (npy.type.dtype == TFEV_BFLOAT16 ? TFEV_FLOAT32 : npy.type.dtype));
 	tfev_buf_free(&header);
 }

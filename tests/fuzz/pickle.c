@@ -1,7 +1,6 @@
 /* A pickle, and the walk that finds its tensors. In a zip file, the checksum would stop most changes to it.
  */
 #include "support/fuzz.h"
-#include "tensor/elements.h"
 #include "tensor/torch.h"
 
 #define STORAGE_SIZE 96
@@ -9,26 +8,26 @@
 static void add_storages(struct tfev_torch_file *file)
 {
 	for (const char *key = "0123456789"; *key; key++) {
-		struct tfev_zip_member *storage =
+		struct tfev_zip_content *storage =
 			tfev_map_put(&file->storages, (struct tfev_str){key, 1}, sizeof *storage);
 
 		REQUIRE(storage);
-		*storage = (struct tfev_zip_member){.stored_size = STORAGE_SIZE, .size = STORAGE_SIZE};
+		*storage = (struct tfev_zip_content){.stored_size = STORAGE_SIZE, .size = STORAGE_SIZE};
 	}
 }
 
 static void require_within_storage(const struct tfev_member *member)
 {
-	struct tfev_view view = tfev_subarray_of(member).view;
+	struct tfev_view view = *member->view;
 	uint64_t last = 0;
 
 	touch(member->key);
-	if (member->npy.holds || member->memory || tfev_view_count(&view) == 0)
+	if (member->type.holds || member->memory || tfev_view_count(&view) == 0)
 		return;
 	for (size_t axis = 0; axis < view.shape.rank; axis++)
 		last += (view.shape.sizes[axis] - 1) * (uint64_t)view.strides[axis];
 	REQUIRE(member->stored.offset + member->stored.size <= STORAGE_SIZE);
-	REQUIRE((last + 1) * tfev_dtype_size(member->npy.dtype) == member->stored.size);
+	REQUIRE((last + 1) * tfev_dtype_size(member->type.dtype) == member->stored.size);
 }
 
 void fuzz(struct tfev_str input)

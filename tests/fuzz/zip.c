@@ -10,14 +10,15 @@ static void read_member(const struct tfev_stream *file, const struct tfev_zip_me
 	struct tfev_error err;
 
 	touch(member->name);
-	REQUIRE(member->offset <= file->size && member->stored_size <= file->size - member->offset);
-	REQUIRE(member->size <= (member->stored_size + 1) * TFEV_MAX_DEFLATE_RATIO);
+	REQUIRE(member->content.offset <= file->size &&
+	        member->content.stored_size <= file->size - member->content.offset);
+	REQUIRE(member->content.size <= (member->content.stored_size + 1) * TFEV_MAX_DEFLATE_RATIO);
 
-	tfev_stream_borrow(&stream, file->fd, member->offset, member->stored_size, "member");
-	if (member->deflated)
+	tfev_stream_borrow(&stream, file->fd, member->content.offset, member->content.stored_size, "member");
+	if (member->content.deflated)
 		REQUIRE(tfev_stream_inflate(&stream, TFEV_DEFLATE, &err) == TFEV_OK);
 	if (accepted(tfev_stream_read_all(&stream, &content, &err), &err))
-		REQUIRE(member->deflated || content.size == member->size);
+		REQUIRE(member->content.deflated || content.size == member->content.size);
 	tfev_buf_free(&content);
 	tfev_stream_close(&stream);
 }

@@ -19,8 +19,8 @@ static enum tfev_status read_whole(struct tfev_str content, double *total)
 		struct tfev_subarray subarray = tfev_subarray_of(&archive.members.items[i]);
 		struct tfev_moments moments = {0};
 
-		if (!subarray.member->npy.holds && tfev_view_count(&subarray.view))
-			status = tfev_elements_measure(&subarray, &subarray.view, &moments, &failure);
+		if (!subarray.member->type.holds && tfev_view_count(subarray.view))
+			status = tfev_elements_measure(&subarray, subarray.view, &moments, &failure);
 		*total += moments.sum_squares;
 	}
 	tfev_archive_close(&archive);

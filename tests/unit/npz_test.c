@@ -42,13 +42,14 @@ TEST(headers_are_python_literals)
 
 	EACH (i, cases) {
 		assert_ok(parse_header(cases[i][0], &npy));
-		tfev_buf_printf(&built, "%s %s%s%s", npy.holds ? npy.holds : tfev_dtype_name(npy.dtype),
-		                tfev_show_shape(&npy.shape).text, npy.big_endian ? " big" : "",
+		tfev_buf_printf(&built, "%s %s%s%s",
+		                npy.type.holds ? npy.type.holds : tfev_dtype_name(npy.type.dtype),
+		                tfev_show_shape(&npy.shape).text, npy.type.big_endian ? " big" : "",
 		                npy.fortran_order ? " fortran" : "");
 		assert_built(cases[i][1]);
 	}
 	assert_ok(parse_header("{'descr': '<f16', 'fortran_order': False, 'shape': ()}", &npy));
-	assert_non_null(npy.holds);
+	assert_non_null(npy.type.holds);
 }
 
 TEST(bad_headers_are_refused)
@@ -96,8 +97,8 @@ static enum tfev_status list_members(struct tfev_str file)
 	for (size_t i = 0; status == TFEV_OK && i < zip.members.count; i++) {
 		const struct tfev_zip_member *member = &zip.members.items[i];
 
-		tfev_stream_borrow(&part, stream.fd, member->offset, member->stored_size, "member");
-		if (member->deflated)
+		tfev_stream_borrow(&part, stream.fd, member->content.offset, member->content.stored_size, "member");
+		if (member->content.deflated)
 			assert_ok(tfev_stream_inflate(&part, TFEV_DEFLATE, &failure));
 		tfev_buf_printf(&built, "%.*s=", TFEV_FMT(member->name));
 		status = tfev_stream_read_all(&part, &built, &failure);

@@ -112,16 +112,18 @@ TEST(elements_come_in_the_order_of_any_view)
 		open_counting_array(&archive, &shape, count);
 
 		struct tfev_subarray subarray = tfev_subarray_of(&archive.members.items[0]);
+		struct tfev_view view = *subarray.view;
 
+		subarray.view = &view;
 		for (size_t axis = 0; axis < shape.rank; axis++)
 			tfev_buf_printf(&built, "%s%s", axis ? "," : "", RANDOM_OF(ranges));
-		assert_ok(slice(&subarray.view, tfev_buf_cstr(&built)));
+		assert_ok(slice(&view, tfev_buf_cstr(&built)));
 		take_built();
 
-		struct tfev_view sorted = subarray.view;
+		struct tfev_view sorted = view;
 
 		tfev_view_sort(&sorted);
-		assert_int_equal(check_elements(&subarray, &sorted), check_elements(&subarray, &subarray.view));
+		assert_int_equal(check_elements(&subarray, &sorted), check_elements(&subarray, subarray.view));
 		tfev_archive_close(&archive);
 	}
 }
