@@ -5,6 +5,9 @@
 #include "read/scan.h"
 #include "source/array_file.h"
 
+/* As in "optimizer/state/0/exp_avg". Its counters and moments grow in every healthy run. */
+#define OPTIMIZER_STATE "*state/[0-9]*/*"
+
 /* How one tensor's norm develops. */
 struct growth {
 	struct tfev_str tag;
@@ -88,9 +91,10 @@ static enum tfev_status see_norm(void *context, const struct tfev_point *point, 
 	return TFEV_OK;
 }
 
+/* A norm below 1 counts as 1. Otherwise the biases, which start near 0, would always seem to grow most. */
 static double factor_of(const struct growth *growth)
 {
-	return growth->first > 0 ? growth->highest / growth->first : 0;
+	return growth->highest / fmax(growth->first, 1);
 }
 
 static int compare_worst_first(const void *left, const void *right)
@@ -144,6 +148,14 @@ static enum tfev_status choose(void *context, const struct tfev_run *run, const 
 	return TFEV_OK;
 }
 
+static enum tfev_status list_excludes(const struct tfev_query *query, struct tfev_words *excludes,
+                                      struct tfev_error *err)
+{
+	for (size_t i = 0; i < query->excludes.count; i++)
+		TFEV_TRY(TFEV_APPEND(*excludes, query->excludes.items[i], err));
+	return query->tags.count ? TFEV_OK : TFEV_APPEND(*excludes, OPTIMIZER_STATE, err);
+}
+
 enum tfev_status tfev_norm_log_make(struct tfev_norm_log *log, const struct tfev_query *query, size_t most,
                                     struct tfev_env *env, struct tfev_error *err)
 {
@@ -157,10 +169,14 @@ enum tfev_status tfev_norm_log_make(struct tfev_norm_log *log, const struct tfev
 	                         .context = &chooser,
 	                         .env = env,
 	                         .quiet = true};
-	enum tfev_status status = write_file(log, query, env, err);
+	struct tfev_query of_tensors = {.logs = query->logs, .tags = query->tags};
+	enum tfev_status status = list_excludes(query, &of_tensors.excludes, err);
 
 	if (status == TFEV_OK)
+		status = write_file(log, &of_tensors, env, err);
+	if (status == TFEV_OK)
 		status = tfev_scan(&scan, err);
+	free(of_tensors.excludes.items);
 	free(chooser.tensors.items);
 	tfev_buf_free(&chooser.glob);
 	return status;

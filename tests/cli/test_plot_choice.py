@@ -86,6 +86,13 @@ class TestCheckpoints:
         result = tfev("plot", *self.save(**self.SCALES), *options.split())
         assert set(legend(result)) == {f"{name}/norm" for name in names}
 
+    def test_small_biases_and_the_optimizer_do_not_hide_a_weight(self, tfev):
+        counter = "optimizer/state/0/step"
+        scales = {"a": [1, 2, 9], "b": [1, 1, 2], "bias": [1e-5, 1e-3, 0.1], counter: [1, 50, 100]}
+        files = self.save(**scales)
+        assert set(legend(tfev("plot", *files, "--top", 2))) == {"a/norm", "b/norm"}
+        assert set(legend(tfev("plot", *files, "--top", 2, "--tag", "*"))) == {"a/norm", f"{counter}/norm"}
+
     def test_those_that_break_first_come_first(self, tfev):
         nan = math.nan
         files = self.save(a=[1, 99, 999], b=[1, 50, nan], c=[1, 2, nan], d=[1, nan, nan])
