@@ -225,12 +225,18 @@ static enum tfev_status add_zip_member(struct tfev_packed_files *files, const st
 	struct tfev_member_node *node;
 
 	TFEV_TRY(add_zip_path(files, member->name, &reading->data, &node, err));
-	if (!member->is_link && !member->content.deflated) {
+
+	bool is_readable = !member->is_encrypted && !member->has_other_method;
+	bool is_needed = member->is_link || files->is_wanted(node);
+
+	if (is_needed)
+		TFEV_TRY(tfev_zip_require_readable(member, archive->name, err));
+	if (!member->is_link && !member->content.deflated && is_readable) {
 		make_file(node,
 		          (struct tfev_member_content){archive, member->content.offset, member->content.size, NULL});
 		return TFEV_OK;
 	}
-	if (!member->is_link && !files->is_wanted(node)) {
+	if (!is_needed) {
 		make_file(node, (struct tfev_member_content){
 							.flaw = "it links to a member with another kind of name; unpack with `unzip`"});
 		return TFEV_OK;

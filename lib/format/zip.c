@@ -85,10 +85,13 @@ static void read_zip64_extra(struct tfev_str extras, struct tfev_zip_content *co
 	}
 }
 
-static enum tfev_status cannot_unpack(const struct tfev_zip_member *member, const char *how,
-                                      struct tfev_error *err)
+enum tfev_status tfev_zip_require_readable(const struct tfev_zip_member *member, const char *file,
+                                           struct tfev_error *err)
 {
-	tfev_error_set(err, "member \"%.*s\" is %s", TFEV_FMT(member->name), how);
+	if (!member->is_encrypted && !member->has_other_method)
+		return TFEV_OK;
+	tfev_error_set(err, "%s: member \"%.*s\" is %s", file, TFEV_FMT(member->name),
+	               member->is_encrypted ? "encrypted" : "compressed in another way than deflate");
 	tfev_error_hint(err, "unpack the zip archive with `7z x`");
 	return TFEV_INVALID;
 }
@@ -117,10 +120,10 @@ static enum tfev_status take_entry(struct tfev_str *rest, struct tfev_zip_member
 	read_zip64_extra((struct tfev_str){member->name.data + member->name.size, tfev_load16(entry + 30)},
 	                 content);
 
-	if (tfev_load16(entry + 8) & FLAG_ENCRYPTED)
-		return cannot_unpack(member, "encrypted", err);
-	if (tfev_load16(entry + 10) && !content->deflated)
-		return cannot_unpack(member, "compressed in another way than deflate", err);
+	member->is_encrypted = tfev_load16(entry + 8) & FLAG_ENCRYPTED;
+	member->has_other_method = tfev_load16(entry + 10) && !content->deflated;
+	if (member->is_encrypted || member->has_other_method)
+		return TFEV_OK;
 	if (content->deflated ? content->size / TFEV_MAX_DEFLATE_RATIO > content->stored_size
 	                      : content->size != content->stored_size)
 		return tfev_fail(err, TFEV_INVALID,

@@ -13,10 +13,17 @@ struct tfev_zip_content {
 	bool deflated;
 };
 
+/* Bytes that lie in a file as they are, with no checksum. */
+static inline struct tfev_zip_content tfev_zip_plain(uint64_t offset, uint64_t size)
+{
+	return (struct tfev_zip_content){.offset = offset, .stored_size = size, .size = size};
+}
+
 struct tfev_zip_member {
 	struct tfev_str name;
 	struct tfev_zip_content content;
-	bool is_link; /* A symbolic link, whose content is its target. */
+	bool is_link;                        /* A symbolic link, whose content is its target. */
+	bool is_encrypted, has_other_method; /* Either way, tfev cannot read the content. */
 };
 
 /* Zeroed, it is empty. */
@@ -34,6 +41,11 @@ static inline bool tfev_is_zip(struct tfev_str start)
 /* Lists the members of a seekable stream. Each lies within the file, and claims no impossible size. */
 TFEV_MUST_USE enum tfev_status tfev_zip_read(struct tfev_zip *zip, const struct tfev_stream *stream,
                                              struct tfev_error *err);
+
+/* Fails unless tfev can read the member's content. `file` is for the message. */
+TFEV_MUST_USE enum tfev_status tfev_zip_require_readable(const struct tfev_zip_member *member,
+                                                         const char *file, struct tfev_error *err);
+
 void tfev_zip_free(struct tfev_zip *zip);
 
 /* Makes a zip file of stored members, as bytes that the caller writes out in order. Start it zeroed. */

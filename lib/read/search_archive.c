@@ -18,6 +18,7 @@ struct walk {
 	bool has_arrays;
 	bool has_unlisted_events;
 	bool has_torch_pickle;        /* The files of torch.save are zip archives. */
+	bool has_torch_storages;      /* The oldest of them are tar archives. */
 	const char *inner_checkpoint; /* The path of a member that is named like a checkpoint, or NULL. */
 	const char *inner_archive;    /* The path of a member that is named like an archive, or NULL. */
 };
@@ -74,6 +75,7 @@ static enum tfev_status pass_over_file(struct walk *walk, const char *path, stru
 	walk->has_arrays |= tfev_str_ends(tfev_str(path), ".npy");
 	walk->has_unlisted_events |= tfev_is_event_file_name(tfev_path_base(tfev_str(path)));
 	walk->has_torch_pickle |= tfev_str_ends(tfev_str(path), "/data.pkl");
+	walk->has_torch_storages |= tfev_str_is(tfev_search_below_root(walk->search, path), "storages");
 	if (tfev_has_checkpoint_name(tfev_str(path)))
 		walk->inner_checkpoint = path;
 	if (tfev_is_archive_name(tfev_str(path)))
@@ -87,7 +89,7 @@ static enum tfev_status meet_broken_link(struct walk *walk, const struct tfev_li
 	struct tfev_obstacle obstacle = {path, tfev_is_event_file_name(name) ? listing->path : NULL,
 	                                 .cause = "the link leads to nothing in the archive"};
 
-	return tfev_is_side_file_name(name) || tfev_is_alias_name(name)
+	return tfev_is_side_file_name(name) || tfev_is_wandb_link(path)
 	           ? TFEV_OK
 	           : tfev_search_meet_obstacle(walk->search, obstacle, err);
 }
@@ -167,7 +169,7 @@ static enum tfev_status holds_no_run(const struct walk *walk, enum tfev_packing 
 	if (walk->packed.damage)
 		return tfev_fail(err, TFEV_INVALID, "%s: no event file that can be read: %s", name,
 		                 walk->packed.damage);
-	if (packing == TFEV_PACKED_ZIP && walk->has_torch_pickle)
+	if (packing == TFEV_PACKED_ZIP ? walk->has_torch_pickle : walk->has_torch_storages)
 		return tfev_refuse_checkpoint(name, err);
 	tfev_search_describe_absence(walk->search, name, "in this archive", err);
 	if (walk->has_unlisted_events && walk->search->lists_only_trackers)

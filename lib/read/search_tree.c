@@ -60,7 +60,7 @@ static enum tfev_status cannot_follow(struct tfev_search *search, const struct l
 		return TFEV_OK;
 	if (tfev_is_event_file_name(name))
 		obstacle.run_path = listing->run.path;
-	else if ((search->flags & TFEV_LOG_TOP_ONLY) || is_system_directory(name) || tfev_is_alias_name(name))
+	else if ((search->flags & TFEV_LOG_TOP_ONLY) || is_system_directory(name) || tfev_is_wandb_link(path))
 		return TFEV_OK;
 
 	/* A link such as "last.ckpt" is no run, and what was removed since it was listed is no part of the log.

@@ -31,11 +31,6 @@ bool tfev_is_side_file_name(struct tfev_str name)
 	return tfev_str_split_last(name, '.', &stem, &extension) && tfev_str_index(extension, extensions) >= 0;
 }
 
-bool tfev_is_alias_name(struct tfev_str name)
-{
-	return tfev_str_is(name, "latest-run");
-}
-
 struct sample {
 	char room[SAMPLE_SIZE];
 	struct tfev_str bytes; /* Inflated, if the file is compressed. */

@@ -9,10 +9,6 @@
  * unlikely to be a run or an event file. */
 bool tfev_is_side_file_name(struct tfev_str name);
 
-/* Whether a base name is that of the link to the newest run, which W&B leaves behind when it removes the run.
- */
-bool tfev_is_alias_name(struct tfev_str name);
-
 /* Whether a file with "tfevents" in its name is a side file. Both the name and the content must say so: an
  * overwritten event file keeps its name, and a host's name can end in ".sh". Only a file with the name of a
  * side file is opened. */

@@ -15,6 +15,7 @@ static const struct tfev_foreign_format formats[] = {
 	{"ustar", 257, "the file is a tar archive", "give it as a LOG of its own, or unpack it with `tar -xf`"},
 	{"version https://git-lfs", 0, "the file is a Git LFS pointer", "fetch the data with `git lfs pull`"},
 	{"\x89HDF", 0, "the file is HDF5", "save its arrays as npz or safetensors"},
+	{"GGUF\3", 0, "the file is GGUF", "give the safetensors that it was made from"},
 	{"PAR1\x15", 0, "the file is Parquet, which tfev only writes", "save the table as CSV"},
 	{"/annex/objects/", 0, "the file is a git-annex pointer", "fetch the data with `git annex get`"},
 };

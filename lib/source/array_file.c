@@ -189,8 +189,9 @@ enum tfev_status tfev_array_file_open(struct tfev_archive *archive, const char *
 	enum tfev_status status = tfev_find_checkpoint(path, &found, err);
 
 	if (status == TFEV_OK && found.size == 0) {
-		status = tfev_fail(err, TFEV_INVALID,
-		                   "%s: is a directory, without a safetensors file or pytorch_model.bin", path);
+		status =
+			tfev_fail(err, TFEV_INVALID,
+		              "%s: is a directory, without a safetensors file, pytorch_model.bin or model.pt", path);
 		tfev_error_hint(err, "name the files to read");
 	}
 	if (status == TFEV_OK)

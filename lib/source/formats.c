@@ -9,7 +9,7 @@
 #include "tracker/database.h"
 #include "tracker/wandb_file.h"
 
-#define START_SIZE 512 /* The most bytes that a test looks at. */
+#define START_SIZE TFEV_CHECKPOINT_START /* The most bytes that a test looks at. */
 
 /* The name counts only where the start is binary, as that of a damaged event file is. */
 static bool is_event_file(struct tfev_str start, const char *name)
@@ -33,7 +33,8 @@ static bool is_text(struct tfev_str start, const char *name)
 
 static bool is_checkpoint(struct tfev_str start, const char *name)
 {
-	return tfev_is_safetensors(start) || tfev_is_legacy_torch(start) || tfev_is_shard_index(start, name);
+	return tfev_is_safetensors(start) || tfev_is_legacy_torch(start) || tfev_may_be_torch_tar(start, name) ||
+	       tfev_is_shard_index(start, name);
 }
 
 static bool is_wav(struct tfev_str start, const char *name)
@@ -50,7 +51,8 @@ static bool is_pickle(struct tfev_str start, const char *name)
 #define ARRAYS TFEV_FAMILY_ARRAYS, .read = tfev_read_arrays
 #define PICTURE TFEV_FAMILY_PICTURE, .refusal = "this is a picture; `tfev image` stores those"
 
-/* The first that fits is taken. Formats with a signature come before those with a test. */
+/* The first that fits is taken. Formats with a signature come before those with a test. record/foreign.h
+ * names some of what fits none. */
 static const struct tfev_source_format formats[] = {
 	{ARRAYS, .signature = TFEV_NPY_MAGIC},
 	{ARRAYS, .signature = "PK\x03\x04"},
@@ -65,10 +67,6 @@ static const struct tfev_source_format formats[] = {
 	{TFEV_FAMILY_TRACKER, .signature = TFEV_DATABASE_SIGNATURE, .read = tfev_read_mlflow,
      .tracker = {"mlflow", "MLflow", tfev_is_mlflow_name, tfev_is_mlflow_file, tfev_is_mlflow_run_directory,
                  tfev_holds_mlflow_companions}},
-	{TFEV_FAMILY_OTHER, .signature = "\x89HDF",
-     .refusal = "this is an HDF5 file, which tfev does not read; save its arrays as npz or safetensors"},
-	{TFEV_FAMILY_OTHER, .signature = "PAR1\x15",
-     .refusal = "this is Parquet, which tfev only writes; save the table as CSV"},
 	{ARRAYS, .matches = is_checkpoint, .tests_stored_bytes = true},
 	{TFEV_FAMILY_OTHER, .matches = is_pickle, .tests_stored_bytes = true,
      .refusal =

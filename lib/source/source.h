@@ -218,6 +218,10 @@ void tfev_source_close(struct tfev_source *source);
  * hands a text that is no printed log to tfev_read_table. */
 tfev_source_read_fn tfev_read_arrays, tfev_read_table, tfev_read_text, tfev_read_wandb, tfev_read_mlflow;
 
+/* Whether a link is one of those that W&B makes, which lead nowhere once a run is removed or copied:
+ * "latest-run", or one to a file that the job saved. */
+bool tfev_is_wandb_link(const char *path);
+
 /* What the table of formats knows the files of trackers by. */
 bool tfev_is_wandb_name(struct tfev_str name);
 bool tfev_is_wandb_run_directory(const struct tfev_tracker_file *directory);

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/match.h"
+#include "record/frame.h"
 #include "source/tracker.h"
 #include "tracker/wandb_file.h"
 #include "tracker/wandb_row.h"
@@ -67,14 +68,29 @@ bool tfev_is_wandb_name(struct tfev_str name)
 	return tfev_str_ends(tfev_path_drop_any_compression(name), EXTENSION) && !tfev_str_starts(name, "._");
 }
 
-bool tfev_is_wandb_run_directory(const struct tfev_tracker_file *directory)
+static bool is_run_directory_name(struct tfev_str name)
 {
-	struct tfev_str name = tfev_path_base(tfev_str(directory->path));
-
 	(void)tfev_str_take(&name, "offline-");
 	return (tfev_str_take(&name, "run-") || tfev_str_take(&name, "dryrun-")) &&
 	       tfev_glob_match(TFEV_STR("2[0-9][0-9][0-9][0-9][0-9][0-9][0-9]_[0-9][0-9][0-9][0-9][0-9][0-9]-?*"),
 	                       name);
+}
+
+bool tfev_is_wandb_run_directory(const struct tfev_tracker_file *directory)
+{
+	return is_run_directory_name(tfev_path_base(tfev_str(directory->path)));
+}
+
+bool tfev_is_wandb_link(const char *path)
+{
+	struct tfev_str rest = tfev_str(path), name = tfev_path_base(rest);
+
+	if (tfev_is_event_file_name(name))
+		return false;
+	for (struct tfev_str last; tfev_str_split_last(rest, '/', &rest, &last);)
+		if (tfev_str_is(last, "files") && is_run_directory_name(tfev_path_base(rest)))
+			return true;
+	return tfev_str_is(name, "latest-run");
 }
 
 static enum tfev_status take_next_record(struct reader *reader, struct tfev_wandb_file *file, record_fn *take,

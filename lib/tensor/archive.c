@@ -198,6 +198,30 @@ static enum tfev_status add_stored(struct tfev_archive *archive, struct tfev_str
 	return TFEV_APPEND(archive->members, member, err);
 }
 
+static enum tfev_status add_zip_members(struct tfev_archive *archive, const struct tfev_stream *file,
+                                        const struct tfev_zip *zip, struct tfev_error *err)
+{
+	bool has_arrays = false;
+
+	for (size_t i = 0; i < zip->members.count; i++) {
+		TFEV_TRY(tfev_zip_require_readable(&zip->members.items[i], file->name, err));
+		has_arrays |= tfev_str_ends(zip->members.items[i].name, ".npy");
+	}
+	if (tfev_is_torch_zip(zip)) {
+		archive->is_checkpoint = true;
+		return tfev_archive_add_torch_zip(archive, file, zip, err);
+	}
+	if (archive->is_checkpoint || (!has_arrays && tfev_has_checkpoint_name(tfev_str(file->name)))) {
+		tfev_error_set(err, "%s: this zip file is not from torch.save", file->name);
+		tfev_error_hint(err,
+		                "if it is from torch.export or torch.package, save the state_dict() with torch.save");
+		return TFEV_INVALID;
+	}
+	for (size_t i = 0; i < zip->members.count; i++)
+		TFEV_TRY(add_stored(archive, zip->members.items[i].name, zip->members.items[i].content, err));
+	return TFEV_OK;
+}
+
 /* A zip file is npz unless it is PyTorch's. A shard must be the latter. */
 static enum tfev_status add_zip(struct tfev_archive *archive, const struct tfev_stream *file,
                                 struct tfev_error *err)
@@ -205,17 +229,22 @@ static enum tfev_status add_zip(struct tfev_archive *archive, const struct tfev_
 	struct tfev_zip zip = {0};
 	enum tfev_status status = tfev_zip_read(&zip, file, err);
 
-	if (status == TFEV_OK && tfev_is_torch_zip(&zip)) {
-		archive->is_checkpoint = true;
-		status = tfev_archive_add_torch_zip(archive, file, &zip, err);
-	} else if (status == TFEV_OK && archive->is_checkpoint) {
-		status = tfev_fail(err, TFEV_INVALID, "%s: this zip file is not from torch.save", file->name);
-	} else {
-		for (size_t i = 0; status == TFEV_OK && i < zip.members.count; i++)
-			status = add_stored(archive, zip.members.items[i].name, zip.members.items[i].content, err);
-	}
+	if (status == TFEV_OK)
+		status = add_zip_members(archive, file, &zip, err);
 	tfev_zip_free(&zip);
 	return status;
+}
+
+static enum tfev_status add_tar(struct tfev_archive *archive, const struct tfev_stream *file,
+                                struct tfev_error *err)
+{
+	enum tfev_status status = tfev_archive_add_torch_tar(archive, file, err);
+
+	if (status != TFEV_END)
+		return status;
+	tfev_error_set(err, "%s: this tar archive is not from torch.save", file->name);
+	tfev_error_hint(err, "unpack it with `tar -xf`");
+	return TFEV_INVALID;
 }
 
 /* Gives TFEV_END for a file in none of the binary formats that have names. */
@@ -223,12 +252,17 @@ static enum tfev_status add_named(struct tfev_archive *archive, const struct tfe
                                   struct tfev_str start, struct tfev_error *err)
 {
 	bool is_safetensors = tfev_is_safetensors(start);
+	bool is_legacy = tfev_is_legacy_torch(start);
 
-	if (!is_safetensors && !tfev_is_legacy_torch(start))
-		return tfev_is_zip(start) ? add_zip(archive, file, err) : TFEV_END;
+	if (tfev_is_zip(start) && !is_safetensors)
+		return add_zip(archive, file, err);
+	if (!is_safetensors && !is_legacy && !tfev_may_be_torch_tar(start, file->name))
+		return TFEV_END;
+
 	archive->is_checkpoint = true;
-	return is_safetensors ? tfev_archive_add_safetensors(archive, file, err)
-	                      : tfev_archive_add_legacy_torch(archive, file, err);
+	if (is_safetensors)
+		return tfev_archive_add_safetensors(archive, file, err);
+	return is_legacy ? tfev_archive_add_legacy_torch(archive, file, err) : add_tar(archive, file, err);
 }
 
 enum tfev_status tfev_archive_add_shard(struct tfev_archive *archive, struct tfev_stream *file,
@@ -260,7 +294,7 @@ enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_str
 	enum tfev_status status = tfev_stream_spool(file, NULL, err);
 
 	TFEV_TRY(status == TFEV_CORRUPT ? TFEV_INVALID : status);
-	TFEV_TRY(tfev_stream_peek(file, TFEV_INDEX_START, &start, err));
+	TFEV_TRY(tfev_stream_peek(file, TFEV_CHECKPOINT_START, &start, err));
 	status = add_named(archive, file, start, err);
 	if (status != TFEV_END)
 		return status;
@@ -269,8 +303,7 @@ enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_str
 		return tfev_archive_add_shards(archive, file, err);
 	}
 	archive->has_names = false;
-	return add_stored(archive, TFEV_STR(""),
-	                  (struct tfev_zip_content){.stored_size = file->size, .size = file->size}, err);
+	return add_stored(archive, TFEV_STR(""), tfev_zip_plain(0, file->size), err);
 }
 
 enum tfev_status tfev_archive_keep_view(struct tfev_archive *archive, const struct tfev_view *view,

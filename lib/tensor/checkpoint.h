@@ -5,15 +5,17 @@
 
 #include "tensor/archive.h"
 
-#define TFEV_CHECKPOINT_START 32 /* The first bytes of a file that the next two need. */
+#define TFEV_CHECKPOINT_START 512 /* The first bytes of a file that the tests below need. */
 
 bool tfev_is_safetensors(struct tfev_str start);
 bool tfev_is_legacy_torch(struct tfev_str start); /* The format before PyTorch 1.6. */
 bool tfev_is_torch_zip(const struct tfev_zip *zip);
 
-#define TFEV_INDEX_START 512
+/* The format of PyTorch's first versions is a tar archive, which only its name tells from others at the
+ * start. */
+bool tfev_may_be_torch_tar(struct tfev_str start, const char *name);
 
-/* Whether so many first bytes are of the JSON that lists the shards of a checkpoint. */
+/* Whether the first bytes are of the JSON that lists the shards of a checkpoint. */
 bool tfev_is_shard_index(struct tfev_str start, const char *name);
 
 /* Whether a path is named as checkpoints are, such as model.pt. */
@@ -29,6 +31,11 @@ TFEV_MUST_USE enum tfev_status tfev_archive_add_legacy_torch(struct tfev_archive
 TFEV_MUST_USE enum tfev_status tfev_archive_add_torch_zip(struct tfev_archive *archive,
                                                           const struct tfev_stream *file,
                                                           const struct tfev_zip *zip, struct tfev_error *err);
+
+/* The same, but gives TFEV_END for a tar archive that is not PyTorch's. */
+TFEV_MUST_USE enum tfev_status tfev_archive_add_torch_tar(struct tfev_archive *archive,
+                                                          const struct tfev_stream *file,
+                                                          struct tfev_error *err);
 
 /* Adds the tensors of every shard that an index names. */
 TFEV_MUST_USE enum tfev_status tfev_archive_add_shards(struct tfev_archive *archive,

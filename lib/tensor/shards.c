@@ -9,8 +9,16 @@
 
 /* The files that may stand for a folder. The first glob that matches any decides. */
 static const char *const checkpoint_globs[] = {
-	"model.safetensors.index.json", "model.safetensors", "*.safetensors.index.json", "*.safetensors",
-	"pytorch_model.bin.index.json", "pytorch_model.bin", "adapter_model.bin",
+	"model.safetensors.index.json",
+	"model.safetensors",
+	"*.safetensors.index.json",
+	"*.safetensors",
+	"pytorch_model.bin.index.json",
+	"pytorch_model.bin",
+	"adapter_model.bin",
+	"diffusion_pytorch_model.bin",
+	"model.pt",
+	"model.pth",
 };
 
 struct assignment {
@@ -41,8 +49,8 @@ bool tfev_is_shard_index(struct tfev_str start, const char *name)
 
 bool tfev_has_checkpoint_name(struct tfev_str path)
 {
-	static const char *const endings[] = {".safetensors", ".index.json", ".pt", ".pth",
-	                                      ".pth.tar",     ".ckpt",       ".bin"};
+	static const char *const endings[] = {".safetensors", ".index.json", ".pt",   ".pt2",
+	                                      ".pth",         ".pth.tar",    ".ckpt", ".bin"};
 
 	for (size_t i = 0; i < TFEV_COUNT(endings); i++)
 		if (tfev_str_ends(tfev_path_drop_any_compression(path), endings[i]))

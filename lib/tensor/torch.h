@@ -1,6 +1,6 @@
-/* What the parts of the reader for torch.save share. torch_file.c finds the pickle and the storages in
- * a file, torch_walk.c finds and names the tensors in the pickle, torch_tensor.c places each in its
- * storage, and torch_numpy.c reads NumPy's arrays. Private to lib/tensor. */
+/* What the parts of the reader for torch.save share. torch_file.c and torch_tar.c find the pickle and the
+ * storages in a file, torch_walk.c finds and names the tensors in the pickle, torch_tensor.c places each in
+ * its storage, and torch_numpy.c reads NumPy's arrays. Private to lib/tensor. */
 #ifndef TFEV_TENSOR_TORCH_H
 #define TFEV_TENSOR_TORCH_H
 
@@ -16,12 +16,24 @@ struct tfev_torch_file {
 	size_t numpy_bytes; /* Of the elements that have been copied out of the pickle. */
 };
 
+TFEV_MUST_USE enum tfev_status tfev_torch_add_storage(struct tfev_torch_file *file, struct tfev_str key,
+                                                      struct tfev_zip_content place, struct tfev_error *err);
+
+struct tfev_torch_storage_class {
+	const char *name;
+	size_t item_size;
+	const char *dtype;
+};
+
+/* The class that a global such as torch.FloatStorage names, or NULL. */
+const struct tfev_torch_storage_class *tfev_torch_find_class(const struct tfev_pickled *global);
+
 /* What a persistent object says about a storage. */
 struct tfev_torch_storage {
 	struct tfev_str key;
 	struct tfev_str class_name;
-	size_t item_size; /* 0 if the class is unknown. */
-	uint64_t first;   /* For a view of another storage, in old files: the item at which it begins. */
+	const struct tfev_torch_storage_class *class; /* NULL if it is unknown. */
+	uint64_t first; /* For a view of another storage, in old files: the item at which it begins. */
 };
 
 /* False if the object is no storage. */
@@ -30,6 +42,9 @@ TFEV_MUST_USE bool tfev_torch_storage_of(const struct tfev_pickled *object,
 
 /* Whether the object is a tensor or a storage, readable or not. */
 bool tfev_torch_is_tensor(const struct tfev_pickled *object);
+
+/* The attributes that were set on a tensor, or NULL. */
+struct tfev_pickled *tfev_torch_attributes_of(const struct tfev_pickled *tensor);
 
 /* Whether the object is a NumPy array of numbers, readable or not. */
 bool tfev_torch_is_numpy_array(const struct tfev_pickled *object);

@@ -1,5 +1,6 @@
-/* The two containers of torch.save. A zip file has one folder, with the pickle as data.pkl and each storage
- * as data/KEY. A legacy file is five pickles in a row, and then each storage after its number of items. */
+/* The two usual containers of torch.save. A zip file has one folder, with the pickle as data.pkl and each
+ * storage as data/KEY. A legacy file is five pickles in a row, and then each storage after its number of
+ * items. */
 #include <inttypes.h>
 
 #include "tensor/checkpoint.h"
@@ -7,6 +8,7 @@
 
 #define LEGACY_MAGIC "\x8A\x0A\x6C\xFC\x9C\x46\xF9\x20\x6A\xA8\x50\x19"
 #define LEGACY_MAGIC_AS_TEXT "L119547037146038801333356L" /* In protocol 1. */
+#define LEGACY_MAGIC_END 32                               /* It lies before this byte. */
 #define FIRST_READ (256 * TFEV_KIB)
 
 enum legacy_pickle {
@@ -87,10 +89,10 @@ static enum tfev_status read_record(struct reader *reader, const struct tfev_zip
 	           : status;
 }
 
-static enum tfev_status add_storage(struct reader *reader, struct tfev_str key, struct tfev_zip_content place,
-                                    struct tfev_error *err)
+enum tfev_status tfev_torch_add_storage(struct tfev_torch_file *file, struct tfev_str key,
+                                        struct tfev_zip_content place, struct tfev_error *err)
 {
-	struct tfev_zip_content *storage = tfev_map_put(&reader->torch.storages, key, sizeof *storage);
+	struct tfev_zip_content *storage = tfev_map_put(&file->storages, key, sizeof *storage);
 
 	if (!storage)
 		return tfev_no_memory(err);
@@ -114,7 +116,7 @@ static enum tfev_status read_zip(struct reader *reader, const struct tfev_zip *z
 		struct tfev_str key = inner_name(&zip->members.items[i]);
 
 		if (tfev_str_take(&key, "data/"))
-			TFEV_TRY(add_storage(reader, key, zip->members.items[i].content, err));
+			TFEV_TRY(tfev_torch_add_storage(&reader->torch, key, zip->members.items[i].content, err));
 	}
 	if (byte_order)
 		TFEV_TRY(read_record(reader, byte_order, err));
@@ -141,8 +143,8 @@ bool tfev_is_legacy_torch(struct tfev_str start)
 {
 	if (tfev_str_starts(start, LEGACY_MAGIC_AS_TEXT))
 		return true;
-	return tfev_str_starts(start, "\x80") && memmem(start.data, TFEV_MIN(start.size, TFEV_CHECKPOINT_START),
-	                                                LEGACY_MAGIC, strlen(LEGACY_MAGIC));
+	return tfev_str_starts(start, "\x80") &&
+	       memmem(start.data, TFEV_MIN(start.size, LEGACY_MAGIC_END), LEGACY_MAGIC, strlen(LEGACY_MAGIC));
 }
 
 /* Nothing tells how long the pickles are, so ever more of the file is tried. */
@@ -179,7 +181,7 @@ static enum tfev_status note_item_sizes(struct reader *reader, struct tfev_error
 
 		if (!item_size)
 			return tfev_no_memory(err);
-		*item_size = storage.item_size;
+		*item_size = storage.class ? storage.class->item_size : 0;
 	}
 	return TFEV_OK;
 }
@@ -209,8 +211,7 @@ static enum tfev_status add_legacy_storage(struct reader *reader, struct tfev_st
 	uint64_t size = count * *item_size;
 
 	*offset = start + size;
-	return add_storage(reader, key,
-	                   (struct tfev_zip_content){.offset = start, .stored_size = size, .size = size}, err);
+	return tfev_torch_add_storage(&reader->torch, key, tfev_zip_plain(start, size), err);
 }
 
 static enum tfev_status read_legacy(struct reader *reader, struct tfev_error *err)

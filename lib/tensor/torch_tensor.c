@@ -12,11 +12,7 @@ enum argument {
 	AFTER_HOOKS = 6, /* Version 3 has the dtype here. Then, in either version, may come a dict of flags. */
 };
 
-static const struct storage_class {
-	const char *name;
-	size_t item_size;
-	const char *dtype;
-} storage_classes[] = {
+static const struct tfev_torch_storage_class storage_classes[] = {
 	{"BoolStorage", 1, "bool"},
 	{"CharStorage", 1, "int8"},
 	{"ShortStorage", 2, "int16"},
@@ -53,10 +49,10 @@ static struct tfev_str without_module(const struct tfev_pickled *global)
 	return name;
 }
 
-static const struct storage_class *find_class(struct tfev_str name)
+const struct tfev_torch_storage_class *tfev_torch_find_class(const struct tfev_pickled *global)
 {
 	for (size_t i = 0; i < TFEV_COUNT(storage_classes); i++)
-		if (tfev_str_is(name, storage_classes[i].name))
+		if (tfev_str_is(without_module(global), storage_classes[i].name))
 			return &storage_classes[i];
 	return NULL;
 }
@@ -70,11 +66,8 @@ bool tfev_torch_storage_of(const struct tfev_pickled *object, struct tfev_torch_
 	const struct tfev_pickled *view_offset = tfev_pickled_at(tfev_pickled_at(id, 5), 1);
 
 	*storage = (struct tfev_torch_storage){.key = tfev_pickled_text(tfev_pickled_at(id, 2)),
-	                                       .class_name = without_module(tfev_pickled_at(id, 1))};
-
-	const struct storage_class *class = find_class(storage->class_name);
-
-	storage->item_size = class ? class->item_size : 0;
+	                                       .class_name = without_module(tfev_pickled_at(id, 1)),
+	                                       .class = tfev_torch_find_class(tfev_pickled_at(id, 1))};
 	return tfev_str_is(tfev_pickled_text(tfev_pickled_at(id, 0)), "storage") &&
 	       (!view_offset || tfev_pickled_count(view_offset, &storage->first));
 }
@@ -87,10 +80,33 @@ static struct rebuild rebuild_by(const struct tfev_pickled *callee, const struct
 	return (struct rebuild){is_rebuild ? without_module(callee) : TFEV_STR(""), arguments};
 }
 
+/* Before version 1.0, a parameter was an instance of its class, with the tensor as its first argument or
+ * first in its state. Before 0.2, so was a tensor, with the usual arguments as its state. */
 static struct rebuild rebuild_of(const struct tfev_pickled *object)
 {
-	return tfev_pickled_is(object, TFEV_PICKLED_CALL) ? rebuild_by(object->callee, object->arguments)
-	                                                  : rebuild_by(NULL, NULL);
+	if (!tfev_pickled_is(object, TFEV_PICKLED_CALL))
+		return rebuild_by(NULL, NULL);
+
+	struct tfev_str callee = tfev_pickled_text(object->callee);
+	struct tfev_torch_storage storage;
+
+	if (tfev_str_is(callee, "torch.nn.parameter.Parameter") ||
+	    tfev_str_is(callee, "torch.autograd.variable.Variable"))
+		return (struct rebuild){TFEV_STR("_rebuild_parameter"),
+		                        tfev_pickled_at(object->state, 0) ? object->state : object->arguments};
+	if (tfev_str_starts(callee, "torch.") && tfev_str_ends(callee, "Tensor") &&
+	    tfev_torch_storage_of(tfev_pickled_at(object->state, STORAGE), &storage))
+		return (struct rebuild){TFEV_STR("_rebuild_tensor"), object->state};
+	return rebuild_by(object->callee, object->arguments);
+}
+
+struct tfev_pickled *tfev_torch_attributes_of(const struct tfev_pickled *tensor)
+{
+	struct rebuild call = rebuild_of(tensor);
+	bool has_attributes = tfev_str_is(call.function, "_rebuild_parameter_with_state") ||
+	                      tfev_str_starts(call.function, "_rebuild_from_type");
+
+	return has_attributes ? tfev_pickled_at(call.arguments, 3) : NULL;
 }
 
 bool tfev_torch_is_tensor(const struct tfev_pickled *object)
@@ -247,8 +263,7 @@ enum tfev_status tfev_torch_describe(struct tfev_torch_file *file, const struct 
 	if (!tfev_torch_storage_of(tfev_pickled_at(call.arguments, STORAGE), &storage))
 		return tfev_fail(err, TFEV_INVALID, "it has no storage");
 
-	const struct storage_class *class = find_class(storage.class_name);
-	struct tfev_str dtype = class ? tfev_str(class->dtype) : storage.class_name;
+	struct tfev_str dtype = storage.class ? tfev_str(storage.class->dtype) : storage.class_name;
 
 	if (has_dtype)
 		dtype = without_module(tfev_pickled_at(call.arguments, AFTER_HOOKS));

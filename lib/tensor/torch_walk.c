@@ -72,7 +72,7 @@ static enum tfev_status add_member(struct walker *walker, struct tfev_pickled *o
 static bool is_worth_a_visit(const struct walker *walker, const struct tfev_pickled *object)
 {
 	return object && object->type >= TFEV_PICKLED_SEQUENCE &&
-	       !(object->marks & (walker->is_sweeping ? TAKEN | SWEPT : ENTERED | BARREN));
+	       !(object->marks & (walker->is_sweeping ? SWEPT : ENTERED | BARREN));
 }
 
 /* A key that has no text of its own, such as a tuple, goes by its position. */
@@ -136,6 +136,20 @@ struct listing {
 static enum tfev_status visit_as(struct walker *walker, struct tfev_pickled *object, char separator,
                                  struct tfev_error *err);
 
+/* An optimizer's state has tensors as its keys. */
+static enum tfev_status visit_key(struct walker *walker, struct tfev_pickled *key, size_t position,
+                                  struct tfev_error *err)
+{
+	size_t name_size = walker->name.size;
+
+	TFEV_TRY(extend_name(&walker->name, '/', NULL, position, err));
+	tfev_buf_text(&walker->name, ":key");
+	TFEV_TRY(tfev_buf_status(&walker->name, err));
+	TFEV_TRY(visit(walker, key, err));
+	walker->name.size = name_size;
+	return TFEV_OK;
+}
+
 static enum tfev_status visit_items(struct walker *walker, struct tfev_pickled *container,
                                     struct listing listing, struct tfev_error *err)
 {
@@ -148,13 +162,15 @@ static enum tfev_status visit_items(struct walker *walker, struct tfev_pickled *
 		container->marks |= SWEPT;
 
 	for (size_t i = 0, position = 0; container && i < container->items.count; i++, position++) {
-		const struct tfev_pickled *key = container->has_keys ? container->items.items[i++] : NULL;
+		struct tfev_pickled *key = container->has_keys ? container->items.items[i++] : NULL;
 		struct tfev_pickled *value = container->items.items[i];
 
 		if (are_pairs) {
 			key = tfev_pickled_at(value, 0);
 			value = tfev_pickled_at(value, 1);
 		}
+		if (walker->is_sweeping && is_worth_a_visit(walker, key))
+			TFEV_TRY(visit_key(walker, key, position, err));
 		if (!is_worth_a_visit(walker, value))
 			continue;
 		TFEV_TRY(count_repeats(walker, listing.left_out, err));
@@ -186,10 +202,39 @@ static enum tfev_status visit_module(struct walker *walker, struct tfev_pickled 
 	                   (struct listing){.separator = separator, .are_submodules = true}, err);
 }
 
-static bool is_module(const struct tfev_pickled *attributes)
+/* The attributes of an object that is a module, or NULL. A module of torch.fx has them as its first argument.
+ */
+static struct tfev_pickled *attributes_of_module(const struct walker *walker,
+                                                 const struct tfev_pickled *object)
 {
-	return attributes && tfev_pickled_find(attributes, "_parameters") &&
-	       tfev_pickled_find(attributes, "_modules");
+	if (object->type != TFEV_PICKLED_CALL)
+		return NULL;
+
+	bool is_traced = tfev_str_starts(tfev_pickled_text(object->callee), "torch.fx.graph_module.");
+	struct tfev_pickled *attributes = is_traced ? tfev_pickled_at(object->arguments, 0) : object->state;
+
+	return is_worth_a_visit(walker, attributes) && tfev_pickled_find(attributes, "_parameters") &&
+	               tfev_pickled_find(attributes, "_modules")
+	           ? attributes
+	           : NULL;
+}
+
+static bool is_compiled_module(const struct tfev_pickled *object)
+{
+	return object->type == TFEV_PICKLED_CALL && tfev_pickled_at(object->arguments, 0) &&
+	       tfev_str_is(tfev_pickled_text(object->callee), "torch._dynamo.eval_frame.OptimizedModule");
+}
+
+static enum tfev_status visit_compiled_module(struct walker *walker, const struct tfev_pickled *object,
+                                              char separator, struct tfev_error *err)
+{
+	const struct tfev_pickled key = {TFEV_PICKLED_TEXT, .text = TFEV_STR("_orig_mod")};
+	size_t name_size = walker->name.size;
+
+	TFEV_TRY(extend_name(&walker->name, separator, &key, 0, err));
+	TFEV_TRY(visit_as(walker, tfev_pickled_at(object->arguments, 0), '.', err));
+	walker->name.size = name_size;
+	return TFEV_OK;
 }
 
 static enum tfev_status sweep_module(struct walker *walker, struct tfev_pickled *attributes, char separator,
@@ -208,11 +253,17 @@ static enum tfev_status sweep_content(struct walker *walker, struct tfev_pickled
 {
 	bool is_call = object->type == TFEV_PICKLED_CALL;
 	struct tfev_pickled *state = is_call && is_worth_a_visit(walker, object->state) ? object->state : NULL;
+	struct tfev_pickled *attributes = attributes_of_module(walker, object);
 
-	if (tfev_torch_is_tensor(object) || tfev_torch_is_numpy_array(object))
-		return add_member(walker, object, err);
-	if (is_module(state))
-		return sweep_module(walker, state, separator, err);
+	if (tfev_torch_is_tensor(object) || tfev_torch_is_numpy_array(object)) {
+		if (!(object->marks & TAKEN))
+			TFEV_TRY(add_member(walker, object, err));
+		return visit(walker, tfev_torch_attributes_of(object), err);
+	}
+	if (attributes)
+		return sweep_module(walker, attributes, separator, err);
+	if (is_compiled_module(object))
+		return visit_compiled_module(walker, object, separator, err);
 	TFEV_TRY(visit_items(walker, object, (struct listing){.separator = '/'}, err));
 	if (is_call && !has_pairs(object))
 		TFEV_TRY(visit(walker, object->arguments, err));
@@ -225,11 +276,14 @@ static enum tfev_status visit_content(struct walker *walker, struct tfev_pickled
 {
 	bool is_call = object->type == TFEV_PICKLED_CALL;
 	struct tfev_pickled *state = is_call && is_worth_a_visit(walker, object->state) ? object->state : NULL;
+	struct tfev_pickled *attributes = attributes_of_module(walker, object);
 
 	if (tfev_torch_is_tensor(object))
 		return add_member(walker, object, err);
-	if (is_module(state))
-		return visit_module(walker, state, separator, err);
+	if (attributes)
+		return visit_module(walker, attributes, separator, err);
+	if (is_compiled_module(object))
+		return visit_compiled_module(walker, object, separator, err);
 
 	size_t before = walker->file->archive->members.count;
 

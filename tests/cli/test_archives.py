@@ -310,3 +310,10 @@ def test_without_libzstd_the_package_is_named(bare):
     for log in [save(zstd(tar(TREE))), ev.write_bytes("log", zstd(A)).parent]:
         assert "libzstd-dev" in bare("dump", log, status=3).err
     assert curves(bare("dump", save(zipped(TREE)))) == POINTS
+
+
+def test_another_method_matters_only_for_a_member_that_is_read(tfev):
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.write(ev.write("run", *ev.series("x", [7])))
+        archive.writestr("run/model.pt", b"weights", zipfile.ZIP_BZIP2)
+    assert tfev("get", "a.zip", "last(x)").lines == ["7"]

@@ -103,8 +103,8 @@ class TestFormats:
     def test_no_nan_hides_outside_the_state_dict(self, tfev):
         findings = tfev("check", DATA / "strays.pt", "--finite", "-f", "jsonl", status=1).jsonl
         assert {row["tag"] for row in findings if row["status"] == "fail"} == {
-            *["net/0.average", "net/0.history/loss/0", "net/scale"],
-            *["means", "boxed/4/0", "waves"],
+            *["net/0.average", "net/0.history/loss/0", "net/scale", "net/0.weight/main_grad"],
+            *["means", "boxed/4/0", "waves", "keyed/0:key"],
         }
         assert names(tfev, DATA / "strays.pt") == ["net/0.weight", "net/0.bias"]
         assert names(tfev, DATA / "strays.pt", "--key", "means", "--key", "*.average") == [
@@ -112,6 +112,17 @@ class TestFormats:
             "means",
         ]
         tfev("check", DATA / "module.pt", "--finite")  # Its mask is infinite.
+
+    @pytest.mark.parametrize(("packing", "said"), [("zip", "torch.export"), ("tar", "`tar -xf`")])
+    def test_another_archive_under_the_name_of_a_checkpoint(self, tfev, packing, said):
+        Path(shutil.make_archive("packed", packing, DATA / "sharded")).rename("a.pt")
+        assert said in tfev("check", "a.pt", status=3).err
+
+    def test_a_folder_with_model_pt(self, tfev):
+        Path("step-5").mkdir()
+        shutil.copy(DATA / "tar.pt", "step-5/model.pt")
+        assert [(row["name"], row["step"]) for row in table(tfev, "step-5")] == [("weight", 5), ("part", 5)]
+        assert "this is a checkpoint" in tfev("dump", "step-5/model.pt", status=3).err
 
     def test_zipped_again_with_compression(self, tfev):
         with (

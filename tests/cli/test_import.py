@@ -278,7 +278,7 @@ class TestPlan:
         ("", "no numbers to import"),
         ("step,loss\n", "no numbers to import"),
         (b"\x89PNG\r\n\x1a\n\0\0", "this is a picture"),
-        (b"\x89HDF\r\n\x1a\n\0\0", "this is an HDF5 file"),
+        (b"\x89HDF\r\n\x1a\n\0\0", "the file is HDF5"),
         (b"\x89XYZ\r\n\x1a\n\0\0", "byte 8: binary data"),
         (events.frame(events.version()), "an event file already"),
     ],

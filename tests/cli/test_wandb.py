@@ -447,6 +447,14 @@ class TestNothingIsPassedOver:
         assert "has no .wandb file" in tfev("import", log, "-o", "out").err
         tfev("check", log, "--run", "a")
 
+    @pytest.mark.parametrize("packing", [None, "tar"])
+    def test_the_link_to_a_saved_file_is_no_run(self, tfev, packing):
+        self.write("", wb.frame(*rows(1)))
+        Path(self.FOLDER, "files", "model.joblib").symlink_to("/home/gone/model.joblib")
+        assert (
+            tfev("check", shutil.make_archive("packed", packing, "wandb") if packing else "wandb").err == ""
+        )
+
     def test_a_gzipped_file_is_read(self, tfev):
         data = wb.frame(wb.run("b"), *rows(3, padding=30_000), wb.history({"y": math.nan}))
         self.write(".gz", gzip.compress(data))

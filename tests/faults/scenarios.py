@@ -51,7 +51,7 @@ SCENARIOS = [
     "histogram views-legacy.pt --key row -o new",
     "histogram halves.npy -o new",
     "check sharded",
-    "check numpy-protocol5.pt.gz",
+    "check numpy-protocol5.pt.gz tar.pt",
     "diff bare.pt sharded/one.safetensors",
     "audio wave.npy --rate 8000 -o new",
     "pr-curve scores.csv --labels y --scores p --step-col step -o new",
@@ -154,7 +154,7 @@ def make_trackers(top: Path) -> None:
 
 
 def make_checkpoints(top: Path) -> None:
-    for name in ["views-legacy.pt", "bare.pt"]:
+    for name in ["views-legacy.pt", "bare.pt", "tar.pt"]:
         shutil.copy(CHECKPOINTS / name, top)
     header = json.dumps({"w": {"dtype": "U8", "shape": [2], "data_offsets": [0, 2]}}).encode()
     (top / "numpy-protocol5.pt.gz").write_bytes(

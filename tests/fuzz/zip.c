@@ -12,6 +12,8 @@ static void read_member(const struct tfev_stream *file, const struct tfev_zip_me
 	touch(member->name);
 	REQUIRE(member->content.offset <= file->size &&
 	        member->content.stored_size <= file->size - member->content.offset);
+	if (member->is_encrypted || member->has_other_method)
+		return;
 	REQUIRE(member->content.size <= (member->content.stored_size + 1) * TFEV_MAX_DEFLATE_RATIO);
 
 	tfev_stream_borrow(&stream, file->fd, member->content.offset, member->content.stored_size, "member");

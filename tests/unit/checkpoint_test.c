@@ -11,6 +11,7 @@ static enum tfev_status read_whole(struct tfev_str content, double *total)
 	struct tfev_stream stream;
 
 	open_bytes(&stream, content, false);
+	stream.name = "model.pt";
 
 	enum tfev_status status = tfev_archive_open(&archive, &stream, &failure);
 
@@ -50,6 +51,30 @@ TEST(a_checkpoint_is_refused_if_cut_anywhere)
 		assert_ok(read_whole(tfev_buf_str(&content), &total));
 		for (size_t size = 1; size < content.size; size++)
 			assert_fails(read_whole(tfev_str_head(tfev_buf_str(&content), size), &total), TFEV_INVALID, "");
+	}
+	tfev_buf_free(&content);
+}
+
+/* The tar format ends in padding, which may be cut off. */
+TEST(the_tar_format_is_refused_or_whole_if_cut_and_survives_a_flip)
+{
+	const size_t members_end = 4096;
+	struct tfev_buf content = {0};
+	double intact, total;
+
+	load(&content, FIXTURES "tar.pt");
+	assert_ok(read_whole(tfev_buf_str(&content), &intact));
+	for (size_t at = 1; at < members_end; at++) {
+		char byte = content.data[at];
+
+		if (read_whole(tfev_str_head(tfev_buf_str(&content), at), &total) == TFEV_OK)
+			assert_exactly(total, intact);
+		content.data[at] = (char)(byte ^ 1 << random_below(8));
+
+		enum tfev_status status = read_whole(tfev_buf_str(&content), &total);
+
+		assert_true(status == TFEV_OK || status == TFEV_INVALID);
+		content.data[at] = byte;
 	}
 	tfev_buf_free(&content);
 }
@@ -122,5 +147,6 @@ TEST(counted_patterns_give_the_moments_of_the_values)
 	free(patterns.counts);
 }
 
-RUN_TESTS(CASE(a_checkpoint_is_refused_if_cut_anywhere), CASE(a_flipped_bit_is_refused_or_harmless),
+RUN_TESTS(CASE(the_tar_format_is_refused_or_whole_if_cut_and_survives_a_flip),
+          CASE(a_checkpoint_is_refused_if_cut_anywhere), CASE(a_flipped_bit_is_refused_or_harmless),
           CASE(counted_patterns_give_the_moments_of_the_values))

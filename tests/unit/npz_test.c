@@ -97,6 +97,9 @@ static enum tfev_status list_members(struct tfev_str file)
 	for (size_t i = 0; status == TFEV_OK && i < zip.members.count; i++) {
 		const struct tfev_zip_member *member = &zip.members.items[i];
 
+		status = tfev_zip_require_readable(member, stream.name, &failure);
+		if (status != TFEV_OK)
+			break;
 		tfev_stream_borrow(&part, stream.fd, member->content.offset, member->content.stored_size, "member");
 		if (member->content.deflated)
 			assert_ok(tfev_stream_inflate(&part, TFEV_DEFLATE, &failure));

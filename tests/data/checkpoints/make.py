@@ -6,10 +6,13 @@ the first three.
 
 import argparse
 import collections
+import io
 import json
 import math
 import os
+import pickle
 import shutil
+import tarfile
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -219,10 +222,69 @@ def make_strays() -> None:
     net[0].history = {"loss": [np.array([math.nan])]}
     net[0].aliases = [net[0].weight]
     net.register_buffer("scale", torch.tensor([math.nan]), persistent=False)
+    net[0].weight.main_grad = torch.tensor([math.nan])
     boxed = np.empty(1, dtype=object)
     boxed[0] = np.array([math.inf])
     strays = {"net": net, "means": np.array([0, math.nan]), "boxed": boxed, "waves": np.ones(1, complex)}
-    torch.save(strays, "strays.pt")
+    torch.save(strays | {"keyed": {torch.tensor(math.nan): 1}}, "strays.pt")
+
+
+def make_wrapped() -> None:
+    save("module-traced.pt", torch.fx.symbolic_trace(nn.Sequential(nn.Linear(2, 1))))
+    save("module-compiled.pt", {"net": torch.compile(nn.Linear(2, 1), backend="eager")})
+
+
+class OldParameter:
+    """Pickles as a parameter did before version 0.4, or with `in_arguments` as in that version."""
+
+    def __init__(self, data: Any, in_arguments: bool = False) -> None:
+        self.data, self.in_arguments = data, in_arguments
+
+    def __reduce__(self) -> Any:
+        if self.in_arguments:
+            return nn.Parameter, (self.data, True)
+        return nn.Parameter, (), (self.data, None, collections.OrderedDict(), True, False)
+
+
+def make_oldest() -> None:
+    """Today's torch writes neither of these, but it reads them, and so gives the expected values."""
+    base = torch.randn(12)
+    torch.save(
+        {"a": OldParameter(base[:2]), "b": OldParameter(base[2:], True)},
+        "parameters-legacy.pt",
+        _use_new_zipfile_serialization=False,
+    )
+    expect("parameters-legacy.pt", torch.load("parameters-legacy.pt", weights_only=False))
+
+    def dumps(value: Any) -> bytes:
+        return pickle.dumps(value, 2)
+
+    def tensor(number: int, storage: int, *layout: int) -> bytes:
+        return (
+            dumps((number, storage, torch.FloatTensor))
+            + np.array([len(layout) // 2, *layout], "<i8").tobytes()
+        )
+
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, value: Any) -> Any:
+            return str(value.start) if isinstance(value, range) else None
+
+    main = io.BytesIO()
+    Pickler(main, 2).dump(collections.OrderedDict(weight=OldParameter(range(3, 9)), part=range(4, 9)))
+    big = 2**46
+    storage = dumps((big, "cpu", torch.FloatStorage)) + np.int64(12).tobytes() + base.numpy().tobytes()
+    parts = {
+        "sys_info": dumps({"protocol_version": 1000, "little_endian": True}),
+        "pickle": main.getvalue(),
+        "tensors": dumps(2) + tensor(3, big, 3, 4, 1, 3, 0) + tensor(4, 2, 2, 2, 1),
+        "storages": dumps(1) + storage + dumps([(2, big, 6, 6)]),
+    }
+    with tarfile.open("tar.pt", "w", format=tarfile.PAX_FORMAT) as tar:
+        for name, data in parts.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            tar.addfile(member, io.BytesIO(data))
+    expect("tar.pt", torch.load("tar.pt", weights_only=False))
 
 
 def make_pr_curve() -> None:
@@ -255,6 +317,8 @@ def main() -> None:
     make_oddities()
     make_pr_curve()
     make_strays()
+    make_wrapped()
+    make_oldest()
     lines = [f"{json.dumps(name)}: {json.dumps(tensors)}" for name, tensors in expected.items()]
     Path("expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
