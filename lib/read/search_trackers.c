@@ -55,8 +55,11 @@ enum tfev_status tfev_search_list_directory(struct tfev_search *search, const ch
 {
 	struct tfev_tracker_file found = {.path = path, .holder = archive, .is_directory = true};
 
+	/* A run that is followed may be about to get its file. */
+	if (search->flags & (TFEV_LOG_TOP_ONLY | TFEV_LOG_FOLLOWED))
+		return TFEV_OK;
 	found.format = tfev_tracker_of_run_directory(&found);
-	if (!found.format || (search->flags & TFEV_LOG_TOP_ONLY) || !takes_tracker(search->from, found.format))
+	if (!found.format || !takes_tracker(search->from, found.format))
 		return TFEV_OK;
 	return TFEV_APPEND(search->tracker_files, found, err);
 }
@@ -110,11 +113,17 @@ static enum tfev_status each_source(struct tfev_search *search, const struct tfe
 	return TFEV_OK;
 }
 
+/* A directory's name alone is no reason for a note, as it may be that of a run of event files. */
 static enum tfev_status note_left_out(void *context, struct tfev_source *source, struct tfev_error *err)
 {
-	tfev_note(source->env,
-	          "%s: it also holds %s runs, which are left out; `--from %s` or `--from all` reads them",
-	          source->name, source->format->tracker.title, source->format->tracker.word);
+	bool has_files = false;
+
+	for (size_t i = 0; i < source->file_count; i++)
+		has_files |= !source->files[i].is_directory && !source->files[i].is_companion;
+	if (has_files)
+		tfev_note(source->env,
+		          "%s: it also holds %s runs, which are left out; `--from %s` or `--from all` reads them",
+		          source->name, source->format->tracker.title, source->format->tracker.word);
 	return TFEV_OK;
 }
 

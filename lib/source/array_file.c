@@ -146,17 +146,17 @@ static enum tfev_status refuse_series(const void *folder, int directory, const c
 
 enum tfev_status tfev_refuse_checkpoint_folder(const char *path, struct tfev_error *err)
 {
-	bool is_checkpoint = false;
-
-	TFEV_TRY(keep_if_transient(detect_in_folder(path, &is_checkpoint, err), err));
-
 	struct tfev_buf found = {0};
 	enum tfev_status status = tfev_find_checkpoint(path, &found, err);
 
 	/* That fails for several safetensors files, which are probably a series. */
+	bool has_one = status == TFEV_OK && found.size;
+
 	tfev_buf_free(&found);
+	if (has_one)
+		status = tfev_each_entry(path, find_no_log, path, err);
 	TFEV_TRY(keep_if_transient(status, err));
-	if (is_checkpoint && status == TFEV_OK)
+	if (has_one && status == TFEV_OK)
 		return tfev_refuse_checkpoint(path, err);
 	status = tfev_each_entry(path, refuse_series, path, err);
 	return status == TFEV_INVALID ? status : keep_if_transient(status, err);

@@ -442,7 +442,6 @@ static enum tfev_status read_run(struct reader *reader, struct segment *segments
 	return tell_omissions(&reader->run.out, err);
 }
 
-/* A run that is followed may be about to get its file. */
 static enum tfev_status require_file_in(const struct reader *reader, const char *directory,
                                         struct tfev_error *err)
 {
@@ -455,8 +454,7 @@ static enum tfev_status require_file_in(const struct reader *reader, const char 
 
 	size_t next = tfev_tracker_search_files(source, prefix);
 
-	if (source->options->is_followed ||
-	    (next < source->file_count && tfev_str_starts(tfev_str(source->files[next].path), prefix)))
+	if (next < source->file_count && tfev_str_starts(tfev_str(source->files[next].path), prefix))
 		return TFEV_OK;
 	if (consumer->add_omission)
 		return consumer->add_omission(consumer->context, &omission, err);

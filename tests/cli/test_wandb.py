@@ -455,6 +455,10 @@ class TestNothingIsPassedOver:
             tfev("check", shutil.make_archive("packed", packing, "wandb") if packing else "wandb").err == ""
         )
 
+    def test_a_run_of_event_files_may_have_such_a_name(self, tfev):
+        ev.write("runs/run-20240101_120000-b", *ev.series("x", [1]))
+        assert tfev("check", "runs").err == ""
+
     def test_a_gzipped_file_is_read(self, tfev):
         data = wb.frame(wb.run("b"), *rows(3, padding=30_000), wb.history({"y": math.nan}))
         self.write(".gz", gzip.compress(data))
