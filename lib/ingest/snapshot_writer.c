@@ -133,10 +133,9 @@ enum tfev_status tfev_snapshot_skip_if_old(const struct tfev_snapshot_writer *ou
 
 	*is_old = true;
 	for (size_t i = 0; i < count; i++)
-		*is_old &= !tag_writers[i] || is_surely_old(tag_writers[i], out->step);
+		*is_old &= is_surely_old(tag_writers[i], out->step);
 	for (size_t i = 0; i < count && *is_old; i++)
-		if (tag_writers[i])
-			TFEV_TRY(tfev_tag_writer_value(tag_writers[i], out->step, 0, &none, err));
+		TFEV_TRY(tfev_tag_writer_value(tag_writers[i], out->step, 0, &none, err));
 	return TFEV_OK;
 }
 

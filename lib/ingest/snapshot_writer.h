@@ -49,7 +49,7 @@ TFEV_MUST_USE enum tfev_status tfev_snapshot_open_batch_tag(struct tfev_snapshot
                                                             struct tfev_error *err);
 
 /* Whether --new-only is sure to leave out the points of all these tags, so that their arrays need not be
- * read. If so, the points count as skipped. A tag writer may be NULL. */
+ * read. If so, the points count as skipped. */
 TFEV_MUST_USE enum tfev_status tfev_snapshot_skip_if_old(const struct tfev_snapshot_writer *out,
                                                          struct tfev_tag_writer *const *tag_writers,
                                                          size_t count, bool *is_old, struct tfev_error *err);

@@ -17,24 +17,25 @@ static enum tfev_kind kind_of(enum tfev_statistic statistic)
 static enum tfev_status plan_task(struct tfev_summarizer *summarizer, const struct tfev_subarray *subarray,
                                   struct tfev_error *err)
 {
-	struct tfev_task task = {0};
+	struct tfev_task task = {.first_tag_writer = summarizer->tag_writers.count};
 	struct tfev_str key = subarray->member->key.size ? subarray->member->key : subarray->name;
 
 	TFEV_TRY(tfev_stat_rules_choose(&summarizer->rules, subarray, &task.choice, err));
 	TFEV_TRY(
 		tfev_against_request(&summarizer->against, subarray, task.choice.statistics, &task.request, err));
 	for (enum tfev_statistic statistic = 0; statistic < TFEV_STATISTIC_COUNT; statistic++) {
-		if (task.choice.statistics >> statistic & 1) {
-			tfev_stat_rules_tag(&summarizer->rules, subarray, &task.choice, 1U << statistic,
-			                    tfev_statistic_names[statistic], &summarizer->out.tag);
-			TFEV_TRY(tfev_snapshot_open_tag(&summarizer->out, key, kind_of(statistic),
-			                                &task.tag_writers[statistic], err));
-		}
+		struct tfev_tag_writer *tag_writer;
+
+		if (!(task.choice.statistics >> statistic & 1))
+			continue;
+		tfev_stat_rules_tag(&summarizer->rules, subarray, &task.choice, 1U << statistic,
+		                    tfev_statistic_names[statistic], &summarizer->out.tag);
+		TFEV_TRY(tfev_snapshot_open_tag(&summarizer->out, key, kind_of(statistic), &tag_writer, err));
 
 		/* With nothing to compare with there is no point, but the tag was opened to use up the file's step.
 		 */
-		if (!(task.request.statistics >> statistic & 1))
-			task.tag_writers[statistic] = NULL;
+		if (task.request.statistics >> statistic & 1)
+			TFEV_TRY(TFEV_APPEND(summarizer->tag_writers, tag_writer, err));
 	}
 	if (!task.request.statistics && !(summarizer->options->inspector && tfev_view_count(subarray->view)))
 		return TFEV_OK;
@@ -44,7 +45,7 @@ static enum tfev_status plan_task(struct tfev_summarizer *summarizer, const stru
 enum tfev_status tfev_summarizer_plan(struct tfev_summarizer *summarizer,
                                       const struct tfev_snapshot *snapshot, struct tfev_error *err)
 {
-	summarizer->tasks.count = 0;
+	summarizer->tasks.count = summarizer->tag_writers.count = 0;
 	TFEV_TRY(tfev_against_begin(&summarizer->against, snapshot, err));
 	tfev_snapshot_begin(&summarizer->out, snapshot);
 	for (size_t i = 0; i < snapshot->subarrays.count; i++)
@@ -86,16 +87,18 @@ enum tfev_status tfev_summarizer_write(struct tfev_summarizer *summarizer, const
 {
 	const struct tfev_subarray *subarray = task->request.subarray;
 	uint64_t nonfinite = tfev_moments_nonfinite(&measures->stats);
+	unsigned statistics = task->request.statistics;
+	size_t next = task->first_tag_writer;
 
-	if (task->tag_writers[TFEV_STAT_HISTOGRAM] && nonfinite && !summarizer->options->inspector)
+	if ((statistics & TFEV_STAT(HISTOGRAM)) && nonfinite && !summarizer->options->inspector)
 		tfev_note(summarizer->out.writer->env,
 		          "%s: \"%.*s\": %" PRIu64 " NaN or infinite value%s left out of the histogram%s",
 		          subarray->member->archive->name, TFEV_FMT(subarray->name), nonfinite,
 		          tfev_plural(nonfinite), measures->stats.count ? "" : ", which leaves none to write");
 	for (enum tfev_statistic statistic = 0; statistic < TFEV_STATISTIC_COUNT; statistic++)
-		if (task->tag_writers[statistic])
-			TFEV_TRY(
-				write_statistic(&summarizer->out, task->tag_writers[statistic], statistic, measures, err));
+		if (statistics >> statistic & 1)
+			TFEV_TRY(write_statistic(&summarizer->out, summarizer->tag_writers.items[next++], statistic,
+			                         measures, err));
 	return TFEV_OK;
 }
 
@@ -125,8 +128,9 @@ static enum tfev_status drop_old_tasks(struct tfev_summarizer *summarizer, struc
 		const struct tfev_task *task = &summarizer->tasks.items[i];
 		bool is_old;
 
-		TFEV_TRY(tfev_snapshot_skip_if_old(&summarizer->out, task->tag_writers, TFEV_STATISTIC_COUNT, &is_old,
-		                                   err));
+		TFEV_TRY(tfev_snapshot_skip_if_old(
+			&summarizer->out, &summarizer->tag_writers.items[task->first_tag_writer],
+			(size_t)__builtin_popcount(task->request.statistics), &is_old, err));
 		if (!is_old)
 			summarizer->tasks.items[kept++] = *task;
 	}
@@ -190,5 +194,6 @@ enum tfev_status tfev_summarize(struct tfev_writer *writer, const struct tfev_wo
 	tfev_snapshot_writer_close(&summarizer.out);
 	free(summarizer.buckets.edges.items);
 	free(summarizer.tasks.items);
+	free(summarizer.tag_writers.items);
 	return status;
 }
