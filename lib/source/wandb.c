@@ -7,14 +7,12 @@
 
 #include "base/file.h"
 #include "base/limits.h"
-#include "base/match.h"
-#include "record/frame.h"
 #include "source/tracker.h"
+#include "source/wandb_names.h"
 #include "tracker/wandb_file.h"
 #include "tracker/wandb_row.h"
 #include "tracker/wandb_setup.h"
 
-#define EXTENSION ".wandb"
 #define STATS_PREFIX "system/"
 #define MISFITS "histograms with bad bins, or values of another kind than their tag's first"
 
@@ -37,7 +35,8 @@ struct run {
 	struct tfev_wandb_setup setup;
 	int64_t next_step; /* For a row without a step. */
 	double time;       /* For a row without a time. */
-	struct occurrences nulls, gaps, left_out;
+	struct occurrences nulls;
+	struct tfev_map other_keys; /* Those that have held something that is no metric. */
 };
 
 struct reader {
@@ -62,36 +61,6 @@ struct pass {
 	bool (*is_wanted)(struct tfev_str record); /* As in tfev_wandb_file. */
 	bool tells_damage;
 };
-
-bool tfev_is_wandb_name(struct tfev_str name)
-{
-	return tfev_str_ends(tfev_path_drop_any_compression(name), EXTENSION) && !tfev_str_starts(name, "._");
-}
-
-static bool is_run_directory_name(struct tfev_str name)
-{
-	(void)tfev_str_take(&name, "offline-");
-	return (tfev_str_take(&name, "run-") || tfev_str_take(&name, "dryrun-")) &&
-	       tfev_glob_match(TFEV_STR("2[0-9][0-9][0-9][0-9][0-9][0-9][0-9]_[0-9][0-9][0-9][0-9][0-9][0-9]-?*"),
-	                       name);
-}
-
-bool tfev_is_wandb_run_directory(const struct tfev_tracker_file *directory)
-{
-	return is_run_directory_name(tfev_path_base(tfev_str(directory->path)));
-}
-
-bool tfev_is_wandb_link(const char *path)
-{
-	struct tfev_str rest = tfev_str(path), name = tfev_path_base(rest);
-
-	if (tfev_is_event_file_name(name))
-		return false;
-	for (struct tfev_str last; tfev_str_split_last(rest, '/', &rest, &last);)
-		if (tfev_str_is(last, "files") && is_run_directory_name(tfev_path_base(rest)))
-			return true;
-	return tfev_str_is(name, "latest-run");
-}
 
 static enum tfev_status take_next_record(struct reader *reader, struct tfev_wandb_file *file, record_fn *take,
                                          struct tfev_error *err)
@@ -146,18 +115,6 @@ static enum tfev_status see_start(struct reader *reader, struct tfev_str record,
 	return reader->row.kind == TFEV_WANDB_HISTORY ? TFEV_END : TFEV_OK;
 }
 
-/* For a file that has no run record: it is named run-ID.wandb. */
-static struct tfev_str id_in_name(const char *path)
-{
-	struct tfev_str name = tfev_path_base(tfev_str(path));
-	struct tfev_str id = tfev_path_drop_any_compression(name);
-
-	if (tfev_str_ends(id, EXTENSION))
-		id.size -= strlen(EXTENSION);
-	(void)tfev_str_take(&id, "run-");
-	return id.size ? id : name;
-}
-
 static enum tfev_status add_segment(struct reader *reader, const struct tfev_tracker_file *file,
                                     struct tfev_error *err)
 {
@@ -171,7 +128,7 @@ static enum tfev_status add_segment(struct reader *reader, const struct tfev_tra
 	bool has_row_time = reader->row.kind == TFEV_WANDB_HISTORY && reader->row.time.given;
 
 	segment.time = has_row_time ? reader->row.time : setup->start_time;
-	segment.id = setup->id.size ? tfev_buf_str(&setup->id) : id_in_name(file->path);
+	segment.id = setup->id.size ? tfev_buf_str(&setup->id) : tfev_wandb_id_in_name(file->path);
 	TFEV_TRY(tfev_arena_keep(&reader->arena, &segment.id, err));
 	return TFEV_APPEND(reader->segments, segment, err);
 }
@@ -235,10 +192,12 @@ static enum tfev_status find_copies(struct segment *segments, size_t count, stru
 	return TFEV_OK;
 }
 
-static void count_occurrence(struct occurrences *occurrences, const struct tfev_tracker_series *series)
+static void count_occurrences(struct occurrences *occurrences, const struct tfev_tracker_series *series,
+                              uint64_t count)
 {
-	if (occurrences->count++ == 0)
+	if (occurrences->count == 0)
 		occurrences->tag = series->tag;
+	occurrences->count += count;
 }
 
 /* The client writes null for None, but also for a NaN that NumPy holds as a float32. A series with gaps for
@@ -257,23 +216,21 @@ static enum tfev_status find_series(struct run *run, struct tfev_str key,
 	struct tfev_tracker_series *found;
 
 	*series = NULL;
+	if (value->type == TFEV_WANDB_NO_METRIC)
+		return tfev_map_put(&run->other_keys, key, 1) ? TFEV_OK : tfev_no_memory(err);
 	TFEV_TRY(tfev_tracker_run_series(&run->out, key, &found, err));
 	if (!found->is_wanted)
 		return TFEV_OK;
 	if (value->type == TFEV_WANDB_NULL && !null_is_nan(found)) {
-		if (!found->handle || found->kind == TFEV_SCALAR) {
-			found->gaps++;
-			count_occurrence(&run->gaps, found);
-		}
+		found->gaps++;
 		return TFEV_OK;
 	}
 	if (value->type == TFEV_WANDB_BAD_HISTOGRAM || (found->handle && found->kind != kind)) {
 		found->misfits++;
-		count_occurrence(&run->left_out, found);
 		return TFEV_OK;
 	}
 	if (value->type == TFEV_WANDB_NULL)
-		count_occurrence(&run->nulls, found);
+		count_occurrences(&run->nulls, found, 1);
 	*series = found;
 	return tfev_tracker_series_open(&run->out, found, kind, err);
 }
@@ -370,42 +327,53 @@ static enum tfev_status open_run(struct reader *reader, struct tfev_str id, stru
 	return status;
 }
 
-static void remark_on_run(const struct run *run, struct tfev_env *env)
+/* A key that has held text or pictures, and never a number, is no metric: its nulls stand for None. */
+static bool gaps_may_be_nans(const struct run *run, struct tfev_str key,
+                             const struct tfev_tracker_series *series)
 {
+	return series->gaps &&
+	       (series->handle ? series->kind == TFEV_SCALAR : !tfev_map_find(&run->other_keys, key));
+}
+
+/* `is_gap_or_nan` is as for tfev_tracker_run_omit. */
+static enum tfev_status omit(const struct run *run, const struct tfev_tracker_series *series,
+                             bool is_gap_or_nan, struct occurrences *total, struct tfev_error *err)
+{
+	uint64_t count = is_gap_or_nan ? series->gaps : series->misfits;
+	char cause[200];
+
+	count_occurrences(total, series, count);
+	(void)snprintf(cause, sizeof cause,
+	               is_gap_or_nan ? "%" PRIu64 " null%s, which W&B stores both for None and for a float32 NaN"
+	                             : "%" PRIu64 " value%s left out: " MISFITS,
+	               count, tfev_plural(count));
+	return tfev_tracker_run_omit(&run->out, series->tag, cause, is_gap_or_nan, err);
+}
+
+static enum tfev_status remark_on_run(const struct run *run, struct tfev_env *env, struct tfev_error *err)
+{
+	struct occurrences gaps = {0}, misfits = {0};
+
+	for (size_t i = 0; i < run->out.series.count; i++) {
+		const struct tfev_tracker_series *series = run->out.series.items[i].value;
+
+		if (gaps_may_be_nans(run, run->out.series.items[i].key, series))
+			TFEV_TRY(omit(run, series, true, &gaps, err));
+		if (series->misfits)
+			TFEV_TRY(omit(run, series, false, &misfits, err));
+	}
 	if (run->nulls.count)
 		tfev_note(
 			env, "%s: %" PRIu64 " null%s read as NaN, first in \"%.*s\"; W&B stores a float32 NaN as null",
 			run->out.name.data, run->nulls.count, tfev_plural(run->nulls.count), TFEV_FMT(run->nulls.tag));
-	if (run->gaps.count)
+	if (gaps.count)
 		tfev_note(env,
-		          "%s: %" PRIu64 " null%s left out, first in \"%.*s\", which begins with one; W&B stores "
+		          "%s: %" PRIu64 " null%s left out, first in \"%.*s\", which begins with a null; W&B stores "
 		          "both None and a float32 NaN as null",
-		          run->out.name.data, run->gaps.count, tfev_plural(run->gaps.count), TFEV_FMT(run->gaps.tag));
-	if (run->left_out.count)
+		          run->out.name.data, gaps.count, tfev_plural(gaps.count), TFEV_FMT(gaps.tag));
+	if (misfits.count)
 		tfev_remark(env, TFEV_WARNING, "%s: %" PRIu64 " value%s left out, first in \"%.*s\": " MISFITS,
-		            run->out.name.data, run->left_out.count, tfev_plural(run->left_out.count),
-		            TFEV_FMT(run->left_out.tag));
-}
-
-static enum tfev_status tell_omissions(const struct tfev_tracker_run *run, struct tfev_error *err)
-{
-	char cause[200];
-
-	for (size_t i = 0; i < run->series.count; i++) {
-		const struct tfev_tracker_series *series = run->series.items[i].value;
-
-		if (series->gaps && (!series->handle || series->kind == TFEV_SCALAR)) {
-			(void)snprintf(cause, sizeof cause,
-			               "%" PRIu64 " null%s, which W&B stores both for None and for a float32 NaN",
-			               series->gaps, tfev_plural(series->gaps));
-			TFEV_TRY(tfev_tracker_run_omit(run, series->tag, cause, true, err));
-		}
-		if (series->misfits) {
-			(void)snprintf(cause, sizeof cause, "%" PRIu64 " value%s left out: " MISFITS, series->misfits,
-			               tfev_plural(series->misfits));
-			TFEV_TRY(tfev_tracker_run_omit(run, series->tag, cause, false, err));
-		}
-	}
+		            run->out.name.data, misfits.count, tfev_plural(misfits.count), TFEV_FMT(misfits.tag));
 	return TFEV_OK;
 }
 
@@ -413,6 +381,7 @@ static void free_run(struct run *run)
 {
 	tfev_tracker_run_free(&run->out);
 	tfev_wandb_setup_free(&run->setup);
+	tfev_map_free(&run->other_keys);
 }
 
 static enum tfev_status read_run(struct reader *reader, struct segment *segments, size_t count,
@@ -438,8 +407,7 @@ static enum tfev_status read_run(struct reader *reader, struct segment *segments
 		if (!segments[i].is_copy)
 			TFEV_TRY(
 				each_record(reader, &segments[i], (struct pass){give_points, .tells_damage = true}, err));
-	remark_on_run(&reader->run, reader->source->env);
-	return tell_omissions(&reader->run.out, err);
+	return remark_on_run(&reader->run, reader->source->env, err);
 }
 
 static enum tfev_status require_file_in(const struct reader *reader, const char *directory,

@@ -236,7 +236,7 @@ static enum tfev_status take_leaf(struct tfev_wandb_row *row, const struct tfev_
                                   struct tfev_error *err)
 {
 	struct typed_object *object = leaf->parent_size ? typed_object_above(row, leaf->path) : NULL;
-	struct tfev_wandb_value value = {.tag = leaf->path};
+	struct tfev_wandb_value value = {leaf->path, .type = TFEV_WANDB_NO_METRIC};
 
 	if (object && tfev_str_is(last_key(leaf), "values"))
 		object->counts = leaf->json;
@@ -249,9 +249,22 @@ static enum tfev_status take_leaf(struct tfev_wandb_row *row, const struct tfev_
 		value.type = TFEV_WANDB_NUMBER;
 	else if (tfev_str_is(leaf->json, "null"))
 		value.type = TFEV_WANDB_NULL;
-	else
-		return TFEV_OK;
 	return add_value(row, value, leaf->parent_size > 0, err);
+}
+
+static enum tfev_status take_parents(struct tfev_wandb_row *row, struct tfev_error *err)
+{
+	struct tfev_wandb_value parent = {.type = TFEV_WANDB_NO_METRIC};
+
+	for (size_t i = 0; i < row->leaves.count; i++) {
+		struct tfev_str path = tfev_str_head(row->leaves.items[i].path, row->leaves.items[i].parent_size);
+
+		if (path.size == 0 || tfev_str_equal(path, parent.tag))
+			continue;
+		parent.tag = path;
+		TFEV_TRY(add_value(row, parent, true, err));
+	}
+	return TFEV_OK;
 }
 
 static enum tfev_status take_leaves(struct tfev_wandb_row *row, struct tfev_error *err)
@@ -269,7 +282,7 @@ static enum tfev_status take_leaves(struct tfev_wandb_row *row, struct tfev_erro
 			TFEV_TRY(add_value(row, value, true, err));
 		}
 	}
-	return TFEV_OK;
+	return take_parents(row, err);
 }
 
 static enum tfev_status take_items(struct tfev_wandb_row *row, Tfev__WandbItem *const *items, size_t count,

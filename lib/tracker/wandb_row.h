@@ -16,6 +16,7 @@ struct tfev_wandb_value {
 		TFEV_WANDB_NULL,
 		TFEV_WANDB_HISTOGRAM,
 		TFEV_WANDB_BAD_HISTOGRAM, /* Its bins are not finite, or do not fit its counts. */
+		TFEV_WANDB_NO_METRIC,     /* Text, a boolean, a list, a picture, or the object around nested keys. */
 	} type;
 	double number;
 	const struct tfev_histogram *histogram;
@@ -31,7 +32,7 @@ struct tfev_wandb_row {
 	struct tfev_optional_integer step;
 	struct tfev_optional_number time;
 
-	/* Without text, lists, the client's own keys, and the numbers that describe a picture or a table. */
+	/* Without the client's own keys, and the numbers that describe a picture or a table. */
 	TFEV_VEC(struct tfev_wandb_value) values;
 
 	/* Private. */

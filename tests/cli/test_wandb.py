@@ -171,6 +171,28 @@ class TestLayouts:
         tfev("check", path, "--finite", "--exclude", "val")
         tfev("check", path, "-e", "last(x) == 1")
 
+    @pytest.mark.parametrize("first", [0, 1])
+    @pytest.mark.parametrize(
+        "other",
+        [
+            {"key": "text"},
+            {"key": True},
+            {"key": [1, 2]},
+            {"key": {"_type": "image-file", "width": 2}},
+            {"key": {"_type": "histogram", "values": [1], "bins": [0, 1]}},
+            {("key", "inner"): 1},
+        ],
+    )
+    def test_a_null_in_place_of_what_is_no_number_is_no_nan(self, tfev, other, first):
+        rows = [{"key": None, "x": 1}, other]
+        path = wb.write("a.wandb", wb.history(rows[first]), wb.history(rows[1 - first]))
+        assert tfev("check", path).err == ""
+
+    @pytest.mark.parametrize("rows", [[{"key/inner": 1}], [{"key": "warming up"}, {"key": 1}]])
+    def test_a_gap_is_not_excused_by_a_longer_key_or_by_text_among_numbers(self, tfev, rows):
+        path = wb.write("a.wandb", *map(wb.history, [{"key": None}, *rows]))
+        assert '"key": 1 null' in tfev("check", path, status=1).out
+
     def test_bad_histograms_and_changes_of_kind_are_counted(self, tfev):
         def histogram(counts, bins):
             return wb.history({"h": {"_type": "histogram", "values": counts, "bins": bins}})
