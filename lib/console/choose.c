@@ -1,18 +1,41 @@
 #include "console/choose.h"
 
-#include "console/counters.h"
+#include "console/doubt.h"
 #include "table/names.h"
 
 #define MOST_FIELDS_IN_LONE_LINE 40 /* A line with more that stands once is a dump of the configuration. */
 #define MOST_RESULTS 20             /* A longer list of named numbers is configuration too. */
-#define MOST_WORDS_AROUND_RESULT 4
-#define LONGEST_WAIT_FOR_EPOCH 1000 /* Counts of a live bar, after which it goes by its count. */
+#define MOST_WORDS_AROUND_RESULT 4  /* A line with more is a sentence. */
+#define REACH_OF_FIRST_EVALUATION                                                            \
+	10                 /* Lines before the training. Scores further up belong to the banner. \
+	                    */
+#define FEWEST_BOXES 3 /* For a row whose value never changes to be a curve. */
+#define LINES_PER_CLASH \
+	3 /* Lines may share a step now and then, as a closing evaluation does with the last. */
 
-/* Whether the family has about one line at each place. A closing evaluation may share the last. */
+#define BY_LAST_STEP 0U /* Among a pattern's flags, this is the default. */
+
+/* A lead with neither a counter nor a score is read if it fills this share of the log, or has so many lines.
+ */
+#define SHARE_OF_PLAIN_LEAD 0.25
+#define LINES_OF_PLAIN_LEAD 20
+
+/* Whether the family has about one line at each place. */
 static bool fits(const struct tfev_placings *placings, const struct tfev_family *family,
                  enum tfev_anchor anchor)
 {
-	return 3 * tfev_placing_of(placings, family, anchor).clashes <= family->seen.distinct;
+	return LINES_PER_CLASH * tfev_placing_of(placings, family, anchor).clashes <= family->seen.distinct;
+}
+
+static bool has_counter(const struct tfev_family *family)
+{
+	return family->step || family->epoch;
+}
+
+/* Whether lines without a counter have a step to go by. */
+static bool has_steps(const struct tfev_families *families)
+{
+	return families->stepper && families->stepper->shares_step;
 }
 
 bool tfev_part_clashing_shapes(const struct tfev_placings *placings)
@@ -23,12 +46,13 @@ bool tfev_part_clashing_shapes(const struct tfev_placings *placings)
 	for (size_t i = 0; i < families->all.count; i++) {
 		const struct tfev_family *family = families->all.items[i];
 
-		if (family->is_settled || !(family->step || family->epoch) || family->shape->form.has_bar)
+		if (family->is_settled || !has_counter(family) || family->shape->form.has_bar)
 			continue;
 
 		struct tfev_placing placing = tfev_placing_of(placings, family, TFEV_OWN_COUNTERS);
+		bool is_mostly_between_shapes = 2 * placing.clashes_between > placing.clashes;
 
-		if (2 * placing.clashes_between <= placing.clashes)
+		if (!is_mostly_between_shapes)
 			continue;
 		for (size_t j = 0; j < families->shapes->all.count; j++)
 			tfev_shape_at(families->shapes, j)->stands_apart |=
@@ -54,52 +78,6 @@ static bool has_varying_value(const struct tfev_family *family, enum tfev_naming
 static bool has_trusted_counter(const struct tfev_family *family)
 {
 	return family->epoch || (family->step && (family->step->field->counter || family->shares_step));
-}
-
-/* Other ranks may yet print other values for the first steps. */
-static bool awaits_ranks(const struct tfev_family *family)
-{
-	for (size_t i = 0; i < family->quantities.count && family->step; i++) {
-		const struct tfev_quantity *quantity = family->quantities.items[i];
-
-		if (tfev_names_rank(quantity->field->name))
-			return family->step->seen.rises < (tfev_quantity_varies(quantity) ? 2U : 1U);
-	}
-	return false;
-}
-
-/* A file that will grow is judged as a live log while its training has been at one place only. */
-static bool can_wait(const struct tfev_families *families)
-{
-	const struct tfev_family *lead = families->lead;
-
-	if (!families->is_final)
-		return true;
-	return families->options->may_grow &&
-	       (lead->seen.distinct == 1 || awaits_ranks(lead) ||
-	        (lead->progress && !lead->step && !families->has_epochs && !lead->progress->seen.rises));
-}
-
-/* In a live log, the next lines may yet show that a number counts. */
-static bool awaits_counter(const struct tfev_families *families, const struct tfev_family *family)
-{
-	if (!can_wait(families))
-		return false;
-	if (awaits_ranks(family))
-		return true;
-	if (family->progress && family->step == family->progress)
-		return families->has_epochs && family->step->seen.rises < LONGEST_WAIT_FOR_EPOCH;
-	if (family->step || family->seen.distinct > 3)
-		return false;
-	for (size_t i = 0; i < family->quantities.count; i++) {
-		const struct tfev_quantity *quantity = family->quantities.items[i];
-		bool rises_so_far = quantity->precedes_values && quantity->seen.rises && !quantity->seen.has_fraction;
-
-		if (quantity != family->epoch && ((tfev_looks_like_counter(quantity) && family->seen.distinct == 1) ||
-		                                  (rises_so_far && family->quantities.count > 1 && !family->epoch)))
-			return true;
-	}
-	return false;
 }
 
 /* Whether every line of the text, perhaps apart from a title, has a name joined to a number. */
@@ -150,53 +128,76 @@ static bool may_be_chatter(const struct tfev_families *families, const struct tf
 static bool is_closing_result(const struct tfev_families *families, const struct tfev_family *family)
 {
 	const struct tfev_line_field *field = family->quantities.items[0]->field;
+	bool is_one_fraction =
+		family->quantities.count == 1 && field->has_point && field->naming == TFEV_NAMED_BY_SIGN;
 
-	return families->is_final && family->seen.first > families->lead->seen.last &&
-	       family->quantities.count == 1 && field->has_point && field->naming == TFEV_NAMED_BY_SIGN &&
+	return families->is_final && tfev_follows_training(families, family) && is_one_fraction &&
 	       tfev_ends_with_other_phase(field->name);
+}
+
+static bool is_short(const struct tfev_family *family)
+{
+	return family->quantities.count <= MOST_FIELDS_IN_LONE_LINE;
+}
+
+/* In a log where no line has recurred, each must show by itself that it is no banner. */
+static bool is_read_without_training(const struct tfev_families *families, const struct tfev_family *family)
+{
+	const struct tfev_quantity *counter = family->step ? family->step : family->epoch;
+	bool has_score = tfev_family_names(family, tfev_names_score);
+	bool has_plain_score = tfev_family_names(family, tfev_is_plain_score);
+	bool opens_log = family->seen.first == 0;
+
+	if (!counter)
+		return families->is_final && has_plain_score && is_short(family) && !family->shape->form.is_prose;
+	if (opens_log)
+		return has_score || family->step;
+	return has_score && is_short(family) && (counter->precedes_values || has_plain_score);
+}
+
+/* For a lone line above the training. */
+static bool is_first_evaluation(const struct tfev_families *families, const struct tfev_family *family)
+{
+	bool is_near = families->lead->seen.first - family->seen.first < REACH_OF_FIRST_EVALUATION;
+
+	return is_near && is_short(family) && tfev_family_names(family, tfev_is_plain_score) &&
+	       (has_trusted_counter(family) || tfev_family_names(family, tfev_names_other_phase));
 }
 
 /* For a family with one line, or with lines that are all the same. */
 static bool is_lone_line_read(const struct tfev_families *families, const struct tfev_family *family)
 {
 	const struct tfev_family *lead = families->lead;
-	bool has_score = tfev_family_names(family, tfev_names_score);
-	bool has_plain_score = tfev_family_names(family, tfev_is_plain_score);
-	bool is_short = family->quantities.count <= MOST_FIELDS_IN_LONE_LINE;
 
 	if (lead->seen.distinct == 1 && families->is_final && is_list_of_results(families))
 		return true;
-	if (lead->seen.distinct == 1 && !(lead->is_settled && lead != family)) {
-		const struct tfev_quantity *counter = family->step ? family->step : family->epoch;
-
-		if (!counter)
-			return families->is_final && has_plain_score && is_short && !family->shape->form.is_prose;
-		return family->seen.first == 0
-		           ? has_score || family->step
-		           : has_score && is_short && (counter->precedes_values || has_plain_score);
-	}
-
+	if (lead->seen.distinct == 1 && (family == lead || !lead->is_settled))
+		return is_read_without_training(families, family);
 	if (is_closing_result(families, family))
 		return true;
-
-	/* An evaluation before the training starts. */
 	if (family->seen.first < lead->seen.first)
-		return is_short && has_plain_score && lead->seen.first - family->seen.first < 10 &&
-		       (has_trusted_counter(family) || tfev_family_names(family, tfev_names_other_phase));
-	return has_score &&
-	       (has_trusted_counter(family) ||
-	        (is_short && !may_be_chatter(families, family) &&
-	         (families->is_final || (lead->seen.last > family->seen.last && !families->has_epochs))));
+		return is_first_evaluation(families, family);
+	if (!tfev_family_names(family, tfev_names_score))
+		return false;
+
+	/* In a pipe, only the next line of the training shows the step, and only the next epoch whether to go by
+	 * that. */
+	bool is_place_known =
+		families->is_final || (lead->seen.last > family->seen.last && !families->has_epochs);
+
+	return has_trusted_counter(family) ||
+	       (is_short(family) && !may_be_chatter(families, family) && is_place_known);
 }
 
 /* Whether the family's lines come throughout the training, and not in one burst. */
 static bool recurs(const struct tfev_placings *placings, const struct tfev_family *family)
 {
 	const struct tfev_families *families = placings->families;
+	const struct tfev_family *lead = families->lead;
 
+	/* With no counter to go by, it must come with at least every other line of the lead. */
 	if (!families->stepper && !families->has_epochs)
-		return 2 * family->seen.lines >= families->lead->seen.lines &&
-		       family->seen.first < families->lead->seen.last;
+		return 2 * family->seen.lines >= lead->seen.lines && family->seen.first < lead->seen.last;
 	return tfev_placing_of(placings, family, TFEV_LAST_STEP).places > 1 ||
 	       tfev_placing_of(placings, family, TFEV_LAST_EPOCH).places > 1;
 }
@@ -209,17 +210,35 @@ static bool has_line_per_place(const struct tfev_placings *placings, const struc
 	return placings->families->lead->flags & TFEV_BY_COUNT;
 }
 
+/* For a family that recurs with neither a score nor a counter, such as "gpu_mem: 512". */
+static bool is_plain_family_read(const struct tfev_placings *placings, const struct tfev_family *family)
+{
+	const struct tfev_families *families = placings->families;
+	bool has_metric = tfev_family_names(family, tfev_names_metric);
+	bool fills_log =
+		(double)family->seen.lines >= SHARE_OF_PLAIN_LEAD * (double)families->shapes->lines.count;
+
+	if (family->shape->form.is_prose ||
+	    !has_varying_value(family, has_metric ? TFEV_NAMED_BY_SPACE : TFEV_NAMED_BY_SIGN))
+		return false;
+	if (family == families->lead)
+		return fills_log || family->seen.distinct >= LINES_OF_PLAIN_LEAD || recurs(placings, family);
+	return families->lead->is_read && recurs(placings, family) &&
+	       (has_metric || has_line_per_place(placings, family));
+}
+
 static bool is_read(const struct tfev_placings *placings, const struct tfev_family *family)
 {
 	const struct tfev_families *families = placings->families;
 	const struct tfev_line_form *form = &family->shape->form;
 	bool has_score = tfev_family_names(family, tfev_names_score);
 
-	if (!tfev_family_has_values(family) || form->is_warning || awaits_counter(families, family))
+	if (!tfev_family_has_values(family) || form->is_warning || tfev_awaits_counter(families, family))
 		return false;
 
 	/* A setting in a box is printed with every step. */
-	if (family->shape->table_line == TFEV_BOX_ROW && family->seen.lines > 2 && recurs(placings, family))
+	if (family->shape->table_line == TFEV_BOX_ROW && family->seen.lines >= FEWEST_BOXES &&
+	    recurs(placings, family))
 		return true;
 	if (family->seen.distinct == 1)
 		return is_lone_line_read(families, family);
@@ -227,32 +246,24 @@ static bool is_read(const struct tfev_placings *placings, const struct tfev_fami
 		return has_score && has_trusted_counter(family);
 	if (has_score)
 		return true;
-	if (has_trusted_counter(family))
-		return has_varying_value(family, TFEV_NAMED_BY_SIGN) ||
-		       (!form->is_prose &&
-		        (family == families->lead || has_varying_value(family, TFEV_NAMED_BY_SPACE)));
-	if (form->is_prose ||
-	    !has_varying_value(family, tfev_family_names(family, tfev_names_metric) ? TFEV_NAMED_BY_SPACE
-	                                                                            : TFEV_NAMED_BY_SIGN))
-		return false;
-	if (family == families->lead)
-		return 4 * family->seen.lines >= families->shapes->lines.count || family->seen.distinct >= 20 ||
-		       recurs(placings, family);
-	return families->lead->is_read && recurs(placings, family) &&
-	       (tfev_family_names(family, tfev_names_metric) || has_line_per_place(placings, family));
+	if (!has_trusted_counter(family))
+		return is_plain_family_read(placings, family);
+
+	/* In a sentence, any word may stand before a number, so only a sign makes a name. */
+	if (form->is_prose)
+		return has_varying_value(family, TFEV_NAMED_BY_SIGN);
+	return family == families->lead || has_varying_value(family, TFEV_NAMED_BY_SPACE);
 }
 
-/* In a log's first epoch, a count that is about to reach its total will start again. */
-static bool starts_again(const struct tfev_families *families, const struct tfev_family *stepper)
+/* Whether the log's step starts again in each epoch. In the first epoch, it will if it is about to reach its
+ * total. */
+static bool steps_start_again(const struct tfev_families *families)
 {
-	const struct tfev_quantity *step = stepper->step;
+	const struct tfev_quantity *step = families->stepper->step;
+	const struct tfev_quantity *epoch = families->stepper->epoch;
+	bool is_in_first_epoch = tfev_log_may_go_on(families) && epoch && !epoch->seen.rises && !step->seen.falls;
 
-	if (step->seen.falls || !tfev_log_may_go_on(families) || !stepper->epoch || stepper->epoch->seen.rises)
-		return tfev_quantity_restarts(step);
-	for (size_t i = 0; i < stepper->quantities.count && step->field->has_total; i++)
-		if (stepper->quantities.items[i]->field == step->field + 1)
-			return step->seen.last + step->seen.last_rise >= stepper->quantities.items[i]->seen.last;
-	return false;
+	return is_in_first_epoch ? tfev_is_near_total(step, step->seen.last_rise) : tfev_quantity_restarts(step);
 }
 
 /* One statement that prints twice in each epoch most likely reports the training and then the validation. */
@@ -264,22 +275,27 @@ static bool has_pair_per_epoch(const struct tfev_placings *placings, const struc
 	       placing.clashes + 1 >= placing.places;
 }
 
+/* For lines that would fit both the epochs and the steps. */
+static bool prefers_epochs(const struct tfev_families *families, const struct tfev_family *family)
+{
+	if (family->epoch || family->progress || !has_steps(families))
+		return true;
+	return families->stepper->progress || steps_start_again(families);
+}
+
 /* The flags that say where the values of a family without a step go. */
 static unsigned choose_anchor(const struct tfev_placings *placings, const struct tfev_family *family)
 {
 	const struct tfev_families *families = placings->families;
-	const struct tfev_family *stepper = families->stepper;
-	bool has_steps = stepper && stepper->shares_step;
 	bool fits_epochs =
 		families->has_epochs && (family->shape->form.has_bar || fits(placings, family, TFEV_LAST_EPOCH));
 
-	if (fits_epochs && (family->epoch || !has_steps || starts_again(families, stepper) || stepper->progress ||
-	                    family->progress))
+	if (fits_epochs && prefers_epochs(families, family))
 		return TFEV_BY_EPOCH;
-	if (has_steps && tfev_step_follows(placings, family) && fits(placings, family, TFEV_NEXT_STEP))
+	if (has_steps(families) && tfev_step_follows(placings, family) && fits(placings, family, TFEV_NEXT_STEP))
 		return TFEV_BY_NEXT;
-	if (has_steps && fits(placings, family, TFEV_LAST_STEP))
-		return 0;
+	if (has_steps(families) && fits(placings, family, TFEV_LAST_STEP))
+		return BY_LAST_STEP;
 	return fits_epochs || has_pair_per_epoch(placings, family) ? TFEV_BY_EPOCH : TFEV_BY_COUNT;
 }
 
@@ -289,10 +305,9 @@ static bool is_label(const struct tfev_quantity *quantity)
 	const struct tfev_family *family = quantity->family;
 	bool is_bare_rank = quantity->field->is_leading && quantity->seen.falls && quantity != family->epoch &&
 	                    quantity->precedes_values;
+	bool is_named_rank = tfev_names_rank(quantity->field->name) && !quantity->seen.has_fraction;
 
-	bool is_late_rank = tfev_names_rank(quantity->field->name) && !quantity->seen.has_fraction;
-
-	return (quantity->field->is_label || is_bare_rank || is_late_rank) && quantity != family->step &&
+	return (quantity->field->is_label || is_bare_rank || is_named_rank) && quantity != family->step &&
 	       tfev_quantity_varies(quantity);
 }
 
@@ -332,38 +347,29 @@ static bool needs_runs(const struct tfev_placings *placings, const struct tfev_f
 		if ((family == lead || !tfev_family_has_values(family)) && starts_over(families, family))
 			return true;
 	}
-	return (lead->step || lead->epoch) && !fits(placings, lead, TFEV_OWN_COUNTERS) &&
-	       find_label(families, lead);
-}
-
-/* In a live log, a counter on another line may not have moved yet. */
-static bool may_yet_get_steps(const struct tfev_families *families, const struct tfev_family *family)
-{
-	if (!can_wait(families) || family->seen.distinct > 3)
-		return false;
-	for (size_t i = 0; i < families->all.count; i++)
-		if (families->all.items[i]->step || families->all.items[i]->epoch || families->all.items[i]->progress)
-			return true;
-	return false;
+	return has_counter(lead) && !fits(placings, lead, TFEV_OWN_COUNTERS) && find_label(families, lead);
 }
 
 /* Lines such as "class 3 accuracy 0.5" come several to a step, and would make one jagged curve. */
 static void part_by_label(const struct tfev_families *families, struct tfev_family *family)
 {
-	bool has_steps = families->stepper && families->stepper->shares_step;
+	struct tfev_quantity *label =
+		has_steps(families) || families->has_epochs ? find_label(families, family) : NULL;
 
-	family->run = has_steps || families->has_epochs ? find_label(families, family) : NULL;
-	if (family->run && !family->run->seen.falls)
-		family->run = NULL;
-	if (family->run)
-		family->flags = !has_steps || starts_again(families, families->stepper) ? TFEV_BY_EPOCH : 0;
+	if (label && label->seen.falls) {
+		family->run = label;
+		family->flags = has_steps(families) && !steps_start_again(families) ? BY_LAST_STEP : TFEV_BY_EPOCH;
+	}
 }
 
-/* Until the epoch has moved, a file's line such as "Epoch 1" may as well be a setting. */
-static bool is_unplaced(const struct tfev_families *families, const struct tfev_family *family)
+static void place_values(const struct tfev_placings *placings, struct tfev_family *family)
 {
-	return family->flags == TFEV_BY_COUNT ||
-	       (family->flags == TFEV_BY_EPOCH && !family->epoch && families->is_final && !families->lead->epoch);
+	if (family->step)
+		family->flags = BY_LAST_STEP;
+	else
+		family->flags = family->run && family->epoch ? TFEV_BY_EPOCH : choose_anchor(placings, family);
+	if (family->flags == TFEV_BY_COUNT && !family->run)
+		part_by_label(placings->families, family);
 }
 
 static void choose_family(const struct tfev_placings *placings, struct tfev_family *family, bool has_runs)
@@ -372,35 +378,70 @@ static void choose_family(const struct tfev_placings *placings, struct tfev_fami
 	if (!family->is_read)
 		return;
 	family->run = has_runs ? find_label(placings->families, family) : NULL;
-	if (family->step)
-		family->flags = 0;
-	else
-		family->flags = family->run && family->epoch ? TFEV_BY_EPOCH : choose_anchor(placings, family);
-	if (family->flags == TFEV_BY_COUNT && !family->run)
-		part_by_label(placings->families, family);
-	if (is_unplaced(placings->families, family) && may_yet_get_steps(placings->families, family))
-		family->is_read = false;
+	place_values(placings, family);
+	family->is_read = !tfev_awaits_steps(placings->families, family);
 	if (family->flags != TFEV_BY_COUNT)
 		family->flags |= family->shape->form.has_bar ? TFEV_LAST_WINS : TFEV_ONCE;
 }
 
-/* A line that has only a counter, or the name of a run, is read if some values go by it. */
-static void choose_bare_family(const struct tfev_families *families, struct tfev_family *family,
-                               bool needs_steps, bool needs_epochs, bool needs_run_names)
-{
-	const struct tfev_quantity *epoch = family->epoch;
-	struct tfev_quantity *label = needs_run_names ? find_label(families, family) : NULL;
-	bool gives_epochs = epoch && (epoch->seen.rises || (epoch->field->has_total && families->is_final));
+/* What the values that are read must get from other lines. */
+struct needs {
+	bool steps, epochs, run_names;
+};
 
-	if (family->shape->form.is_warning)
-		return;
-	family->run =
-		label && (tfev_is_run_name(label->field->name) || families->options->run_column) ? label : NULL;
-	family->flags = 0;
-	family->is_read = (needs_steps && family->shares_step) || (needs_epochs && gives_epochs) || family->run;
+static struct needs find_needs(const struct tfev_families *families, bool has_runs)
+{
+	struct needs needs = {.run_names = has_runs && !families->lead->run && !families->lead->is_settled};
+
+	for (size_t i = 0; i < families->all.count; i++) {
+		const struct tfev_family *family = families->all.items[i];
+		bool has_restarting_step = family->step && family->shares_step && family->step->seen.falls;
+
+		if (!family->is_read || !tfev_family_has_values(family))
+			continue;
+		needs.steps |= !family->step && !(family->flags & (TFEV_BY_EPOCH | TFEV_BY_COUNT));
+		needs.epochs |= !family->epoch && (family->flags & TFEV_BY_EPOCH || has_restarting_step);
+	}
+	needs.epochs |= needs.steps && families->stepper && families->stepper->step->seen.falls;
+	return needs;
 }
 
-/* A heading's pattern cannot be changed, so in a live log it takes its epoch before anything needs that. */
+/* An epoch that has not risen may be a setting. But points must not go to epoch 0 now and epoch 1 later. */
+static bool gives_epochs(const struct tfev_families *families, const struct tfev_family *family)
+{
+	const struct tfev_quantity *epoch = family->epoch;
+	bool may_yet_rise = tfev_log_may_go_on(families) && !tfev_precedes_training(families, family);
+
+	return epoch && (epoch->seen.rises || may_yet_rise || (epoch->field->has_total && families->is_final));
+}
+
+/* A line whose own values are not wanted is still read if others go by its counter, or by the run it names.
+ */
+static void choose_needed_family(const struct tfev_placings *placings, struct tfev_family *family,
+                                 struct needs needs)
+{
+	const struct tfev_families *families = placings->families;
+	struct tfev_quantity *label = needs.run_names ? find_label(families, family) : NULL;
+	bool names_run = label && (tfev_is_run_name(label->field->name) || families->options->run_column);
+	bool has_values = tfev_family_has_values(family);
+
+	if (family->shape->form.is_warning || (has_values && !family->shares_step && !family->epoch))
+		return;
+	family->run = names_run ? label : NULL;
+	family->flags = 0;
+	family->is_read =
+		(needs.steps && family->shares_step) || (needs.epochs && gives_epochs(families, family)) || names_run;
+
+	/* The values of a first line have had no time to vary, and its pattern could not take them in later. */
+	if (family->is_read && !names_run && has_values && tfev_log_may_go_on(families) &&
+	    family->seen.distinct == 1) {
+		place_values(placings, family);
+		family->flags |= TFEV_ONCE;
+	}
+}
+
+/* A heading's pattern cannot be changed, so in a log that goes on it takes its epoch before anything needs
+ * that. */
 static void take_epochs_of_headings(const struct tfev_families *families)
 {
 	bool has_headings = false;
@@ -423,32 +464,20 @@ void tfev_choose_families(const struct tfev_placings *placings)
 		return;
 
 	bool has_runs = needs_runs(placings, lead);
-	bool needs_steps = false;
-	bool needs_epochs = false;
 
 	if (!lead->is_settled)
 		choose_family(placings, lead, has_runs);
-	for (size_t i = 0; i < families->all.count; i++) {
-		struct tfev_family *family = families->all.items[i];
+	if (tfev_awaits_lead(families))
+		return;
+	for (size_t i = 0; i < families->all.count; i++)
+		if (!families->all.items[i]->is_settled && families->all.items[i] != lead)
+			choose_family(placings, families->all.items[i], has_runs);
 
-		if (!family->is_settled && family != lead)
-			choose_family(placings, family, has_runs);
-		if (!family->is_read || !tfev_family_has_values(family))
-			continue;
-		needs_steps |= !family->step && !(family->flags & (TFEV_BY_EPOCH | TFEV_BY_COUNT));
-		needs_epochs |= !family->epoch && ((family->flags & TFEV_BY_EPOCH) ||
-		                                   (family->step && family->shares_step && family->step->seen.falls));
-	}
-	needs_epochs |= needs_steps && families->stepper && families->stepper->step->seen.falls;
-	for (size_t i = 0; i < families->all.count; i++) {
-		struct tfev_family *family = families->all.items[i];
+	struct needs needs = find_needs(families, has_runs);
 
-		/* The stepper is needed even if its own values are not wanted. */
-		if (!family->is_settled && !family->is_read &&
-		    (!tfev_family_has_values(family) || family->shares_step || family->epoch))
-			choose_bare_family(families, family, needs_steps, needs_epochs,
-			                   has_runs && !lead->run && !lead->is_settled);
-	}
-	if (!families->is_final)
+	for (size_t i = 0; i < families->all.count; i++)
+		if (!families->all.items[i]->is_settled && !families->all.items[i]->is_read)
+			choose_needed_family(placings, families->all.items[i], needs);
+	if (tfev_log_may_go_on(families))
 		take_epochs_of_headings(families);
 }

@@ -21,19 +21,39 @@ static void add_to_key(struct tfev_buf *key, struct tfev_str text)
 	tfev_buf_byte(key, '\n');
 }
 
-/* The names of the counters and of the first metric; or all names, if no metric is known by its name. The
- * metrics after a progress bar come and go. */
-static void add_names_to_key(struct tfev_buf *key, const struct tfev_line_form *form)
+static bool is_telling(const struct tfev_line_form *form, const struct tfev_line_field *field)
 {
+	/* The metrics after a progress bar come and go. */
+	return tfev_field_may_be_value(form, field) && (field->counter || !form->has_bar);
+}
+
+/* Later fields may be missing from some lines of a family. So its fields end with the first metric; or, if
+ * none is known by its name, with the first fraction after a counter. */
+static size_t count_telling_fields(const struct tfev_line_form *form)
+{
+	size_t count = form->fields.count;
+	bool had_counter = false;
+
 	for (size_t i = 0; i < form->fields.count; i++) {
 		const struct tfev_line_field *field = &form->fields.items[i];
 
-		if (!tfev_field_may_be_value(form, field) || (form->has_bar && !field->counter))
+		if (!is_telling(form, field))
 			continue;
-		add_to_key(key, field->name);
-		if (!field->counter && tfev_names_metric(field->name))
-			return;
+		if (field->counter)
+			had_counter = true;
+		else if (tfev_names_metric(field->name))
+			return i + 1;
+		else if (had_counter && field->has_point)
+			count = TFEV_MIN(count, i + 1);
 	}
+	return count;
+}
+
+static void add_names_to_key(struct tfev_buf *key, const struct tfev_line_form *form)
+{
+	for (size_t i = 0, count = count_telling_fields(form); i < count; i++)
+		if (is_telling(form, &form->fields.items[i]))
+			add_to_key(key, form->fields.items[i].name);
 }
 
 static enum tfev_status find_family(struct tfev_families *families, struct tfev_shape *shape,
@@ -198,6 +218,23 @@ bool tfev_value_in_line(const struct tfev_families *families, size_t line,
 		}
 	}
 	return false;
+}
+
+struct tfev_quantity *tfev_total_of(const struct tfev_quantity *count)
+{
+	const struct tfev_family *family = count->family;
+
+	for (size_t i = 0; i < family->quantities.count && count->field->has_total; i++)
+		if (family->quantities.items[i]->field == count->field + 1)
+			return family->quantities.items[i];
+	return NULL;
+}
+
+bool tfev_is_near_total(const struct tfev_quantity *count, double margin)
+{
+	const struct tfev_quantity *total = tfev_total_of(count);
+
+	return total && count->seen.last + margin >= total->seen.last;
 }
 
 bool tfev_quantity_is_value(const struct tfev_quantity *quantity)

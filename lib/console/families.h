@@ -40,7 +40,7 @@ struct tfev_family {
 		size_t first, last; /* Indexes into the sampled lines. */
 	} seen;
 
-	/* From console/counters.h. Each may be NULL. */
+	/* From console/counters.h and console/stepper.h. Each may be NULL. */
 	struct tfev_quantity *step, *epoch, *progress;
 	bool shares_step; /* Its step is the one that other lines go by. */
 
@@ -64,7 +64,7 @@ struct tfev_families {
 
 	struct tfev_family *lead;    /* The family that most looks like the training's own report; or NULL. */
 	struct tfev_family *stepper; /* The family whose counter is the log's step; or NULL. */
-	bool has_epochs;
+	bool has_epochs, epochs_rise;
 
 	/* Private. */
 	struct tfev_map by_key, quantities;
@@ -80,6 +80,20 @@ static inline bool tfev_log_may_go_on(const struct tfev_families *families)
 	return !families->is_final || families->options->may_grow;
 }
 
+/* Whether all of a family's lines come before the lead's first, as banners and configuration do. */
+static inline bool tfev_precedes_training(const struct tfev_families *families,
+                                          const struct tfev_family *family)
+{
+	return families->lead && family->seen.last < families->lead->seen.first;
+}
+
+/* Whether all of a family's lines come after the lead's last, as a closing evaluation does. */
+static inline bool tfev_follows_training(const struct tfev_families *families,
+                                         const struct tfev_family *family)
+{
+	return families->lead && family->seen.first > families->lead->seen.last;
+}
+
 /* NULL for a line that has no shape. */
 static inline struct tfev_family *tfev_family_of_line(const struct tfev_families *families, size_t line)
 {
@@ -92,9 +106,14 @@ static inline struct tfev_family *tfev_family_of_line(const struct tfev_families
 bool tfev_value_in_line(const struct tfev_families *families, size_t line,
                         const struct tfev_quantity *quantity, double *value);
 
+static inline size_t tfev_quantity_changes(const struct tfev_quantity *quantity)
+{
+	return quantity->seen.rises + quantity->seen.falls;
+}
+
 static inline bool tfev_quantity_varies(const struct tfev_quantity *quantity)
 {
-	return quantity->seen.rises + quantity->seen.falls > 0;
+	return tfev_quantity_changes(quantity) > 0;
 }
 
 /* Whether a counter starts again, as the batches of an epoch do. */
@@ -102,6 +121,12 @@ static inline bool tfev_quantity_restarts(const struct tfev_quantity *quantity)
 {
 	return quantity->seen.falls > quantity->seen.setbacks;
 }
+
+/* The 100 of "5/100" for the 5; or NULL. */
+struct tfev_quantity *tfev_total_of(const struct tfev_quantity *count);
+
+/* Whether the count has a total, and its last value is at most `margin` short of that. */
+bool tfev_is_near_total(const struct tfev_quantity *count, double margin);
 
 /* Whether the quantity is named, and is none of its family's counters. */
 bool tfev_quantity_is_value(const struct tfev_quantity *quantity);

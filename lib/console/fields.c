@@ -148,9 +148,16 @@ static enum tfev_status name_element(struct reader *reader, struct bracket *list
 static void take_total(struct reader *reader, struct tfev_line_field *field)
 {
 	struct tfev_line_field *count = field - 1;
+	struct tfev_str first_name;
+	struct tfev_str second_name;
 
 	field->kind = count->has_point || field->has_point ? TFEV_FIELD_SECOND : TFEV_FIELD_TOTAL;
 	count->has_total = field->kind == TFEV_FIELD_TOTAL;
+
+	/* As in "step/max_steps: 5/100". */
+	if (count->has_total && !count->counter &&
+	    tfev_str_split_last(count->name, '/', &first_name, &second_name))
+		count->counter = tfev_counter_kind_of(first_name);
 	if (!count->has_total || count->naming || count->kind == TFEV_FIELD_ARGUMENT)
 		return;
 
@@ -281,6 +288,15 @@ static bool is_argument(const struct bracket *bracket, struct tfev_name name)
 	       tfev_counter_kind_of(name.text) != TFEV_SURELY_STEP;
 }
 
+/* After a counter, every word before a number belongs to its tag. */
+static void give_plain_name(struct reader *reader, struct tfev_line_field *field, struct tfev_name name)
+{
+	give_name(reader, field, name);
+	for (const struct tfev_line_field *before = reader->form->fields.items; before < field; before++)
+		if (before->counter && innermost(reader)->kind != OBJECT)
+			field->tag = tfev_name_as_printed(reader->tokens, name, field->token);
+}
+
 static enum tfev_status name_number(struct reader *reader, struct tfev_line_field *field,
                                     struct tfev_error *err)
 {
@@ -306,7 +322,7 @@ static enum tfev_status name_number(struct reader *reader, struct tfev_line_fiel
 	else if (bracket->kind == ASIDE)
 		return name_aside(reader, bracket, field, name, err);
 	else if (name.naming)
-		give_name(reader, field, name);
+		give_plain_name(reader, field, name);
 	else
 		name_loose_number(reader, field);
 

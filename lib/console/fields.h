@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "console/tokens.h"
-#include "console/words.h"
+#include "table/words.h"
 
 struct tfev_line_field {
 	size_t token; /* An index into the line's tokens. */
@@ -26,6 +26,7 @@ struct tfev_line_field {
 	} naming;
 
 	struct tfev_str name;
+	struct tfev_str tag;            /* If not empty, the tag that it wants in place of its name. */
 	struct tfev_str phase;          /* The last word such as "val" before the name. */
 	enum tfev_counter_kind counter; /* What the name suggests. */
 	bool is_label;                  /* It tells who printed the line, as a rank or a fold does. */

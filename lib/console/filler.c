@@ -194,7 +194,12 @@ static bool is_letter(uint32_t code)
 {
 	if (code < 0x80)
 		return tfev_is_letter((char)code) || code == '_';
-	return (code >= 0xC0 && code < 0x2000 && code != 0xD7) || (code >= 0x3040 && code < 0xE000);
+
+	bool is_in_formula =
+		code == 0xB2 || code == 0x2206 || code == 0x2207 || code == 0x2211; /* ², ∆, ∇ and ∑. */
+
+	return is_in_formula || (code >= 0xC0 && code < 0x2000 && code != 0xD7) ||
+	       (code >= 0x3040 && code < 0xE000);
 }
 
 /* The size of a mark or a part in brackets that belongs to the word before it, or 0. */
@@ -210,7 +215,7 @@ static size_t inner_size(struct tfev_str rest)
 		(void)tfev_str_take(&after, "%");
 		return after.data > rest.data + 1 && tfev_str_take(&after, ")") ? rest.size - after.size : 0;
 	}
-	if (!after.size || !strchr("/.-@", rest.data[0]))
+	if (!after.size || !strchr("/.-@^&", rest.data[0]))
 		return 0;
 	return tfev_is_digit(after.data[0]) || is_letter(tfev_utf8_next(&after));
 }

@@ -4,37 +4,24 @@
 #include "console/choose.h"
 #include "console/counters.h"
 #include "console/spell.h"
+#include "console/stepper.h"
 #include "console/tags.h"
 
 #define FEWEST_OTHER_LINES 4 /* Around a table, for the text to be a printed log. */
 
-void tfev_finder_init(struct tfev_finder *finder, const struct tfev_table_options *options)
+void tfev_finder_init(struct tfev_finder *finder, const struct tfev_table_options *options,
+                      struct tfev_buf *decisions)
 {
-	*finder = (struct tfev_finder){.families = {.options = options, .shapes = &finder->shapes},
+	*finder = (struct tfev_finder){.decisions = decisions,
+	                               .families = {.options = options, .shapes = &finder->shapes},
 	                               .placings.families = &finder->families};
-}
-
-static enum tfev_status keep_line(void *context, struct tfev_str line, bool follows_gap,
-                                  struct tfev_error *err)
-{
-	struct tfev_finder *finder = context;
-
-	finder->has_news = true;
-	return tfev_shapes_add(&finder->shapes, line, follows_gap, err);
-}
-
-enum tfev_status tfev_finder_add(struct tfev_finder *finder, const struct tfev_line_list *lines,
-                                 struct tfev_error *err)
-{
-	for (size_t i = 0; i < lines->count; i++)
-		TFEV_TRY(tfev_line_sample_add(&finder->sample, lines->items[i], keep_line, finder, err));
-	return TFEV_OK;
 }
 
 static enum tfev_status measure(struct tfev_finder *finder, struct tfev_error *err)
 {
 	TFEV_TRY(tfev_families_gather(&finder->families, err));
 	tfev_choose_counters(&finder->families);
+	tfev_choose_stepper(&finder->families);
 	return tfev_placings_update(&finder->placings, err);
 }
 
@@ -138,16 +125,74 @@ static enum tfev_status add_patterns(struct tfev_finder *finder, struct tfev_err
 	return status;
 }
 
-enum tfev_status tfev_finder_decide(struct tfev_finder *finder, bool log_has_ended, struct tfev_error *err)
+static enum tfev_status decide(struct tfev_finder *finder, bool log_has_ended, struct tfev_error *err)
 {
 	finder->families.is_final = log_has_ended;
-	finder->has_news = false;
 	TFEV_TRY(measure(finder, err));
 	if (tfev_part_clashing_shapes(&finder->placings))
 		TFEV_TRY(measure(finder, err));
 	tfev_choose_families(&finder->placings);
 	TFEV_TRY(tfev_choose_tags(&finder->families, &finder->tags, err));
 	return add_patterns(finder, err);
+}
+
+static uint64_t fingerprint_of_decision(const struct tfev_finder *finder, bool log_has_ended)
+{
+	return finder->sample_hash + log_has_ended;
+}
+
+static bool was_decided_before(const struct tfev_finder *finder, bool log_has_ended)
+{
+	for (size_t at = 0; finder->decisions && at + sizeof(uint64_t) <= finder->decisions->size;
+	     at += sizeof(uint64_t))
+		if (tfev_load64(finder->decisions->data + at) == fingerprint_of_decision(finder, log_has_ended))
+			return true;
+	return false;
+}
+
+static enum tfev_status repeat_decision(struct tfev_finder *finder, bool log_has_ended,
+                                        struct tfev_error *err)
+{
+	return finder->has_news && was_decided_before(finder, log_has_ended) ? decide(finder, log_has_ended, err)
+	                                                                     : TFEV_OK;
+}
+
+static enum tfev_status keep_line(void *context, struct tfev_str line, bool follows_gap,
+                                  struct tfev_error *err)
+{
+	struct tfev_finder *finder = context;
+
+	if (finder->decisions) {
+		TFEV_TRY(repeat_decision(finder, false, err));
+		TFEV_TRY(repeat_decision(finder, true, err));
+		finder->sample_hash = tfev_hash(line, finder->sample_hash);
+	}
+	finder->has_news = true;
+	return tfev_shapes_add(&finder->shapes, line, follows_gap, err);
+}
+
+enum tfev_status tfev_finder_add(struct tfev_finder *finder, const struct tfev_line_list *lines,
+                                 struct tfev_error *err)
+{
+	for (size_t i = 0; i < lines->count; i++)
+		TFEV_TRY(tfev_line_sample_add(&finder->sample, lines->items[i], keep_line, finder, err));
+	return TFEV_OK;
+}
+
+enum tfev_status tfev_finder_decide(struct tfev_finder *finder, bool log_has_ended, struct tfev_error *err)
+{
+	if (log_has_ended)
+		TFEV_TRY(repeat_decision(finder, false, err));
+
+	size_t patterns_before = finder->patterns.count;
+
+	finder->has_news = false;
+	TFEV_TRY(decide(finder, log_has_ended, err));
+	if (finder->decisions && finder->patterns.count > patterns_before &&
+	    !was_decided_before(finder, log_has_ended))
+		tfev_buf_little_endian(finder->decisions, fingerprint_of_decision(finder, log_has_ended),
+		                       sizeof(uint64_t));
+	return TFEV_OK;
 }
 
 /* In a row of a table, at most the first number has a word before it. */
@@ -171,7 +216,9 @@ bool tfev_finder_found_banner(const struct tfev_finder *finder)
 	for (size_t i = 0; i < finder->shapes.all.count; i++) {
 		const struct tfev_shape *shape = tfev_shape_at(&finder->shapes, i);
 
-		if (tfev_shape_is_row(shape) || (shape->lines > 2 && !shape->family->step))
+		bool is_under_header = tfev_shape_is_row(shape) && shape->table_line != TFEV_BOX_ROW;
+
+		if (is_under_header || (shape->lines > 2 && !shape->family->step))
 			return false;
 	}
 	return true;

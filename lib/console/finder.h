@@ -3,12 +3,18 @@
  *     sample.h     keeps a bounded choice of the lines
  *     shapes.h     sorts them by shape; fields.h and headers.h name the numbers of each
  *     families.h   groups the shapes by print statement, and measures how each number behaves
- *     counters.h   picks the steps and epochs
- *     choose.h     picks the families that hold metrics, with the help of placing.h
+ *     counters.h   picks each family's own step and epoch
+ *     stepper.h    picks the family that reports on the training, and the step that the log goes by
+ *     choose.h     picks the families that hold metrics, with the help of placing.h and doubt.h
  *     tags.h       gives each value a tag
  *     spell.h      writes the patterns
  *
- * No stage knows any framework. */
+ * No stage knows any framework.
+ *
+ * A later line can change what an earlier one seems to mean, but points that were written cannot be taken
+ * back. So patterns are only ever added. To keep that promise for a log that is read again after it has
+ * grown, the finder notes a fingerprint of the sample whenever a decision adds a pattern. When the next
+ * reading has reached the same sample, it makes the same decision before it goes on. */
 #ifndef TFEV_CONSOLE_FINDER_H
 #define TFEV_CONSOLE_FINDER_H
 
@@ -22,6 +28,8 @@ struct tfev_finder {
 	bool has_news; /* Lines have been sampled since the last decision that could change it. */
 
 	/* Private. */
+	struct tfev_buf *decisions; /* Fingerprints, of 8 bytes each; or NULL. */
+	uint64_t sample_hash;
 	struct tfev_line_sample sample;
 	struct tfev_shapes shapes;
 	struct tfev_families families;
@@ -32,7 +40,9 @@ struct tfev_finder {
 	bool has_too_many_patterns;
 };
 
-void tfev_finder_init(struct tfev_finder *finder, const struct tfev_table_options *options);
+/* `decisions` is NULL, or has the decisions of earlier readings of any logs, and gets this one's added. */
+void tfev_finder_init(struct tfev_finder *finder, const struct tfev_table_options *options,
+                      struct tfev_buf *decisions);
 
 /* Takes the log's next lines. */
 TFEV_MUST_USE enum tfev_status tfev_finder_add(struct tfev_finder *finder, const struct tfev_line_list *lines,

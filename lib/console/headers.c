@@ -1,6 +1,6 @@
 #include "console/headers.h"
 
-#include "console/words.h"
+#include "table/words.h"
 
 struct tfev_header {
 	struct tfev_str section;
@@ -203,20 +203,16 @@ static bool is_rule(struct tfev_str line, const struct tfev_tokens *tokens)
 }
 
 static enum tfev_status see_cells(struct tfev_headers *headers, const struct tfev_tokens *tokens,
-                                  struct tfev_error *err)
+                                  const struct cells *cells, struct tfev_error *err)
 {
-	struct cells cells;
+	bool is_boxed = cells->count && tfev_token_is_wall(tokens, 0) &&
+	                tfev_token_is_wall(tokens, tokens->count - 1) && is_name(tokens, cells->items[0]);
 
-	split_cells(tokens, TFEV_GAP_SPACE, &cells);
-
-	bool is_boxed = cells.count && tfev_token_is_wall(tokens, 0) &&
-	                tfev_token_is_wall(tokens, tokens->count - 1) && is_name(tokens, cells.items[0]);
-
-	if (is_boxed && cells.count == 1 && tfev_token_is(tokens, cells.items[0].end - 1, "/"))
-		return see_box_section(headers, text_of(tokens, cells.items[0]), err);
-	if (is_boxed && cells.count == 2 && is_number(tokens, cells.items[1]))
-		return see_box_row(headers, tokens, &cells, err);
-	return is_row(tokens, &cells) ? see_row(headers, tokens, &cells, err) : TFEV_OK;
+	if (is_boxed && cells->count == 1 && tfev_token_is(tokens, cells->items[0].end - 1, "/"))
+		return see_box_section(headers, text_of(tokens, cells->items[0]), err);
+	if (is_boxed && cells->count == 2 && is_number(tokens, cells->items[1]))
+		return see_box_row(headers, tokens, cells, err);
+	return is_row(tokens, cells) ? see_row(headers, tokens, cells, err) : TFEV_OK;
 }
 
 enum tfev_status tfev_headers_see(struct tfev_headers *headers, struct tfev_str line,
@@ -229,7 +225,18 @@ enum tfev_status tfev_headers_see(struct tfev_headers *headers, struct tfev_str 
 		headers->box_section = TFEV_STR("");
 		return TFEV_OK;
 	}
-	TFEV_TRY(see_cells(headers, tokens, err));
+
+	struct cells cells;
+
+	split_cells(tokens, TFEV_GAP_SPACE, &cells);
+	TFEV_TRY(see_cells(headers, tokens, &cells, err));
+
+	bool is_row_without_header =
+		headers->kind == TFEV_NOT_IN_TABLE && cells.count == tokens->count && is_row(tokens, &cells);
+
+	/* A first row with empty cells must not hide the header from the second. */
+	if (is_row_without_header)
+		return TFEV_OK;
 	headers->previous_line.size = 0;
 	tfev_buf_add(&headers->previous_line, line);
 	return tfev_buf_status(&headers->previous_line, err);

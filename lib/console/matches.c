@@ -45,6 +45,7 @@ enum tfev_status tfev_matches_find(struct tfev_matches *matches, const struct tf
 			TFEV_TRY(try_patterns(&search, line, true, err));
 		TFEV_TRY(try_patterns(&search, line, false, err));
 	}
+	matches->ends_in_redraw = tfev_screen_ends_in_redraw(text);
 	matches->long_lines = screen->long_lines;
 	return tfev_buf_status(&screen->clean, err);
 }

@@ -19,6 +19,7 @@ struct tfev_matches {
 	TFEV_VEC(struct tfev_match) all;
 	TFEV_VEC(struct tfev_capture) captures;
 	size_t lines, long_lines;
+	bool ends_in_redraw;
 
 	/* Private. */
 	struct tfev_screen screen;

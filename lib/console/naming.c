@@ -63,18 +63,33 @@ bool tfev_token_links(const struct tfev_tokens *tokens, size_t index)
 	return is_word(tokens, index) && tfev_str_index(tokens->items[index].text, links) >= 0;
 }
 
+/* Takes in the marks of "%mem", "#params" and "acc%". */
+static struct tfev_name with_marks(const struct tfev_tokens *tokens, struct tfev_name name, size_t sign,
+                                   size_t floor)
+{
+	size_t mark = name.first - 1;
+	bool has_leading_mark = name.first > floor && tfev_token_is(tokens, mark, "%#") &&
+	                        !tokens->items[name.first].gap && (mark == 0 || tokens->items[mark].gap);
+	bool has_trailing_mark = name.end < sign && !tfev_token_is(tokens, name.end, "\"'");
+
+	return name_of(tokens, name.naming, name.first - has_leading_mark, name.end - 1 + has_trailing_mark);
+}
+
 static struct tfev_name name_before_sign(const struct tfev_tokens *tokens, size_t sign, size_t floor)
 {
 	bool is_quoted = tfev_token_is(tokens, sign - 1, "\"'");
-	size_t last = sign - 1 - is_quoted;
+	bool is_marked = tfev_token_is(tokens, sign - 1, "%*") && !tokens->items[sign - 1].gap;
+	size_t last = sign - 1 - (is_quoted || is_marked);
 
 	if (!is_word(tokens, last) || last < floor)
 		return (struct tfev_name){0};
 
 	/* In "done loss=0.5", the name is one word, as in a program. */
-	if (tfev_token_is(tokens, sign, "=") && !tokens->items[sign].gap && !is_quoted)
-		return name_of(tokens, TFEV_NAMED_BY_SIGN, last, last);
-	return words_up_to(tokens, last, floor, TFEV_NAMED_BY_SIGN);
+	bool is_one_word = tfev_token_is(tokens, sign, "=") && !tokens->items[sign].gap && !is_quoted;
+	struct tfev_name name = is_one_word ? name_of(tokens, TFEV_NAMED_BY_SIGN, last, last)
+	                                    : words_up_to(tokens, last, floor, TFEV_NAMED_BY_SIGN);
+
+	return name.naming ? with_marks(tokens, name, sign, floor) : name;
 }
 
 /* Steps back over what stands between a metric's name and its value in "loss is 1", "loss - 1" or "loss ->
@@ -112,6 +127,13 @@ struct tfev_name tfev_name_before(const struct tfev_tokens *tokens, size_t value
 	if (tfev_counter_kind_of(name.text) && (has_hash || last == value - 1))
 		return name_of(tokens, TFEV_NAMED_BY_SPACE, last, last);
 	return last == value - 1 || (!has_hash && tfev_names_metric(name.text)) ? name : (struct tfev_name){0};
+}
+
+struct tfev_str tfev_name_as_printed(const struct tfev_tokens *tokens, struct tfev_name name, size_t value)
+{
+	bool has_link = name.end > name.first && name.end + 1 == value && tfev_token_links(tokens, name.end);
+
+	return has_link ? name_of(tokens, name.naming, name.first, name.end).text : name.text;
 }
 
 struct tfev_name tfev_name_after(const struct tfev_tokens *tokens, size_t value)

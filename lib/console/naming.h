@@ -1,4 +1,4 @@
-/* Finds the words that name a number, before or after it. Private to console/fields.c. */
+/* Finds the words that name a number, before or after it. Private to lib/console. */
 #ifndef TFEV_CONSOLE_NAMING_H
 #define TFEV_CONSOLE_NAMING_H
 
@@ -13,6 +13,9 @@ struct tfev_name {
 
 /* The name of what starts at the token `value`. It takes no token before `floor`. */
 struct tfev_name tfev_name_before(const struct tfev_tokens *tokens, size_t value, size_t floor);
+
+/* The name with any "is" between it and the token `value`, which is the tag of "step 3 loss is 0.5". */
+struct tfev_str tfev_name_as_printed(const struct tfev_tokens *tokens, struct tfev_name name, size_t value);
 
 /* The name in "0.5 avg loss," or "1000 tok/s". */
 struct tfev_name tfev_name_after(const struct tfev_tokens *tokens, size_t value);

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "console/counters.h"
-
 /* Moves on to another place if the line has the counter, with a new value. */
 static void follow(const struct tfev_families *families, size_t line, const struct tfev_quantity *counter,
                    double *last, size_t *place)
@@ -120,8 +118,9 @@ bool tfev_step_follows(const struct tfev_placings *placings, const struct tfev_f
 		return false;
 
 	/* A bar is drawn again below each message, and may have been out of date above it. */
-	return stepper->progress ||
-	       (family->seen.first < stepper->seen.first && family->seen.last < stepper->seen.last);
+	if (stepper->progress)
+		return family->seen.first < stepper->seen.last || !tfev_is_near_total(stepper->progress, 0);
+	return family->seen.first < stepper->seen.first && family->seen.last < stepper->seen.last;
 }
 
 void tfev_placings_free(struct tfev_placings *placings)

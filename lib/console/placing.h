@@ -27,7 +27,7 @@ struct tfev_placings {
 	TFEV_VEC(size_t) earlier_line; /* For each sampled line, its family's line before. */
 };
 
-/* Call after tfev_choose_counters. */
+/* Call after tfev_choose_stepper. */
 TFEV_MUST_USE enum tfev_status tfev_placings_update(struct tfev_placings *placings, struct tfev_error *err);
 
 struct tfev_placing tfev_placing_of(const struct tfev_placings *placings, const struct tfev_family *family,

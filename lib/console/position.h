@@ -38,4 +38,10 @@ struct tfev_position {
  * `total` is the number of steps in the epoch, or 0. */
 void tfev_position_see_step(struct tfev_position *position, int64_t printed, int64_t total);
 
+/* Whether the last step was printed with a total, and has reached it. */
+static inline bool tfev_position_is_at_total(const struct tfev_position *position)
+{
+	return position->steps.total > 0 && position->steps.printed >= position->steps.total;
+}
+
 #endif

@@ -1,6 +1,5 @@
 /* Says what the found patterns do, and what they pass over. */
 #include "base/limits.h"
-#include "console/counters.h"
 #include "console/finder.h"
 
 #define MOST_NAMES 8
@@ -106,11 +105,16 @@ static void note_missed_numbers(const struct tfev_families *families, const char
 static bool may_hold_metrics(const struct tfev_families *families, const struct tfev_family *family)
 {
 	const struct tfev_shape *shape = family->shape;
-	bool is_closing =
-		families->lead && family->seen.first > families->lead->seen.last && !shape->form.is_warning;
-
+	bool is_closing = tfev_follows_training(families, family) && !shape->form.is_warning;
 	bool is_banner = tfev_precedes_training(families, family) && families->lead->seen.distinct > 1;
 
+	/* Such as a first row that has empty cells. */
+	bool is_row_before_lead = families->lead && tfev_shape_is_row(families->lead->shape) &&
+	                          family->seen.last + 1 == families->lead->seen.first &&
+	                          family->quantities.count > 1 && !shape->form.loose_words && !shape->has_values;
+
+	if (is_row_before_lead)
+		return true;
 	if (family->is_read || is_banner || (family->seen.lines < 3 && !is_closing))
 		return false;
 	for (size_t i = 0; i < family->quantities.count; i++) {

@@ -1,7 +1,7 @@
 #include "console/sample.h"
 
 #include "base/limits.h"
-#include "console/words.h"
+#include "table/words.h"
 
 #define WHOLE_START (256 * TFEV_KIB) /* Bytes that are kept before any line is left out. */
 #define ROOM_FOR_CHATTER (512 * TFEV_KIB)

@@ -163,6 +163,19 @@ struct tfev_str tfev_screen_whole_lines(struct tfev_str output)
 	return output;
 }
 
+bool tfev_screen_ends_in_redraw(struct tfev_str lines)
+{
+	if (lines.size == 0 || !ends_line(lines.data[--lines.size]) || lines.data[lines.size] == '\n')
+		return false;
+
+	/* A bar that is done may be wiped out with spaces. */
+	bool is_padded = tfev_str_ends(lines, " ");
+
+	while (tfev_str_ends(lines, " "))
+		lines.size--;
+	return !(is_padded && tfev_str_ends(lines, "\r"));
+}
+
 void tfev_screen_start(struct tfev_screen *screen, struct tfev_str output)
 {
 	screen->rest = output;

@@ -27,6 +27,9 @@ TFEV_MUST_USE bool tfev_screen_next(struct tfev_screen *screen, struct tfev_str 
 /* The start of some output, up to and including its last line end. */
 struct tfev_str tfev_screen_whole_lines(struct tfev_str output);
 
+/* Whether whole lines end with one that is still on the screen, where the next will be drawn over it. */
+bool tfev_screen_ends_in_redraw(struct tfev_str lines);
+
 static inline bool tfev_is_blank(char c)
 {
 	return c == ' ' || c == '\t';

@@ -43,11 +43,22 @@ static bool has_use(const struct tfev_family *family, enum tfev_part_kind use)
 	return false;
 }
 
+/* A total says where the next epoch counts on, and whether a bar is done. */
+static bool is_needed_total(const struct tfev_families *families, const struct tfev_quantity *quantity)
+{
+	const struct tfev_family *family = quantity->family;
+	const struct tfev_quantity *count = family->shares_step             ? family->step
+	                                    : family->flags & TFEV_BY_EPOCH ? family->progress
+	                                                                    : NULL;
+
+	return count && quantity->field->kind == TFEV_FIELD_TOTAL && quantity->field == count->field + 1 &&
+	       !quantity->seen.has_fraction && (families->has_epochs || count == family->progress);
+}
+
 static enum tfev_part_kind choose_use(const struct tfev_families *families,
                                       const struct tfev_quantity *quantity)
 {
 	const struct tfev_family *family = quantity->family;
-	const struct tfev_line_field *field = quantity->field;
 
 	if (quantity == family->run)
 		return TFEV_PART_RUN;
@@ -59,8 +70,7 @@ static enum tfev_part_kind choose_use(const struct tfev_families *families,
 		return family->flags ? TFEV_PART_BATCH : TFEV_PART_IGNORED;
 	if (quantity == family->progress)
 		return family->flags & TFEV_BY_EPOCH ? TFEV_PART_PROGRESS : TFEV_PART_IGNORED;
-	if (field->kind == TFEV_FIELD_TOTAL && family->shares_step && field - 1 == family->step->field &&
-	    families->has_epochs && !quantity->seen.has_fraction)
+	if (is_needed_total(families, quantity))
 		return TFEV_PART_TOTAL;
 	if (is_wall_time(families->options, quantity) && !has_use(family, TFEV_PART_TIME))
 		return TFEV_PART_TIME;
@@ -205,7 +215,7 @@ static enum tfev_status choose_tag(struct tagger *tagger, struct tfev_quantity *
                                    struct tfev_error *err)
 {
 	const struct tfev_family *family = quantity->family;
-	struct tfev_str name = quantity->field->name;
+	struct tfev_str name = quantity->field->tag.size ? quantity->field->tag : quantity->field->name;
 	struct tfev_str prefix = {0};
 
 	/* In a live log, training may yet come and want the plain name. */

@@ -6,7 +6,7 @@
 #include "console/filler.h"
 #include "console/screen.h"
 #include "console/stamp.h"
-#include "console/words.h"
+#include "table/words.h"
 
 #define LONGEST_GROUP 40 /* Tokens between the brackets in a name. */
 #define LONGEST_ABBREVIATION 4
@@ -62,9 +62,10 @@ static const char *scan_number(const struct tfev_tokens *tokens, struct tfev_tok
 	return is_word_in_name(tokens, token, end) ? NULL : token->number.end;
 }
 
-/* The point belongs to the word in "acc.: 0.5", "Val. Loss" and "Ep. 3". */
+/* The point belongs to the word in "acc.: 0.5", "Val. Loss", "Avg. loss" and "Ep. 3". */
 static bool is_abbreviation(struct tfev_str word, const char *end)
 {
+	static const char *const statistics[] = {"avg", "max", "min", "std", "tot", "est", NULL};
 	const char *point = word.data + word.size;
 	const char *next = point < end && *point == '.' ? tfev_skip_blanks(point + 1, end) : end;
 
@@ -74,7 +75,7 @@ static bool is_abbreviation(struct tfev_str word, const char *end)
 		return true;
 	return next > point + 1 && word.size <= LONGEST_ABBREVIATION &&
 	       (tfev_is_digit(*next) ? tfev_counter_kind_of(word) || tfev_names_metric(word)
-	                             : tfev_phase_in(word).size > 0);
+	                             : tfev_phase_in(word).size > 0 || tfev_str_index(word, statistics) >= 0);
 }
 
 /* The lower end of "batch [0-10]" or "1-10batch", which would otherwise be part of a code. */
@@ -112,7 +113,13 @@ static bool has_decimals_after_sign(const char *at, const char *end)
 	return point > digits && point < end && *point == '.';
 }
 
-/* "rank0" and "epoch_12" are a word and a number, but "top 1" is one word. */
+/* More than the threshold in a name such as "AP0.75" has. */
+static bool has_many_decimals(const char *point, const char *end)
+{
+	return end - point > 3 && *point == '.' && tfev_skip_digits(point + 1, end) == end;
+}
+
+/* "rank0", "epoch_12" and "loss0.693" are a word and a number, but "top 1" is one word. */
 static const char *scan_word(const char *at, const char *end)
 {
 	const char *stop = tfev_scan_word(at, end);
@@ -131,6 +138,8 @@ static const char *scan_word(const char *at, const char *end)
 	struct tfev_str name = tfev_str_between(at, digits);
 	const char *after = tfev_skip_digits(digits, stop);
 
+	if (has_many_decimals(after, stop) && tfev_is_plain_score(name))
+		return digits;
 	if (digits == stop || (after < stop && !(*after == '/' && tfev_is_digit(after[1]))))
 		return stop;
 	return tfev_counter_kind_of(name) || (tfev_names_label(name) && !has_decimals_after_sign(stop, end))

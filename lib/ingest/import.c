@@ -271,6 +271,8 @@ enum tfev_status tfev_import_source(struct tfev_writer *writer, struct tfev_sour
 	if (source->format->family == TFEV_FAMILY_TRACKER)
 		TFEV_TRY(refuse_table_options(source, err));
 	tfev_writer_begin_input(writer, source->name);
+	if (source->format->family == TFEV_FAMILY_TEXT)
+		TFEV_TRY(tfev_writer_load_decisions(writer, !source->is_live, &source->decisions, err));
 
 	enum tfev_status status = tfev_source_read(source, &consumer, err);
 

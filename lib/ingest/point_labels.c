@@ -73,14 +73,13 @@ static enum tfev_status add_row(struct reader *reader, const struct tfev_rows *r
 static enum tfev_status find_delimiter(struct tfev_str text, char *delimiter, struct tfev_error *err)
 {
 	struct tfev_csv_head head = {0};
-	enum tfev_status status =
-		tfev_csv_sniff(tfev_str_whole_lines(text), 0, (struct tfev_optional_integer){0}, &head, err);
+	enum tfev_status status = tfev_csv_sniff(tfev_str_whole_lines(text), 0,
+	                                         &(struct tfev_table_options){.holds_arrays = true}, &head, err);
 
 	*delimiter =
 		(char)(head.dialect.delimiter == ';' || head.dialect.delimiter == '\t' ? head.dialect.delimiter
 	                                                                           : ',');
-	tfev_rows_free(&head.names);
-	tfev_rows_free(&head.steps);
+	tfev_csv_head_free(&head);
 	return status == TFEV_NOMEM ? status : TFEV_OK;
 }
 

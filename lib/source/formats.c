@@ -193,6 +193,25 @@ enum tfev_status tfev_source_open(struct tfev_source *source, const char *path,
 	return status == TFEV_OK ? tfev_source_adopt(source, &stream, options, env, err) : status;
 }
 
+enum tfev_status tfev_warn_of_unmatched_keys(const struct tfev_table_options *options,
+                                             void (*show_names)(const void *input,
+                                                                struct tfev_tag_hints *hints),
+                                             const void *input, struct tfev_env *env, struct tfev_error *err)
+{
+	/* The name may yet come. */
+	if (options->may_grow)
+		return TFEV_OK;
+
+	struct tfev_tag_hints *hints = tfev_tag_hints_new(&options->keys, &options->excludes);
+
+	if (!hints)
+		return tfev_no_memory(err);
+	show_names(input, hints);
+	tfev_tag_hints_report(hints, env);
+	free(hints);
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_source_refuse(const struct tfev_source *source, struct tfev_error *err)
 {
 	struct tfev_str start = tfev_text_rest(&source->text);

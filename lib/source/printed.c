@@ -2,6 +2,7 @@
 #include "source/printed.h"
 
 #include "base/limits.h"
+#include "console/named_rows.h"
 
 struct tfev_str tfev_printed_lines_at_hand(const struct tfev_printed_reader *reader)
 {
@@ -38,25 +39,32 @@ enum tfev_status tfev_read_text(struct tfev_source *source, const struct tfev_co
 	struct tfev_printed_reader reader = {
 		.source = source,
 		.points.store = {.source = source, .consumer = consumer},
+		.table_options = options->table,
 		.finds_patterns = !has_patterns,
 		.may_be_table = !has_patterns && options->table.format != TFEV_INPUT_LINES,
 	};
 
+	reader.table_options.parse_printed_row = tfev_parse_named_row;
 	if (options_describe_table(&options->table))
 		return reader.may_be_table
-		           ? tfev_read_table(source, consumer, err)
+		           ? tfev_read_table(source, &reader.table_options, NULL, consumer, err)
 		           : tfev_fail(err, TFEV_USAGE,
 		                       "printed lines have no delimiter, header, columns or other format; "
 		                       "give either those options, or --pattern or -f lines");
-	tfev_finder_init(&reader.finder, &options->table);
+	tfev_finder_init(&reader.finder, &options->table, source->decisions);
 	reader.points.patterns = has_patterns ? options->patterns : &reader.finder.patterns;
 
+	size_t size_of_earlier_decisions = source->decisions ? source->decisions->size : 0;
 	enum tfev_status status = read_printed(&reader, err);
 
 	tfev_printed_points_free(&reader.points);
 	tfev_finder_free(&reader.finder);
-	if (status != TFEV_OK || !reader.is_table)
-		return status;
-	tfev_text_rewind(&source->text);
-	return tfev_read_table(source, consumer, err);
+	if (status == TFEV_OK && reader.is_table) {
+		if (source->decisions)
+			source->decisions->size = size_of_earlier_decisions;
+		tfev_text_rewind(&source->text);
+		status = tfev_read_table(source, &reader.table_options, &reader.head, consumer, err);
+	}
+	tfev_csv_head_free(&reader.head);
+	return status;
 }

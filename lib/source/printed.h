@@ -4,6 +4,7 @@
 
 #include "console/finder.h"
 #include "source/printed_points.h"
+#include "table/likeness.h"
 
 struct tfev_printed_reader {
 	struct tfev_source *source;
@@ -11,6 +12,8 @@ struct tfev_printed_reader {
 	struct tfev_printed_points points;
 	bool finds_patterns; /* The user gave none. */
 	bool may_be_table;
+	struct tfev_table_options table_options; /* The source's, with a reader of printed rows. */
+	struct tfev_csv_head head;               /* The text's layout, should it be a table. */
 	uint64_t bytes_done;
 	bool is_table; /* The result of reading: no point was given, and the text can be rewound. */
 };
@@ -20,6 +23,12 @@ TFEV_MUST_USE enum tfev_status tfev_read_printed_file(struct tfev_printed_reader
                                                       struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_read_printed_pipe(struct tfev_printed_reader *reader,
                                                       struct tfev_error *err);
+
+/* In source/table.c. Reads the text from its start. */
+TFEV_MUST_USE enum tfev_status tfev_read_table(struct tfev_source *source,
+                                               const struct tfev_table_options *options,
+                                               struct tfev_csv_head *sniffed,
+                                               const struct tfev_consumer *consumer, struct tfev_error *err);
 
 /* The whole lines among the text that has been read and not used. The last line of a growing file is not
  * whole without its line end. A line that is past the limit is given as it is, for console/screen.h to pass

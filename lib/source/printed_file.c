@@ -2,7 +2,6 @@
 #include "base/limits.h"
 #include "base/pipeline.h"
 #include "source/printed.h"
-#include "table/likeness.h"
 
 #define MOST_THREADS 4 /* The points are given in order, which more threads would only wait for. */
 #define BYTES_PER_THREAD (256 * TFEV_KIB) /* A smaller file is done before a thread has started. */
@@ -37,7 +36,7 @@ static enum tfev_status judge_start(struct tfev_printed_reader *reader, enum tfe
 
 	while (!text->ended && !tfev_is_enough_to_judge(tfev_buf_str(&text->buf)))
 		TFEV_TRY(tfev_text_double(text, err));
-	TFEV_TRY(tfev_judge_likeness(tfev_buf_str(&text->buf), text->ended, likeness, err));
+	TFEV_TRY(tfev_judge_likeness(text, &reader->table_options, &reader->head, likeness, err));
 	reader->is_table = *likeness == TFEV_SURELY_TABLE;
 	reader->may_be_table = *likeness != TFEV_NO_TABLE || !text->ended;
 	return TFEV_OK;
@@ -85,10 +84,7 @@ static enum tfev_status give_piece(void *shared, void *job, struct tfev_error *e
 
 	reader->bytes_done += piece->text.size;
 	tfev_progress(reader->source->env, reader->bytes_done, input->inflater ? 0 : input->size);
-
-	enum tfev_status status = tfev_printed_points_add(&reader->points, &piece->matches, err);
-
-	return status == TFEV_INVALID ? tfev_locate(err, status, "%s", reader->source->name) : status;
+	return tfev_printed_points_add(&reader->points, &piece->matches, err);
 }
 
 static void release_piece(void *job)

@@ -5,7 +5,6 @@
 #include "base/limits.h"
 #include "base/scratch.h"
 #include "source/printed.h"
-#include "table/likeness.h"
 
 #define PAUSE 0.05        /* Seconds without input, after which a round begins. */
 #define LONGEST_ROUND 0.4 /* Seconds, so that a point is visible within one. */
@@ -36,10 +35,7 @@ static enum tfev_status match_lines(struct pipe *pipe, struct tfev_str lines, st
 
 	TFEV_TRY(tfev_matches_find(&pipe->matches, reader->points.patterns, lines,
 	                           reader->source->options->table.decimal, err));
-
-	enum tfev_status status = tfev_printed_points_add(&reader->points, &pipe->matches, err);
-
-	return status == TFEV_INVALID ? tfev_locate(err, status, "%s", reader->source->name) : status;
+	return tfev_printed_points_add(&reader->points, &pipe->matches, err);
 }
 
 static uint64_t start_of_piece(const struct pipe *pipe, size_t index)
@@ -80,9 +76,9 @@ static enum tfev_status judge_likeness(const struct pipe *pipe, enum tfev_likene
                                        struct tfev_error *err)
 {
 	*likeness = TFEV_UNLIKE_TABLE;
-	return pipe->reader->may_be_table
-	           ? tfev_judge_likeness(tfev_buf_str(&pipe->text->buf), pipe->text->ended, likeness, err)
-	           : TFEV_OK;
+	return pipe->reader->may_be_table ? tfev_judge_likeness(pipe->text, &pipe->reader->table_options,
+	                                                        &pipe->reader->head, likeness, err)
+	                                  : TFEV_OK;
 }
 
 static enum tfev_status decide(struct pipe *pipe, struct tfev_error *err)

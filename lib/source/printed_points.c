@@ -5,7 +5,8 @@
 
 #include "base/clock.h"
 
-#define MOST_WAITING 65536 /* Points that wait for the next step. Beyond that they take the last. */
+#define MOST_WAITING 65536    /* Points that wait for the next step. Beyond that they take the last. */
+#define LONGEST_SILENCE 86400 /* Seconds, after which no more lines are expected in a growing file. */
 #define ANCHORS (TFEV_BY_EPOCH | TFEV_BY_COUNT | TFEV_BY_NEXT)
 
 /* One match that holds in the current section. */
@@ -236,9 +237,14 @@ static enum tfev_status give_values(struct tfev_printed_points *points, const st
 	const struct tfev_position *position = &line->run->position;
 	struct tfev_printed_point point = {.time = points->time, .line = line->number, .flags = line->use->flags};
 
-	/* At its start, a bar still shows the values of the one before. */
-	if (progress && progress->value == 0)
-		return TFEV_OK;
+	if (progress) {
+		const struct tfev_capture *total = capture_of(line, TFEV_PART_TOTAL);
+
+		/* At its start, a bar still shows the values of the one before. */
+		if (progress->value == 0)
+			return TFEV_OK;
+		points->is_bar_short = total && progress->value < total->value;
+	}
 	if (line->use->run != line->run)
 		TFEV_TRY(find_series(points, line, err));
 	point.step = point.flags & TFEV_BY_EPOCH ? position->epoch : position->step;
@@ -303,8 +309,8 @@ static enum tfev_status add_line(struct tfev_printed_points *points, const struc
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_printed_points_add(struct tfev_printed_points *points,
-                                         const struct tfev_matches *matches, struct tfev_error *err)
+static enum tfev_status add_lines(struct tfev_printed_points *points, const struct tfev_matches *matches,
+                                  struct tfev_error *err)
 {
 	const struct tfev_match *all = matches->all.items;
 
@@ -313,16 +319,45 @@ enum tfev_status tfev_printed_points_add(struct tfev_printed_points *points,
 			end++;
 		TFEV_TRY(add_line(points, matches, &all[first], &all[end], err));
 	}
+	if (matches->lines)
+		points->ends_in_redraw = matches->ends_in_redraw;
 	points->lines += matches->lines;
 	points->long_lines += matches->long_lines;
 	return tfev_printed_end_row(&points->store, err);
 }
 
+enum tfev_status tfev_printed_points_add(struct tfev_printed_points *points,
+                                         const struct tfev_matches *matches, struct tfev_error *err)
+{
+	enum tfev_status status = add_lines(points, matches, err);
+
+	return status == TFEV_INVALID ? tfev_locate(err, status, "%s", points->store.source->name) : status;
+}
+
+/* The step that a point waits for may yet be printed, and a bar may yet show other values. */
+static void leave_for_next_time(struct tfev_printed_points *points, struct tfev_printed_run *run)
+{
+	if (!tfev_position_is_at_total(&run->position)) {
+		points->points_for_next_time += run->waiting.count;
+		run->waiting.count = 0;
+	}
+	if (points->ends_in_redraw || points->is_bar_short) {
+		points->points_for_next_time += run->holding.count;
+		run->holding.count = 0;
+	}
+}
+
 enum tfev_status tfev_printed_points_end(struct tfev_printed_points *points, struct tfev_error *err)
 {
+	const struct tfev_source *source = points->store.source;
+	bool expects_lines = source->options->table.may_grow && !source->is_live &&
+	                     tfev_now() - points->clock.latest < LONGEST_SILENCE;
+
 	for (size_t i = 0; i < points->store.runs.count; i++) {
 		struct tfev_printed_run *run = points->store.runs.items[i].value;
 
+		if (expects_lines)
+			leave_for_next_time(points, run);
 		TFEV_TRY(place_waiting_points(points, run, err));
 		TFEV_TRY(tfev_printed_release_all(&points->store, run, 0, err));
 	}

@@ -22,6 +22,7 @@ struct tfev_printed_points {
 	struct tfev_printed_store store;
 	TFEV_VEC(struct tfev_pattern_use) uses;
 	uint64_t lines, lines_read, long_lines;
+	uint64_t points_for_next_time; /* Left out of a growing file, since a later line may change them. */
 	struct tfev_stamp_clock clock;
 
 	/* Private. */
@@ -29,6 +30,8 @@ struct tfev_printed_points {
 	struct tfev_printed_run *run; /* For lines that name none. */
 	struct tfev_str section;
 	double time; /* The last one seen, or NaN. */
+	bool ends_in_redraw;
+	bool is_bar_short; /* The last bar with values has not reached its total. */
 };
 
 /* Starts a pass from the log's first line, with the patterns that the list has now. Set `patterns`,
@@ -41,7 +44,7 @@ TFEV_MUST_USE enum tfev_status tfev_printed_points_add(struct tfev_printed_point
                                                        const struct tfev_matches *matches,
                                                        struct tfev_error *err);
 
-/* Gives the points that were waiting for a later line. */
+/* Gives the points that were waiting for a later line, unless that line may yet come. */
 TFEV_MUST_USE enum tfev_status tfev_printed_points_end(struct tfev_printed_points *points,
                                                        struct tfev_error *err);
 

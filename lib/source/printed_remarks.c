@@ -4,7 +4,6 @@
 #include "base/escape.h"
 #include "base/limits.h"
 #include "source/printed.h"
-#include "summary/hints.h"
 
 #define LONGEST_EXAMPLE 400 /* Bytes. */
 
@@ -55,6 +54,12 @@ static void remark_on_points(const struct tfev_printed_reader *reader)
 		          " value%s came at a step that had another already, and went to tags such as \"%.*s\"",
 		          name, store->repeated_points, tfev_plural(store->repeated_points),
 		          TFEV_FMT(store->first_repeats->tag));
+	if (points->points_for_next_time && !reader->source->options->is_log)
+		tfev_note(
+			env,
+			"%s: left %" PRIu64
+			" value%s for next time, since the lines that follow may still change the step or the value",
+			name, points->points_for_next_time, tfev_plural(points->points_for_next_time));
 	if (points->clock.guessed_order)
 		tfev_note(env, "%s: dates are taken to start with the month; --date-order dmy says otherwise", name);
 	if (points->clock.guessed_date)
@@ -76,24 +81,16 @@ static void warn_of_unmatched_patterns(const struct tfev_printed_reader *reader)
 			            reader->source->name, TFEV_FMT(points->patterns->items[i]->text));
 }
 
-static enum tfev_status warn_of_unmatched_keys(const struct tfev_printed_reader *reader,
-                                               struct tfev_error *err)
+static void show_tags(const void *store, struct tfev_tag_hints *hints)
 {
-	const struct tfev_table_options *options = &reader->source->options->table;
-	const struct tfev_map *runs = &reader->points.store.runs;
-	struct tfev_tag_hints *hints = tfev_tag_hints_new(&options->keys, &options->excludes);
+	const struct tfev_map *runs = &((const struct tfev_printed_store *)store)->runs;
 
-	if (!hints)
-		return tfev_no_memory(err);
 	for (size_t i = 0; i < runs->count; i++) {
 		const struct tfev_printed_run *run = runs->items[i].value;
 
 		for (size_t j = 0; j < run->series.count; j++)
 			tfev_tag_hints_see(hints, run->series.items[j].key, TFEV_SCALAR, true);
 	}
-	tfev_tag_hints_report(hints, reader->source->env);
-	free(hints);
-	return TFEV_OK;
 }
 
 static enum tfev_status refuse_no_points(const struct tfev_printed_reader *reader, struct tfev_error *err)
@@ -147,7 +144,7 @@ enum tfev_status tfev_printed_conclude(const struct tfev_printed_reader *reader,
 	remark_on_points(reader);
 	if (!reader->finds_patterns && has_points && !options->table.may_grow)
 		warn_of_unmatched_patterns(reader);
-	if (!options->table.may_grow)
-		TFEV_TRY(warn_of_unmatched_keys(reader, err));
+	TFEV_TRY(tfev_warn_of_unmatched_keys(&options->table, show_tags, &reader->points.store,
+	                                     reader->source->env, err));
 	return has_points || options->is_log ? TFEV_OK : refuse_no_points(reader, err);
 }

@@ -153,21 +153,14 @@ static enum tfev_status refuse_no_subarray(const struct tfev_archive *archive, c
 	                 nearest.hint);
 }
 
-static enum tfev_status warn_of_unmatched_keys(const struct tfev_archive *archive,
-                                               const struct tfev_selector *selector, struct tfev_error *err)
+static void show_members(const void *input, struct tfev_tag_hints *hints)
 {
-	const struct tfev_table_options *options = &selector->options->table;
-	struct tfev_tag_hints *hints = tfev_tag_hints_new(&options->keys, &options->excludes);
+	const struct tfev_archive *archive = input;
 
-	if (!hints)
-		return tfev_no_memory(err);
 	for (size_t i = 0; i < archive->members.count; i++) {
 		tfev_tag_hints_see(hints, tfev_key_name(archive->members.items[i].key), TFEV_TENSOR, true);
 		tfev_tag_hints_see(hints, archive->members.items[i].key, TFEV_TENSOR, true);
 	}
-	tfev_tag_hints_report(archive->has_names ? hints : NULL, selector->env);
-	free(hints);
-	return TFEV_OK;
 }
 
 static enum tfev_status select_members(struct tfev_snapshot *snapshot, const struct tfev_selector *selector,
@@ -191,8 +184,11 @@ static enum tfev_status select_members(struct tfev_snapshot *snapshot, const str
 		                     member->key.size && !options->name ? tfev_key_name(member->key) : snapshot->name,
 		                     &snapshot->subarrays, archive, err));
 	}
-	return count || archive->media.size ? warn_of_unmatched_keys(archive, selector, err)
-	                                    : refuse_no_subarray(archive, &options->keys, err);
+	if (!count && !archive->media.size)
+		return refuse_no_subarray(archive, &options->keys, err);
+	return archive->has_names
+	           ? tfev_warn_of_unmatched_keys(options, show_members, archive, selector->env, err)
+	           : TFEV_OK;
 }
 
 static enum tfev_status name_snapshot(struct tfev_snapshot *snapshot, const char *given,

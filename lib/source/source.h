@@ -9,7 +9,7 @@
 #include "console/pattern.h"
 #include "format/text.h"
 #include "record/reader.h"
-#include "summary/kind.h"
+#include "summary/hints.h"
 #include "table/options.h"
 
 /* Batches of scalars, for series of one run that share their steps and times. A row of a table is a block of
@@ -189,6 +189,10 @@ struct tfev_source {
 	struct tfev_text text;
 	bool is_live; /* Text from a pipe, whose rows are given as they arrive. */
 
+	/* If set, the decisions that earlier readings of printed logs made, as console/finder.h keeps them. This
+	 * reading stands by those, and adds its own. */
+	struct tfev_buf *decisions;
+
 	/* For a tracker, in order of path. Without any, the input is its one file. */
 	const struct tfev_tracker_file *files;
 	size_t file_count;
@@ -209,14 +213,21 @@ TFEV_MUST_USE enum tfev_status tfev_source_adopt(struct tfev_source *source, str
 TFEV_MUST_USE enum tfev_status tfev_source_read(struct tfev_source *source,
                                                 const struct tfev_consumer *consumer, struct tfev_error *err);
 
+/* Warns of each --key or --exclude that matches none of an input's names. `show_names` calls
+ * tfev_tag_hints_see for each of them. */
+TFEV_MUST_USE enum tfev_status
+tfev_warn_of_unmatched_keys(const struct tfev_table_options *options,
+                            void (*show_names)(const void *input, struct tfev_tag_hints *hints),
+                            const void *input, struct tfev_env *env, struct tfev_error *err);
+
 /* The failure for a source whose format the caller cannot use. */
 TFEV_MUST_USE enum tfev_status tfev_source_refuse(const struct tfev_source *source, struct tfev_error *err);
 
 void tfev_source_close(struct tfev_source *source);
 
-/* The readers in the table of formats, each in the file of its name. tfev_read_text, in source/printed.c,
- * hands a text that is no printed log to tfev_read_table. */
-tfev_source_read_fn tfev_read_arrays, tfev_read_table, tfev_read_text, tfev_read_wandb, tfev_read_mlflow;
+/* The readers in the table of formats, each in the file of its name. tfev_read_text is in source/printed.c.
+ */
+tfev_source_read_fn tfev_read_arrays, tfev_read_text, tfev_read_wandb, tfev_read_mlflow;
 
 /* Whether a link is one of those that W&B makes, which lead nowhere once a run is removed or copied:
  * "latest-run", or one to a file that the job saved. */

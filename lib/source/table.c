@@ -1,7 +1,6 @@
 /* Text as a source: a table of metrics, or the events that `dump --format events` wrote. */
 #include "event/json.h"
-#include "source/source.h"
-#include "summary/hints.h"
+#include "source/printed.h"
 #include "table/metrics.h"
 #include "table/plan.h"
 #include "table/steps.h"
@@ -190,24 +189,15 @@ static enum tfev_status refuse_no_numbers(const struct tfev_table *table, struct
 	                 nearest.hint);
 }
 
-/* Applies only where the columns are the tags. */
-static enum tfev_status warn_of_unmatched_keys(const struct tfev_table *table, struct tfev_error *err)
+static void show_columns(const void *input, struct tfev_tag_hints *hints)
 {
-	if (table->plan.tag || table->syntax.form == TFEV_JSON_DOCUMENT || table->options->may_grow)
-		return TFEV_OK;
+	const struct tfev_table *table = input;
 
-	struct tfev_tag_hints *hints = tfev_tag_hints_new(&table->options->keys, &table->options->excludes);
+	for (size_t i = 0; i < table->columns.all.count; i++) {
+		const struct tfev_column *column = tfev_column_at(table, i);
 
-	if (!hints)
-		return tfev_no_memory(err);
-	for (size_t i = 0; i < table->columns.all.count; i++)
-		tfev_tag_hints_see(hints,
-		                   tfev_column_at(table, i)->tag.data ? tfev_column_at(table, i)->tag
-		                                                      : tfev_column_at(table, i)->name,
-		                   TFEV_SCALAR, true);
-	tfev_tag_hints_report(hints, table->env);
-	free(hints);
-	return TFEV_OK;
+		tfev_tag_hints_see(hints, column->tag.data ? column->tag : column->name, TFEV_SCALAR, true);
+	}
 }
 
 /* For the last pass, after which no text is needed again. */
@@ -241,15 +231,23 @@ static enum tfev_status read_metrics(struct reader *reader, const struct tfev_so
 		tfev_plan_describe(table, options->plan);
 	if (status != TFEV_OK || options->is_log)
 		return status;
-	return reader->run ? warn_of_unmatched_keys(table, err) : refuse_no_numbers(table, err);
+	if (!reader->run)
+		return refuse_no_numbers(table, err);
+
+	bool columns_are_tags = !table->plan.tag && table->syntax.form != TFEV_JSON_DOCUMENT;
+
+	return columns_are_tags
+	           ? tfev_warn_of_unmatched_keys(table->options, show_columns, table, table->env, err)
+	           : TFEV_OK;
 }
 
-enum tfev_status tfev_read_table(struct tfev_source *source, const struct tfev_consumer *consumer,
+enum tfev_status tfev_read_table(struct tfev_source *source, const struct tfev_table_options *options,
+                                 struct tfev_csv_head *sniffed, const struct tfev_consumer *consumer,
                                  struct tfev_error *err)
 {
 	struct reader reader = {.consumer = consumer};
 	enum tfev_status status =
-		tfev_table_open(&reader.table, &source->text, &source->options->table, source->env, err);
+		tfev_table_open(&reader.table, &source->text, sniffed, options, source->env, err);
 
 	if (status == TFEV_OK && reader.table.syntax.holds_events) {
 		stream_rows(&reader);

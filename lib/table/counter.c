@@ -75,7 +75,7 @@ static int rank_by_behaviour(const struct tfev_table *table, const struct tfev_c
 		(column == tfev_column_at(table, 0) || (evidence->restarts && follows_labels(table, column))) &&
 		evidence->lowest < TFEV_EARLIEST_TIME;
 
-	if (table->options->holds_arrays || table->syntax.form == TFEV_LABELLED_LINES ||
+	if (table->options->holds_arrays || table->syntax.form == TFEV_PRINTED_LINES ||
 	    !(is_hinted || is_first) || !holds_counts(table, column))
 		return TFEV_NO_RANK;
 	if (is_hinted)

@@ -2,7 +2,6 @@
 #include "base/limits.h"
 #include "base/pipeline.h"
 #include "table/columns.h"
-#include "table/labelled.h"
 #include "table/sideways.h"
 
 struct block {
@@ -135,11 +134,12 @@ static enum tfev_status add_json_row(const struct tfev_table *table, struct tfev
 }
 
 /* Lines without a number are no rows. */
-static enum tfev_status add_labelled_row(struct tfev_rows *rows, struct tfev_str row_text, uint64_t line,
-                                         bool ends_input, struct tfev_error *err)
+static enum tfev_status add_printed_row(const struct tfev_table *table, struct tfev_rows *rows,
+                                        struct tfev_str row_text, uint64_t line, bool ends_input,
+                                        struct tfev_error *err)
 {
 	TFEV_TRY(tfev_rows_begin(rows, row_text, line, err));
-	TFEV_TRY(tfev_labelled_parse_row(rows, err));
+	TFEV_TRY(table->options->parse_printed_row(rows, err));
 	TFEV_LAST(rows->rows).unterminated = ends_input;
 	rows->rows.count -= TFEV_LAST(rows->rows).count == 0 && !TFEV_LAST(rows->rows).problem;
 	return TFEV_OK;
@@ -157,8 +157,8 @@ static enum tfev_status parse_lines(const struct tfev_table *table, struct block
 		row_text.size -= tfev_str_ends(row_text, ",");
 		if (row_text.size == 0 || tfev_json_is_comment(row_text))
 			continue;
-		if (table->syntax.form == TFEV_LABELLED_LINES) {
-			TFEV_TRY(add_labelled_row(&block->rows, row_text, line, !rest.data, err));
+		if (table->syntax.form == TFEV_PRINTED_LINES) {
+			TFEV_TRY(add_printed_row(table, &block->rows, row_text, line, !rest.data, err));
 			continue;
 		}
 		TFEV_TRY(add_json_row(table, &block->rows, row_text, line, err));
@@ -196,13 +196,13 @@ static enum tfev_status parse_delimited(const struct tfev_csv_head *head, struct
 {
 	TFEV_TRY(
 		tfev_csv_parse(&head->dialect, tfev_buf_str(&block->text), block->line, SIZE_MAX, &block->rows, err));
-	return head->steps.entries.count ? tfev_sideways_turn(head, &block->rows, err) : TFEV_OK;
+	return head->has_series_in_rows ? tfev_sideways_turn(head, &block->rows, err) : TFEV_OK;
 }
 
 /* What struct tfev_rows needs to read the lists within JSON rows; NULL where they are to be left out. */
 static const struct tfev_table_options *list_options(const struct tfev_table *table)
 {
-	return table->options->holds_arrays || table->syntax.form == TFEV_LABELLED_LINES ? NULL : table->options;
+	return table->options->holds_arrays || table->syntax.form == TFEV_PRINTED_LINES ? NULL : table->options;
 }
 
 static enum tfev_status parse_block(void *shared, void *job, struct tfev_error *err)

@@ -63,6 +63,10 @@ static enum tfev_likeness judge_rows(const struct tfev_table_sample *sample)
 	}
 	if (sentences > 2 && 2 * sentences >= count && 3 * mostly_values < count)
 		return TFEV_NO_TABLE;
+
+	/* The reader of tables takes a number in colour for a word. */
+	if (tfev_dialect_is_aligned(&head->dialect) && tfev_str_has(sample->text, '\x1b'))
+		return TFEV_NO_TABLE;
 	if (fitting == 0 || 3 * fitting < 2 * count)
 		return TFEV_UNLIKE_TABLE;
 	if (head->header.data && tfev_str_has(TFEV_STR(",;\t"), head->dialect.delimiter) &&
@@ -80,41 +84,43 @@ static enum tfev_likeness judge_rows(const struct tfev_table_sample *sample)
 	                                   : TFEV_UNLIKE_TABLE;
 }
 
-static enum tfev_status judge_delimited(struct tfev_table_sample *sample, enum tfev_likeness *likeness,
-                                        struct tfev_error *err)
+static enum tfev_status judge_delimited(struct tfev_table_sample *sample,
+                                        const struct tfev_table_options *options,
+                                        enum tfev_likeness *likeness, struct tfev_error *err)
 {
 	struct tfev_csv_head *head = sample->head;
 
-	TFEV_TRY(tfev_csv_sniff(sample->text, 0, (struct tfev_optional_integer){0}, head, err));
-	if (head->is_labelled) {
-		*likeness = TFEV_NO_TABLE;
+	TFEV_TRY(tfev_csv_sniff(sample->text, 0, options, head, err));
+	if (head->is_printed || head->dialect.is_dump || head->has_series_in_rows) {
+		*likeness = head->is_printed ? TFEV_NO_TABLE : TFEV_SURELY_TABLE;
 		return TFEV_OK;
 	}
 	TFEV_TRY(tfev_csv_parse(&head->dialect, tfev_str_skip(sample->text, head->size), 1, TFEV_SAMPLE_ROWS,
 	                        &sample->rows, err));
-	*likeness = head->dialect.is_dump ? TFEV_SURELY_TABLE : judge_rows(sample);
+	*likeness = judge_rows(sample);
 	return TFEV_OK;
 }
 
-enum tfev_status tfev_judge_likeness(struct tfev_str start, bool is_whole_text, enum tfev_likeness *likeness,
+enum tfev_status tfev_judge_likeness(const struct tfev_text *text, const struct tfev_table_options *options,
+                                     struct tfev_csv_head *head, enum tfev_likeness *likeness,
                                      struct tfev_error *err)
 {
+	struct tfev_str start = tfev_buf_str(&text->buf);
 	struct tfev_str content = tfev_str_skip(start, tfev_json_comments_size(start));
-	struct tfev_csv_head head = {0};
-	struct tfev_table_sample sample = {.text = is_whole_text ? start : tfev_str_whole_lines(start),
-	                                   .head = &head};
+	bool is_whole = text->ended && !options->may_grow;
+	struct tfev_table_sample sample = {.text = is_whole ? start : tfev_str_whole_lines(start), .head = head};
 
+	tfev_csv_head_free(head);
 	*likeness = TFEV_UNLIKE_TABLE;
 	if (tfev_looks_like_json(content)) {
 		*likeness = judge_json(content);
 		return TFEV_OK;
 	}
 
-	enum tfev_status status = judge_delimited(&sample, likeness, err);
+	enum tfev_status status = judge_delimited(&sample, options, likeness, err);
 
 	tfev_rows_free(&sample.rows);
-	tfev_rows_free(&head.names);
-	tfev_rows_free(&head.steps);
+	head->has_full_sample = status == TFEV_OK && (head->has_full_sample || text->ended);
 
 	/* A text that is no good table may still be a good log. */
 	return status == TFEV_INVALID ? TFEV_OK : status;

@@ -2,8 +2,8 @@
 #ifndef TFEV_TABLE_LIKENESS_H
 #define TFEV_TABLE_LIKENESS_H
 
-#include "base/error.h"
-#include "base/str.h"
+#include "format/text.h"
+#include "table/sniff.h"
 
 enum tfev_likeness {
 	TFEV_NO_TABLE, /* Sentences and settings, of which the reader of tables would make nonsense. */
@@ -15,7 +15,11 @@ enum tfev_likeness {
 /* Whether more of the text would not change the judgement. */
 bool tfev_is_enough_to_judge(struct tfev_str start);
 
-TFEV_MUST_USE enum tfev_status tfev_judge_likeness(struct tfev_str start, bool is_whole_text,
-                                                   enum tfev_likeness *likeness, struct tfev_error *err);
+/* Goes by what has been read of the text. `head` is zeroed or from an earlier call, and gets the layout that
+ * was found, for tfev_table_open. Free it even after a failure. */
+TFEV_MUST_USE enum tfev_status tfev_judge_likeness(const struct tfev_text *text,
+                                                   const struct tfev_table_options *options,
+                                                   struct tfev_csv_head *head, enum tfev_likeness *likeness,
+                                                   struct tfev_error *err);
 
 #endif

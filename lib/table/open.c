@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "event/json.h"
-#include "table/sideways.h"
 #include "table/table.h"
 
 #define SAMPLE_LINES 200
@@ -110,25 +109,23 @@ static enum tfev_status given_delimiter(const struct tfev_table_options *options
 	return TFEV_OK;
 }
 
-/* Options that speak of the columns take the table as it stands. */
-static bool may_be_sideways(const struct tfev_table_options *options)
+static enum tfev_status open_delimited(struct tfev_table *table, struct tfev_csv_head *sniffed,
+                                       struct tfev_error *err)
 {
-	return !options->holds_arrays && !options->header_line.given && !options->columns &&
-	       !options->step_column && !options->run_column && !options->step_is_given;
-}
-
-static enum tfev_status open_delimited(struct tfev_table *table, struct tfev_error *err)
-{
+	struct tfev_csv_head *head = &table->syntax.head;
 	char delimiter;
 
 	TFEV_TRY(given_delimiter(table->options, &delimiter, err));
 
-	enum tfev_status status =
-		tfev_csv_sniff(whole_lines(table), delimiter, table->options->header_line, &table->syntax.head, err);
+	enum tfev_status status = TFEV_OK;
 
-	if (status == TFEV_OK && may_be_sideways(table->options))
-		status = tfev_sideways_detect(whole_lines(table), &table->syntax.head, err);
-	table->syntax.form = table->syntax.head.is_labelled ? TFEV_LABELLED_LINES : TFEV_DELIMITED;
+	if (sniffed && sniffed->has_full_sample) {
+		*head = *sniffed;
+		*sniffed = (struct tfev_csv_head){0};
+	} else {
+		status = tfev_csv_sniff(whole_lines(table), delimiter, table->options, head, err);
+	}
+	table->syntax.form = head->is_printed ? TFEV_PRINTED_LINES : TFEV_DELIMITED;
 	return tfev_locate(err, status, "%s", table->name);
 }
 
@@ -238,8 +235,8 @@ static enum tfev_status open_list(struct tfev_table *table, struct tfev_error *e
 }
 
 enum tfev_status tfev_table_open(struct tfev_table *table, struct tfev_text *text,
-                                 const struct tfev_table_options *options, struct tfev_env *env,
-                                 struct tfev_error *err)
+                                 struct tfev_csv_head *sniffed, const struct tfev_table_options *options,
+                                 struct tfev_env *env, struct tfev_error *err)
 {
 	*table = (struct tfev_table){.options = options,
 	                             .env = env,
@@ -251,7 +248,7 @@ enum tfev_status tfev_table_open(struct tfev_table *table, struct tfev_text *tex
 
 	TFEV_TRY(gather_sample(table, err));
 	if (!is_json(table))
-		return open_delimited(table, err);
+		return open_delimited(table, sniffed, err);
 	table->syntax.head.size = tfev_json_comments_size(tfev_buf_str(&table->text.buf));
 	table->syntax.is_fenced = tfev_is_fence(tfev_buf_str(&table->text.buf));
 	return tfev_str_starts(after_comments(table), "{") ? open_object(table, err) : open_list(table, err);
@@ -274,8 +271,7 @@ enum tfev_status tfev_table_locate(const struct tfev_table *table, uint64_t line
 void tfev_table_close(struct tfev_table *table)
 {
 	tfev_text_close(&table->text);
-	tfev_rows_free(&table->syntax.head.names);
-	tfev_rows_free(&table->syntax.head.steps);
+	tfev_csv_head_free(&table->syntax.head);
 	tfev_document_free(&table->syntax.document);
 	tfev_map_free(&table->columns.all);
 	free(table->columns.positions.items);

@@ -6,6 +6,7 @@
 #include "base/match.h"
 #include "base/optional.h"
 #include "table/numeral.h"
+#include "table/rows.h"
 
 enum tfev_input_format {
 	TFEV_INPUT_ANY,
@@ -18,6 +19,9 @@ enum tfev_input_format {
 	TFEV_INPUT_LINES,
 };
 
+/* Fills the last row with the named numbers in its text. */
+typedef enum tfev_status tfev_printed_row_fn(struct tfev_rows *rows, struct tfev_error *err);
+
 /* With zeroed options, everything is worked out from the content. */
 struct tfev_table_options {
 	enum tfev_input_format format;
@@ -29,6 +33,8 @@ struct tfev_table_options {
 	const char *name;                                   /* The tag, for an input of one series. */
 	enum tfev_decimal decimal;
 	enum tfev_date_order date_order;
+	tfev_printed_row_fn
+		*parse_printed_row; /* From console/named_rows.h. If NULL, printed lines are no table. */
 	bool skip_bad;
 	bool holds_arrays;  /* The cells are the elements of arrays, so only a name makes a column the step. */
 	bool has_booleans;  /* The words true and false are the numbers 1 and 0. */

@@ -7,7 +7,7 @@
 
 static const char *format_name(const struct tfev_table *table)
 {
-	if (table->syntax.form == TFEV_LABELLED_LINES)
+	if (table->syntax.form == TFEV_PRINTED_LINES)
 		return "lines with named numbers";
 	if (table->syntax.form != TFEV_DELIMITED)
 		return table->syntax.form == TFEV_JSON_LINES ? "JSON Lines" : "JSON";
@@ -66,10 +66,12 @@ static void add_left_out(const struct tfev_table *table, unsigned unused, struct
 
 static void add_summary(const struct tfev_table *table, struct tfev_buf *out)
 {
-	if (table->syntax.form == TFEV_LABELLED_LINES)
+	if (table->syntax.form == TFEV_PRINTED_LINES)
 		tfev_buf_text(out, "read as lines with named numbers; ");
-	if (table->syntax.head.steps.entries.count)
-		tfev_buf_text(out, "each row is a series, along the steps in the first row; ");
+	if (table->syntax.head.has_series_in_rows)
+		tfev_buf_printf(out, "each row is a series, %s; ",
+		                table->syntax.head.steps.entries.count ? "along the steps in the first row"
+		                                                       : "whose values are counted from 0");
 	if (table->plan.step)
 		tfev_buf_printf(out, "steps from \"%.*s\"", TFEV_FMT(table->plan.step->name));
 	else

@@ -426,7 +426,7 @@ enum tfev_status tfev_runs_find_columns(struct tfev_table *table, struct tfev_er
 	struct tfev_plan *plan = &table->plan;
 	struct search search = {.table = table, .moments = moment_column(table)};
 
-	if (table->options->run_column || table->syntax.form == TFEV_LABELLED_LINES ||
+	if (table->options->run_column || table->syntax.form == TFEV_PRINTED_LINES ||
 	    mark_measurements(&search) == 0)
 		return TFEV_OK;
 

@@ -4,10 +4,12 @@
 
 #include "base/parse.h"
 #include "table/names.h"
+#include "table/words.h"
 
 #define FEWEST_STEPS 3
 #define MOST_LABELS 8
 #define MOST_TITLES 5
+#define MOST_NAMES 64 /* The rows that are looked at in a table without a row of steps. */
 
 static bool names_runs(struct tfev_str corner)
 {
@@ -121,13 +123,62 @@ static enum tfev_status take_steps(struct tfev_str text, struct tfev_csv_head *h
 	head->header = (struct tfev_str){0};
 	head->width = 0;
 	head->titles = titles;
+	head->has_series_in_rows = true;
 	return TFEV_OK;
+}
+
+/* As "loss,0.5,0.4" is. */
+static bool is_named_series(const struct tfev_rows *rows, const struct tfev_row *row)
+{
+	const struct tfev_entry *cells = tfev_row_entries(rows, row);
+
+	for (size_t i = 1; i < row->count; i++)
+		if (!cells[i].is_number && cells[i].text.size)
+			return false;
+	return row->count > 2 && is_word(cells) && !tfev_str_ends(cells->text, ":");
+}
+
+/* Whether each row has a name of its own and then only numbers, and some name is that of a score. Rows with
+ * names such as "resnet" are more likely records, and in "loss,10,0.5" the 10 may be a step. */
+static bool are_named_series(const struct tfev_rows *rows)
+{
+	bool has_score = false;
+
+	for (size_t i = 0; i < rows->rows.count; i++) {
+		const struct tfev_entry *cells = tfev_row_entries(rows, &rows->rows.items[i]);
+
+		if (!is_named_series(rows, &rows->rows.items[i]))
+			return false;
+		for (size_t j = 0; j < i; j++)
+			if (tfev_str_equal(cells->text, tfev_row_entries(rows, &rows->rows.items[j])->text))
+				return false;
+		has_score |= tfev_names_score(cells->text) &&
+		             (tfev_str_has(cells[1].text, '.') || rows->rows.items[i].count > 3);
+	}
+	return has_score;
+}
+
+static enum tfev_status see_if_named_series(struct tfev_str text, struct tfev_csv_head *head,
+                                            struct tfev_error *err)
+{
+	struct tfev_rows rows = {0};
+	enum tfev_status status = tfev_csv_parse(&head->dialect, text, 1, MOST_NAMES, &rows, err);
+
+	if (status == TFEV_OK && are_named_series(&rows)) {
+		head->has_series_in_rows = true;
+		head->size = head->width = head->titles = 0;
+	}
+	tfev_rows_free(&rows);
+	return status;
 }
 
 enum tfev_status tfev_sideways_detect(struct tfev_str text, struct tfev_csv_head *head,
                                       struct tfev_error *err)
 {
-	return head->dialect.is_dump || head->width == 0 ? TFEV_OK : take_steps(text, head, err);
+	if (head->dialect.is_dump || head->width == 0)
+		return TFEV_OK;
+	TFEV_TRY(take_steps(text, head, err));
+	return head->has_series_in_rows || head->header.data ? TFEV_OK : see_if_named_series(text, head, err);
 }
 
 static enum tfev_status add_keyed(struct tfev_rows *rows, struct tfev_str key, struct tfev_entry entry,
@@ -137,6 +188,16 @@ static enum tfev_status add_keyed(struct tfev_rows *rows, struct tfev_str key, s
 	TFEV_TRY(TFEV_APPEND(rows->entries, entry, err));
 	TFEV_LAST(rows->rows).count++;
 	return TFEV_OK;
+}
+
+static enum tfev_status add_count(struct tfev_rows *rows, size_t count, struct tfev_error *err)
+{
+	struct tfev_buf digits = {0};
+	struct tfev_str text;
+
+	tfev_buf_printf(&digits, "%zu", count);
+	TFEV_TRY(tfev_arena_take(&rows->arena, &digits, &text, err));
+	return tfev_rows_add_number(rows, TFEV_STR("step"), text, (double)count, err);
 }
 
 /* Several labels keep their names, and get their roles as in any long table. */
@@ -150,20 +211,23 @@ static struct tfev_str key_of_label(struct tfev_str name, size_t labels)
 static enum tfev_status turn_row(const struct tfev_rows *steps, struct tfev_rows *rows, struct tfev_row row,
                                  struct tfev_error *err)
 {
+	bool has_steps = steps->entries.count > 0;
 	size_t labels = count_labels(steps->entries.items, steps->entries.count);
 
 	while (row.count > 1 && rows->entries.items[row.first + row.count - 1].text.size == 0)
 		row.count--;
-	if (row.count > steps->entries.count && !row.problem)
+	if (has_steps && row.count > steps->entries.count && !row.problem)
 		row.problem = "the row has more values than the first row has steps";
 	if (row.problem)
 		return TFEV_APPEND(rows->rows, row, err);
 	for (size_t i = labels; i < row.count; i++) {
 		TFEV_TRY(tfev_rows_begin(rows, row.text, row.line, err));
 		for (size_t j = 0; j < labels; j++)
-			TFEV_TRY(add_keyed(rows, key_of_label(steps->entries.items[j].text, labels),
-			                   rows->entries.items[row.first + j], err));
-		TFEV_TRY(add_keyed(rows, TFEV_STR("step"), steps->entries.items[i], err));
+			TFEV_TRY(add_keyed(
+				rows, has_steps ? key_of_label(steps->entries.items[j].text, labels) : TFEV_STR("tag"),
+				rows->entries.items[row.first + j], err));
+		TFEV_TRY(has_steps ? add_keyed(rows, TFEV_STR("step"), steps->entries.items[i], err)
+		                   : add_count(rows, i - labels, err));
 		TFEV_TRY(add_keyed(rows, TFEV_STR("value"), rows->entries.items[row.first + i], err));
 		TFEV_LAST(rows->rows).unterminated = row.unterminated && i + 1 == row.count;
 	}

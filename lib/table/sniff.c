@@ -1,8 +1,9 @@
 #include "table/sniff.h"
 
 #include "base/parse.h"
-#include "table/labelled.h"
+#include "table/names.h"
 #include "table/sample.h"
+#include "table/sideways.h"
 
 #define SCORED_CELLS 64 /* The cells of each row that count in choosing the delimiter. */
 
@@ -92,25 +93,47 @@ static enum tfev_status choose_delimiter(struct tfev_table_sample *sample, char 
 	return TFEV_OK;
 }
 
-/* Whether most lines have numbers with their own names, and no fewer of them than a table would find. */
-static bool is_labelled(const struct tfev_table_sample *sample)
+static enum tfev_status parse_as_printed(const struct tfev_table_sample *sample,
+                                         tfev_printed_row_fn *parse_row, struct tfev_rows *printed,
+                                         struct tfev_error *err)
 {
-	size_t lines = 0;
-	size_t pairs = 0;
-	size_t marked = 0;
-	size_t numbers = 0;
-
 	for (size_t i = 0; i < sample->rows.rows.count; i++) {
-		struct tfev_labels labels = {.rest = tfev_sample_row(sample, i)->text};
-		size_t before = pairs;
-
-		for (; tfev_labels_next(&labels); pairs++)
-			marked += !labels.is_counter;
-		lines += pairs > before;
-		for (size_t j = 0; j < tfev_sample_row(sample, i)->count; j++)
-			numbers += tfev_sample_cells(sample, i)[j].is_number;
+		TFEV_TRY(tfev_rows_begin(printed, tfev_sample_row(sample, i)->text, 1, err));
+		TFEV_TRY(parse_row(printed, err));
 	}
-	return marked && 2 * lines >= sample->rows.rows.count && numbers <= pairs && !is_proven(sample);
+	return TFEV_OK;
+}
+
+/* Whether most lines have numbers with their own names, and no fewer of them than a table would find. */
+static bool reads_better_as_printed(const struct tfev_table_sample *sample, const struct tfev_rows *printed)
+{
+	size_t lines_with_names = 0;
+	size_t numbers_in_cells = 0;
+	bool has_values = false;
+
+	for (size_t i = 0; i < printed->rows.count; i++)
+		lines_with_names += printed->rows.items[i].count > 0;
+	for (size_t i = 0; i < sample->rows.entries.count; i++)
+		numbers_in_cells += sample->rows.entries.items[i].is_number;
+	for (size_t i = 0; i < printed->entries.count && !has_values; i++)
+		has_values = tfev_step_rank(printed->entries.items[i].key) == TFEV_NO_RANK;
+	return has_values && 2 * lines_with_names >= printed->rows.count &&
+	       numbers_in_cells <= printed->entries.count;
+}
+
+static enum tfev_status see_if_printed(const struct tfev_table_sample *sample, tfev_printed_row_fn *parse_row,
+                                       struct tfev_error *err)
+{
+	struct tfev_rows printed = {0};
+
+	if (is_proven(sample) || tfev_sample_has_flush_header(sample))
+		return TFEV_OK;
+
+	enum tfev_status status = parse_as_printed(sample, parse_row, &printed, err);
+
+	sample->head->is_printed = status == TFEV_OK && reads_better_as_printed(sample, &printed);
+	tfev_rows_free(&printed);
+	return status;
 }
 
 /* Stable-Baselines' Monitor counts its column "t" from such a time. */
@@ -141,9 +164,10 @@ static char dump_delimiter(struct tfev_str text)
 }
 
 static enum tfev_status sniff(struct tfev_table_sample *sample, char delimiter,
-                              struct tfev_optional_integer header_line, struct tfev_error *err)
+                              const struct tfev_table_options *options, struct tfev_error *err)
 {
 	struct tfev_csv_head *head = sample->head;
+	struct tfev_optional_integer header_line = options->header_line;
 	char dumped = dump_delimiter(sample->text);
 	bool is_guessed = !delimiter && !dumped;
 
@@ -157,12 +181,12 @@ static enum tfev_status sniff(struct tfev_table_sample *sample, char delimiter,
 		TFEV_TRY(choose_delimiter(sample, &delimiter, err));
 	TFEV_TRY(split_sample(sample, delimiter, err));
 	read_start_time(sample->text, &head->start_time);
-	head->is_labelled =
-		is_guessed && !header_line.given && !tfev_sample_has_flush_header(sample) && is_labelled(sample);
-	if (head->is_labelled)
+	if (is_guessed && !header_line.given && options->parse_printed_row)
+		TFEV_TRY(see_if_printed(sample, options->parse_printed_row, err));
+	if (head->is_printed) {
 		head->width = 0;
-	if (head->is_labelled)
 		return TFEV_OK;
+	}
 	TFEV_TRY(tfev_sample_find_header(sample, header_line, err));
 	if (!head->is_stamped || delimiter != TFEV_GAPS)
 		return TFEV_OK;
@@ -186,16 +210,31 @@ static struct tfev_str before_closing_fence(struct tfev_str text)
 	return text;
 }
 
+/* Options that speak of the columns take the table as it stands. */
+static bool may_be_sideways(const struct tfev_table_options *options)
+{
+	return !options->holds_arrays && !options->header_line.given && !options->columns &&
+	       !options->step_column && !options->run_column && !options->step_is_given;
+}
+
+void tfev_csv_head_free(struct tfev_csv_head *head)
+{
+	tfev_rows_free(&head->names);
+	tfev_rows_free(&head->steps);
+	*head = (struct tfev_csv_head){0};
+}
+
 enum tfev_status tfev_csv_sniff(struct tfev_str text, char delimiter,
-                                struct tfev_optional_integer header_line, struct tfev_csv_head *head,
+                                const struct tfev_table_options *options, struct tfev_csv_head *head,
                                 struct tfev_error *err)
 {
 	struct tfev_table_sample sample = {.text = before_closing_fence(text), .head = head};
 
 	*head = (struct tfev_csv_head){0};
 
-	enum tfev_status status = sniff(&sample, delimiter, header_line, err);
+	enum tfev_status status = sniff(&sample, delimiter, options, err);
 
+	head->has_full_sample = sample.rows.rows.count >= TFEV_SAMPLE_ROWS;
 	tfev_rows_free(&sample.rows);
-	return status;
+	return status == TFEV_OK && may_be_sideways(options) ? tfev_sideways_detect(text, head, err) : status;
 }

@@ -106,7 +106,7 @@ struct tfev_column {
 struct tfev_table_syntax {
 	enum tfev_table_form {
 		TFEV_DELIMITED,
-		TFEV_LABELLED_LINES,
+		TFEV_PRINTED_LINES,
 		TFEV_JSON_LINES,
 		TFEV_JSON_VALUES,
 		TFEV_JSON_DOCUMENT
@@ -180,8 +180,9 @@ struct tfev_table {
 };
 
 /* Takes over an open text, and zeroes it. Options and env are borrowed. Close the table even after a failure.
- */
+ * `sniffed` is NULL, or what table/likeness.h found, which may be taken over too. */
 TFEV_MUST_USE enum tfev_status tfev_table_open(struct tfev_table *table, struct tfev_text *text,
+                                               struct tfev_csv_head *sniffed,
                                                const struct tfev_table_options *options, struct tfev_env *env,
                                                struct tfev_error *err);
 

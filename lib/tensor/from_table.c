@@ -1,4 +1,5 @@
 /* Arrays from the columns of a table. */
+#include "console/named_rows.h"
 #include "table/metrics.h"
 #include "table/plan.h"
 #include "tensor/from_text.h"
@@ -144,7 +145,7 @@ static enum tfev_status load(struct loader *loader, struct tfev_text *text,
 	if (as_picture && tfev_names_column(options->step_column))
 		return tfev_fail(err, TFEV_USAGE, "%s: a table is one picture, so --step-col does not apply",
 		                 loader->archive->name);
-	TFEV_TRY(tfev_table_open(table, text, &loader->options, env, err));
+	TFEV_TRY(tfev_table_open(table, text, NULL, &loader->options, env, err));
 
 	bool is_flat = is_one_list(table, options);
 
@@ -169,6 +170,7 @@ enum tfev_status tfev_archive_add_table(struct tfev_archive *archive, struct tfe
 
 	archive->is_table = true;
 	loader.options.name = NULL;
+	loader.options.parse_printed_row = tfev_parse_named_row;
 	loader.options.holds_arrays = true;
 	loader.options.run_column = "none";
 

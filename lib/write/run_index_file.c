@@ -3,12 +3,11 @@
  * The file is only a cache. One that is missing, torn, stale or of another format is ignored and made again.
  * The past of a thinned run has the same form, but cannot be made again: keep reading it if FORMAT changes.
  */
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "record/frame.h"
+#include "write/hidden_file.h"
 #include "write/run_index.h"
 
 #define FILE_NAME ".tfev-index"
@@ -119,52 +118,17 @@ bool tfev_run_index_decode(struct tfev_run_index *index, struct tfev_str bytes, 
 	return decode(index, bytes, &ignored) == TFEV_OK && index->fingerprint == fingerprint;
 }
 
-/* Anyone who can write to the run may have put a link or a FIFO there. */
-static int open_file(const char *path, int flags)
-{
-	return open(path, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
-}
-
-static enum tfev_status write_bytes(const char *path, int flags, struct tfev_str bytes,
-                                    struct tfev_error *err)
-{
-	int fd = open_file(path, O_WRONLY | O_CREAT | flags);
-
-	if (fd < 0)
-		return tfev_fail_errno(err, "%s: cannot write", path);
-	return tfev_finish_file(fd, tfev_write_all(fd, bytes, path, err), false, path, err);
-}
-
 static enum tfev_status write_index(const struct tfev_run_index *index, const char *directory,
                                     const char *name, struct tfev_error *err)
 {
 	struct tfev_buf bytes = {0};
-	char path[PATH_MAX];
 
-	TFEV_TRY(tfev_path_format(path, err, "%s/%s", directory, name));
 	tfev_run_index_encode(&bytes, index);
 
-	enum tfev_status status = tfev_buf_status(&bytes, err);
+	enum tfev_status status = tfev_hidden_file_write(directory, name, &bytes, err);
 
-	/* Overwritten in place, since some file systems take milliseconds to flush a truncated or renamed file.
-	 * But an object store can only replace a file whole. */
-	if (status == TFEV_OK && write_bytes(path, 0, tfev_buf_str(&bytes), err) != TFEV_OK)
-		status = write_bytes(path, O_TRUNC, tfev_buf_str(&bytes), err);
 	tfev_buf_free(&bytes);
 	return status;
-}
-
-static enum tfev_status read_bytes(int fd, const char *path, struct tfev_buf *bytes, struct tfev_error *err)
-{
-	struct stat info;
-
-	if (fstat(fd, &info) != 0)
-		return tfev_fail_errno(err, "%s", path);
-	if (!S_ISREG(info.st_mode) || info.st_size == 0 || (uint64_t)info.st_size > TFEV_MAX_DOCUMENT)
-		return TFEV_END;
-	if (!tfev_buf_room(bytes, (size_t)info.st_size))
-		return tfev_no_memory(err);
-	return tfev_read_at(fd, bytes->data, (size_t)info.st_size, 0, &bytes->size, path, err);
 }
 
 /* Gives TFEV_END if there is no such file, or it holds no index. Only success leaves the index filled. */
@@ -172,20 +136,10 @@ static enum tfev_status read_index(struct tfev_run_index *index, const char *dir
                                    struct tfev_error *err)
 {
 	struct tfev_buf bytes = {0};
-	char path[PATH_MAX];
-
-	TFEV_TRY(tfev_path_format(path, err, "%s/%s", directory, name));
-
-	int fd = open_file(path, O_RDONLY);
-
-	if (fd < 0)
-		return errno == ENOENT || errno == ELOOP ? TFEV_END : tfev_fail_errno(err, "%s", path);
-
-	enum tfev_status status = read_bytes(fd, path, &bytes, err);
+	enum tfev_status status = tfev_hidden_file_read(directory, name, &bytes, err);
 
 	if (status == TFEV_OK)
 		status = decode(index, tfev_buf_str(&bytes), err);
-	close(fd);
 	tfev_buf_free(&bytes);
 	if (status != TFEV_OK)
 		tfev_run_index_free(index);

@@ -62,6 +62,18 @@ static enum tfev_status lock_top(struct tfev_writer *writer, struct tfev_error *
 	return tfev_is_unsupported(status, err) ? TFEV_OK : status;
 }
 
+enum tfev_status tfev_writer_load_decisions(struct tfev_writer *writer, bool takes_lock,
+                                            struct tfev_buf **decisions, struct tfev_error *err)
+{
+	*decisions = NULL;
+	if (!writer->options->new_only || !writer->options->path || writes_to_stream(writer))
+		return TFEV_OK;
+	if (takes_lock)
+		TFEV_TRY(lock_top(writer, err));
+	*decisions = &writer->decisions.bytes;
+	return tfev_decisions_load(&writer->decisions, writer->options->path, err);
+}
+
 /* A run below the top is locked too, if it exists, since an edit in place may be halfway through it. */
 static enum tfev_status read_index(struct tfev_run_writer *run, struct tfev_error *err)
 {
@@ -291,6 +303,23 @@ static enum tfev_status store_all_or_none(struct tfev_writer *writer, bool final
 	return status;
 }
 
+static enum tfev_status store_with_decisions(struct tfev_writer *writer, bool final, struct tfev_error *err)
+{
+	bool has_points = false;
+
+	for (size_t i = 0; i < writer->runs.count; i++)
+		has_points |= !tfev_stage_is_empty(&((struct tfev_run_writer *)writer->runs.items[i].value)->stage);
+	if (!has_points)
+		return TFEV_OK;
+
+	enum tfev_status status = tfev_decisions_store(&writer->decisions, writer->options->path, err);
+
+	if (status == TFEV_OK)
+		status = store_all_or_none(writer, final, err);
+	tfev_decisions_settle(&writer->decisions, writer->options->path, status == TFEV_OK);
+	return status;
+}
+
 static enum tfev_status flush_to_directory(struct tfev_writer *writer, bool final, struct tfev_error *err)
 {
 	for (size_t i = 0; i < writer->runs.count; i++)
@@ -299,7 +328,7 @@ static enum tfev_status flush_to_directory(struct tfev_writer *writer, bool fina
 	/* A signal waits, since its handler could not take the points back. */
 	tfev_defer_signals();
 
-	enum tfev_status status = store_all_or_none(writer, final, err);
+	enum tfev_status status = store_with_decisions(writer, final, err);
 
 	tfev_resume_signals();
 	for (size_t i = 0; status == TFEV_OK && final && i < writer->runs.count; i++) {
@@ -361,5 +390,6 @@ void tfev_writer_close(struct tfev_writer *writer)
 	tfev_lock_release(&writer->lock);
 	tfev_map_free(&writer->runs);
 	tfev_buf_free(&writer->scratch);
+	tfev_buf_free(&writer->decisions.bytes);
 	*writer = (struct tfev_writer){0};
 }

@@ -7,6 +7,7 @@
 #ifndef TFEV_WRITE_WRITER_H
 #define TFEV_WRITE_WRITER_H
 
+#include "write/decisions.h"
 #include "write/lock.h"
 #include "write/new_only.h"
 #include "write/stage.h"
@@ -54,6 +55,7 @@ struct tfev_writer {
 	size_t staged_bytes; /* The size of the records that wait in memory, over all runs. */
 	bool stream_started;
 	struct tfev_input input; /* For new_only: where the points are coming from. */
+	struct tfev_decisions decisions;
 
 	uint64_t points_written;
 	uint64_t points_skipped; /* Already in the run, so left out under new_only. */
@@ -64,6 +66,13 @@ struct tfev_writer {
 TFEV_MUST_USE enum tfev_status tfev_writer_open(struct tfev_writer *writer,
                                                 const struct tfev_write_options *options,
                                                 struct tfev_env *env, struct tfev_error *err);
+
+/* Under new_only, gives the decisions that the run keeps about printed logs; otherwise NULL. What is added to
+ * them is stored with the next points. `takes_lock` keeps two imports from deciding at once, and is not for
+ * a pipe, which may stay silent for hours. */
+TFEV_MUST_USE enum tfev_status tfev_writer_load_decisions(struct tfev_writer *writer, bool takes_lock,
+                                                          struct tfev_buf **decisions,
+                                                          struct tfev_error *err);
 
 /* Finds or opens the run at a path below the writer's, or the top run for "" and ".". The writer owns it. */
 TFEV_MUST_USE enum tfev_status tfev_run_writer_open(struct tfev_writer *writer, struct tfev_str name,

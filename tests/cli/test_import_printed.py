@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import random
 import re
 from pathlib import Path
@@ -293,6 +294,126 @@ def test_a_log_that_is_imported_after_each_line(tfev, text, expected):
     for count in range(1, len(lines) + 1):
         tfev("import", save("".join(lines[:count])), "-o", "log", "--new-only", "--no-sync")
     assert all_scalars("log") == expected
+
+
+def epochs(text):
+    return "".join(text.format(e=e, a=1 / 2**e, b=1 / 2 ** (e + 3)) for e in (1, 2, 3))
+
+
+BY_EPOCH = [(1, 0.5), (2, 0.25), (3, 0.125)]
+
+
+class TestGrowingLog:
+    def grow(self, tfev, text):
+        lines = text.splitlines(keepends=True)
+        for count in range(1, len(lines) + 1):
+            tfev("import", save("".join(lines[:count])), "-o", "log", "--new-only", "--no-sync")
+        return all_scalars("log")
+
+    def test_a_tag_stays_when_a_later_line_would_change_it(self, tfev):
+        text = "step 1 val: loss 4\nstep 2 val: loss 3\nstep 3 val: loss 2\n"
+        text += "".join(f"step {step} train: loss {step / 8}\n" for step in (4, 5))
+        assert self.grow(tfev, text) == {
+            "loss": [(1, 4), (2, 3), (3, 2)],
+            "train/loss": [(4, 0.5), (5, 0.625)],
+        }
+
+    def test_the_first_epoch_is_stored_once(self, tfev):
+        assert self.grow(tfev, epochs("Epoch: {e} | Time: 9\nLoss: {a}\n"))["Loss"] == BY_EPOCH
+
+    def test_a_counter_with_an_odd_name(self, tfev):
+        assert self.grow(tfev, epochs("E=0 B={e} ppl={a}\n"))["ppl"] == BY_EPOCH
+
+    def test_a_bar_gives_its_last_value(self, tfev):
+        bars = "\rEpoch {e}:  50%|#    | 1/2 [00:01<00:01, 1it/s, loss={b}]"
+        bars += "\rEpoch {e}: 100%|#####| 2/2 [00:02<00:00, 1it/s, loss={a}]\n"
+        assert self.grow(tfev, epochs(bars)) == {"loss": BY_EPOCH}
+
+    def test_a_value_waits_for_the_step_below_it(self, tfev):
+        assert self.grow(tfev, epochs("| loss | {a} |\n| step | {e} |\n-----\n")) == {"loss": BY_EPOCH}
+
+    def test_nothing_waits_in_a_file_that_has_long_been_silent(self, tfev):
+        file = save(epochs("Epoch {e}\n1/4 [==>.......] - loss: {b}\n2/4 [====>.....] - loss: {a}\n"))
+        assert "1 value for next time" in tfev("import", file, "-o", "log", "--new-only").err
+        assert all_scalars("log") == {"loss": BY_EPOCH[:2]}
+        os.utime(file, (JAN_31, JAN_31))
+        tfev("import", file, "-o", "log", "--new-only")
+        assert all_scalars("log") == {"loss": BY_EPOCH}
+
+    def test_another_log_is_judged_by_itself(self, tfev):
+        self.grow(tfev, "step 1 val: loss 4\nstep 2 val: loss 3\n")
+        tfev("import", save(epochs("iter {e} | acc {a}\n")), "-o", "log", "--new-only")
+        assert all_scalars("log") == {"loss": [(1, 4), (2, 3)], "acc": BY_EPOCH}
+
+    def test_a_pipe_stores_its_decisions_with_its_first_points(self, tfev):
+        job = tfev.start("import", "-", "--new-only", "-o", "log")
+        job.send("step 1 val: loss 4\nstep 2 val: loss 3\n")
+        wait_until(lambda: any(Path("log").glob("*tfevents*")))
+        assert Path("log/.tfev-printed").stat().st_size
+        job.finish()
+
+    def test_a_torn_file_of_decisions_does_no_harm(self, tfev):
+        Path("log").mkdir()
+        Path("log/.tfev-printed").write_bytes(b"torn")
+        self.test_a_tag_stays_when_a_later_line_would_change_it(tfev)
+
+
+@pytest.mark.parametrize(
+    ("text", "tag", "points"),
+    [
+        (epochs("Epoch {e}/3\n8/8 - 0s - loss: {a}\n") + "10/10 - 0s - loss: 4\n", "loss", BY_EPOCH),
+        ("step 1: f 0.5\nstep 2: f 0.25 trial 0.3\nstep 3: f 0.125 trial 0.2\n", "f", BY_EPOCH),
+        (
+            "Batch 0/1 loss 4\nBatch 0/2 loss 3\nBatch 1/1 loss 2\nBatch 1/2 loss 1\n",
+            "loss",
+            [(1, 4), (2, 3), (3, 2), (4, 1)],
+        ),
+        (
+            BANNER + "seed = 1\nloss  counter  label\n0.5  1  1.0\n0.25  2  0.0\n0.125  4  1.0\n",
+            "loss",
+            [(1, 0.5), (2, 0.25), (4, 0.125)],
+        ),
+        (
+            BANNER + "seed = 1\niter  cost  gain\n0  9.5\n" + epochs("{e}  {a}  {b}\n"),
+            "cost",
+            BY_EPOCH,
+        ),
+        ("epoch  loss  time\n" + epochs("{e}  \x1b[36m{a}\x1b[0m  1.5\n"), "loss", BY_EPOCH),
+        (epochs("[{e} | 0.{e}] loss={a}\n"), "loss", BY_EPOCH),
+        (epochs("{{'loss': {a}, 'step/max_steps': '{e}/9'}}\n"), "loss", BY_EPOCH),
+        (epochs("EPOCH[{e}/9] loss{a:.3f}\n"), "loss", BY_EPOCH),
+    ],
+    ids=["at total", "fewer", "pair", "column", "short row", "colour", "bare", "two names", "touching"],
+)
+def test_a_rarer_layout(tfev, text, tag, points):
+    assert imported(tfev, text)[tag] == points
+
+
+@pytest.mark.parametrize("name", ["loss is", "Avg. loss:", "∑reward:", "%mem:", "acc%:", "R^2:"])
+def test_a_tag_has_the_whole_name(tfev, name):
+    assert imported(tfev, epochs("step {e} | " + name + " {a}\n")) == {name.rstrip(":"): BY_EPOCH}
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t", " "])
+def test_named_rows_without_a_header_are_series(tfev, delimiter):
+    assert imported(tfev, "loss,0.5,0.25\nacc,1,2,3\n".replace(",", delimiter)) == {
+        "loss": [(0, 0.5), (1, 0.25)],
+        "acc": [(0, 1), (1, 2), (2, 3)],
+    }
+
+
+def test_rows_with_other_names_are_records(tfev):
+    assert imported(tfev, "resnet,0.5,1\nvit,0.25,2\n")["column2"] == [(0, 0.5), (1, 0.25)]
+
+
+def test_summarize_takes_every_named_number(tfev):
+    text = "[1] GET /a: took=10ms db.rows:4\n[2] took=30ms db.rows:8 Avg. load: 0.5\n"
+    tfev("summarize", save(text), "--stats", "mean", "--exclude", "iteration", "-o", "log")
+    assert all_scalars("log") == {
+        "took/mean": [(0, 20)],
+        "db.rows/mean": [(0, 6)],
+        "Avg. load/mean": [(0, 0.5)],
+    }
 
 
 class TestPipe:

@@ -37,6 +37,7 @@ SCENARIOS = [
     "import events.jsonl -o new",
     "import table.csv --dry-run",
     "import train.log -o new",
+    "import train.log --new-only -o new",
     "import - -o new < train.log",
     "import train.log --pattern 'step {step} loss {loss}' --dry-run",
     "histogram numbers.txt --buckets 3 -o runs/a",

@@ -62,7 +62,7 @@ void fuzz(struct tfev_str input)
 	struct tfev_matches matches = {0};
 	struct tfev_error err;
 
-	tfev_finder_init(&reader.finder, &options.table);
+	tfev_finder_init(&reader.finder, &options.table, NULL);
 	reader.points.patterns = &reader.finder.patterns;
 	find_patterns(&reader, input, input.size % 3 == 0);
 	REQUIRE(tfev_matches_find(&matches, &reader.finder.patterns, input, TFEV_DECIMAL_UNKNOWN, &err) ==

@@ -1,6 +1,7 @@
 /* A whole table in any text format, as `tfev import` reads it: encoding, dialect, header, roles and values.
  */
 #include "base/utf8.h"
+#include "console/named_rows.h"
 #include "support/fuzz.h"
 #include "table/metrics.h"
 #include "table/plan.h"
@@ -34,7 +35,9 @@ static void read_table(struct tfev_table *table)
 
 void fuzz(struct tfev_str input)
 {
-	struct tfev_table_options options = {.skip_bad = input.size % 2, .may_grow = input.size % 7 == 0};
+	struct tfev_table_options options = {.skip_bad = input.size % 2,
+	                                     .may_grow = input.size % 7 == 0,
+	                                     .parse_printed_row = tfev_parse_named_row};
 	const char *elements[] = {"*", "*/*"}; /* The second asks for the elements of lists. */
 	struct tfev_table table = {0};
 	struct tfev_env env = {0};
@@ -44,7 +47,7 @@ void fuzz(struct tfev_str input)
 	if (input.size % 5 == 0)
 		options.keys = (struct tfev_words){.items = elements, .count = TFEV_COUNT(elements)};
 	REQUIRE(tfev_text_open(&text, as_file(input), &err) == TFEV_OK);
-	if (accepted(tfev_table_open(&table, &text, &options, &env, &err), &err))
+	if (accepted(tfev_table_open(&table, &text, NULL, &options, &env, &err), &err))
 		read_table(&table);
 	tfev_table_close(&table);
 }

@@ -1,6 +1,7 @@
-/* What the words of a printed line suggest. These are hints: how the numbers behave counts for more. */
-#ifndef TFEV_CONSOLE_WORDS_H
-#define TFEV_CONSOLE_WORDS_H
+/* What the words in a name or a printed line suggest. These are hints: how the numbers behave counts for
+ * more. */
+#ifndef TFEV_TABLE_WORDS_H
+#define TFEV_TABLE_WORDS_H
 
 #include "base/str.h"
 

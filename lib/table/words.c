@@ -1,4 +1,4 @@
-#include "console/words.h"
+#include "table/words.h"
 
 #include "table/names.h"
 
