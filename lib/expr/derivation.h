@@ -64,8 +64,10 @@ TFEV_MUST_USE enum tfev_status tfev_derive_live(struct tfev_live_derivation **st
                                                 const struct tfev_query *query,
                                                 const struct tfev_chunk *chunk, struct tfev_buf *records,
                                                 struct tfev_env *env, struct tfev_error *err);
-void tfev_live_derivation_tell_problems(struct tfev_live_derivation *live, const struct tfev_run *run,
-                                        struct tfev_env *env);
+TFEV_MUST_USE enum tfev_status tfev_live_derivation_end_look(struct tfev_live_derivation *live,
+                                                             const struct tfev_run *run,
+                                                             struct tfev_buf *records, struct tfev_env *env,
+                                                             struct tfev_error *err);
 void tfev_live_derivation_free(struct tfev_live_derivation *live);
 
 #endif

@@ -8,7 +8,7 @@
 #include "expr/derivation.h"
 
 const struct tfev_deriver tfev_expression_deriver = {
-	tfev_derive_log, tfev_derive_live, tfev_live_derivation_tell_problems, tfev_live_derivation_free};
+	tfev_derive_log, tfev_derive_live, tfev_live_derivation_end_look, tfev_live_derivation_free};
 
 static enum tfev_status add_definition(struct tfev_exprs *definitions, const char *text,
                                        struct tfev_error *err)

@@ -139,7 +139,7 @@ static enum tfev_status take_row(struct tfev_live_derivation *live, const struct
 		return tfev_no_memory(err);
 	if (!input->live.tag)
 		TFEV_TRY(meet_series(live, &point, input, err));
-	TFEV_TRY(tfev_point_hparams(&point, &live->run.hparams, &live->derivation.silent, err));
+	TFEV_TRY(tfev_live_run_see_hparams(&live->run, &point, &live->derivation.silent, err));
 	return add_point(live, input, point.series->tag, row->sample, err);
 }
 
@@ -185,6 +185,18 @@ static enum tfev_status derive(struct tfev_live_derivation *live, struct output 
 	return update(live, &output->as_input, NULL, err);
 }
 
+static enum tfev_status derive_all(struct tfev_live_derivation *live, struct tfev_buf *records,
+                                   struct tfev_error *err)
+{
+	for (size_t i = 0; i < output_count(live); i++) {
+		struct output *output = &live->outputs[i];
+
+		output->latest = (struct tfev_result){0};
+		TFEV_TRY(derive(live, output, records, &output->latest, err));
+	}
+	return TFEV_OK;
+}
+
 static enum tfev_status start(struct tfev_live_derivation *live, const struct tfev_query *query,
                               const struct tfev_env *env, struct tfev_error *err)
 {
@@ -218,18 +230,10 @@ enum tfev_status tfev_derive_live(struct tfev_live_derivation **state, const str
 		if (chunk->rows.items[i].group->series)
 			TFEV_TRY(take_row(live, chunk, &chunk->rows.items[i], err));
 	TFEV_TRY(update_all(live, NULL, err));
-
-	for (size_t i = 0; i < output_count(live); i++) {
-		struct output *output = &live->outputs[i];
-
-		output->latest = (struct tfev_result){0};
-		TFEV_TRY(derive(live, output, records, &output->latest, err));
-	}
-	return TFEV_OK;
+	return derive_all(live, records, err);
 }
 
-void tfev_live_derivation_tell_problems(struct tfev_live_derivation *live, const struct tfev_run *run,
-                                        struct tfev_env *env)
+static void tell_problems(struct tfev_live_derivation *live, const struct tfev_run *run, struct tfev_env *env)
 {
 	for (size_t i = 0; i < output_count(live); i++) {
 		struct output *output = &live->outputs[i];
@@ -243,6 +247,20 @@ void tfev_live_derivation_tell_problems(struct tfev_live_derivation *live, const
 			output->has_told_problem = true;
 		}
 	}
+}
+
+enum tfev_status tfev_live_derivation_end_look(struct tfev_live_derivation *live, const struct tfev_run *run,
+                                               struct tfev_buf *records, struct tfev_env *env,
+                                               struct tfev_error *err)
+{
+	bool has_inherited = false;
+
+	if (live->derivation.measurer.wants_hparams)
+		TFEV_TRY(tfev_live_run_inherit(&live->run, run, &has_inherited, err));
+	if (has_inherited)
+		TFEV_TRY(derive_all(live, records, err));
+	tell_problems(live, run, env);
+	return TFEV_OK;
 }
 
 void tfev_live_derivation_free(struct tfev_live_derivation *live)

@@ -1,6 +1,7 @@
 #include "expr/live_tag.h"
 
 #include "expr/kept_statistics.h"
+#include "read/inherit.h"
 
 /* The newest points are not settled, so that a job which writes its last steps again undoes no work. */
 #define UNSETTLED 8
@@ -79,4 +80,29 @@ void tfev_live_tag_free(struct tfev_live_tag *live)
 	tfev_kept_statistics_free(&live->kept_statistics);
 	if (live->tag)
 		live->tag->kept_statistics = NULL;
+}
+
+enum tfev_status tfev_live_run_see_hparams(struct tfev_measured_run *run, const struct tfev_point *point,
+                                           struct tfev_env *env, struct tfev_error *err)
+{
+	if (point->series->kind != TFEV_HPARAMS)
+		return TFEV_OK;
+	if (run->inherits_hparams)
+		tfev_map_free(&run->hparams);
+	run->inherits_hparams = false;
+	return tfev_point_hparams(point, &run->hparams, env, err);
+}
+
+enum tfev_status tfev_live_run_inherit(struct tfev_measured_run *run, const struct tfev_run *found,
+                                       bool *has_inherited, struct tfev_error *err)
+{
+	if (run->inherits_hparams)
+		return TFEV_OK;
+
+	bool has_own = run->hparams.count > 0;
+
+	TFEV_TRY(tfev_inherit_hparams(found, &run->hparams, err));
+	run->inherits_hparams = !has_own && run->hparams.count;
+	*has_inherited |= run->inherits_hparams;
+	return TFEV_OK;
 }

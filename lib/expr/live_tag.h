@@ -28,4 +28,15 @@ TFEV_MUST_USE enum tfev_status tfev_live_tag_update(struct tfev_live_tag *live,
 
 void tfev_live_tag_free(struct tfev_live_tag *live); /* Call it while the tag still exists. */
 
+/* For each point of a run that is followed. The run's own hparams replace any that it has inherited. */
+TFEV_MUST_USE enum tfev_status tfev_live_run_see_hparams(struct tfev_measured_run *run,
+                                                         const struct tfev_point *point, struct tfev_env *env,
+                                                         struct tfev_error *err);
+
+/* For each look, since a relative may get its hparams at any time: PyTorch's add_hparams usually comes when
+ * training has ended. Sets *has_inherited if the run gets some now, and never clears it. */
+TFEV_MUST_USE enum tfev_status tfev_live_run_inherit(struct tfev_measured_run *run,
+                                                     const struct tfev_run *found, bool *has_inherited,
+                                                     struct tfev_error *err);
+
 #endif

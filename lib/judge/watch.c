@@ -5,7 +5,6 @@
 #include "expr/evaluate.h"
 #include "expr/live_tag.h"
 #include "read/follow.h"
-#include "read/inherit.h"
 
 /* The condition is evaluated after each new point, so that a moment's truth is not missed. After a flood of
  * points that would take too long, and it waits for the end of the look. */
@@ -303,32 +302,11 @@ static void warn_if_in_future(const struct watcher *watcher, struct series_state
 	            tfev_show_time(point->item->wall_time).text);
 }
 
-static enum tfev_status take_own_hparams(const struct watcher *watcher, struct watched_run *run,
-                                         const struct tfev_point *point, struct tfev_error *err)
-{
-	if (point->series->kind != TFEV_HPARAMS)
-		return TFEV_OK;
-	if (run->measured.inherits_hparams)
-		tfev_map_free(&run->measured.hparams);
-	run->measured.inherits_hparams = false;
-	run->has_news = true;
-	return tfev_point_hparams(point, &run->measured.hparams, watcher->env, err);
-}
-
-/* A relative may get its hparams at any time: PyTorch's add_hparams usually comes when training has ended. */
 static enum tfev_status inherit_hparams(void *context, const struct tfev_run *found, struct tfev_error *err)
 {
 	struct watched_run *run = tfev_map_find(&((struct watcher *)context)->runs, found->name);
 
-	if (!run || run->measured.inherits_hparams)
-		return TFEV_OK;
-
-	bool has_own = run->measured.hparams.count > 0;
-
-	TFEV_TRY(tfev_inherit_hparams(found, &run->measured.hparams, err));
-	run->measured.inherits_hparams = !has_own && run->measured.hparams.count;
-	run->has_news |= run->measured.inherits_hparams;
-	return TFEV_OK;
+	return run ? tfev_live_run_inherit(&run->measured, found, &run->has_news, err) : TFEV_OK;
 }
 
 static enum tfev_status see_point(void *context, const struct tfev_point *point, struct tfev_error *err)
@@ -338,7 +316,8 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 
 	if (!state->run)
 		TFEV_TRY(meet_series(watcher, point, state, err));
-	TFEV_TRY(take_own_hparams(watcher, state->run, point, err));
+	TFEV_TRY(tfev_live_run_see_hparams(&state->run->measured, point, watcher->env, err));
+	state->run->has_news |= point->series->kind == TFEV_HPARAMS;
 	if (tfev_purges(watcher->measurer.scan.overlap, point->item))
 		for (size_t i = 0; i < state->run->named.count; i++)
 			TFEV_TRY(update_series(watcher, state->run->named.items[i], point->item, err));
@@ -355,7 +334,9 @@ static enum tfev_status see_point(void *context, const struct tfev_point *point,
 	if (!state->has_news)
 		TFEV_TRY(TFEV_APPEND(state->run->changed, state, err));
 	state->has_news = state->run->has_news = true;
-	if (!watcher->is_caught_up || watcher->time_spent > PATIENCE)
+
+	/* A file that is read again must not make the condition live through its past once more. */
+	if (!watcher->is_caught_up || watcher->time_spent > PATIENCE || point->item->wall_time < state->newest)
 		return TFEV_OK;
 
 	double start = tfev_monotonic();
@@ -411,11 +392,6 @@ static bool uses_age(const struct tfev_node *node)
 	return node && (node->function == TFEV_FN_AGE || uses_age(node->left) || uses_age(node->right));
 }
 
-static bool uses_hparam(const struct tfev_node *node)
-{
-	return node && (node->operation == TFEV_OP_HPARAM || uses_hparam(node->left) || uses_hparam(node->right));
-}
-
 static enum tfev_status read_condition(struct watcher *watcher, struct tfev_error *err)
 {
 	TFEV_TRY(tfev_exprs_add(&watcher->condition, tfev_str(watcher->options->when), TFEV_EXPR_CONDITION, err));
@@ -460,7 +436,7 @@ static enum tfev_status watch(struct watcher *watcher, struct tfev_error *err)
 	watcher->is_caught_up = tfev_is_dash(options->query.logs.items[0]);
 	if (watcher->is_caught_up && options->before)
 		TFEV_TRY(watcher->each(watcher->context, &(struct tfev_trigger){.reason = "before"}, err));
-	if (options->when && uses_hparam(watcher->condition.items->root))
+	if (watcher->measurer.wants_hparams)
 		following.run_was_read = inherit_hparams;
 	return tfev_follow(&scan, &following, err);
 }

@@ -20,10 +20,10 @@ struct tfev_deriver {
 	                           const struct tfev_chunk *chunk, struct tfev_buf *records, struct tfev_env *env,
 	                           struct tfev_error *err);
 
-	/* Once the run has been read to its present end, notes each definition that gives no point, but only
-	 * once. */
-	void (*tell_problems)(struct tfev_live_derivation *state, const struct tfev_run *run,
-	                      struct tfev_env *env);
+	/* For when the run has been read to its present end. Adds the records that hparams which it inherits
+	 * allow, and notes each definition that gives no point, but only once. */
+	enum tfev_status (*end_look)(struct tfev_live_derivation *state, const struct tfev_run *run,
+	                             struct tfev_buf *records, struct tfev_env *env, struct tfev_error *err);
 	void (*release)(struct tfev_live_derivation *state);
 };
 

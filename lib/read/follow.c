@@ -24,6 +24,7 @@ struct followed_file {
 	struct tfev_file seen; /* Its size, inode and time at the last look. */
 	struct tfev_trail trail;
 	bool damage_reported; /* For what starts at the position. */
+	bool was_edited;      /* It is being read again, and has shown no new point yet. */
 };
 
 struct followed_run {
@@ -54,18 +55,24 @@ static bool is_first_look(const struct follower *follower)
 	return follower->look_number == 1;
 }
 
-/* Keeps the file's trail if the file still has what was read from it. */
+/* Keeps the file's trail if the file still has what was read from it. One of tfev's own files changes only by
+ * an edit in place, such as the nightly thinning of a run that is still being written. */
 static enum tfev_status check_own_trail(struct follower *follower, struct followed_file *known,
                                         struct tfev_probe *probe, enum tfev_likeness *likeness,
                                         struct tfev_error *err)
 {
+	const char *path = follower->file_scan.file->path;
+
 	TFEV_TRY(tfev_trail_compare(&known->trail, probe, likeness, err));
-	if (*likeness != TFEV_OTHER_FILE)
+	if (*likeness == TFEV_PARTIAL_COPY || *likeness == TFEV_WHOLE_COPY)
 		return TFEV_OK;
-	tfev_note(follower->scan->env, "%s: the file was replaced; reading it from the start",
-	          follower->file_scan.file->path);
-	tfev_trail_free(&known->trail);
+
+	known->was_edited = *likeness == TFEV_SAME_START && tfev_is_own_file_name(tfev_str(path));
 	known->damage_reported = false;
+	tfev_note(follower->scan->env, "%s: the file was %s", path,
+	          known->was_edited ? "edited; going on with its new points"
+	                            : "replaced; reading it from the start");
+	(known->was_edited ? tfev_trail_rewind : tfev_trail_free)(&known->trail);
 	return TFEV_OK;
 }
 
@@ -136,24 +143,51 @@ static enum tfev_status take_damage(struct follower *follower, struct tfev_run_s
 	return reaches_end ? TFEV_END : TFEV_OK;
 }
 
-/* Shows the chunk that has just been read, and then the points that are derived from it. */
-static enum tfev_status take_chunk(struct follower *follower, struct followed_run *run,
-                                   struct tfev_error *err)
+/* Shows the points in follower->derived_records, and empties that. */
+static enum tfev_status take_derived(struct follower *follower, struct followed_run *run,
+                                     struct tfev_error *err)
 {
 	static const struct tfev_file derived = {
 		.path = TFEV_DERIVED_PATH, .converted = true, .is_derived = true, .folder = {"", 0}};
+	struct tfev_span span = {tfev_buf_str(&follower->derived_records), 0};
+
+	follower->derived_records.size = 0;
+	TFEV_TRY(tfev_chunk_decode(&follower->derived_chunk, span, true, err));
+	return tfev_run_scan_take(&run->run_scan, &follower->derived_chunk, &derived, err);
+}
+
+/* Shows what is new in the chunk that has just been read, and then the points that are derived from it. */
+static enum tfev_status take_chunk(struct follower *follower, struct followed_run *run,
+                                   struct followed_file *known, struct tfev_error *err)
+{
 	const struct tfev_scan *scan = follower->scan;
 	const struct tfev_deriver *deriver = scan->query->derive.deriver;
-	struct tfev_buf *records = &follower->derived_records;
+	const struct tfev_file *file = follower->file_scan.file;
+	struct tfev_chunk *chunk = &follower->chunk;
 
-	TFEV_TRY(tfev_run_scan_take(&run->run_scan, &follower->chunk, follower->file_scan.file, err));
+	if (known->was_edited) {
+		TFEV_TRY(tfev_chunk_decode(chunk, tfev_trail_skip_seen_points(&known->trail, chunk), true, err));
+		known->was_edited = chunk->rows.count == 0;
+	}
+	if (tfev_is_own_file_name(tfev_str(file->path)))
+		TFEV_TRY(tfev_trail_see_points(&known->trail, chunk, err));
+	TFEV_TRY(tfev_run_scan_take(&run->run_scan, chunk, file, err));
 	if (!deriver)
 		return TFEV_OK;
-	records->size = 0;
-	TFEV_TRY(deriver->follow(&run->derivation, scan->query, &follower->chunk, records, scan->env, err));
 	TFEV_TRY(
-		tfev_chunk_decode(&follower->derived_chunk, (struct tfev_span){tfev_buf_str(records), 0}, true, err));
-	return tfev_run_scan_take(&run->run_scan, &follower->derived_chunk, &derived, err);
+		deriver->follow(&run->derivation, scan->query, chunk, &follower->derived_records, scan->env, err));
+	return take_derived(follower, run, err);
+}
+
+static enum tfev_status end_derivation(struct follower *follower, struct followed_run *run,
+                                       const struct tfev_run *found, struct tfev_error *err)
+{
+	const struct tfev_scan *scan = follower->scan;
+	struct tfev_env silent = {0};
+
+	TFEV_TRY(scan->query->derive.deriver->end_look(run->derivation, found, &follower->derived_records,
+	                                               run->run_scan.is_showing ? scan->env : &silent, err));
+	return take_derived(follower, run, err);
 }
 
 /* Gives TFEV_END at the present end of the file. What a callback gives goes to *outcome. */
@@ -176,7 +210,7 @@ static enum tfev_status read_step(struct follower *follower, struct followed_run
 		/* Under --skim, the span may be an outline, whose bytes are not the file's. */
 		if (span.offset + span.bytes.size == file_scan->reader.position)
 			TFEV_TRY(tfev_trail_add(&known->trail, span, err));
-		*outcome = take_chunk(follower, run, err);
+		*outcome = take_chunk(follower, run, known, err);
 		if (*outcome == TFEV_OK && !file_scan->stream.seekable)
 			*outcome = follower->options.idle(follower->scan->context, err);
 		known->damage_reported = false;
@@ -251,6 +285,7 @@ static enum tfev_status read_news(struct follower *follower, struct followed_run
 		return meet_unreadable(follower, file->path, strerror(err->errno_value), err);
 	if (was_opened)
 		known->seen = *file;
+	known->was_edited = false;
 	return tfev_end_is_ok(status);
 }
 
@@ -324,14 +359,14 @@ static enum tfev_status look_at_run(struct follower *follower, const struct tfev
 		     i++)
 			TFEV_TRY((found->files[i].converted ? read_converted : look_at_file)(follower, run,
 			                                                                     &found->files[i], err));
+		if (run->derivation)
+			TFEV_TRY(end_derivation(follower, run, found, err));
 		again = !run->run_scan.is_showing;
 		if (again) {
 			forget_files(follower, run);
 			TFEV_TRY(tfev_run_scan_end_pass(&run->run_scan, &again, err));
 		}
 	}
-	if (run->derivation)
-		follower->scan->query->derive.deriver->tell_problems(run->derivation, &run->run, follower->scan->env);
 	return follower->options.run_was_read
 	           ? follower->options.run_was_read(follower->scan->context, found, err)
 	           : TFEV_OK;

@@ -52,10 +52,58 @@ enum tfev_status tfev_trail_copy(struct tfev_trail *to, const struct tfev_trail 
 	return TFEV_OK;
 }
 
-void tfev_trail_free(struct tfev_trail *trail)
+/* Rows of one table may share a time, so the step decides between them. */
+static bool is_newer(const struct tfev_sample *point, const struct tfev_sample *than)
+{
+	return point->wall_time > than->wall_time ||
+	       (point->wall_time == than->wall_time && point->step > than->step);
+}
+
+enum tfev_status tfev_trail_see_points(struct tfev_trail *trail, const struct tfev_chunk *chunk,
+                                       struct tfev_error *err)
+{
+	for (size_t i = 0; i < chunk->rows.count; i++) {
+		const struct tfev_chunk_row *row = &chunk->rows.items[i];
+		size_t tags_before = trail->newest.count;
+
+		if (!tfev_item_is_value(&row->group->example))
+			continue;
+
+		struct tfev_sample *newest = tfev_map_put(&trail->newest, row->group->example.tag, sizeof *newest);
+
+		if (!newest)
+			return tfev_no_memory(err);
+		if (trail->newest.count > tags_before || is_newer(&row->sample, newest))
+			*newest = row->sample;
+	}
+	return TFEV_OK;
+}
+
+struct tfev_span tfev_trail_skip_seen_points(const struct tfev_trail *trail, const struct tfev_chunk *chunk)
+{
+	size_t seen = chunk->span.bytes.size;
+
+	for (size_t i = 0; i < chunk->rows.count && seen == chunk->span.bytes.size; i++) {
+		struct tfev_item room = {0};
+		const struct tfev_item *item = tfev_row_item(chunk, &chunk->rows.items[i], &room);
+		const struct tfev_sample *newest = tfev_map_find(&trail->newest, item->tag);
+
+		if (tfev_item_is_value(item) && (!newest || is_newer(&chunk->rows.items[i].sample, newest)))
+			seen = (size_t)(item->record.data - chunk->span.bytes.data);
+	}
+	return (struct tfev_span){tfev_str_skip(chunk->span.bytes, seen), chunk->span.offset + seen};
+}
+
+void tfev_trail_rewind(struct tfev_trail *trail)
 {
 	free(trail->marks.items);
-	*trail = (struct tfev_trail){0};
+	*trail = (struct tfev_trail){.newest = trail->newest};
+}
+
+void tfev_trail_free(struct tfev_trail *trail)
+{
+	tfev_map_free(&trail->newest);
+	tfev_trail_rewind(trail);
 }
 
 /* Gives TFEV_END if the file ends before the mark does. */
@@ -145,7 +193,9 @@ enum tfev_status tfev_trail_compare(const struct tfev_trail *trail, struct tfev_
 
 	if (status == TFEV_END)
 		*likeness = TFEV_PARTIAL_COPY;
+	else if (!differs)
+		*likeness = TFEV_WHOLE_COPY;
 	else
-		*likeness = differs ? TFEV_OTHER_FILE : TFEV_WHOLE_COPY;
+		*likeness = probe->start.hash == trail->marks.items[0].hash ? TFEV_SAME_START : TFEV_OTHER_FILE;
 	return tfev_end_is_ok(status);
 }

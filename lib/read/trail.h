@@ -4,8 +4,7 @@
 #ifndef TFEV_READ_TRAIL_H
 #define TFEV_READ_TRAIL_H
 
-#include "base/vec.h"
-#include "record/reader.h"
+#include "read/chunk.h"
 
 /* The hash of a few bytes. In a gzip file, offsets count inflated bytes. */
 struct tfev_mark {
@@ -21,6 +20,9 @@ struct tfev_trail {
 	TFEV_VEC(struct tfev_mark) marks;
 	bool last_mark_moves;  /* The last mark is there only for that reason. */
 	uint64_t next_sampled; /* The first record from this offset on gets marks that stay. */
+
+	/* From each tag to its newest point, for a file that may be thinned out while it is followed. */
+	struct tfev_map newest;
 };
 
 /* Takes the next intact records of the file. */
@@ -29,6 +31,16 @@ TFEV_MUST_USE enum tfev_status tfev_trail_add(struct tfev_trail *trail, struct t
 
 TFEV_MUST_USE enum tfev_status tfev_trail_copy(struct tfev_trail *to, const struct tfev_trail *from,
                                                struct tfev_error *err);
+
+/* Notes the points of a chunk in `newest`. */
+TFEV_MUST_USE enum tfev_status tfev_trail_see_points(struct tfev_trail *trail, const struct tfev_chunk *chunk,
+                                                     struct tfev_error *err);
+
+/* The chunk's records from the first point on that is newer than any that was noted of its tag. */
+struct tfev_span tfev_trail_skip_seen_points(const struct tfev_trail *trail, const struct tfev_chunk *chunk);
+
+/* Forgets all but `newest`. */
+void tfev_trail_rewind(struct tfev_trail *trail);
 
 void tfev_trail_free(struct tfev_trail *trail); /* Leaves it zeroed. */
 
@@ -42,6 +54,7 @@ struct tfev_probe {
 
 enum tfev_likeness {
 	TFEV_OTHER_FILE,
+	TFEV_SAME_START,   /* The file begins as the trail does, but then differs. */
 	TFEV_PARTIAL_COPY, /* The file has the trail's first records, but not yet all of them. */
 	TFEV_WHOLE_COPY,   /* The file has all the trail's records, and perhaps more. */
 };

@@ -19,6 +19,14 @@ static inline bool tfev_is_event_file_name(struct tfev_str name)
 	return name.size && memmem(name.data, name.size, "tfevents", 8);
 }
 
+/* The names of the event files that tfev makes end in this. */
+#define TFEV_OWN_SUFFIX ".tfev"
+
+static inline bool tfev_is_own_file_name(struct tfev_str name)
+{
+	return tfev_str_ends(name, TFEV_OWN_SUFFIX);
+}
+
 /* Whether the 12 bytes at `at` are a header: the checksum matches and the size is within the limit. */
 static TFEV_INLINE bool tfev_frame_is_header(const char *at)
 {

@@ -112,9 +112,11 @@ static enum tfev_status open_series(void *context, void *run_handle, struct tfev
 	return news && !series->news ? tfev_no_memory(err) : TFEV_OK;
 }
 
-static bool is_new(const struct series *series, int64_t step, double value)
+static enum tfev_status offer(const struct series *series, int64_t step, double value, bool *is_new,
+                              struct tfev_error *err)
 {
-	return !series->news || tfev_news_is_new(series->news, step, value);
+	*is_new = true;
+	return series->news ? tfev_news_offer(series->news, step, value, is_new, err) : TFEV_OK;
 }
 
 /* Gives TFEV_END if an earlier conversion had something that is no point. Such things are counted as a series
@@ -123,9 +125,11 @@ static enum tfev_status require_new(struct converter *converter, struct run *run
                                     struct tfev_error *err)
 {
 	void *series;
+	bool is_new;
 
 	TFEV_TRY(open_series(converter, run, name, TFEV_TENSOR, &series, err));
-	return is_new(series, 0, 0) ? TFEV_OK : TFEV_END;
+	TFEV_TRY(offer(series, 0, 0, &is_new, err));
+	return is_new ? TFEV_OK : TFEV_END;
 }
 
 static enum tfev_status next_step(void *context, void *const *series, size_t count, int64_t *step,
@@ -215,9 +219,11 @@ static enum tfev_status add_block(void *context, const struct tfev_block *block,
 		for (size_t i = 0; i < block->series_count; i++) {
 			struct series *series = block->series[i];
 			double value = tfev_number_real(tfev_block_batch(block, i).values[row]);
+			bool is_new;
 
 			series->count++;
-			if (is_new(series, block->rows.steps[row], value))
+			TFEV_TRY(offer(series, block->rows.steps[row], value, &is_new, err));
+			if (is_new)
 				add_scalar(converter, series, value);
 			if (i + 1 == block->series_count || converter->values.size >= EVENT_SIZE)
 				TFEV_TRY(
@@ -232,8 +238,10 @@ static enum tfev_status add_histogram(void *context, void *handle, int64_t step,
 {
 	struct converter *converter = context;
 	const struct series *series = handle;
+	bool is_new;
 
-	if (is_new(series, step, 0))
+	TFEV_TRY(offer(series, step, histogram->sum, &is_new, err));
+	if (is_new)
 		tfev_encode_histogram(&converter->values, series->tag, histogram);
 	return end_event(converter, series->run, step, time, err);
 }

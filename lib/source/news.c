@@ -73,12 +73,19 @@ struct tfev_news_series *tfev_news_series(struct tfev_news *news, struct tfev_st
 	           : tfev_map_put(&news->series, tfev_buf_str(&news->key), sizeof(struct tfev_news_series));
 }
 
-bool tfev_news_is_new(struct tfev_news_series *series, int64_t step, double value)
+enum tfev_status tfev_news_offer(struct tfev_news_series *series, int64_t step, double value, bool *is_new,
+                                 struct tfev_error *err)
 {
-	if (series->offered == 0 &&
-	    (step != series->first_step || tfev_double_bits(value) != series->first_value_bits))
-		*series = (struct tfev_news_series){.first_step = step, .first_value_bits = tfev_double_bits(value)};
-	return ++series->offered > series->known;
+	uint64_t point[] = {(uint64_t)step, tfev_double_bits(value)};
+	uint32_t hash = (uint32_t)tfev_hash((struct tfev_str){(const char *)point, sizeof point}, 0);
+	size_t index = series->offered++;
+
+	*is_new = index >= series->known || series->hashes.items[index] != hash;
+	if (!*is_new)
+		return TFEV_OK;
+	series->known = TFEV_MIN(series->known, index);
+	series->hashes.count = index;
+	return TFEV_APPEND(series->hashes, hash, err);
 }
 
 void tfev_news_end_reading(struct tfev_news *news, bool succeeded)
@@ -102,6 +109,8 @@ void tfev_news_end_reading(struct tfev_news *news, bool succeeded)
 
 void tfev_news_free(struct tfev_news *news)
 {
+	for (size_t i = 0; i < news->series.count; i++)
+		free(((struct tfev_news_series *)news->series.items[i].value)->hashes.items);
 	tfev_map_free(&news->files);
 	tfev_map_free(&news->series);
 	tfev_buf_free(&news->key);

@@ -1,10 +1,12 @@
 /* For a source that is read again and again while it grows: which files have changed, and which points are
- * new. A series is taken to grow only at its end. If its first point changes, it was replaced, and is all
- * new. */
+ * new. A series is new from the first point in which it differs from what it was, as when a job starts again
+ * with the same seed and overwrites its file. A series that is only shorter is taken for an unfinished copy.
+ */
 #ifndef TFEV_SOURCE_NEWS_H
 #define TFEV_SOURCE_NEWS_H
 
 #include "base/map.h"
+#include "base/vec.h"
 
 /* Zeroed, it has seen nothing. */
 struct tfev_news {
@@ -15,10 +17,9 @@ struct tfev_news {
 };
 
 struct tfev_news_series {
-	uint64_t known;   /* How many of its points earlier readings had. */
-	uint64_t offered; /* How many this reading has had. */
-	int64_t first_step;
-	uint64_t first_value_bits;
+	size_t known;              /* How many of its points earlier readings had. */
+	size_t offered;            /* How many this reading has had. */
+	TFEV_VEC(uint32_t) hashes; /* Of each point's step and value. */
 };
 
 /* Whether the file is not as it was before the last reading that succeeded. Ask before reading it.
@@ -33,7 +34,8 @@ TFEV_MUST_USE struct tfev_news_series *tfev_news_series(struct tfev_news *news, 
                                                         struct tfev_str tag);
 
 /* Call it for each point of the series, in order. */
-bool tfev_news_is_new(struct tfev_news_series *series, int64_t step, double value);
+TFEV_MUST_USE enum tfev_status tfev_news_offer(struct tfev_news_series *series, int64_t step, double value,
+                                               bool *is_new, struct tfev_error *err);
 
 /* After a reading that failed, whatever was new in it is new in the next one too. */
 void tfev_news_end_reading(struct tfev_news *news, bool succeeded);

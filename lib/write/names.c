@@ -8,7 +8,6 @@
 #include "read/catalog.h"
 
 #define PREFIX "events.out.tfevents."
-#define SUFFIX ".tfev"
 #define STAMP_DIGITS 10
 #define LAST_STAMP INT64_C(9999999999)
 
@@ -32,14 +31,14 @@ static enum tfev_status usual_path(char path[PATH_MAX], const char *directory, s
 	for (char *at = host; *at; at++)
 		if (!tfev_is_letter(*at) && !tfev_is_digit(*at))
 			*at = '-';
-	return tfev_path_format(path, err, "%s/" PREFIX "%010" PRId64 ".%s.%ld" SUFFIX, directory, stamp, host,
-	                        (long)getpid());
+	return tfev_path_format(path, err, "%s/" PREFIX "%010" PRId64 ".%s.%ld" TFEV_OWN_SUFFIX, directory, stamp,
+	                        host, (long)getpid());
 }
 
 enum tfev_status tfev_new_event_file_path(char path[PATH_MAX], const char *directory, struct tfev_str last,
                                           struct tfev_error *err)
 {
-	size_t tail = 1 + STAMP_DIGITS + strlen(SUFFIX);
+	size_t tail = 1 + STAMP_DIGITS + strlen(TFEV_OWN_SUFFIX);
 	int64_t count;
 
 	TFEV_TRY(usual_path(path, directory, last, err));
@@ -52,13 +51,8 @@ enum tfev_status tfev_new_event_file_path(char path[PATH_MAX], const char *direc
 		last.size -= tail;
 	else
 		count = 0;
-	return tfev_path_format(path, err, "%s/%.*s.%010" PRId64 SUFFIX, directory, (int)last.size, last.data,
-	                        count + 1);
-}
-
-bool tfev_is_own_file_name(struct tfev_str name)
-{
-	return tfev_str_ends(name, SUFFIX);
+	return tfev_path_format(path, err, "%s/%.*s.%010" PRId64 TFEV_OWN_SUFFIX, directory, (int)last.size,
+	                        last.data, count + 1);
 }
 
 void tfev_path_add_run(struct tfev_buf *path, struct tfev_str run)

@@ -3,13 +3,11 @@
 #define TFEV_WRITE_NAMES_H
 
 #include "base/file.h"
+#include "record/frame.h"
 
 /* A path for a new event file in a directory, with a name that sorts after `last`, which may be empty. */
 TFEV_MUST_USE enum tfev_status tfev_new_event_file_path(char path[PATH_MAX], const char *directory,
                                                         struct tfev_str last, struct tfev_error *err);
-
-/* Whether a file's name is of the kind that tfev gives. */
-bool tfev_is_own_file_name(struct tfev_str name);
 
 /* Adds a run's name to a path so that it stays below that path: "." and empty components are dropped, and
  * ".." becomes "__". "tfevents" becomes "tf-events", since TensorBoard takes such a directory for a file. */

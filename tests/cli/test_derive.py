@@ -250,6 +250,18 @@ def test_following_reads_a_whole_trial_before_it_misses_a_tag(tfev):
     assert "--derive gap" not in job.so_far().err
 
 
+def test_following_inherits_hparams_whenever_they_come(tfev):
+    tfev("hparams", "size=4", "-o", "log/keras")
+    paths = [ev.write(f"log/{run}", ev.scalar("a", 1)) for run in ["keras/train", "torch"]]
+    job = tfev.start("dump", "log", "-F", "--interval", 0.01, "--derive=d=a * hparam(size)", "-t", "d")
+    job.wait_for("run torch: --derive d gives no point for now")
+    tfev("hparams", "size=5", "-o", "log/torch/1798166200.123456")
+    job.wait_for(",5\n")
+    ev.append(paths[0], ev.frame(ev.scalar("a", 2, 1)))
+    job.wait_for(",8\n")
+    assert job.so_far().column("value") == ["4", "5", "8"] and "keras/train" not in job.so_far().err
+
+
 def test_a_nan_is_no_threshold_reached(tfev):
     write("log", loss=[5, 4, math.nan, 3])
     gate = ["check", "log", "--derive=low=loss < 1", "-e", "first_step(low) < 10"]

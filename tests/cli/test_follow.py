@@ -258,3 +258,30 @@ def test_an_idle_log_is_not_read_again(tfev):
     before = bytes_read()
     time.sleep(0.2)
     assert bytes_read() - before < 10_000
+
+
+@pytest.mark.parametrize("times", [range(100, 108), [100] * 8], ids=["rising", "shared"])
+@pytest.mark.parametrize("thinning", [["--every", 2], ["--steps", "3:"]])
+def test_a_run_that_is_thinned_out_repeats_no_point(tfev, times, thinning):
+    def add(run, *steps):
+        tfev(
+            "import",
+            "-",
+            "-o",
+            run,
+            stdin="step,wall_time,x\n" + "".join(f"{n},{ev.T0 + times[n]},{n}\n" for n in steps),
+        )
+
+    add("log", 0, 1, 2, 3, 4, 5)
+    follower = Follower(tfev, "log")
+    follower.shows(0, 1, 2, 3, 4, 5)
+
+    # In a copy, so that the follower meets the edit and the next point at one look.
+    shutil.copytree("log", "copy")
+    tfev("edit", "copy", "-i", "--no-backup", *thinning)
+    add("copy", 6)
+    (path,) = ev.files("copy")
+    os.replace(path, f"log/{path.name}")
+    follower.shows(0, 1, 2, 3, 4, 5, 6)
+    add("log", 7)
+    follower.shows(0, 1, 2, 3, 4, 5, 6, 7)

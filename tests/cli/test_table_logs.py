@@ -101,3 +101,15 @@ def test_a_growing_table_is_followed(tfev):
     os.rename("new.csv", "m.csv")
     job.wait_for("loss,9,")
     assert job.stop().column("value") == ["5", "4", "3", "2.5", "1", "1", "1"]
+
+
+def test_a_table_that_is_overwritten_is_followed_from_where_it_differs(tfev):
+    """A job that starts again with its seed has the same first rows."""
+    Path("m.csv").write_text("step,loss\n0,5\n1,4\n2,3\n3,2\n4,1\n")
+    job = tfev.start("dump", "m.csv", "--follow", "--interval", 0.01)
+    job.wait_for("loss,4,")
+    Path("m.csv").write_text("step,loss\n0,5\n1,4\n2,nan\n3,2\n")
+    job.wait_for(",nan\n")
+    ev.append("m.csv", b"4,7\n")
+    job.wait_for(",7\n")
+    assert job.stop().column("value") == ["5", "4", "3", "2", "1", "nan", "2", "7"]

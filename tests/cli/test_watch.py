@@ -271,3 +271,11 @@ class TestInheritedHparams:
         watcher.fires("when:a:loss:0:3")
         ev.append(path, ev.frame(ev.event(ev.hparams({"limit": 8}))) + records(5, 9, first_step=1))
         watcher.fires("when:b:loss:2:9")
+
+
+def test_a_file_that_is_read_again_does_not_bring_back_the_past(tfev):
+    events = ev.series("loss", [9, 8, 2, 1])
+    path = ev.write("log", *events)
+    watcher = Watcher(tfev, "--when", "last(loss) > 5")
+    os.replace(ev.write("thinned", events[0], events[3], ev.scalar("loss", 6, 4)), path)
+    watcher.fires("when:.:loss:4:6")
