@@ -33,6 +33,20 @@ enum cli_completion {
 	CLI_RUNS,
 };
 
+/* The parts of --help, in order. */
+enum cli_heading {
+	CLI_OWN,
+	CLI_FOR_WRITING,
+	CLI_FOR_CHARTS,
+	CLI_FOR_GROUPS,
+	CLI_FOR_EXPRESSIONS,
+	CLI_FOR_ARRAYS,
+	CLI_FOR_TABLES,
+	CLI_FOR_PRINTING,
+	CLI_FOR_SELECTING,
+	CLI_FOR_ALL,
+};
+
 struct cli_option;
 
 /* Stores an option's value in its field. text is NULL if the option came without one. */
@@ -50,7 +64,8 @@ struct cli_option {
 
 	const char *const *choices;
 	enum cli_completion completion;
-	bool value_is_optional;         /* The next argument is the value only if it is a number. */
+	enum cli_heading heading; /* For a shared row. The rows of a shared table need none: see cli/help.c. */
+	bool value_is_optional;   /* The next argument is the value only if it is a number. */
 	const struct cli_option *group; /* Makes the row stand for another table, whose struct is at `offset`. */
 };
 
@@ -61,7 +76,7 @@ struct cli_option {
 		.letter = (letter_), .name = (name_), .value = (value_), .parse = (parse_), \
 		.offset = offsetof(ARGS, field), .help = __VA_ARGS__                        \
 	}
-#define CLI_FLAG(letter, name, field, help) CLI_VALUE(letter, name, NULL, cli_flag, field, help)
+#define CLI_FLAG(letter, name, field, ...) CLI_VALUE(letter, name, NULL, cli_flag, field, __VA_ARGS__)
 #define CLI_GROUP(table, field)                           \
 	{                                                     \
 		.group = (table), .offset = offsetof(ARGS, field) \

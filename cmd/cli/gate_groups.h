@@ -9,7 +9,7 @@ extern const struct cli_option cli_rule_options[]; /* struct tfev_check_options,
 
 #define CLI_SAVE(field)                                   \
 	CLI_VALUE(0, "save", "FORMAT=FILE", cli_words, field, \
-	          "also write the verdict in html or another format (repeatable)")
+	          "also write the verdict in html or another format (repeatable)", .heading = CLI_FOR_PRINTING)
 
 /* As cli_conclude, but also writes the files of --save, and frees `saved`. */
 TFEV_MUST_USE enum tfev_status cli_conclude_and_save(struct cli *cli, struct tfev_saved_verdict *saved,

@@ -17,25 +17,28 @@ extern const struct cli_option cli_write_options[];    /* struct tfev_write_opti
 extern const char *const cli_sheet_formats[];
 extern const char *const cli_verdict_formats[];
 
-#define CLI_FORMAT(field, formats, help) \
-	CLI_VALUE('f', "format", "FORMAT", cli_format, field, help, .choices = (formats))
+#define CLI_FORMAT(field, formats, help)                                              \
+	CLI_VALUE('f', "format", "FORMAT", cli_format, field, help, .choices = (formats), \
+	          .heading = CLI_FOR_PRINTING)
 #define CLI_EMA(field)                                                                   \
 	CLI_VALUE(0, "ema", "DECAY", cli_decay, field,                                       \
 	          "also write each scalar's moving average as TAG/ema (default decay 0.95)", \
-	          .value_is_optional = true)
-#define CLI_NEW_ONLY(field) \
-	CLI_FLAG(0, "new-only", field, "add only the points that the run does not have yet")
+	          .value_is_optional = true, .heading = CLI_FOR_WRITING)
+#define CLI_NEW_ONLY(field)                                                              \
+	CLI_FLAG(0, "new-only", field, "add only the points that the run does not have yet", \
+	         .heading = CLI_FOR_WRITING)
 #define CLI_BASELINE(field)                                                                      \
 	CLI_VALUE(0, "baseline", "LOG", cli_text, field, "the log or dump that baseline(...) reads", \
-	          .completion = CLI_FILES)
+	          .completion = CLI_FILES, .heading = CLI_FOR_EXPRESSIONS)
 #define CLI_SMOOTH(field)                                  \
 	CLI_VALUE(0, "smooth", "WEIGHT", cli_smoothing, field, \
 	          "smooth scalars as TensorBoard does (default weight 0.6)", .value_is_optional = true)
 #define CLI_X_TAG(field)                                                                                    \
 	CLI_VALUE(0, "x", "TAG", cli_x_tag, field, "a rising scalar, such as tokens, in the place of the step", \
 	          .completion = CLI_TAGS)
-#define CLI_DIGITS(field) \
-	CLI_VALUE(0, "digits", "N", cli_size, field, "round the results to N significant digits")
+#define CLI_DIGITS(field)                                                                     \
+	CLI_VALUE(0, "digits", "N", cli_size, field, "round the results to N significant digits", \
+	          .heading = CLI_FOR_PRINTING)
 #define CLI_SYSTEM_STATS(field) \
 	CLI_FLAG(0, "system-stats", field, "also read W&B's system statistics, as system/...")
 #define CLI_DRY_RUN(field) CLI_FLAG('n', "dry-run", field, "say what would be done, and write nothing")

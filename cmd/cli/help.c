@@ -12,17 +12,18 @@ struct heading {
 	const struct cli_option *tables[2];
 };
 
-/* In the order of --help. The first takes every option that no other claims: the command's own. */
+/* Each title, and the shared tables whose rows it gathers. */
 static const struct heading headings[] = {
-	{"Options", {NULL}},
-	{"Options for writing", {cli_write_options, cli_output_options}},
-	{"Options for charts", {cli_chart_options}},
-	{"Options for groups of runs", {cli_grouping_options}},
-	{"Options for columns and arrays", {cli_column_options, cli_array_options}},
-	{"Options for reading tables", {cli_dialect_options}},
-	{"Options for printing tables", {cli_sheet_options}},
-	{"Options for selecting", {cli_selector_options, cli_query_options}},
-	{"Options of every command", {cli_common_options}},
+	[CLI_OWN] = {"Options", {NULL}},
+	[CLI_FOR_WRITING] = {"Options for writing", {cli_write_options, cli_output_options}},
+	[CLI_FOR_CHARTS] = {"Options for charts", {cli_chart_options}},
+	[CLI_FOR_GROUPS] = {"Options for groups of runs", {cli_grouping_options}},
+	[CLI_FOR_EXPRESSIONS] = {"Options for expressions", {NULL}},
+	[CLI_FOR_ARRAYS] = {"Options for columns and arrays", {cli_column_options, cli_array_options}},
+	[CLI_FOR_TABLES] = {"Options for reading tables", {cli_dialect_options}},
+	[CLI_FOR_PRINTING] = {"Options for printing", {cli_sheet_options}},
+	[CLI_FOR_SELECTING] = {"Options for selecting", {cli_selector_options, cli_query_options}},
+	[CLI_FOR_ALL] = {"Options of every command", {cli_common_options}},
 };
 
 static const struct heading *heading_of(const struct cli_slot *slot)
@@ -31,7 +32,7 @@ static const struct heading *heading_of(const struct cli_slot *slot)
 		for (size_t j = 0; j < TFEV_COUNT(headings[i].tables); j++)
 			if (headings[i].tables[j] == slot->table)
 				return &headings[i];
-	return &headings[0];
+	return &headings[slot->option->heading];
 }
 
 /* Adds words to the line that began at *line, continuing under the help column. */

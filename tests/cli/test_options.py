@@ -55,6 +55,24 @@ def test_help_lists_a_commands_own_options_before_the_shared_ones(tfev):
     ]
 
 
+@pytest.mark.parametrize(
+    ("command", "option", "heading"),
+    [
+        ("dump", "format", "Options for printing"),
+        ("check", "save", "Options for printing"),
+        ("compare", "digits", "Options for printing"),
+        ("scalar", "ema", "Options for writing"),
+        ("image", "new-only", "Options for writing"),
+        ("get", "baseline", "Options for expressions"),
+        ("check", "baseline", "Options for expressions"),
+        ("audio", "slice", "Options for columns and arrays"),
+        ("import", "format", "Options"),  # The format of the input.
+    ],
+)
+def test_help_has_a_heading_for_an_option_that_is_shared_by_itself(tfev, command, option, heading):
+    assert option in help_sections(tfev, command)[heading]
+
+
 def test_help_gathers_shared_options_by_topic_from_nested_tables(tfev):
     sections = help_sections(tfev, "histogram")
     assert {"key", "layout"} <= set(sections["Options for columns and arrays"])
