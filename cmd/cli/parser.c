@@ -71,14 +71,25 @@ static enum tfev_status unknown_option(const struct cli_parser *parser, struct t
 	return tfev_fail(err, TFEV_USAGE, "unknown option %.*s%s", TFEV_FMT(word), nearest.hint);
 }
 
+/* In "--time t", the word was probably meant for --time-col. */
+static void suggest_column_option(const struct cli_parser *parser, const struct cli_option *option,
+                                  const char *text, struct tfev_error *err)
+{
+	char name[64];
+
+	(void)snprintf(name, sizeof name, "--%s-col", option->name);
+	if (text && (tfev_is_letter(text[0]) || text[0] == '_') && cli_parser_find(parser, tfev_str(name)))
+		tfev_error_hint(err, "for a column, write %s %s", name, text);
+}
+
 /* `text` is the value that was attached to the option, if any. *next is the following word. */
-static enum tfev_status apply(struct cli *cli, const struct cli_slot *slot, const char *text, char ***next,
-                              struct tfev_error *err)
+static enum tfev_status apply(const struct cli_parser *parser, const struct cli_slot *slot, const char *text,
+                              char ***next, struct tfev_error *err)
 {
 	const struct cli_option *option = slot->option;
 	double number;
 
-	TFEV_TRY(TFEV_APPEND(cli->given, option->name, err));
+	TFEV_TRY(TFEV_APPEND(parser->cli->given, option->name, err));
 	if (text && !option->value)
 		return tfev_fail(err, TFEV_USAGE, "--%s takes no value", option->name);
 	if (!text && option->value && **next &&
@@ -91,6 +102,8 @@ static enum tfev_status apply(struct cli *cli, const struct cli_slot *slot, cons
 
 	if (status == TFEV_INVALID)
 		status = TFEV_USAGE;
+	if (status == TFEV_USAGE)
+		suggest_column_option(parser, option, text, err);
 	return tfev_locate(err, status, "--%s", option->name);
 }
 
@@ -102,7 +115,7 @@ static enum tfev_status parse_long(const struct cli_parser *parser, const char *
 
 	if (!slot)
 		return unknown_option(parser, name, err);
-	return apply(parser->cli, slot, word[name.size] ? word + name.size + 1 : NULL, next, err);
+	return apply(parser, slot, word[name.size] ? word + name.size + 1 : NULL, next, err);
 }
 
 static enum tfev_status parse_letters(const struct cli_parser *parser, const char *word, char ***next,
@@ -115,8 +128,8 @@ static enum tfev_status parse_letters(const struct cli_parser *parser, const cha
 			return unknown_option(parser, tfev_str(word), err);
 		parser->cli->has_short_x |= *letter == 'x';
 		if (slot->option->value)
-			return apply(parser->cli, slot, letter[1] ? letter + 1 : NULL, next, err);
-		TFEV_TRY(apply(parser->cli, slot, NULL, next, err));
+			return apply(parser, slot, letter[1] ? letter + 1 : NULL, next, err);
+		TFEV_TRY(apply(parser, slot, NULL, next, err));
 	}
 	return TFEV_OK;
 }

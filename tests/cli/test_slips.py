@@ -46,6 +46,8 @@ def inputs(tfev):
         ("scalar -o loss=1 acc=2", 0, "-o lacks its value"),
         ("import table.csv --key loss --key ac -o new", 0, 'did you mean "acc"'),
         ("import table.csv --step 100 -o new", 0, '"step" is a tag'),
+        ("import table.csv --time t -o new", 2, "write --time-col t"),
+        ("histogram table.csv --step _step -o new", 2, "write --step-col _step"),
         ("summarize arrays.npz --key bias --key kernal -o new", 0, 'did you mean "kernel"'),
         ("image picture.png --zoom 4 -o new", 0, "stored as it is"),
         ("edit log --rename loss=acc -o new", 0, 'more than one tag becomes "acc"'),
@@ -61,6 +63,11 @@ def test_is_pointed_out(tfev, command, status, said):
 )
 def test_what_scripts_do_on_purpose_is_not(tfev, command):
     assert tfev(*command.split()).err == ""
+
+
+@pytest.mark.parametrize("command", ["scalar a=1 --time t", "import table.csv --step 1.5"])
+def test_a_column_is_suggested_only_where_one_could_be_meant(tfev, command):
+    assert "-col" not in tfev(*command.split(), "-o", "new", status=2).err
 
 
 def test_an_empty_variable_is_no_log(tfev):
