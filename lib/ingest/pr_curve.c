@@ -275,6 +275,7 @@ enum tfev_status tfev_write_pr_curves(struct tfev_writer *writer, const struct t
 	if (tracer.thresholds < 2 || tracer.thresholds > TFEV_MAX_BUCKETS)
 		return tfev_fail(err, TFEV_USAGE, "--thresholds is from 2 to %d", TFEV_MAX_BUCKETS);
 	arrays.table.keys = (struct tfev_words){.items = keys, .count = TFEV_COUNT(keys)};
+	arrays.table.key_option = "--labels or --scores";
 	arrays.table.has_booleans = true;
 	tracer.rows = tfev_calloc(tracer.thresholds, ROW_COUNT * sizeof *tracer.rows);
 	if (!tracer.rows)

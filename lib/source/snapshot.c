@@ -141,16 +141,20 @@ static enum tfev_status read_steps(struct tfev_snapshot *snapshot, const struct 
 	return TFEV_OK;
 }
 
-static enum tfev_status refuse_no_subarray(const struct tfev_archive *archive, const struct tfev_words *keys,
-                                           struct tfev_error *err)
+static enum tfev_status refuse_no_subarray(const struct tfev_archive *archive,
+                                           const struct tfev_table_options *options, struct tfev_error *err)
 {
-	struct tfev_nearest nearest = {.typed = tfev_str(keys->count ? keys->items[0] : "")};
+	const char *noun = archive->is_table ? "column" : "array";
 
-	for (size_t i = 0; i < archive->members.count && keys->count; i++)
+	if (options->keys.count == 0)
+		return tfev_fail(err, TFEV_INVALID, "%s: there is no %s of numbers", archive->name, noun);
+
+	struct tfev_nearest nearest = {.typed = tfev_str(options->keys.items[0])};
+
+	for (size_t i = 0; i < archive->members.count; i++)
 		tfev_nearest_offer(&nearest, archive->members.items[i].key);
-	return tfev_fail(err, TFEV_INVALID, "%s: there is no %s of numbers%s%s", archive->name,
-	                 archive->is_table ? "column" : "array", keys->count ? " that --key selects" : "",
-	                 nearest.hint);
+	return tfev_fail(err, TFEV_INVALID, "%s: there is no %s of numbers that %s selects%s", archive->name,
+	                 noun, tfev_key_option(options), nearest.hint);
 }
 
 static void show_members(const void *input, struct tfev_tag_hints *hints)
@@ -185,7 +189,7 @@ static enum tfev_status select_members(struct tfev_snapshot *snapshot, const str
 		                     &snapshot->subarrays, archive, err));
 	}
 	if (!count && !archive->media.size)
-		return refuse_no_subarray(archive, &options->keys, err);
+		return refuse_no_subarray(archive, options, err);
 	return archive->has_names
 	           ? tfev_warn_of_unmatched_keys(options, show_members, archive, selector->env, err)
 	           : TFEV_OK;

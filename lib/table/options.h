@@ -30,7 +30,8 @@ struct tfev_table_options {
 	const char *columns;                                /* Names of the columns, separated by commas. */
 	const char *step_column, *time_column, *run_column; /* A column's name, its number from 1, or "none". */
 	struct tfev_words keys, excludes;                   /* Globs for the tags. */
-	const char *name;                                   /* The tag, for an input of one series. */
+	const char *key_option; /* What messages call --key, if a command has another. */
+	const char *name;       /* The tag, for an input of one series. */
 	enum tfev_decimal decimal;
 	enum tfev_date_order date_order;
 	tfev_printed_row_fn

@@ -67,18 +67,20 @@ bool tfev_member_is_usable(const struct tfev_member *member, const struct tfev_t
 			? "two bytes of no stated type for each element; if it is bfloat16, say so with --dtype bfloat16"
 			: member->type.holds;
 	bool is_picked = member->key.size == 0 || member->archive->is_table;
+	struct tfev_str name = member->key.size ? member->key : tfev_path_stem(tfev_str(member->archive->name));
 
 	if (member->role == TFEV_ROLE_SETTING || (member->role == TFEV_ROLE_ATTRIBUTE && !options->keys.count))
 		return false;
 	if (!is_picked && ((options->keys.count && !matches(&options->keys, member->key)) ||
 	                   matches(&options->excludes, member->key)))
 		return false;
-	if (!holds && member->role == TFEV_ROLE_NUMPY && !options->keys.count)
-		holds = "a NumPy array among tensors; --key selects it";
+	if (!holds && member->role == TFEV_ROLE_NUMPY && !options->keys.count) {
+		tfev_note(env, "%s: skipped \"%.*s\": it holds a NumPy array among tensors; %s selects it",
+		          member->archive->name, TFEV_FMT(name), tfev_key_option(options));
+		return false;
+	}
 	if (holds)
-		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", member->archive->name,
-		          TFEV_FMT(member->key.size ? member->key : tfev_path_stem(tfev_str(member->archive->name))),
-		          holds);
+		tfev_note(env, "%s: skipped \"%.*s\": it holds %s", member->archive->name, TFEV_FMT(name), holds);
 	return !holds;
 }
 

@@ -12,6 +12,11 @@ struct tfev_array_options {
 	int dtype; /* Not 0 if void arrays are bfloat16. */
 };
 
+static inline const char *tfev_key_option(const struct tfev_table_options *options)
+{
+	return options->key_option ? options->key_option : "--key";
+}
+
 /* The options, parsed. */
 struct tfev_selector {
 	const struct tfev_array_options *options;

@@ -46,7 +46,7 @@ static enum tfev_status write_norms(struct tfev_sink *out, const struct tfev_que
 	const char *norm = "norm";
 	struct tfev_write_options destination = {.path = "-", .out = out};
 	struct tfev_summarize_options options = {
-		.arrays.table = {.keys = query->tags, .excludes = query->excludes},
+		.arrays.table = {.keys = query->tags, .excludes = query->excludes, .key_option = "--tag"},
 		.stats.statistics = {.items = &norm, .count = 1},
 		.numbers_any_file = true};
 	struct tfev_writer writer;

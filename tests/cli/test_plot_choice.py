@@ -99,6 +99,10 @@ class TestCheckpoints:
         result = tfev("plot", *files, "--top", 2)
         assert set(legend(result)) == {"b/norm", "d/norm"} and "2 of 4 tensors" in result.err
 
+    def test_a_tag_that_matches_nothing_is_blamed(self, tfev):
+        said = tfev("plot", *self.save(kernel=[1, 2, 3]), "--tag", "kernal", status=3).err
+        assert 'that --tag selects; did you mean "kernel"' in said
+
     def test_their_directory_gets_the_command(self, tfev):
         self.save(**self.SCALES)
         assert "`tfev plot net/*.safetensors`" in tfev("plot", "net/", status=3).err

@@ -49,6 +49,7 @@ def inputs(tfev):
         ("import table.csv --time t -o new", 2, "write --time-col t"),
         ("histogram table.csv --step _step -o new", 2, "write --step-col _step"),
         ("summarize arrays.npz --key bias --key kernal -o new", 0, 'did you mean "kernel"'),
+        ("pr-curve arrays.npz --labels y --scores p -o new", 3, "that --labels or --scores selects"),
         ("image picture.png --zoom 4 -o new", 0, "stored as it is"),
         ("edit log --rename loss=acc -o new", 0, 'more than one tag becomes "acc"'),
         ("merge log --concat -o new", 0, "--concat joined nothing"),
