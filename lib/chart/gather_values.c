@@ -3,17 +3,6 @@
 
 #define MOST_LATEST_BYTES (16 * TFEV_MIB)
 
-/* The rows of a PR curve, which has a column for each threshold. */
-enum pr_row {
-	TRUE_POSITIVES,
-	FALSE_POSITIVES,
-	TRUE_NEGATIVES,
-	FALSE_NEGATIVES,
-	PRECISION,
-	RECALL,
-	PR_ROWS
-};
-
 static enum tfev_status keep_last_histogram(struct tfev_gatherer *gatherer, struct tfev_chart *chart,
                                             struct tfev_error *err)
 {
@@ -57,9 +46,9 @@ static enum tfev_status trace_histogram(struct tfev_gatherer *gatherer, struct t
 	return is_last ? keep_last_histogram(gatherer, gathered->chart, err) : TFEV_OK;
 }
 
-static double pr_curve_at(const struct tfev_array *curve, enum pr_row row, size_t threshold)
+static double pr_curve_at(const struct tfev_array *curve, enum tfev_pr_row row, size_t threshold)
 {
-	return tfev_number_real(tfev_array_at(curve, row * (curve->count / PR_ROWS) + threshold));
+	return tfev_number_real(tfev_array_at(curve, row * (curve->count / TFEV_PR_ROWS) + threshold));
 }
 
 /* Goes from the highest threshold down, so that recall rises. A threshold that nothing reaches has no
@@ -72,10 +61,12 @@ static enum tfev_status trace_pr_curve(struct tfev_gatherer *gatherer, struct tf
 	double recall = 0;
 
 	TFEV_TRY(tfev_point_content(point, &gatherer->content, gatherer->scan.env, err));
-	for (size_t i = curve->data ? curve->count / PR_ROWS : 0; i-- > 0;) {
-		struct tfev_vertex vertex = {pr_curve_at(curve, RECALL, i), pr_curve_at(curve, PRECISION, i)};
+	for (size_t i = curve->data ? curve->count / TFEV_PR_ROWS : 0; i-- > 0;) {
+		struct tfev_vertex vertex = {pr_curve_at(curve, TFEV_PR_RECALL, i),
+		                             pr_curve_at(curve, TFEV_PR_PRECISION, i)};
 
-		if (pr_curve_at(curve, TRUE_POSITIVES, i) + pr_curve_at(curve, FALSE_POSITIVES, i) == 0)
+		if (pr_curve_at(curve, TFEV_PR_TRUE_POSITIVES, i) + pr_curve_at(curve, TFEV_PR_FALSE_POSITIVES, i) ==
+		    0)
 			continue;
 		average_precision += (vertex.x - recall) * vertex.y;
 		recall = vertex.x;

@@ -6,8 +6,6 @@
 #include "proto/event.pb-c.h"
 #include "record/frame.h"
 
-#define TENSOR_OF_FLOATS 1 /* A value of the DataType of TensorFlow. */
-
 void tfev_encode_scalar(struct tfev_buf *values, struct tfev_str tag, float value)
 {
 	char *out = tfev_buf_room(values, tag.size + 2 * (size_t)TFEV_VARINT_ROOM + 7);
@@ -136,13 +134,13 @@ void tfev_encode_pr_curve(struct tfev_buf *values, struct tfev_str tag, const fl
 	char content[1 + TFEV_VARINT_ROOM] = {0x10}; /* The plugin's field num_thresholds. */
 
 	height.has_size = width.has_size = true;
-	height.size = 6;
+	height.size = TFEV_PR_ROWS;
 	width.size = (int64_t)thresholds;
 	shape.n_dim = TFEV_COUNT(dimensions);
 	shape.dim = dimensions;
 
 	tensor.has_dtype = true;
-	tensor.dtype = TENSOR_OF_FLOATS;
+	tensor.dtype = TFEV_TENSOR_OF_FLOATS;
 	tensor.tensor_shape = &shape;
 	tensor.n_float_val = (size_t)height.size * thresholds;
 	tensor.float_val = (float *)rows;

@@ -25,8 +25,7 @@ void tfev_encode_audio(struct tfev_buf *values, struct tfev_str tag,
                        const struct tfev_audio *audio); /* WAV. */
 void tfev_encode_text(struct tfev_buf *values, struct tfev_str tag, struct tfev_str text);
 
-/* `rows` is six rows with a number for each threshold: true and false positives, true and false negatives,
- * precision and recall. */
+/* `rows` has a number for each threshold, in each row of enum tfev_pr_row. */
 void tfev_encode_pr_curve(struct tfev_buf *values, struct tfev_str tag, const float *rows, size_t thresholds);
 
 /* A run's hparams, from a map of names to struct tfev_hparam. */

@@ -17,8 +17,19 @@ struct tfev_audio {
 	struct tfev_str encoded;
 };
 
+/* The rows of a PR curve's tensor, which has a column for each threshold. */
+enum tfev_pr_row {
+	TFEV_PR_TRUE_POSITIVES,
+	TFEV_PR_FALSE_POSITIVES,
+	TFEV_PR_TRUE_NEGATIVES,
+	TFEV_PR_FALSE_NEGATIVES,
+	TFEV_PR_PRECISION,
+	TFEV_PR_RECALL,
+	TFEV_PR_ROWS,
+};
+
 /* Values of TensorFlow's DataType. */
-#define TFEV_TENSOR_OF_DOUBLES 2
+#define TFEV_TENSOR_OF_FLOATS 1
 #define TFEV_TENSOR_OF_STRINGS 7
 
 struct tfev_tensor {

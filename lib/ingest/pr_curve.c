@@ -8,17 +8,6 @@
 #define USUAL_THRESHOLDS 127
 #define LEAST_COUNT 1e-7 /* In the place of a denominator of 0. */
 
-/* The rows of the tensor that TensorBoard shows. */
-enum row {
-	TRUE_POSITIVES,
-	FALSE_POSITIVES,
-	TRUE_NEGATIVES,
-	FALSE_NEGATIVES,
-	PRECISION,
-	RECALL,
-	ROW_COUNT,
-};
-
 /* The examples whose score reaches a threshold, but not the next. */
 struct bucket {
 	double positives, negatives;
@@ -204,16 +193,16 @@ static void fill_rows(float *rows, const struct bucket *buckets, size_t threshol
 		above.positives += buckets[i].positives;
 		above.negatives += buckets[i].negatives;
 
-		const double column[ROW_COUNT] = {
-			[TRUE_POSITIVES] = above.positives,
-			[FALSE_POSITIVES] = above.negatives,
-			[TRUE_NEGATIVES] = all.negatives - above.negatives,
-			[FALSE_NEGATIVES] = all.positives - above.positives,
-			[PRECISION] = above.positives / fmax(above.positives + above.negatives, LEAST_COUNT),
-			[RECALL] = above.positives / fmax(all.positives, LEAST_COUNT),
+		const double column[TFEV_PR_ROWS] = {
+			[TFEV_PR_TRUE_POSITIVES] = above.positives,
+			[TFEV_PR_FALSE_POSITIVES] = above.negatives,
+			[TFEV_PR_TRUE_NEGATIVES] = all.negatives - above.negatives,
+			[TFEV_PR_FALSE_NEGATIVES] = all.positives - above.positives,
+			[TFEV_PR_PRECISION] = above.positives / fmax(above.positives + above.negatives, LEAST_COUNT),
+			[TFEV_PR_RECALL] = above.positives / fmax(all.positives, LEAST_COUNT),
 		};
 
-		for (size_t row = 0; row < ROW_COUNT; row++)
+		for (size_t row = 0; row < TFEV_PR_ROWS; row++)
 			rows[row * thresholds + i] = (float)column[row];
 	}
 }
@@ -277,7 +266,7 @@ enum tfev_status tfev_write_pr_curves(struct tfev_writer *writer, const struct t
 	arrays.table.keys = (struct tfev_words){.items = keys, .count = TFEV_COUNT(keys)};
 	arrays.table.key_option = "--labels or --scores";
 	arrays.table.has_booleans = true;
-	tracer.rows = tfev_calloc(tracer.thresholds, ROW_COUNT * sizeof *tracer.rows);
+	tracer.rows = tfev_calloc(tracer.thresholds, TFEV_PR_ROWS * sizeof *tracer.rows);
 	if (!tracer.rows)
 		return tfev_no_memory(err);
 

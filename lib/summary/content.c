@@ -188,7 +188,7 @@ enum tfev_status tfev_content_read(struct tfev_content *content, const struct tf
 		return tfev_hparams_unpack(value.plugin_content, &content->hparams, err);
 	case TFEV_PR_CURVE:
 		if (!value.tensor.array.data || value.tensor.array.shape.rank != 2 ||
-		    value.tensor.array.shape.sizes[0] != 6)
+		    value.tensor.array.shape.sizes[0] != TFEV_PR_ROWS)
 			return wrong_tensor(&value.tensor, "the six rows of a PR curve", err);
 		return TFEV_OK;
 	default:

@@ -27,7 +27,7 @@ struct tfev_content {
 	struct tfev_audio *clips;  /* TFEV_AUDIO */
 	struct tfev_buf text;      /* TFEV_TEXT, as Markdown; a matrix of strings becomes a table. */
 	struct tfev_map hparams;   /* TFEV_HPARAMS; empty for the plugin's other tags. */
-	struct tfev_tensor tensor; /* TFEV_PR_CURVE (6 rows of numbers), TFEV_TENSOR */
+	struct tfev_tensor tensor; /* TFEV_PR_CURVE (see enum tfev_pr_row), TFEV_TENSOR */
 	struct tfev_arena arena;
 };
 

@@ -23,7 +23,7 @@ enum column {
 	FORMAT,
 	TEXT,
 	THRESHOLD,
-	TP,
+	TP, /* From here to RECALL, in the order of enum tfev_pr_row. */
 	FP,
 	TN,
 	FN,
@@ -203,11 +203,11 @@ static enum tfev_status write_hparams(struct row *row, const struct tfev_map *hp
 static enum tfev_status write_pr_curve(struct row *row, const struct tfev_array *curve,
                                        struct tfev_error *err)
 {
-	size_t thresholds = curve->count / 6;
+	size_t thresholds = curve->count / TFEV_PR_ROWS;
 
 	for (size_t i = 0; i < thresholds; i++) {
 		row->cells[THRESHOLD] = real_cell(i ? (double)i / (double)(thresholds - 1) : 0);
-		for (size_t line = 0; line < 6; line++)
+		for (size_t line = 0; line < TFEV_PR_ROWS; line++)
 			row->cells[TP + line] = tfev_number_cell(tfev_array_at(curve, line * thresholds + i));
 		TFEV_TRY(emit(row, err));
 	}
