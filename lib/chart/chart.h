@@ -48,7 +48,7 @@ struct tfev_owner {
 #define TFEV_HISTOGRAM_LEVELS 5
 
 /* What the band around a group's mean shows. */
-enum tfev_band {
+enum tfev_band_kind {
 	TFEV_BAND_UNSET,
 	TFEV_BAND_SD,
 	TFEV_BAND_SEM,
@@ -89,7 +89,7 @@ struct tfev_trace {
 };
 
 /* What a rule found out about a series: a failing point, a limit, or both. */
-struct tfev_mark {
+struct tfev_chart_mark {
 	struct tfev_str text; /* Shown under the mouse. */
 	bool has_failed;
 	struct tfev_optional_integer step;
@@ -102,7 +102,7 @@ struct tfev_mark {
 	const struct tfev_owner *owner;
 	bool has_point; /* The series has the step, at `point`. */
 	struct tfev_vertex point;
-	struct tfev_mark *next_of_series;
+	struct tfev_chart_mark *next_of_series;
 };
 
 enum tfev_x_axis {
@@ -125,8 +125,8 @@ struct tfev_chart {
 	size_t number;       /* The chart's place in its set. */
 	enum tfev_kind kind;
 	enum tfev_x_axis x_axis;
-	const char *x_tag;   /* For TFEV_X_TAG. */
-	enum tfev_band band; /* Unset unless the lines are the means of groups. */
+	const char *x_tag;        /* For TFEV_X_TAG. */
+	enum tfev_band_kind band; /* Unset unless the lines are the means of groups. */
 	bool is_log;
 	double smoothing;
 	struct tfev_str y_label;
@@ -136,7 +136,7 @@ struct tfev_chart {
 	TFEV_VEC(struct tfev_trace *) traces;
 	size_t owner_count, tag_count; /* Among the traces. */
 	TFEV_VEC(struct tfev_trace *) baselines;
-	TFEV_VEC(struct tfev_mark *) marks;
+	TFEV_VEC(struct tfev_chart_mark *) marks;
 	struct tfev_distribution latest; /* Of a histogram. */
 };
 

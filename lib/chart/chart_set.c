@@ -55,17 +55,17 @@ static enum tfev_status pair_runs(struct tfev_gatherer *baseline, const struct t
                                   struct tfev_error *err)
 {
 	for (size_t i = 0; i < baseline->log->runs.count; i++)
-		if (!tfev_map_put(&baseline->pairings, baseline->log->runs.items[i].name,
-		                  sizeof(struct tfev_pairing)))
+		if (!tfev_map_put(&baseline->baseline_uses, baseline->log->runs.items[i].name,
+		                  sizeof(struct tfev_baseline_use)))
 			return tfev_no_memory(err);
 	for (size_t i = 0; i < log->runs.count; i++) {
-		struct tfev_pairing *pairing = tfev_baseline_for(&baseline->pairings, log, &log->runs.items[i]);
+		struct tfev_baseline_use *use = tfev_baseline_for(&baseline->baseline_uses, log, &log->runs.items[i]);
 		const struct tfev_run_summary *run = &baseline->set->runs.items[i];
 
-		if (!pairing || !run->owner || run->points == 0)
+		if (!use || !run->owner || run->points == 0)
 			continue;
-		pairing->owner = !pairing->is_used || pairing->owner == run->owner ? run->owner : NULL;
-		pairing->is_used = true;
+		use->owner = !use->is_used || use->owner == run->owner ? run->owner : NULL;
+		use->is_used = true;
 	}
 	return TFEV_OK;
 }
@@ -149,7 +149,7 @@ static void free_gatherer(struct tfev_gatherer *gatherer)
 	for (size_t i = 0; gatherer->series && i < gatherer->log->runs.count; i++)
 		tfev_map_free(&gatherer->series[i]);
 	free(gatherer->series);
-	tfev_map_free(&gatherer->pairings);
+	tfev_map_free(&gatherer->baseline_uses);
 	tfev_group_means_free(&gatherer->means);
 	tfev_content_free(&gatherer->content);
 }

@@ -11,8 +11,8 @@
 
 struct tfev_chart_options {
 	enum tfev_x_axis x_axis;
-	const char *x_tag;   /* For TFEV_X_TAG, and otherwise NULL. */
-	enum tfev_band band; /* If set for a query that does not group, all runs are one group. */
+	const char *x_tag;        /* For TFEV_X_TAG, and otherwise NULL. */
+	enum tfev_band_kind band; /* If set for a query that does not group, all runs are one group. */
 	struct tfev_optional_number smoothing;
 	bool log;
 	bool overlay; /* All scalars share one chart. */
@@ -54,11 +54,11 @@ struct tfev_chart_set {
 	TFEV_VEC(struct tfev_latest_value *) latest_values;
 	TFEV_VEC(struct tfev_run_summary) runs;
 	struct tfev_shared_words shared_by_runs;
-	enum tfev_band band; /* Unset unless the runs are grouped. */
+	enum tfev_band_kind band; /* Unset unless the runs are grouped. */
 	struct tfev_run_groups groups;
 	TFEV_VEC(struct tfev_owner) owners; /* The groups, and then the runs. */
 	bool looks_follow_owners;           /* An owner's rank gives its lines the same look in every chart. */
-	struct tfev_map marks; /* From a run and a tag to the first struct tfev_mark * of that series. */
+	struct tfev_map marks; /* From a run and a tag to the first struct tfev_chart_mark * of that series. */
 	size_t level_count;    /* Of all traces together. */
 	uint64_t latest_bytes, latest_left_out;
 	bool baseline_is_damaged;
@@ -66,7 +66,7 @@ struct tfev_chart_set {
 
 /* Before the set is filled, adds a mark to a series. The mark is borrowed, and completed by the filling. */
 TFEV_MUST_USE enum tfev_status tfev_chart_set_mark(struct tfev_chart_set *set, struct tfev_str run,
-                                                   struct tfev_str tag, struct tfev_mark *mark,
+                                                   struct tfev_str tag, struct tfev_chart_mark *mark,
                                                    struct tfev_error *err);
 
 /* The log must have been opened with TFEV_LOG_REREAD, and outlive the chart set. Free that even after a

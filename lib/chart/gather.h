@@ -10,8 +10,8 @@
 struct tfev_gathered {
 	struct tfev_chart *chart; /* NULL if the series is not drawn. */
 	struct tfev_trace trace;  /* It is not among the chart's if the series is a member of a group. */
-	struct tfev_mark *marks;
-	struct tfev_member *member; /* NULL unless the series is drawn only as a part of its group's mean. */
+	struct tfev_chart_mark *marks;
+	struct tfev_mean_member *member; /* NULL unless the series is drawn only as a part of its group's mean. */
 };
 
 /* Reads the log, or its baseline. */
@@ -23,13 +23,13 @@ struct tfev_gatherer {
 	struct tfev_content content;
 	struct tfev_group_means means;
 
-	/* For a baseline: from the name of each of its runs to struct tfev_pairing. */
+	/* For a baseline: from the name of each of its runs to struct tfev_baseline_use. */
 	bool is_baseline;
-	struct tfev_map pairings;
+	struct tfev_map baseline_uses;
 };
 
 /* The runs of the log that one run of the baseline is for. */
-struct tfev_pairing {
+struct tfev_baseline_use {
 	bool is_used;
 	const struct tfev_owner *owner; /* NULL if there are several. */
 };

@@ -107,13 +107,13 @@ static enum tfev_status find(const struct tfev_map *map, struct tfev_buf key, vo
 }
 
 enum tfev_status tfev_chart_set_mark(struct tfev_chart_set *set, struct tfev_str run, struct tfev_str tag,
-                                     struct tfev_mark *mark, struct tfev_error *err)
+                                     struct tfev_chart_mark *mark, struct tfev_error *err)
 {
 	void *first;
 
-	TFEV_TRY(put(&set->marks, key_of_marks(run, tag), sizeof(struct tfev_mark *), &first, err));
-	mark->next_of_series = *(struct tfev_mark **)first;
-	*(struct tfev_mark **)first = mark;
+	TFEV_TRY(put(&set->marks, key_of_marks(run, tag), sizeof(struct tfev_chart_mark *), &first, err));
+	mark->next_of_series = *(struct tfev_chart_mark **)first;
+	*(struct tfev_chart_mark **)first = mark;
 	return TFEV_OK;
 }
 
@@ -124,8 +124,8 @@ static enum tfev_status take_marks(struct tfev_chart_set *set, const struct tfev
 
 	if (set->marks.count)
 		TFEV_TRY(find(&set->marks, key_of_marks(run->name, gathered->trace.tag), &first, err));
-	gathered->marks = first ? *(struct tfev_mark **)first : NULL;
-	for (struct tfev_mark *mark = gathered->marks; mark; mark = mark->next_of_series) {
+	gathered->marks = first ? *(struct tfev_chart_mark **)first : NULL;
+	for (struct tfev_chart_mark *mark = gathered->marks; mark; mark = mark->next_of_series) {
 		mark->chart = gathered->chart;
 		mark->owner = gathered->trace.owner;
 		TFEV_TRY(TFEV_APPEND(gathered->chart->marks, mark, err));
@@ -209,14 +209,14 @@ static enum tfev_status join_chart_as_baseline(struct tfev_gatherer *gatherer, c
                                                const struct tfev_series *series,
                                                struct tfev_gathered *gathered, struct tfev_error *err)
 {
-	const struct tfev_pairing *pairing = tfev_map_find(&gatherer->pairings, run->name);
+	const struct tfev_baseline_use *use = tfev_map_find(&gatherer->baseline_uses, run->name);
 	void *chart;
 
 	TFEV_TRY(find(&gatherer->set->charts, key_of_chart(gatherer, run, series), &chart, err));
-	if (!chart || !pairing->is_used)
+	if (!chart || !use->is_used)
 		return TFEV_OK;
 	gathered->chart = chart;
-	gathered->trace.owner = pairing->owner;
+	gathered->trace.owner = use->owner;
 	gatherer->set->level_count++;
 	widen_chart(gathered, series->state);
 	return TFEV_APPEND(gathered->chart->baselines, &gathered->trace, err);

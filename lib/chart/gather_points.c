@@ -112,7 +112,7 @@ static enum tfev_status take_in_order(struct tfev_gatherer *gatherer, struct tfe
 		if (gathered->chart->smoothing > 0)
 			vertex.y = tfev_smooth(&state->smoother, vertex.y);
 		if (gathered->member)
-			TFEV_TRY(tfev_member_add(&gatherer->means, gathered->member, vertex, err));
+			TFEV_TRY(tfev_mean_member_add(&gatherer->means, gathered->member, vertex, err));
 		else
 			tfev_trace_add(gathered->chart, &gathered->trace, 0, vertex);
 	}
@@ -138,7 +138,7 @@ static void place_marks(const struct tfev_gathered *gathered, const struct tfev_
 	const struct tfev_batch *points = &batch->points;
 	enum tfev_kind kind = batch->series->kind;
 
-	for (struct tfev_mark *mark = gathered->marks; mark && kind != TFEV_PR_CURVE;
+	for (struct tfev_chart_mark *mark = gathered->marks; mark && kind != TFEV_PR_CURVE;
 	     mark = mark->next_of_series) {
 		for (size_t i = 0; mark->step.given && !mark->has_point && i < points->count; i++) {
 			if (points->steps[i] != mark->step.value)
@@ -183,7 +183,7 @@ static enum tfev_status store_members(void *context, const struct tfev_run *run,
 			((const struct tfev_gather_state *)list->items[i]->state)->gathered;
 
 		if (gathered && gathered->member)
-			TFEV_TRY(tfev_member_finish(&gatherer->means, gathered->member, err));
+			TFEV_TRY(tfev_mean_member_finish(&gatherer->means, gathered->member, err));
 	}
 	return TFEV_OK;
 }

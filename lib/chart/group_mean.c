@@ -4,7 +4,7 @@
 #include "read/stored_curve.h"
 #include "read/x_series.h"
 
-struct tfev_member {
+struct tfev_mean_member {
 	const struct tfev_trace *own;
 	struct tfev_stored_curve curve; /* Its steps are the keys of the points' x. */
 	double newest_x;
@@ -13,7 +13,7 @@ struct tfev_member {
 struct mean {
 	const struct tfev_chart *chart;
 	struct tfev_trace *trace;
-	TFEV_VEC(struct tfev_member *) members;
+	TFEV_VEC(struct tfev_mean_member *) members;
 };
 
 /* A member while its mean is being drawn. */
@@ -41,7 +41,7 @@ static enum tfev_status start_mean(struct tfev_group_means *means, struct mean *
 }
 
 enum tfev_status tfev_group_means_join(struct tfev_group_means *means, const struct tfev_chart *chart,
-                                       struct tfev_trace **trace, struct tfev_member **member,
+                                       struct tfev_trace **trace, struct tfev_mean_member **member,
                                        struct tfev_error *err)
 {
 	const struct tfev_trace *own = *trace;
@@ -59,12 +59,12 @@ enum tfev_status tfev_group_means_join(struct tfev_group_means *means, const str
 	if (mean->members.count == 0)
 		TFEV_TRY(start_mean(means, mean, chart, own, err));
 	*trace = mean->members.count == 0 ? mean->trace : NULL;
-	**member = (struct tfev_member){.own = own, .newest_x = -INFINITY};
+	**member = (struct tfev_mean_member){.own = own, .newest_x = -INFINITY};
 	return TFEV_APPEND(mean->members, *member, err);
 }
 
-enum tfev_status tfev_member_add(struct tfev_group_means *means, struct tfev_member *member,
-                                 struct tfev_vertex vertex, struct tfev_error *err)
+enum tfev_status tfev_mean_member_add(struct tfev_group_means *means, struct tfev_mean_member *member,
+                                      struct tfev_vertex vertex, struct tfev_error *err)
 {
 	member->newest_x = TFEV_MAX(member->newest_x, vertex.x);
 
@@ -76,8 +76,8 @@ enum tfev_status tfev_member_add(struct tfev_group_means *means, struct tfev_mem
 	return tfev_stored_curve_append(&member->curve, &means->scratch, &point, err);
 }
 
-enum tfev_status tfev_member_finish(struct tfev_group_means *means, struct tfev_member *member,
-                                    struct tfev_error *err)
+enum tfev_status tfev_mean_member_finish(struct tfev_group_means *means, struct tfev_mean_member *member,
+                                         struct tfev_error *err)
 {
 	return tfev_stored_curve_finish(&member->curve, &means->scratch, err);
 }
@@ -156,7 +156,7 @@ static enum tfev_status walk_members(const struct mean *mean, const struct tfev_
 	size_t count = mean->members.count;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct tfev_member *member = mean->members.items[i];
+		const struct tfev_mean_member *member = mean->members.items[i];
 
 		mean->trace->last_step = TFEV_MAX(mean->trace->last_step, member->own->last_step);
 		cursors[i].reader = (struct tfev_curve_reader){.curve = &member->curve, .scratch = scratch};

@@ -10,7 +10,7 @@
 #include "chart/chart.h"
 
 /* One run's part in a mean. */
-struct tfev_member;
+struct tfev_mean_member;
 
 /* Set `arena`, which gets the traces of the means; the rest starts zeroed. */
 struct tfev_group_means {
@@ -21,18 +21,19 @@ struct tfev_group_means {
 
 /* Makes a series a member of the mean of its owner and tag. *trace is the series' own, which must stay in
  * place; it becomes that of the mean if the mean is new, and otherwise NULL. */
-TFEV_MUST_USE enum tfev_status tfev_group_means_join(struct tfev_group_means *means,
-                                                     const struct tfev_chart *chart,
-                                                     struct tfev_trace **trace, struct tfev_member **member,
-                                                     struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status
+tfev_group_means_join(struct tfev_group_means *means, const struct tfev_chart *chart,
+                      struct tfev_trace **trace, struct tfev_mean_member **member, struct tfev_error *err);
 
 /* Points come from left to right. One that goes back, as after a change of the clock, counts as standing
  * still.
  */
-TFEV_MUST_USE enum tfev_status tfev_member_add(struct tfev_group_means *means, struct tfev_member *member,
-                                               struct tfev_vertex vertex, struct tfev_error *err);
-TFEV_MUST_USE enum tfev_status tfev_member_finish(struct tfev_group_means *means, struct tfev_member *member,
-                                                  struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_mean_member_add(struct tfev_group_means *means,
+                                                    struct tfev_mean_member *member,
+                                                    struct tfev_vertex vertex, struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status tfev_mean_member_finish(struct tfev_group_means *means,
+                                                       struct tfev_mean_member *member,
+                                                       struct tfev_error *err);
 
 /* Fills the bins of every mean, once all members are finished. */
 TFEV_MUST_USE enum tfev_status tfev_group_means_draw(struct tfev_group_means *means, struct tfev_error *err);

@@ -22,7 +22,8 @@ static double distance_to_nearest(const struct drawn_limits *drawn, double row)
 	return distance;
 }
 
-static bool find_row_of_limit(const struct tfev_drawing *drawing, const struct tfev_mark *mark, double *row)
+static bool find_row_of_limit(const struct tfev_drawing *drawing, const struct tfev_chart_mark *mark,
+                              double *row)
 {
 	if (!mark->limit.given || !tfev_chart_can_show(drawing->chart, mark->limit.value) ||
 	    !tfev_is_within_axis(tfev_axis_place(&drawing->y, mark->limit.value)))
@@ -32,7 +33,7 @@ static bool find_row_of_limit(const struct tfev_drawing *drawing, const struct t
 }
 
 /* Runs usually share a limit, which is then drawn once. */
-static void draw_limit(const struct tfev_drawing *drawing, const struct tfev_mark *mark,
+static void draw_limit(const struct tfev_drawing *drawing, const struct tfev_chart_mark *mark,
                        struct drawn_limits *drawn)
 {
 	const char *state = mark->has_failed ? " broken" : "";
@@ -65,7 +66,7 @@ void tfev_svg_draw_limits(const struct tfev_drawing *drawing)
 }
 
 /* A value that has no place on the axis is ringed at the bottom, around the cross that stands for it. */
-static void draw_failure(const struct tfev_drawing *drawing, const struct tfev_mark *mark)
+static void draw_failure(const struct tfev_drawing *drawing, const struct tfev_chart_mark *mark)
 {
 	struct tfev_buf *out = drawing->out;
 	struct tfev_vertex pixel = tfev_svg_place(drawing, mark->point);
@@ -89,7 +90,7 @@ static void draw_failure(const struct tfev_drawing *drawing, const struct tfev_m
 void tfev_svg_draw_failures(const struct tfev_drawing *drawing)
 {
 	for (size_t i = 0; i < drawing->chart->marks.count; i++) {
-		const struct tfev_mark *mark = drawing->chart->marks.items[i];
+		const struct tfev_chart_mark *mark = drawing->chart->marks.items[i];
 
 		if (mark->has_failed && mark->has_point)
 			draw_failure(drawing, mark);

@@ -86,7 +86,7 @@ static void include_baselines_and_marks(struct tfev_chart *chart)
 		include_if_near(chart, lines, chart->baselines.items[i]->y.high, FLATTENING);
 	}
 	for (size_t i = 0; i < chart->marks.count; i++) {
-		const struct tfev_mark *mark = chart->marks.items[i];
+		const struct tfev_chart_mark *mark = chart->marks.items[i];
 
 		if (mark->has_point)
 			include_if_near(chart, lines, mark->point.y, STRETCH_FOR_MARKS);

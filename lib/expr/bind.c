@@ -20,7 +20,7 @@ static bool uses_pattern(const struct tfev_node *node, size_t index)
 }
 
 /* The tag may be NULL. */
-static bool suits(const struct tfev_pattern *pattern, const struct tfev_measured_tag *tag)
+static bool suits(const struct tfev_tag_pattern *pattern, const struct tfev_measured_tag *tag)
 {
 	return tag && (pattern->needs_scalars ? tag->kind == TFEV_SCALAR : tag->kind != TFEV_HPARAMS);
 }
@@ -35,7 +35,7 @@ static bool acts_as_glob(struct tfev_str text, const struct tfev_measured_run *r
 static enum tfev_status bind_matches(struct binder *binder, size_t index, const struct tfev_measured_run *run,
                                      const struct tfev_measured_run *seen, struct tfev_error *err)
 {
-	const struct tfev_pattern *pattern = &binder->binding.expr->patterns[index];
+	const struct tfev_tag_pattern *pattern = &binder->binding.expr->patterns[index];
 	struct tfev_str prefix = tfev_glob_prefix(pattern->text);
 	bool is_first_glob = binder->binding.matched.size == 0;
 
@@ -70,7 +70,7 @@ static enum tfev_status bind_from(struct binder *binder, size_t index, struct tf
 		return binder->each(binder->context, &binder->binding, err);
 	}
 
-	const struct tfev_pattern *pattern = &expr->patterns[index];
+	const struct tfev_tag_pattern *pattern = &expr->patterns[index];
 
 	/* A tag that only the baseline has is one that the run has lost. */
 	if (acts_as_glob(pattern->text, scope->run) && uses_pattern(binder->part, index)) {

@@ -166,7 +166,7 @@ static inline bool tfev_has_statistic(const struct tfev_node *node)
 }
 
 /* A tag or a glob. Wherever it occurs in one expression, it stands for the same tag. */
-struct tfev_pattern {
+struct tfev_tag_pattern {
 	struct tfev_str text;
 	bool needs_scalars, is_in_baseline;
 };
@@ -175,7 +175,7 @@ struct tfev_expr {
 	struct tfev_str source;
 	struct tfev_str name; /* Of a rule, or else the source. */
 	const struct tfev_node *root;
-	struct tfev_pattern *patterns;
+	struct tfev_tag_pattern *patterns;
 	size_t pattern_count;
 };
 

@@ -81,7 +81,7 @@ static enum tfev_status nested(struct tfev_parser *parser, rule_fn *rule, struct
 
 enum tfev_status tfev_add_pattern(struct tfev_parser *parser, struct tfev_node *node)
 {
-	struct tfev_pattern pattern = {.text = node->name};
+	struct tfev_tag_pattern pattern = {.text = node->name};
 
 	while (node->pattern < parser->patterns.count &&
 	       !tfev_str_equal(parser->patterns.items[node->pattern].text, node->name))

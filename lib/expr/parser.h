@@ -8,7 +8,7 @@
 
 struct tfev_parser {
 	struct tfev_lexer lexer;
-	TFEV_VEC(struct tfev_pattern) patterns;
+	TFEV_VEC(struct tfev_tag_pattern) patterns;
 	size_t depth, nodes;
 	bool in_series; /* A tag stands for its series here, and not for its last value. */
 	bool in_baseline, uses_baseline;

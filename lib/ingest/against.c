@@ -1,7 +1,7 @@
 #include "ingest/against.h"
 
 enum tfev_status tfev_against_open(struct tfev_against *against, const struct tfev_stat_rules *rules,
-                                   struct tfev_series_reader *reader, const struct tfev_words *paths,
+                                   struct tfev_snapshot_reader *reader, const struct tfev_words *paths,
                                    struct tfev_error *err)
 {
 	const char *path = rules->options->against;

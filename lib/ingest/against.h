@@ -9,7 +9,7 @@
 
 /* Zeroed, it can be closed. It must not move while it is open. */
 struct tfev_against {
-	const struct tfev_series_reader *reader;
+	const struct tfev_snapshot_reader *reader;
 	bool is_given;
 	struct tfev_snapshot file;         /* The file of --against FILE. */
 	const struct tfev_snapshot *other; /* That, or the snapshot before the current one, or NULL. */
@@ -19,7 +19,7 @@ struct tfev_against {
 /* Opens the rules' --against FILE, or asks the reader to keep each snapshot for the next. */
 TFEV_MUST_USE enum tfev_status tfev_against_open(struct tfev_against *against,
                                                  const struct tfev_stat_rules *rules,
-                                                 struct tfev_series_reader *reader,
+                                                 struct tfev_snapshot_reader *reader,
                                                  const struct tfev_words *paths, struct tfev_error *err);
 
 /* For each snapshot: begin it, and then ask for each subarray's request. That leaves out the statistics that

@@ -198,7 +198,7 @@ static enum tfev_status embed(struct embedder *embedder, const struct tfev_words
 	const struct tfev_embedding_options *options = embedder->options;
 
 	/* As for a picture, a table is one matrix. */
-	struct tfev_series_reader reader = {.as_pictures = true, .step_is_given = embedder->write->step.given};
+	struct tfev_snapshot_reader reader = {.as_pictures = true, .step_is_given = embedder->write->step.given};
 
 	TFEV_TRY(tfev_selector_start(&reader.selector, &options->arrays, embedder->env, err));
 	if (options->metadata)

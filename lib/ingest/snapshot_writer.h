@@ -13,7 +13,7 @@ struct tfev_snapshot_writer {
 	struct tfev_map notes_given;
 
 	struct tfev_writer *writer;
-	struct tfev_series_reader reader;
+	struct tfev_snapshot_reader reader;
 	struct tfev_map tag_uses; /* From each tag to its last use. */
 	struct tfev_buf tag;      /* The caller puts here the tag that is to be opened next. */
 

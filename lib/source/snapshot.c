@@ -39,7 +39,7 @@ static enum tfev_status load_media(struct tfev_archive *archive, struct tfev_sou
 }
 
 static enum tfev_status load_archive(struct tfev_archive *archive, struct tfev_source *source,
-                                     const struct tfev_series_reader *reader, struct tfev_error *err)
+                                     const struct tfev_snapshot_reader *reader, struct tfev_error *err)
 {
 	enum tfev_format_family family = source->format->family;
 
@@ -59,7 +59,7 @@ static enum tfev_status load_archive(struct tfev_archive *archive, struct tfev_s
 	return tfev_source_refuse(source, err);
 }
 
-static enum tfev_status open_archive(struct tfev_archive *archive, const struct tfev_series_reader *reader,
+static enum tfev_status open_archive(struct tfev_archive *archive, const struct tfev_snapshot_reader *reader,
                                      const char *path, bool any_format, struct tfev_error *err)
 {
 	struct tfev_source_options options = {.table = reader->selector.options->table};
@@ -108,7 +108,7 @@ static const struct tfev_member *find_step_member(const struct tfev_archive *arc
 	return best;
 }
 
-static enum tfev_status read_steps(struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
+static enum tfev_status read_steps(struct tfev_snapshot *snapshot, const struct tfev_snapshot_reader *reader,
                                    const struct input *input, struct tfev_error *err)
 {
 	const struct tfev_table_options *options = &reader->selector.options->table;
@@ -205,7 +205,7 @@ static enum tfev_status name_snapshot(struct tfev_snapshot *snapshot, const char
 	             : tfev_archive_join(&snapshot->archive, before, "", name->after, &snapshot->name, err);
 }
 
-static enum tfev_status open_input(struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
+static enum tfev_status open_input(struct tfev_snapshot *snapshot, const struct tfev_snapshot_reader *reader,
                                    const struct input *input, struct tfev_error *err)
 {
 	const struct tfev_table_options *options = &reader->selector.options->table;
@@ -225,7 +225,7 @@ static struct tfev_str stem_of(const char *path)
 	return tfev_is_dash(path) ? TFEV_STR("stdin") : tfev_path_stem(tfev_str(path));
 }
 
-enum tfev_status tfev_snapshot_open(struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
+enum tfev_status tfev_snapshot_open(struct tfev_snapshot *snapshot, const struct tfev_snapshot_reader *reader,
                                     const char *path, const char *namesake, struct tfev_error *err)
 {
 	struct tfev_numbered name = {.stem = stem_of(namesake), .is_tag = true};
@@ -249,7 +249,7 @@ bool tfev_snapshot_is_grouped(const struct tfev_snapshot *snapshot)
 	       (snapshot->subarrays.count && snapshot->subarrays.items->member->steps);
 }
 
-static enum tfev_status read_names(const struct tfev_series_reader *reader, const struct tfev_words *paths,
+static enum tfev_status read_names(const struct tfev_snapshot_reader *reader, const struct tfev_words *paths,
                                    struct tfev_numbered *names, struct tfev_error *err)
 {
 	const struct tfev_table_options *options = &reader->selector.options->table;
@@ -274,7 +274,7 @@ static enum tfev_status read_names(const struct tfev_series_reader *reader, cons
 }
 
 /* Looks into an npz file or a checkpoint for its step, if the file can be opened a second time. */
-static enum tfev_status look_for_step(const struct tfev_series_reader *reader, struct input *input,
+static enum tfev_status look_for_step(const struct tfev_snapshot_reader *reader, struct input *input,
                                       struct tfev_error *err)
 {
 	struct tfev_snapshot snapshot = {.step = input->name->step};
@@ -298,9 +298,9 @@ static int compare_inputs(const void *left, const void *right)
 	                                      : TFEV_ORDER(a->position, b->position);
 }
 
-static enum tfev_status order_inputs(const struct tfev_series_reader *reader, const struct tfev_words *paths,
-                                     struct tfev_numbered *names, struct input *inputs,
-                                     struct tfev_error *err)
+static enum tfev_status order_inputs(const struct tfev_snapshot_reader *reader,
+                                     const struct tfev_words *paths, struct tfev_numbered *names,
+                                     struct input *inputs, struct tfev_error *err)
 {
 	bool all_have_steps = true;
 
@@ -316,7 +316,7 @@ static enum tfev_status order_inputs(const struct tfev_series_reader *reader, co
 	return TFEV_OK;
 }
 
-static void note_step(const struct tfev_snapshot *snapshot, const struct tfev_series_reader *reader,
+static void note_step(const struct tfev_snapshot *snapshot, const struct tfev_snapshot_reader *reader,
                       const struct input *input, size_t file_count)
 {
 	const char *file = snapshot->archive.name;
@@ -335,8 +335,9 @@ static void note_step(const struct tfev_snapshot *snapshot, const struct tfev_se
 		tfev_note(env, "not every file has a step in its name, so they are counted in the order given");
 }
 
-enum tfev_status tfev_snapshots_each(const struct tfev_series_reader *reader, const struct tfev_words *paths,
-                                     tfev_snapshot_fn *each, void *context, struct tfev_error *err)
+enum tfev_status tfev_snapshots_each(const struct tfev_snapshot_reader *reader,
+                                     const struct tfev_words *paths, tfev_snapshot_fn *each, void *context,
+                                     struct tfev_error *err)
 {
 	struct tfev_numbered *names = tfev_calloc(paths->count, sizeof *names);
 	struct input *inputs = tfev_calloc(paths->count, sizeof *inputs);

@@ -18,7 +18,7 @@ struct tfev_snapshot {
 	const struct tfev_snapshot *previous; /* Under keeps_previous: the file before this one, or NULL. */
 };
 
-struct tfev_series_reader {
+struct tfev_snapshot_reader {
 	struct tfev_selector selector;
 	bool as_pictures, as_sounds; /* Files of that kind are accepted too. */
 	bool step_is_given;          /* --step is given, so no step is looked for. */
@@ -30,7 +30,7 @@ struct tfev_series_reader {
 /* Opens one file, without looking for a step in its name. A nameless array is named after the file
  * `namesake`, less any number. Close the snapshot even after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_snapshot_open(struct tfev_snapshot *snapshot,
-                                                  const struct tfev_series_reader *reader, const char *path,
+                                                  const struct tfev_snapshot_reader *reader, const char *path,
                                                   const char *namesake, struct tfev_error *err);
 void tfev_snapshot_close(struct tfev_snapshot *snapshot);
 
@@ -41,7 +41,7 @@ bool tfev_snapshot_is_grouped(const struct tfev_snapshot *snapshot);
  * name a step column that has a step for each row, calls it for each array and step instead. */
 typedef enum tfev_status tfev_snapshot_fn(void *context, const struct tfev_snapshot *snapshot,
                                           struct tfev_error *err);
-TFEV_MUST_USE enum tfev_status tfev_snapshots_each(const struct tfev_series_reader *reader,
+TFEV_MUST_USE enum tfev_status tfev_snapshots_each(const struct tfev_snapshot_reader *reader,
                                                    const struct tfev_words *paths, tfev_snapshot_fn *each,
                                                    void *context, struct tfev_error *err);
 

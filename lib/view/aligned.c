@@ -13,7 +13,7 @@ static void measure(struct tfev_sheet *sheet)
 	struct tfev_str cell;
 
 	for (size_t i = 0; rest.size && tfev_str_split(&rest, '\n', &cell); i++) {
-		struct tfev_column *column = &sheet->columns.items[i % sheet->columns.count];
+		struct tfev_sheet_column *column = &sheet->columns.items[i % sheet->columns.count];
 		size_t width = tfev_utf8_width(cell);
 
 		if (sheet->out->columns || width <= WIDEST_PADDED)
@@ -33,10 +33,10 @@ static size_t total_width(const struct tfev_sheet *sheet)
 
 static bool narrow_widest_text(struct tfev_sheet *sheet, size_t narrowest)
 {
-	struct tfev_column *widest = NULL;
+	struct tfev_sheet_column *widest = NULL;
 
 	for (size_t i = 0; i < sheet->columns.count; i++) {
-		struct tfev_column *column = &sheet->columns.items[i];
+		struct tfev_sheet_column *column = &sheet->columns.items[i];
 
 		if (!column->numeric && !column->hidden && column->width > (widest ? widest->width : narrowest))
 			widest = column;
@@ -48,10 +48,10 @@ static bool narrow_widest_text(struct tfev_sheet *sheet, size_t narrowest)
 
 static bool hide_a_column(struct tfev_sheet *sheet)
 {
-	struct tfev_column *choice = NULL;
+	struct tfev_sheet_column *choice = NULL;
 
 	for (size_t i = 0; i < sheet->columns.count; i++) {
-		struct tfev_column *column = &sheet->columns.items[i];
+		struct tfev_sheet_column *column = &sheet->columns.items[i];
 
 		if (!column->hidden && column->dispensable > (choice ? choice->dispensable : 0))
 			choice = column;
@@ -82,7 +82,7 @@ static void write_row(struct tfev_sheet *sheet, struct tfev_str *rest)
 	struct tfev_str cell;
 
 	for (size_t i = 0; i < sheet->columns.count && tfev_str_split(rest, '\n', &cell); i++) {
-		const struct tfev_column *column = &sheet->columns.items[i];
+		const struct tfev_sheet_column *column = &sheet->columns.items[i];
 		size_t width = tfev_utf8_width(cell);
 		size_t spare = column->width - TFEV_MIN(width, column->width);
 

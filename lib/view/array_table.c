@@ -8,7 +8,7 @@
 struct tabulator {
 	const struct tfev_array_table_options *options;
 	struct tfev_env *env;
-	struct tfev_series_reader reader;
+	struct tfev_snapshot_reader reader;
 	struct tfev_stat_rules rules;
 	struct tfev_against against;
 	struct tfev_sheet sheet;

@@ -10,7 +10,7 @@
 
 static const struct tfev_chart *chart_of(const struct tfev_report_page *page, size_t finding)
 {
-	const struct tfev_mark *mark =
+	const struct tfev_chart_mark *mark =
 		page->has_charts && finding < page->marks.count ? page->marks.items[finding] : NULL;
 
 	return mark ? mark->chart : NULL;

@@ -41,14 +41,15 @@ static enum tfev_status describe_failure(struct tfev_report_page *page, const st
 
 /* A failure is marked at each of its steps, and a pass only by its limit. */
 static enum tfev_status mark_finding(struct tfev_report_page *page, const struct tfev_finding *finding,
-                                     const struct tfev_mark **first, struct tfev_error *err)
+                                     const struct tfev_chart_mark **first, struct tfev_error *err)
 {
 	const struct tfev_finding_marks *wanted = &finding->marks;
 
 	if (finding->tag.size == 0 || (finding->passed && (!wanted->limit.type || wanted->limit_is_local)))
 		return TFEV_OK;
 
-	struct tfev_mark *marks = tfev_arena_alloc(&page->arena, 1 + wanted->later_step_count, sizeof *marks);
+	struct tfev_chart_mark *marks =
+		tfev_arena_alloc(&page->arena, 1 + wanted->later_step_count, sizeof *marks);
 
 	*first = marks;
 	if (!marks)
@@ -64,7 +65,7 @@ static enum tfev_status mark_finding(struct tfev_report_page *page, const struct
 	}
 
 	for (size_t i = 0; i < wanted->later_step_count; i++)
-		marks[1 + i] = (struct tfev_mark){
+		marks[1 + i] = (struct tfev_chart_mark){
 			.text = marks->text, .has_failed = true, .step = {true, wanted->later_steps[i]}};
 	for (size_t i = 0; i <= wanted->later_step_count; i++)
 		TFEV_TRY(tfev_chart_set_mark(&page->set, finding->run, finding->tag, &marks[i], err));
@@ -81,7 +82,7 @@ enum tfev_status tfev_report_page_gather(struct tfev_report_page *page, struct t
 	                                    .baseline = page->logs->has_baseline ? &page->logs->baseline : NULL};
 
 	for (size_t i = 0; i < page->findings->count; i++) {
-		const struct tfev_mark *first = NULL;
+		const struct tfev_chart_mark *first = NULL;
 
 		TFEV_TRY(mark_finding(page, &page->findings->items[i], &first, err));
 		TFEV_TRY(TFEV_APPEND(page->marks, first, err));

@@ -22,7 +22,7 @@ struct tfev_report_page {
 	bool has_charts; /* The log has been read for them. */
 	bool is_damaged;
 	struct tfev_chart_set set;
-	TFEV_VEC(const struct tfev_mark *) marks; /* For each finding, its first mark or NULL. */
+	TFEV_VEC(const struct tfev_chart_mark *) marks; /* For each finding, its first mark or NULL. */
 	struct tfev_arena arena;
 };
 

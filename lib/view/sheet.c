@@ -135,7 +135,7 @@ static const char *separator(const struct tfev_sheet *sheet, bool first)
 void tfev_sheet_typed_column(struct tfev_sheet *sheet, struct tfev_str name, enum tfev_column_type type,
                              unsigned dispensable)
 {
-	struct tfev_column column = {name, type, .dispensable = dispensable};
+	struct tfev_sheet_column column = {name, type, .dispensable = dispensable};
 	struct tfev_error ignored;
 
 	if (!tfev_map_put(&sheet->names, name, 1) ||

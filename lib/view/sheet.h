@@ -103,7 +103,7 @@ static inline bool tfev_is_rounded_as_real(struct tfev_number number)
 	return size && size >> __builtin_ctzll(size) >> DBL_MANT_DIG;
 }
 
-struct tfev_column {
+struct tfev_sheet_column {
 	struct tfev_str name;
 	enum tfev_column_type type; /* For Parquet. */
 	struct tfev_buf lead;       /* What goes before each of its cells: a separator, and in JSON the key. */
@@ -119,7 +119,7 @@ struct tfev_column {
 struct tfev_sheet {
 	struct tfev_sink *out;
 	struct tfev_sheet_options options;
-	TFEV_VEC(struct tfev_column) columns;
+	TFEV_VEC(struct tfev_sheet_column) columns;
 	size_t column; /* The next to be filled. */
 	bool has_rows, has_begun_tabular, failed;
 	struct tfev_buf header;

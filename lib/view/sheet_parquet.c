@@ -15,7 +15,7 @@ struct tfev_sheet_parquet {
 static enum tfev_status add_columns(struct tfev_sheet *sheet, struct tfev_error *err)
 {
 	for (size_t i = 0; i < sheet->columns.count; i++) {
-		const struct tfev_column *column = &sheet->columns.items[i];
+		const struct tfev_sheet_column *column = &sheet->columns.items[i];
 
 		/* A column without a type has only empty cells, where results would have been. */
 		TFEV_TRY(tfev_parquet_add_column(&sheet->parquet->writer, column->name,
@@ -112,7 +112,7 @@ static struct tfev_cell take_cell(struct tfev_str *row)
 
 void tfev_sheet_parquet_add(struct tfev_sheet *sheet, struct tfev_cell cell)
 {
-	struct tfev_column *column = &sheet->columns.items[sheet->column];
+	struct tfev_sheet_column *column = &sheet->columns.items[sheet->column];
 
 	if (sheet->parquet->streams) {
 		tfev_sheet_parquet_put(sheet, sheet->column, cell);

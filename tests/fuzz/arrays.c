@@ -29,7 +29,7 @@ static enum tfev_status measure_all(void *context, const struct tfev_snapshot *s
 void fuzz(struct tfev_str input)
 {
 	struct tfev_array_options options = {.table.step_column = input.size % 3 ? NULL : "step", .dtype = 1};
-	struct tfev_series_reader reader = {.as_pictures = input.size % 2};
+	struct tfev_snapshot_reader reader = {.as_pictures = input.size % 2};
 	const char *path = as_file(input);
 	struct tfev_words paths = {&path, 1, 1};
 	struct tfev_env env = {0};
