@@ -11,9 +11,9 @@
 #include <sys/prctl.h>
 #endif
 
-#include "base/backlog.h"
 #include "base/clock.h"
 #include "base/limits.h"
+#include "base/write_queue.h"
 #include "cli/console.h"
 #include "cli/signals.h"
 
@@ -24,9 +24,9 @@
 #define WAIT_INTERVAL 0.005
 
 struct copier {
-	pid_t importer;               /* 0 if none could be started. */
-	struct tfev_backlog *backlog; /* NULL if none could be made. */
-	enum tfev_status status;      /* The first failure, which is told only at the end: stderr may block. */
+	pid_t importer;                 /* 0 if none could be started. */
+	struct tfev_write_queue *queue; /* NULL if none could be made. */
+	enum tfev_status status;        /* The first failure, which is told only at the end: stderr may block. */
 	struct tfev_error error;
 };
 
@@ -155,8 +155,8 @@ static void copy_to_end(struct copier *copier)
 	while ((count = read(STDIN_FILENO, block, sizeof block)) != 0) {
 		if (count > 0) {
 			write_block(copier, (struct tfev_str){block, (size_t)count});
-			if (copier->backlog)
-				tfev_backlog_add(copier->backlog, (struct tfev_str){block, (size_t)count});
+			if (copier->queue)
+				tfev_write_queue_add(copier->queue, (struct tfev_str){block, (size_t)count});
 		} else if (!should_retry(STDIN_FILENO, POLLIN)) {
 			note_failure(copier, "stdin");
 			break;
@@ -207,14 +207,14 @@ static enum tfev_status finish(struct cli *cli, struct copier *copier, struct tf
 {
 	enum tfev_status status = TFEV_OK;
 
-	if (copier->backlog)
-		tfev_backlog_end(copier->backlog);
+	if (copier->queue)
+		tfev_write_queue_end(copier->queue);
 
 	int outcome = copier->importer ? wait_for_importer(copier->importer) : 0;
 
 	cli_on_stop_request(cli_die_by_signal);
-	if (copier->backlog) {
-		status = tfev_backlog_close(copier->backlog, err);
+	if (copier->queue) {
+		status = tfev_write_queue_close(copier->queue, err);
 		tfev_error_locate(err, status, "the rest of stdin could not be kept for the import");
 	}
 	if (WIFSIGNALED(outcome)) {
@@ -253,7 +253,7 @@ enum tfev_status cli_tee_start(struct cli *cli, enum tfev_status parsed, struct 
 	}
 	if (child > 0) {
 		copier.importer = child;
-		copier.status = tfev_backlog_open(&copier.backlog, pipe_fds[1], &copier.error);
+		copier.status = tfev_write_queue_open(&copier.queue, pipe_fds[1], &copier.error);
 	} else {
 		note_failure(&copier, "cannot start the import");
 		(void)close(pipe_fds[1]);

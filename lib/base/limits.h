@@ -40,6 +40,6 @@
 #define TFEV_MAX_PICKLED_OBJECTS 10000000
 #define TFEV_MAX_PICKLED_REPEATS 250000 /* Items of a pickle that shared references lead to once more. */
 
-#define TFEV_MAX_BACKLOG (1024 * TFEV_MIB) /* Bytes that wait on disk for the import under --tee. */
+#define TFEV_MAX_QUEUED (1024 * TFEV_MIB) /* Bytes that wait on disk for the import under --tee. */
 
 #endif

@@ -57,10 +57,10 @@ static void add_rounded(struct tfev_buf *out, struct rounded number)
 		tfev_buf_printf(out, "%.*e", number.digits - 1, number.value);
 }
 
-static void add_figure(struct tfev_sheet *sheet, struct tfev_buf *text)
+static void add_as_cell(struct tfev_sheet *sheet, struct tfev_buf *text)
 {
 	sheet->failed |= text->failed;
-	tfev_sheet_add(sheet, (struct tfev_cell){.type = TFEV_CELL_FIGURE, .text = tfev_buf_str(text)});
+	tfev_sheet_add(sheet, (struct tfev_cell){.type = TFEV_CELL_ROUNDED, .text = tfev_buf_str(text)});
 	tfev_buf_free(text);
 }
 
@@ -82,7 +82,7 @@ void tfev_sheet_add_rounded(struct tfev_sheet *sheet, struct tfev_cell cell, siz
 		return;
 	}
 	add_rounded(&text, number);
-	add_figure(sheet, &text);
+	add_as_cell(sheet, &text);
 }
 
 static int digits_for(struct tfev_estimate estimate)
@@ -137,5 +137,5 @@ void tfev_sheet_add_estimate(struct tfev_sheet *sheet, struct tfev_estimate esti
 		tfev_buf_number(&text, tfev_double(estimate.mean));
 	if (estimate.count)
 		tfev_buf_printf(&text, " (n=%zu)", estimate.count);
-	add_figure(sheet, &text);
+	add_as_cell(sheet, &text);
 }

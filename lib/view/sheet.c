@@ -277,7 +277,7 @@ void tfev_sheet_add(struct tfev_sheet *sheet, struct tfev_cell cell)
 	if (sheet->column == 0)
 		tfev_buf_add(&sheet->out->buf, begin_rows(sheet, tfev_sheet_row_start(sheet)));
 
-	sheet->columns.items[sheet->column].numeric |= cell.type >= TFEV_CELL_FIGURE;
+	sheet->columns.items[sheet->column].numeric |= cell.type >= TFEV_CELL_ROUNDED;
 	if (is_table(sheet)) {
 		render(sheet, &sheet->held, cell);
 		tfev_buf_byte(&sheet->held, '\n');

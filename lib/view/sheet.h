@@ -45,8 +45,9 @@ struct tfev_cell {
 	enum {
 		TFEV_CELL_EMPTY,
 		TFEV_CELL_TEXT,
-		TFEV_CELL_JSON,   /* Text that the JSON formats take as it is. */
-		TFEV_CELL_FIGURE, /* Text that is aligned as a number. Only for the formats for people. */
+		TFEV_CELL_JSON,    /* Text that the JSON formats take as it is. */
+		TFEV_CELL_ROUNDED, /* The text of a rounded number, aligned as a number. Only in formats for people.
+		                    */
 		TFEV_CELL_NUMBER,
 		TFEV_CELL_TIME, /* This and the next are numbers, but made readable in a table on a terminal. */
 		TFEV_CELL_BYTES,

@@ -57,7 +57,7 @@ LIMITS = {
     "Patterns": "TFEV_MAX_PATTERNS",
     "Lines from which patterns are found": "TFEV_MAX_LINE_SAMPLE",
     "Shapes of those lines, and their numbers": "TFEV_MAX_SHAPE_FIELDS",
-    "Input waiting on disk under --tee": "TFEV_MAX_BACKLOG",
+    "Input waiting on disk under --tee": "TFEV_MAX_QUEUED",
 }
 UNITS = {"KiB": 2**10, "MiB": 2**20}
 
