@@ -1,11 +1,14 @@
 #include "rewrite/undo.h"
 
+#include "read/scan.h"
 #include "rewrite/in_place.h"
 #include "write/run_index.h"
 
 #ifdef __APPLE__
 #define st_ctim st_ctimespec
 #endif
+
+#define TIME_ROUNDING 1e-5 /* Seconds. A shift rounds each wall time by itself. */
 
 struct undo {
 	struct tfev_in_place in_place;
@@ -33,24 +36,74 @@ static enum tfev_status find_last_edit(struct undo *undo, const struct tfev_file
 	return TFEV_OK;
 }
 
-/* Without a mark, times must tell: a backup's inode last changed just after the new version was written. */
-static enum tfev_status check_unchanged(const struct tfev_file *file, struct tfev_edit_mark mark, int number,
-                                        struct tfev_error *err)
-{
-	char backup[PATH_MAX];
-	struct stat info;
+/* The wall times of a file. An edit may shift both, but only a writer moves them further apart. */
+struct life {
+	double begun;  /* That of the version event, or 0. */
+	double newest; /* That of the newest point. */
+};
 
-	TFEV_TRY(tfev_backup_path(file->path, number, backup, err));
+static enum tfev_status see_time(void *context, const struct tfev_point *point, struct tfev_error *err)
+{
+	struct life *life = context;
+
+	if (point->item->form == TFEV_FORM_VERSION && life->begun == 0 && isfinite(point->item->wall_time))
+		life->begun = point->item->wall_time;
+	else if (tfev_item_is_value(point->item) && isfinite(point->item->wall_time))
+		life->newest = fmax(life->newest, point->item->wall_time);
+	return TFEV_OK;
+}
+
+static enum tfev_status measure_life(const char *path, double *seconds, struct tfev_error *err)
+{
+	static const struct tfev_visitor visitor = {.point = see_time};
+	struct life life = {.newest = -INFINITY};
+	struct tfev_query file = {.logs = {.items = &path, .count = 1}};
+	struct tfev_scan scan = {.query = &file,
+	                         .kinds = TFEV_ALL_KINDS,
+	                         .visitor = &visitor,
+	                         .context = &life,
+	                         .env = &(struct tfev_env){0}};
+
+	TFEV_TRY(tfev_scan(&scan, err));
+	*seconds = life.newest - life.begun;
+	return TFEV_OK;
+}
+
+/* For a file without a mark. A backup's inode last changed just after the new version was written, but a copy
+ * of the log has other times, so the points must tell too. */
+static enum tfev_status find_later_writes(const struct tfev_file *file, const char *backup, bool *found,
+                                          struct tfev_error *err)
+{
+	struct stat info;
+	double now, before;
+
 	if (lstat(backup, &info) != 0)
 		return tfev_fail_errno(err, "%s", backup);
 
 	double edited = (double)info.st_ctim.tv_sec + (double)info.st_ctim.tv_nsec / 1e9;
+	bool is_fresh_copy = edited == tfev_time_changed(&info);
 
-	if (mark.edit ? file->size == (uint64_t)mark.size : file->changed <= edited)
+	TFEV_TRY(measure_life(file->path, &now, err));
+	TFEV_TRY(measure_life(backup, &before, err));
+	*found = now > before + TIME_ROUNDING || (file->changed > edited && !is_fresh_copy);
+	return TFEV_OK;
+}
+
+static enum tfev_status check_unchanged(const struct tfev_file *file, struct tfev_edit_mark mark, int number,
+                                        struct tfev_error *err)
+{
+	bool was_written_to = file->size != (uint64_t)mark.size;
+	char backup[PATH_MAX];
+
+	TFEV_TRY(tfev_backup_path(file->path, number, backup, err));
+	if (!mark.edit)
+		TFEV_TRY(find_later_writes(file, backup, &was_written_to, err));
+	if (!was_written_to)
 		return tfev_in_place_check(file, err);
-	tfev_error_set(err, "%s: %s", file->path,
-	               mark.edit ? "the file was written to after the edit, so an undo would lose points"
-	                         : "the file is newer than its backup, so an undo might lose points");
+	tfev_error_set(
+		err, "%s: %s", file->path,
+		mark.edit ? "the file was written to after the edit, so an undo would lose points"
+				  : "the file seems to have been written to after the edit, so an undo might lose points");
 	tfev_error_hint(err, "to undo it anyway, rename %s to its name", tfev_path_base(tfev_str(backup)).data);
 	return TFEV_INVALID;
 }

@@ -225,6 +225,38 @@ def test_undo_loses_no_point_that_came_after_the_edit(tfev, marks):
     assert contents() == before
 
 
+def copy_without_marks(keeps_times):
+    """As `rsync -a` or `cp -r`. The backups go first, so that each is older than its file."""
+    os.rename("log", "original")
+    for path in sorted(Path("original").rglob("*tfev*"), key=lambda path: "backup" not in path.name):
+        copy = Path("log", *path.parts[1:])
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+        if keeps_times or "backup" not in path.name:
+            os.utime(copy, (path.stat().st_mtime if keeps_times else time.time() + 1,) * 2)
+
+
+@pytest.mark.parametrize("keeps_times", [False, True])
+@pytest.mark.parametrize("change", [[], ["--shift-time", "1.1h"], ["--derive", "w=v * 2"]])
+def test_undo_in_a_copy_of_the_log(tfev, keeps_times, change):
+    before = fresh_log()
+    tfev(*SHIFT, *change)
+    copy_without_marks(keeps_times)
+    tfev(*UNDO)
+    assert contents() == before
+
+
+@pytest.mark.parametrize("keeps_times", [False, True])
+def test_undo_in_a_copy_loses_no_point_that_came_after_the_edit(tfev, keeps_times):
+    fresh_log()
+    tfev(*SHIFT, "--shift-time=-1h")
+    ev.append(ev.files("log/a")[0], ev.frame(ev.scalar("v", 2, 11, time=ev.T0 - 60)))
+    copy_without_marks(keeps_times)
+    before = contents()
+    assert "lose points" in tfev(*UNDO, status=3).err
+    assert contents() == before
+
+
 def test_undo_does_not_skip_an_edit_without_backups(tfev, marks):
     fresh_log()
     tfev(*SHIFT)
