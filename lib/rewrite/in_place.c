@@ -29,8 +29,15 @@ enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place, const struct 
 }
 
 enum tfev_status tfev_in_place_see_damage(struct tfev_in_place *in_place, const struct tfev_file *file,
-                                          struct tfev_error *err)
+                                          uint64_t size, struct tfev_error *err)
 {
+	struct tfev_spared_file *spared = tfev_map_find(&in_place->spared, tfev_str(file->path));
+
+	if (spared) {
+		spared->differs = true;
+		in_place->spared_damage += size;
+		return TFEV_OK;
+	}
 	if (in_place->replacements.count && TFEV_LAST(in_place->replacements)->original == file)
 		TFEV_LAST(in_place->replacements)->differs = true;
 	else if (in_place->recordless.count == 0 || TFEV_LAST(in_place->recordless) != file)
@@ -40,7 +47,7 @@ enum tfev_status tfev_in_place_see_damage(struct tfev_in_place *in_place, const 
 
 uint64_t tfev_in_place_bytes_left(const struct tfev_in_place *in_place)
 {
-	uint64_t bytes = 0;
+	uint64_t bytes = in_place->spared_damage;
 
 	for (size_t i = 0; i < in_place->recordless.count; i++)
 		bytes += in_place->recordless.items[i]->size;
@@ -57,6 +64,8 @@ static enum tfev_status list_paths(const struct tfev_in_place *in_place, struct 
 	for (size_t i = in_place->replacements.count; i-- > 0;) {
 		struct tfev_replacement *replacement = in_place->replacements.items[i];
 
+		if (tfev_map_find(&in_place->spared, tfev_str(replacement->original->path)))
+			continue;
 		TFEV_TRY(tfev_in_place_check(replacement->original, err));
 		if (!replacement->differs)
 			continue;
@@ -239,14 +248,33 @@ static enum tfev_status replace_all_or_none(struct tfev_in_place *in_place, stru
 	return TFEV_OK;
 }
 
+static void warn_of_files_left(const struct tfev_in_place *in_place, struct tfev_env *env)
+{
+	for (size_t i = 0; i < in_place->recordless.count; i++)
+		tfev_remark(env, TFEV_WARNING, "%s: left as it is: the file holds no intact record",
+		            in_place->recordless.items[i]->path);
+	for (size_t i = 0; i < in_place->replacements.count; i++) {
+		const struct tfev_replacement *replacement = in_place->replacements.items[i];
+		struct tfev_spared_file *spared =
+			tfev_map_find(&in_place->spared, tfev_str(replacement->original->path));
+
+		if (spared)
+			spared->differs |= replacement->differs;
+	}
+	for (size_t i = 0; i < in_place->spared.count; i++) {
+		const struct tfev_spared_file *spared = in_place->spared.items[i].value;
+
+		if (spared->differs)
+			tfev_remark(env, TFEV_WARNING, "not repaired: %s", spared->reason);
+	}
+}
+
 enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfev_env *env,
                                       struct tfev_error *err)
 {
 	struct tfev_map paths = {0};
 
-	for (size_t i = 0; i < in_place->recordless.count; i++)
-		tfev_remark(env, TFEV_WARNING, "%s: left as it is: the file holds no intact record",
-		            in_place->recordless.items[i]->path);
+	warn_of_files_left(in_place, env);
 	if (in_place->dry_run)
 		return TFEV_OK;
 
@@ -255,7 +283,7 @@ enum tfev_status tfev_in_place_commit(struct tfev_in_place *in_place, struct tfe
 	tfev_map_free(&paths);
 	TFEV_TRY(status);
 	if (in_place->replacements.count == 0) {
-		tfev_note(env, "no file needed changing");
+		tfev_note(env, "no file %s", tfev_in_place_bytes_left(in_place) ? "was changed" : "needed changing");
 		return TFEV_OK;
 	}
 
@@ -267,6 +295,7 @@ void tfev_in_place_close(struct tfev_in_place *in_place)
 	tfev_tempfiles_discard(&in_place->temporaries);
 	free(in_place->replacements.items);
 	free(in_place->recordless.items);
+	tfev_map_free(&in_place->spared);
 	tfev_spool_free(&in_place->spool);
 	tfev_journal_free(&in_place->journal);
 	tfev_map_free(&in_place->backups.highest);

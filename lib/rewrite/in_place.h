@@ -19,9 +19,16 @@ struct tfev_replacement {
 	bool differs; /* The caller sets this if the new version differs. Otherwise the original stays. */
 };
 
-/* Set `dry_run`, spool.sync, journal.sync and journal.drops_backups; the rest starts zeroed. */
+/* A file that cannot be replaced, since it is compressed or in another format. */
+struct tfev_spared_file {
+	const char *reason; /* A whole message. */
+	bool differs;       /* It would have been replaced. */
+};
+
+/* Set the first two members, spool.sync, journal.sync and journal.drops_backups; the rest starts zeroed. */
 struct tfev_in_place {
 	bool dry_run;
+	bool spares_other_formats; /* Each file is changed by itself, so such a file need not stop the others. */
 	struct tfev_spool spool;
 	struct tfev_journal journal;
 	struct tfev_run_locks locks;
@@ -29,6 +36,8 @@ struct tfev_in_place {
 	struct tfev_recovery recovery;
 	TFEV_VEC(struct tfev_replacement *) replacements;
 	TFEV_VEC(const struct tfev_file *) recordless; /* The damaged files in which no record has been met. */
+	struct tfev_map spared;                        /* From paths to struct tfev_spared_file. */
+	uint64_t spared_damage;                        /* In bytes. */
 	struct tfev_tempfiles temporaries;
 };
 
@@ -52,9 +61,10 @@ TFEV_MUST_USE enum tfev_status tfev_in_place_add(struct tfev_in_place *in_place,
                                                  struct tfev_replacement **replacement,
                                                  struct tfev_error *err);
 TFEV_MUST_USE enum tfev_status tfev_in_place_see_damage(struct tfev_in_place *in_place,
-                                                        const struct tfev_file *file, struct tfev_error *err);
+                                                        const struct tfev_file *file, uint64_t size,
+                                                        struct tfev_error *err);
 
-/* The size of the files without an intact record, whose damaged bytes are therefore not dropped. */
+/* The damaged bytes that are not dropped, since their file is spared or has no intact record. */
 uint64_t tfev_in_place_bytes_left(const struct tfev_in_place *in_place);
 
 /* Call it with signals deferred. A failure, or a signal that is to end the process, rolls back the files that

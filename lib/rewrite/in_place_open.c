@@ -40,22 +40,11 @@ static bool is_open_for_writing(int fd)
 #endif
 }
 
-static enum tfev_status check_source(const struct tfev_file *file, struct tfev_stream *source,
+static enum tfev_status check_format(const struct tfev_file *file, struct tfev_stream *source,
                                      struct tfev_error *err)
 {
-	struct tfev_file now = *file;
 	struct tfev_str start;
-	struct stat info;
 
-	if (file->converted)
-		return tfev_fail(err, TFEV_INVALID, "%s: only event files can be edited in place; use -o",
-		                 file->path);
-	if (file->is_in_archive)
-		return tfev_fail(err, TFEV_INVALID, "%s: a file in an archive cannot be edited in place; use -o",
-		                 file->path);
-	if (file->pipe)
-		return tfev_fail(err, TFEV_USAGE, "%s: a pipe cannot be edited in place", file->path);
-	TFEV_TRY(tfev_stream_open(source, file->path, err));
 	TFEV_TRY(tfev_stream_peek(source, TFEV_FOREIGN_START, &start, err));
 
 	enum tfev_compression compression = tfev_compression_of_records(start);
@@ -71,6 +60,25 @@ static enum tfev_status check_source(const struct tfev_file *file, struct tfev_s
 	if (format)
 		return tfev_fail(err, TFEV_INVALID, "%s: %s, so it cannot be edited in place; %s", file->path,
 		                 format->description, format->fix);
+	return TFEV_OK;
+}
+
+static enum tfev_status check_source(const struct tfev_file *file, struct tfev_stream *source,
+                                     struct tfev_error *err)
+{
+	struct tfev_file now = *file;
+	struct stat info;
+
+	if (file->converted)
+		return tfev_fail(err, TFEV_INVALID, "%s: only event files can be edited in place; use -o",
+		                 file->path);
+	if (file->is_in_archive)
+		return tfev_fail(err, TFEV_INVALID, "%s: a file in an archive cannot be edited in place; use -o",
+		                 file->path);
+	if (file->pipe)
+		return tfev_fail(err, TFEV_USAGE, "%s: a pipe cannot be edited in place", file->path);
+	TFEV_TRY(tfev_stream_open(source, file->path, err));
+	TFEV_TRY(check_format(file, source, err));
 	if (fstat(source->fd, &info) != 0)
 		return tfev_fail_errno(err, "%s", file->path);
 
@@ -219,9 +227,31 @@ enum tfev_status tfev_in_place_open_log(struct tfev_in_place *in_place, struct t
 	return survey_runs(&survey, log, list_backup, err);
 }
 
+/* Lists the file in `spared` if its format is all that speaks against replacing it. */
+static enum tfev_status check_or_spare(struct tfev_in_place *in_place, const struct tfev_file *file,
+                                       struct tfev_error *err)
+{
+	struct tfev_stream source = {0};
+	bool is_spared = in_place->spares_other_formats && !file->pipe &&
+	                 tfev_stream_open(&source, file->path, err) == TFEV_OK &&
+	                 check_format(file, &source, err) == TFEV_INVALID;
+
+	tfev_stream_close(&source);
+	if (!is_spared)
+		return tfev_in_place_check(file, err);
+
+	struct tfev_spared_file *spared = tfev_map_put(&in_place->spared, tfev_str(file->path), sizeof *spared);
+
+	if (spared)
+		spared->reason = tfev_arena_copy(&in_place->spared.arena, tfev_str(err->message));
+	return spared && spared->reason ? TFEV_OK : tfev_no_memory(err);
+}
+
 enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struct tfev_log *log,
                                      struct tfev_error *err)
 {
+	size_t count = 0;
+
 	/* This is likely the same command again, and a shift or a thinning must not be made twice. */
 	if (in_place->recovery.finished)
 		return tfev_fail(
@@ -231,8 +261,14 @@ enum tfev_status tfev_in_place_begin(struct tfev_in_place *in_place, const struc
 
 	let_files_settle(log, &in_place->locks);
 	for (size_t run = 0; run < log->runs.count; run++)
-		for (size_t i = 0; i < log->runs.items[run].file_count; i++)
-			if (!log->runs.items[run].files[i].is_derived)
-				TFEV_TRY(tfev_in_place_check(&log->runs.items[run].files[i], err));
-	return TFEV_OK;
+		for (size_t i = 0; i < log->runs.items[run].file_count; i++) {
+			const struct tfev_file *file = &log->runs.items[run].files[i];
+
+			count += !file->is_derived;
+			TFEV_TRY(file->is_derived ? TFEV_OK : check_or_spare(in_place, file, err));
+		}
+
+	/* With nothing that it could replace, the command was a mistake. */
+	return count && count == in_place->spared.count ? tfev_in_place_check(log->runs.items->files, err)
+	                                                : TFEV_OK;
 }

@@ -51,7 +51,7 @@ static enum tfev_status see_damage(void *context, const struct tfev_run *run, co
 	if (decider->pass != TFEV_WRITE)
 		return TFEV_OK;
 	if (decider->options->in_place)
-		TFEV_TRY(tfev_in_place_see_damage(decider->emitter->in_place, file, err));
+		TFEV_TRY(tfev_in_place_see_damage(decider->emitter->in_place, file, lost.end - lost.begin, err));
 	if (decider->options->job == TFEV_REPAIR && lost.unfinished)
 		lost = (struct tfev_damage){.begin = lost.begin, .end = lost.end, .cause = "unfinished last record"};
 	decider->counts->bytes_lost += lost.end - lost.begin;
@@ -260,6 +260,15 @@ static enum tfev_status check_options(const struct tfev_rewrite_options *options
 	return tfev_thin_options_check(&options->thin, err);
 }
 
+/* Selectors would make an edit of a repair, and an edit must reach every file. */
+static bool only_repairs(const struct tfev_rewrite_options *options)
+{
+	const struct tfev_query *query = &options->query;
+
+	return options->job == TFEV_REPAIR && !query->tags.count && !query->excludes.count && !query->kinds &&
+	       !tfev_query_has_range(query) && query->overlap == TFEV_OVERLAP_UNSET && !query->derive.deriver;
+}
+
 static void remark_on_thinning(const struct rewrite *rewrite)
 {
 	const struct tfev_thin_options *options = &rewrite->options->thin;
@@ -363,6 +372,7 @@ enum tfev_status tfev_rewrite(const struct tfev_rewrite_options *options, struct
 		.emitter = {options, &rewrite.counts, &rewrite.result, &rewrite.output,
 	                .in_place = &rewrite.in_place},
 		.in_place = {.dry_run = options->output.dry_run,
+	                 .spares_other_formats = only_repairs(options),
 	                 .spool.sync = !options->output.no_sync,
 	                 .journal = {.sync = !options->output.no_sync, .drops_backups = options->no_backup}},
 	};

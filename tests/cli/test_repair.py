@@ -87,3 +87,16 @@ def test_resynchronising_is_not_quadratic(tfev):
     ev.write_bytes("log", BEFORE + headers + AFTER)
     tfev("repair", "log", "-o", "out", status=4)
     assert repaired() == BEFORE + AFTER
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_compressed_file_does_not_stop_the_repair_of_the_others(tfev, is_damaged):
+    packed = gzip.compress(BEFORE + b"junk" * is_damaged + AFTER)
+    path = ev.write_bytes("log", packed, name="1.tfevents.gz")
+    os.utime(ev.write_bytes("log", BEFORE + b"stray" + AFTER, name="2.tfevents"), (0, 0))
+    os.utime(path, (0, 0))
+    assert "gunzip" in tfev("repair", "log", "-i", "--steps", "1:", status=3).err
+
+    said = tfev("repair", "log", "-i", status=4).err
+    assert ("not repaired: log/1.tfevents.gz" in said) == is_damaged and "5 unreadable bytes" in said
+    assert (path.read_bytes(), (path.parent / "2.tfevents").read_bytes()) == (packed, BEFORE + AFTER)
