@@ -21,12 +21,13 @@ bool tfev_lock_covers(const struct tfev_lock *lock, const char *directory)
 	return lock->held && is_directory_at(lock->fd, directory);
 }
 
-/* Some cluster file systems have no locks. Refusing to log there would be worse. */
+/* Some cluster file systems have no locks, and nor has NFS without its lock service. Refusing to log there
+ * would be worse. */
 static bool lock_descriptor(int fd, int operation)
 {
 	while (flock(fd, operation) != 0)
 		if (errno != EINTR)
-			return errno == ENOSYS || errno == EOPNOTSUPP;
+			return errno == ENOSYS || errno == EOPNOTSUPP || errno == ENOLCK;
 	return true;
 }
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import events as ev
-from support.binary import wait_until
+from support.binary import strace, wait_until
 
 EDIT = ["edit", "log", "-q", "--in-place", "--no-backup", "--no-sync"]
 
@@ -134,3 +134,19 @@ def test_what_was_not_merely_thinned_can_be_imported_again(tfev, script):
     tfev.shell(script)
     give(tfev, "step,x", rows)
     assert values() == list(range(6))
+
+
+@pytest.mark.parametrize("error", ["ENOSYS", "EOPNOTSUPP", "ENOLCK"])
+def test_a_file_system_without_locks(tfev, need, error):
+    how = strace(need, "-e", f"inject=flock:error={error}")
+    for value in range(3):
+        tfev("scalar", f"x={value}", "-o", "log", **how)
+    tfev("edit", "log", "-i", "--every", 2, **how)
+    assert ev.scalars("log") == {"x": [(0, 0), (2, 2)]} and "INJECTED" in Path("trace").read_text()
+    tfev("edit", "log", "--undo", **how)
+    assert ev.scalars("log") == {"x": [(0, 0), (1, 1), (2, 2)]} and len(os.listdir("log")) == 1
+
+
+def test_a_lock_that_fails_otherwise_is_an_error(tfev, need):
+    result = tfev("scalar", "x=1", "-o", "log", status=3, **strace(need, "-e", "inject=flock:error=EIO"))
+    assert "log: cannot lock" in result.err and not Path("log").exists()

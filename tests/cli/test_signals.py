@@ -14,6 +14,7 @@ from support import events as ev
 from support.binary import strace, wait_until
 
 STOPS = [signal.SIGHUP, signal.SIGINT, signal.SIGTERM]
+OTHER_ENDINGS = [signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2, signal.SIGALRM, signal.SIGXCPU]
 LARGE_RECORD = ev.frame(ev.event(graph_def=bytes(300_000)))
 
 # The test's own parent may have ignored some, and tfev would respect that.
@@ -74,9 +75,9 @@ def start_edit(tfev, **how):
     return job
 
 
-@pytest.mark.parametrize("number", STOPS)
+@pytest.mark.parametrize("number", STOPS + OTHER_ENDINGS)
 def test_each_request_to_stop_removes_an_unfinished_output(tfev, number):
-    job = start_edit(tfev, under=WITH_DEFAULT_SIGNALS)
+    job = start_edit(tfev, under=[*WITH_DEFAULT_SIGNALS, "prlimit", "--core=0"])
     result = job.stop(number)
     assert (result.status, result.err, os.listdir()) == (-number, "", [])
 
