@@ -13,9 +13,9 @@ void tfev_encode_scalar(struct tfev_buf *values, struct tfev_str tag, float valu
 	if (!out)
 		return;
 	*out++ = TFEV_SUMMARY_VALUE;
-	out = tfev_wire_print_varint(out, 1 + tfev_wire_varint_size(tag.size) + tag.size + 5);
+	out = tfev_print_varint(out, 1 + tfev_varint_size(tag.size) + tag.size + 5);
 	*out++ = TFEV_VALUE_TAG;
-	out = tfev_wire_print_varint(out, tag.size);
+	out = tfev_print_varint(out, tag.size);
 	memcpy(out, tag.data, tag.size);
 	out += tag.size;
 	*out++ = TFEV_VALUE_SIMPLE;
@@ -60,8 +60,8 @@ void tfev_encode_double_scalar(struct tfev_buf *values, struct tfev_str tag, dou
 		with_metadata ? TFEV_STR("\x4A\x0B\x0A\x09\x0A\x07scalars") : TFEV_STR("");
 
 	tfev_buf_byte(values, TFEV_SUMMARY_VALUE);
-	tfev_wire_add_varint(values, 1 + tfev_wire_varint_size(tag.size) + tag.size + tensor.size +
-	                                 sizeof number + metadata.size);
+	tfev_buf_varint(values,
+	                1 + tfev_varint_size(tag.size) + tag.size + tensor.size + sizeof number + metadata.size);
 	tfev_wire_add_bytes(values, TFEV_VALUE_TAG, tag);
 	tfev_buf_add(values, tensor);
 	tfev_buf_little_endian(values, tfev_double_bits(number), sizeof number);
@@ -148,7 +148,7 @@ void tfev_encode_pr_curve(struct tfev_buf *values, struct tfev_str tag, const fl
 	value.payload_case = TFEV__VALUE__PAYLOAD_TENSOR;
 	value.tensor = &tensor;
 	add_plugin_value(values, tag, value, "pr_curves",
-	                 tfev_str_between(content, tfev_wire_print_varint(content + 1, thresholds)));
+	                 tfev_str_between(content, tfev_print_varint(content + 1, thresholds)));
 }
 
 void tfev_encode_text(struct tfev_buf *values, struct tfev_str tag, struct tfev_str text)
@@ -200,7 +200,7 @@ static size_t copy_fields_except(struct tfev_buf *out, struct tfev_str message, 
 
 static size_t size_if_given(struct tfev_str content)
 {
-	return content.data ? 1 + tfev_wire_varint_size(content.size) + content.size : 0;
+	return content.data ? 1 + tfev_varint_size(content.size) + content.size : 0;
 }
 
 void tfev_encode_changed_value(struct tfev_buf *values, struct tfev_str original, struct tfev_str tag,
@@ -210,9 +210,8 @@ void tfev_encode_changed_value(struct tfev_buf *values, struct tfev_str original
 	uint64_t metadata_key = metadata.data ? TFEV_VALUE_METADATA : 0;
 
 	tfev_buf_byte(values, TFEV_SUMMARY_VALUE);
-	tfev_wire_add_varint(values, size_if_given(tag) +
-	                                 copy_fields_except(NULL, original, tag_key, metadata_key) +
-	                                 size_if_given(metadata));
+	tfev_buf_varint(values, size_if_given(tag) + copy_fields_except(NULL, original, tag_key, metadata_key) +
+	                            size_if_given(metadata));
 	if (tag.data)
 		tfev_wire_add_bytes(values, tag_key, tag);
 	copy_fields_except(values, original, tag_key, metadata_key);
@@ -231,7 +230,7 @@ static void add_time_and_step(struct tfev_buf *out, int64_t step, double wall_ti
 	at += 8;
 	if (step) {
 		*at++ = TFEV_EVENT_STEP;
-		at = tfev_wire_print_varint(at, (uint64_t)step);
+		at = tfev_print_varint(at, (uint64_t)step);
 	}
 	out->size = (size_t)(at - out->data);
 }
@@ -271,8 +270,8 @@ void tfev_encode_changed_record(struct tfev_buf *out, struct tfev_str original, 
 	for (struct tfev_field field; tfev_wire_field(&rest, &field);) {
 		if (field.key == TFEV_EVENT_SUMMARY && replace_values) {
 			tfev_buf_byte(out, TFEV_EVENT_SUMMARY);
-			tfev_wire_add_varint(out, values.size +
-			                              copy_fields_except(NULL, field.content, TFEV_SUMMARY_VALUE, 0));
+			tfev_buf_varint(out,
+			                values.size + copy_fields_except(NULL, field.content, TFEV_SUMMARY_VALUE, 0));
 			tfev_buf_add(out, values);
 			copy_fields_except(out, field.content, TFEV_SUMMARY_VALUE, 0);
 			values.size = 0; /* In the rare event with a second summary, the first has them all. */

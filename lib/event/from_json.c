@@ -90,7 +90,7 @@ static enum tfev_status add_number(struct tfev_buf *out, const ProtobufCFieldDes
 			                field->type == PROTOBUF_C_TYPE_BOOL ? "true or false"
 			                                                    : "a whole number in its type's range",
 			                err);
-		tfev_wire_add_varint(out, bits);
+		tfev_buf_varint(out, bits);
 		return TFEV_OK;
 	}
 
@@ -141,7 +141,7 @@ static enum tfev_status add_field(struct tfev_buf *out, const ProtobufCFieldDesc
 	if (repeated && !cJSON_IsArray(item))
 		return expected(field->name, "a list", err);
 	if (!repeated && wire_type != TFEV_WIRE_BYTES) {
-		tfev_wire_add_varint(out, TFEV_KEY((uint64_t)field->id, wire_type));
+		tfev_buf_varint(out, TFEV_KEY((uint64_t)field->id, wire_type));
 		return add_number(out, field, item, err);
 	}
 	if (!repeated || wire_type != TFEV_WIRE_BYTES)

@@ -123,7 +123,7 @@ static void add_unknown_fields(struct tfev_buf *out, const ProtobufCMessage *mes
 	for (unsigned i = 0; i < message->n_unknown_fields; i++) {
 		const ProtobufCMessageUnknownField *field = &message->unknown_fields[i];
 
-		tfev_wire_add_varint(&wire, TFEV_KEY((uint64_t)field->tag, field->wire_type));
+		tfev_buf_varint(&wire, TFEV_KEY((uint64_t)field->tag, field->wire_type));
 		tfev_buf_add(&wire, (struct tfev_str){(const char *)field->data, field->len});
 	}
 	add_base64(out, tfev_buf_str(&wire));

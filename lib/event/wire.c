@@ -52,17 +52,9 @@ struct tfev_str tfev_wire_find(struct tfev_str message, uint64_t key)
 	return content;
 }
 
-void tfev_wire_add_varint(struct tfev_buf *out, uint64_t value)
-{
-	char *room = tfev_buf_room(out, TFEV_VARINT_ROOM);
-
-	if (room)
-		out->size = (size_t)(tfev_wire_print_varint(room, value) - out->data);
-}
-
 void tfev_wire_add_bytes(struct tfev_buf *out, uint64_t key, struct tfev_str content)
 {
-	tfev_wire_add_varint(out, key);
-	tfev_wire_add_varint(out, content.size);
+	tfev_buf_varint(out, key);
+	tfev_buf_varint(out, content.size);
 	tfev_buf_add(out, content);
 }

@@ -2,7 +2,7 @@
 #ifndef TFEV_EVENT_WIRE_H
 #define TFEV_EVENT_WIRE_H
 
-#include "base/buf.h"
+#include "base/varint.h"
 
 enum tfev_wire_type {
 	TFEV_WIRE_VARINT = 0,
@@ -51,22 +51,6 @@ bool tfev_wire_field(struct tfev_str *rest, struct tfev_field *field);
 /* The content of the last field with this key. Its data is NULL if there is none. */
 struct tfev_str tfev_wire_find(struct tfev_str message, uint64_t key);
 
-#define TFEV_VARINT_ROOM 10
-
-static inline char *tfev_wire_print_varint(char *out, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		*out++ = (char)(value | 0x80);
-	*out++ = (char)value;
-	return out;
-}
-
-static inline size_t tfev_wire_varint_size(uint64_t value)
-{
-	return 1 + (size_t)(63 - __builtin_clzll(value | 1)) / 7;
-}
-
-void tfev_wire_add_varint(struct tfev_buf *out, uint64_t value);
 void tfev_wire_add_bytes(struct tfev_buf *out, uint64_t key, struct tfev_str content);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "base/unique.h"
+#include "base/varint.h"
 #include "format/thrift.h"
 
 #define MAGIC "PAR1"
@@ -53,7 +54,7 @@ enum tfev_status tfev_parquet_add_column(struct tfev_parquet *parquet, struct tf
 static void close_run(struct tfev_parquet_column *column)
 {
 	if (column->run_length) {
-		tfev_add_varint(&column->levels, (uint64_t)column->run_length << 1);
+		tfev_buf_varint(&column->levels, (uint64_t)column->run_length << 1);
 		tfev_buf_byte(&column->levels, (char)!column->run_is_null);
 	}
 	column->run_length = 0;
@@ -164,11 +165,11 @@ static void pack_indices(struct tfev_buf *out, const struct tfev_parquet_column 
 		width++;
 	tfev_buf_byte(out, (char)(8 * width));
 	if (column->dictionary.count <= 1) {
-		tfev_add_varint(out, count << 1); /* One run of the index 0. */
+		tfev_buf_varint(out, count << 1); /* One run of the index 0. */
 		tfev_buf_byte(out, 0);
 		return;
 	}
-	tfev_add_varint(out, groups << 1 | 1);
+	tfev_buf_varint(out, groups << 1 | 1);
 
 	char *room = tfev_buf_room(out, count * width + sizeof(uint32_t));
 

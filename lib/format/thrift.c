@@ -1,23 +1,18 @@
 #include "format/thrift.h"
 
-#define LONG_LIST 15 /* From this count on, a list has its count in a varint. */
+#include "base/varint.h"
 
-void tfev_add_varint(struct tfev_buf *out, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		tfev_buf_byte(out, (char)(value | 0x80));
-	tfev_buf_byte(out, (char)value);
-}
+#define LONG_LIST 15 /* From this count on, a list has its count in a varint. */
 
 /* The lowest bit is the sign. */
 void tfev_thrift_add_integer(struct tfev_buf *out, uint64_t value)
 {
-	tfev_add_varint(out, value << 1);
+	tfev_buf_varint(out, value << 1);
 }
 
 void tfev_thrift_add_string(struct tfev_buf *out, struct tfev_str text)
 {
-	tfev_add_varint(out, text.size);
+	tfev_buf_varint(out, text.size);
 	tfev_buf_add(out, text);
 }
 
@@ -56,7 +51,7 @@ void tfev_thrift_list(struct tfev_thrift *fields, int id, enum tfev_thrift_type 
 	start_field(fields, id, TFEV_THRIFT_LIST);
 	tfev_buf_byte(fields->out, (char)(TFEV_MIN(count, LONG_LIST) << 4 | type));
 	if (count >= LONG_LIST)
-		tfev_add_varint(fields->out, count);
+		tfev_buf_varint(fields->out, count);
 }
 
 void tfev_thrift_end(struct tfev_thrift *fields)

@@ -34,7 +34,4 @@ void tfev_thrift_add_string(struct tfev_buf *out, struct tfev_str text);
 
 void tfev_thrift_end(struct tfev_thrift *fields);
 
-/* Seven bits a byte, lowest first. */
-void tfev_add_varint(struct tfev_buf *out, uint64_t value);
-
 #endif

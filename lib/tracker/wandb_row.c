@@ -337,7 +337,7 @@ static TFEV_INLINE bool take_field(struct tfev_str *rest, uint64_t key, struct t
 	uint64_t found, size;
 
 	if (!tfev_wire_varint(&after, &found) || found != key ||
-	    rest->size - after.size != tfev_wire_varint_size(key) || !tfev_wire_varint(&after, &size) ||
+	    rest->size - after.size != tfev_varint_size(key) || !tfev_wire_varint(&after, &size) ||
 	    size > after.size)
 		return false;
 	*content = tfev_str_head(after, (size_t)size);

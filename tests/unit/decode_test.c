@@ -35,7 +35,7 @@ static void check_mutations(struct tfev_str payload, int count)
 /* Now and then with needless continuation bytes, up to more than any parser allows. */
 static void add_varint(struct tfev_buf *out, uint64_t value)
 {
-	tfev_wire_add_varint(out, value);
+	tfev_buf_varint(out, value);
 	for (size_t padding = one_in(60) ? random_below(11) : 0; padding > 0; padding--) {
 		out->data[out->size - 1] |= (char)0x80;
 		tfev_buf_byte(out, 0);
@@ -184,7 +184,7 @@ static void wrap_built(uint8_t key, struct tfev_str before, struct tfev_str afte
 
 	tfev_buf_add(&message, before);
 	tfev_buf_byte(&message, (char)key);
-	tfev_wire_add_varint(&message, built.size);
+	tfev_buf_varint(&message, built.size);
 	tfev_buf_add(&message, take_built());
 	tfev_buf_add(&message, after);
 	tfev_buf_join(&built, &message);
@@ -262,7 +262,7 @@ TEST(a_summary_given_again_is_merged_but_not_without_end)
 TEST(an_event_cannot_have_more_values_than_the_limit)
 {
 	tfev_buf_byte(&built, TFEV_EVENT_SUMMARY);
-	tfev_wire_add_varint(&built, 2 * (uint64_t)(TFEV_MAX_EVENT_VALUES + 1));
+	tfev_buf_varint(&built, 2 * (uint64_t)(TFEV_MAX_EVENT_VALUES + 1));
 	for (int i = 0; i <= TFEV_MAX_EVENT_VALUES; i++)
 		tfev_buf_add(&built, TFEV_STR("\x0A\0"));
 	assert_text(first_item_of_built(1).tag, "an event with more values than the limit");
