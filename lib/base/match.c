@@ -78,7 +78,7 @@ bool tfev_glob_match_any(const struct tfev_words *patterns, struct tfev_str name
 
 bool tfev_glob_may_extend(struct tfev_str pattern, struct tfev_str start)
 {
-	if (tfev_str_common_start(pattern, start).size == start.size)
+	if (tfev_str_has_prefix(pattern, start))
 		return true;
 	while (start.size && pattern.size && pattern.data[0] != '*')
 		if (!take_match(&pattern, &start))

@@ -222,7 +222,7 @@ char *tfev_print_integer(char *out, int64_t value)
 	return print_unsigned(out + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
-char *tfev_print_float(char *out, float value)
+static char *print_float(char *out, float value)
 {
 	if (value == 0 || !isfinite(value))
 		return print_zero_or_nonfinite(out, value);
@@ -230,7 +230,7 @@ char *tfev_print_float(char *out, float value)
 	return print_decimal(out + (value < 0), digits_of(decimal_of_float(value), 9));
 }
 
-char *tfev_print_double(char *out, double value)
+static char *print_double(char *out, double value)
 {
 	uint64_t bits = tfev_double_bits(fabs(value));
 
@@ -248,9 +248,9 @@ char *tfev_print_number(char *out, struct tfev_number number)
 {
 	switch (number.type) {
 	case TFEV_FLOAT:
-		return tfev_print_float(out, (float)number.real);
+		return print_float(out, (float)number.real);
 	case TFEV_DOUBLE:
-		return tfev_print_double(out, number.real);
+		return print_double(out, number.real);
 	case TFEV_INTEGER:
 		return tfev_print_integer(out, number.integer);
 	case TFEV_UNSIGNED:

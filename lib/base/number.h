@@ -73,8 +73,6 @@ double tfev_number_shown(struct tfev_number number);
 /* Write the shortest text that reads back to the value, in Python's notation less its ".0" (2, 0.1, 1e-05,
  * nan, -inf), and return its end. No NUL is added. TFEV_NO_NUMBER has no text. */
 char *tfev_print_integer(char *out, int64_t value);
-char *tfev_print_float(char *out, float value);
-char *tfev_print_double(char *out, double value);
 char *tfev_print_number(char *out, struct tfev_number number);
 
 void tfev_buf_number(struct tfev_buf *buf, struct tfev_number number);

@@ -2,7 +2,7 @@
 
 static void pass_remark(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark)
 {
-	const struct tfev_phase *phase = (struct tfev_phase *)env;
+	const struct tfev_phase *phase = TFEV_CONTAINER(env, struct tfev_phase, env);
 	struct tfev_error placed = *remark;
 
 	if (phase->subject && !placed.place[0])
@@ -12,7 +12,7 @@ static void pass_remark(struct tfev_env *env, enum tfev_remark level, const stru
 
 static void pass_progress(struct tfev_env *env, uint64_t done, uint64_t total)
 {
-	const struct tfev_phase *phase = (struct tfev_phase *)env;
+	const struct tfev_phase *phase = TFEV_CONTAINER(env, struct tfev_phase, env);
 
 	if (total == 0)
 		tfev_progress(phase->outer, done, 0);

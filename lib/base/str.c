@@ -28,9 +28,12 @@ bool tfev_str_is_caseless(struct tfev_str text, const char *word)
 
 bool tfev_str_starts(struct tfev_str text, const char *prefix)
 {
-	size_t size = strlen(prefix);
+	return tfev_str_has_prefix(text, tfev_str(prefix));
+}
 
-	return text.size >= size && tfev_str_is(tfev_str_head(text, size), prefix);
+bool tfev_str_has_prefix(struct tfev_str text, struct tfev_str prefix)
+{
+	return text.size >= prefix.size && tfev_str_equal(tfev_str_head(text, prefix.size), prefix);
 }
 
 bool tfev_str_ends(struct tfev_str text, const char *suffix)

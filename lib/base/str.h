@@ -84,6 +84,7 @@ int tfev_str_compare(struct tfev_str a, struct tfev_str b); /* Bytewise, whateve
 bool tfev_str_is(struct tfev_str text, const char *word);
 bool tfev_str_is_caseless(struct tfev_str text, const char *word);
 bool tfev_str_starts(struct tfev_str text, const char *prefix);
+bool tfev_str_has_prefix(struct tfev_str text, struct tfev_str prefix); /* The prefix may hold a NUL. */
 bool tfev_str_ends(struct tfev_str text, const char *suffix);
 bool tfev_str_has(struct tfev_str text, char byte);
 size_t tfev_str_count(struct tfev_str text, char byte);

@@ -8,6 +8,7 @@
 
 #define TFEV_BAD_UTF8 UINT32_MAX
 #define TFEV_REPLACEMENT "\xEF\xBF\xBD" /* U+FFFD */
+#define TFEV_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* Removes the first character from *text, which must not be empty. A byte that starts no valid character is
  * removed alone, and gives TFEV_BAD_UTF8. */

@@ -109,7 +109,7 @@ static struct tfev_str common_quantity(const struct tfev_map *tags)
 
 		all_end &= tag.size >= last_word.size &&
 		           tfev_str_equal(tfev_str_skip(tag, tag.size - last_word.size), last_word);
-		all_begin &= tfev_str_common_start(first_word, tag).size == first_word.size;
+		all_begin &= tfev_str_has_prefix(tag, first_word);
 	}
 	if (all_end && last_word.size)
 		return last_word;

@@ -42,7 +42,7 @@ static enum tfev_status bind_matches(struct binder *binder, size_t index, const 
 	for (size_t i = tfev_map_search(&run->tags, prefix); i < run->tags.count; i++) {
 		struct tfev_str tag = run->tags.items[i].key;
 
-		if (tfev_str_common_start(prefix, tag).size < prefix.size)
+		if (!tfev_str_has_prefix(tag, prefix))
 			break;
 		if (!suits(pattern, tfev_measured_tag_at(run, i)) || !tfev_glob_match(pattern->text, tag) ||
 		    (seen && suits(pattern, tfev_measured_tag_named(seen, tag))))

@@ -44,7 +44,7 @@ static bool parse_number(const char *field, size_t size, uint64_t *number)
 
 	*number = 0;
 	if (field[0] == '\x80') {
-		for (at = 1; at<size && * number<LARGEST_SIZE>> 8; at++)
+		for (at = 1; at < size && *number < (LARGEST_SIZE >> 8); at++)
 			*number = *number << 8 | (uint8_t)field[at];
 		return at == size;
 	}

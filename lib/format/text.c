@@ -35,7 +35,7 @@ static void sniff_encoding(struct tfev_text *text)
 		text->encoding = TFEV_UTF16_BIG;
 	else
 		text->encoding = TFEV_BYTES;
-	(void)tfev_str_take(&start, "\xEF\xBB\xBF");
+	(void)tfev_str_take(&start, TFEV_BYTE_ORDER_MARK);
 	tfev_buf_consume(&text->raw, text->raw.size - start.size);
 }
 

@@ -170,12 +170,7 @@ static enum tfev_status decode_name(struct tfev_zip *zip, struct tfev_str *name,
 			code = tfev_utf8_next(&table);
 		tfev_utf8_add(&decoded, code);
 	}
-	*name = tfev_buf_str(&decoded);
-
-	enum tfev_status status = decoded.failed ? tfev_no_memory(err) : tfev_arena_keep(&zip->names, name, err);
-
-	tfev_buf_free(&decoded);
-	return status;
+	return tfev_arena_take(&zip->names, &decoded, name, err);
 }
 
 static enum tfev_status read_members(struct tfev_zip *zip, const struct tfev_stream *stream,

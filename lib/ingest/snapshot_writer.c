@@ -12,7 +12,7 @@ struct tag_use {
 
 static void pass_remark(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark)
 {
-	struct tfev_snapshot_writer *out = (struct tfev_snapshot_writer *)env;
+	struct tfev_snapshot_writer *out = TFEV_CONTAINER(env, struct tfev_snapshot_writer, env);
 
 	/* Without memory for it, a note is merely repeated. */
 	bool *given = level == TFEV_NOTE && remark->place[0]
@@ -27,7 +27,7 @@ static void pass_remark(struct tfev_env *env, enum tfev_remark level, const stru
 
 static void pass_progress(struct tfev_env *env, uint64_t done, uint64_t total)
 {
-	tfev_progress(((struct tfev_snapshot_writer *)env)->writer->env, done, total);
+	tfev_progress(TFEV_CONTAINER(env, struct tfev_snapshot_writer, env)->writer->env, done, total);
 }
 
 enum tfev_status tfev_snapshot_writer_open(struct tfev_snapshot_writer *out, struct tfev_writer *writer,

@@ -8,7 +8,7 @@
 
 struct tfev_snapshot_writer {
 	/* The files of a series would bring the same notes again and again. This env passes each note on once,
-	 * whichever file it is about. It must be the first member. */
+	 * whichever file it is about. */
 	struct tfev_env env;
 	struct tfev_map notes_given;
 

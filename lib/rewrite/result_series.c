@@ -44,7 +44,7 @@ static enum tfev_status rename_mesh_part(struct tfev_result_run *result, const s
 	add_prefix(result, point->run, &result->prefix);
 	TFEV_TRY(tfev_buf_status(&result->prefix, err));
 	if (!tfev_str_equal(tfev_str_skip(tfev_buf_str(tag), result->prefix.size), old_tag) ||
-	    !tfev_str_equal(tfev_str_common_start(old_tag, mesh), mesh))
+	    !tfev_str_has_prefix(old_tag, mesh))
 		return TFEV_OK;
 	TFEV_TRY(rename_tag(result, point, mesh, tag, err));
 	tfev_buf_add(tag, tfev_str_skip(old_tag, mesh.size));

@@ -33,7 +33,7 @@ static enum tfev_status index_names(struct tfev_pairing_side *side, struct tfev_
 
 bool tfev_pairing_unwrap(const struct tfev_pairing_side *side, struct tfev_str *name)
 {
-	if (tfev_str_common_start(*name, side->wrapper).size < side->wrapper.size)
+	if (!tfev_str_has_prefix(*name, side->wrapper))
 		return false;
 	*name = tfev_str_skip(*name, side->wrapper.size);
 	return true;

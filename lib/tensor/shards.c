@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/match.h"
+#include "base/utf8.h"
 #include "format/json.h"
 #include "tensor/checkpoint.h"
 
@@ -40,7 +41,7 @@ bool tfev_is_shard_index(struct tfev_str start, const char *name)
 	const char key[] = "\"weight_map\"";
 	struct tfev_str path = tfev_str(name);
 
-	(void)tfev_str_take(&start, "\xEF\xBB\xBF");
+	(void)tfev_str_take(&start, TFEV_BYTE_ORDER_MARK);
 	if (!tfev_str_starts(tfev_str_trim(start), "{"))
 		return false;
 	return tfev_str_ends(path, ".safetensors.index.json") || tfev_str_ends(path, ".bin.index.json") ||
@@ -118,7 +119,7 @@ static enum tfev_status see_top_member(void *context, const struct tfev_json_mem
 
 static enum tfev_status parse_index(struct index *index, struct tfev_str text, struct tfev_error *err)
 {
-	(void)tfev_str_take(&text, "\xEF\xBB\xBF");
+	(void)tfev_str_take(&text, TFEV_BYTE_ORDER_MARK);
 
 	enum tfev_status status = tfev_json_each_member(text, 1, see_top_member, index, err);
 

@@ -22,7 +22,7 @@ static enum tfev_status keep_later_steps(struct tfev_arena *arena, struct tfev_f
 static enum tfev_status take(struct tfev_verdict *verdict, const struct tfev_finding *finding,
                              struct tfev_error *err)
 {
-	struct tfev_finding_list *list = (struct tfev_finding_list *)verdict;
+	struct tfev_finding_list *list = TFEV_CONTAINER(verdict, struct tfev_finding_list, verdict);
 	struct tfev_finding copy = *finding;
 	struct tfev_str *names[] = {&copy.run, &copy.rule, &copy.tag, &copy.file};
 	const char **texts[] = {&copy.message, &copy.fix, &copy.evidence};

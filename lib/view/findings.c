@@ -255,7 +255,7 @@ static bool is_sheet(enum tfev_format format)
 static enum tfev_status take(struct tfev_verdict *verdict, const struct tfev_finding *finding,
                              struct tfev_error *err)
 {
-	struct tfev_findings *findings = (struct tfev_findings *)verdict;
+	struct tfev_findings *findings = TFEV_CONTAINER(verdict, struct tfev_findings, verdict);
 	enum tfev_format format = findings->sheet.options.format;
 	struct tfev_sink *out = findings->sheet.out;
 

@@ -10,7 +10,7 @@
 #define UNSETTLED_LOG (TFEV_LOG_MAY_BE_EMPTY | TFEV_LOG_MAY_BE_ABSENT | TFEV_LOG_SKIP_UNREADABLE)
 
 struct follower {
-	struct tfev_env env; /* First, so that take_remark finds the follower. */
+	struct tfev_env env; /* Sends its remarks to take_remark. */
 	const struct tfev_plot_options *options;
 	struct tfev_sink *out;
 	void (*measure_window)(struct tfev_sink *out);
@@ -26,7 +26,7 @@ struct follower {
  * waits until the drawing is done, which would otherwise wipe it out. */
 static void take_remark(struct tfev_env *env, enum tfev_remark level, const struct tfev_error *remark)
 {
-	struct follower *follower = (struct follower *)env;
+	struct follower *follower = TFEV_CONTAINER(env, struct follower, env);
 
 	if (level != TFEV_NOTE && !tfev_map_put(&follower->warnings, tfev_str(remark->message), 1))
 		tfev_remark_send(follower->outer, level, remark);

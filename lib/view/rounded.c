@@ -8,7 +8,7 @@
 #define USUAL_DIGITS 3
 #define MOST_USUAL_DIGITS 9
 
-/* Between these powers of ten a number is written out, as tfev_print_double does. */
+/* Between these powers of ten a number is written out, as tfev_print_number does. */
 #define LOWEST_FIXED (-4)
 #define HIGHEST_FIXED 15
 

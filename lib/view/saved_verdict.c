@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/match.h"
 #include "view/save.h"
 
@@ -40,7 +41,7 @@ static bool is_same_file(const char *path, const char *other)
 
 	if (stat(path, &a) != 0)
 		return strcmp(path, other) == 0;
-	return S_ISREG(a.st_mode) && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+	return S_ISREG(a.st_mode) && stat(other, &b) == 0 && tfev_is_same_file(&a, &b);
 }
 
 static bool is_among(const char *path, const struct tfev_words *paths)
