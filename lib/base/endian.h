@@ -43,6 +43,19 @@ static inline void tfev_store64(void *at, uint64_t value)
 	memcpy(at, &value, sizeof value);
 }
 
+/* Reverses the bytes of each item. */
+static inline void tfev_swap_bytes(char *bytes, size_t size, size_t item_size)
+{
+	for (char *item = bytes; item < bytes + size; item += item_size) {
+		for (size_t i = 0; i < item_size / 2; i++) {
+			char byte = item[i];
+
+			item[i] = item[item_size - 1 - i];
+			item[item_size - 1 - i] = byte;
+		}
+	}
+}
+
 static inline float tfev_float_from_bits(uint32_t bits)
 {
 	float value;

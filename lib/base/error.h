@@ -73,6 +73,10 @@ static inline enum tfev_status tfev_suggest_option(struct tfev_error *err, enum 
 	return failure;
 }
 
+/* Fails with TFEV_INVALID and a hint that names an option. */
+#define tfev_fail_with_advice(err, advice, ...) \
+	tfev_suggest_option(err, tfev_fail(err, TFEV_INVALID, __VA_ARGS__), advice)
+
 /* If the variable `status` holds an error, puts "PLACE: " before its message. Yields status. */
 #define tfev_locate(err, status, ...) (tfev_error_locate(err, status, __VA_ARGS__), status)
 

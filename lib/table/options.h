@@ -57,10 +57,6 @@ static inline bool tfev_table_wants(const struct tfev_table_options *options, st
 	       !tfev_glob_match_any(&options->excludes, name);
 }
 
-/* Fails with TFEV_INVALID and a hint that names an option. */
-#define tfev_fail_with_advice(err, advice, ...) \
-	tfev_suggest_option(err, tfev_fail(err, TFEV_INVALID, __VA_ARGS__), advice)
-
 /* The failure for --name with an input that has more than one "series" or "array", as `noun` says. */
 #define tfev_refuse_name(err, file, noun)                                                            \
 	tfev_suggest_option(                                                                             \

@@ -41,18 +41,6 @@ enum tfev_status tfev_member_set_unreadable(struct tfev_archive *archive, struct
 	return TFEV_OK;
 }
 
-void tfev_swap_bytes(char *bytes, size_t size, size_t item_size)
-{
-	for (char *item = bytes; item < bytes + size; item += item_size) {
-		for (size_t i = 0; i < item_size / 2; i++) {
-			char byte = item[i];
-
-			item[i] = item[item_size - 1 - i];
-			item[item_size - 1 - i] = byte;
-		}
-	}
-}
-
 enum tfev_status tfev_read_range(const struct tfev_stream *file, uint64_t offset, uint64_t size,
                                  struct tfev_buf *buf, struct tfev_error *err)
 {

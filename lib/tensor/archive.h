@@ -99,9 +99,6 @@ TFEV_MUST_USE enum tfev_status tfev_member_set_unreadable(struct tfev_archive *a
 
 #define TFEV_BAD_SHAPE "its shape is malformed, too large, or has more than %d dimensions"
 
-/* Reverses the bytes of each item. */
-void tfev_swap_bytes(char *bytes, size_t size, size_t item_size);
-
 /* Puts "FILE: array "KEY": " before the message of a failure. Returns status. */
 enum tfev_status tfev_member_locate(const struct tfev_member *member, enum tfev_status status,
                                     struct tfev_error *err);
