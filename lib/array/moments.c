@@ -153,6 +153,13 @@ void tfev_moments_add_counted(struct tfev_moments *moments, const double *values
 	tfev_moments_join(moments, &block);
 }
 
+double tfev_moments_sample_deviation(const struct tfev_moments *moments)
+{
+	if (moments->count < 2 || tfev_moments_nonfinite(moments))
+		return NAN;
+	return sqrt(moments->deviations / (double)(moments->count - 1));
+}
+
 struct tfev_ema tfev_ema_resume(double decay, uint64_t count, double average)
 {
 	double weight = 1 - pow(decay, (double)count);

@@ -36,6 +36,9 @@ static inline uint64_t tfev_moments_nonfinite(const struct tfev_moments *moments
 	return moments->nans + moments->infinities + moments->negative_infinities;
 }
 
+/* The standard deviation that divides by n - 1. NaN for fewer than two values, or if any is not finite. */
+double tfev_moments_sample_deviation(const struct tfev_moments *moments);
+
 /* Zero-debiased exponential moving average, as tensorpack and TensorBoard's smoothing slider compute it. */
 struct tfev_ema {
 	double decay;

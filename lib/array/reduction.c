@@ -108,13 +108,6 @@ static double interquartile_mean(double *values, size_t count)
 	return tfev_statistic_of(&middle, TFEV_STAT_MEAN);
 }
 
-static double sample_deviation(const struct tfev_moments *moments)
-{
-	if (moments->count < 2 || tfev_moments_nonfinite(moments))
-		return NAN;
-	return sqrt(moments->deviations / (double)(moments->count - 1));
-}
-
 static double reduce(enum tfev_reduction reduction, const struct tfev_moments *moments, double *values,
                      size_t count)
 {
@@ -132,12 +125,13 @@ static double reduce(enum tfev_reduction reduction, const struct tfev_moments *m
 	case TFEV_REDUCE_STD:
 		return tfev_statistic_of(moments, TFEV_STAT_STD);
 	case TFEV_REDUCE_SD:
-		return sample_deviation(moments);
+		return tfev_moments_sample_deviation(moments);
 	case TFEV_REDUCE_SEM:
-		return sample_deviation(moments) / sqrt((double)count);
+		return tfev_moments_sample_deviation(moments) / sqrt((double)count);
 	case TFEV_REDUCE_CI95:
 		return count < 2 ? NAN
-		                 : student_quantile(count - 1) * sample_deviation(moments) / sqrt((double)count);
+		                 : student_quantile(count - 1) * tfev_moments_sample_deviation(moments) /
+		                       sqrt((double)count);
 	case TFEV_REDUCE_IQM:
 		return moments->nans ? NAN : interquartile_mean(values, count);
 	default:

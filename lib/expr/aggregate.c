@@ -322,9 +322,7 @@ static double result_of_sums(const struct tfev_node *node, struct tfev_value_sum
 
 	tfev_moments_add(moments, sums->values.items, sums->values.count);
 	if (node->function == TFEV_FN_SD)
-		return tfev_moments_nonfinite(moments) || moments->count < 2
-		           ? NAN
-		           : sqrt(moments->deviations / (double)(moments->count - 1));
+		return tfev_moments_sample_deviation(moments);
 	if (node->function == TFEV_FN_STD)
 		return tfev_statistic_of(moments, TFEV_STAT_STD);
 

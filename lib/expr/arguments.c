@@ -9,15 +9,10 @@
 static const char *const role_names[] = {"from", "to", "first",  "last", "decay",
                                          "step", "q",  "weight", "n",    NULL};
 
-static bool is_statistic(const struct tfev_node *node)
-{
-	return node->operation == TFEV_OP_STATISTIC || node->operation == TFEV_OP_SERIES_STATISTIC;
-}
-
 /* The argument that a function takes besides its window, or -1. */
 static int own_role(const struct tfev_node *node)
 {
-	if (!is_statistic(node))
+	if (!tfev_is_statistic(node))
 		return node->operation == TFEV_OP_SMOOTH    ? TFEV_ARG_WEIGHT
 		       : node->operation == TFEV_OP_ROLLING ? TFEV_ARG_LENGTH
 		                                            : -1;
@@ -117,14 +112,14 @@ static enum tfev_status parse_role(struct tfev_lexer *lexer, const struct tfev_n
 
 	for (int i = 0; role_names[i]; i++) {
 		*role = (enum tfev_argument_role)i;
-		if (((i <= TFEV_ARG_LAST && is_statistic(node)) || i == own) && take_role(lexer, role_names[i]))
+		if (((i <= TFEV_ARG_LAST && tfev_is_statistic(node)) || i == own) && take_role(lexer, role_names[i]))
 			return TFEV_OK;
 	}
 	if (own >= 0 && lexer->rest.size && !starts_with_assignment(lexer->rest)) {
 		*role = (enum tfev_argument_role)own;
 		return TFEV_OK;
 	}
-	if (!is_statistic(node))
+	if (!tfev_is_statistic(node))
 		return tfev_syntax_error(
 			lexer, place,
 			"this function has no such argument; a window belongs to a statistic such as mean(...)");

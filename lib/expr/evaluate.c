@@ -104,7 +104,7 @@ const struct tfev_measured_tag *tfev_find_tag(const struct tfev_evaluator *evalu
 {
 	struct tfev_str tag = result->tag = evaluator->binding->tags[node->pattern];
 	const struct tfev_measured_tag *measured = tfev_measured_tag_named(evaluator->run, tag);
-	bool needs_scalars = node->function < TFEV_FN_COUNT;
+	bool needs_scalars = tfev_needs_scalars(node->function);
 
 	if (!measured) {
 		(void)report_missing(evaluator, &evaluator->run->tags,

@@ -39,6 +39,11 @@ static inline bool tfev_gives_value(enum tfev_function function)
 	return function <= TFEV_FN_SD;
 }
 
+static inline bool tfev_needs_scalars(enum tfev_function function)
+{
+	return function < TFEV_FN_COUNT;
+}
+
 /* Which points of a series count. The steps are applied first. */
 struct tfev_window {
 	struct tfev_optional_integer from, to;
@@ -138,6 +143,11 @@ struct tfev_node {
 	size_t pattern; /* Its place among the expression's patterns. */
 };
 
+static inline bool tfev_is_statistic(const struct tfev_node *node)
+{
+	return node->operation == TFEV_OP_STATISTIC || node->operation == TFEV_OP_SERIES_STATISTIC;
+}
+
 static inline bool tfev_is_condition(const struct tfev_node *node)
 {
 	return node->operation >= TFEV_OP_LESS_OR_EQUAL;
@@ -161,8 +171,8 @@ static inline bool tfev_names_tag(const struct tfev_node *node)
 
 static inline bool tfev_has_statistic(const struct tfev_node *node)
 {
-	return node && (node->operation == TFEV_OP_STATISTIC || node->operation == TFEV_OP_SERIES_STATISTIC ||
-	                tfev_has_statistic(node->left) || tfev_has_statistic(node->right));
+	return node &&
+	       (tfev_is_statistic(node) || tfev_has_statistic(node->left) || tfev_has_statistic(node->right));
 }
 
 /* A tag or a glob. Wherever it occurs in one expression, it stands for the same tag. */
@@ -178,6 +188,11 @@ struct tfev_expr {
 	struct tfev_tag_pattern *patterns;
 	size_t pattern_count;
 };
+
+static inline bool tfev_expr_is_named(const struct tfev_expr *expr)
+{
+	return expr->name.data != expr->source.data;
+}
 
 /* A list of expressions. Zeroed, it is empty. */
 struct tfev_exprs {

@@ -46,7 +46,7 @@ static enum tfev_status find_nodes(const struct tfev_measurer *measurer, const s
 			tfev_map_find(&measurer->nodes_by_prefix, tfev_str_head(series->tag, size));
 
 		for (size_t i = 0; nodes && i < nodes->count; i++)
-			if ((series->kind == TFEV_SCALAR || nodes->items[i]->function >= TFEV_FN_COUNT) &&
+			if ((series->kind == TFEV_SCALAR || !tfev_needs_scalars(nodes->items[i]->function)) &&
 			    tfev_glob_match(nodes->items[i]->name, series->tag))
 				TFEV_TRY(TFEV_APPEND(*found, nodes->items[i], err));
 	}

@@ -88,7 +88,7 @@ enum tfev_status tfev_add_pattern(struct tfev_parser *parser, struct tfev_node *
 		node->pattern++;
 	if (node->pattern == parser->patterns.count)
 		TFEV_TRY(TFEV_APPEND(parser->patterns, pattern, parser->lexer.err));
-	parser->patterns.items[node->pattern].needs_scalars |= node->function < TFEV_FN_COUNT;
+	parser->patterns.items[node->pattern].needs_scalars |= tfev_needs_scalars(node->function);
 	parser->patterns.items[node->pattern].is_in_baseline |= parser->in_baseline;
 	return TFEV_OK;
 }

@@ -59,7 +59,7 @@ static enum tfev_status add_cell(void *context, const struct tfev_binding *bindi
 		return TFEV_OK;
 
 	comparer->name.size = 0;
-	if (expr->name.data != expr->source.data && binding->matched.size == 0)
+	if (tfev_expr_is_named(expr) && binding->matched.size == 0)
 		tfev_buf_add(&comparer->name, expr->name);
 	else
 		tfev_binding_describe(binding, expr->root, &comparer->name);

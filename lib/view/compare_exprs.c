@@ -3,11 +3,6 @@
 #include "base/match.h"
 #include "view/comparer.h"
 
-static bool has_given_name(const struct tfev_expr *expr)
-{
-	return expr->name.data != expr->source.data;
-}
-
 /* Whether a name is a column of the table of groups by the options alone: "n", the name that -e gave, or
  * COLUMN/STATISTIC. A bare tag stands for the values of single runs. */
 static bool names_group_column(const struct tfev_exprs *columns, struct tfev_str name)
@@ -20,7 +15,7 @@ static bool names_group_column(const struct tfev_exprs *columns, struct tfev_str
 		const struct tfev_expr *column = &columns->items[i];
 
 		if (tfev_str_equal(column->name, name))
-			return has_given_name(column);
+			return tfev_expr_is_named(column);
 	}
 	for (size_t i = 0; has_statistic && i < columns->count; i++)
 		if (tfev_str_equal(columns->items[i].name, stem))
@@ -110,7 +105,7 @@ static enum tfev_status parse_sort(struct comparer *comparer, const struct tfev_
 	for (size_t i = columns->count; i-- > 0;) {
 		const struct tfev_expr *column = &columns->items[i];
 
-		if (tfev_str_equal(column->name, sort) && has_given_name(column))
+		if (tfev_str_equal(column->name, sort) && tfev_expr_is_named(column))
 			return tfev_exprs_add(
 				&comparer->exprs,
 				tfev_str_between(column->name.data, column->source.data + column->source.size),
@@ -144,7 +139,7 @@ static bool is_better_when_higher(const struct tfev_node *node)
 {
 	static const char *const words[] = {"*[Aa]cc*", "*[Rr]eward*", "*[Ss]core*", "*[Ff]1*", "*auc*"};
 
-	if (node->operation != TFEV_OP_STATISTIC && node->operation != TFEV_OP_SERIES_STATISTIC)
+	if (!tfev_is_statistic(node))
 		return false;
 	for (size_t i = 0; tfev_gives_value(node->function) && i < TFEV_COUNT(words); i++)
 		if (tfev_glob_match(tfev_str(words[i]), node->name))
