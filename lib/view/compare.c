@@ -36,7 +36,7 @@ static enum tfev_status set_key(struct comparer *comparer, const struct tfev_bin
 {
 	struct tfev_grid_row *row = &TFEV_LAST(comparer->grid.rows);
 
-	if (comparer->bindings++)
+	if (comparer->key_count++)
 		return tfev_fail(err, TFEV_USAGE, "--sort: %.*s has more than one value in run %s",
 		                 TFEV_FMT(binding->expr->source), row->run.data);
 	row->key = cell;
@@ -47,7 +47,8 @@ static enum tfev_status add_cell(void *context, const struct tfev_binding *bindi
 {
 	struct comparer *comparer = context;
 	const struct tfev_expr *expr = binding->expr;
-	bool is_key = comparer->sorts_by_expr && expr == &TFEV_LAST(comparer->exprs);
+	size_t index = (size_t)(expr - comparer->exprs.items);
+	bool is_key = tfev_comparer_is_key(comparer, index);
 	struct tfev_result result;
 
 	TFEV_TRY(evaluate(comparer, binding, &result, err));
@@ -64,8 +65,8 @@ static enum tfev_status add_cell(void *context, const struct tfev_binding *bindi
 	else
 		tfev_binding_describe(binding, expr->root, &comparer->name);
 	TFEV_TRY(tfev_buf_status(&comparer->name, err));
-	TFEV_TRY(tfev_grid_add(&comparer->grid, 1 + (size_t)(expr - comparer->exprs.items),
-	                       tfev_buf_str(&comparer->name), tfev_result_cell(&result), err));
+	TFEV_TRY(tfev_grid_add(&comparer->grid, 1 + index, tfev_buf_str(&comparer->name),
+	                       tfev_result_cell(&result), err));
 	if (is_key && !comparer->key_column)
 		comparer->key_column =
 			1 + tfev_grid_find_values(&comparer->grid, tfev_buf_str(&comparer->name))->index;
@@ -98,7 +99,7 @@ static enum tfev_status add_run(void *context, const struct tfev_run *run, struc
 	TFEV_LAST(comparer->grid.rows).group = group ? group->index : 0;
 	TFEV_LAST(comparer->grid.rows).inherits_hparams = measured->inherits_hparams;
 	TFEV_TRY(tfev_grid_add_hparams(&comparer->grid, &measured->hparams, err));
-	comparer->bindings = 0;
+	comparer->key_count = 0;
 	for (size_t i = conditions; i < comparer->exprs.count; i++)
 		TFEV_TRY(tfev_expr_each_binding(&comparer->exprs.items[i], &scope, add_cell, comparer, err));
 	return TFEV_OK;
@@ -109,7 +110,6 @@ static enum tfev_status report_valueless(const struct comparer *comparer, struct
 {
 	for (size_t i = 0; i < comparer->exprs.count; i++) {
 		const struct outcome *outcome = &comparer->outcomes[i];
-		bool is_key = comparer->sorts_by_expr && i + 1 == comparer->exprs.count;
 
 		if (outcome->has_value || !outcome->first_problem.has_problem)
 			continue;
@@ -117,7 +117,7 @@ static enum tfev_status report_valueless(const struct comparer *comparer, struct
 		               outcome->first_problem.message);
 
 		/* The best runs by a key that none has would be just any. */
-		if (is_key && comparer->options->top)
+		if (tfev_comparer_is_key(comparer, i) && comparer->options->top)
 			return TFEV_INVALID;
 		tfev_remark(env, TFEV_WARNING, "%s", err->message);
 	}
@@ -234,17 +234,12 @@ static enum tfev_status note_hidden_columns(struct tfev_sheet *sheet, struct tfe
 static enum tfev_status read_options(struct comparer *comparer, struct tfev_error *err)
 {
 	const struct tfev_compare_options *options = comparer->options;
-	struct tfev_exprs columns = {0};
 
 	comparer->has_groups = tfev_query_groups(&options->query) || options->statistics.count;
 	comparer->group_table =
 		(struct tfev_group_table){.options = options, .groups = &comparer->groups, .grid = &comparer->grid};
 	TFEV_TRY(tfev_reductions_parse(&options->statistics, "mean,sd", &comparer->group_table.statistics, err));
-
-	enum tfev_status status = tfev_comparer_parse(comparer, &columns, err);
-
-	tfev_exprs_free(&columns);
-	return status;
+	return tfev_comparer_parse(comparer, err);
 }
 
 static enum tfev_status start(struct comparer *comparer, struct tfev_env *env, struct tfev_error *err)

@@ -22,7 +22,7 @@ struct tfev_compare_options {
 static inline struct tfev_cell tfev_result_cell(const struct tfev_result *result)
 {
 	if (result->is_bool)
-		return tfev_json_cell(result->number.real != 0 ? TFEV_STR("true") : TFEV_STR("false"));
+		return tfev_bool_cell(result->number.real != 0);
 	return result->text.data ? tfev_text_cell(result->text) : tfev_number_cell(result->number);
 }
 

@@ -115,8 +115,8 @@ static enum tfev_status parse_sort(struct comparer *comparer, const struct tfev_
 }
 
 /* The columns are parsed first into a list of their own, as the other expressions may name them. */
-enum tfev_status tfev_comparer_parse(struct comparer *comparer, struct tfev_exprs *columns,
-                                     struct tfev_error *err)
+static enum tfev_status parse_all(struct comparer *comparer, struct tfev_exprs *columns,
+                                  struct tfev_error *err)
 {
 	const struct tfev_compare_options *options = comparer->options;
 
@@ -132,6 +132,15 @@ enum tfev_status tfev_comparer_parse(struct comparer *comparer, struct tfev_expr
 	comparer->outcomes =
 		tfev_arena_alloc(&comparer->exprs.arena, comparer->exprs.count, sizeof *comparer->outcomes);
 	return comparer->outcomes ? TFEV_OK : tfev_no_memory(err);
+}
+
+enum tfev_status tfev_comparer_parse(struct comparer *comparer, struct tfev_error *err)
+{
+	struct tfev_exprs columns = {0};
+	enum tfev_status status = parse_all(comparer, &columns, err);
+
+	tfev_exprs_free(&columns);
+	return status;
 }
 
 /* Whether the best runs probably have the highest values of an expression. */
@@ -150,7 +159,7 @@ static bool is_better_when_higher(const struct tfev_node *node)
 static bool sorts_by(const struct comparer *comparer, size_t index)
 {
 	if (comparer->sorts_by_expr)
-		return index + 1 == comparer->exprs.count;
+		return tfev_comparer_is_key(comparer, index);
 	return tfev_str_is(comparer->exprs.items[index].name, comparer->options->sort);
 }
 

@@ -26,15 +26,20 @@ struct comparer {
 	struct tfev_exprs exprs;
 	size_t condition_count;
 	struct outcome *outcomes;
-	bool sorts_by_expr, run_is_wanted;
-	size_t bindings;
-	size_t key_column; /* One more than the index of the grid's column that has the keys, or 0. */
+	bool sorts_by_expr;
+	bool run_is_wanted; /* The current run meets the conditions so far. */
+	size_t key_count;   /* How many values the key has had in the current run. */
+	size_t key_column;  /* One more than the index of the grid's column that has the keys, or 0. */
 };
 
-/* Fills `exprs` and the expressions of the table of groups from the options. `columns` is an empty list for
- * it to work in, which the caller frees. */
-TFEV_MUST_USE enum tfev_status tfev_comparer_parse(struct comparer *comparer, struct tfev_exprs *columns,
-                                                   struct tfev_error *err);
+/* Whether the rows are sorted by the expression at this index of `exprs`. */
+static inline bool tfev_comparer_is_key(const struct comparer *comparer, size_t index)
+{
+	return comparer->sorts_by_expr && index + 1 == comparer->exprs.count;
+}
+
+/* Fills `exprs` and the expressions of the table of groups from the options. */
+TFEV_MUST_USE enum tfev_status tfev_comparer_parse(struct comparer *comparer, struct tfev_error *err);
 
 /* "--sort 'max(val/acc)' --top 5" reads like the five best, and gives the five worst. */
 void tfev_comparer_note_if_best_are_cut(const struct comparer *comparer, struct tfev_env *env);

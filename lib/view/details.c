@@ -186,7 +186,7 @@ struct tfev_cell tfev_hparam_cell(const struct tfev_hparam *hparam)
 	if (!hparam)
 		return (struct tfev_cell){0};
 	if (hparam->type == TFEV_HPARAM_BOOL)
-		return tfev_json_cell(tfev_str(hparam->number != 0 ? "true" : "false"));
+		return tfev_bool_cell(hparam->number != 0);
 	return hparam->type == TFEV_HPARAM_NUMBER ? real_cell(hparam->number) : tfev_text_cell(hparam->text);
 }
 

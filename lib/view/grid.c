@@ -93,7 +93,7 @@ enum tfev_status tfev_grid_hide_common_hparams(struct tfev_grid *grid, struct tf
 
 			agreement->first = agreement->first ? agreement->first : &cell->cell;
 			agreement->count += tfev_cells_equal(agreement->first, &cell->cell);
-			has_hparams |= grid->columns.items[cell->column].key.data[0] == 'h';
+			has_hparams |= tfev_grid_column_at(grid, cell->column)->section == TFEV_GRID_HPARAMS;
 		}
 		rows_with_hparams += has_hparams;
 		rows_with_own += has_hparams && !row->inherits_hparams;

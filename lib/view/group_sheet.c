@@ -102,11 +102,6 @@ static bool has_group_column(const struct writer *writer)
 	return writer->table->options->query.group_by || writer->sheet->options.format == TFEV_FORMAT_PROMETHEUS;
 }
 
-static bool has_plain_name(const struct field *field)
-{
-	return field->kind != STATISTIC;
-}
-
 /* An hparam with the name of another column is called hparam(NAME). */
 static void name_hparam(struct writer *writer, struct tfev_str name)
 {
@@ -115,7 +110,7 @@ static void name_hparam(struct writer *writer, struct tfev_str name)
 
 	for (size_t i = 0; values && i < writer->fields.count; i++)
 		is_taken |= writer->fields.items[i].source->index == values->index &&
-		            has_plain_name(&writer->fields.items[i]);
+		            writer->fields.items[i].kind != STATISTIC;
 	tfev_buf_text(&writer->name, is_taken ? "hparam(" : "");
 	tfev_buf_add(&writer->name, name);
 	tfev_buf_text(&writer->name, is_taken ? ")" : "");
@@ -127,7 +122,7 @@ static void name_field(struct writer *writer, const struct field *field)
 		name_hparam(writer, field->source->name);
 	else
 		tfev_buf_add(&writer->name, field->source->name);
-	if (!has_plain_name(field))
+	if (field->kind == STATISTIC)
 		tfev_buf_printf(&writer->name, "/%s", tfev_reduction_names[field->statistic]);
 }
 

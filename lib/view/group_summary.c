@@ -36,7 +36,7 @@ static enum tfev_status collect_row(struct tfev_group_summary *summary, const st
 /* A float32 counts as the number that it shows, as in every statistic of a series. True is 1. */
 static double value_of(const struct tfev_cell *cell)
 {
-	return cell->type == TFEV_CELL_JSON ? tfev_str_is(cell->text, "true") : tfev_number_shown(cell->number);
+	return cell->type == TFEV_CELL_JSON ? tfev_cell_is_true(*cell) : tfev_number_shown(cell->number);
 }
 
 static struct tfev_column_summary summarize(const struct tfev_grid_cell *cells, size_t count,

@@ -100,7 +100,7 @@ static enum tfev_status offer_cell(const struct tfev_group_table *table, const s
 	if (cell.type == TFEV_CELL_TEXT)
 		*hparam = (struct tfev_hparam){.type = TFEV_HPARAM_TEXT, .text = cell.text};
 	else if (cell.type == TFEV_CELL_JSON)
-		*hparam = (struct tfev_hparam){.type = TFEV_HPARAM_BOOL, .number = tfev_str_is(cell.text, "true")};
+		*hparam = (struct tfev_hparam){.type = TFEV_HPARAM_BOOL, .number = tfev_cell_is_true(cell)};
 	else
 		*hparam = (struct tfev_hparam){.type = TFEV_HPARAM_NUMBER, .number = tfev_number_real(cell.number)};
 	return TFEV_OK;

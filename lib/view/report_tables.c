@@ -102,7 +102,7 @@ static void add_common_hparams(struct tfev_buf *out, const struct tfev_grid *gri
 	size_t count = 0;
 
 	for (size_t i = 0; i < grid->columns.count; i++)
-		count += !((const struct tfev_grid_column *)grid->columns.items[i].value)->is_shown;
+		count += !tfev_grid_column_at(grid, i)->is_shown;
 	if (count == 0)
 		return;
 	while (run->hparams.count == 0)
@@ -112,7 +112,7 @@ static void add_common_hparams(struct tfev_buf *out, const struct tfev_grid *gri
 	                count <= FEW_HPARAMS ? " open" : "", set->runs.count > 1 ? " that do not differ" : "",
 	                count);
 	for (size_t i = 0; i < grid->columns.count; i++) {
-		const struct tfev_grid_column *column = grid->columns.items[i].value;
+		const struct tfev_grid_column *column = tfev_grid_column_at(grid, i);
 
 		if (column->is_shown)
 			continue;

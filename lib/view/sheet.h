@@ -66,6 +66,16 @@ static inline struct tfev_cell tfev_json_cell(struct tfev_str json)
 	return (struct tfev_cell){.type = TFEV_CELL_JSON, .text = json};
 }
 
+static inline struct tfev_cell tfev_bool_cell(bool value)
+{
+	return tfev_json_cell(value ? TFEV_STR("true") : TFEV_STR("false"));
+}
+
+static inline bool tfev_cell_is_true(struct tfev_cell cell)
+{
+	return cell.type == TFEV_CELL_JSON && tfev_str_is(cell.text, "true");
+}
+
 static inline struct tfev_cell tfev_number_cell(struct tfev_number number)
 {
 	return (struct tfev_cell){.type = number.type == TFEV_NO_NUMBER ? TFEV_CELL_EMPTY : TFEV_CELL_NUMBER,

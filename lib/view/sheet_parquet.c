@@ -68,7 +68,7 @@ void tfev_sheet_parquet_put(struct tfev_sheet *sheet, size_t index, struct tfev_
 	} else if (type == TFEV_COLUMN_TEXT) {
 		put_text(writer, column, cell);
 	} else if (type == TFEV_COLUMN_BOOLEAN) {
-		tfev_parquet_add_boolean(writer, column, tfev_str_is(cell.text, "true"));
+		tfev_parquet_add_boolean(writer, column, tfev_cell_is_true(cell));
 	} else if (type == TFEV_COLUMN_INTEGER) {
 		tfev_parquet_add_integer(writer, column, cell.number.integer);
 	} else {
