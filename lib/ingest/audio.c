@@ -22,7 +22,6 @@ struct recorder {
 	struct tfev_buf wav;
 
 	/* For one snapshot. */
-	TFEV_VEC(struct tfev_tag_writer *) tag_writers;
 	size_t written;
 	uint64_t clipped;
 };
@@ -100,7 +99,7 @@ static enum tfev_status add_samples(struct recorder *recorder, struct tfev_eleme
 
 static enum tfev_status write_wav(struct recorder *recorder, struct tfev_str wav, struct tfev_error *err)
 {
-	struct tfev_tag_writer *tag_writer = recorder->tag_writers.items[recorder->written++];
+	struct tfev_tag_writer *tag_writer = recorder->out.tag_writers.items[recorder->written++];
 	struct tfev_media media = tfev_media_identify(wav);
 	struct tfev_buf *values;
 
@@ -151,19 +150,6 @@ static enum tfev_status write_subarray(struct recorder *recorder, const struct t
 	return status;
 }
 
-static enum tfev_status open_tags(struct recorder *recorder, struct tfev_str name, uint64_t count,
-                                  struct tfev_error *err)
-{
-	struct tfev_tag_writer *tag_writer;
-
-	for (uint64_t i = 0; i < count; i++) {
-		TFEV_TRY(tfev_snapshot_open_batch_tag(&recorder->out, name, count > 1, (size_t)i, TFEV_AUDIO,
-		                                      &tag_writer, err));
-		TFEV_TRY(TFEV_APPEND(recorder->tag_writers, tag_writer, err));
-	}
-	return TFEV_OK;
-}
-
 static enum tfev_status plan_subarray(struct recorder *recorder, const struct tfev_subarray *subarray,
                                       struct tfev_error *err)
 {
@@ -190,7 +176,10 @@ static enum tfev_status plan_subarray(struct recorder *recorder, const struct tf
 	if (view.shape.sizes[FRAME] * view.shape.sizes[CHANNEL] > TFEV_MAX_DOCUMENT / SAMPLE_SIZE)
 		return tfev_member_fail(member, err, "the sound would be larger than the limit of %zu MiB",
 		                        TFEV_MAX_DOCUMENT / TFEV_MIB);
-	return open_tags(recorder, subarray->name, view.shape.sizes[SOUND], err);
+
+	size_t count = (size_t)view.shape.sizes[SOUND];
+
+	return tfev_snapshot_add_tags(&recorder->out, subarray->name, count, count > 1, TFEV_AUDIO, err);
 }
 
 static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot *snapshot,
@@ -201,19 +190,19 @@ static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot
 	struct tfev_str file = snapshot->archive.media;
 	bool is_old;
 
-	recorder->tag_writers.count = recorder->written = 0;
+	recorder->written = 0;
 	tfev_snapshot_begin(&recorder->out, snapshot);
 	if (file.size)
-		TFEV_TRY(open_tags(recorder, snapshot->name, 1, err));
+		TFEV_TRY(tfev_snapshot_add_tags(&recorder->out, snapshot->name, 1, false, TFEV_AUDIO, err));
 	for (size_t i = 0; i < snapshot->subarrays.count; i++)
 		TFEV_TRY(plan_subarray(recorder, &snapshot->subarrays.items[i], err));
-	if (recorder->tag_writers.count == 0)
+	if (recorder->out.tag_writers.count == 0)
 		return tfev_fail_with_advice(err, "--slice can pick a part of one",
 		                             "%s: no array is a sound or a batch of them", snapshot->archive.name);
 
 	TFEV_TRY(tfev_snapshot_choose_step(&recorder->out, err));
-	TFEV_TRY(tfev_snapshot_skip_if_old(&recorder->out, recorder->tag_writers.items,
-	                                   recorder->tag_writers.count, &is_old, err));
+	TFEV_TRY(tfev_snapshot_skip_if_old(&recorder->out, recorder->out.tag_writers.items,
+	                                   recorder->out.tag_writers.count, &is_old, err));
 	if (is_old)
 		return TFEV_OK;
 	if (file.size && (options->rate || options->arrays.slice || options->arrays.rescale))
@@ -240,6 +229,5 @@ enum tfev_status tfev_write_audio(struct tfev_writer *writer, const struct tfev_
 		status = tfev_snapshots_each(&recorder.out.reader, paths, write_snapshot, &recorder, err);
 	tfev_snapshot_writer_close(&recorder.out);
 	tfev_buf_free(&recorder.wav);
-	free(recorder.tag_writers.items);
 	return status;
 }

@@ -17,7 +17,6 @@ struct imager {
 	bool changes_arrays;
 
 	/* For one snapshot. */
-	TFEV_VEC(struct tfev_tag_writer *) tag_writers;
 	size_t next_subarray, painted, written;
 	struct tfev_painter painter;
 };
@@ -34,7 +33,8 @@ static bool is_picture(const struct tfev_subarray *subarray)
 
 static enum tfev_status write_image(struct imager *imager, struct tfev_str file, struct tfev_error *err)
 {
-	return tfev_snapshot_write_image(&imager->out, imager->tag_writers.items[imager->written++], file, err);
+	return tfev_snapshot_write_image(&imager->out, imager->out.tag_writers.items[imager->written++], file,
+	                                 err);
 }
 
 static enum tfev_status paint_next(void *shared, void *job, struct tfev_error *err)
@@ -52,7 +52,7 @@ static enum tfev_status paint_next(void *shared, void *job, struct tfev_error *e
 		if (is_picture(subarray))
 			TFEV_TRY(tfev_painter_open(&imager->painter, subarray, &imager->style, &imager->out.env, err));
 	}
-	tfev_progress(&imager->out.env, imager->painted++, imager->tag_writers.count);
+	tfev_progress(&imager->out.env, imager->painted++, imager->out.tag_writers.count);
 	return tfev_painter_next(&imager->painter, &((struct job *)job)->canvas, err);
 }
 
@@ -72,18 +72,6 @@ static void release_job(void *job)
 {
 	tfev_buf_free(&((struct job *)job)->canvas.bytes);
 	tfev_buf_free(&((struct job *)job)->png);
-}
-
-static enum tfev_status open_tags(struct imager *imager, struct tfev_str name, size_t count, bool is_batch,
-                                  struct tfev_error *err)
-{
-	struct tfev_tag_writer *tag_writer;
-
-	for (size_t i = 0; i < count; i++) {
-		TFEV_TRY(tfev_snapshot_open_batch_tag(&imager->out, name, is_batch, i, TFEV_IMAGE, &tag_writer, err));
-		TFEV_TRY(TFEV_APPEND(imager->tag_writers, tag_writer, err));
-	}
-	return TFEV_OK;
 }
 
 /* Such as (3, 28, 28) and (16, 3, 3). */
@@ -122,20 +110,20 @@ static enum tfev_status plan_subarray(struct imager *imager, const struct tfev_s
 	if (style->rows && batch > (uint64_t)style->rows * style->columns && !style->most)
 		tfev_note(env, "%s: the grid holds only the first %zu of the %" PRIu64 " pictures of \"%.*s\"", file,
 		          style->rows * style->columns, batch, TFEV_FMT(subarray->name));
-	return open_tags(imager, subarray->name, tfev_picture_count(subarray, style),
-	                 batch > 1 && !style->montage, err);
+	return tfev_snapshot_add_tags(&imager->out, subarray->name, tfev_picture_count(subarray, style),
+	                              batch > 1 && !style->montage, TFEV_IMAGE, err);
 }
 
 static enum tfev_status plan_snapshot(struct imager *imager, const struct tfev_snapshot *snapshot,
                                       struct tfev_error *err)
 {
-	imager->tag_writers.count = imager->next_subarray = imager->painted = imager->written = 0;
+	imager->next_subarray = imager->painted = imager->written = 0;
 	tfev_snapshot_begin(&imager->out, snapshot);
 	if (snapshot->archive.media.size)
-		TFEV_TRY(open_tags(imager, snapshot->name, 1, false, err));
+		TFEV_TRY(tfev_snapshot_add_tags(&imager->out, snapshot->name, 1, false, TFEV_IMAGE, err));
 	for (size_t i = 0; i < snapshot->subarrays.count; i++)
 		TFEV_TRY(plan_subarray(imager, &snapshot->subarrays.items[i], err));
-	if (imager->tag_writers.count == 0)
+	if (imager->out.tag_writers.count == 0)
 		return tfev_fail_with_advice(err, "--slice can pick a part of one",
 		                             "%s: no array is a picture or a batch of them", snapshot->archive.name);
 	return tfev_snapshot_choose_step(&imager->out, err);
@@ -160,7 +148,7 @@ static enum tfev_status write_arrays(struct imager *imager, struct tfev_error *e
 	               {compress, .ordered = false},
 	               {write_painted, .ordered = true}},
 		.shared = imager,
-		.threads = TFEV_MIN(imager->out.env.threads, imager->tag_writers.count),
+		.threads = TFEV_MIN(imager->out.env.threads, imager->out.tag_writers.count),
 		.job_size = sizeof(struct job),
 		.release = release_job,
 	};
@@ -178,8 +166,8 @@ static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot
 	bool is_old;
 
 	TFEV_TRY(plan_snapshot(imager, snapshot, err));
-	TFEV_TRY(tfev_snapshot_skip_if_old(&imager->out, imager->tag_writers.items, imager->tag_writers.count,
-	                                   &is_old, err));
+	TFEV_TRY(tfev_snapshot_skip_if_old(&imager->out, imager->out.tag_writers.items,
+	                                   imager->out.tag_writers.count, &is_old, err));
 	if (is_old)
 		return TFEV_OK;
 	return file.size ? write_file(imager, file, err) : write_arrays(imager, err);
@@ -244,6 +232,5 @@ enum tfev_status tfev_write_images(struct tfev_writer *writer, const struct tfev
 	if (status == TFEV_OK)
 		status = tfev_snapshots_each(&imager.out.reader, paths, write_snapshot, &imager, err);
 	tfev_snapshot_writer_close(&imager.out);
-	free(imager.tag_writers.items);
 	return status;
 }

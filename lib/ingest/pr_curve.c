@@ -234,7 +234,6 @@ static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot
 {
 	struct tracer *tracer = context;
 	const struct tfev_pr_curve_options *options = tracer->options;
-	struct tfev_tag_writer *tag_writer;
 
 	TFEV_TRY(find_array(snapshot, "--labels", options->labels, &tracer->labels, err));
 	TFEV_TRY(find_array(snapshot, "--scores", options->scores, &tracer->scores, err));
@@ -244,10 +243,10 @@ static enum tfev_status write_snapshot(void *context, const struct tfev_snapshot
 	struct tfev_str tag = options->tag ? tfev_str(options->tag) : tracer->scores->name;
 
 	tfev_snapshot_begin(&tracer->out, snapshot);
-	TFEV_TRY(tfev_snapshot_open_batch_tag(&tracer->out, tag, false, 0, TFEV_PR_CURVE, &tag_writer, err));
+	TFEV_TRY(tfev_snapshot_add_tags(&tracer->out, tag, 1, false, TFEV_PR_CURVE, err));
 	TFEV_TRY(tfev_snapshot_choose_step(&tracer->out, err));
 	TFEV_TRY(read_examples(tracer, err));
-	return write_curves(tracer, tag_writer, err);
+	return write_curves(tracer, tracer->out.tag_writers.items[0], err);
 }
 
 enum tfev_status tfev_write_pr_curves(struct tfev_writer *writer, const struct tfev_words *paths,

@@ -46,6 +46,7 @@ void tfev_snapshot_writer_close(struct tfev_snapshot_writer *out)
 	tfev_map_free(&out->notes_given);
 	tfev_map_free(&out->tag_uses);
 	tfev_buf_free(&out->tag);
+	free(out->tag_writers.items);
 }
 
 void tfev_snapshot_begin(struct tfev_snapshot_writer *out, const struct tfev_snapshot *snapshot)
@@ -53,6 +54,7 @@ void tfev_snapshot_begin(struct tfev_snapshot_writer *out, const struct tfev_sna
 	tfev_writer_begin_input(out->writer, snapshot->archive.name);
 	out->snapshot = snapshot;
 	out->snapshot_number++;
+	out->tag_writers.count = 0;
 	out->finder = (struct tfev_step_finder){0};
 	out->step = snapshot->step.value;
 	out->time = tfev_writer_time(out->writer);
@@ -102,15 +104,20 @@ enum tfev_status tfev_snapshot_open_tag(struct tfev_snapshot_writer *out, struct
 	return status == TFEV_INVALID ? tfev_locate(err, status, "%s", file) : status;
 }
 
-enum tfev_status tfev_snapshot_open_batch_tag(struct tfev_snapshot_writer *out, struct tfev_str name,
-                                              bool is_batch, size_t index, enum tfev_kind kind,
-                                              struct tfev_tag_writer **tag_writer, struct tfev_error *err)
+enum tfev_status tfev_snapshot_add_tags(struct tfev_snapshot_writer *out, struct tfev_str name, size_t count,
+                                        bool is_batch, enum tfev_kind kind, struct tfev_error *err)
 {
-	out->tag.size = 0;
-	tfev_buf_add(&out->tag, name);
-	if (is_batch)
-		tfev_buf_printf(&out->tag, "/%zu", index);
-	return tfev_snapshot_open_tag(out, name, kind, tag_writer, err);
+	for (size_t i = 0; i < count; i++) {
+		struct tfev_tag_writer *tag_writer;
+
+		out->tag.size = 0;
+		tfev_buf_add(&out->tag, name);
+		if (is_batch)
+			tfev_buf_printf(&out->tag, "/%zu", i);
+		TFEV_TRY(tfev_snapshot_open_tag(out, name, kind, &tag_writer, err));
+		TFEV_TRY(TFEV_APPEND(out->tag_writers, tag_writer, err));
+	}
+	return TFEV_OK;
 }
 
 enum tfev_status tfev_snapshot_choose_step(struct tfev_snapshot_writer *out, struct tfev_error *err)

@@ -20,6 +20,7 @@ struct tfev_snapshot_writer {
 	/* For the current snapshot. */
 	const struct tfev_snapshot *snapshot;
 	uint64_t snapshot_number;
+	TFEV_VEC(struct tfev_tag_writer *) tag_writers; /* The tags that are to get a point, in order. */
 	struct tfev_step_finder finder;
 	int64_t step;
 	double time;
@@ -41,12 +42,10 @@ TFEV_MUST_USE enum tfev_status tfev_snapshot_open_tag(struct tfev_snapshot_write
 TFEV_MUST_USE enum tfev_status tfev_snapshot_choose_step(struct tfev_snapshot_writer *out,
                                                          struct tfev_error *err);
 
-/* Opens the tag NAME, or for one of a batch NAME/INDEX. */
-TFEV_MUST_USE enum tfev_status tfev_snapshot_open_batch_tag(struct tfev_snapshot_writer *out,
-                                                            struct tfev_str name, bool is_batch, size_t index,
-                                                            enum tfev_kind kind,
-                                                            struct tfev_tag_writer **tag_writer,
-                                                            struct tfev_error *err);
+/* Opens the tag NAME, or for a batch NAME/0 and so on, and adds them to out->tag_writers. */
+TFEV_MUST_USE enum tfev_status tfev_snapshot_add_tags(struct tfev_snapshot_writer *out, struct tfev_str name,
+                                                      size_t count, bool is_batch, enum tfev_kind kind,
+                                                      struct tfev_error *err);
 
 /* Whether --new-only is sure to leave out the points of all these tags, so that their arrays need not be
  * read. If so, the points count as skipped. */

@@ -17,7 +17,7 @@ static enum tfev_kind kind_of(enum tfev_statistic statistic)
 static enum tfev_status plan_task(struct tfev_summarizer *summarizer, const struct tfev_subarray *subarray,
                                   struct tfev_error *err)
 {
-	struct tfev_task task = {.first_tag_writer = summarizer->tag_writers.count};
+	struct tfev_task task = {.first_tag_writer = summarizer->out.tag_writers.count};
 	struct tfev_str key = subarray->member->key.size ? subarray->member->key : subarray->name;
 
 	TFEV_TRY(tfev_stat_rules_choose(&summarizer->rules, subarray, &task.choice, err));
@@ -35,7 +35,7 @@ static enum tfev_status plan_task(struct tfev_summarizer *summarizer, const stru
 		/* With nothing to compare with there is no point, but the tag was opened to use up the file's step.
 		 */
 		if (task.request.statistics >> statistic & 1)
-			TFEV_TRY(TFEV_APPEND(summarizer->tag_writers, tag_writer, err));
+			TFEV_TRY(TFEV_APPEND(summarizer->out.tag_writers, tag_writer, err));
 	}
 	if (!task.request.statistics && !(summarizer->options->inspector && tfev_view_count(subarray->view)))
 		return TFEV_OK;
@@ -45,7 +45,7 @@ static enum tfev_status plan_task(struct tfev_summarizer *summarizer, const stru
 enum tfev_status tfev_summarizer_plan(struct tfev_summarizer *summarizer,
                                       const struct tfev_snapshot *snapshot, struct tfev_error *err)
 {
-	summarizer->tasks.count = summarizer->tag_writers.count = 0;
+	summarizer->tasks.count = 0;
 	TFEV_TRY(tfev_against_begin(&summarizer->against, snapshot, err));
 	tfev_snapshot_begin(&summarizer->out, snapshot);
 	for (size_t i = 0; i < snapshot->subarrays.count; i++)
@@ -97,7 +97,7 @@ enum tfev_status tfev_summarizer_write(struct tfev_summarizer *summarizer, const
 		          tfev_plural(nonfinite), measures->stats.count ? "" : ", which leaves none to write");
 	for (enum tfev_statistic statistic = 0; statistic < TFEV_STATISTIC_COUNT; statistic++)
 		if (statistics >> statistic & 1)
-			TFEV_TRY(write_statistic(&summarizer->out, summarizer->tag_writers.items[next++], statistic,
+			TFEV_TRY(write_statistic(&summarizer->out, summarizer->out.tag_writers.items[next++], statistic,
 			                         measures, err));
 	return TFEV_OK;
 }
@@ -129,7 +129,7 @@ static enum tfev_status drop_old_tasks(struct tfev_summarizer *summarizer, struc
 		bool is_old;
 
 		TFEV_TRY(tfev_snapshot_skip_if_old(
-			&summarizer->out, &summarizer->tag_writers.items[task->first_tag_writer],
+			&summarizer->out, &summarizer->out.tag_writers.items[task->first_tag_writer],
 			(size_t)__builtin_popcount(task->request.statistics), &is_old, err));
 		if (!is_old)
 			summarizer->tasks.items[kept++] = *task;
@@ -194,6 +194,5 @@ enum tfev_status tfev_summarize(struct tfev_writer *writer, const struct tfev_wo
 	tfev_snapshot_writer_close(&summarizer.out);
 	free(summarizer.buckets.edges.items);
 	free(summarizer.tasks.items);
-	free(summarizer.tag_writers.items);
 	return status;
 }

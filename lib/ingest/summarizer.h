@@ -9,7 +9,7 @@
 struct tfev_task {
 	struct tfev_measure_request request;
 	struct tfev_stat_choice choice;
-	size_t first_tag_writer; /* From there on, the summarizer has one for each statistic of the request. */
+	size_t first_tag_writer; /* From there on, out.tag_writers has one for each statistic of the request. */
 };
 
 struct tfev_summarizer {
@@ -21,7 +21,6 @@ struct tfev_summarizer {
 
 	/* For one snapshot. */
 	TFEV_VEC(struct tfev_task) tasks;
-	TFEV_VEC(struct tfev_tag_writer *) tag_writers;
 };
 
 /* Makes a task for each subarray, and opens their tags. More may be opened before the step is chosen. */
