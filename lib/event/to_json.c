@@ -7,7 +7,7 @@
 #include "event/json.h"
 #include "event/message.h"
 #include "event/wire.h"
-#include "format/json_text.h"
+#include "format/json_writer.h"
 #include "proto/event.pb-c.h"
 #include "record/frame.h"
 

@@ -1,7 +1,7 @@
 #include "expr/arguments.h"
 
 #include "array/smoother.h"
-#include "expr/parser.h"
+#include "expr/parse_parts.h"
 
 #define EXACT_INTEGERS 0x1p53
 

@@ -1,6 +1,6 @@
 /* Calls of functions. */
 #include "base/match.h"
-#include "expr/parser.h"
+#include "expr/parse_parts.h"
 
 /* In the order of enum tfev_function. */
 static const char *const statistic_names[] = {

@@ -5,7 +5,7 @@
 #include "base/match.h"
 #include "base/utf8.h"
 #include "event/encode.h"
-#include "expr/derivation.h"
+#include "expr/derive_parts.h"
 
 const struct tfev_deriver tfev_expression_deriver = {
 	tfev_derive_log, tfev_derive_live, tfev_live_derivation_end_look, tfev_live_derivation_free};

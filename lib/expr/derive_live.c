@@ -2,7 +2,7 @@
  * definition's reader goes on where it stopped. When a tag goes back to an earlier step, the reader starts
  * again, and the derived scalar goes back to that step too. */
 #include "base/match.h"
-#include "expr/derivation.h"
+#include "expr/derive_parts.h"
 #include "expr/live_tag.h"
 
 struct input {

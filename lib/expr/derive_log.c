@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/limits.h"
-#include "expr/derivation.h"
+#include "expr/derive_parts.h"
 
 #define MOST_PENDING (256 * TFEV_KIB)
 

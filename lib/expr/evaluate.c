@@ -7,7 +7,7 @@
 #include "base/match.h"
 #include "base/parse.h"
 #include "expr/arithmetic.h"
-#include "expr/evaluator.h"
+#include "expr/evaluate_parts.h"
 
 static enum tfev_status evaluate(const struct tfev_evaluator *evaluator, const struct tfev_node *node,
                                  struct tfev_result *result);

@@ -1,6 +1,6 @@
 /* Recursive descent. From loosest to tightest: or, and, not, comparisons, + and -, * and /, a sign. */
 #include "base/limits.h"
-#include "expr/parser.h"
+#include "expr/parse_parts.h"
 
 const char *const tfev_comparison_signs[] = {"<=", ">=", "==", "!=", "<", ">", NULL};
 

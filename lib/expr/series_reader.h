@@ -4,7 +4,7 @@
 #ifndef TFEV_EXPR_SERIES_READER_H
 #define TFEV_EXPR_SERIES_READER_H
 
-#include "expr/evaluator.h"
+#include "expr/evaluate_parts.h"
 
 struct tfev_series_reader;
 

@@ -5,7 +5,7 @@
 #include <float.h>
 #include <inttypes.h>
 
-#include "ingest/summarizer.h"
+#include "ingest/summarize_parts.h"
 
 static enum tfev_kind kind_of(enum tfev_statistic statistic)
 {

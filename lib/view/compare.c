@@ -5,7 +5,7 @@
 #include "expr/evaluate.h"
 #include "read/baseline.h"
 #include "read/fold.h"
-#include "view/comparer.h"
+#include "view/compare_parts.h"
 #include "view/rounded.h"
 
 static enum tfev_status evaluate(struct comparer *comparer, const struct tfev_binding *binding,

@@ -1,7 +1,7 @@
 /* The expressions of compare: which are about runs and which about groups, and what the rows are sorted by.
  */
 #include "base/match.h"
-#include "view/comparer.h"
+#include "view/compare_parts.h"
 
 /* Whether a name is a column of the table of groups by the options alone: "n", the name that -e gave, or
  * COLUMN/STATISTIC. A bare tag stands for the values of single runs. */

@@ -1,7 +1,7 @@
 #include "view/details.h"
 
 #include "base/escape.h"
-#include "format/json_text.h"
+#include "format/json_writer.h"
 #include "format/media.h"
 
 enum column {

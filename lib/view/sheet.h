@@ -8,7 +8,7 @@
 #include "base/number.h"
 #include "base/sink.h"
 #include "base/vec.h"
-#include "format/json_text.h"
+#include "format/json_writer.h"
 #include "format/parquet.h"
 
 enum tfev_format {

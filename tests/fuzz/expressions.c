@@ -1,7 +1,7 @@
 /* Expressions: parsed, and then evaluated over a run that has awkward curves. Series must give the same
  * from memory, where they grow as under watch, and from a scratch file. */
 #include "base/utf8.h"
-#include "expr/derivation.h"
+#include "expr/derive_parts.h"
 #include "expr/live_tag.h"
 #include "support/fuzz.h"
 

@@ -1,7 +1,7 @@
 /* What values mean: tensors in all their forms, kinds, and the content of each kind. */
 #include "event/json.h"
 #include "event/wire.h"
-#include "format/json_text.h"
+#include "format/json_writer.h"
 #include "summary/content.h"
 #include "support/check.h"
 

@@ -1,5 +1,5 @@
 /* summarize --across-files. */
-#include "ingest/summarizer.h"
+#include "ingest/summarize_parts.h"
 
 #define VARIANCE "sample_var"
 

@@ -1,7 +1,7 @@
 /* What the parts of the evaluator share: evaluate.c has numbers and conditions, series_reader.c series, and
  * series_statistic.c makes numbers of series. Private to lib/expr. */
-#ifndef TFEV_EXPR_EVALUATOR_H
-#define TFEV_EXPR_EVALUATOR_H
+#ifndef TFEV_EXPR_EVALUATE_PARTS_H
+#define TFEV_EXPR_EVALUATE_PARTS_H
 
 #include "expr/evaluate.h"
 

@@ -1,6 +1,6 @@
 /* What the files of compare share. Private to lib/view. */
-#ifndef TFEV_VIEW_COMPARER_H
-#define TFEV_VIEW_COMPARER_H
+#ifndef TFEV_VIEW_COMPARE_PARTS_H
+#define TFEV_VIEW_COMPARE_PARTS_H
 
 #include "view/group_table.h"
 

@@ -1,7 +1,7 @@
 /* What the parts of the parser share: parse.c has the operators, calls.c the functions, and arguments.c what
  * follows a function's series. Private to lib/expr. */
-#ifndef TFEV_EXPR_PARSER_H
-#define TFEV_EXPR_PARSER_H
+#ifndef TFEV_EXPR_PARSE_PARTS_H
+#define TFEV_EXPR_PARSE_PARTS_H
 
 #include "expr/expr.h"
 #include "expr/lexer.h"

@@ -1,4 +1,4 @@
-#include "format/json_text.h"
+#include "format/json_writer.h"
 
 char *tfev_json_print_number(char *out, struct tfev_number number)
 {

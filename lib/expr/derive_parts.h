@@ -1,7 +1,7 @@
 /* What deriving from a whole log (derive_log.c) and from a growing run (derive_live.c) share. Private to
  * lib/expr. */
-#ifndef TFEV_EXPR_DERIVATION_H
-#define TFEV_EXPR_DERIVATION_H
+#ifndef TFEV_EXPR_DERIVE_PARTS_H
+#define TFEV_EXPR_DERIVE_PARTS_H
 
 #include "expr/derive.h"
 #include "expr/series_reader.h"

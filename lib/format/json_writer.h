@@ -1,6 +1,6 @@
 /* Writes the JSON values that need care. Strings are in base/escape.h. cJSON's own printing loses digits. */
-#ifndef TFEV_FORMAT_JSON_TEXT_H
-#define TFEV_FORMAT_JSON_TEXT_H
+#ifndef TFEV_FORMAT_JSON_WRITER_H
+#define TFEV_FORMAT_JSON_WRITER_H
 
 #include "array/array.h"
 

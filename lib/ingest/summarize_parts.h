@@ -1,6 +1,6 @@
-/* The state of tfev_summarize, which summarize.c and samples.c share. Private to lib/ingest. */
-#ifndef TFEV_INGEST_SUMMARIZER_H
-#define TFEV_INGEST_SUMMARIZER_H
+/* The state of tfev_summarize, which summarize.c and summarize_samples.c share. Private to lib/ingest. */
+#ifndef TFEV_INGEST_SUMMARIZE_PARTS_H
+#define TFEV_INGEST_SUMMARIZE_PARTS_H
 
 #include "ingest/against.h"
 #include "ingest/snapshot_writer.h"
