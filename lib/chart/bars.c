@@ -42,7 +42,7 @@ static bool fits_buckets(const struct tfev_bars *bars, const struct tfev_distrib
 
 struct tfev_bars tfev_bars_make(const struct tfev_distribution *distribution, size_t most)
 {
-	struct tfev_bars bars = {.bounds = {INFINITY, -INFINITY}, .count = distribution->size};
+	struct tfev_bars bars = {.bounds = TFEV_NO_BOUNDS, .count = distribution->size};
 	struct tfev_bounds edges;
 
 	for (size_t i = 0; i < distribution->size; i++) {

@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "chart/chart.h"
-#include "chart/names.h"
+#include "chart/shared_words.h"
 #include "read/run_groups.h"
 #include "read/scan.h"
 
@@ -35,7 +35,7 @@ struct tfev_latest_value {
 struct tfev_run_summary {
 	struct tfev_str name;
 	struct tfev_owner *own;   /* The run as an owner. */
-	struct tfev_owner *owner; /* That of its scalars: the same, or its group. NULL if it fits no group. */
+	struct tfev_owner *owner; /* The owner of its scalars: `own`, or its group. NULL if it fits no group. */
 	uint64_t points;
 	int64_t last_step;
 	double last_time;
@@ -58,8 +58,8 @@ struct tfev_chart_set {
 	struct tfev_run_groups groups;
 	TFEV_VEC(struct tfev_owner) owners; /* The groups, and then the runs. */
 	bool looks_follow_owners;           /* An owner's rank gives its lines the same look in every chart. */
-	struct tfev_map marks; /* From a run and a tag to the first struct tfev_chart_mark * of that series. */
-	size_t level_count;    /* Of all traces together. */
+	struct tfev_map marks;              /* From a run and a tag to a pointer to that series' first mark. */
+	size_t level_count;                 /* Of all traces together. */
 	uint64_t latest_bytes, latest_left_out;
 	bool baseline_is_damaged;
 };

@@ -6,7 +6,7 @@ struct extent {
 	uint64_t count;
 	int64_t lowest_step, highest_step, last_step;
 	double first_time;
-	struct tfev_bounds times, x; /* Of those that are finite. */
+	struct tfev_bounds times, x; /* Of the times and the x that are finite. */
 };
 
 static enum tfev_status find_extents(const void *context, struct tfev_chunk *chunk, struct tfev_error *err)
@@ -87,7 +87,7 @@ static struct tfev_buf key_of_marks(struct tfev_str run, struct tfev_str tag)
 	return key;
 }
 
-/* Both free the key. */
+/* put and find free the key. */
 static enum tfev_status put(struct tfev_map *map, struct tfev_buf key, size_t size, void **value,
                             struct tfev_error *err)
 {

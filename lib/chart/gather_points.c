@@ -75,8 +75,8 @@ static void thin_batch(struct tfev_gathered *gathered, const struct tfev_series_
 	add_extremes(candidates, gathered, &bin);
 }
 
-/* The others are left to the ordered stage: a smoothed value depends on all before it, and a group's mean
- * needs every point. */
+/* Smoothed and grouped series are left to the ordered stage: a smoothed value depends on all before it, and a
+ * group's mean needs every point. */
 static bool is_thinned_on_threads(const struct tfev_gathered *gathered)
 {
 	const struct tfev_chart *chart = gathered->chart;

@@ -10,8 +10,8 @@ struct tfev_character {
 	uint32_t glyph, shade;
 	uint8_t dots;
 	uint8_t color;   /* 0, or an ANSI colour. */
-	char mark;       /* That of the line that runs through the cell. */
-	bool is_shared;  /* By several lines. */
+	char mark;       /* The mark of the line that runs through the cell. */
+	bool is_shared;  /* Several lines run through the cell. */
 	bool names_line; /* The glyph is a mark that must stay visible. */
 };
 

@@ -6,7 +6,7 @@
 
 /* In pixels. */
 #define Y_LABEL 18    /* For the label of the vertical axis. */
-#define USUAL_LEFT 62 /* For that and the ticks' labels. Few need more, so most charts line up. */
+#define USUAL_LEFT 62 /* For Y_LABEL and the ticks' labels. Few need more, so most charts line up. */
 #define RIGHT_MARGIN 14
 #define INSET 6        /* Keeps the first and the last point off the frame. */
 #define BELOW_FRAME 54 /* From the frame to the first line of the legend. */

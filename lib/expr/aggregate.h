@@ -23,7 +23,7 @@ struct tfev_aggregate {
 	enum {
 		TFEV_PLAIN_OUTCOME,
 		TFEV_NEVER_HOLDS, /* The window has points, but the condition keeps none. */
-		TFEV_MET_NAN,     /* At `step`. */
+		TFEV_MET_NAN,     /* The condition met a NaN at `step`. */
 	} outcome;
 
 	/* A window with last= begins at a place that is known only once the series has ended. */

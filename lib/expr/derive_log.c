@@ -11,7 +11,7 @@
 /* The runs for which a definition gave nothing, or was undecided. */
 struct shortfall {
 	size_t runs;
-	bool has_points; /* In some other run. */
+	bool has_points; /* The definition gave points in some run. */
 	const char *first_run;
 	struct tfev_result cause;
 	struct tfev_result latest; /* For the run at hand. */

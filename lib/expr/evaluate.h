@@ -9,7 +9,7 @@ struct tfev_scope {
 	const struct tfev_measured_run *run;
 	const struct tfev_measured_run *baseline; /* NULL if the baseline has no such run. */
 	double now;
-	bool names_may_be_hparams; /* A bare name that is no tag. */
+	bool names_may_be_hparams; /* A bare name that is no tag may name an hparam. */
 
 	/* NULL, or a time for each pattern. Unless that is 0, `age` counts from it if the tag has no point. */
 	const double *awaited_since;
@@ -45,7 +45,7 @@ struct tfev_result {
 
 	/* Something was missing, or a comparison met a NaN. A gate fails then, whatever the number. */
 	bool has_problem;
-	bool only_met_nan;        /* That was the only kind of problem. */
+	bool only_met_nan;        /* A NaN was the only kind of problem. */
 	bool is_missing;          /* The problem is that there is no such tag or hparam. The message names it. */
 	struct tfev_str unusable; /* The tag, hparam or window that gave no value, if that is the problem. */
 
@@ -53,7 +53,7 @@ struct tfev_result {
 	 * the point that matters most. */
 	char message[512];
 
-	/* Of what the message is about, as far as they are known. */
+	/* The tag, step, value and limit that the message is about, as far as they are known. */
 	struct tfev_str tag;
 	struct tfev_number step, value, limit;
 };

@@ -10,7 +10,7 @@
 
 struct tfev_evaluator {
 	const struct tfev_binding *binding;
-	const struct tfev_measured_run *run; /* The run's or the baseline's. */
+	const struct tfev_measured_run *run; /* The run that is evaluated, or its baseline. */
 	struct tfev_error *err;
 	bool is_lenient;
 	bool is_negated; /* Within an odd number of "not"s. */

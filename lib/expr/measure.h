@@ -12,10 +12,10 @@ struct tfev_measured_tag {
 	enum tfev_kind kind;
 	bool steps_rise;
 
-	/* Of its selected points. They stay 0 if the tag needs no points. */
+	/* The count and the steps of the selected points. They stay 0 if the tag needs no points. */
 	uint64_t count;
 	int64_t first_step, last_step;
-	bool is_counted; /* A pass has ended, so those three and the curve are complete. */
+	bool is_counted; /* A pass has ended, so the count, the steps and the curve are complete. */
 
 	bool holds_curve;
 	struct tfev_curve curve;

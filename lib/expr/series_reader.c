@@ -27,7 +27,7 @@ struct tfev_series_reader {
 	 * NaN if it is undecided. */
 	struct tfev_batch points;
 	bool holds[TFEV_BLOCK_POINTS];
-	size_t used; /* So many of them have been taken. */
+	size_t used; /* How many of `points` have been taken. */
 	struct tfev_step_extent extent;
 	uint64_t kept; /* For a series function, the points that it was given. */
 	struct tfev_sample room[TFEV_BLOCK_POINTS];

@@ -42,7 +42,7 @@ struct tfev_parquet {
 	uint32_t group_rows;
 	size_t group_bytes;
 	uint64_t group_count, rows, offset; /* Of what has been written. */
-	struct tfev_buf groups;             /* Their part of the footer. */
+	struct tfev_buf groups;             /* The written groups' part of the footer. */
 	struct tfev_buf header, body;       /* Of a page. */
 };
 

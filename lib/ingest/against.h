@@ -12,7 +12,7 @@ struct tfev_against {
 	const struct tfev_snapshot_reader *reader;
 	bool is_given;
 	struct tfev_snapshot file;         /* The file of --against FILE. */
-	const struct tfev_snapshot *other; /* That, or the snapshot before the current one, or NULL. */
+	const struct tfev_snapshot *other; /* `file`, or the snapshot before the current one, or NULL. */
 	struct tfev_pairing pairing;
 };
 

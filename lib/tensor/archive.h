@@ -14,7 +14,8 @@ enum tfev_member_role {
 	TFEV_ROLE_ARRAY,
 	TFEV_ROLE_SETTING,   /* An integer beside the tensors, which serves only as the step. */
 	TFEV_ROLE_NUMPY,     /* A NumPy array beside the tensors. Judges read it, and others if --key asks. */
-	TFEV_ROLE_ATTRIBUTE, /* The same for what a module holds outside its state_dict. Another file may lack it.
+	TFEV_ROLE_ATTRIBUTE, /* What a module holds outside its state_dict. It is read as a NumPy array is, and
+	                      * another file may lack it.
 	                      */
 };
 

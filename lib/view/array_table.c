@@ -16,7 +16,7 @@ struct tabulator {
 
 	enum tfev_statistic columns[TFEV_STATISTIC_COUNT];
 	size_t column_count;
-	unsigned shown; /* The same as a set. */
+	unsigned shown; /* The columns as a set of statistics. */
 	uint64_t snapshots_done;
 
 	/* For one snapshot. */

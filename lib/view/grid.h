@@ -16,7 +16,7 @@ struct tfev_grid_row {
 	size_t position;       /* The row's place before sorting, which breaks ties. */
 	size_t group;          /* The index of the run's group, if there are groups. */
 	struct tfev_cell key;  /* What the rows are sorted by. */
-	bool inherits_hparams; /* They are another run's. */
+	bool inherits_hparams; /* The row's hparams are another run's. */
 	bool reverse;          /* The direction of the sort, since qsort passes no context. */
 };
 

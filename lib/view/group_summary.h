@@ -8,7 +8,7 @@
 /* What the runs of a group have in one column. */
 struct tfev_column_summary {
 	size_t count;                            /* The runs that have a value. */
-	bool has_text;                           /* Then there are no statistics. */
+	bool has_text;                           /* A column with text has no statistics. */
 	double statistics[TFEV_REDUCTION_COUNT]; /* By enum tfev_reduction. */
 	struct tfev_cell common;                 /* The value of all runs, or empty if they differ. */
 };

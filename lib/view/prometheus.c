@@ -25,7 +25,7 @@ static const struct {
 
 struct tfev_prometheus {
 	struct tfev_buf samples[METRIC_COUNT];
-	struct tfev_buf labels; /* Those of the row, without the last quote. */
+	struct tfev_buf labels; /* The labels of the row, without the last quote. */
 	struct tfev_map rows;   /* The labels of all rows so far. */
 	struct tfev_map names;  /* The names of the columns, in their order, as values of a label. */
 };

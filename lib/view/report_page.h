@@ -19,7 +19,7 @@ struct tfev_report_page {
 	const struct tfev_finding_list *findings;
 	const struct tfev_open_logs *logs;
 
-	bool has_charts; /* The log has been read for them. */
+	bool has_charts; /* The log has been read for the charts. */
 	bool is_damaged;
 	struct tfev_chart_set set;
 	TFEV_VEC(const struct tfev_chart_mark *) marks; /* For each finding, its first mark or NULL. */

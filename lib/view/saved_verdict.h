@@ -14,7 +14,7 @@ struct tfev_saved_file {
 /* Set the first four members; the rest start zeroed. */
 struct tfev_saved_verdict {
 	struct tfev_findings *shown; /* The findings that go to stdout. They must have been started. */
-	struct tfev_query *query;    /* That of the judge. */
+	struct tfev_query *query;    /* The judge's query. */
 	const char *baseline;        /* May be NULL. */
 	struct tfev_chart_options chart;
 

@@ -49,7 +49,7 @@ struct tfev_cell {
 		TFEV_CELL_ROUNDED, /* The text of a rounded number, aligned as a number. Only in formats for people.
 		                    */
 		TFEV_CELL_NUMBER,
-		TFEV_CELL_TIME, /* This and the next are numbers, but made readable in a table on a terminal. */
+		TFEV_CELL_TIME, /* Times and bytes are numbers, but made readable in a table on a terminal. */
 		TFEV_CELL_BYTES,
 	} type;
 	struct tfev_str text;
@@ -137,7 +137,7 @@ struct tfev_sheet {
 	struct tfev_buf
 		held; /* Rows that wait for the layout to be known. In a table, each cell ends in a newline. */
 	uint64_t table_lines;
-	struct tfev_map names; /* Those of the columns; a set. */
+	struct tfev_map names; /* The names of the columns, as a set. */
 
 	bool is_of_points; /* The caller sets this if the columns are those of `dump`, for Prometheus. */
 	struct tfev_prometheus *prometheus;

@@ -1,6 +1,6 @@
 /* Shortens the names of runs by the words that all of them begin or end with. */
-#ifndef TFEV_CHART_NAMES_H
-#define TFEV_CHART_NAMES_H
+#ifndef TFEV_CHART_SHARED_WORDS_H
+#define TFEV_CHART_SHARED_WORDS_H
 
 #include "base/str.h"
 

@@ -1,4 +1,4 @@
-#include "chart/names.h"
+#include "chart/shared_words.h"
 
 static struct tfev_str last_bytes(struct tfev_str text, size_t size)
 {
@@ -64,7 +64,7 @@ struct tfev_str tfev_shared_words_drop(const struct tfev_shared_words *shared, s
 {
 	size_t dropped = shared->start.size + shared->end.size;
 
-	if (name.size <= dropped || !tfev_str_equal(tfev_str_head(name, shared->start.size), shared->start) ||
+	if (name.size <= dropped || !tfev_str_has_prefix(name, shared->start) ||
 	    !tfev_str_equal(last_bytes(name, shared->end.size), shared->end))
 		return name;
 	return tfev_str_head(tfev_str_skip(name, shared->start.size), name.size - dropped);
