@@ -1,4 +1,4 @@
-/* The elements of a tensor of complex numbers. No array of tfev holds those, so they are only passed on. */
+/* The elements of a tensor of complex numbers. No array of tfev holds those, so they come as bytes. */
 #ifndef TFEV_EVENT_COMPLEX_H
 #define TFEV_EVENT_COMPLEX_H
 

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/match.h"
-#include "judge/series_diff.h"
+#include "judge/tolerance.h"
 #include "source/array_file.h"
 #include "source/checkpoint_folder.h"
 #include "tensor/checkpoint.h"
@@ -297,6 +297,16 @@ static enum tfev_status list_pairs(struct differ *differ, struct tfev_error *err
 	return TFEV_OK;
 }
 
+static bool has_name_like(const void *context, struct tfev_str glob)
+{
+	const struct differ *differ = context;
+
+	for (size_t i = 0; i < differ->pairs.count; i++)
+		if (tfev_glob_match(glob, differ->pairs.items[i].name))
+			return true;
+	return false;
+}
+
 /* A mistyped --tag beside a right one must not go uncompared. */
 static enum tfev_status require_tags(struct differ *differ, struct tfev_error *err)
 {
@@ -331,6 +341,7 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 		tfev_pairing_start(&differ->pairing, &differ->ours.subarrays, &differ->theirs.subarrays, env, err));
 	TFEV_TRY(list_pairs(differ, err));
 	TFEV_TRY(require_tags(differ, err));
+	tfev_warn_of_idle_tolerances(options, has_name_like, differ, env);
 
 	struct tfev_piece_work work = {.context = differ,
 	                               .item_count = differ->pairs.count,

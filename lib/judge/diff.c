@@ -227,8 +227,10 @@ static enum tfev_status find_missing_runs(struct differ *differ, struct tfev_err
 	return TFEV_OK;
 }
 
-static bool has_match(const struct tfev_map *baseline, struct tfev_str glob)
+static bool has_match(const void *runs, struct tfev_str glob)
 {
+	const struct tfev_map *baseline = runs;
+
 	for (size_t i = 0; i < baseline->count; i++) {
 		const struct tfev_map *tags = baseline->items[i].value;
 
@@ -296,6 +298,7 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 		differ->pairs_by_name |= tfev_map_find(&differ->baseline, differ->log.runs.items[i].name) != NULL;
 	if (shard->index == 0) {
 		TFEV_TRY(require_tags(differ, err));
+		tfev_warn_of_idle_tolerances(options, has_match, &differ->baseline, env);
 		TFEV_TRY(find_missing_runs(differ, err));
 	}
 

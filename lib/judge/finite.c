@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "event/complex.h"
+
 static void add_bad(struct tfev_finite_count *count, uint64_t bad, int64_t step, struct tfev_number value)
 {
 	if (count->bad == 0) {
@@ -45,6 +47,28 @@ static double first_bad_in_array(const struct tfev_array *array)
 	return 0;
 }
 
+/* A complex tensor is judged as the array of its real and imaginary parts. */
+static enum tfev_status find_bad_in_tensor(struct tfev_finite_count *count, const struct tfev_item *item,
+                                           const struct tfev_tensor *tensor, double *number,
+                                           struct tfev_error *err)
+{
+	struct tfev_array array = tensor->array;
+	struct tfev_buf parts = {0};
+
+	if (tfev_complex_read(item, tensor, &parts) && !parts.failed)
+		array =
+			(struct tfev_array){.dtype = tfev_complex_part_size(tensor) == 4 ? TFEV_FLOAT32 : TFEV_FLOAT64,
+		                        .data = parts.data,
+		                        .count = 2 * array.count};
+	count->unread += array.count && !array.data && !tensor->strings;
+	*number = first_bad_in_array(&array);
+
+	enum tfev_status status = tfev_buf_status(&parts, err);
+
+	tfev_buf_free(&parts);
+	return status;
+}
+
 enum tfev_status tfev_finite_add_value(struct tfev_finite_count *count, const struct tfev_point *point,
                                        struct tfev_error *err)
 {
@@ -58,15 +82,16 @@ enum tfev_status tfev_finite_add_value(struct tfev_finite_count *count, const st
 	enum tfev_status status = tfev_value_unpack(point->item, &arena, &value, err);
 
 	if (status == TFEV_OK && value.form != TFEV_FORM_BARE) {
-		double number = value.form == TFEV_FORM_HISTOGRAM ? first_bad_in_histogram(&value.histogram)
-		                                                  : first_bad_in_array(&value.tensor.array);
+		double number = 0;
 
+		if (value.form == TFEV_FORM_HISTOGRAM)
+			number = first_bad_in_histogram(&value.histogram);
+		else
+			status = find_bad_in_tensor(count, point->item, &value.tensor, &number, err);
 		count->points++;
 		if (!isfinite(number))
 			add_bad(count, 1, point->item->step, tfev_double(number));
 	}
-	if (status == TFEV_OK && value.form == TFEV_FORM_TENSOR && value.tensor.array.count)
-		count->unread += !value.tensor.array.data && !value.tensor.strings;
 	tfev_arena_free(&arena);
 	return status;
 }

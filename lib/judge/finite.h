@@ -7,7 +7,7 @@
 /* Start it zeroed. */
 struct tfev_finite_count {
 	uint64_t points, bad;
-	uint64_t unread; /* Tensors of a type that could hold a NaN unseen, such as complex numbers. */
+	uint64_t unread; /* Tensors of a type that could hold a NaN unseen, such as a variant. */
 	int64_t first_step;
 	struct tfev_number first_value;
 };

@@ -4,66 +4,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/match.h"
-#include "base/parse.h"
-
-/* The value among settings that applies to a tag; its data is NULL if there is none. */
-static struct tfev_str setting_for(const struct tfev_words *settings, struct tfev_str tag)
-{
-	struct tfev_str usual = {0};
-	struct tfev_str glob;
-	struct tfev_str value;
-
-	for (size_t i = settings->count; i-- > 0;) {
-		if (!tfev_str_split_last(tfev_str(settings->items[i]), '=', &glob, &value))
-			usual = usual.data ? usual : tfev_str(settings->items[i]);
-		else if (tfev_glob_match(glob, tag))
-			return value;
-	}
-	return usual;
-}
-
-static enum tfev_status check_settings(const struct tfev_words *settings, const char *option,
-                                       bool are_numbers, struct tfev_error *err)
-{
-	for (size_t i = 0; i < settings->count; i++) {
-		struct tfev_str value = tfev_str(settings->items[i]);
-		struct tfev_str glob;
-		double number;
-
-		(void)tfev_str_split_last(value, '=', &glob, &value);
-		if (are_numbers ? !(tfev_parse_double(value, &number) && number >= 0)
-		                : tfev_str_index(value, tfev_worse_names) < 0)
-			return tfev_fail(err, TFEV_USAGE, "%s: \"%.*s\" is not %s", option, TFEV_FMT(value),
-			                 !are_numbers                ? "higher or lower"
-			                 : tfev_str_ends(value, "%") ? "a plain number; for 5%, write --rtol 0.05"
-			                                             : "a number of 0 or more");
-	}
-	return TFEV_OK;
-}
-
-enum tfev_status tfev_check_tolerances(const struct tfev_diff_options *options, struct tfev_error *err)
-{
-	TFEV_TRY(check_settings(&options->rtol, "--rtol", true, err));
-	TFEV_TRY(check_settings(&options->atol, "--atol", true, err));
-	return check_settings(&options->worse, "--worse", false, err);
-}
-
-static double number_for(const struct tfev_words *settings, struct tfev_str tag)
-{
-	struct tfev_str text = setting_for(settings, tag);
-	double number;
-
-	return text.data && tfev_parse_double(text, &number) ? number : 0;
-}
-
-struct tfev_tolerance tfev_tolerance_for(const struct tfev_diff_options *options, struct tfev_str tag)
-{
-	return (struct tfev_tolerance){
-		number_for(&options->rtol, tag), number_for(&options->atol, tag),
-		(enum tfev_worse)(tfev_str_index(setting_for(&options->worse, tag), tfev_worse_names) + 1)};
-}
-
 void tfev_series_diff_start(struct tfev_series_diff *diff, const struct tfev_diff_options *options,
                             struct tfev_str tag, const struct tfev_stored_curve *baseline,
                             const struct tfev_scratch *scratch)
@@ -148,8 +88,17 @@ static double distance(const struct tfev_series_diff *diff, const struct tfev_sa
 	return (double)((uint64_t)TFEV_MAX(a->step, b->step) - (uint64_t)TFEV_MIN(a->step, b->step));
 }
 
-/* Ours less theirs. A table may give a float32 with its own digits or with a double's, and either is the same
- * number. Two NaNs are the same too. */
+/* Whether the first is a float32, and is what the second becomes when it is stored as one. */
+static bool is_stored_form(struct tfev_number narrow, struct tfev_number wide)
+{
+	double real = tfev_number_real(wide);
+
+	return narrow.type == TFEV_FLOAT && wide.type == TFEV_DOUBLE && fabs(real) <= FLT_MAX &&
+	       (float)real == tfev_number_real(narrow);
+}
+
+/* Ours less theirs. A table or a tracker has more digits than an event file can keep of the same number. Two
+ * NaNs are the same too. */
 static double difference(struct tfev_number ours, struct tfev_number theirs)
 {
 	double a = tfev_number_real(ours);
@@ -157,7 +106,7 @@ static double difference(struct tfev_number ours, struct tfev_number theirs)
 
 	if (ours.type == TFEV_INTEGER && theirs.type == TFEV_INTEGER)
 		return (double)((long double)ours.integer - (long double)theirs.integer);
-	if (a == b || (isnan(a) && isnan(b)))
+	if (a == b || (isnan(a) && isnan(b)) || is_stored_form(ours, theirs) || is_stored_form(theirs, ours))
 		return 0;
 	return tfev_number_shown(ours) - tfev_number_shown(theirs);
 }

@@ -5,26 +5,8 @@
 #define TFEV_JUDGE_SERIES_DIFF_H
 
 #include "array/smoother.h"
-#include "judge/diff.h"
-#include "judge/trend.h"
+#include "judge/tolerance.h"
 #include "read/x_series.h"
-
-struct tfev_tolerance {
-	double relative, absolute;
-	enum tfev_worse worse;
-};
-
-struct tfev_tolerance tfev_tolerance_for(const struct tfev_diff_options *options, struct tfev_str tag);
-
-/* `gap` is our value less theirs, which is the baseline's. */
-static inline bool tfev_tolerance_allows(const struct tfev_tolerance *tolerance, double gap, double theirs)
-{
-	if (gap == 0 || !isfinite(gap))
-		return gap == 0;
-	if (fabs(gap) <= tolerance->absolute + (theirs == 0 ? 0 : tolerance->relative * fabs(theirs)))
-		return true;
-	return tolerance->worse && tolerance->worse == (gap > 0 ? TFEV_WORSE_LOWER : TFEV_WORSE_HIGHER);
-}
 
 /* Steps of one sort, and the first of them. */
 struct tfev_step_count {
@@ -76,10 +58,6 @@ struct tfev_series_diff {
 	int64_t largest_step;
 	bool has_gaps; /* Steps fail for being on one side only, and a common step follows them. */
 };
-
-/* Fails with TFEV_USAGE if a tolerance is malformed. */
-TFEV_MUST_USE enum tfev_status tfev_check_tolerances(const struct tfev_diff_options *options,
-                                                     struct tfev_error *err);
 
 /* The comparison must be zeroed, or else have been started before; it then starts again. Free `baseline`. */
 void tfev_series_diff_start(struct tfev_series_diff *diff, const struct tfev_diff_options *options,

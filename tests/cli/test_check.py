@@ -184,6 +184,8 @@ class TestFinite:
             ev.tensor("x", np.float32([[1, 2], [3, NAN]]), plugin="custom"),
             ev.tensor("x", np.float32([1, INF]), plugin=None),
             ev.tensor("x", np.complex64([NAN]), plugin="custom"),
+            ev.tensor("x", np.complex128([1, complex(2, INF)]), plugin="custom"),
+            ev.Summary.Value(tag="x", tensor={"dtype": "DT_VARIANT"}),
             ev.tensor("x", np.float64([[0, 1, 5], [1, NAN, 5]]), plugin="histograms"),
             ev.tensor("x", np.float64([[0, 1, 5], [NAN, 2, 5]]), plugin="histograms"),
             ev.tensor("x", np.full((6, 2), NAN, "f4"), plugin="pr_curves"),
@@ -196,6 +198,11 @@ class TestFinite:
         ev.write("log", ev.event(ev.simple("y", 1), value))
         assert failures(tfev, "log", keys=["tag"]) == [("x",)]
         tfev("check", "log", "--exclude", "x")
+
+    @pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
+    def test_finite_complex_numbers_pass(self, tfev, dtype):
+        ev.write("log", ev.event(ev.tensor("x", dtype([1 + 2j, -3j]), plugin="custom")))
+        tfev("check", "log")
 
     def test_one_point(self, tfev):
         ev.write("log", ev.scalar("x", INF))

@@ -75,6 +75,22 @@ def test_no_tolerance_excuses_a_value_that_is_not_finite(tfev):
     assert failures(tfev, "--rtol", "inf", "--worse", "higher") == [("values", tag, 0) for tag in pairs]
 
 
+@pytest.mark.parametrize("sides", [["log", "m.csv"], ["m.csv", "log"]])
+def test_a_float32_agrees_with_what_rounds_to_it(tfev, sides):
+    write("log", x=[1 / 3])
+    for value, status in [(1 / 3, 0), (float(np.nextafter(np.float32(1 / 3), np.float32(1))), 1)]:
+        Path("m.csv").write_text(f"step,x\n0,{value!r}\n")
+        tfev("diff", *sides, status=status)
+
+
+@pytest.mark.parametrize("log", ["log", "a.npz"])
+def test_a_tolerance_for_no_tag_gets_a_warning(tfev, log):
+    write("log", loss=[1])
+    np.savez("a.npz", loss=[1.0])
+    assert '"los=0" has no effect' in tfev("diff", "-q", log, log, "--rtol", 1, "--rtol", "los=0").err
+    assert tfev("diff", "-q", log, log, "--rtol", "los*=0").err == ""
+
+
 def test_steps_integers_and_doubles_are_exact(tfev):
     for log, more in [("new", 1), ("old", 0)]:
         values = [ev.tensor("tokens", np.int64(2**60 + more)), ev.tensor("tiny", np.float64(more * 1e-60))]
