@@ -1,6 +1,9 @@
 #include "read/catalog.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/match.h"
@@ -10,6 +13,8 @@
 #include "read/search.h"
 #include "read/side_file.h"
 #include "source/array_file.h"
+
+#define MOST_HELD_FILES 256
 
 void tfev_file_describe(struct tfev_file *file, const struct stat *info)
 {
@@ -205,6 +210,41 @@ static void select_runs(struct tfev_log *log, const struct tfev_query *query, un
 	}
 }
 
+static enum tfev_status hold_open(struct tfev_log *log, struct tfev_file *file, struct tfev_error *err)
+{
+	struct stat info;
+
+	TFEV_TRY(TFEV_RESERVE(log->held_fds, log->held_fds.count + 1, err));
+
+	/* A failure is left for the scan to meet and report. */
+	file->held_fd = open(file->path, O_RDONLY | O_CLOEXEC);
+	if (file->held_fd < 0)
+		return TFEV_OK;
+	log->held_fds.items[log->held_fds.count++] = file->held_fd;
+	file->is_held = fstat(file->held_fd, &info) == 0;
+	if (file->is_held && (uint64_t)info.st_ino != file->inode)
+		tfev_file_describe(file, &info);
+	return TFEV_OK;
+}
+
+/* Cron may thin out tfev's own files at any moment, which replaces them. A reader that opened one again would
+ * go on in the middle of another file. */
+static enum tfev_status hold_own_files(struct tfev_log *log, struct tfev_error *err)
+{
+	struct rlimit descriptors;
+	rlim_t most =
+		getrlimit(RLIMIT_NOFILE, &descriptors) == 0 ? TFEV_MIN(descriptors.rlim_cur / 8, MOST_HELD_FILES) : 0;
+
+	for (size_t run = 0; run < log->runs.count; run++)
+		for (size_t i = 0; i < log->runs.items[run].file_count && log->held_fds.count < most; i++) {
+			struct tfev_file *file = &log->runs.items[run].files[i];
+
+			if (!file->pipe && tfev_is_own_file_name(tfev_str(file->path)))
+				TFEV_TRY(hold_open(log, file, err));
+		}
+	return TFEV_OK;
+}
+
 enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *query, unsigned flags,
                                struct tfev_env *env, struct tfev_error *err)
 {
@@ -230,6 +270,10 @@ enum tfev_status tfev_log_open(struct tfev_log *log, const struct tfev_query *qu
 
 	TFEV_TRY(find_unmatched_globs(log, &selectors->runs, env, err));
 	select_runs(log, selectors, flags);
+
+	/* A writer has the run's lock, and a follower notices a new file itself. */
+	if (!(flags & (TFEV_LOG_TOP_ONLY | TFEV_LOG_FOLLOWED | TFEV_LOG_CALLER_RECOVERS)))
+		TFEV_TRY(hold_own_files(log, err));
 	return derives ? query->derive.deriver->extend_log(query, log, flags, env, err) : TFEV_OK;
 }
 
@@ -257,7 +301,10 @@ void tfev_log_free(struct tfev_log *log)
 {
 	for (size_t i = 0; i < log->pipes.count; i++)
 		tfev_stream_close(log->pipes.items[i]);
+	for (size_t i = 0; i < log->held_fds.count; i++)
+		close(log->held_fds.items[i]);
 	tfev_run_tree_free(log);
+	free(log->held_fds.items);
 	free(log->pipes.items);
 	free(log->runs.items);
 	free(log->unread.items);
@@ -291,6 +338,10 @@ enum tfev_status tfev_file_open(const struct tfev_file *file, struct tfev_stream
 			tfev_buf_join(&stream->ahead, &file->pipe->ahead);
 		stream->offset = stream->ahead.size;
 		return tfev_buf_status(&stream->ahead, err);
+	}
+	if (file->is_held) {
+		tfev_stream_borrow(stream, file->held_fd, 0, file->size, file->path);
+		return TFEV_OK;
 	}
 
 	errno = 0;

@@ -34,6 +34,9 @@ struct tfev_file {
 	struct tfev_stream *pipe; /* Where the bytes are, for a file that cannot be opened by its path. */
 	uint64_t start;           /* Where the file begins in `pipe`. */
 
+	bool is_held; /* It has been open since it was found, as `held_fd`. */
+	int held_fd;
+
 	/* For a converted file: what was lost of the files that it was made from. */
 	const struct tfev_source_damage *damages;
 	size_t damage_count;
@@ -94,6 +97,7 @@ struct tfev_log {
 
 	struct tfev_map tree; /* See read/run_tree.h. */
 	TFEV_VEC(struct tfev_stream *) pipes;
+	TFEV_VEC(int) held_fds;
 	struct tfev_arena arena;
 };
 
@@ -119,7 +123,8 @@ enum tfev_log_flags {
 	/* Under --fold, leave out the runs that only hold trials, such as the top of a Keras sweep. */
 	TFEV_LOG_TRIALS_ONLY = 256,
 
-	/* No warning for an unfinished edit in place, as the caller will deal with it. */
+	/* The caller will edit the log in place. So no warning for an unfinished edit, and no file is held open.
+	 */
 	TFEV_LOG_CALLER_RECOVERS = 1024,
 
 	/* The log will be looked at again, so every temporary copy of an event file is left out: it is read once

@@ -102,6 +102,7 @@ static TFEV_INLINE enum tfev_status end_record(struct tfev_emitter *emitter, con
 	if (record.size == 0)
 		return TFEV_OK;
 	emitter->splice_file->has_version |= item->form == TFEV_FORM_VERSION;
+	emitter->splice_file->has_more |= item->form != TFEV_FORM_VERSION;
 	return write_record(emitter, emitter->splice_file, record, err);
 }
 
@@ -112,6 +113,7 @@ enum tfev_status tfev_emit_record(struct tfev_emitter *emitter, struct tfev_resu
 
 	TFEV_TRY(find_file(emitter, series, series->kind, &file, err));
 	mark_changed(file);
+	file->has_more = true;
 	return write_record(emitter, file, record, err);
 }
 
@@ -202,8 +204,10 @@ enum tfev_status tfev_emit_into(struct tfev_emitter *emitter, const struct tfev_
 	}
 	if (emitter->file && emitter->file->replacement->original == original)
 		return TFEV_OK;
-	if (emitter->file)
+	if (emitter->file) {
+		emitter->file->replacement->is_needless = !emitter->file->has_more;
 		TFEV_TRY(end_file(emitter, emitter->file, err));
+	}
 	TFEV_TRY(tfev_in_place_add(emitter->in_place, original, &replacement, err));
 	emitter->file = tfev_map_put(&emitter->files, TFEV_STR(""), sizeof *emitter->file);
 	if (!emitter->file)

@@ -224,6 +224,19 @@ static void roll_back(struct tfev_journal *journal, size_t backed_up, struct tfe
 		            failure.message);
 }
 
+/* Where writers cannot append, each call makes a file, and the empty ones would pile up. One that stays does
+ * no harm. A file with a backup from an earlier edit is needed for its mark. */
+static void remove_needless_files(const struct tfev_in_place *in_place)
+{
+	for (size_t i = 0; in_place->journal.drops_backups && i < in_place->replacements.count; i++) {
+		const struct tfev_journal_entry *entry = &in_place->journal.entries.items[i];
+
+		if (in_place->replacements.items[i]->is_needless && entry->backup == 1 &&
+		    tfev_is_own_file_name(tfev_str(entry->path)))
+			(void)unlink(entry->path);
+	}
+}
+
 static enum tfev_status replace_all_or_none(struct tfev_in_place *in_place, struct tfev_env *env,
                                             struct tfev_error *err)
 {
@@ -241,6 +254,8 @@ static enum tfev_status replace_all_or_none(struct tfev_in_place *in_place, stru
 	/* The edit is made, and a status of failure would invite making it again. */
 	if (tfev_journal_remove(&in_place->journal, err) != TFEV_OK)
 		tfev_remark_send(env, TFEV_WARNING, err);
+	else
+		remove_needless_files(in_place);
 	tfev_note(env, "replaced %zu file%s, keeping %s; a running TensorBoard needs a restart", count,
 	          tfev_plural(count),
 	          in_place->journal.drops_backups ? "no backup"

@@ -16,7 +16,8 @@
 struct tfev_replacement {
 	const struct tfev_file *original;
 	struct tfev_spooled *file;
-	bool differs; /* The caller sets this if the new version differs. Otherwise the original stays. */
+	bool differs;     /* The caller sets this if the new version differs. Otherwise the original stays. */
+	bool is_needless; /* The caller sets this if the new version is empty, and not the last of its run. */
 };
 
 /* A file that cannot be replaced, since it is compressed or in another format. */

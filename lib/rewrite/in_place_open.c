@@ -206,7 +206,7 @@ static enum tfev_status lock_and_list_again(struct tfev_run_locks *locks, struct
 		if (fits)
 			TFEV_TRY(tfev_run_locks_take(locks, log, err));
 		tfev_log_free(log);
-		TFEV_TRY(tfev_log_open(log, query, 0, &(struct tfev_env){0}, err));
+		TFEV_TRY(tfev_log_open(log, query, TFEV_LOG_CALLER_RECOVERS, &(struct tfev_env){0}, err));
 	} while (fits && !are_all_locked(log, locks));
 	return TFEV_OK;
 }

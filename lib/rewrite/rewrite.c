@@ -249,6 +249,10 @@ static enum tfev_status check_options(const struct tfev_rewrite_options *options
 	if (options->in_place && tfev_query_folds(&options->query))
 		return tfev_fail(err, TFEV_USAGE,
 		                 "--in-place leaves each file in its run, so it cannot fold; use -o");
+	if (options->in_place &&
+	    tfev_number_or(options->query.since, -INFINITY) > tfev_number_or(options->query.until, INFINITY))
+		return tfev_fail(err, TFEV_USAGE,
+		                 "--since is later than --until, so the edit would drop every point");
 	if (options->scale_steps.given && options->scale_steps.value <= 0)
 		return tfev_fail(err, TFEV_USAGE, "--scale-steps must be above 0");
 	if (options->flatten && options->concat)

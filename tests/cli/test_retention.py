@@ -4,13 +4,14 @@ import fcntl
 import os
 import resource
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from support import events as ev
-from support.binary import strace, wait_until
+from support.binary import as_ordinary_user, strace, wait_until
 
 EDIT = ["edit", "log", "-q", "--in-place", "--no-backup", "--no-sync"]
 
@@ -150,3 +151,37 @@ def test_a_file_system_without_locks(tfev, need, error):
 def test_a_lock_that_fails_otherwise_is_an_error(tfev, need):
     result = tfev("scalar", "x=1", "-o", "log", status=3, **strace(need, "-e", "inject=flock:error=EIO"))
     assert "log: cannot lock" in result.err and not Path("log").exists()
+
+
+def test_a_reader_keeps_the_file_that_it_found(tfev):
+    """The dump is held up by its pipe, far from the end of the file, while the edit replaces that."""
+    count = 100_000
+    tfev("import", "-", "--no-sync", "-o", "log", stdin="x\n" + "1\n" * count)
+    for run in ["a", "b"]:
+        shutil.copytree("log", f"tree/{run}")
+    job = tfev.start("dump", "tree", "-j1", stdout=subprocess.PIPE)
+    assert job.process.stdout.readline().startswith(b"run,")
+    tfev("edit", "tree", *EDIT[2:], "--steps", "50000:")
+    assert sum(1 for _ in job.process.stdout) == 2 * count
+    assert job.finish().err == ""
+
+
+def test_files_that_are_left_empty_go(tfev):
+    """A read-only file stands for a mount that cannot append."""
+    for value in range(4):
+        tfev("scalar", f"x={value}", "-o", "log", under=as_ordinary_user())
+        ev.files("log")[-1].chmod(0o444)
+    files = ev.files("log")
+    assert len(files) == 4
+    tfev(*EDIT, "--steps", "2:")
+    assert ev.files("log") == files[2:]
+    tfev(*EDIT, "--steps", "9:")
+    assert ev.files("log") == files[3:]
+    tfev("scalar", "x=4", "-o", "log")
+    assert ev.scalars("log") == {"x": [(4, 4)]}
+
+
+def test_an_empty_range_of_times_drops_nothing(tfev):
+    tfev("scalar", "x=1", "-o", "log")
+    assert "later than --until" in tfev(*EDIT, "--since", "1d", "--until", "2d", status=2).err
+    assert ev.scalars("log") == {"x": [(0, 1)]}
