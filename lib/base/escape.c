@@ -5,13 +5,15 @@
 /* Adds a replacement for the character and returns true, or returns false to have it copied. */
 typedef bool replace_fn(struct tfev_buf *out, uint32_t code, char first_byte);
 
+/* No format replaces a letter or a digit, so those are copied in stretches. */
 static void escape(struct tfev_buf *out, struct tfev_str text, replace_fn *replace)
 {
 	while (text.size) {
 		const char *start = text.data;
-		uint32_t code = tfev_utf8_next(&text);
 
-		if (!replace(out, code, *start))
+		while (text.size && (tfev_is_letter(text.data[0]) || tfev_is_digit(text.data[0])))
+			text = tfev_str_skip(text, 1);
+		if (text.data != start || !replace(out, tfev_utf8_next(&text), *start))
 			tfev_buf_add(out, tfev_str_between(start, text.data));
 	}
 }

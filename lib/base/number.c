@@ -23,10 +23,16 @@ static TFEV_INLINE uint64_t scale(struct tfev_u128 power, uint64_t factor)
 	return (product.high + (low < carry)) | (low > 1);
 }
 
+/* floor(log10(2^exponent)), or the same of three quarters of that power. */
+static TFEV_INLINE int log10_pow2(int exponent, bool of_three_quarters)
+{
+	return (exponent * 1262611 - (of_three_quarters ? 524031 : 0)) >> 22;
+}
+
 /* For significand * 2^exponent. At a power of two the next smaller number is only half as far away. */
 static TFEV_INLINE struct decimal shortest(uint64_t significand, int exponent, bool narrow_below)
 {
-	int tens = (exponent * 1262611 - (narrow_below ? 524031 : 0)) >> 22;
+	int tens = log10_pow2(exponent, narrow_below);
 	int shift = exponent + tfev_log2_pow10(-tens) + 1;
 	struct tfev_u128 power = tfev_pow10(-tens);
 
@@ -261,10 +267,39 @@ char *tfev_print_number(char *out, struct tfev_number number)
 	return out;
 }
 
+/* For a number from 0 to 2^52. A tie goes to the even integer. */
+static double nearest_integer(double number)
+{
+	return (number + 0x1p52) - 0x1p52;
+}
+
+/* A quicker way to tfev_number_shown, for a float32 from 2^-16 to 2^23 that is no
+ * power of two. Its text has at most 12 decimals, so every product here is exact in a double. */
+static double shown_with_few_decimals(double size, int exponent)
+{
+	int decimals = -log10_pow2(exponent - 23, false); /* So many always read back, and one fewer may. */
+	double half_gap = tfev_double_from_bits((uint64_t)(1023 + exponent - 24) << 52);
+	double smaller_power = tfev_exact_pow10[decimals - 1];
+	double scaled = size * smaller_power;
+	bool fewer_suffice = fabs(nearest_integer(scaled) - scaled) < half_gap * smaller_power;
+	double power = tfev_exact_pow10[decimals - fewer_suffice];
+
+	return nearest_integer(size * power) / power;
+}
+
 double tfev_number_shown(struct tfev_number number)
 {
-	if (number.type != TFEV_FLOAT || number.real == 0 || !isfinite(number.real))
+	if (number.type != TFEV_FLOAT)
 		return tfev_number_real(number);
+
+	uint64_t bits = tfev_double_bits(fabs(number.real));
+	int exponent = (int)(bits >> 52) - 1023;
+	bool is_power_of_two = bits << 12 == 0;
+
+	if (exponent >= -16 && exponent < 23 && !is_power_of_two)
+		return copysign(shown_with_few_decimals(fabs(number.real), exponent), number.real);
+	if (number.real == 0 || !isfinite(number.real))
+		return number.real;
 
 	struct decimal shown = decimal_of_float((float)number.real);
 

@@ -94,10 +94,6 @@ static char digit_at(const struct literal *literal, size_t index)
  * change the rounding, about once in a thousand, and for results that are not normal numbers. */
 static TFEV_INLINE bool convert_quickly(uint64_t digits, int64_t exponent, double *value)
 {
-	static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-	                                      1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-	                                      1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-
 	if (digits == 0) {
 		*value = 0;
 		return true;
@@ -120,8 +116,8 @@ static TFEV_INLINE bool convert_quickly(uint64_t digits, int64_t exponent, doubl
 	}
 	if (digits >> 53 || exponent < -22 || exponent > 22)
 		return false;
-	*value =
-		exponent < 0 ? (double)digits / exact_powers[-exponent] : (double)digits * exact_powers[exponent];
+	*value = exponent < 0 ? (double)digits / tfev_exact_pow10[-exponent]
+	                      : (double)digits * tfev_exact_pow10[exponent];
 	return true;
 }
 

@@ -1,4 +1,4 @@
-/* The leading 128 bits of the powers of ten, which number printing and parsing share. */
+/* The powers of ten, which number printing and parsing share. */
 #ifndef TFEV_BASE_POW10_H
 #define TFEV_BASE_POW10_H
 
@@ -13,6 +13,11 @@ struct tfev_u128 {
 #define TFEV_POW10_LAST_EXACT 55 /* 10^0 to 10^55 lose nothing in 128 bits. */
 
 extern struct tfev_u128 tfev_pow10_table[TFEV_POW10_MAX - TFEV_POW10_MIN + 1];
+
+/* The powers that a double holds exactly. */
+static const double tfev_exact_pow10[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                          1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                          1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 /* 10^exponent, shifted until its top bit is set and rounded down. */
 static inline struct tfev_u128 tfev_pow10(int exponent)
