@@ -7,14 +7,28 @@
 #define READABLE_TEXT 32
 #define NARROWEST_TEXT 10
 
+/* Takes the next held cell from *rest, and returns its width. Nearly all are short and in ASCII. */
+static size_t take_cell(struct tfev_str *rest, struct tfev_str *cell)
+{
+	const char *end = rest->data;
+
+	while ((signed char)*end > '\n')
+		end++;
+	if (*end != '\n')
+		return tfev_str_split(rest, '\n', cell) ? tfev_utf8_width(*cell) : 0;
+	*cell = tfev_str_between(rest->data, end);
+	*rest = tfev_str_skip(*rest, cell->size + 1);
+	return cell->size;
+}
+
 static void measure(struct tfev_sheet *sheet)
 {
 	struct tfev_str rest = tfev_buf_str(&sheet->held);
 	struct tfev_str cell;
 
-	for (size_t i = 0; rest.size && tfev_str_split(&rest, '\n', &cell); i++) {
-		struct tfev_sheet_column *column = &sheet->columns.items[i % sheet->columns.count];
-		size_t width = tfev_utf8_width(cell);
+	for (size_t i = 0; rest.size; i = i + 1 < sheet->columns.count ? i + 1 : 0) {
+		struct tfev_sheet_column *column = &sheet->columns.items[i];
+		size_t width = take_cell(&rest, &cell);
 
 		if (sheet->out->columns || width <= WIDEST_PADDED)
 			column->width = TFEV_MAX(column->width, width);
@@ -81,9 +95,9 @@ static void write_row(struct tfev_sheet *sheet, struct tfev_str *rest)
 	size_t pending = 0;
 	struct tfev_str cell;
 
-	for (size_t i = 0; i < sheet->columns.count && tfev_str_split(rest, '\n', &cell); i++) {
+	for (size_t i = 0; i < sheet->columns.count && rest->size; i++) {
 		const struct tfev_sheet_column *column = &sheet->columns.items[i];
-		size_t width = tfev_utf8_width(cell);
+		size_t width = take_cell(rest, &cell);
 		size_t spare = column->width - TFEV_MIN(width, column->width);
 
 		if (column->hidden)

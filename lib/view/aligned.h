@@ -7,7 +7,8 @@
 /* Rows are held back until there are this many bytes of them. Later rows can only widen a column. */
 #define TFEV_ALIGNED_HELD (4 * TFEV_MIB)
 
-/* Lays out the held rows, fitted to the window if there is one, and sends them to the sink. */
+/* Lays out the held rows, fitted to the window if there is one, and sends them to the sink. Each held
+ * cell must end in a newline. */
 TFEV_MUST_USE enum tfev_status tfev_aligned_flush(struct tfev_sheet *sheet, struct tfev_error *err);
 
 #endif
