@@ -2,7 +2,8 @@
 
 #include "event/wire.h"
 
-#define LONGEST_RECORD 256
+#define SHORTEST_RECORD (8 * TFEV_PATTERN_FEWEST_WORDS - 7 + TFEV_FRAME_OVERHEAD)
+#define LONGEST_RECORD (8 * TFEV_PATTERN_MOST_WORDS + TFEV_FRAME_OVERHEAD)
 
 /* The bytes of the step's varint: 0 if the step is left out, as step 0 is. */
 static size_t step_size(const char *record)
@@ -20,7 +21,7 @@ struct tfev_record_pattern *tfev_record_pattern_new(const struct tfev_item *item
 	struct tfev_str record = item->record;
 
 	if (!tfev_crc_in_hardware || !item->float_offset || item->bytes != record.size ||
-	    record.size > LONGEST_RECORD || step_size(record.data) > 8)
+	    record.size < SHORTEST_RECORD || record.size > LONGEST_RECORD || step_size(record.data) > 8)
 		return NULL;
 
 	const char *end = record.data + record.size;

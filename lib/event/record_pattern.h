@@ -10,6 +10,8 @@
 
 #define TFEV_PATTERN_TIME_OFFSET (TFEV_FRAME_HEADER + 1)
 #define TFEV_PATTERN_STEP_OFFSET (TFEV_PATTERN_TIME_OFFSET + 8 + 1)
+#define TFEV_PATTERN_FEWEST_WORDS 3 /* A time, a float32 and their keys and lengths take 18 bytes. */
+#define TFEV_PATTERN_MOST_WORDS 30
 
 /* Where the parts of a record's only value lie, counted back from the record's end. */
 struct tfev_value_layout {
@@ -56,45 +58,66 @@ static TFEV_INLINE void tfev_record_pattern_item(struct tfev_value_layout layout
 	item->ends_record = true;
 }
 
-/* Reads the record at the start of `bytes` if it fits the pattern and is intact. */
-static TFEV_INLINE bool tfev_record_pattern_read(const struct tfev_record_pattern *pattern,
-                                                 struct tfev_str bytes, struct tfev_sample *sample)
+/* Whether a record with the pattern's header also has the rest of its fixed bits, and is intact. Unrolling
+ * saves a tenth of a scan. */
+static TFEV_INLINE bool tfev_record_pattern_fits(const struct tfev_record_pattern *pattern,
+                                                 const char *record)
 {
 #ifdef TFEV_CRC_64
-	if (bytes.size < pattern->size || tfev_load64(bytes.data) != pattern->size_field ||
-	    tfev_load32(bytes.data + 8) != pattern->size_checksum)
-		return false;
-
-	const char *at = bytes.data + pattern->first_word_offset;
-	const struct tfev_pattern_word *word = pattern->words;
-	uint64_t bits = tfev_load64(at) & pattern->first_word_bits;
+	const char *words = record + pattern->first_word_offset;
+	size_t word_count = pattern->word_count;
 	uint32_t crc = pattern->crc_lead_in;
 
-	for (;;) {
-		if ((bits & word->fixed_bits) != word->expected)
-			return false;
+#pragma GCC unroll 30
+	for (size_t i = 0; i < TFEV_PATTERN_MOST_WORDS; i++) {
+		uint64_t bits = tfev_load64(words + 8 * i) & (i ? UINT64_MAX : pattern->first_word_bits);
+
 		TFEV_CRC_64(crc, bits);
-		at += 8;
-		if (++word == pattern->words + pattern->word_count)
+		if ((bits & pattern->words[i].fixed_bits) != pattern->words[i].expected)
+			return false;
+		if (i + 1 >= TFEV_PATTERN_FEWEST_WORDS && i + 1 == word_count)
 			break;
-		bits = tfev_load64(at);
 	}
-	if (tfev_crc_mask(~crc) != tfev_load32(at))
-		return false;
-
-	/* Closes the gaps between the varint's groups of seven bits. */
-	uint64_t step = tfev_load64(bytes.data + TFEV_PATTERN_STEP_OFFSET) & pattern->step_bits;
-
-	step = (step & 0x007F007F007F007F) | (step & 0x7F007F007F007F00) >> 1;
-	step = (step & 0x00003FFF00003FFF) | (step & 0x3FFF00003FFF0000) >> 2;
-	sample->step = (int64_t)((step & 0x0FFFFFFF) | (step >> 32) << 28);
-	sample->wall_time = tfev_double_from_bits(tfev_load64(bytes.data + TFEV_PATTERN_TIME_OFFSET));
-	sample->value.real = tfev_float_from_bits(tfev_load32(bytes.data + pattern->float_offset));
-	sample->value.type = TFEV_FLOAT;
-	return true;
+	return tfev_crc_mask(~crc) == tfev_load32(record + pattern->size - 4);
 #else
 	return false;
 #endif
+}
+
+/* The latest step that was read, which the next record usually repeats. Zeroed, it is ready for use. */
+struct tfev_latest_step {
+	uint64_t digits; /* The varint's groups of seven bits, each in its byte. */
+	int64_t step;
+};
+
+static TFEV_INLINE int64_t tfev_step_of_digits(uint64_t digits, struct tfev_latest_step *latest)
+{
+	if (digits != latest->digits) {
+		latest->digits = digits;
+		digits = (digits & 0x007F007F007F007F) | (digits & 0x7F007F007F007F00) >> 1;
+		digits = (digits & 0x00003FFF00003FFF) | (digits & 0x3FFF00003FFF0000) >> 2;
+		latest->step = (int64_t)((digits & 0x0FFFFFFF) | (digits >> 32) << 28);
+	}
+	return latest->step;
+}
+
+/* Reads the record at the start of `bytes` if it fits the pattern and is intact. */
+static TFEV_INLINE bool tfev_record_pattern_read(const struct tfev_record_pattern *pattern,
+                                                 struct tfev_str bytes, struct tfev_latest_step *latest,
+                                                 struct tfev_sample *sample)
+{
+	const char *record = bytes.data;
+
+	if (bytes.size < pattern->size || tfev_load64(record) != pattern->size_field ||
+	    tfev_load32(record + 8) != pattern->size_checksum || !tfev_record_pattern_fits(pattern, record))
+		return false;
+
+	sample->step =
+		tfev_step_of_digits(tfev_load64(record + TFEV_PATTERN_STEP_OFFSET) & pattern->step_bits, latest);
+	sample->wall_time = tfev_double_from_bits(tfev_load64(record + TFEV_PATTERN_TIME_OFFSET));
+	sample->value.real = tfev_float_from_bits(tfev_load32(record + pattern->float_offset));
+	sample->value.type = TFEV_FLOAT;
+	return true;
 }
 
 #endif

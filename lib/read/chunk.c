@@ -130,11 +130,12 @@ static struct tfev_str add_pattern_rows(struct tfev_chunk *chunk, struct tfev_st
 	struct tfev_chunk_group *latest = chunk->latest_group;
 	struct tfev_chunk_row *row = chunk->rows.items + chunk->rows.count;
 	const struct tfev_chunk_row *end = chunk->rows.items + chunk->rows.capacity;
+	struct tfev_latest_step step = {0};
 
 	for (; row < end; row++) {
 		struct tfev_chunk_group *group = latest->successor;
 
-		if (!group || !group->pattern || !tfev_record_pattern_read(group->pattern, rest, &row->sample))
+		if (!group || !group->pattern || !tfev_record_pattern_read(group->pattern, rest, &step, &row->sample))
 			break;
 		row->position = (uint32_t)(rest.data - start);
 		row->record_size = (uint16_t)group->pattern->size;
