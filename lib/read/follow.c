@@ -102,6 +102,22 @@ static enum tfev_status find_trail(struct follower *follower, const struct follo
 	return likeness == TFEV_PARTIAL_COPY ? TFEV_END : TFEV_OK;
 }
 
+/* A table or a printed log is converted whole, which a pipe that is followed never is. */
+static enum tfev_status warn_of_text_in_pipe(struct follower *follower, struct tfev_error *err)
+{
+	struct tfev_stream *pipe = &follower->file_scan.stream;
+	struct tfev_str start = {0};
+
+	if (!pipe->inflater)
+		TFEV_TRY(tfev_stream_peek(pipe, TFEV_FRAME_HEADER, &start, err));
+	if (start.size >= TFEV_FRAME_HEADER && !tfev_frame_is_header(start.data))
+		tfev_remark(follower->scan->env, TFEV_WARNING,
+		            "%s: only events can be followed in a pipe; for a table or a printed log, put `tfev "
+		            "import - -o - |` before this command",
+		            pipe->name);
+	return TFEV_OK;
+}
+
 static enum tfev_status go_to_news(struct follower *follower, const struct followed_run *run,
                                    struct followed_file *known, struct tfev_error *err)
 {
@@ -109,7 +125,7 @@ static enum tfev_status go_to_news(struct follower *follower, const struct follo
 	struct tfev_trail *trail = &known->trail;
 
 	if (!file_scan->stream.seekable)
-		return TFEV_OK;
+		return warn_of_text_in_pipe(follower, err);
 	TFEV_TRY(find_trail(follower, run, known, err));
 
 	/* A gzip file cannot be entered in the middle. Its old records are inflated again and passed over. */

@@ -378,9 +378,14 @@ static enum tfev_status read_points(struct reader *reader, struct metric *metric
 	TFEV_TRY(give_batch(reader, metric, err));
 	TFEV_TRY(end_damage(reader, metric, err));
 
-	/* A last line without its end may lack digits too. */
-	metric->damage = (struct tfev_damage){metric->offset, metric->offset + reader->text.size,
-	                                      "unfinished last record", .unfinished = true};
+	/* A last line without its end may lack digits too. What does not begin with a time, such as the zeros
+	 * that a crash leaves, is no line. */
+	struct tfev_str rest = tfev_str_trim(tfev_buf_str(&reader->text));
+
+	metric->damage.end += reader->text.size;
+	metric->damage.unfinished = rest.size == 0 || tfev_is_digit(rest.data[0]);
+	if (metric->damage.unfinished)
+		metric->damage.cause = "unfinished last record";
 	return end_damage(reader, metric, err);
 }
 

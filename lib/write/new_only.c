@@ -81,10 +81,13 @@ uint64_t tfev_offers_in_doubt(const struct tfev_offers *offers, const struct tfe
 	if (offers->compared == 0)
 		return added ? 0 : offers->changed_since;
 
+	/* The run's points in any order: MLflow's database sorts a restarted job's among the earlier ones. */
+	if (offers->compared == stored->count && offers->checksum == stored->checksum)
+		return 0;
+
 	/* Where times decided, the run may hold the same rows under other steps. */
 	bool repeats_all =
 		offers->repeats_run && offers->compared == stored->count && offers->count_at_newest_time == 0;
-	bool is_confirmed = repeats_all ? offers->checksum == stored->checksum : offers->matching_input != 0;
 
-	return is_confirmed ? 0 : offers->compared;
+	return !repeats_all && offers->matching_input ? 0 : offers->compared;
 }

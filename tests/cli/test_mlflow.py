@@ -161,6 +161,11 @@ class TestFileStore:
             write_run({"meta.yaml": text[:size]})
             assert points(tfev("dump", "mlruns")) == [("x", 0, 1, 1)]
 
+    def test_a_metric_that_a_crash_filled_with_zeros_is_damage(self, tfev):
+        write_run({})
+        Path(f"mlruns/1/{ID}/metrics/y").write_bytes(bytes(40))
+        assert "metrics/y: byte 0 to 40" in tfev("check", "mlruns", status=1).out
+
     def test_a_cut_or_a_flip_of_a_metric_invents_nothing(self, tfev):
         text = b"1000 0.5 10\n2000 0.25 11\n"
         whole = [("x", 10, 1, 0.5), ("x", 11, 2, 0.25)]
@@ -219,6 +224,16 @@ class TestDatabase:
             connection.executescript(OLD_SCHEMA + f"INSERT INTO metrics VALUES ('x', 0.5, 1500, '{ID}');")
         found = tfev("dump", "any ?name%")
         assert (found.column("run"), points(found)) == (["exp/01234567"], [("x", 0, 1.5, 0.5)])
+
+    def test_the_mirror_of_a_restarted_job_gets_no_warning(self, tfev, database):
+        for time, step in enumerate([0, 1, 2, 3, 1], start=1):
+            row = ("x", time, time * 1000, ID, step)
+            database.execute(
+                "INSERT INTO metrics (key, value, timestamp, run_uuid, step) VALUES (?, ?, ?, ?, ?)", row
+            )
+            tfev("import", "store", "--new-only", "-o", "mirror")
+        assert tfev("import", "store", "-q", "--new-only", "-o", "mirror").err == ""
+        assert tfev("dump", "mirror").column("step") == ["0", "1", "2", "3", "1"]
 
     def test_points_are_sorted_by_step_and_time(self, tfev, database):
         log(database, (4, 1000, 2), (3, 3000, 1), (2, 2000, 1), (1, 9000, 0))

@@ -279,3 +279,12 @@ def test_a_file_that_is_read_again_does_not_bring_back_the_past(tfev):
     watcher = Watcher(tfev, "--when", "last(loss) > 5")
     os.replace(ev.write("thinned", events[0], events[3], ev.scalar("loss", 6, 4)), path)
     watcher.fires("when:.:loss:4:6")
+
+
+def test_text_in_a_pipe_gets_advice_that_works(tfev):
+    table = "step,loss\n0,1\n1,1\n2,nan\n"
+    watch = ["watch", "-", "--once", "--when", "nonfinite(loss) > 0", "--", "echo", "fired"]
+    job = tfev.start(*watch)
+    job.send(table)
+    job.wait_for("put `tfev import - -o - |` before")
+    assert tfev(*watch, stdin=tfev("import", "-", "-o", "-", stdin=table).data).lines == ["fired"]
