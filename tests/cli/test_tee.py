@@ -133,7 +133,7 @@ class TestFailures:
             ("- --tee -o -", 2, "-o must name a directory"),
             ("--tee -o log", 2, "import needs FILE"),
             ("a.csv --tee -o log", 2, "give - as the FILE"),
-            ("- --step many --tee -o log", 2, "--step"),
+            ("- --step many --tee -o log", 2, '--step: "many" is not'),
             ("- --no-such-option --tee -o log", 2, "unknown option"),
             ("- --tee -o log --step 1 --step-col step", 2, "either --step or --step-col"),
             ("- --tee -o /dev/null/log", 3, "Not a directory"),
