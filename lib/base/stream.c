@@ -284,6 +284,25 @@ enum tfev_status tfev_stream_sample(struct tfev_stream *stream, char *into, size
 	return status == TFEV_CORRUPT ? TFEV_OK : status;
 }
 
+enum tfev_status tfev_stream_is_start_of(struct tfev_stream *start, struct tfev_stream *whole, bool *is_start,
+                                         struct tfev_error *err)
+{
+	char ours[16 * TFEV_KIB], theirs[sizeof ours];
+	size_t size, their_size;
+
+	do {
+		TFEV_TRY(tfev_stream_sample(start, ours, sizeof ours, &size, err));
+		TFEV_TRY(tfev_stream_sample(whole, theirs, sizeof theirs, &their_size, err));
+		*is_start = size <= their_size && memcmp(ours, theirs, size) == 0;
+	} while (*is_start && size);
+
+	/* Compressed data that is broken may have gone on in any way. */
+	enum tfev_status status = tfev_stream_read(start, ours, 1, &size, err);
+
+	*is_start &= status == TFEV_OK;
+	return status == TFEV_CORRUPT ? TFEV_OK : status;
+}
+
 enum tfev_status tfev_stream_sample_start(const struct tfev_stream *stream, char *into, size_t size,
                                           size_t *got, struct tfev_error *err)
 {

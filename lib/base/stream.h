@@ -69,6 +69,10 @@ TFEV_MUST_USE enum tfev_status tfev_stream_sample(struct tfev_stream *stream, ch
 TFEV_MUST_USE enum tfev_status tfev_stream_sample_start(const struct tfev_stream *stream, char *into,
                                                         size_t size, size_t *got, struct tfev_error *err);
 
+/* Reads on in both, to find whether all that is left of the first is how the rest of the second begins. */
+TFEV_MUST_USE enum tfev_status tfev_stream_is_start_of(struct tfev_stream *start, struct tfev_stream *whole,
+                                                       bool *is_start, struct tfev_error *err);
+
 /* As tfev_stream_read, but adds the bytes to a buffer. Gives TFEV_END at the end. */
 TFEV_MUST_USE enum tfev_status tfev_stream_append(struct tfev_stream *stream, struct tfev_buf *buf,
                                                   size_t size, struct tfev_error *err);

@@ -220,36 +220,19 @@ enum tfev_status tfev_journal_remove(struct tfev_journal *journal, struct tfev_e
 	return remove_file(path, err);
 }
 
-static enum tfev_status compare_open_files(const int fds[2], const char *const paths[2], bool *are_equal,
-                                           struct tfev_error *err)
+/* For two files of one size. */
+static enum tfev_status compare_files(const char *path, const char *other, bool *are_equal,
+                                      struct tfev_error *err)
 {
-	char blocks[2][16 * TFEV_KIB];
-	size_t sizes[2];
+	struct tfev_stream first = {0}, second = {0};
+	enum tfev_status status = tfev_stream_open(&first, path, err);
 
-	for (uint64_t offset = 0;; offset += sizes[0]) {
-		for (size_t i = 0; i < 2; i++)
-			TFEV_TRY(tfev_read_at(fds[i], blocks[i], sizeof blocks[i], offset, &sizes[i], paths[i], err));
-		*are_equal = sizes[0] == sizes[1] && memcmp(blocks[0], blocks[1], sizes[0]) == 0;
-		if (!*are_equal || sizes[0] == 0)
-			return TFEV_OK;
-	}
-}
-
-static enum tfev_status compare_files(const char *const paths[2], bool *are_equal, struct tfev_error *err)
-{
-	int fds[2] = {-1, -1};
-	enum tfev_status status = TFEV_OK;
-
-	for (size_t i = 0; i < 2 && status == TFEV_OK; i++) {
-		fds[i] = open(paths[i], O_RDONLY | O_CLOEXEC);
-		if (fds[i] < 0)
-			status = tfev_fail_errno(err, "%s", paths[i]);
-	}
 	if (status == TFEV_OK)
-		status = compare_open_files(fds, paths, are_equal, err);
-	for (size_t i = 0; i < 2; i++)
-		if (fds[i] >= 0)
-			close(fds[i]);
+		status = tfev_stream_open(&second, other, err);
+	if (status == TFEV_OK)
+		status = tfev_stream_is_start_of(&first, &second, are_equal, err);
+	tfev_stream_close(&first);
+	tfev_stream_close(&second);
 	return status;
 }
 
@@ -269,7 +252,7 @@ static enum tfev_status check_not_grown(const struct tfev_journal *journal,
 	bool is_original = false;
 
 	if (current.st_size == old.st_size)
-		TFEV_TRY(compare_files((const char *[]){entry->path, backup}, &is_original, err));
+		TFEV_TRY(compare_files(entry->path, backup, &is_original, err));
 	if (is_original)
 		return TFEV_OK;
 	return tfev_fail(

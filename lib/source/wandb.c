@@ -145,26 +145,6 @@ static int compare_segments(const void *left, const void *right)
 	return order ? order : strcmp(a->file->path, b->file->path);
 }
 
-/* Whether all of the first stream is the start of the second. */
-static enum tfev_status streams_agree(struct tfev_stream *start, struct tfev_stream *whole, bool *agree,
-                                      struct tfev_error *err)
-{
-	char ours[16 * TFEV_KIB], theirs[sizeof ours];
-	size_t size, their_size;
-
-	do {
-		TFEV_TRY(tfev_stream_sample(start, ours, sizeof ours, &size, err));
-		TFEV_TRY(tfev_stream_sample(whole, theirs, sizeof theirs, &their_size, err));
-		*agree = size <= their_size && memcmp(ours, theirs, size) == 0;
-	} while (*agree && size);
-
-	/* Compressed data that is broken may have gone on in any way. */
-	enum tfev_status status = tfev_stream_read(start, ours, 1, &size, err);
-
-	*agree &= status == TFEV_OK;
-	return status == TFEV_CORRUPT ? TFEV_OK : status;
-}
-
 static enum tfev_status is_start_of(const struct tfev_tracker_file *start,
                                     const struct tfev_tracker_file *whole, bool *is_start,
                                     struct tfev_error *err)
@@ -175,7 +155,7 @@ static enum tfev_status is_start_of(const struct tfev_tracker_file *start,
 	if (status == TFEV_OK)
 		status = tfev_tracker_file_open(whole, &second, err);
 	if (status == TFEV_OK)
-		status = streams_agree(&first, &second, is_start, err);
+		status = tfev_stream_is_start_of(&first, &second, is_start, err);
 	tfev_stream_close(&first);
 	tfev_stream_close(&second);
 	return status;

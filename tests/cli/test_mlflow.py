@@ -227,10 +227,7 @@ class TestDatabase:
 
     def test_the_mirror_of_a_restarted_job_gets_no_warning(self, tfev, database):
         for time, step in enumerate([0, 1, 2, 3, 1], start=1):
-            row = ("x", time, time * 1000, ID, step)
-            database.execute(
-                "INSERT INTO metrics (key, value, timestamp, run_uuid, step) VALUES (?, ?, ?, ?, ?)", row
-            )
+            log(database, (time, time * 1000, step))
             tfev("import", "store", "--new-only", "-o", "mirror")
         assert tfev("import", "store", "-q", "--new-only", "-o", "mirror").err == ""
         assert tfev("dump", "mirror").column("step") == ["0", "1", "2", "3", "1"]
