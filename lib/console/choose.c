@@ -3,17 +3,13 @@
 #include "console/doubt.h"
 #include "table/names.h"
 
-#define MOST_FIELDS_IN_LONE_LINE 40 /* A line with more that stands once is a dump of the configuration. */
-#define MOST_RESULTS 20             /* A longer list of named numbers is configuration too. */
-#define MOST_WORDS_AROUND_RESULT 4  /* A line with more is a sentence. */
-#define REACH_OF_FIRST_EVALUATION                                                            \
-	10                 /* Lines before the training. Scores further up belong to the banner. \
-	                    */
-#define FEWEST_BOXES 3 /* For a row whose value never changes to be a curve. */
-#define LINES_PER_CLASH \
-	3 /* Lines may share a step now and then, as a closing evaluation does with the last. */
-
-#define BY_LAST_STEP 0U /* Among a pattern's flags, this is the default. */
+#define MOST_FIELDS_IN_LONE_LINE 40  /* A line with more that stands once is a dump of the configuration. */
+#define MOST_RESULTS 20              /* A longer list of named numbers is configuration too. */
+#define MOST_WORDS_AROUND_RESULT 4   /* A line with more is a sentence. */
+#define REACH_OF_FIRST_EVALUATION 10 /* Lines before the training. Further up is the banner. */
+#define FEWEST_BOXES 3               /* For a row whose value never changes to be a curve. */
+#define LINES_PER_CLASH 3            /* A closing evaluation may share its step with the last. */
+#define BY_LAST_STEP 0U              /* Among a pattern's flags, this is the default. */
 
 /* A lead with neither a counter nor a score is read if it fills this share of the log, or has so many lines.
  */
@@ -119,7 +115,7 @@ static bool may_be_chatter(const struct tfev_families *families, const struct tf
 	bool is_wordy = family->shape->form.loose_words > MOST_WORDS_AROUND_RESULT;
 	bool has_phase = tfev_is_other_phase(family->phase) || tfev_family_names(family, tfev_names_other_phase);
 
-	if (family->seen.last > families->lead->seen.last)
+	if (tfev_follows_training(families, family))
 		return is_wordy && !has_phase && !has_score_with_decimals(family);
 	return is_wordy || !(has_phase || has_score_with_decimals(family));
 }
@@ -155,13 +151,14 @@ static bool is_read_without_training(const struct tfev_families *families, const
 	return has_score && is_short(family) && (counter->precedes_values || has_plain_score);
 }
 
-/* For a lone line above the training. */
+/* A lone line just above the training, such as "val acc 0.1"; but "val_loss = 0" is a setting. */
 static bool is_first_evaluation(const struct tfev_families *families, const struct tfev_family *family)
 {
 	bool is_near = families->lead->seen.first - family->seen.first < REACH_OF_FIRST_EVALUATION;
+	bool is_measured = tfev_family_names(family, tfev_names_other_phase) && has_score_with_decimals(family);
 
 	return is_near && is_short(family) && tfev_family_names(family, tfev_is_plain_score) &&
-	       (has_trusted_counter(family) || tfev_family_names(family, tfev_names_other_phase));
+	       (has_trusted_counter(family) || is_measured);
 }
 
 /* For a family with one line, or with lines that are all the same. */
@@ -169,6 +166,9 @@ static bool is_lone_line_read(const struct tfev_families *families, const struct
 {
 	const struct tfev_family *lead = families->lead;
 
+	/* The number in "| AP .75 | AR |" is part of a name. */
+	if (family->shape->heads_table)
+		return false;
 	if (lead->seen.distinct == 1 && families->is_final && is_list_of_results(families))
 		return true;
 	if (lead->seen.distinct == 1 && (family == lead || !lead->is_settled))
@@ -244,7 +244,7 @@ static bool is_read(const struct tfev_placings *placings, const struct tfev_fami
 		return is_lone_line_read(families, family);
 	if (tfev_precedes_training(families, family))
 		return has_score && has_trusted_counter(family);
-	if (has_score)
+	if (has_score || family->is_bare)
 		return true;
 	if (!has_trusted_counter(family))
 		return is_plain_family_read(placings, family);

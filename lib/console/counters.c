@@ -2,16 +2,17 @@
 
 #include "table/names.h"
 
-#define RISES_PER_FALL 3 /* A number that falls more often, and not to its start, is a measurement. */
-#define RISES_PER_RESUME \
-	4                  /* Likewise for the falls of a resumed job, in a number that has no counter's name. */
-#define FEWEST_RISES 2 /* To take a number for the step by its behaviour alone. */
-#define COARSER_BELOW \
-	0.75 /* A counter that changes less often than this share of another counts larger units. */
+#define RISES_PER_FALL 3   /* A number that falls more often, and not to its start, is a measurement. */
+#define RISES_PER_RESUME 4 /* Likewise for the falls of a resumed job, in a number without a plain name. */
+#define FEWEST_RISES 2     /* To take a number for the step by its behaviour alone. */
+#define COARSER_BELOW                                                                     \
+	0.75 /* A counter with less than this share of another's changes counts larger units. \
+	      */
 
+/* The 42 of "Step: 42ms" is not. */
 static bool is_whole(const struct tfev_quantity *quantity)
 {
-	return quantity->field->kind == TFEV_FIELD_NUMBER && quantity->seen.count &&
+	return quantity->field->kind == TFEV_FIELD_NUMBER && !quantity->field->has_unit && quantity->seen.count &&
 	       !quantity->seen.has_fraction && quantity->seen.lowest >= 0;
 }
 
@@ -277,7 +278,7 @@ static struct tfev_quantity *find_opening_count(const struct tfev_family *family
 
 	for (size_t i = 0; i < family->quantities.count; i++) {
 		struct tfev_quantity *quantity = family->quantities.items[i];
-		bool is_bare = !quantity->field->naming && quantity->precedes_values && is_whole(quantity);
+		bool is_bare = !quantity->field->naming && quantity->precedes_values && !is_measurement(quantity);
 		bool is_last = i + 1 == family->quantities.count;
 
 		if (is_bare && rises_in_each_line(quantity) && rises_evenly(quantity))

@@ -71,7 +71,9 @@ static enum tfev_status find_family(struct tfev_families *families, struct tfev_
 		add_to_key(key, tfev_str(layout.data)); /* The section follows a NUL. */
 	} else {
 		add_to_key(key, shape->form.lead);
-		add_names_to_key(key, &shape->form);
+		/* The rows under one header are one family, whichever cells are empty. */
+		if (!tfev_shape_is_row(shape) || shape->table_line == TFEV_BOX_ROW)
+			add_names_to_key(key, &shape->form);
 		tfev_buf_byte(key, shape->form.has_bar ? 'b' : 'l');
 	}
 	TFEV_TRY(tfev_buf_status(key, err));

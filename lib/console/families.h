@@ -32,6 +32,7 @@ struct tfev_family {
 	const struct tfev_shape *shape; /* The first. */
 	struct tfev_str phase;
 	bool is_under_heading; /* Only its section tells it from another family. */
+	bool is_bare;          /* Its names are from console/bare_numbers.h. */
 	TFEV_VEC(struct tfev_quantity *) quantities;
 
 	struct tfev_family_lines {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "console/naming.h"
+#include "console/wording.h"
 
 #define DEEPEST_BRACKET 16
 #define LONGEST_LIST 32 /* Later elements get no name. */
@@ -82,6 +83,13 @@ static const struct tfev_line_field *value_ending_at(const struct reader *reader
 	return field && field->kind == TFEV_FIELD_NUMBER && field->naming && !field->counter ? field : NULL;
 }
 
+/* As in "[INFO|DP=0|TP=1]", whose numbers tell of the logger. */
+static bool opens_prefix(const struct tfev_tokens *tokens, size_t at)
+{
+	return tfev_token_has_kind(tokens, at + 1, TFEV_TOKEN_WORD) &&
+	       tfev_is_level_word(tokens->items[at + 1].text) && tfev_token_is(tokens, at + 2, "|");
+}
+
 static enum tfev_status open_bracket(struct reader *reader, size_t at, struct tfev_error *err)
 {
 	const struct tfev_tokens *tokens = reader->tokens;
@@ -93,7 +101,11 @@ static enum tfev_status open_bracket(struct reader *reader, size_t at, struct tf
 	bool has_sign = bracket.name.naming == TFEV_NAMED_BY_SIGN;
 	bool touches_word = !tokens->items[at].gap && tfev_token_has_kind(tokens, at - 1, TFEV_TOKEN_WORD);
 
-	if (outer.kind == CALL || (is_round && touches_word && !tfev_counter_kind_of(bracket.name.text))) {
+	if (reader->cell_names && reader->cell_names[at].size) {
+		bracket.kind = LIST;
+		bracket.name = (struct tfev_name){TFEV_NAMED_BY_SIGN, .text = reader->cell_names[at]};
+	} else if (opens_prefix(tokens, at) || outer.kind == CALL ||
+	           (is_round && touches_word && !tfev_counter_kind_of(bracket.name.text))) {
 		bracket.kind = CALL;
 	} else if (tfev_token_is(tokens, at, "{")) {
 		bracket.kind = OBJECT;
@@ -127,7 +139,7 @@ static enum tfev_status name_element(struct reader *reader, struct bracket *list
 	size_t index = list->elements++;
 	struct tfev_line_field *first = &reader->form->fields.items[list->first_field];
 
-	if (index >= LONGEST_LIST)
+	if (index >= LONGEST_LIST || (index && field->has_point && tfev_counter_kind_of(list->name.text)))
 		return TFEV_OK;
 	give_name(reader, field, list->name);
 	if (index == 0)
@@ -185,7 +197,7 @@ static bool ends_range(const struct reader *reader, const struct tfev_line_field
 
 	return field > reader->form->fields.items && field[-1].token + 2 == at && !field[-1].has_point &&
 	       !field->has_point && tfev_token_is(tokens, at - 1, "-") && !tokens->items[at - 1].gap &&
-	       !tokens->items[at].gap;
+	       (!tokens->items[at].gap || field[-1].counter);
 }
 
 /* The values of "batch 1-10" are those at batch 10. */
@@ -253,7 +265,8 @@ static void name_loose_number(struct reader *reader, struct tfev_line_field *fie
 		          name.naming ? name : (struct tfev_name){TFEV_NAMED_BY_SPACE, .text = TFEV_STR("value")});
 		return;
 	}
-	give_name(reader, field, tfev_name_after(tokens, at));
+	if (!reader->cell_names)
+		give_name(reader, field, tfev_name_after(tokens, at));
 	field->is_leading =
 		at == 0 ||
 		(at == 2 && tfev_token_is_wall(tokens, 1) && field_at(reader, at) != reader->form->fields.items) ||
@@ -282,6 +295,51 @@ static enum tfev_status name_aside(struct reader *reader, const struct bracket *
 	return join_names(reader, aside->name.text, " ", &field->name, err);
 }
 
+/* The 0.6 of "loss (train/val): 0.5/0.6" or "loss/acc 0.5/0.6". */
+static bool is_second_of_pair(const struct reader *reader, const struct tfev_line_field *field)
+{
+	return follows_count(reader, field) && tfev_token_is(reader->tokens, field->token - 1, "/") &&
+	       tfev_pair_in_name(field[-1].name).size;
+}
+
+/* Gives "loss (train)" and "loss (val)". */
+static enum tfev_status name_pair(struct reader *reader, struct tfev_line_field *second,
+                                  struct tfev_error *err)
+{
+	struct tfev_str name = second[-1].name;
+	struct tfev_str pair = tfev_pair_in_name(name);
+	struct tfev_str before = tfev_str_between(name.data, pair.data);
+	struct tfev_str after = tfev_str_skip(name, before.size + pair.size);
+
+	second->naming = second[-1].naming;
+	for (struct tfev_line_field *field = second - 1; field <= second; field++) {
+		struct tfev_str half;
+
+		(void)tfev_str_split(&pair, '/', &half);
+		field->name = after;
+		field->tag = TFEV_STR("");
+		TFEV_TRY(join_names(reader, half, "", &field->name, err));
+		TFEV_TRY(join_names(reader, before, "", &field->name, err));
+	}
+	return TFEV_OK;
+}
+
+/* The 0.98 of "correct: 98/100=0.98". */
+static bool is_quotient(const struct reader *reader, const struct tfev_line_field *field)
+{
+	return field - reader->form->fields.items > 1 && field[-1].kind == TFEV_FIELD_TOTAL && field[-2].naming &&
+	       !field[-2].counter && field[-1].token + 2 == field->token &&
+	       tfev_token_is(reader->tokens, field->token - 1, "=");
+}
+
+static enum tfev_status name_quotient(struct reader *reader, struct tfev_line_field *field,
+                                      struct tfev_error *err)
+{
+	field->naming = TFEV_NAMED_BY_SIGN;
+	field->name = TFEV_STR("share");
+	return join_names(reader, field[-2].name, " ", &field->name, err);
+}
+
 static bool is_argument(const struct bracket *bracket, struct tfev_name name)
 {
 	return bracket->kind == CALL && !tfev_is_plain_score(name.text) &&
@@ -303,10 +361,15 @@ static enum tfev_status name_number(struct reader *reader, struct tfev_line_fiel
 	const struct tfev_tokens *tokens = reader->tokens;
 	struct bracket *bracket = innermost(reader);
 	size_t at = field->token;
-	struct tfev_name name = reader->cell_names
-	                            ? (struct tfev_name){0}
-	                            : tfev_name_of_number(tokens, field, reader->floor, reader->is_in_name);
+	struct tfev_name name = tfev_name_of_number(tokens, field, reader->floor, reader->is_in_name);
 
+	/* In a row, the word before a number is another cell. */
+	if (reader->cell_names && name.naming != TFEV_NAMED_BY_SIGN)
+		name = (struct tfev_name){0};
+	if (is_second_of_pair(reader, field))
+		return name_pair(reader, field, err);
+	if (is_quotient(reader, field))
+		return name_quotient(reader, field, err);
 	if (follows_count(reader, field))
 		take_total(reader, field);
 	else if (ends_range(reader, field))
@@ -341,7 +404,10 @@ static bool has_point(const struct tfev_token *token)
 
 static enum tfev_status add_number(struct reader *reader, size_t at, struct tfev_error *err)
 {
-	struct tfev_line_field field = {.token = at, .has_point = has_point(&reader->tokens->items[at])};
+	const struct tfev_token *token = &reader->tokens->items[at];
+	struct tfev_line_field field = {.token = at,
+	                                .has_point = has_point(token),
+	                                .has_unit = token->number.unit && token->number.unit->family != 'k'};
 
 	TFEV_TRY(TFEV_APPEND(reader->form->fields, field, err));
 	TFEV_TRY(name_number(reader, &TFEV_LAST(reader->form->fields), err));
@@ -385,7 +451,7 @@ static enum tfev_status read_token(struct reader *reader, size_t at, struct tfev
 	return TFEV_OK;
 }
 
-static bool is_named_value(const struct tfev_line_field *field)
+bool tfev_field_is_named_value(const struct tfev_line_field *field)
 {
 	return field->kind == TFEV_FIELD_NUMBER && field->naming && !tfev_names_estimate(field->name) &&
 	       !field->is_label && !(field->naming == TFEV_NAMED_AFTER && field->counter);
@@ -393,79 +459,15 @@ static bool is_named_value(const struct tfev_line_field *field)
 
 bool tfev_field_may_be_value(const struct tfev_line_form *form, const struct tfev_line_field *field)
 {
-	return is_named_value(field) &&
+	return tfev_field_is_named_value(field) &&
 	       (!form->is_prose || field->naming == TFEV_NAMED_BY_SIGN || tfev_names_metric(field->name));
-}
-
-static void set_phase(struct tfev_str *phase, struct tfev_str text)
-{
-	struct tfev_str found = tfev_phase_in(text);
-
-	*phase = found.size ? found : *phase;
-}
-
-static void add_word(struct tfev_buf *words, struct tfev_str word)
-{
-	tfev_buf_repeat(words, ' ', words->size > 0);
-	tfev_buf_add(words, word);
-}
-
-/* Sums up the words that are in no name, and gives each field the phase that was last mentioned. */
-static enum tfev_status read_words(struct reader *reader, struct tfev_error *err)
-{
-	struct tfev_line_form *form = reader->form;
-	struct tfev_buf lead = {0};
-	struct tfev_str phase = {0};
-	size_t prose_words = 0;
-	size_t next_field = 0;
-	bool had_value = false;
-
-	for (size_t i = 0; i < reader->tokens->count; i++) {
-		const struct tfev_token *token = &reader->tokens->items[i];
-
-		if (next_field < form->fields.count && form->fields.items[next_field].token == i) {
-			struct tfev_line_field *field = &form->fields.items[next_field++];
-
-			field->phase = phase;
-			field->is_label = !had_value && !field->has_point && !tfev_str_ends(token->text, "%") &&
-			                  tfev_names_label(field->name);
-			had_value |= is_named_value(field) && !field->counter;
-			set_phase(&phase, token->kind == TFEV_TOKEN_WORD ? token->text : field->name);
-			if (token->kind == TFEV_TOKEN_WORD || field->counter)
-				set_phase(&form->phase, field->counter ? field->name : token->text);
-		} else if (token->kind == TFEV_TOKEN_WORD && !reader->is_in_name[i]) {
-			form->is_warning |= !had_value && tfev_is_warning_word(token->text);
-			form->loose_words += !tfev_is_level_word(token->text);
-			prose_words += tfev_is_prose_word(token->text);
-			set_phase(&phase, token->text);
-			if (!had_value && !tfev_is_level_word(token->text))
-				add_word(&lead, token->text);
-			if (!had_value || !form->phase.size)
-				set_phase(&form->phase,
-				          had_value && i + 2 < reader->tokens->count ? TFEV_STR("") : token->text);
-		}
-	}
-	form->is_prose = prose_words >= 2 || (prose_words && form->loose_words >= 6) || form->loose_words >= 10;
-	return tfev_arena_take(reader->arena, &lead, &form->lead, err);
-}
-
-static enum tfev_status gather_texts(struct reader *reader, struct tfev_error *err)
-{
-	struct tfev_line_form *form = reader->form;
-	struct tfev_buf texts = {0};
-
-	for (size_t i = 0; i < form->fields.count; i++)
-		if (tfev_token_has_kind(reader->tokens, form->fields.items[i].token, TFEV_TOKEN_WORD))
-			add_word(&texts, reader->tokens->items[form->fields.items[i].token].text);
-	return tfev_arena_take(reader->arena, &texts, &form->texts, err);
 }
 
 static enum tfev_status read_tokens(struct reader *reader, struct tfev_error *err)
 {
 	for (size_t i = 0; i < reader->tokens->count; i++)
 		TFEV_TRY(read_token(reader, i, err));
-	TFEV_TRY(read_words(reader, err));
-	return gather_texts(reader, err);
+	return tfev_read_wording(reader->form, reader->tokens, reader->is_in_name, reader->arena, err);
 }
 
 enum tfev_status tfev_read_form(struct tfev_line_form *form, const struct tfev_tokens *tokens,

@@ -32,6 +32,7 @@ struct tfev_line_field {
 	bool is_label;                  /* It tells who printed the line, as a rank or a fold does. */
 	bool has_total;
 	bool has_point;  /* It is written with a decimal point or an exponent. */
+	bool has_unit;   /* Such as seconds or bytes. */
 	bool is_leading; /* It is written as a line's number: "[10]", "10:", or first in the line. */
 };
 
@@ -49,6 +50,9 @@ struct tfev_line_form {
 TFEV_MUST_USE enum tfev_status tfev_read_form(struct tfev_line_form *form, const struct tfev_tokens *tokens,
                                               const struct tfev_str *cell_names, struct tfev_arena *arena,
                                               struct tfev_error *err);
+
+/* Whether the field is a number with a name, and no label, estimate or amount. */
+bool tfev_field_is_named_value(const struct tfev_line_field *field);
 
 /* Whether the field has a name that could become a tag. */
 bool tfev_field_may_be_value(const struct tfev_line_form *form, const struct tfev_line_field *field);

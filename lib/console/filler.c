@@ -84,7 +84,7 @@ const char *tfev_scan_bar(const char *at, const char *end)
 	return take_blocks(&text) >= 5 ? text.data : NULL;
 }
 
-/* "2:05" or "1 day, 2:05:09.25". In "epoch 2:05.25", a colon joins two numbers. */
+/* "2:05", "2:05.09PM" or "1 day, 2:05:09.25". In "epoch 2:05.25", a colon joins two numbers. */
 static bool take_clock(struct tfev_str *text)
 {
 	struct tfev_str rest = *text;
@@ -101,7 +101,8 @@ static bool take_clock(struct tfev_str *text)
 	if (has_hours)
 		(void)(tfev_str_take(&rest, ":") && take_digits(&rest));
 	if (rest.size > 1 && rest.data[0] == '.' && tfev_is_digit(rest.data[1]) &&
-	    !(has_hours && tfev_str_take(&rest, ".") && take_digits(&rest)))
+	    !(tfev_str_take(&rest, ".") && take_digits(&rest) &&
+	      (has_hours || tfev_str_take(&rest, "AM") || tfev_str_take(&rest, "PM"))))
 		return false;
 	*text = rest;
 	return true;

@@ -1,8 +1,10 @@
 #include "console/finder.h"
 
 #include "base/limits.h"
+#include "console/bare_numbers.h"
 #include "console/choose.h"
 #include "console/counters.h"
+#include "console/doubt.h"
 #include "console/spell.h"
 #include "console/stepper.h"
 #include "console/tags.h"
@@ -127,9 +129,13 @@ static enum tfev_status add_patterns(struct tfev_finder *finder, struct tfev_err
 
 static enum tfev_status decide(struct tfev_finder *finder, bool log_has_ended, struct tfev_error *err)
 {
+	bool has_named = false;
+
 	finder->families.is_final = log_has_ended;
 	TFEV_TRY(measure(finder, err));
-	if (tfev_part_clashing_shapes(&finder->placings))
+	if (log_has_ended)
+		TFEV_TRY(tfev_name_bare_numbers(&finder->families, &has_named, err));
+	if (tfev_part_clashing_shapes(&finder->placings) || has_named)
 		TFEV_TRY(measure(finder, err));
 	tfev_choose_families(&finder->placings);
 	TFEV_TRY(tfev_choose_tags(&finder->families, &finder->tags, err));
@@ -211,8 +217,19 @@ static bool names_most_numbers(const struct tfev_shape *shape)
 	return !tfev_shape_is_row(shape) && named > unnamed;
 }
 
+/* The first rows of a table below a banner, whose meaning is still in doubt. */
+static bool awaits_rows(const struct tfev_finder *finder)
+{
+	const struct tfev_family *lead = finder->families.lead;
+
+	return lead && finder->tags.count == 0 && tfev_awaits_lead(&finder->families) &&
+	       lead->seen.first > FEWEST_OTHER_LINES;
+}
+
 bool tfev_finder_found_banner(const struct tfev_finder *finder)
 {
+	if (awaits_rows(finder))
+		return true;
 	for (size_t i = 0; i < finder->shapes.all.count; i++) {
 		const struct tfev_shape *shape = tfev_shape_at(&finder->shapes, i);
 
@@ -232,6 +249,8 @@ bool tfev_finder_found_log(const struct tfev_finder *finder)
 
 	if (finder->tags.count == 0)
 		return false;
+	if (lead->is_bare)
+		return tfev_stands_among_messages(&finder->shapes, lead);
 	if (lead->shape->table_line == TFEV_BOX_ROW)
 		return lead->seen.lines > 1;
 	for (size_t i = 0; i < finder->shapes.all.count; i++) {

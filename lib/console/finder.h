@@ -1,7 +1,7 @@
 /* Finds the patterns of a printed log. It works in stages, each with a header of its own:
  *
  *     sample.h     keeps a bounded choice of the lines
- *     shapes.h     sorts them by shape; fields.h and headers.h name the numbers of each
+ *     shapes.h     sorts them by shape; fields.h, headers.h and bare_numbers.h name the numbers
  *     families.h   groups the shapes by print statement, and measures how each number behaves
  *     counters.h   picks each family's own step and epoch
  *     stepper.h    picks the family that reports on the training, and the step that the log goes by

@@ -53,8 +53,10 @@ static const char *scan_with_unit(const struct matcher *matcher, const char *at,
 	if (!tfev_scan_printed_number(at, matcher->end, matcher->decimal, &number))
 		return NULL;
 	*capture = (struct tfev_capture){.value = number.value};
-	if (number.end == number.digits_end)
+	if (number.end == number.digits_end) {
+		capture->unit = number.unit; /* That of "1m 05s" is seconds. */
 		return number.end;
+	}
 
 	struct tfev_str text = next_text(matcher);
 

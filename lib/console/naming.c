@@ -75,8 +75,29 @@ static struct tfev_name with_marks(const struct tfev_tokens *tokens, struct tfev
 	return name_of(tokens, name.naming, name.first - has_leading_mark, name.end - 1 + has_trailing_mark);
 }
 
+/* A norm, such as "|g|" or "||proj grad||", that ends with the token `last`. */
+static struct tfev_name name_of_norm(const struct tfev_tokens *tokens, size_t last, size_t floor)
+{
+	size_t bars = 0;
+
+	while (tfev_token_is(tokens, last - bars, "|") && !tokens->items[last - bars].gap)
+		bars++;
+
+	struct tfev_name inner = words_up_to(tokens, last - bars, floor, TFEV_NAMED_BY_SIGN);
+
+	if (!bars || !inner.naming || inner.first < floor + bars || tokens->items[inner.first].gap)
+		return (struct tfev_name){0};
+	for (size_t i = 1; i <= bars; i++)
+		if (!tfev_token_is(tokens, inner.first - i, "|"))
+			return (struct tfev_name){0};
+	return name_of(tokens, TFEV_NAMED_BY_SIGN, inner.first - bars, last);
+}
+
 static struct tfev_name name_before_sign(const struct tfev_tokens *tokens, size_t sign, size_t floor)
 {
+	if (tfev_token_is(tokens, sign - 1, "|"))
+		return name_of_norm(tokens, sign - 1, floor);
+
 	bool is_quoted = tfev_token_is(tokens, sign - 1, "\"'");
 	bool is_marked = tfev_token_is(tokens, sign - 1, "%*") && !tokens->items[sign - 1].gap;
 	size_t last = sign - 1 - (is_quoted || is_marked);
@@ -92,13 +113,17 @@ static struct tfev_name name_before_sign(const struct tfev_tokens *tokens, size_
 	return name.naming ? with_marks(tokens, name, sign, floor) : name;
 }
 
-/* Steps back over what stands between a metric's name and its value in "loss is 1", "loss - 1" or "loss ->
- * 1". */
+/* Steps back over what stands between a metric's name and its value in "loss is 1", "loss - 1", "loss -> 1",
+ * or "loss | 0.5" at the end of a line. */
 static size_t skip_link(const struct tfev_tokens *tokens, size_t last)
 {
+	bool is_wall_before_fraction = tfev_token_is(tokens, last, "|") && last + 2 == tokens->count &&
+	                               tfev_str_has(tokens->items[last + 1].text, '.');
+
 	if (tfev_token_is(tokens, last, ">") && tfev_token_is(tokens, last - 1, "-="))
 		return last - 2;
-	return last - (tfev_token_links(tokens, last) || tfev_token_is(tokens, last, "-"));
+	return last -
+	       (tfev_token_links(tokens, last) || tfev_token_is(tokens, last, "-") || is_wall_before_fraction);
 }
 
 /* The comma in ('loss', 0.5). */
@@ -136,6 +161,21 @@ struct tfev_str tfev_name_as_printed(const struct tfev_tokens *tokens, struct tf
 	return has_link ? name_of(tokens, name.naming, name.first, name.end).text : name.text;
 }
 
+/* The mark after "512 words/s" in "512 words/s - lr 0.1" or "512 words/s : lr 0.1". */
+static bool closes_rate(const struct tfev_tokens *tokens, size_t mark)
+{
+	return tfev_token_is(tokens, mark, ":-") && tokens->items[mark].gap &&
+	       tfev_str_has(tokens->items[mark - 1].text, '/') &&
+	       (is_word(tokens, mark + 1) || tfev_token_is(tokens, mark, "-"));
+}
+
+static bool is_score_after_fraction(const struct tfev_tokens *tokens, size_t value)
+{
+	return tfev_str_has(tokens->items[value].text, '.') && is_word(tokens, value + 1) &&
+	       is_word(tokens, value + 2) && tfev_is_plain_score(tokens->items[value + 1].text) &&
+	       is_word(tokens, value + 3);
+}
+
 struct tfev_name tfev_name_after(const struct tfev_tokens *tokens, size_t value)
 {
 	const struct tfev_printed_number *number = &tokens->items[value].number;
@@ -153,8 +193,11 @@ struct tfev_name tfev_name_after(const struct tfev_tokens *tokens, size_t value)
 	       tokens->items[end].gap == TFEV_GAP_SPACE && !tfev_is_prose_word(tokens->items[end].text))
 		end++;
 
-	bool is_closed = end == tokens->count || tfev_token_is(tokens, end, ",;|)]");
+	bool is_closed = end == tokens->count || tfev_token_is(tokens, end, ",;|)]") || closes_rate(tokens, end);
 
+	/* In "512.5 perplexity estimate based on", the sentence goes on after the name. */
+	if (!is_closed && is_score_after_fraction(tokens, value))
+		return name_of(tokens, TFEV_NAMED_AFTER, value + 1, value + 1);
 	return end > value + 1 && is_closed ? name_of(tokens, TFEV_NAMED_AFTER, value + 1, end - 1)
 	                                    : (struct tfev_name){0};
 }
@@ -231,4 +274,30 @@ struct tfev_name tfev_name_of_number(const struct tfev_tokens *tokens, const str
 	    tfev_str_index(tokens->items[far.end].text, qualifiers) < 0)
 		return near;
 	return far.naming ? far : near;
+}
+
+static bool is_phase(struct tfev_str word)
+{
+	return word.size && tfev_phase_in(word).size == word.size;
+}
+
+struct tfev_str tfev_pair_in_name(struct tfev_str name)
+{
+	const char *slash = tfev_str_count(name, '/') == 1 ? memchr(name.data, '/', name.size) : NULL;
+	const char *start = slash;
+	const char *end = slash;
+
+	if (!slash)
+		return TFEV_STR("");
+	while (start > name.data && tfev_is_word_byte(start[-1]))
+		start--;
+	while (++end < name.data + name.size && tfev_is_word_byte(*end))
+		continue;
+
+	struct tfev_str first = tfev_str_between(start, slash);
+	struct tfev_str second = tfev_str_between(slash + 1, end);
+	bool are_alike =
+		(is_phase(first) && is_phase(second)) || (tfev_names_score(first) && tfev_names_score(second));
+
+	return are_alike ? tfev_str_between(start, end) : TFEV_STR("");
 }

@@ -35,4 +35,7 @@ bool tfev_is_place_in_source(const struct tfev_tokens *tokens, const struct tfev
 /* Whether the token is a word such as "is", which joins a name to its value in a sentence. */
 bool tfev_token_links(const struct tfev_tokens *tokens, size_t index);
 
+/* The two phases or the two scores in "train/val loss" or "loss/acc"; or nothing. */
+struct tfev_str tfev_pair_in_name(struct tfev_str name);
+
 #endif

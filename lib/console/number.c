@@ -118,6 +118,10 @@ static double take_unit_of_time(const char **at, const char *end)
 	bool is_apart = *at < end && **at == ' ';
 	const char *start = *at + is_apart;
 
+	if (!is_apart && end - start >= 2 && memcmp(start, "ms", 2) == 0 && skip_unit(start, end) == start + 2) {
+		*at = start + 2;
+		return 0.001;
+	}
 	if (start == end || (*start != 'h' && *start != 'm' && *start != 's'))
 		return 0;
 
@@ -131,7 +135,7 @@ static double take_unit_of_time(const char **at, const char *end)
 	return seconds[index];
 }
 
-/* Turns a duration such as "1h 05m 12s" or "1 minute 7 seconds" into seconds. */
+/* Turns a duration such as "1h 05m 12s", "1s234ms" or "1 minute 7 seconds" into seconds. */
 static void scan_duration(const char *end, struct tfev_printed_number *number)
 {
 	const char *at = number->digits_end;
@@ -141,7 +145,7 @@ static void scan_duration(const char *end, struct tfev_printed_number *number)
 	/* A unit by itself counts here only if it is spelled out: "5m" may be millions, and "min 0.1" a name. */
 	if (at - number->digits_end > 5 && !is_next_name(at, end))
 		*number = (struct tfev_printed_number){total, tfev_unit_named(TFEV_STR("s")), at, at, false};
-	while (unit > 1 && is_digit_at(at + (at < end && *at == ' '), end)) {
+	while (unit >= 1 && is_digit_at(at + (unit > 1 && at < end && *at == ' '), end)) {
 		double part;
 
 		at = tfev_scan_double(at + (*at == ' '), end, &part);

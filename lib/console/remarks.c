@@ -5,6 +5,20 @@
 #define MOST_NAMES 8
 #define LONGEST_EXAMPLE 100 /* Bytes. */
 
+static const struct tfev_quantity *find_counted_value(const struct tfev_families *families)
+{
+	for (size_t i = 0; i < families->all.count; i++) {
+		const struct tfev_family *family = families->all.items[i];
+
+		if (!family->is_read || !(family->flags & TFEV_BY_COUNT) || family->seen.lines == 1)
+			continue;
+		for (size_t j = 0; j < family->quantities.count; j++)
+			if (family->quantities.items[j]->use == TFEV_PART_VALUE)
+				return family->quantities.items[j];
+	}
+	return NULL;
+}
+
 void tfev_finder_describe_steps(const struct tfev_finder *finder, struct tfev_buf *out)
 {
 	const struct tfev_families *families = &finder->families;
@@ -25,6 +39,13 @@ void tfev_finder_describe_steps(const struct tfev_finder *finder, struct tfev_bu
 	if (step && !(lead->flags & TFEV_BY_EPOCH) && tfev_quantity_restarts(step) &&
 	    (families->has_epochs || !counting->shares_step))
 		tfev_buf_text(out, ", counting on where it starts again");
+
+	const struct tfev_quantity *counted =
+		step || lead->flags & TFEV_BY_EPOCH ? find_counted_value(families) : NULL;
+
+	if (counted)
+		tfev_buf_printf(out, ", but those of tags such as \"%.*s\" count their lines",
+		                TFEV_FMT(counted->tag));
 }
 
 /* Totals, estimates and the numbers of a logger's prefix are not missed. */

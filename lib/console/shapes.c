@@ -38,6 +38,15 @@ static size_t add_layout_key(struct tfev_buf *key, const struct tfev_tokens *tok
 	return numbers;
 }
 
+/* Such as "val_loss did not improve from 0.31", which says nothing of the lines below it. */
+static bool is_remark_on_score(const struct tfev_shape *shape)
+{
+	const struct tfev_line_form *form = &shape->form;
+	bool has_fraction = form->fields.count && TFEV_LAST(form->fields).has_point;
+
+	return (form->is_prose || has_fraction) && tfev_names_score(shape->example);
+}
+
 /* A short line without values that names a phase is a heading, and a new epoch starts with training. */
 static struct tfev_str phase_heading(const struct tfev_shape *shape)
 {
@@ -47,6 +56,8 @@ static struct tfev_str phase_heading(const struct tfev_shape *shape)
 		return TFEV_STR(TFEV_BEST_SECTION);
 	if (shape->has_values || form->is_warning || form->has_bar || form->loose_words > MOST_WORDS_IN_HEADING ||
 	    form->texts.size)
+		return TFEV_STR("");
+	if (is_remark_on_score(shape))
 		return TFEV_STR("");
 	if (tfev_is_other_phase(form->phase))
 		return form->phase;
@@ -137,16 +148,25 @@ static double count_in(const struct tfev_shape *shape, const double *values)
 	return 0;
 }
 
+static void follow_headers(struct tfev_shapes *shapes, struct tfev_shape *shape)
+{
+	struct tfev_shape *header = shapes->headers.is_far_from_header ? shapes->sure_header : shapes->previous;
+
+	if (shapes->headers.kind == TFEV_FIRST_ROW && header) {
+		header->heading = shapes->headers.section;
+		header->heads_table = true;
+	}
+	shapes->previous = shape;
+	if (shapes->headers.is_sure_header)
+		shapes->sure_header = shape;
+}
+
 static void follow_headings(struct tfev_shapes *shapes, struct tfev_shape *shape, const double *values)
 {
 	struct tfev_layout *layout = shape->layout;
 	bool is_other_phase = tfev_is_other_phase(shapes->phase);
 
-	if (shapes->headers.kind == TFEV_FIRST_ROW && shapes->previous) {
-		shapes->previous->heading = shapes->headers.section;
-		shapes->previous->heads_table = true;
-	}
-	shapes->previous = shape;
+	follow_headers(shapes, shape);
 	if (shape->heading.size && !shape->heads_table) {
 		shapes->phase = shape->heading;
 		shapes->follows_heading = true;
@@ -185,6 +205,27 @@ static enum tfev_status add_values(struct tfev_shapes *shapes, struct tfev_shape
 	return TFEV_OK;
 }
 
+/* Rows with different cells empty have one shape, and no pattern could tell which name a number has. */
+static void forget_names_in_doubt(const struct tfev_headers *headers, struct tfev_shape *shape)
+{
+	bool is_in_doubt = false;
+
+	if (!tfev_shape_is_row(shape) || shape->has_pattern || headers->cell_names.count == 0)
+		return;
+	for (size_t i = 0; i < shape->form.fields.count; i++) {
+		const struct tfev_line_field *field = &shape->form.fields.items[i];
+		struct tfev_str name = headers->cell_names.items[field->token];
+
+		is_in_doubt |= name.size && field->naming && !tfev_str_equal(name, field->name);
+	}
+	for (size_t i = 0; i < shape->form.fields.count && is_in_doubt; i++) {
+		struct tfev_line_field *field = &shape->form.fields.items[i];
+
+		*field = (struct tfev_line_field){field->token, field->kind, .has_point = field->has_point};
+	}
+	shape->has_values &= !is_in_doubt;
+}
+
 enum tfev_status tfev_shapes_add(struct tfev_shapes *shapes, struct tfev_str line, bool follows_gap,
                                  struct tfev_error *err)
 {
@@ -195,8 +236,10 @@ enum tfev_status tfev_shapes_add(struct tfev_shapes *shapes, struct tfev_str lin
 	TFEV_TRY(tfev_headers_see(&shapes->headers, line, &shapes->tokens, err));
 	if (shapes->headers.kind != TFEV_RULE)
 		TFEV_TRY(find_shape(shapes, line, &sampled.shape, err));
-	if (sampled.shape)
+	if (sampled.shape) {
+		forget_names_in_doubt(&shapes->headers, sampled.shape);
 		TFEV_TRY(add_values(shapes, sampled.shape, err));
+	}
 	return TFEV_APPEND(shapes->lines, sampled, err);
 }
 

@@ -58,9 +58,10 @@ struct tfev_shapes {
 	struct tfev_headers headers;
 	struct tfev_tokens tokens;
 	struct tfev_buf key;
-	struct tfev_shape *previous; /* Rules aside. */
-	struct tfev_str phase;       /* Of the last heading. */
-	bool follows_heading;        /* No line has had values since. */
+	struct tfev_shape *previous;    /* Rules aside. */
+	struct tfev_shape *sure_header; /* The last, as console/headers.h tells them. */
+	struct tfev_str phase;          /* Of the last heading. */
+	bool follows_heading;           /* No line has had values since. */
 	size_t field_count;
 };
 

@@ -18,7 +18,7 @@ enum lead_mark {
 
 static int rate_as_lead(const struct tfev_family *family)
 {
-	bool has_score = tfev_family_names(family, tfev_names_score);
+	bool has_score = family->is_bare || tfev_family_names(family, tfev_names_score);
 	bool has_counter = family->epoch || (family->step && (family->step->field->counter || has_score));
 
 	if (!tfev_family_has_values(family) || family->shape->form.is_warning)
@@ -90,7 +90,7 @@ static struct tfev_family *find_best(const struct tfev_families *families,
 	return best;
 }
 
-/* The lead, unless another family has scores far more often. */
+/* The lead, unless another family has scores far more often; or any values, if no line has a step. */
 static struct tfev_family *find_busiest(const struct tfev_families *families)
 {
 	struct tfev_family *busiest = families->lead;
@@ -99,7 +99,8 @@ static struct tfev_family *find_busiest(const struct tfev_families *families)
 		struct tfev_family *family = families->all.items[i];
 
 		if (family->seen.distinct > FAR_COMMONER * busiest->seen.distinct &&
-		    tfev_family_names(family, tfev_names_score))
+		    (tfev_family_names(family, tfev_names_score) ||
+		     (!families->stepper && tfev_family_has_values(family) && tfev_find_odd_step(family))))
 			busiest = family;
 	}
 	return busiest;
@@ -232,14 +233,26 @@ static bool is_row_of_report(const struct tfev_family *family)
 	return family->shape->table_line == TFEV_BOX_ROW || (is_one_pair && step->seen.rises);
 }
 
+/* As the batch does in "round 3, local epoch 1, batch 10": more than twice in each epoch. */
+static bool restarts_within_epochs(const struct tfev_families *families, const struct tfev_quantity *step)
+{
+	size_t epochs = 1;
+
+	for (size_t i = 0; i < families->all.count; i++)
+		if (families->all.items[i]->epoch)
+			epochs = TFEV_MAX(epochs, tfev_quantity_changes(families->all.items[i]->epoch) + 1);
+	return step->seen.odd_falls == 0 && step->seen.falls > 2 * epochs;
+}
+
 /* Without epochs, nothing says where a count starts again, and other lines cannot go by it. But a step that
  * goes back once, or not to its start, is that of a resumed job. */
 static bool can_lead_steps(const struct tfev_families *families, const struct tfev_quantity *step)
 {
 	bool is_resumed =
 		step->seen.odd_falls || (step->field->counter == TFEV_SURELY_STEP && step->seen.falls == 1);
+	bool has_epochs = families->has_epochs && !restarts_within_epochs(families, step);
 
-	return !step->seen.falls || families->has_epochs || is_resumed || families->options->step_column;
+	return !step->seen.falls || has_epochs || is_resumed || families->options->step_column;
 }
 
 static void relate_to_stepper(const struct tfev_families *families, struct tfev_family *family)

@@ -211,6 +211,25 @@ static struct tfev_str choose_prefix(const struct tfev_families *families,
 	                                                                                : TFEV_STR("");
 }
 
+/* Whether the family is one of several rows under a header, such as "road" and "sky", of which none deserves
+ * the plain names. A row that is printed more often than the others does. */
+static bool is_one_of_labelled_rows(const struct tfev_families *families, const struct tfev_family *family)
+{
+	const struct tfev_shape *shape = family->shape;
+
+	if (!tfev_shape_is_row(shape) || shape->table_line == TFEV_BOX_ROW || !shape->form.lead.size)
+		return false;
+	for (size_t i = 0; i < families->all.count; i++) {
+		const struct tfev_family *other = families->all.items[i];
+
+		if (other->is_read && other->seen.lines >= family->seen.lines && other->shape->form.lead.size &&
+		    tfev_str_equal(other->shape->section, shape->section) &&
+		    !tfev_str_equal(other->shape->form.lead, shape->form.lead))
+			return true;
+	}
+	return false;
+}
+
 static enum tfev_status choose_tag(struct tagger *tagger, struct tfev_quantity *quantity,
                                    struct tfev_error *err)
 {
@@ -222,6 +241,8 @@ static enum tfev_status choose_tag(struct tagger *tagger, struct tfev_quantity *
 	if (!tagger->families->is_final && tfev_is_other_phase(family->phase) && !tagger->has_seen_training &&
 	    !tfev_names_other_phase(name) && quantity->use == TFEV_PART_VALUE)
 		prefix = family->phase;
+	if (is_one_of_labelled_rows(tagger->families, family))
+		prefix = family->shape->form.lead;
 
 	const struct tfev_quantity *owner = propose(tagger, prefix, name, 0);
 

@@ -10,11 +10,7 @@
 
 #define LONGEST_GROUP 40 /* Tokens between the brackets in a name. */
 #define LONGEST_ABBREVIATION 4
-
-bool tfev_token_has_kind(const struct tfev_tokens *tokens, size_t index, enum tfev_token_kind kind)
-{
-	return index < tokens->count && tokens->items[index].kind == kind;
-}
+#define MOST_DIGITS_IN_NAME 5 /* As in "mAP_0.5:0.95". */
 
 bool tfev_token_is(const struct tfev_tokens *tokens, size_t index, const char *marks)
 {
@@ -22,18 +18,28 @@ bool tfev_token_is(const struct tfev_tokens *tokens, size_t index, const char *m
 	       strchr(marks, tokens->items[index].text.data[0]);
 }
 
+/* Whether the token is one of the ASCII marks, or one of two others. */
+static TFEV_INLINE bool is_mark_in_any_script(const struct tfev_tokens *tokens, size_t index,
+                                              const char *marks, struct tfev_str first,
+                                              struct tfev_str second)
+{
+	if (!tfev_token_has_kind(tokens, index, TFEV_TOKEN_MARK))
+		return false;
+
+	struct tfev_str text = tokens->items[index].text;
+
+	return text.size == 1 ? strchr(marks, text.data[0]) != NULL
+	                      : tfev_str_equal(text, first) || tfev_str_equal(text, second);
+}
+
 bool tfev_token_joins(const struct tfev_tokens *tokens, size_t index)
 {
-	return tfev_token_is(tokens, index, ":=") ||
-	       (index < tokens->count &&
-	        (tfev_str_is(tokens->items[index].text, "：") || tfev_str_is(tokens->items[index].text, "→")));
+	return is_mark_in_any_script(tokens, index, ":=", TFEV_STR("："), TFEV_STR("→"));
 }
 
 bool tfev_token_is_wall(const struct tfev_tokens *tokens, size_t index)
 {
-	return tfev_token_is(tokens, index, "|") ||
-	       (index < tokens->count &&
-	        (tfev_str_is(tokens->items[index].text, "│") || tfev_str_is(tokens->items[index].text, "┃")));
+	return is_mark_in_any_script(tokens, index, "|", TFEV_STR("│"), TFEV_STR("┃"));
 }
 
 /* "nan" is a number in "loss nan lr 0.1", and a word in "number of nan iterations: 0". */
@@ -62,7 +68,7 @@ static const char *scan_number(const struct tfev_tokens *tokens, struct tfev_tok
 	return is_word_in_name(tokens, token, end) ? NULL : token->number.end;
 }
 
-/* The point belongs to the word in "acc.: 0.5", "Val. Loss", "Avg. loss" and "Ep. 3". */
+/* The point belongs to the word in "acc.: 0.5", "Val. Loss", "Avg. loss", "L.r. 0.1" and "Ep. 3". */
 static bool is_abbreviation(struct tfev_str word, const char *end)
 {
 	static const char *const statistics[] = {"avg", "max", "min", "std", "tot", "est", NULL};
@@ -74,8 +80,9 @@ static bool is_abbreviation(struct tfev_str word, const char *end)
 	if (*next == ':' || *next == '=')
 		return true;
 	return next > point + 1 && word.size <= LONGEST_ABBREVIATION &&
-	       (tfev_is_digit(*next) ? tfev_counter_kind_of(word) || tfev_names_metric(word)
-	                             : tfev_phase_in(word).size > 0 || tfev_str_index(word, statistics) >= 0);
+	       (tfev_is_digit(*next)
+	            ? tfev_counter_kind_of(word) || tfev_names_metric(word) || tfev_str_has(word, '.')
+	            : tfev_phase_in(word).size > 0 || tfev_str_index(word, statistics) >= 0);
 }
 
 /* The lower end of "batch [0-10]" or "1-10batch", which would otherwise be part of a code. */
@@ -164,6 +171,17 @@ static const char *scan_text_value(const struct tfev_tokens *tokens, const char 
 	return next == end || *next == ',' || *next == '|' ? stop : NULL;
 }
 
+/* Such as "model_epoch12_loss0.4312", which is another word in each line. */
+static bool is_made_up_name(struct tfev_str word, const char *end)
+{
+	const char *next = tfev_skip_blanks(word.data + word.size, end);
+	size_t digits = 0;
+
+	for (size_t i = 0; i < word.size; i++)
+		digits += tfev_is_digit(word.data[i]);
+	return digits > MOST_DIGITS_IN_NAME && (next == end || !(strchr(":=", *next) || tfev_is_digit(*next)));
+}
+
 static const char *scan_mark(const char *at, const char *end)
 {
 	struct tfev_str rest = tfev_str_between(at, end);
@@ -211,6 +229,8 @@ static void scan_token(const struct tfev_tokens *tokens, struct tfev_token *toke
 	       ends_as(token, TFEV_TOKEN_FILLER, scan_text_value(tokens, at, end)) ||
 	       ends_as(token, TFEV_TOKEN_WORD, scan_word(at, end)) ||
 	       ends_as(token, TFEV_TOKEN_MARK, scan_mark(at, end)));
+	if (token->kind == TFEV_TOKEN_WORD && is_made_up_name(token->text, end))
+		token->kind = TFEV_TOKEN_FILLER;
 }
 
 /* For tokens that end with a closing bracket, a joint and a number: where the opening bracket is, if the

@@ -36,7 +36,11 @@ TFEV_MUST_USE enum tfev_status tfev_tokenize(struct tfev_tokens *tokens, struct 
 
 /* Whether the token exists, and is one of the ASCII marks. An index before the first has wrapped around. */
 bool tfev_token_is(const struct tfev_tokens *tokens, size_t index, const char *marks);
-bool tfev_token_has_kind(const struct tfev_tokens *tokens, size_t index, enum tfev_token_kind kind);
+static inline bool tfev_token_has_kind(const struct tfev_tokens *tokens, size_t index,
+                                       enum tfev_token_kind kind)
+{
+	return index < tokens->count && tokens->items[index].kind == kind;
+}
 
 /* Whether the token joins a name to a value, as ":" and "=" do. */
 bool tfev_token_joins(const struct tfev_tokens *tokens, size_t index);

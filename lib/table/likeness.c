@@ -38,9 +38,18 @@ static enum tfev_likeness judge_json(struct tfev_str text)
 	for (; lines < TFEV_SAMPLE_ROWS && tfev_str_split(&text, '\n', &line); lines++) {
 		plain_lines += is_plain_line(line);
 		if (lines == 0 && plain_lines)
-			return TFEV_UNLIKE_TABLE;
+			return tfev_str_starts(line, "[") ? TFEV_NO_TABLE : TFEV_UNLIKE_TABLE;
 	}
 	return plain_lines > 2 && 4 * plain_lines > lines ? TFEV_UNLIKE_TABLE : TFEV_SURELY_TABLE;
+}
+
+/* Such as "Using device: cuda" or "torch.Size([100, 1])" above "60000 10000". */
+static bool has_message_as_header(const struct tfev_csv_head *head)
+{
+	if (head->is_titled || head->is_stamped || !head->header.data)
+		return false;
+	return memmem(head->header.data, head->header.size, "([", 2) ||
+	       (head->names.entries.count != head->width && tfev_str_has(head->header, ':'));
 }
 
 static enum tfev_likeness judge_rows(const struct tfev_table_sample *sample)
@@ -69,13 +78,14 @@ static enum tfev_likeness judge_rows(const struct tfev_table_sample *sample)
 		return TFEV_NO_TABLE;
 	if (fitting == 0 || 3 * fitting < 2 * count)
 		return TFEV_UNLIKE_TABLE;
+	/* A notebook shows its table of losses with tabs, between the lines that the job printed. */
+	if (head->dialect.delimiter == '\t' && head->titles > MOST_TITLES && sentences)
+		return TFEV_UNLIKE_TABLE;
 	if (head->header.data && tfev_str_has(TFEV_STR(",;\t"), head->dialect.delimiter) &&
 	    !tfev_dialect_is_aligned(&head->dialect))
 		return TFEV_SURELY_TABLE;
 
-	/* Such as "Using device: cuda" above "60000 10000". */
-	if (head->names.entries.count != head->width && !head->is_titled && !head->is_stamped &&
-	    tfev_str_has(head->header, ':'))
+	if (has_message_as_header(head))
 		return TFEV_UNLIKE_TABLE;
 	if (head->titles > MOST_TITLES || 3 * mostly_values < 2 * count)
 		return TFEV_UNLIKE_TABLE;

@@ -11,11 +11,12 @@ static const char *const scores[] = {
 	"top1",   "top5",    "ndcg",       "mrr",      "r2",     "l1",         "l2",     "obj",     "objective",
 	"ce",     "bce",     "likelihood", "fitness",  "metric", NULL};
 
-/* Loss, accuracy and reward in other languages, without the first letter where its case may differ. */
+/* What take_part would cut up; and loss, accuracy and reward in other languages, without the first letter
+ * where its case may differ. */
 static const char *const score_fragments[] = {
-	"loss",   "Loss", "erlust",   "enauigkeit", "erte", "récision", "érdida", "erdida",
-	"erdita", "erda", "recisión", "curácia",    "отер", "очност",   "шибк",   "损失",
-	"損失",   "准确", "精度",     "正解率",     "奖励", "손실",     "정확도", NULL};
+	"IoU",    "loss", "Loss",     "erlust",  "enauigkeit", "erte",   "récision", "érdida", "erdida",
+	"erdita", "erda", "recisión", "curácia", "отер",       "очност", "шибк",     "损失",   "損失",
+	"准确",   "精度", "正解率",   "奖励",    "손실",       "정확도", NULL};
 
 static const char *const settings[] = {"lr", "norm", "gnorm", "learning", "mfu", "throughput", NULL};
 
@@ -153,8 +154,8 @@ enum tfev_counter_kind tfev_counter_kind_of(struct tfev_str name)
 
 bool tfev_names_label(struct tfev_str name)
 {
-	static const char *const labels[] = {"rank",  "localrank", "pid",  "node",  "process", "run",
-	                                     "trial", "vnum",      "task", "class", "client",  NULL};
+	static const char *const labels[] = {"rank", "localrank", "pid",   "node",   "process", "run", "trial",
+	                                     "vnum", "task",      "class", "client", "default", NULL};
 	struct tfev_str before;
 
 	(void)tfev_str_split_last(name, ' ', &before, &name);

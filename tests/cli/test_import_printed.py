@@ -265,7 +265,7 @@ class TestNothingToRead:
         assert "--pattern" in refused(tfev, self.CRASHED)
 
     def test_leaving_out_most_lines_is_a_warning(self, tfev):
-        rows = "".join(f"{step} [{step}.5, {step}.25]\n" for step in range(9))
+        rows = "".join(f"[{step}.5, {step}.25]\n" for step in range(9))
         result = tfev("import", save(BANNER + rows + "test loss: 0.5\n"), "-o", "log")
         assert re.search("warning: .* left out lines such as", result.err)
 
@@ -324,6 +324,10 @@ class TestGrowingLog:
     def test_a_counter_with_an_odd_name(self, tfev):
         assert self.grow(tfev, epochs("E=0 B={e} ppl={a}\n"))["ppl"] == BY_EPOCH
 
+    def test_a_first_row_below_a_banner_is_no_table(self, tfev):
+        text = BANNER + "Pipeline: ['a', 'b']\nE  #  LOSS NER\n" + epochs("0  {e}  {a}\n")
+        assert self.grow(tfev, text)["LOSS NER"] == BY_EPOCH
+
     def test_a_bar_gives_its_last_value(self, tfev):
         bars = "\rEpoch {e}:  50%|#    | 1/2 [00:01<00:01, 1it/s, loss={b}]"
         bars += "\rEpoch {e}: 100%|#####| 2/2 [00:02<00:00, 1it/s, loss={a}]\n"
@@ -376,7 +380,7 @@ class TestGrowingLog:
         (
             BANNER + "seed = 1\niter  cost  gain\n0  9.5\n" + epochs("{e}  {a}  {b}\n"),
             "cost",
-            BY_EPOCH,
+            [(0, 9.5), *BY_EPOCH],
         ),
         ("epoch  loss  time\n" + epochs("{e}  \x1b[36m{a}\x1b[0m  1.5\n"), "loss", BY_EPOCH),
         (epochs("[{e} | 0.{e}] loss={a}\n"), "loss", BY_EPOCH),
@@ -389,7 +393,131 @@ def test_a_rarer_layout(tfev, text, tag, points):
     assert imported(tfev, text)[tag] == points
 
 
-@pytest.mark.parametrize("name", ["loss is", "Avg. loss:", "∑reward:", "%mem:", "acc%:", "R^2:"])
+REMARKS = ["improved from inf to 0.4", "did not improve from 0.4", "improved from 0.4 to 0.3"]
+
+
+class TestHeaders:
+    def read(self, tfev, table):
+        return imported(tfev, BANNER + "seed = 1\n" + table)
+
+    @pytest.mark.parametrize("between", ["  0%|     | 0/4 [00:00<?, ?it/s]", "UserWarning: 2 workers"])
+    def test_a_line_between_the_header_and_its_rows(self, tfev, between):
+        table = f"epoch  loss  acc\n{between}\n" + epochs("{e}  {a}  {b}\n")
+        assert self.read(tfev, table)["loss"] == BY_EPOCH
+
+    def test_a_prefix_is_in_no_cell(self, tfev):
+        prefix = "2024-01-31 10:00:00 - INFO - trainer - "
+        table = prefix + "epoch loss\n" + epochs(prefix + "{e} {a}\n")
+        assert self.read(tfev, table) == {"loss": BY_EPOCH}
+
+    def test_a_cell_with_a_list_or_a_spread(self, tfev):
+        table = "step  loss  acc\n" + epochs("{e}  [{b}, {a}]  {a} ± {b}\n")
+        found = self.read(tfev, table)
+        assert found["loss/1"] == found["acc"] == BY_EPOCH
+
+    def test_empty_cells(self, tfev):
+        table = "  epoch    acc    best     loss\n      1    0.5       +      4.0\n"
+        table += "      2   0.25              3.0\n      3  0.125       +      2.0\n"
+        assert self.read(tfev, table) == {"acc": BY_EPOCH, "loss": [(1, 4), (2, 3), (3, 2)]}
+
+    def test_rows_that_differ_only_in_which_cell_is_empty_are_left_out(self, tfev):
+        table = "step  loss  acc\n1     4.0   0.5\n2     3.0\n3           0.25\n4     2.0\n5     1.0   0.75\n"
+        result = tfev("import", save(BANNER + "seed = 1\n" + table), "-o", "log")
+        assert 'left out lines such as "2     3.0"' in result.err
+        assert all_scalars("log") == {"loss": [(1, 4), (5, 1)], "acc": [(1, 0.5), (5, 0.75)]}
+
+    def test_names_in_two_lines(self, tfev):
+        table = "| Step | Test | Batch |\n|      | Loss | Loss  |\n|=====|\n"
+        table += "| 1 | 4.0 | 0.5 |\n| 2 |     | 0.25 |\n| 3 | 2.0 | 0.125 |\n"
+        assert self.read(tfev, table) == {"Batch/Loss": BY_EPOCH, "Test/Loss": [(1, 4), (3, 2)]}
+
+    def test_rows_with_labels(self, tfev):
+        table = epochs("Epoch {e}\n| Class | IoU | Acc |\n| road | {a} | 1 |\n| open sky | {b} | 2 |\n")
+        found = self.read(tfev, table)
+        assert found.keys() == {"road/IoU", "road/Acc", "open sky/IoU", "open sky/Acc"}
+        assert found["road/IoU"] == BY_EPOCH
+
+    def test_a_table_with_tabs_among_messages(self, tfev):
+        table = "Step\tTraining Loss\n" + epochs("{e}\t{a}\n") + "Training took 9 seconds.\n"
+        assert self.read(tfev, table) == {"Training Loss": BY_EPOCH}
+
+
+@pytest.mark.parametrize(
+    ("before", "line", "after", "tag"),
+    [
+        ("", "{} {}", "Result: y = 2 x", "column2"),
+        ("Using device: cuda\n", "{} {}", "", "column2"),
+        ("torch.Size([100, 1])\n", "{} {}", "", "column2"),
+        ("pairs 4601\n", "{0}m 5s ({0}) {1}", "", "column3"),
+        (BANNER, "Epoch {}: {:.0f} / 100", "", "column2"),
+    ],
+)
+def test_numbers_without_names(tfev, before, line, after, tag):
+    points = [(10, 64), (20, 32), (30, 48), (40, 8)]
+    lines = "".join(line.format(step, float(value)) + "\n" for step, value in points)
+    assert imported(tfev, before + lines + after) == {tag: points}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        epochs("iter {e} loss {a} (saved as net_{e}_tr0.123{e}_cv{e}.4567)\n"),
+        "val_loss = 0\n" + epochs("step {e} loss {a}\n"),
+        "".join(
+            f"Epoch {e}/3\nEpoch {e}: val_loss {remark}\n8/8 - loss: {value}\n"
+            for (e, value), remark in zip(BY_EPOCH, REMARKS, strict=True)
+        ),
+    ],
+    ids=["made-up name", "first value of a variable", "remark on a score"],
+)
+def test_what_stands_around_a_curve_does_not_change_it(tfev, text):
+    assert imported(tfev, text) == {"loss": BY_EPOCH}
+
+
+@pytest.mark.parametrize(
+    ("line", "tags"),
+    [
+        ("step {e} loss (train/val): {b}/{a}", ["loss (train)", "loss (val)"]),
+        ("step {e} loss/acc {b}/{a}", ["loss", "acc"]),
+        ("step {e} correct: {e}0/99={a}", ["correct", "correct share"]),
+        ("Step {e}: eval Accuracy | {a}", ["eval Accuracy"]),
+        ("step {e} - {b} sent/s - loss: {a}", ["sent/s", "loss"]),
+        ("[INFO|DP=0|TP=1]: step {e} loss {a}", ["loss"]),
+        ("09:26.5{e}AM, iter: {e}, cost: {a}", ["cost"]),
+        ("Batch[   0-   {e}, {b}%]: loss = {a}", ["loss"]),
+        (
+            "step {e}\n10:00:00 | Net | AP .75 | AR |\n10:00:00 |---|---|---|\n10:00:00 | a | 1 | {a} |",
+            ["AP .75", "AR"],
+        ),
+    ],
+)
+def test_the_tags_of_a_line(tfev, line, tags):
+    found = imported(tfev, BANNER + epochs(line + "\n"))
+    assert list(found) == tags
+    assert found[tags[-1]] == BY_EPOCH
+
+
+def test_a_note_says_which_tags_do_not_go_by_the_step(tfev):
+    text = epochs("step {e} loss {a}\nregion IoU: {a}\nregion IoU: {b}\nregion IoU: 0.9\n")
+    assert '"region IoU" count their lines' in tfev("import", save(text), "-o", "log").err
+
+
+def test_a_duration_is_no_step(tfev):
+    text = "Step: 80ms loss: 0.5\nStep: 1s250ms loss: 0.25\nStep: 70ms loss: 0.125\n"
+    assert imported(tfev, text) == {
+        "Step": [(0, 80), (1, 1250), (2, 70)],
+        "loss": [(0, 0.5), (1, 0.25), (2, 0.125)],
+    }
+
+
+def test_a_batch_that_starts_again_many_times_in_an_epoch(tfev):
+    text = "".join(f"round {n // 8} batch {n % 2 + 1} loss {n}.5\n" for n in range(16))
+    assert imported(tfev, text)["loss"] == [(n + 1, n + 0.5) for n in range(16)]
+
+
+@pytest.mark.parametrize(
+    "name", ["|proj g|:", "||w||:", "L.r.", "loss is", "Avg. loss:", "∑reward:", "%mem:", "acc%:", "R^2:"]
+)
 def test_a_tag_has_the_whole_name(tfev, name):
     assert imported(tfev, epochs("step {e} | " + name + " {a}\n")) == {name.rstrip(":"): BY_EPOCH}
 
