@@ -56,19 +56,30 @@ static bool is_bare_report(const struct tfev_families *families, const struct tf
 	       !may_have_header(families, family);
 }
 
+/* From 1, and parted by blanks, as the reader of tables counts. */
+static size_t column_of(const struct tfev_tokens *tokens, size_t token)
+{
+	size_t column = 1;
+
+	for (size_t i = 1; i <= token; i++)
+		column += tokens->items[i].gap != TFEV_GAP_NONE;
+	return column;
+}
+
 static enum tfev_status name_by_columns(struct tfev_shapes *shapes, struct tfev_family *family,
                                         struct tfev_error *err)
 {
 	struct tfev_shape *shape = tfev_shape_at(shapes, family->shape->index);
 	const struct tfev_quantity *counter = counter_of(family);
 
+	TFEV_TRY(tfev_tokenize(&shapes->tokens, shape->example, err));
 	for (size_t i = 0; i < shape->form.fields.count; i++) {
 		struct tfev_line_field *field = &shape->form.fields.items[i];
 		struct tfev_buf name = {0};
 
 		if (!is_bare_value(field, counter))
 			continue;
-		tfev_buf_printf(&name, "column%zu", i + 1);
+		tfev_buf_printf(&name, "column%zu", column_of(&shapes->tokens, field->token));
 		TFEV_TRY(tfev_arena_take(&shapes->all.arena, &name, &field->name, err));
 		field->naming = TFEV_NAMED_BY_SIGN;
 		field->has_total = false;

@@ -110,6 +110,9 @@ static enum step_rating rate_as_step(const struct tfev_family *family, const str
 	if (!tfev_looks_like_counter(quantity) || field->counter == TFEV_EPOCH)
 		return NO_STEP;
 
+	/* "step 1K" stands for several steps. */
+	if (field->is_rounded && tfev_quantity_changes(quantity) + 1 < family->seen.distinct)
+		return NO_STEP;
 	/* In "episode 3 steps 57", the steps are the episode's length. */
 	if (has_line_per_epoch(family) && !only_rises)
 		return NO_STEP;
@@ -265,9 +268,10 @@ static bool rises_in_each_line(const struct tfev_quantity *quantity)
 static bool is_measurement(const struct tfev_quantity *quantity)
 {
 	const struct tfev_line_field *field = quantity->field;
+	bool is_unix_time = tfev_str_starts(field->name, "time_") && quantity->seen.lowest > TFEV_EARLIEST_TIME;
 
 	return !is_whole(quantity) || field->has_point || tfev_names_metric(field->name) ||
-	       tfev_time_rank(field->name) < TFEV_NO_RANK;
+	       tfev_time_rank(field->name) < TFEV_NO_RANK || is_unix_time;
 }
 
 /* Of the whole numbers that open a line, with names such as "s" or "trial" or with none, the one that rises

@@ -99,6 +99,9 @@ static enum tfev_status open_bracket(struct reader *reader, size_t at, struct tf
 	struct bracket bracket = {PLAIN, tfev_name_before(tokens, at, reader->floor), reader->form->fields.count,
 	                          0};
 	bool has_sign = bracket.name.naming == TFEV_NAMED_BY_SIGN;
+	bool is_list_of_scores = !is_round && tfev_names_score(bracket.name.text) &&
+	                         tfev_token_is(tokens, at + 2, ",]") &&
+	                         tfev_str_has(tokens->items[at + 1].text, '.');
 	bool touches_word = !tokens->items[at].gap && tfev_token_has_kind(tokens, at - 1, TFEV_TOKEN_WORD);
 
 	if (reader->cell_names && reader->cell_names[at].size) {
@@ -115,7 +118,7 @@ static enum tfev_status open_bracket(struct reader *reader, size_t at, struct tf
 	} else if (is_round && value) {
 		bracket.kind = ASIDE;
 		bracket.name.text = value->name;
-	} else if (has_sign || tfev_counter_kind_of(bracket.name.text)) {
+	} else if (has_sign || is_list_of_scores || tfev_counter_kind_of(bracket.name.text)) {
 		bracket.kind = LIST;
 	}
 	reader->depth++;

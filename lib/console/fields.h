@@ -33,6 +33,7 @@ struct tfev_line_field {
 	bool has_total;
 	bool has_point;  /* It is written with a decimal point or an exponent. */
 	bool has_unit;   /* Such as seconds or bytes. */
+	bool is_rounded; /* Some line has it as "12K". From console/shapes.h. */
 	bool is_leading; /* It is written as a line's number: "[10]", "10:", or first in the line. */
 };
 

@@ -82,10 +82,12 @@ static struct tfev_name name_of_norm(const struct tfev_tokens *tokens, size_t la
 
 	while (tfev_token_is(tokens, last - bars, "|") && !tokens->items[last - bars].gap)
 		bars++;
+	if (!bars || !is_word(tokens, last - bars))
+		return (struct tfev_name){0};
 
 	struct tfev_name inner = words_up_to(tokens, last - bars, floor, TFEV_NAMED_BY_SIGN);
 
-	if (!bars || !inner.naming || inner.first < floor + bars || tokens->items[inner.first].gap)
+	if (!inner.naming || inner.first < floor + bars || tokens->items[inner.first].gap)
 		return (struct tfev_name){0};
 	for (size_t i = 1; i <= bars; i++)
 		if (!tfev_token_is(tokens, inner.first - i, "|"))

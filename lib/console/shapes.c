@@ -190,7 +190,7 @@ static enum tfev_status add_values(struct tfev_shapes *shapes, struct tfev_shape
 
 	TFEV_TRY(TFEV_RESERVE(shapes->values, first + shape->form.fields.count + 1, err));
 	for (size_t i = 0; i < shape->form.fields.count; i++) {
-		const struct tfev_line_field *field = &shape->form.fields.items[i];
+		struct tfev_line_field *field = &shape->form.fields.items[i];
 		const struct tfev_printed_number *number = &shapes->tokens.items[field->token].number;
 		bool is_text = field->kind == TFEV_FIELD_TEXT;
 		double factor = !is_text && number->unit && number->unit->family == 'k' ? number->unit->factor : 1;
@@ -198,6 +198,7 @@ static enum tfev_status add_values(struct tfev_shapes *shapes, struct tfev_shape
 		shapes->values.items[shapes->values.count++] =
 			is_text ? (double)(uint32_t)tfev_hash(shapes->tokens.items[field->token].text, 0)
 					: number->value * factor;
+		field->is_rounded |= factor > 1;
 		shape->has_decimal_comma |= field->naming && !is_text && number->has_decimal_comma;
 	}
 	shape->lines++;

@@ -51,12 +51,12 @@ struct tfev_shapes {
 	struct tfev_map all; /* The values are struct tfev_shape. */
 	TFEV_VEC(struct tfev_sampled_line) lines;
 	TFEV_VEC(double) values;
-	bool is_full; /* Some shapes were left out for being past a limit. */
+	bool is_full;              /* Some shapes were left out for being past a limit. */
+	struct tfev_tokens tokens; /* Room to work in, which any stage may use. */
 
 	/* Private. */
 	struct tfev_map layouts;
 	struct tfev_headers headers;
-	struct tfev_tokens tokens;
 	struct tfev_buf key;
 	struct tfev_shape *previous;    /* Rules aside. */
 	struct tfev_shape *sure_header; /* The last, as console/headers.h tells them. */

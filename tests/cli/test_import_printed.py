@@ -449,7 +449,7 @@ class TestHeaders:
         ("Using device: cuda\n", "{} {}", "", "column2"),
         ("torch.Size([100, 1])\n", "{} {}", "", "column2"),
         ("pairs 4601\n", "{0}m 5s ({0}) {1}", "", "column3"),
-        (BANNER, "Epoch {}: {:.0f} / 100", "", "column2"),
+        (BANNER, "Epoch {}: {:.0f} / 100", "", "column3"),
     ],
 )
 def test_numbers_without_names(tfev, before, line, after, tag):
@@ -480,6 +480,7 @@ def test_what_stands_around_a_curve_does_not_change_it(tfev, text):
         ("step {e} loss (train/val): {b}/{a}", ["loss (train)", "loss (val)"]),
         ("step {e} loss/acc {b}/{a}", ["loss", "acc"]),
         ("step {e} correct: {e}0/99={a}", ["correct", "correct share"]),
+        ("step {e} mean dice [{b}, {a}]", ["mean dice/0", "mean dice/1"]),
         ("Step {e}: eval Accuracy | {a}", ["eval Accuracy"]),
         ("step {e} - {b} sent/s - loss: {a}", ["sent/s", "loss"]),
         ("[INFO|DP=0|TP=1]: step {e} loss {a}", ["loss"]),
@@ -500,6 +501,15 @@ def test_the_tags_of_a_line(tfev, line, tags):
 def test_a_note_says_which_tags_do_not_go_by_the_step(tfev):
     text = epochs("step {e} loss {a}\nregion IoU: {a}\nregion IoU: {b}\nregion IoU: 0.9\n")
     assert '"region IoU" count their lines' in tfev("import", save(text), "-o", "log").err
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [("step", ["800", "1K", "1K", "1K"]), ("time_ms", [JAN_31 * 1000 + 9000 * n for n in range(4)])],
+)
+def test_a_rounded_count_or_a_time_is_no_step(tfev, name, counts):
+    text = "".join(f"{name}:{count} loss:{n}.5\n" for n, count in enumerate(counts))
+    assert imported(tfev, text)["loss"] == [(n, n + 0.5) for n in range(4)]
 
 
 def test_a_duration_is_no_step(tfev):
