@@ -18,22 +18,38 @@ uint64_t tfev_hash(struct tfev_str bytes, uint64_t seed)
 	return mix(mix(state ^ tail));
 }
 
-/* The slot that holds key, or the free one where it belongs. */
-static uint32_t *find_slot(const struct tfev_map *map, struct tfev_str key)
-{
-	size_t mask = map->slot_count - 1;
-	size_t at = tfev_hash(key, 0) & mask;
+/* With the hash at hand, neither a collision nor growing has to fetch a key from elsewhere in memory. */
+struct tfev_map_slot {
+	uint32_t hash;
+	uint32_t position; /* 0 if the slot is free, or else one more than an index into the items. */
+};
 
-	while (map->slots[at] && !tfev_str_equal(map->items[map->slots[at] - 1].key, key))
-		at = (at + 1) & mask;
-	return &map->slots[at];
+static uint32_t hash_of(struct tfev_str key)
+{
+	return (uint32_t)tfev_hash(key, 0);
 }
 
-static void fill_slots(struct tfev_map *map)
+static struct tfev_map_entry *find_entry(const struct tfev_map *map, struct tfev_str key, uint32_t hash)
 {
-	memset(map->slots, 0, map->slot_count * sizeof *map->slots);
-	for (size_t i = 0; i < map->count; i++)
-		*find_slot(map, map->items[i].key) = (uint32_t)i + 1;
+	size_t mask = map->slot_count - 1;
+
+	for (size_t at = hash & mask; map->count && map->slots[at].position; at = (at + 1) & mask) {
+		struct tfev_map_entry *entry = &map->items[map->slots[at].position - 1];
+
+		if (map->slots[at].hash == hash && tfev_str_equal(entry->key, key))
+			return entry;
+	}
+	return NULL;
+}
+
+static void add_slot(struct tfev_map *map, struct tfev_map_slot slot)
+{
+	size_t mask = map->slot_count - 1;
+	size_t at = slot.hash & mask;
+
+	while (map->slots[at].position)
+		at = (at + 1) & mask;
+	map->slots[at] = slot;
 }
 
 static bool make_room(struct tfev_map *map)
@@ -44,39 +60,48 @@ static bool make_room(struct tfev_map *map)
 	if (map->count < map->slot_count / 2)
 		return true;
 
-	size_t slot_count = TFEV_MAX(map->slot_count * 2, 16);
-	uint32_t *slots = slot_count < UINT32_MAX ? calloc(slot_count, sizeof *slots) : NULL;
+	struct tfev_map_slot *old_slots = map->slots;
+	size_t old_count = map->slot_count;
+	size_t slot_count = TFEV_MAX(old_count * 2, 16);
+	struct tfev_map_slot *slots = slot_count < UINT32_MAX ? calloc(slot_count, sizeof *slots) : NULL;
+
 	if (!slots)
 		return false;
 
-	free(map->slots);
 	map->slots = slots;
 	map->slot_count = slot_count;
-	fill_slots(map);
+	for (size_t i = 0; i < old_count; i++)
+		if (old_slots[i].position)
+			add_slot(map, old_slots[i]);
+	free(old_slots);
 	return true;
 }
 
 void *tfev_map_find(const struct tfev_map *map, struct tfev_str key)
 {
-	uint32_t slot = map->count ? *find_slot(map, key) : 0;
+	const struct tfev_map_entry *entry = map->count ? find_entry(map, key, hash_of(key)) : NULL;
 
-	return slot ? map->items[slot - 1].value : NULL;
+	return entry ? entry->value : NULL;
 }
 
 void *tfev_map_put(struct tfev_map *map, struct tfev_str key, size_t size)
 {
-	void *value = tfev_map_find(map, key);
+	uint32_t hash = hash_of(key);
+	const struct tfev_map_entry *entry = find_entry(map, key, hash);
 
-	if (value || !make_room(map))
-		return value;
+	if (entry)
+		return entry->value;
+	if (!make_room(map))
+		return NULL;
 
-	value = tfev_arena_alloc(&map->arena, 1, size);
+	void *value = tfev_arena_alloc(&map->arena, 1, size);
+
 	key.data = tfev_arena_copy(&map->arena, key);
 	if (!value || !key.data)
 		return NULL;
 
 	map->items[map->count++] = (struct tfev_map_entry){key, value};
-	*find_slot(map, key) = (uint32_t)map->count;
+	add_slot(map, (struct tfev_map_slot){hash, (uint32_t)map->count});
 	return value;
 }
 
@@ -90,7 +115,9 @@ void tfev_map_sort(struct tfev_map *map)
 	if (map->count < 2)
 		return;
 	TFEV_SORT(*map, compare_keys);
-	fill_slots(map);
+	memset(map->slots, 0, map->slot_count * sizeof *map->slots);
+	for (size_t i = 0; i < map->count; i++)
+		add_slot(map, (struct tfev_map_slot){hash_of(map->items[i].key), (uint32_t)i + 1});
 }
 
 size_t tfev_map_search(const struct tfev_map *map, struct tfev_str key)

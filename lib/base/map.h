@@ -16,7 +16,7 @@ struct tfev_map_entry {
 struct tfev_map {
 	struct tfev_map_entry *items;
 	size_t count, capacity;
-	uint32_t *slots; /* Each slot is 0 if free, or else one more than an index into items. */
+	struct tfev_map_slot *slots;
 	size_t slot_count;
 	struct tfev_arena arena; /* Callers may keep here whatever should live as long as the map. */
 };
