@@ -68,16 +68,22 @@ void tfev_escape_csv(struct tfev_buf *out, struct tfev_str text, bool guard)
 	bool quoted = false;
 
 	for (size_t i = 0; i < text.size && !quoted; i++)
-		quoted = is_one_of((uint8_t)text.data[i], ",\"\n\r");
+		quoted = text.data[i] == ',' || text.data[i] == '"' || text.data[i] == '\n' || text.data[i] == '\r';
 
-	tfev_buf_repeat(out, '"', quoted);
-	tfev_buf_repeat(out, '\'', guard && needs_guard(text));
+	if (quoted)
+		tfev_buf_byte(out, '"');
+	if (guard && needs_guard(text))
+		tfev_buf_byte(out, '\'');
+	if (!quoted) {
+		tfev_buf_add(out, text);
+		return;
+	}
 	for (size_t i = 0; i < text.size; i++) {
 		if (text.data[i] == '"')
 			tfev_buf_byte(out, '"');
 		tfev_buf_byte(out, text.data[i]);
 	}
-	tfev_buf_repeat(out, '"', quoted);
+	tfev_buf_byte(out, '"');
 }
 
 struct tfev_str tfev_unguard_csv(struct tfev_str text)

@@ -12,9 +12,10 @@ struct dumper {
 	bool passed_over_kinds;
 };
 
-/* A series' state for the text formats: all that comes before the step in its rows, and after the value. */
+/* A series' state for the text formats. */
 struct row_frame {
-	struct tfev_buf start, end;
+	struct tfev_buf text; /* All that comes before the step in its rows, and then all after the value. */
+	size_t start_size;
 };
 
 /* A series' state for Parquet. */
@@ -43,20 +44,20 @@ static enum tfev_status render_row_frame(void *context, const struct tfev_run *r
 	const struct dumper *dumper = context;
 	const struct tfev_sheet *sheet = &dumper->sheet;
 	struct row_frame *frame = series->state;
-	struct tfev_buf *start = &frame->start;
+	struct tfev_buf *text = &frame->text;
 
 	if (!series->selected)
 		return TFEV_OK;
 	if (sheet->failed)
 		return tfev_no_memory(err);
-	tfev_buf_add(start, tfev_sheet_row_start(sheet));
-	tfev_sheet_render_cell(sheet, start, RUN_COLUMN, tfev_text_cell(run->name));
-	tfev_sheet_render_cell(sheet, start, TAG_COLUMN, tfev_text_cell(series->tag));
-	tfev_buf_join(start, &sheet->columns.items[STEP_COLUMN].lead);
-	tfev_hparam_columns_render(&dumper->hparams, run, sheet, &frame->end);
-	tfev_buf_add(&frame->end, tfev_sheet_row_end(sheet));
-	TFEV_TRY(tfev_buf_status(&frame->end, err));
-	return tfev_buf_status(start, err);
+	tfev_buf_add(text, tfev_sheet_row_start(sheet));
+	tfev_sheet_render_cell(sheet, text, RUN_COLUMN, tfev_text_cell(run->name));
+	tfev_sheet_render_cell(sheet, text, TAG_COLUMN, tfev_text_cell(series->tag));
+	tfev_buf_join(text, &sheet->columns.items[STEP_COLUMN].lead);
+	frame->start_size = text->size;
+	tfev_hparam_columns_render(&dumper->hparams, run, sheet, text);
+	tfev_buf_add(text, tfev_sheet_row_end(sheet));
+	return tfev_buf_room(text, LONGEST_LEAD) ? tfev_buf_status(text, err) : tfev_no_memory(err);
 }
 
 static TFEV_INLINE char *add_lead(char *out, const struct tfev_sheet *sheet, size_t column)
@@ -78,14 +79,14 @@ static enum tfev_status render_scalars(const void *context, struct tfev_chunk *c
 			continue;
 
 		const struct row_frame *frame = row->group->series->state;
-		const struct tfev_buf *start = &frame->start;
-		struct tfev_str row_end = {frame->end.data, frame->end.size};
-		char *out = tfev_buf_room(text, start->size + row_end.size + 4 * (size_t)TFEV_NUMBER_ROOM);
+		struct tfev_str row_end = {frame->text.data + frame->start_size,
+		                           frame->text.size - frame->start_size};
+		char *out = tfev_buf_room(text, frame->text.size + 4 * (size_t)TFEV_NUMBER_ROOM);
 
 		if (!out)
 			return tfev_no_memory(err);
-		memcpy(out, start->data, start->size);
-		out = add_lead(tfev_print_integer(out + start->size, row->sample.step), sheet, TIME_COLUMN);
+		memcpy(out, frame->text.data, frame->start_size);
+		out = add_lead(tfev_print_integer(out + frame->start_size, row->sample.step), sheet, TIME_COLUMN);
 		out = add_lead(tfev_sheet_print_number(sheet, out, tfev_double(row->sample.wall_time)), sheet,
 		               VALUE_COLUMN);
 		out = tfev_sheet_print_number(sheet, out, row->sample.value);
@@ -153,8 +154,7 @@ static void release_row_frame(void *state)
 {
 	struct row_frame *frame = state;
 
-	tfev_buf_free(&frame->start);
-	tfev_buf_free(&frame->end);
+	tfev_buf_free(&frame->text);
 }
 
 static enum tfev_status show_rows_so_far(void *context, struct tfev_error *err)
