@@ -137,11 +137,13 @@ enum tfev_status tfev_verdict_damage(struct tfev_verdict *verdict, const struct 
 		.run = run->name,
 		.rule = damage->unfinished ? TFEV_STR("unfinished") : TFEV_STR("damage"),
 		.file = tfev_str(file->path),
-		.begin = tfev_unsigned(damage->begin),
-		.end = tfev_unsigned(damage->end),
 		.fix = fix_for(damage),
 	};
 
+	if (damage->line)
+		return tfev_verdict_fail(verdict, finding, err, "line %" PRIu64 ": %s", damage->line, damage->cause);
+	finding.begin = tfev_unsigned(damage->begin);
+	finding.end = tfev_unsigned(damage->end);
 	return tfev_verdict_fail(verdict, finding, err, "%s (%" PRIu64 " byte%s)",
 	                         damage->unfinished ? "unfinished last record" : damage->cause, size,
 	                         tfev_plural(size));

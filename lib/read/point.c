@@ -23,7 +23,9 @@ void tfev_remark_damage(struct tfev_env *env, const struct tfev_file *file, cons
 {
 	uint64_t size = damage->end - damage->begin;
 
-	if (damage->unfinished)
+	if (damage->line)
+		tfev_note(env, "%s: line %" PRIu64 ": left out, as it is unfinished", file->path, damage->line);
+	else if (damage->unfinished)
 		tfev_note(env,
 		          "%s: byte %" PRIu64 ": unfinished last record (%" PRIu64
 		          " byte%s), as a live or killed job leaves",

@@ -19,6 +19,7 @@ struct tfev_damage {
 	const char *cause;
 	const struct tfev_foreign_format *format; /* Set if the whole file is in another known format. */
 	bool unfinished; /* Only the last record is incomplete, as in any live or killed job. */
+	uint64_t line;   /* For a table's unfinished last row, in the place of `begin` and `end`; otherwise 0. */
 };
 
 struct tfev_reader {

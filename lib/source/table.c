@@ -246,15 +246,21 @@ enum tfev_status tfev_read_table(struct tfev_source *source, const struct tfev_t
                                  struct tfev_error *err)
 {
 	struct reader reader = {.consumer = consumer};
+	struct tfev_source_damage cut = {source->name, {.cause = "unfinished last line", .unfinished = true}};
 	enum tfev_status status =
 		tfev_table_open(&reader.table, &source->text, sniffed, options, source->env, err);
 
+	/* A judge takes such a line as it takes an unfinished record. */
+	if (source->options->is_log)
+		reader.table.unfinished_line = &cut.damage.line;
 	if (status == TFEV_OK && reader.table.syntax.holds_events) {
 		stream_rows(&reader);
 		status = tfev_table_each_row(&reader.table, give_event_row, &reader, 1, err);
 	} else if (status == TFEV_OK) {
 		status = read_metrics(&reader, source->options, err);
 	}
+	if (status == TFEV_OK && cut.damage.line && reader.run)
+		status = consumer->add_damage(consumer->context, reader.run->handle, &cut, err);
 	tfev_table_close(&reader.table);
 	tfev_map_free(&reader.runs);
 	tfev_buf_free(&reader.run_name);

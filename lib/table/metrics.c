@@ -351,6 +351,10 @@ static enum tfev_status count_row(struct reader *reader, const struct tfev_row *
 enum tfev_status tfev_table_refuse_row(const struct tfev_table *table, const struct tfev_row *row,
                                        struct tfev_error *err)
 {
+	if (row->unterminated && table->unfinished_line) {
+		*table->unfinished_line = row->line;
+		return TFEV_OK;
+	}
 	if (row->unterminated) {
 		tfev_note(table->env, "%s: line %" PRIu64 ": left out, as %s", table->name, row->line,
 		          table->options->may_grow ? "it is unfinished or has no line end yet" : "it is unfinished");

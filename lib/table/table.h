@@ -177,6 +177,8 @@ struct tfev_table {
 	struct tfev_columns columns;
 	struct tfev_row_counts surveyed;
 	struct tfev_plan plan;
+
+	uint64_t *unfinished_line; /* If set, gets the number of an unfinished last line, in place of a note. */
 };
 
 /* Takes over an open text, and zeroes it. Options and env are borrowed. Close the table even after a failure.

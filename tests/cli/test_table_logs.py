@@ -113,3 +113,11 @@ def test_a_table_that_is_overwritten_is_followed_from_where_it_differs(tfev):
     ev.append("m.csv", b"4,7\n")
     job.wait_for(",7\n")
     assert job.stop().column("value") == ["5", "4", "3", "2", "1", "nan", "2", "7"]
+
+
+@pytest.mark.parametrize("text", [TABLE + "20,0.1", '{"step": 0, "loss": 1}\n' * 3 + '{"step": 1, "lo'])
+def test_a_row_that_is_cut_short_is_an_unfinished_record(tfev, text):
+    Path("m").write_text(text)
+    assert "m: line 4: left out, as it is unfinished" in tfev("verify", "m", "--live").err
+    for command in (["verify"], ["check", "--strict"]):
+        assert "FAIL unfinished: m: line 4: " in tfev(*command, "m", status=1).out
