@@ -253,23 +253,44 @@ static enum tfev_status require_tags(struct differ *differ, struct tfev_error *e
 	return TFEV_OK;
 }
 
+static const struct tfev_visitor storing = {.merge = store_batches,
+                                            .end_pass = end_storing_pass,
+                                            .end_run = keep_stored_run,
+                                            .damage = see_damage,
+                                            .state_size = sizeof(struct baseline_series),
+                                            .release = release_stored};
+
+static const struct tfev_visitor comparing = {.start_series = start_series,
+                                              .merge = compare_batches,
+                                              .end_pass = end_comparing_pass,
+                                              .end_run = judge_run,
+                                              .damage = see_damage,
+                                              .state_size = sizeof(struct series_state),
+                                              .release = release_comparison};
+
+/* Only the whole list of runs tells which are missing, and the first shard is the one to say so. */
+static enum tfev_status pair_runs(struct differ *differ, struct tfev_env *env, struct tfev_error *err)
+{
+	const struct tfev_shard *shard = &differ->options->query.shard;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < differ->log.runs.count; i++)
+		differ->pairs_by_name |= tfev_map_find(&differ->baseline, differ->log.runs.items[i].name) != NULL;
+	if (shard->index == 0) {
+		TFEV_TRY(require_tags(differ, err));
+		tfev_warn_of_idle_tolerances(differ->options, has_match, &differ->baseline, env);
+		TFEV_TRY(find_missing_runs(differ, err));
+	}
+
+	for (size_t i = shard->index; i < differ->log.runs.count; i += TFEV_MAX(shard->count, 1))
+		differ->log.runs.items[kept++] = differ->log.runs.items[i];
+	differ->log.runs.count = kept;
+	return TFEV_OK;
+}
+
 static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct tfev_error *err)
 {
-	static const struct tfev_visitor storing = {.merge = store_batches,
-	                                            .end_pass = end_storing_pass,
-	                                            .end_run = keep_stored_run,
-	                                            .damage = see_damage,
-	                                            .state_size = sizeof(struct baseline_series),
-	                                            .release = release_stored};
-	static const struct tfev_visitor comparing = {.start_series = start_series,
-	                                              .merge = compare_batches,
-	                                              .end_pass = end_comparing_pass,
-	                                              .end_run = judge_run,
-	                                              .damage = see_damage,
-	                                              .state_size = sizeof(struct series_state),
-	                                              .release = release_comparison};
 	const struct tfev_diff_options *options = differ->options;
-	const struct tfev_shard *shard = &options->query.shard;
 	struct tfev_query unsharded = options->query;
 	struct tfev_phase phase = tfev_phase(env, 0, 1, 2);
 	struct tfev_scan scan = {.query = &options->query,
@@ -286,27 +307,15 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 	if (tfev_is_dash(options->baseline) && tfev_is_dash(options->query.logs.items[0]))
 		return tfev_fail(err, TFEV_USAGE, "only one of the two can be stdin");
 
-	/* Only the whole list of runs tells which are missing, and the first shard is the one to say so. */
-	unsharded.shard = (struct tfev_shard){0};
+	unsharded.shard = (struct tfev_shard){0}; /* pair_runs deals them out. */
 	TFEV_TRY(tfev_log_open(&differ->log, &unsharded,
 	                       (unsharded.kept_open ? TFEV_LOG_REREAD : 0) | tfev_scan_log_flags(&scan) |
 	                           TFEV_LOG_CALLER_TELLS_UNREAD,
 	                       env, err));
 	TFEV_TRY(tfev_baseline_scan(&scan, options->baseline, err));
 	TFEV_TRY(tfev_verdict_unread(differ->verdict, &differ->log, err));
-	for (size_t i = 0; i < differ->log.runs.count; i++)
-		differ->pairs_by_name |= tfev_map_find(&differ->baseline, differ->log.runs.items[i].name) != NULL;
-	if (shard->index == 0) {
-		TFEV_TRY(require_tags(differ, err));
-		tfev_warn_of_idle_tolerances(options, has_match, &differ->baseline, env);
-		TFEV_TRY(find_missing_runs(differ, err));
-	}
+	TFEV_TRY(pair_runs(differ, env, err));
 
-	size_t kept = 0;
-
-	for (size_t i = shard->index; i < differ->log.runs.count; i += TFEV_MAX(shard->count, 1))
-		differ->log.runs.items[kept++] = differ->log.runs.items[i];
-	differ->log.runs.count = kept;
 	phase.first++;
 	phase.subject = "the log";
 	scan.visitor = &comparing;
@@ -316,7 +325,8 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 			env,
 			"if the two sides were logged at different spacings, --align interp compares between the points");
 
-	if (differ->common || tfev_verdict_is_no(differ->verdict) || (kept == 0 && differ->log.runs_matched))
+	if (differ->common || tfev_verdict_is_no(differ->verdict) ||
+	    (differ->log.runs.count == 0 && differ->log.runs_matched))
 		return TFEV_OK;
 	return tfev_verdict_fail(differ->verdict, (struct tfev_finding){.rule = TFEV_STR("no-common-steps")}, err,
 	                         "the selected scalars have no common steps, so nothing was compared");

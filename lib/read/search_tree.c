@@ -139,7 +139,7 @@ static enum tfev_status list_directory(struct tfev_search *search, struct listin
 static bool is_own_ancestor(const struct ancestor *directory)
 {
 	for (const struct ancestor *above = directory->parent; above; above = above->parent)
-		if (above->info.st_dev == directory->info.st_dev && above->info.st_ino == directory->info.st_ino)
+		if (tfev_is_same_file(&above->info, &directory->info))
 			return true;
 	return false;
 }

@@ -135,6 +135,32 @@ static void remark_on_joining(const struct tfev_result_run *result, const struct
 		          point->run->name.data, joined->first_input->name.data);
 }
 
+static enum tfev_status start_series(struct tfev_result_run *result, const struct tfev_point *point,
+                                     struct tfev_str tag, struct tfev_result_series **slot,
+                                     struct tfev_error *err)
+{
+	const struct tfev_series *series = point->series;
+
+	TFEV_TRY(tfev_arena_keep(&result->by_tag.arena, &tag, err));
+	*slot = tfev_arena_alloc(&result->by_tag.arena, 1, sizeof **slot);
+	if (!*slot)
+		return tfev_no_memory(err);
+	**slot = (struct tfev_result_series){
+		.tag = tag,
+		.kind = series->kind,
+		.first_tag_hash = tfev_hash(series->tag, 0),
+		.first_input = point->run,
+		.selection = {.is_timeless = series->selection.is_timeless, .input = tfev_input_of(result, point)},
+		.shown.is_timeless = series->selection.is_timeless};
+	(*slot)->is_thinned =
+		!series->selection.is_timeless &&
+		tfev_thins_series(&result->options->thin, series->tag, series->kind, result->thin_hints);
+	result->thins_any |= (*slot)->is_thinned;
+	TFEV_TRY(name_mesh(result, point, &(*slot)->mesh_name, err));
+	TFEV_TRY(tfev_selection_add(&result->selection, &(*slot)->selection, err));
+	return tfev_selection_add(&result->shown, &(*slot)->shown, err);
+}
+
 enum tfev_status tfev_find_target(struct tfev_result_run *result, const struct tfev_point *point,
                                   bool reports, struct tfev_series_target *target, struct tfev_error *err)
 {
@@ -161,26 +187,8 @@ enum tfev_status tfev_find_target(struct tfev_result_run *result, const struct t
 	while (*slot &&
 	       ((*slot)->kind != series->kind || (result->options->concat && (*slot)->first_input != point->run)))
 		slot = &(*slot)->next;
-	if (!*slot) {
-		TFEV_TRY(tfev_arena_keep(&result->by_tag.arena, &tag, err));
-		*slot = tfev_arena_alloc(&result->by_tag.arena, 1, sizeof **slot);
-		if (!*slot)
-			return tfev_no_memory(err);
-		**slot = (struct tfev_result_series){.tag = tag,
-		                                     .kind = series->kind,
-		                                     .first_tag_hash = tfev_hash(series->tag, 0),
-		                                     .first_input = point->run,
-		                                     .selection = {.is_timeless = series->selection.is_timeless,
-		                                                   .input = tfev_input_of(result, point)},
-		                                     .shown.is_timeless = series->selection.is_timeless};
-		(*slot)->is_thinned =
-			!series->selection.is_timeless &&
-			tfev_thins_series(&result->options->thin, series->tag, series->kind, result->thin_hints);
-		result->thins_any |= (*slot)->is_thinned;
-		TFEV_TRY(name_mesh(result, point, &(*slot)->mesh_name, err));
-		TFEV_TRY(tfev_selection_add(&result->selection, &(*slot)->selection, err));
-		TFEV_TRY(tfev_selection_add(&result->shown, &(*slot)->shown, err));
-	}
+	if (!*slot)
+		TFEV_TRY(start_series(result, point, tag, slot, err));
 	if (reports)
 		remark_on_joining(result, point, *slot);
 	target->series = *slot;
