@@ -120,17 +120,18 @@ static struct tfev_thinned_point for_thinning(const struct tfev_decider *decider
 
 /* For a point that the selection keeps, in its final order. Sets *writes if it is to be written now. */
 static enum tfev_status thin_and_count(struct tfev_decider *decider, struct tfev_result_series *series,
-                                       struct tfev_thinned_point point, bool *writes, struct tfev_error *err)
+                                       const struct tfev_thinned_point *point, bool *writes,
+                                       struct tfev_error *err)
 {
 	enum tfev_fate fate = TFEV_KEPT;
 	bool keeps = true;
 
 	if (series->is_thinned)
-		TFEV_TRY(tfev_thinning_see(&series->thinning, &decider->options->thin, decider->thinning_pass, point,
+		TFEV_TRY(tfev_thinning_see(&series->thinning, &decider->options->thin, decider->thinning_pass, *point,
 		                           &keeps, err));
 	if (keeps && decider->pass >= TFEV_WRITE && decider->counts_hidden)
 		TFEV_TRY(tfev_selection_decide(&decider->result->shown, &series->shown,
-		                               (struct tfev_candidate){0, point.step, true}, &fate, err));
+		                               (struct tfev_candidate){0, point->step, true}, &fate, err));
 	decider->counts->hidden += fate == TFEV_DISPLACED;
 	if (decider->pass == TFEV_WRITE)
 		++*(keeps ? &decider->counts->kept : &decider->counts->thinned);
@@ -168,7 +169,7 @@ static enum tfev_status decide_waiting(void *context, struct tfev_sort_key key, 
 		{.natural = tfev_load64(data.data + 8), (enum tfev_number_type)data.data[16]}};
 	bool writes;
 
-	TFEV_TRY(thin_and_count(decider, series, point, &writes, err));
+	TFEV_TRY(thin_and_count(decider, series, &point, &writes, err));
 	return writes ? tfev_emit_record(decider->emitter, series, tfev_str_skip(data, 17), err) : TFEV_OK;
 }
 
@@ -213,8 +214,11 @@ static enum tfev_status decide_value(struct tfev_decider *decider, const struct 
 
 	if (fate == TFEV_KEPT_OUT_OF_ORDER)
 		return put_off(decider, point, target, step, err);
-	if (fate == TFEV_KEPT)
-		TFEV_TRY(thin_and_count(decider, series, for_thinning(decider, point, step), &writes, err));
+	if (fate == TFEV_KEPT) {
+		struct tfev_thinned_point thinned = for_thinning(decider, point, step);
+
+		TFEV_TRY(thin_and_count(decider, series, &thinned, &writes, err));
+	}
 	if (decider->pass != TFEV_WRITE)
 		return TFEV_OK;
 	decider->counts->displaced += fate == TFEV_DISPLACED;
