@@ -14,6 +14,7 @@ enum action {
 	MARK,
 	POP,
 	PUSH_OTHER,
+	PUSH_EMPTY_TUPLE,
 	PUSH_FALSE,
 	PUSH_TRUE,
 	PUSH_UNSIGNED,
@@ -78,7 +79,7 @@ static const struct opcode {
 	[0x8E] = {PUSH_TEXT, 0, COUNTED, 8}, /* BINBYTES8 */
 	[0x96] = {PUSH_TEXT, 0, COUNTED, 8}, /* BYTEARRAY8 */
 
-	[')'] = {SEQUENCE, 0, FIXED, 0},        /* EMPTY_TUPLE */
+	[')'] = {PUSH_EMPTY_TUPLE, 0, FIXED, 0},
 	[']'] = {SEQUENCE, 0, FIXED, 0},        /* EMPTY_LIST */
 	[0x8F] = {SEQUENCE, 0, FIXED, 0},       /* EMPTY_SET */
 	[0x85] = {SEQUENCE, 1, FIXED, 0},       /* TUPLE1 */
@@ -119,7 +120,7 @@ struct machine {
 	struct tfev_pickled *result;
 
 	/* These cannot change, and are many of the objects of a checkpoint, so each is made only once. */
-	struct tfev_pickled *small_integers[256], *other;
+	struct tfev_pickled *small_integers[256], *empty_tuple, *other;
 
 	/* For the current opcode. The operands lie just above the stack, until the next push. */
 	struct tfev_str argument;
@@ -280,8 +281,9 @@ static enum tfev_status add_items(struct machine *machine, struct tfev_pickled *
 {
 	const size_t item_size = sizeof(struct tfev_pickled *);
 
-	if (!object || (object->type != TFEV_PICKLED_CALL &&
-	                object->type != (has_keys ? TFEV_PICKLED_DICT : TFEV_PICKLED_SEQUENCE)))
+	if (!object || object == machine->empty_tuple ||
+	    (object->type != TFEV_PICKLED_CALL &&
+	     object->type != (has_keys ? TFEV_PICKLED_DICT : TFEV_PICKLED_SEQUENCE)))
 		return damaged("items are added to what cannot hold them", err);
 	if ((has_keys && machine->operand_count % 2) || (object->items.count && object->has_keys != has_keys))
 		return damaged("keys and values do not pair up", err);
@@ -289,7 +291,7 @@ static enum tfev_status add_items(struct machine *machine, struct tfev_pickled *
 	size_t count = object->items.count + machine->operand_count;
 
 	if (count > object->items.capacity) {
-		size_t capacity = TFEV_MAX(count, 2 * object->items.capacity);
+		size_t capacity = TFEV_MAX(count, 2 * (size_t)object->items.capacity);
 		struct tfev_pickled **items = tfev_arena_alloc(&machine->pickles->arena, capacity, item_size);
 
 		if (!items)
@@ -297,7 +299,7 @@ static enum tfev_status add_items(struct machine *machine, struct tfev_pickled *
 		if (object->items.count)
 			memcpy(items, object->items.items, object->items.count * item_size);
 		object->items.items = items;
-		object->items.capacity = capacity;
+		object->items.capacity = (uint32_t)capacity;
 	}
 	for (size_t i = 0; i < machine->operand_count; i++)
 		object->items.items[object->items.count++] = machine->operands[i];
@@ -375,6 +377,9 @@ static enum tfev_status act(struct machine *machine, enum action action, struct 
 		return push(machine, NULL, err);
 	case PUSH_OTHER:
 		return push_other(machine, err);
+	case PUSH_EMPTY_TUPLE:
+		return push_shared(machine, &machine->empty_tuple,
+		                   (struct tfev_pickled){.type = TFEV_PICKLED_SEQUENCE}, err);
 	case PUSH_FALSE:
 	case PUSH_TRUE:
 		return push_integer(machine, action == PUSH_TRUE, err);

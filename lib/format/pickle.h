@@ -24,8 +24,12 @@ struct tfev_pickled {
 	bool has_keys; /* The items are keys and values in turn. */
 	uint8_t marks; /* Free for the caller's use, such as to notice a cycle. */
 
-	/* The content of a sequence or a dict, and of a call whose class derives from one. */
-	TFEV_VEC(struct tfev_pickled *) items;
+	/* The content of a sequence or a dict, and of a call whose class derives from one. A tensor takes several
+	 * objects, so the counts are narrow; TFEV_MAX_PICKLED_OBJECTS bounds them. */
+	struct {
+		struct tfev_pickled **items;
+		uint32_t count, capacity;
+	} items;
 
 	union {
 		int64_t integer;
