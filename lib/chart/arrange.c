@@ -3,6 +3,7 @@
 #include "chart/y_range.h"
 
 #define MOST_TAGS_IN_TITLE 4 /* Of an overlay. The legend names them all. */
+#define LONGEST_WHOLE_TAG 40 /* A legend has room for about so many bytes. */
 
 /* Runs without points, such as the empty file that many writers leave at the top, do not count. */
 static void label_runs(struct tfev_chart_set *set)
@@ -116,6 +117,20 @@ static struct tfev_str common_quantity(const struct tfev_map *tags)
 	return all_begin && first_word.size ? first_word : TFEV_STR("value");
 }
 
+/* Long tags, such as the names of a model's tensors, would lose what tells them apart to an ellipsis. */
+static struct tfev_shared_words words_to_drop(const struct tfev_chart *chart)
+{
+	struct tfev_shared_words shared = {0};
+	size_t longest = 0;
+
+	for (size_t i = 0; i < chart->traces.count; i++) {
+		tfev_shared_words_add(&shared, chart->traces.items[i]->tag);
+		longest = TFEV_MAX(longest, chart->traces.items[i]->tag.size);
+	}
+	tfev_shared_words_finish(&shared);
+	return longest > LONGEST_WHOLE_TAG ? shared : (struct tfev_shared_words){0};
+}
+
 static enum tfev_status name_chart(struct tfev_chart *chart, const struct tfev_map *tags,
                                    struct tfev_arena *arena, struct tfev_error *err)
 {
@@ -129,11 +144,18 @@ static enum tfev_status name_chart(struct tfev_chart *chart, const struct tfev_m
 
 	chart->y_label = common_quantity(tags);
 	TFEV_TRY(tfev_arena_keep(arena, &chart->y_label, err));
-	if (tags->count > MOST_TAGS_IN_TITLE)
+	chart->shared_by_tags = words_to_drop(chart);
+	if (chart->shared_by_tags.start.size || chart->shared_by_tags.end.size) {
+		tfev_buf_add(&text, chart->shared_by_tags.start);
+		tfev_buf_byte(&text, '*');
+		tfev_buf_add(&text, chart->shared_by_tags.end);
+	} else if (tags->count > MOST_TAGS_IN_TITLE) {
 		tfev_buf_printf(&text, "%s (%zu tags)", chart->y_label.data, tags->count);
-	for (size_t i = 0; tags->count <= MOST_TAGS_IN_TITLE && i < tags->count; i++) {
-		tfev_buf_text(&text, i ? ", " : "");
-		tfev_buf_add(&text, tags->items[i].key);
+	} else {
+		for (size_t i = 0; i < tags->count; i++) {
+			tfev_buf_text(&text, i ? ", " : "");
+			tfev_buf_add(&text, tags->items[i].key);
+		}
 	}
 	return tfev_arena_take(arena, &text, &chart->tag, err);
 }

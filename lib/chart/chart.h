@@ -4,6 +4,7 @@
 
 #include "base/optional.h"
 #include "base/vec.h"
+#include "chart/shared_words.h"
 #include "summary/content.h"
 
 struct tfev_bounds {
@@ -134,7 +135,8 @@ struct tfev_chart {
 	struct tfev_axis_ends y_ends;
 
 	TFEV_VEC(struct tfev_trace *) traces;
-	size_t owner_count, tag_count; /* Among the traces. */
+	size_t owner_count, tag_count;           /* Among the traces. */
+	struct tfev_shared_words shared_by_tags; /* What the title says, and the legend leaves out. */
 	TFEV_VEC(struct tfev_trace *) baselines;
 	TFEV_VEC(struct tfev_chart_mark *) marks;
 	struct tfev_distribution latest; /* Of a histogram. */

@@ -185,7 +185,7 @@ size_t tfev_add_trace_name(struct tfev_buf *out, const struct tfev_chart *chart,
 		tfev_escape_terminal(&safe, trace->owner->label);
 	if (names_tag) {
 		tfev_buf_text(&safe, safe.size ? " " : "");
-		tfev_escape_terminal(&safe, trace->tag);
+		tfev_escape_terminal(&safe, tfev_shared_words_drop(&chart->shared_by_tags, trace->tag));
 	}
 	return add_fitted(out, &safe, width, unicode);
 }

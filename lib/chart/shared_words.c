@@ -39,7 +39,7 @@ void tfev_shared_words_add(struct tfev_shared_words *shared, struct tfev_str nam
 
 static bool parts_words(char separator, bool number_follows)
 {
-	return separator == '/' || (tfev_str_has(TFEV_STR("_-, "), separator) && !number_follows);
+	return separator == '/' || (tfev_str_has(TFEV_STR("_-,. "), separator) && !number_follows);
 }
 
 void tfev_shared_words_finish(struct tfev_shared_words *shared)

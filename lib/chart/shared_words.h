@@ -1,4 +1,4 @@
-/* Shortens the names of runs by the words that all of them begin or end with. */
+/* Shortens the names of runs or tags by the words that all of them begin or end with. */
 #ifndef TFEV_CHART_SHARED_WORDS_H
 #define TFEV_CHART_SHARED_WORDS_H
 

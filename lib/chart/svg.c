@@ -131,7 +131,7 @@ static int left_of_frame(const struct tfev_axis *vertical)
 	int left = USUAL_LEFT;
 
 	for (size_t i = 0; i < vertical->tick_count; i++)
-		left = TFEV_MAX(left, width_of_label(&vertical->ticks[i]) + Y_LABEL + 8);
+		left = TFEV_MAX(left, width_of_label(&vertical->ticks[i]) + Y_LABEL + 12);
 	return left;
 }
 

@@ -39,6 +39,7 @@ const char tfev_svg_css[] =
 	"svg .d1{stroke-dasharray:5 4}svg .d2{stroke-dasharray:.5 3.5}svg .d3{stroke-dasharray:7 4 .5 4}\n"
 	"svg .baseline{stroke-width:4;opacity:.35}svg .limit{stroke-dasharray:4 3}svg .failure{stroke-width:2}\n"
 	"svg .dot,svg .bar,svg .band,svg .marker{fill:currentColor}svg .band{opacity:.22}\n"
+	"svg .lone{stroke:currentColor;stroke-width:12;stroke-dasharray:none}\n"
 	"svg .marker{stroke-width:1.1;stroke-dasharray:none}svg .keys .solid{stroke:none}\n"
 	"svg .spot>rect{pointer-events:all}svg .tip{pointer-events:none}svg .tip rect{opacity:.95}\n"
 	"svg .spot:hover>rect{fill:#888;opacity:.12}svg .spot:hover .tip{display:inline}\n"

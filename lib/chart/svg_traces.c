@@ -35,8 +35,9 @@ static void draw_bands(struct tfev_pen pen, const struct tfev_trace *trace)
 {
 	const struct tfev_drawing *drawing = pen.context;
 
+	/* The band of a single point has no area, so its outline is drawn. */
 	for (size_t depth = 0; depth < trace->level_count / 2; depth++) {
-		tfev_svg_start_path(drawing->out, "band", trace);
+		tfev_svg_start_path(drawing->out, trace->count == 1 ? "band lone" : "band", trace);
 		tfev_pen_draw_band(&pen, trace, depth);
 		tfev_buf_text(drawing->out, "\"/>\n");
 	}

@@ -5,8 +5,16 @@
 #include "read/scan.h"
 #include "source/array_file.h"
 
-/* As in "optimizer/state/0/exp_avg". Its counters and moments grow in every healthy run. */
-#define OPTIMIZER_STATE "*state/[0-9]*/*"
+/* What grows in every healthy run, and would crowd out the weights. */
+static const char *const bookkeeping[] = {
+	"?*state/[0-9]*/*",     /* An optimizer's state, unless that is all there is, as in optimizer.pt. */
+	"*state/*/step",        /* The optimizer's counters, even then. */
+	"*num_batches_tracked", /* Batch normalisation's counter. */
+	"*n_averaged",          /* The counter of an averaged model, */
+	"*num_updates",         /* and its other name. */
+	"*rng_state*",          /* Random bytes. */
+	"callbacks/*",          /* Lightning's best scores. */
+};
 
 /* How one tensor's norm develops. */
 struct growth {
@@ -91,10 +99,11 @@ static enum tfev_status see_norm(void *context, const struct tfev_point *point, 
 	return TFEV_OK;
 }
 
-/* A norm below 1 counts as 1. Otherwise the biases, which start near 0, would always seem to grow most. */
-static double factor_of(const struct growth *growth)
+/* A share of the first norm, or of 1 if that is more. Otherwise the biases, which start near 0, would always
+ * seem to grow most. */
+static double rise_of(const struct growth *growth)
 {
-	return growth->highest / fmax(growth->first, 1);
+	return (growth->highest - growth->first) / fmax(growth->first, 1);
 }
 
 static int compare_worst_first(const void *left, const void *right)
@@ -106,7 +115,7 @@ static int compare_worst_first(const void *left, const void *right)
 	if (order == 0)
 		order = TFEV_ORDER(a->broken_at.value, b->broken_at.value);
 	if (order == 0)
-		order = TFEV_ORDER(factor_of(b), factor_of(a));
+		order = TFEV_ORDER(rise_of(b), rise_of(a));
 	return order ? order : tfev_str_compare(a->tag, b->tag);
 }
 
@@ -153,7 +162,9 @@ static enum tfev_status list_excludes(const struct tfev_query *query, struct tfe
 {
 	for (size_t i = 0; i < query->excludes.count; i++)
 		TFEV_TRY(TFEV_APPEND(*excludes, query->excludes.items[i], err));
-	return query->tags.count ? TFEV_OK : TFEV_APPEND(*excludes, OPTIMIZER_STATE, err);
+	for (size_t i = 0; i < TFEV_COUNT(bookkeeping) && query->tags.count == 0; i++)
+		TFEV_TRY(TFEV_APPEND(*excludes, bookkeeping[i], err));
+	return TFEV_OK;
 }
 
 enum tfev_status tfev_norm_log_make(struct tfev_norm_log *log, const struct tfev_query *query, size_t most,

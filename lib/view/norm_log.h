@@ -19,8 +19,8 @@ TFEV_MUST_USE enum tfev_status tfev_are_checkpoints(const struct tfev_words *pat
                                                     struct tfev_error *err);
 
 /* Measures the query's LOGs; its globs of tags match the tensors' names, and without any an optimizer's state
- * is left out. Chooses at most `most` tensors: those that turn NaN or infinite first, and then those whose
- * norm grows by the largest factor. Free the log even after a failure. */
+ * and counters are left out. Chooses at most `most` tensors: those that turn NaN or infinite first, and then
+ * those whose norm grows most. Free the log even after a failure. */
 TFEV_MUST_USE enum tfev_status tfev_norm_log_make(struct tfev_norm_log *log, const struct tfev_query *query,
                                                   size_t most, struct tfev_env *env, struct tfev_error *err);
 

@@ -93,6 +93,23 @@ class TestCheckpoints:
         assert set(legend(tfev("plot", *files, "--top", 2))) == {"a/norm", "b/norm"}
         assert set(legend(tfev("plot", *files, "--top", 2, "--tag", "*"))) == {"a/norm", f"{counter}/norm"}
 
+    def test_counters_and_large_still_tensors_do_not_hide_a_small_weight(self, tfev):
+        counters = {
+            name: [1, 50, 100] for name in ["bn.num_batches_tracked", "callbacks/best", "state/0/step"]
+        }
+        files = self.save(w=[0.05, 0.1, 0.15], ln=[9, 9, 9.1], **counters)
+        assert "0.75 at step 200" in tfev("plot", *files, "--top", 1).out
+
+    def test_the_file_of_an_optimizer(self, tfev):
+        files = self.save(**{f"state/0/{name}": [1, 2, 3] for name in ["step", "m", "v"]})
+        assert set(legend(tfev("plot", *files))) == {"state/0/m/norm", "state/0/v/norm"}
+
+    def test_long_names_keep_what_tells_them_apart(self, tfev):
+        name = "base_model.model.model.layers.{}.self_attn.q_proj.lora_A.weight"
+        result = tfev("plot", *self.save(**{name.format(i): [1, 1, i] for i in [1, 2]}))
+        assert legend(result) == {"layers.1": 5, "layers.2": 10}
+        assert result.out.startswith("base_model.model.model.*.self_attn.q_proj.lora_A.weight/norm")
+
     def test_those_that_break_first_come_first(self, tfev):
         nan = math.nan
         files = self.save(a=[1, 99, 999], b=[1, 50, nan], c=[1, 2, nan], d=[1, nan, nan])

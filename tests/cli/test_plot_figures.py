@@ -168,6 +168,14 @@ class TestRange:
         write_runs([10, 1], [10, 2], [10, 1e4])
         assert y_range(plot(tfev, "--log")) == (1, 10)
 
+    def test_the_band_of_a_single_point_shows(self, tfev):
+        write_runs([1.0], [3.0])
+        picture = tfev("plot", "log", "--band", "minmax", "-o", "-")
+        (chart,) = charts.in_picture(picture.data)
+        ends = re.search(r'class="band lone[^"]*" d="M[\d.]+ ([\d.]+) [\d.]+ ([\d.]+)"', picture.out).groups()
+        assert [chart.y(float(pixel)) for pixel in ends] == near([3, 1], 0.02)
+        assert ".lone{stroke:currentColor" in picture.out
+
     def test_a_band_near_0_does_not_stretch_a_logarithmic_axis(self, tfev):
         write_runs([1e-9, 10], [2, 10])
         assert y_range(plot(tfev, "--log", "--band", "minmax")) == (1, 10)
