@@ -44,6 +44,19 @@ static enum tfev_status read_part(const struct tfev_stream *stream, uint64_t off
 	return TFEV_OK;
 }
 
+/* The same for a part that must reach up to `end`. In zip files that were saved in a row, the last one's
+ * offsets lead into the first, which would be read in the place of all. */
+static enum tfev_status read_part_before(const struct tfev_stream *stream, uint64_t offset, uint64_t size,
+                                         uint64_t end, const char *signature, struct tfev_buf *buf,
+                                         struct tfev_error *err)
+{
+	if (offset < end && size < end - offset)
+		return broken(
+			stream, end,
+			"the zip directory is out of place: the file is damaged, or several were saved in a row", err);
+	return read_part(stream, offset, size, signature, buf, err);
+}
+
 static enum tfev_status read_directory(struct tfev_buf *buf, const struct tfev_stream *stream,
                                        uint64_t *count, struct tfev_error *err)
 {
@@ -58,11 +71,15 @@ static enum tfev_status read_directory(struct tfev_buf *buf, const struct tfev_s
 		return broken(stream, stream->size,
 		              "the zip directory is missing: the file is cut short, or still being written", err);
 
+	uint64_t end_offset = stream->size - tail + (uint64_t)(end - buf->data);
+
 	*count = tfev_load16(end + 10);
 	if (end - buf->data < LOCATOR_SIZE || memcmp(end - LOCATOR_SIZE, "PK\6\7", 4) != 0)
-		return read_part(stream, tfev_load32(end + 16), tfev_load32(end + 12), "PK\1\2", buf, err);
+		return read_part_before(stream, tfev_load32(end + 16), tfev_load32(end + 12), end_offset, "PK\1\2",
+		                        buf, err);
 
-	TFEV_TRY(read_part(stream, tfev_load64(end - LOCATOR_SIZE + 8), END64_SIZE, "PK\6\6", buf, err));
+	TFEV_TRY(read_part_before(stream, tfev_load64(end - LOCATOR_SIZE + 8), END64_SIZE,
+	                          end_offset - LOCATOR_SIZE, "PK\6\6", buf, err));
 	*count = tfev_load64(buf->data + 32);
 	return read_part(stream, tfev_load64(buf->data + 48), tfev_load64(buf->data + 40), "PK\1\2", buf, err);
 }

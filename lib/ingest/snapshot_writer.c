@@ -37,6 +37,7 @@ enum tfev_status tfev_snapshot_writer_open(struct tfev_snapshot_writer *out, str
 		.env = {.threads = writer->env->threads, .remark = pass_remark, .progress = pass_progress},
 		.writer = writer,
 		.reader.step_is_given = writer->options->step.given,
+		.reader.leaves_out_copies = !writer->options->step.given,
 	};
 	return tfev_selector_start(&out->reader.selector, options, &out->env, err);
 }

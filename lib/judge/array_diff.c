@@ -12,6 +12,7 @@
 #include "tensor/pieces.h"
 
 #define BLOCK 1024
+#define MOST_EXPLAINED 100 /* After so many failures, no more time is spent on the causes. */
 
 struct side {
 	struct tfev_archive archive;
@@ -189,17 +190,50 @@ static enum tfev_status judge_values(struct differ *differ, const struct pair *p
 		tfev_show(finding.value).text, tfev_show_shape(&index).text, tfev_show(finding.limit).text);
 }
 
+static bool is_same_tensor(const struct tfev_member *a, const struct tfev_member *b)
+{
+	return a->stored.size && a->stored.offset == b->stored.offset && a->header_size == b->header_size &&
+	       a->shard == b->shard && a->view == b->view;
+}
+
+/* For an array that only one file has: a whole pair that has the same tensor under another name, or NULL. */
+static const struct pair *find_tied(const struct differ *differ, const struct pair *lone)
+{
+	const struct tfev_member *member = (lone->ours ? lone->ours : lone->theirs)->member;
+
+	for (size_t i = 0; i < differ->pairs.count; i++) {
+		const struct pair *pair = &differ->pairs.items[i];
+
+		if (pair->ours && pair->theirs &&
+		    is_same_tensor(member, (lone->ours ? pair->ours : pair->theirs)->member))
+			return pair;
+	}
+	return NULL;
+}
+
+static enum tfev_status judge_lone(struct differ *differ, const struct pair *pair,
+                                   struct tfev_finding finding, struct tfev_error *err)
+{
+	const struct pair *tied = differ->verdict->failed < MOST_EXPLAINED ? find_tied(differ, pair) : NULL;
+	const char *file = pair->ours ? "the baseline" : differ->ours.archive.name;
+
+	finding.rule = pair->ours ? TFEV_STR("extra-tag") : TFEV_STR("missing-tag");
+	if (!tied)
+		return tfev_verdict_fail(differ->verdict, finding, err, "missing from %s", file);
+	return tfev_verdict_fail(
+		differ->verdict, finding, err,
+		"missing from %s; it is tied to \"%.*s\", which both files have; --exclude leaves it out", file,
+		TFEV_FMT(tied->name));
+}
+
 static enum tfev_status judge_pair(struct differ *differ, const struct pair *pair, struct tfev_error *err)
 {
 	struct tfev_finding finding = {.run = tfev_str(differ->ours.archive.name), .tag = pair->name};
 
 	if (can_compare(pair))
 		return judge_values(differ, pair, finding, err);
-	if (!pair->ours || !pair->theirs) {
-		finding.rule = pair->ours ? TFEV_STR("extra-tag") : TFEV_STR("missing-tag");
-		return tfev_verdict_fail(differ->verdict, finding, err, "missing from %s",
-		                         pair->ours ? "the baseline" : differ->ours.archive.name);
-	}
+	if (!pair->ours || !pair->theirs)
+		return judge_lone(differ, pair, finding, err);
 
 	const struct tfev_member *unread =
 		pair->ours->member->type.holds ? pair->ours->member : pair->theirs->member;
@@ -232,10 +266,9 @@ static enum tfev_status merge_piece(void *context, const struct tfev_piece *piec
 	return piece->is_last ? judge_pair(differ, &differ->pairs.items[piece->item], err) : TFEV_OK;
 }
 
-static enum tfev_status open_side(struct side *side, const char *path, const struct tfev_query *query,
+static enum tfev_status list_side(struct side *side, const char *path, const struct tfev_query *query,
                                   struct tfev_env *env, struct tfev_error *err)
 {
-	TFEV_TRY(tfev_array_file_open(&side->archive, path, env, err));
 	TFEV_TRY(tfev_note_unread_files(path, &side->archive, "compared", env, err));
 	TFEV_TRY(TFEV_RESERVE(side->subarrays, side->archive.members.count, err));
 	for (size_t i = 0; i < side->archive.members.count; i++) {
@@ -335,8 +368,12 @@ static enum tfev_status diff(struct differ *differ, struct tfev_env *env, struct
 		return tfev_fail(err, TFEV_USAGE,
 		                 "files of arrays have no runs or steps, so the options for those do not apply");
 	TFEV_TRY(tfev_check_tolerances(options, err));
-	TFEV_TRY(open_side(&differ->ours, query->logs.items[0], query, env, err));
-	TFEV_TRY(open_side(&differ->theirs, options->baseline, query, env, err));
+
+	/* Opening a file takes the most memory, so both are opened before anything is listed. */
+	TFEV_TRY(tfev_array_file_open(&differ->ours.archive, query->logs.items[0], env, err));
+	TFEV_TRY(tfev_array_file_open(&differ->theirs.archive, options->baseline, env, err));
+	TFEV_TRY(list_side(&differ->ours, query->logs.items[0], query, env, err));
+	TFEV_TRY(list_side(&differ->theirs, options->baseline, query, env, err));
 	TFEV_TRY(
 		tfev_pairing_start(&differ->pairing, &differ->ours.subarrays, &differ->theirs.subarrays, env, err));
 	TFEV_TRY(list_pairs(differ, err));

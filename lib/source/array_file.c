@@ -4,6 +4,7 @@
 
 #include "base/directory.h"
 #include "base/file.h"
+#include "base/match.h"
 #include "record/foreign.h"
 #include "record/frame.h"
 #include "source/source.h"
@@ -131,16 +132,16 @@ static enum tfev_status refuse_series(const void *folder, int directory, const c
 {
 	struct tfev_str stem, ending;
 
-	if (tfev_str_starts(tfev_str(name), "checkpoint-") && !strchr(name, '.'))
+	if (tfev_glob_match(TFEV_STR("checkpoint[_-]*"), tfev_str(name)) && !strchr(name, '.'))
 		ending = TFEV_STR("");
 	else if (!tfev_has_checkpoint_name(tfev_str(name)) ||
 	         !tfev_str_split_last(tfev_str(name), '.', &stem, &ending))
 		return TFEV_OK;
 	tfev_error_set(err, "%s: no event file in this directory or below it, but checkpoints such as %s",
 	               (const char *)folder, name);
-	tfev_error_hint(err, "name them all, as in `tfev plot %.*s/%s%.*s`",
-	                TFEV_FMT(tfev_path_trim(tfev_str(folder))), ending.size ? "*." : "checkpoint-*",
-	                TFEV_FMT(ending));
+	tfev_error_hint(err, "name them all, as in `tfev plot %.*s/%.*s*%s%.*s`",
+	                TFEV_FMT(tfev_path_trim(tfev_str(folder))), ending.size ? 0 : (int)strlen("checkpoint-"),
+	                name, ending.size ? "." : "", TFEV_FMT(ending));
 	return TFEV_INVALID;
 }
 

@@ -19,6 +19,7 @@ struct input {
 	size_t position;
 	const struct tfev_numbered *name;
 	struct tfev_optional_integer step; /* From its name or its step array, to put the files in order. */
+	bool is_left_out;
 };
 
 static enum tfev_status load_media(struct tfev_archive *archive, struct tfev_source *source,
@@ -258,7 +259,8 @@ static enum tfev_status read_names(const struct tfev_snapshot_reader *reader, co
 	for (size_t i = 0; i < paths->count; i++) {
 		struct tfev_str path = tfev_str(paths->items[i]);
 		bool is_folder = tfev_is_folder(paths->items[i]);
-		bool has_keys = is_folder || tfev_str_ends(path, ".npz") || tfev_has_checkpoint_name(path);
+		bool has_keys = is_folder || tfev_str_ends(path, ".npz") || tfev_str_ends(path, ".zip") ||
+		                tfev_has_checkpoint_name(path);
 		struct tfev_str stem = is_folder ? TFEV_STR("") : stem_of(paths->items[i]);
 
 		names[i] = (struct tfev_numbered){.stem = stem,
@@ -298,9 +300,36 @@ static int compare_inputs(const void *left, const void *right)
 	                                      : TFEV_ORDER(a->position, b->position);
 }
 
+/* Trainers keep a second copy of their newest or best checkpoint under such a name. */
+static bool is_named_as_copy(const struct input *input)
+{
+	static const char *const globs[] = {
+		"last.*",       "last-v*",      "latest.*",          "best.*",
+		"best_model.*", "model_best.*", "checkpoint_last.*", "checkpoint_best.*"};
+	struct tfev_str name = tfev_path_base(tfev_str(input->path));
+
+	for (size_t i = 0; i < TFEV_COUNT(globs); i++)
+		if (tfev_glob_match(tfev_str(globs[i]), name))
+			return tfev_has_checkpoint_name(name);
+	return false;
+}
+
+static void leave_out_if_copy(struct input *copy, const struct input *inputs, size_t count,
+                              struct tfev_env *env)
+{
+	if (!is_named_as_copy(copy))
+		return;
+	for (const struct input *other = inputs; other < inputs + count && !copy->is_left_out; other++) {
+		copy->is_left_out = other != copy && !other->is_left_out && other->step.value == copy->step.value &&
+		                    tfev_str_equal(other->name->folder, copy->name->folder);
+		if (copy->is_left_out)
+			tfev_note(env, "%s: left out, since %s has the same step", copy->path, other->path);
+	}
+}
+
 static enum tfev_status order_inputs(const struct tfev_snapshot_reader *reader,
                                      const struct tfev_words *paths, struct tfev_numbered *names,
-                                     struct input *inputs, struct tfev_error *err)
+                                     struct input *inputs, size_t *count, struct tfev_error *err)
 {
 	bool all_have_steps = true;
 
@@ -313,6 +342,11 @@ static enum tfev_status order_inputs(const struct tfev_snapshot_reader *reader,
 	}
 	if (all_have_steps)
 		tfev_sort(inputs, paths->count, sizeof *inputs, compare_inputs);
+	for (size_t i = 0; i < paths->count && all_have_steps && reader->leaves_out_copies; i++)
+		leave_out_if_copy(&inputs[i], inputs, paths->count, reader->selector.env);
+	for (size_t i = 0; i < paths->count; i++)
+		if (!inputs[i].is_left_out)
+			inputs[(*count)++] = inputs[i];
 	return TFEV_OK;
 }
 
@@ -341,12 +375,13 @@ enum tfev_status tfev_snapshots_each(const struct tfev_snapshot_reader *reader,
 {
 	struct tfev_numbered *names = tfev_calloc(paths->count, sizeof *names);
 	struct input *inputs = tfev_calloc(paths->count, sizeof *inputs);
+	size_t count = 0;
 	enum tfev_status status =
-		names && inputs ? order_inputs(reader, paths, names, inputs, err) : tfev_no_memory(err);
+		names && inputs ? order_inputs(reader, paths, names, inputs, &count, err) : tfev_no_memory(err);
 
 	struct tfev_snapshot snapshots[2] = {0}; /* Used in turn, so that the previous one can stay open. */
 
-	for (size_t i = 0; status == TFEV_OK && i < paths->count; i++) {
+	for (size_t i = 0; status == TFEV_OK && i < count; i++) {
 		struct tfev_snapshot *snapshot = &snapshots[i % 2];
 		struct tfev_snapshot *previous = &snapshots[1 - i % 2];
 

@@ -24,7 +24,8 @@ struct tfev_snapshot_reader {
 	bool step_is_given;          /* --step is given, so no step is looked for. */
 	bool numbers_any_file; /* The name of any file may have the step, and not only that of an npz file. */
 	bool keeps_previous;
-	bool leaves_grouping; /* A snapshot with a step for each row is passed on whole. */
+	bool leaves_out_copies; /* Such as last.ckpt, if another file in its folder has its step. */
+	bool leaves_grouping;   /* A snapshot with a step for each row is passed on whole. */
 };
 
 /* Opens one file, without looking for a step in its name. A nameless array is named after the file

@@ -186,14 +186,52 @@ static enum tfev_status add_stored(struct tfev_archive *archive, struct tfev_str
 	return TFEV_APPEND(archive->members, member, err);
 }
 
+static bool is_packed_checkpoint(const struct tfev_zip_member *member)
+{
+	return tfev_has_checkpoint_name(member->name) && !tfev_str_ends(member->name, ".index.json") &&
+	       !tfev_str_starts(member->name, "__MACOSX/");
+}
+
+/* Stable-Baselines3 saves a zip file of several checkpoints. Their tensors are named after them. */
+static enum tfev_status add_packed_checkpoint(struct tfev_archive *archive, const struct tfev_stream *file,
+                                              const struct tfev_zip_member *packed, struct tfev_error *err)
+{
+	size_t first = archive->members.count;
+	struct tfev_stream content;
+	struct tfev_str path;
+
+	if (packed->content.deflated)
+		return tfev_fail_with_advice(err, "unpack it with `unzip`",
+		                             "%s: the checkpoint \"%.*s\" in this zip file is compressed", file->name,
+		                             TFEV_FMT(packed->name));
+	TFEV_TRY(tfev_archive_join(archive, tfev_str(file->name), "/", packed->name, &path, err));
+	tfev_stream_borrow(&content, file->fd, file->start + packed->content.offset, packed->content.size,
+	                   path.data);
+	archive->is_checkpoint = true;
+
+	enum tfev_status status = tfev_archive_add_shard(archive, &content, err);
+
+	tfev_stream_close(&content);
+	for (size_t i = first; i < archive->members.count && status == TFEV_OK; i++) {
+		struct tfev_member *member = &archive->members.items[i];
+
+		member->stored.offset += packed->content.offset;
+		status = tfev_archive_join(archive, packed->name, member->key.size ? "/" : "", member->key,
+		                           &member->key, err);
+	}
+	return status;
+}
+
 static enum tfev_status add_zip_members(struct tfev_archive *archive, const struct tfev_stream *file,
                                         const struct tfev_zip *zip, struct tfev_error *err)
 {
 	bool has_arrays = false;
+	bool has_checkpoints = false;
 
 	for (size_t i = 0; i < zip->members.count; i++) {
 		TFEV_TRY(tfev_zip_require_readable(&zip->members.items[i], file->name, err));
 		has_arrays |= tfev_str_ends(zip->members.items[i].name, ".npy");
+		has_checkpoints |= is_packed_checkpoint(&zip->members.items[i]);
 	}
 	if (tfev_is_torch_zip(zip)) {
 		archive->is_checkpoint = true;
@@ -205,8 +243,16 @@ static enum tfev_status add_zip_members(struct tfev_archive *archive, const stru
 		                "if it is from torch.export or torch.package, save the state_dict() with torch.save");
 		return TFEV_INVALID;
 	}
-	for (size_t i = 0; i < zip->members.count; i++)
-		TFEV_TRY(add_stored(archive, zip->members.items[i].name, zip->members.items[i].content, err));
+	for (size_t i = 0; i < zip->members.count; i++) {
+		const struct tfev_zip_member *member = &zip->members.items[i];
+
+		/* What lies beside checkpoints, such as their settings, is worth no note unless it may hold arrays.
+		 */
+		if (!has_arrays && is_packed_checkpoint(member))
+			TFEV_TRY(add_packed_checkpoint(archive, file, member, err));
+		else if (has_arrays || !has_checkpoints || tfev_str_ends(member->name, ".npz"))
+			TFEV_TRY(add_stored(archive, member->name, member->content, err));
+	}
 	return TFEV_OK;
 }
 
@@ -266,7 +312,8 @@ enum tfev_status tfev_archive_add_shard(struct tfev_archive *archive, struct tfe
 	if (status != TFEV_END)
 		return status;
 	TFEV_TRY(tfev_refuse_foreign(start, file->name, err));
-	return tfev_fail(err, TFEV_INVALID, "%s: this shard is neither safetensors nor from torch.save",
+	return tfev_fail(err, TFEV_INVALID,
+	                 "%s: this part of the checkpoint is neither safetensors nor from torch.save",
 	                 file->name);
 }
 
@@ -278,6 +325,7 @@ enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_str
 
 	*archive = (struct tfev_archive){.name = stream->name, .stream = *stream, .has_names = true};
 	*stream = (struct tfev_stream){0};
+	TFEV_TRY(tfev_refuse_distributed(tfev_str(file->name), file->name, err));
 
 	enum tfev_status status = tfev_stream_spool(file, NULL, err);
 

@@ -60,7 +60,7 @@ struct tfev_archive {
 TFEV_MUST_USE enum tfev_status tfev_archive_open(struct tfev_archive *archive, struct tfev_stream *stream,
                                                  struct tfev_error *err);
 
-/* Adds the tensors of a file that an index names. */
+/* Adds the tensors of a file that an index names, or that lies in a zip file. */
 TFEV_MUST_USE enum tfev_status tfev_archive_add_shard(struct tfev_archive *archive, struct tfev_stream *file,
                                                       struct tfev_error *err);
 

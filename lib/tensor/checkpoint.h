@@ -21,6 +21,10 @@ bool tfev_is_shard_index(struct tfev_str start, const char *name);
 /* Whether a path is named as checkpoints are, such as model.pt. */
 bool tfev_has_checkpoint_name(struct tfev_str path);
 
+/* Fails at `place` if a file is named as those of torch.distributed.checkpoint are. */
+TFEV_MUST_USE enum tfev_status tfev_refuse_distributed(struct tfev_str name, const char *place,
+                                                       struct tfev_error *err);
+
 /* These add the tensors of a seekable file to an archive. */
 TFEV_MUST_USE enum tfev_status tfev_archive_add_safetensors(struct tfev_archive *archive,
                                                             const struct tfev_stream *file,

@@ -1,9 +1,10 @@
 #include "tensor/pairing.h"
 
 #define MOST_WRAPPERS 16 /* A file with more has paths, such as TensorFlow's, and no wrappers. */
+#define MOST_MODULES 3   /* Around one another, as in "model._orig_mod.module.". */
 
 struct wrappers {
-	struct tfev_str items[MOST_WRAPPERS];
+	struct tfev_str items[MOST_WRAPPERS * (1 + MOST_MODULES)];
 	size_t count;
 };
 
@@ -82,7 +83,7 @@ static enum tfev_status count_pairs(const struct tfev_pairing *pairing, size_t *
 }
 
 /* The empty wrapper, and the first parts of a checkpoint's names. */
-static struct wrappers wrappers_of(const struct tfev_subarrays *subarrays)
+static struct wrappers keys_of(const struct tfev_subarrays *subarrays)
 {
 	struct wrappers wrappers = {{TFEV_STR("")}, 1};
 
@@ -102,26 +103,60 @@ static struct wrappers wrappers_of(const struct tfev_subarrays *subarrays)
 	return wrappers;
 }
 
-static enum tfev_status choose_wrappers(struct tfev_pairing *pairing, struct tfev_env *env,
-                                        struct tfev_error *err)
+/* What all the names under a key begin with. */
+static struct tfev_str shared_start(const struct tfev_subarrays *subarrays, struct tfev_str key)
+{
+	struct tfev_str shared = {0};
+
+	for (size_t i = 0; i < subarrays->count && subarrays->items[i].member->archive->is_checkpoint; i++) {
+		struct tfev_str name = subarrays->items[i].name;
+
+		if (tfev_str_has_prefix(name, key))
+			shared = shared.data ? tfev_str_common_start(shared, name) : name;
+	}
+	return shared;
+}
+
+/* The keys, each also with the modules that hold all of its tensors, such as DataParallel's "module.". */
+static struct wrappers wrappers_of(const struct tfev_subarrays *subarrays)
+{
+	struct wrappers wrappers = keys_of(subarrays);
+
+	for (size_t i = 0, key_count = wrappers.count; i < key_count; i++) {
+		struct tfev_str shared = shared_start(subarrays, wrappers.items[i]);
+		size_t most = wrappers.count + MOST_MODULES;
+
+		for (size_t at = wrappers.items[i].size; at < shared.size && shared.data[at] != '/'; at++)
+			if (shared.data[at] == '.' && wrappers.count < most)
+				wrappers.items[wrappers.count++] = tfev_str_head(shared, at + 1);
+	}
+	return wrappers;
+}
+
+/* Among the combinations in which so many sides lose a module, takes the one that gives the most pairs. */
+static enum tfev_status choose_wrappers(struct tfev_pairing *pairing, int sides_with_module, size_t *most,
+                                        struct tfev_env *env, struct tfev_error *err)
 {
 	struct wrappers own = wrappers_of(pairing->own.subarrays);
 	struct wrappers other = wrappers_of(pairing->other.subarrays);
 	size_t best = 0; /* A combination of the two. The first is of the empty wrappers. */
-	size_t most = 0;
 	size_t count;
 
+	*most = 0;
 	for (size_t i = 1; i < own.count * other.count; i++) {
 		pairing->own.wrapper = own.items[i / other.count];
 		pairing->other.wrapper = other.items[i % other.count];
+		if (tfev_str_ends(pairing->own.wrapper, ".") + tfev_str_ends(pairing->other.wrapper, ".") !=
+		    sides_with_module)
+			continue;
 		TFEV_TRY(count_pairs(pairing, &count, err));
-		if (count >= most)
-			best = count > most ? i : 0;
-		most = TFEV_MAX(most, count);
+		if (count >= *most)
+			best = count > *most ? i : 0;
+		*most = TFEV_MAX(*most, count);
 	}
 	pairing->own.wrapper = own.items[best / other.count];
 	pairing->other.wrapper = other.items[best % other.count];
-	if (most && best == 0)
+	if (*most && best == 0)
 		tfev_note(
 			env,
 			"the names would match under more than one key; leave the others out, as with --exclude 'ema/*'");
@@ -146,8 +181,10 @@ enum tfev_status tfev_pairing_start(struct tfev_pairing *pairing, const struct t
 	TFEV_TRY(index_names(&pairing->own, err));
 	TFEV_TRY(index_names(&pairing->other, err));
 	TFEV_TRY(count_pairs(pairing, &count, err));
-	if (count == 0)
-		TFEV_TRY(choose_wrappers(pairing, env, err));
+
+	/* If both sides could lose a module, "fc.weight" would pair with "head.weight". */
+	for (int sides_with_module = 0; sides_with_module <= 1 && count == 0; sides_with_module++)
+		TFEV_TRY(choose_wrappers(pairing, sides_with_module, &count, env, err));
 	note_wrapper(&pairing->own, env);
 	note_wrapper(&pairing->other, env);
 	return TFEV_OK;

@@ -2,7 +2,8 @@
  *
  * A training checkpoint keeps the weights under a key, as in "model/fc.weight", and an export has them at the
  * top. So if the files have no name in common, a wrapper such as "model/" is taken off the names of either or
- * both: the one that makes the most names equal, provided that no other makes as many. */
+ * both: the one that makes the most names equal, provided that no other makes as many. Failing that, one
+ * side's wrapper may go on into modules that hold all its tensors, as in "model/_orig_mod.". */
 #ifndef TFEV_TENSOR_PAIRING_H
 #define TFEV_TENSOR_PAIRING_H
 
@@ -11,7 +12,7 @@
 /* One file's arrays. Those outside the wrapper take no part. */
 struct tfev_pairing_side {
 	const struct tfev_subarrays *subarrays;
-	struct tfev_str wrapper;              /* Empty, or else it ends in "/". */
+	struct tfev_str wrapper;              /* Empty, or else it ends in "/" or ".". */
 	const struct tfev_subarray **by_name; /* Sorted by their whole names. */
 };
 

@@ -20,6 +20,7 @@ static const char *const checkpoint_globs[] = {
 	"diffusion_pytorch_model.bin",
 	"model.pt",
 	"model.pth",
+	"*.distcp",
 };
 
 struct assignment {
@@ -50,13 +51,24 @@ bool tfev_is_shard_index(struct tfev_str start, const char *name)
 
 bool tfev_has_checkpoint_name(struct tfev_str path)
 {
-	static const char *const endings[] = {".safetensors", ".index.json", ".pt",   ".pt2",
-	                                      ".pth",         ".pth.tar",    ".ckpt", ".bin"};
+	static const char *const endings[] = {".safetensors", ".index.json", ".pt",  ".pt2",   ".pth",
+	                                      ".pth.tar",     ".ckpt",       ".bin", ".distcp"};
 
 	for (size_t i = 0; i < TFEV_COUNT(endings); i++)
 		if (tfev_str_ends(tfev_path_drop_any_compression(path), endings[i]))
 			return true;
 	return false;
+}
+
+enum tfev_status tfev_refuse_distributed(struct tfev_str name, const char *place, struct tfev_error *err)
+{
+	if (!tfev_str_ends(name, ".distcp"))
+		return TFEV_OK;
+	tfev_error_set(err, "%s: this is from torch.distributed.checkpoint, which tfev does not read", place);
+	tfev_error_hint(
+		err,
+		"convert it with `python -m torch.distributed.checkpoint.format_utils dcp_to_torch FOLDER model.pt`");
+	return TFEV_INVALID;
 }
 
 static bool stays_in_folder(struct tfev_str name)
@@ -235,6 +247,7 @@ static enum tfev_status choose(const char *folder, const struct candidates *best
 {
 	struct tfev_str name = tfev_buf_str(&best->first);
 
+	TFEV_TRY(tfev_refuse_distributed(name, folder, err));
 	if (best->count > 1)
 		return tfev_fail(
 			err, TFEV_INVALID,

@@ -146,7 +146,6 @@ static struct tfev_str kind_made_by(struct tfev_str function)
 		{"_rebuild_sparse_tensor", "sparse"},
 		{"_rebuild_nested_tensor", "nested"},
 		{"_rebuild_meta_tensor_no_storage", "meta"},
-		{"_rebuild_wrapper_subclass", "wrapper subclass"},
 		{"", "storage"},
 	};
 
@@ -257,6 +256,9 @@ enum tfev_status tfev_torch_describe(struct tfev_torch_file *file, const struct 
 	if (tfev_str_ends(call.function, "_tensor_from_numpy") ||
 	    tfev_str_is(call.function, "_rebuild_xla_tensor"))
 		return tfev_torch_describe_numpy(file, tfev_pickled_at(call.arguments, 0), member, err);
+	if (tfev_str_is(call.function, "_rebuild_wrapper_subclass"))
+		return tfev_member_set_unreadable(file->archive, member, "a tensor of the class",
+		                                  without_module(tfev_pickled_at(call.arguments, 0)), err);
 	if (!is_plain(call.function))
 		return tfev_member_set_unreadable(file->archive, member, "a tensor of the kind",
 		                                  kind_made_by(call.function), err);

@@ -13,7 +13,16 @@ import pytest
 
 from support import events as ev
 from support.arrays import Written, close_to, noise, refusal, steps
-from support.checkpoints import DATA, EXPECTED, save_safetensors, table, values_of
+from support.checkpoints import (
+    DATA,
+    EXPECTED,
+    pickled_tensor,
+    pickled_text,
+    save_safetensors,
+    save_torch,
+    table,
+    values_of,
+)
 
 
 def save_each(paths):
@@ -61,6 +70,24 @@ class TestSteps:
     )
     def test_from_a_number_in_the_checkpoint(self, tfev, file, options, step):
         assert {row["step"] for row in table(tfev, DATA / file, *options)} == {step}
+
+    def test_a_copy_of_the_newest_checkpoint_is_left_out(self, tfev):
+        for name, step in [
+            ("last", 20),
+            ("epoch=0", 10),
+            ("epoch=1", 20),
+            ("best", 15),
+            ("b/last", 20),
+            ("ema", 20),
+        ]:
+            save_safetensors(f"{name}.ckpt", w=[1.0], global_step=step)
+        files = ["best.ckpt", "epoch=0.ckpt", "epoch=1.ckpt", "last.ckpt"]
+        written = Written(tfev, "histogram", *files)
+        assert written.steps == {"w": [10, 15, 20]}
+        assert "last.ckpt: left out, since epoch=1.ckpt has the same step" in written.err
+        assert [row["step"] for row in table(tfev, *files)] == [10, 15, 20, 20]
+        for other in ["b/last.ckpt", "ema.ckpt"]:
+            assert "would share the tag" in refusal(tfev, "histogram", "epoch=1.ckpt", other)
 
 
 class TestNames:
@@ -261,6 +288,75 @@ class TestDiff:
         assert 'under "model/"' in tfev(*files, "--rtol", 1e-2).err
         assert 'tag "head.weight"' in tfev(*files, "--rtol", 1e-5, status=1).out
 
+    @pytest.mark.parametrize("start", ["module.", "model/_orig_mod.", "state_dict/model._orig_mod."])
+    def test_modules_around_the_whole_model(self, tfev, start):
+        save_safetensors("a.safetensors", **{"fc.weight": [1.0], "fc.bias": [2.0]})
+        save_safetensors("b.safetensors", **{f"{start}fc.weight": [1.0], f"{start}fc.bias": [3.0]})
+        for files in [("a.safetensors", "b.safetensors"), ("b.safetensors", "a.safetensors")]:
+            result = tfev("diff", *files, status=1)
+            [line] = result.out.splitlines()
+            assert 'values: tag "fc.bias"' in line and f'under "{start}"' in result.err
+
+    @pytest.mark.parametrize("names", [["head.weight"], ["encoder.fc.weight", "decoder.out.weight"]])
+    def test_another_layer_or_a_part_of_the_model_is_no_match(self, tfev, names):
+        save_safetensors("a.safetensors", **{"fc.weight": [1.0]})
+        save_safetensors("b.safetensors", **{name: [1.0] for name in names})
+        assert tfev("diff", "a.safetensors", "b.safetensors", status=1).out.count("missing-tag") == len(names)
+
+    def test_a_missing_tensor_that_is_tied(self, tfev):
+        offsets = {"embed": 0, "head": 0, "other": 3}
+        items = b"".join(pickled_text(name) + pickled_tensor([3], [1], at) for name, at in offsets.items())
+        save_torch("b.pt", b"}(" + items + b"u")
+        save_safetensors("a.safetensors", embed=[0.0] * 3)
+        head, other = tfev("diff", "a.safetensors", "b.pt", status=1).out.splitlines()
+        assert 'it is tied to "embed"' in head and other.endswith('"other": missing from a.safetensors')
+
     def test_an_unreadable_type_is_no_match(self, tfev):
         file = DATA / "unreadable.safetensors"
         assert '"C64"' in tfev("diff", file, file, status=1).out
+
+
+class TestContainers:
+    def pack(self, path, files, method=zipfile.ZIP_STORED):
+        with zipfile.ZipFile(path, "w", method) as archive:
+            archive.writestr("data", "{}")
+            for file in files:
+                archive.write(DATA / file, file)
+
+    def test_a_zip_file_of_checkpoints(self, tfev):
+        files = ["views.pt", "views-legacy.pt", "exported.safetensors"]
+        self.pack("a.zip", files)
+        norms = {row["name"]: row["norm"] for row in table(tfev, "a.zip", "--stats", "norm")}
+        assert norms == close_to(
+            {
+                f"{file}/{name}": np.linalg.norm(values_of(file, name))
+                for file in files
+                for name in EXPECTED[file]
+            }
+        )
+        assert tfev("check", "a.zip", "--finite").err == ""
+
+        self.pack("nan.zip", [*files, "types.safetensors"])
+        assert 'tag "types.safetensors/' in tfev("check", "nan.zip", "--finite", status=1).out
+        self.pack("small.zip", files, zipfile.ZIP_DEFLATED)
+        assert "`unzip`" in tfev("check", "small.zip", "--finite", status=3).err
+
+    def test_zip_files_have_steps_in_their_names(self, tfev):
+        for step in [100, 20]:
+            self.pack(f"model_{step}_steps.zip", ["bare.pt"])
+        assert Written(tfev, "histogram", *sorted(Path().glob("*.zip"))).steps == {"bare.pt": [20, 100]}
+
+    def test_checkpoints_in_a_row_do_not_pass_as_the_first(self, tfev):
+        save_torch("plain.pt", pickled_tensor([3], [1]))
+        for file in [Path("plain.pt"), DATA / "bare.pt"]:  # Without zip64 records, and with.
+            Path("a.pt").write_bytes(2 * file.read_bytes())
+            assert "several were saved in a row" in tfev("check", "a.pt", "--finite", status=3).err
+
+    def test_a_distributed_checkpoint_is_named(self, tfev):
+        save_safetensors("out/model.safetensors", w=[1.0])
+        Path("out/optimizer").mkdir()
+        for rank in range(2):
+            shutil.copy(DATA / "bare.pt", f"out/optimizer/__{rank}_0.distcp")
+        for path in ["out/optimizer", "out/optimizer/__0_0.distcp"]:
+            assert "dcp_to_torch" in tfev("check", path, "--finite", status=3).err
+        assert "torch.distributed.checkpoint" in tfev("check", "out", "--finite", status=1).out
