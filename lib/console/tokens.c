@@ -46,8 +46,9 @@ bool tfev_token_is_wall(const struct tfev_tokens *tokens, size_t index)
 static bool is_word_in_name(const struct tfev_tokens *tokens, const struct tfev_token *token, const char *end)
 {
 	const char *next = tfev_skip_blanks(token->number.end, end);
+	bool is_spelled = !isfinite(token->number.value) && !tfev_is_digit(token->number.digits_end[-1]);
 
-	if (isfinite(token->number.value) || next == end || tfev_token_joins(tokens, tokens->count - 1))
+	if (!is_spelled || next == end || tfev_token_joins(tokens, tokens->count - 1))
 		return false;
 	if (*next == ':' || *next == '=')
 		return true;
