@@ -34,7 +34,7 @@ static bool has_bare_measurement(const struct tfev_family *family, const struct 
 /* Such as "# step loss", whose names are better than any that could be given here. */
 static bool may_have_header(const struct tfev_families *families, const struct tfev_family *family)
 {
-	const struct tfev_shape *above =
+	const struct tfev_line_shape *above =
 		family->seen.first ? families->shapes->lines.items[family->seen.first - 1].shape : NULL;
 
 	return above && above->form.fields.count == 0 && tfev_names_metric(above->example);
@@ -42,7 +42,7 @@ static bool may_have_header(const struct tfev_families *families, const struct t
 
 static bool is_bare_report(const struct tfev_families *families, const struct tfev_family *family)
 {
-	const struct tfev_shape *shape = family->shape;
+	const struct tfev_line_shape *shape = family->shape;
 	size_t lines_with_names = families->lead ? families->lead->seen.distinct : 0;
 
 	if (family->is_settled || shape->has_values || shape->form.loose_words || shape->form.has_bar)
@@ -69,7 +69,7 @@ static size_t column_of(const struct tfev_tokens *tokens, size_t token)
 static enum tfev_status name_by_columns(struct tfev_shapes *shapes, struct tfev_family *family,
                                         struct tfev_error *err)
 {
-	struct tfev_shape *shape = tfev_shape_at(shapes, family->shape->index);
+	struct tfev_line_shape *shape = tfev_shape_at(shapes, family->shape->index);
 	const struct tfev_quantity *counter = counter_of(family);
 
 	TFEV_TRY(tfev_tokenize(&shapes->tokens, shape->example, err));
@@ -102,7 +102,7 @@ enum tfev_status tfev_name_bare_numbers(struct tfev_families *families, bool *ha
 }
 
 /* A comment is none. */
-static bool is_message(const struct tfev_shape *shape)
+static bool is_message(const struct tfev_line_shape *shape)
 {
 	return tfev_is_letter(shape->example.data[0]) || (shape->has_values && shape->example.data[0] != '#');
 }
@@ -110,7 +110,7 @@ static bool is_message(const struct tfev_shape *shape)
 bool tfev_stands_among_messages(const struct tfev_shapes *shapes, const struct tfev_family *family)
 {
 	for (size_t i = family->seen.first - (family->seen.first > 0); i < shapes->lines.count; i++) {
-		const struct tfev_shape *shape = shapes->lines.items[i].shape;
+		const struct tfev_line_shape *shape = shapes->lines.items[i].shape;
 
 		if (!shape || tfev_shape_is_row(shape) || !is_message(shape))
 			continue;

@@ -1,15 +1,13 @@
 #include "console/choose.h"
 
 #include "console/doubt.h"
+#include "console/lone_lines.h"
 #include "table/names.h"
 
-#define MOST_FIELDS_IN_LONE_LINE 40  /* A line with more that stands once is a dump of the configuration. */
-#define MOST_RESULTS 20              /* A longer list of named numbers is configuration too. */
-#define MOST_WORDS_AROUND_RESULT 4   /* A line with more is a sentence. */
-#define REACH_OF_FIRST_EVALUATION 10 /* Lines before the training. Further up is the banner. */
-#define FEWEST_BOXES 3               /* For a row whose value never changes to be a curve. */
-#define LINES_PER_CLASH 3            /* A closing evaluation may share its step with the last. */
-#define BY_LAST_STEP 0U              /* Among a pattern's flags, this is the default. */
+#define FEWEST_BOXES 3    /* For a row whose value never changes to be a curve. */
+#define LINES_PER_CLASH 3 /* A closing evaluation may share its step with the last. */
+#define FAR_RARER 2       /* The lead has so many times the lines. */
+#define BY_LAST_STEP 0U   /* Among a pattern's flags, this is the default. */
 
 /* A lead with neither a counter nor a score is read if it fills this share of the log, or has so many lines.
  */
@@ -70,125 +68,6 @@ static bool has_varying_value(const struct tfev_family *family, enum tfev_naming
 	return false;
 }
 
-/* A counter is trusted if it has the name of one, or keeps pace with the step of the log. */
-static bool has_trusted_counter(const struct tfev_family *family)
-{
-	return family->epoch || (family->step && (family->step->field->counter || family->shares_step));
-}
-
-/* Whether every line of the text, perhaps apart from a title, has a name joined to a number. */
-static bool is_list_of_results(const struct tfev_families *families)
-{
-	const struct tfev_shapes *shapes = families->shapes;
-
-	if (families->all.count > MOST_RESULTS)
-		return false;
-
-	/* A log that has only begun may show the first line of its settings. */
-	if (families->options->may_grow &&
-	    (families->all.count > 1 || !tfev_family_names(families->lead, tfev_names_score)))
-		return false;
-	for (size_t i = shapes->lines.count > 1; i < shapes->lines.count; i++) {
-		const struct tfev_shape *shape = shapes->lines.items[i].shape;
-
-		if (!shape || !shape->has_values || shape->form.is_prose ||
-		    shape->form.fields.items->naming != TFEV_NAMED_BY_SIGN)
-			return false;
-	}
-	return true;
-}
-
-static bool has_score_with_decimals(const struct tfev_family *family)
-{
-	for (size_t i = 0; i < family->quantities.count; i++) {
-		const struct tfev_line_field *field = family->quantities.items[i]->field;
-
-		if (field->has_point && tfev_names_score(field->name))
-			return true;
-	}
-	return false;
-}
-
-/* Text that a model wrote may say "so the total cost is 12". A closing result can be as wordy. */
-static bool may_be_chatter(const struct tfev_families *families, const struct tfev_family *family)
-{
-	bool is_wordy = family->shape->form.loose_words > MOST_WORDS_AROUND_RESULT;
-	bool has_phase = tfev_is_other_phase(family->phase) || tfev_family_names(family, tfev_names_other_phase);
-
-	if (tfev_follows_training(families, family))
-		return is_wordy && !has_phase && !has_score_with_decimals(family);
-	return is_wordy || !(has_phase || has_score_with_decimals(family));
-}
-
-/* Such as "Final Test: 71.5", which names no score. */
-static bool is_closing_result(const struct tfev_families *families, const struct tfev_family *family)
-{
-	const struct tfev_line_field *field = family->quantities.items[0]->field;
-	bool is_one_fraction =
-		family->quantities.count == 1 && field->has_point && field->naming == TFEV_NAMED_BY_SIGN;
-
-	return families->is_final && tfev_follows_training(families, family) && is_one_fraction &&
-	       tfev_ends_with_other_phase(field->name);
-}
-
-static bool is_short(const struct tfev_family *family)
-{
-	return family->quantities.count <= MOST_FIELDS_IN_LONE_LINE;
-}
-
-/* In a log where no line has recurred, each must show by itself that it is no banner. */
-static bool is_read_without_training(const struct tfev_families *families, const struct tfev_family *family)
-{
-	const struct tfev_quantity *counter = family->step ? family->step : family->epoch;
-	bool has_score = tfev_family_names(family, tfev_names_score);
-	bool has_plain_score = tfev_family_names(family, tfev_is_plain_score);
-	bool opens_log = family->seen.first == 0;
-
-	if (!counter)
-		return families->is_final && has_plain_score && is_short(family) && !family->shape->form.is_prose;
-	if (opens_log)
-		return has_score || family->step;
-	return has_score && is_short(family) && (counter->precedes_values || has_plain_score);
-}
-
-/* A lone line just above the training, such as "val acc 0.1"; but "val_loss = 0" is a setting. */
-static bool is_first_evaluation(const struct tfev_families *families, const struct tfev_family *family)
-{
-	bool is_near = families->lead->seen.first - family->seen.first < REACH_OF_FIRST_EVALUATION;
-	bool is_measured = tfev_family_names(family, tfev_names_other_phase) && has_score_with_decimals(family);
-
-	return is_near && is_short(family) && tfev_family_names(family, tfev_is_plain_score) &&
-	       (has_trusted_counter(family) || is_measured);
-}
-
-/* For a family with one line, or with lines that are all the same. */
-static bool is_lone_line_read(const struct tfev_families *families, const struct tfev_family *family)
-{
-	const struct tfev_family *lead = families->lead;
-
-	/* The number in "| AP .75 | AR |" is part of a name. */
-	if (family->shape->heads_table)
-		return false;
-	if (lead->seen.distinct == 1 && families->is_final && is_list_of_results(families))
-		return true;
-	if (lead->seen.distinct == 1 && (family == lead || !lead->is_settled))
-		return is_read_without_training(families, family);
-	if (is_closing_result(families, family))
-		return true;
-	if (family->seen.first < lead->seen.first)
-		return is_first_evaluation(families, family);
-	if (!tfev_family_names(family, tfev_names_score))
-		return false;
-
-	/* In a pipe, only the next line of the training shows the step, and only the next epoch whether to go by
-	 * that. */
-	bool is_place_known =
-		families->is_final || (lead->seen.last > family->seen.last && !families->has_epochs);
-
-	return has_trusted_counter(family) ||
-	       (is_short(family) && !may_be_chatter(families, family) && is_place_known);
-}
-
 /* Whether the family's lines come throughout the training, and not in one burst. */
 static bool recurs(const struct tfev_placings *placings, const struct tfev_family *family)
 {
@@ -204,7 +83,7 @@ static bool recurs(const struct tfev_placings *placings, const struct tfev_famil
 
 static bool has_line_per_place(const struct tfev_placings *placings, const struct tfev_family *family)
 {
-	for (enum tfev_anchor anchor = TFEV_LAST_STEP; anchor < TFEV_ANCHOR_COUNT; anchor++)
+	for (enum tfev_anchor anchor = TFEV_LAST_STEP; anchor <= TFEV_LAST_EPOCH; anchor++)
 		if (tfev_placing_of(placings, family, anchor).clashes == 0)
 			return true;
 	return placings->families->lead->flags & TFEV_BY_COUNT;
@@ -227,6 +106,16 @@ static bool is_plain_family_read(const struct tfev_placings *placings, const str
 	       (has_metric || has_line_per_place(placings, family));
 }
 
+/* Sentences that a model wrote, such as "the loss was 40 percent", have whole numbers and come several at a
+ * time. */
+static bool is_sample_text(const struct tfev_placings *placings, const struct tfev_family *family)
+{
+	return family->shape->form.is_prose && !has_counter(family) && !tfev_has_score_with_decimals(family) &&
+	       tfev_has_score_with_decimals(placings->families->lead) &&
+	       !has_varying_value(family, TFEV_NAMED_BY_SIGN) && !tfev_str_has(family->shape->example, '%') &&
+	       tfev_placing_of(placings, family, TFEV_LAST_LINE_OF_LEAD).clashes > 0;
+}
+
 static bool is_read(const struct tfev_placings *placings, const struct tfev_family *family)
 {
 	const struct tfev_families *families = placings->families;
@@ -236,17 +125,20 @@ static bool is_read(const struct tfev_placings *placings, const struct tfev_fami
 	if (!tfev_family_has_values(family) || form->is_warning || tfev_awaits_counter(families, family))
 		return false;
 
+	if (family != families->lead && (tfev_tells_of_resuming(form->lead) || is_sample_text(placings, family)))
+		return false;
+
 	/* A setting in a box is printed with every step. */
 	if (family->shape->table_line == TFEV_BOX_ROW && family->seen.lines >= FEWEST_BOXES &&
 	    recurs(placings, family))
 		return true;
 	if (family->seen.distinct == 1)
-		return is_lone_line_read(families, family);
+		return tfev_is_lone_line_read(families, family);
 	if (tfev_precedes_training(families, family))
-		return has_score && has_trusted_counter(family);
+		return has_score && tfev_has_trusted_counter(family);
 	if (has_score || family->is_bare)
 		return true;
-	if (!has_trusted_counter(family))
+	if (!tfev_has_trusted_counter(family))
 		return is_plain_family_read(placings, family);
 
 	/* In a sentence, any word may stand before a number, so only a sign makes a name. */
@@ -362,6 +254,23 @@ static void part_by_label(const struct tfev_families *families, struct tfev_fami
 	}
 }
 
+/* Where steps count the lines, "val_loss: 0.6" after each tenth "loss: 0.5" belongs at that line's count. */
+static bool follows_lead(const struct tfev_placings *placings, const struct tfev_family *family)
+{
+	const struct tfev_family *lead = placings->families->lead;
+
+	return lead->flags & TFEV_LEADS && FAR_RARER * family->seen.lines <= lead->seen.lines &&
+	       fits(placings, family, TFEV_LAST_LINE_OF_LEAD);
+}
+
+static bool has_leading_patterns(const struct tfev_families *families)
+{
+	for (size_t i = 0; i < families->all.count; i++)
+		if (families->all.items[i]->is_settled && families->all.items[i]->flags & TFEV_LEADS)
+			return true;
+	return false;
+}
+
 static void place_values(const struct tfev_placings *placings, struct tfev_family *family)
 {
 	if (family->step)
@@ -380,8 +289,12 @@ static void choose_family(const struct tfev_placings *placings, struct tfev_fami
 	family->run = has_runs ? find_label(placings->families, family) : NULL;
 	place_values(placings, family);
 	family->is_read = !tfev_awaits_steps(placings->families, family);
+	if (family->flags == TFEV_BY_COUNT && !family->run && follows_lead(placings, family))
+		family->flags = TFEV_FOLLOWS;
 	if (family->flags != TFEV_BY_COUNT)
 		family->flags |= family->shape->form.has_bar ? TFEV_LAST_WINS : TFEV_ONCE;
+	else if (family == placings->families->lead && !family->run && !has_leading_patterns(placings->families))
+		family->flags |= TFEV_LEADS;
 }
 
 /* What the values that are read must get from other lines. */
@@ -399,7 +312,7 @@ static struct needs find_needs(const struct tfev_families *families, bool has_ru
 
 		if (!family->is_read || !tfev_family_has_values(family))
 			continue;
-		needs.steps |= !family->step && !(family->flags & (TFEV_BY_EPOCH | TFEV_BY_COUNT));
+		needs.steps |= !family->step && !(family->flags & (TFEV_BY_EPOCH | TFEV_BY_COUNT | TFEV_FOLLOWS));
 		needs.epochs |= !family->epoch && (family->flags & TFEV_BY_EPOCH || has_restarting_step);
 	}
 	needs.epochs |= needs.steps && families->stepper && families->stepper->step->seen.falls;

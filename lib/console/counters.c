@@ -268,10 +268,9 @@ static bool rises_in_each_line(const struct tfev_quantity *quantity)
 static bool is_measurement(const struct tfev_quantity *quantity)
 {
 	const struct tfev_line_field *field = quantity->field;
-	bool is_unix_time = tfev_str_starts(field->name, "time_") && quantity->seen.lowest > TFEV_EARLIEST_TIME;
 
 	return !is_whole(quantity) || field->has_point || tfev_names_metric(field->name) ||
-	       tfev_time_rank(field->name) < TFEV_NO_RANK || is_unix_time;
+	       tfev_time_rank(field->name) < TFEV_NO_RANK || tfev_quantity_is_unix_time(quantity);
 }
 
 /* Of the whole numbers that open a line, with names such as "s" or "trial" or with none, the one that rises

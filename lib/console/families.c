@@ -3,11 +3,12 @@
 #include <math.h>
 
 #include "console/position.h"
+#include "table/names.h"
 
 /* Lines of one layout are two families if headings are all that tells training from validation. */
-static bool is_split_by_heading(const struct tfev_families *families, const struct tfev_shape *shape)
+static bool is_split_by_heading(const struct tfev_families *families, const struct tfev_line_shape *shape)
 {
-	const struct tfev_layout *layout = shape->layout;
+	const struct tfev_line_layout *layout = shape->layout;
 	bool closes_log = families->is_final && layout->lines_in_other_phase == layout->after_other_heading &&
 	                  layout->lines > layout->lines_in_other_phase;
 
@@ -56,7 +57,7 @@ static void add_names_to_key(struct tfev_buf *key, const struct tfev_line_form *
 			add_to_key(key, form->fields.items[i].name);
 }
 
-static enum tfev_status find_family(struct tfev_families *families, struct tfev_shape *shape,
+static enum tfev_status find_family(struct tfev_families *families, struct tfev_line_shape *shape,
                                     struct tfev_error *err)
 {
 	bool is_under_heading = is_split_by_heading(families, shape) && tfev_is_other_phase(shape->section);
@@ -94,8 +95,8 @@ static bool is_same_sort(const struct tfev_line_field *a, const struct tfev_line
 }
 
 /* A field is known by its name, and by how many of that name come before it. */
-static enum tfev_status find_quantity(struct tfev_families *families, struct tfev_shape *shape, size_t index,
-                                      bool precedes_values, struct tfev_error *err)
+static enum tfev_status find_quantity(struct tfev_families *families, struct tfev_line_shape *shape,
+                                      size_t index, bool precedes_values, struct tfev_error *err)
 {
 	const struct tfev_line_field *field = &shape->form.fields.items[index];
 	struct tfev_family *family = shape->family;
@@ -121,7 +122,7 @@ static enum tfev_status find_quantity(struct tfev_families *families, struct tfe
 	return TFEV_APPEND(family->quantities, quantity, err);
 }
 
-static enum tfev_status place_shape(struct tfev_families *families, struct tfev_shape *shape,
+static enum tfev_status place_shape(struct tfev_families *families, struct tfev_line_shape *shape,
                                     struct tfev_error *err)
 {
 	const struct tfev_family *family_before = shape->family;
@@ -239,6 +240,14 @@ bool tfev_is_near_total(const struct tfev_quantity *count, double margin)
 	return total && count->seen.last + margin >= total->seen.last;
 }
 
+bool tfev_quantity_is_unix_time(const struct tfev_quantity *quantity)
+{
+	const struct tfev_line_field *field = quantity->field;
+
+	return field->kind == TFEV_FIELD_NUMBER && quantity->seen.lowest > TFEV_EARLIEST_TIME &&
+	       (tfev_time_rank(field->name) < TFEV_NO_RANK || tfev_str_starts(field->name, "time_"));
+}
+
 bool tfev_quantity_is_value(const struct tfev_quantity *quantity)
 {
 	const struct tfev_family *family = quantity->family;
@@ -264,6 +273,17 @@ bool tfev_family_names(const struct tfev_family *family, bool (*test)(struct tfe
 		/* In a sentence that stands once, any word may follow a number. */
 		if (tfev_quantity_is_value(quantity) && !(is_named_after && quantity->seen.count == 1) &&
 		    test(quantity->field->name))
+			return true;
+	}
+	return false;
+}
+
+bool tfev_has_score_with_decimals(const struct tfev_family *family)
+{
+	for (size_t i = 0; i < family->quantities.count; i++) {
+		const struct tfev_line_field *field = family->quantities.items[i]->field;
+
+		if (field->has_point && tfev_names_score(field->name))
 			return true;
 	}
 	return false;

@@ -29,7 +29,7 @@ struct tfev_quantity {
 };
 
 struct tfev_family {
-	const struct tfev_shape *shape; /* The first. */
+	const struct tfev_line_shape *shape; /* The first. */
 	struct tfev_str phase;
 	bool is_under_heading; /* Only its section tells it from another family. */
 	bool is_bare;          /* Its names are from console/bare_numbers.h. */
@@ -98,7 +98,7 @@ static inline bool tfev_follows_training(const struct tfev_families *families,
 /* NULL for a line that has no shape. */
 static inline struct tfev_family *tfev_family_of_line(const struct tfev_families *families, size_t line)
 {
-	const struct tfev_shape *shape = families->shapes->lines.items[line].shape;
+	const struct tfev_line_shape *shape = families->shapes->lines.items[line].shape;
 
 	return shape ? shape->family : NULL;
 }
@@ -129,6 +129,9 @@ struct tfev_quantity *tfev_total_of(const struct tfev_quantity *count);
 /* Whether the count has a total, and its last value is at most `margin` short of that. */
 bool tfev_is_near_total(const struct tfev_quantity *count, double margin);
 
+/* Such as "timestamp: 1706659200" or "time_ms: 1706659200000". */
+bool tfev_quantity_is_unix_time(const struct tfev_quantity *quantity);
+
 /* Whether the quantity is named, and is none of its family's counters. */
 bool tfev_quantity_is_value(const struct tfev_quantity *quantity);
 
@@ -136,6 +139,14 @@ bool tfev_family_has_values(const struct tfev_family *family);
 
 /* Whether a value has a name before it that passes the test, such as tfev_names_score. */
 bool tfev_family_names(const struct tfev_family *family, bool (*test)(struct tfev_str name));
+
+bool tfev_has_score_with_decimals(const struct tfev_family *family);
+
+/* A counter is trusted if it has the name of one, or keeps pace with the step of the log. */
+static inline bool tfev_has_trusted_counter(const struct tfev_family *family)
+{
+	return family->epoch || (family->step && (family->step->field->counter || family->shares_step));
+}
 
 void tfev_families_free(struct tfev_families *families);
 

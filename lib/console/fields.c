@@ -52,6 +52,7 @@ static void give_name(struct reader *reader, struct tfev_line_field *field, stru
 	field->naming = name.naming;
 	field->name = name.text;
 	field->counter = tfev_counter_kind_of(name.text);
+	field->is_extra = tfev_names_estimate(name.text) || tfev_str_ends(name.text, " took");
 
 	/* As in "Train: 3 [50/100]". */
 	if (name.text.size && tfev_phase_in(name.text).size == name.text.size && !field->has_point)
@@ -353,6 +354,10 @@ static bool is_argument(const struct bracket *bracket, struct tfev_name name)
 static void give_plain_name(struct reader *reader, struct tfev_line_field *field, struct tfev_name name)
 {
 	give_name(reader, field, name);
+	if (field > reader->form->fields.items && tfev_is_key_of(reader->tokens, field - 1, field)) {
+		field->name = reader->tokens->items[field[-1].token].text;
+		return;
+	}
 	for (const struct tfev_line_field *before = reader->form->fields.items; before < field; before++)
 		if (before->counter && innermost(reader)->kind != OBJECT)
 			field->tag = tfev_name_as_printed(reader->tokens, name, field->token);
@@ -456,8 +461,8 @@ static enum tfev_status read_token(struct reader *reader, size_t at, struct tfev
 
 bool tfev_field_is_named_value(const struct tfev_line_field *field)
 {
-	return field->kind == TFEV_FIELD_NUMBER && field->naming && !tfev_names_estimate(field->name) &&
-	       !field->is_label && !(field->naming == TFEV_NAMED_AFTER && field->counter);
+	return field->kind == TFEV_FIELD_NUMBER && field->naming && !field->is_extra && !field->is_label &&
+	       !(field->naming == TFEV_NAMED_AFTER && field->counter);
 }
 
 bool tfev_field_may_be_value(const struct tfev_line_form *form, const struct tfev_line_field *field)

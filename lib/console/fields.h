@@ -30,6 +30,7 @@ struct tfev_line_field {
 	struct tfev_str phase;          /* The last word such as "val" before the name. */
 	enum tfev_counter_kind counter; /* What the name suggests. */
 	bool is_label;                  /* It tells who printed the line, as a rank or a fold does. */
+	bool is_extra; /* Such as "remaining: 5s". It is stored only if its line is read for other values. */
 	bool has_total;
 	bool has_point;  /* It is written with a decimal point or an exponent. */
 	bool has_unit;   /* Such as seconds or bytes. */
@@ -52,7 +53,7 @@ TFEV_MUST_USE enum tfev_status tfev_read_form(struct tfev_line_form *form, const
                                               const struct tfev_str *cell_names, struct tfev_arena *arena,
                                               struct tfev_error *err);
 
-/* Whether the field is a number with a name, and no label, estimate or amount. */
+/* Whether the field is a number with a name, and no label, extra or amount. */
 bool tfev_field_is_named_value(const struct tfev_line_field *field);
 
 /* Whether the field has a name that could become a tag. */

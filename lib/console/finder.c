@@ -28,7 +28,7 @@ static enum tfev_status measure(struct tfev_finder *finder, struct tfev_error *e
 }
 
 /* The section that the shape's pattern must name, since the same layout means something else elsewhere. */
-static struct tfev_str needed_section(const struct tfev_shape *shape)
+static struct tfev_str needed_section(const struct tfev_line_shape *shape)
 {
 	bool is_needed =
 		tfev_shape_is_row(shape) ? shape->layout->table_sections > 1 : shape->family->is_under_heading;
@@ -46,7 +46,7 @@ static struct needs find_needs(const struct tfev_shapes *shapes)
 	struct needs needs = {0};
 
 	for (size_t i = 0; i < shapes->all.count; i++) {
-		const struct tfev_shape *shape = tfev_shape_at(shapes, i);
+		const struct tfev_line_shape *shape = tfev_shape_at(shapes, i);
 
 		if (needed_section(shape).size)
 			*(tfev_shape_is_row(shape) ? &needs.table_headings : &needs.phase_headings) = true;
@@ -55,7 +55,7 @@ static struct needs find_needs(const struct tfev_shapes *shapes)
 	return needs;
 }
 
-static bool has_used_field(const struct tfev_shape *shape)
+static bool has_used_field(const struct tfev_line_shape *shape)
 {
 	for (size_t i = 0; i < shape->form.fields.count && shape->family->is_read; i++)
 		if (shape->quantities[i]->use > TFEV_PART_IGNORED)
@@ -63,8 +63,8 @@ static bool has_used_field(const struct tfev_shape *shape)
 	return false;
 }
 
-static enum tfev_status add_pattern(struct tfev_finder *finder, struct tfev_shape *shape, struct needs needs,
-                                    struct tfev_error *err)
+static enum tfev_status add_pattern(struct tfev_finder *finder, struct tfev_line_shape *shape,
+                                    struct needs needs, struct tfev_error *err)
 {
 	const struct tfev_table_options *options = finder->families.options;
 	struct tfev_spelling spelling = {
@@ -101,8 +101,8 @@ static enum tfev_status add_pattern(struct tfev_finder *finder, struct tfev_shap
 /* The commonest come first, so that most lines meet their pattern at once. */
 static int compare_by_lines(const void *a, const void *b)
 {
-	const struct tfev_shape *first = *(struct tfev_shape *const *)a;
-	const struct tfev_shape *second = *(struct tfev_shape *const *)b;
+	const struct tfev_line_shape *first = *(struct tfev_line_shape *const *)a;
+	const struct tfev_line_shape *second = *(struct tfev_line_shape *const *)b;
 
 	if (first->lines != second->lines)
 		return first->lines > second->lines ? -1 : 1;
@@ -112,7 +112,7 @@ static int compare_by_lines(const void *a, const void *b)
 static enum tfev_status add_patterns(struct tfev_finder *finder, struct tfev_error *err)
 {
 	size_t count = finder->shapes.all.count;
-	struct tfev_shape **sorted = tfev_calloc(count, sizeof(void *));
+	struct tfev_line_shape **sorted = tfev_calloc(count, sizeof(void *));
 	struct needs needs = find_needs(&finder->shapes);
 	enum tfev_status status = TFEV_OK;
 
@@ -202,7 +202,7 @@ enum tfev_status tfev_finder_decide(struct tfev_finder *finder, bool log_has_end
 }
 
 /* In a row of a table, at most the first number has a word before it. */
-static bool names_most_numbers(const struct tfev_shape *shape)
+static bool names_most_numbers(const struct tfev_line_shape *shape)
 {
 	size_t named = 0;
 	size_t unnamed = 0;
@@ -231,7 +231,7 @@ bool tfev_finder_found_banner(const struct tfev_finder *finder)
 	if (awaits_rows(finder))
 		return true;
 	for (size_t i = 0; i < finder->shapes.all.count; i++) {
-		const struct tfev_shape *shape = tfev_shape_at(&finder->shapes, i);
+		const struct tfev_line_shape *shape = tfev_shape_at(&finder->shapes, i);
 
 		bool is_under_header = tfev_shape_is_row(shape) && shape->table_line != TFEV_BOX_ROW;
 
@@ -254,7 +254,7 @@ bool tfev_finder_found_log(const struct tfev_finder *finder)
 	if (lead->shape->table_line == TFEV_BOX_ROW)
 		return lead->seen.lines > 1;
 	for (size_t i = 0; i < finder->shapes.all.count; i++) {
-		const struct tfev_shape *shape = tfev_shape_at(&finder->shapes, i);
+		const struct tfev_line_shape *shape = tfev_shape_at(&finder->shapes, i);
 
 		*(tfev_shape_is_row(shape) || shape->heads_table ? &rows : &other_lines) += shape->lines;
 	}

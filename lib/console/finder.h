@@ -5,7 +5,7 @@
  *     families.h   groups the shapes by print statement, and measures how each number behaves
  *     counters.h   picks each family's own step and epoch
  *     stepper.h    picks the family that reports on the training, and the step that the log goes by
- *     choose.h     picks the families that hold metrics, with the help of placing.h and doubt.h
+ *     choose.h     picks the families that hold metrics, with the help of placing.h, lone_lines.h and doubt.h
  *     tags.h       gives each value a tag
  *     spell.h      writes the patterns
  *

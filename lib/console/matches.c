@@ -47,6 +47,7 @@ enum tfev_status tfev_matches_find(struct tfev_matches *matches, const struct tf
 	}
 	matches->ends_in_redraw = tfev_screen_ends_in_redraw(text);
 	matches->long_lines = screen->long_lines;
+	matches->holes = screen->holes;
 	return tfev_buf_status(&screen->clean, err);
 }
 

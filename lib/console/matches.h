@@ -18,7 +18,7 @@ struct tfev_matches {
 	/* Line by line. The patterns that hold only under a heading come first, whatever the section. */
 	TFEV_VEC(struct tfev_match) all;
 	TFEV_VEC(struct tfev_capture) captures;
-	size_t lines, long_lines;
+	size_t lines, long_lines, holes;
 	bool ends_in_redraw;
 
 	/* Private. */

@@ -1,6 +1,7 @@
 #include "console/naming.h"
 
 #include "console/screen.h"
+#include "table/names.h"
 
 #define MOST_WORDS_BEFORE_SIGN 8
 #define MOST_LOOSE_WORDS 4  /* In a name that no sign joins to its number. */
@@ -149,8 +150,12 @@ struct tfev_name tfev_name_before(const struct tfev_tokens *tokens, size_t value
 	if (!is_word(tokens, last) || last < floor)
 		return (struct tfev_name){0};
 
-	struct tfev_name name = words_up_to(tokens, last, floor, TFEV_NAMED_BY_SPACE);
+	/* As in "Val took 19.3s". */
+	bool has_verb = tfev_str_is(tokens->items[last].text, "took") && last == value - 1;
+	struct tfev_name name = words_up_to(tokens, last - has_verb, floor, TFEV_NAMED_BY_SPACE);
 
+	if (has_verb)
+		return name.naming ? name_of(tokens, name.naming, name.first, last) : name;
 	if (tfev_counter_kind_of(name.text) && (has_hash || last == value - 1))
 		return name_of(tokens, TFEV_NAMED_BY_SPACE, last, last);
 	return last == value - 1 || (!has_hash && tfev_names_metric(name.text)) ? name : (struct tfev_name){0};
@@ -245,6 +250,8 @@ bool tfev_is_place_in_source(const struct tfev_tokens *tokens, const struct tfev
 {
 	size_t at = field->token;
 
+	if (tfev_name_is(name.text, "lineno"))
+		return true;
 	if (!name.naming || !tfev_token_is(tokens, at - 1, ":") || tokens->items[at].gap || field->has_point)
 		return false;
 	if (tfev_token_is(tokens, at - 3, ":") && !tokens->items[at - 2].gap &&
@@ -276,6 +283,13 @@ struct tfev_name tfev_name_of_number(const struct tfev_tokens *tokens, const str
 	    tfev_str_index(tokens->items[far.end].text, qualifiers) < 0)
 		return near;
 	return far.naming ? far : near;
+}
+
+bool tfev_is_key_of(const struct tfev_tokens *tokens, const struct tfev_line_field *key,
+                    const struct tfev_line_field *field)
+{
+	return tfev_is_value_name(field->name) && tfev_tag_rank(key->name) < TFEV_NO_RANK &&
+	       is_word(tokens, key->token);
 }
 
 static bool is_phase(struct tfev_str word)

@@ -38,4 +38,8 @@ bool tfev_token_links(const struct tfev_tokens *tokens, size_t index);
 /* The two phases or the two scores in "train/val loss" or "loss/acc"; or nothing. */
 struct tfev_str tfev_pair_in_name(struct tfev_str name);
 
+/* Whether the word of one field names the number of the other, as in {"key": "accuracy", "value": 0.5}. */
+bool tfev_is_key_of(const struct tfev_tokens *tokens, const struct tfev_line_field *key,
+                    const struct tfev_line_field *field);
+
 #endif

@@ -13,7 +13,8 @@ static const char *const part_names[] = {
 };
 
 /* In the order of the bits of enum tfev_pattern_flag. */
-static const char *const flag_names[] = {":line", ":by-epoch", ":count", ":next", ":once", ":last", ":comma"};
+static const char *const flag_names[] = {":line", ":by-epoch", ":count", ":next",  ":once",
+                                         ":last", ":comma",    ":lead",  ":follow"};
 
 /* TFEV_PART_VALUE if the name is not a fixed one. */
 static enum tfev_part_kind kind_named(struct tfev_str name)

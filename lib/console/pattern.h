@@ -40,6 +40,8 @@ enum tfev_pattern_flag {
 	TFEV_ONCE = 1 << 4,          /* A tag gets one value at a step: the first. */
 	TFEV_LAST_WINS = 1 << 5,     /* A tag gets one value at a step: the last. */
 	TFEV_COMMA_IS_MARK = 1 << 6, /* 1,234 is less than 2. */
+	TFEV_LEADS = 1 << 7,         /* Steps count the lines, and other lines may follow. */
+	TFEV_FOLLOWS = 1 << 8,       /* Values go to the step of the last line that leads. */
 };
 
 struct tfev_pattern {

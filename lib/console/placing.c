@@ -50,6 +50,7 @@ enum tfev_status tfev_placings_update(struct tfev_placings *placings, struct tfe
 	size_t count = families->shapes->lines.count;
 	size_t step_place = 0;
 	size_t epoch_place = 0;
+	size_t lead_place = 0;
 	double step = NAN;
 	double epoch = NAN;
 
@@ -61,6 +62,7 @@ enum tfev_status tfev_placings_update(struct tfev_placings *placings, struct tfe
 
 		step_place += families->shapes->lines.items[i].follows_gap;
 		epoch_place += families->shapes->lines.items[i].follows_gap;
+		lead_place += families->shapes->lines.items[i].follows_gap || family == families->lead;
 		if (family) {
 			follow(families, i, sets_step(family) ? family->step : NULL, &step, &step_place);
 			follow(families, i, family->epoch, &epoch, &epoch_place);
@@ -68,6 +70,7 @@ enum tfev_status tfev_placings_update(struct tfev_placings *placings, struct tfe
 		}
 		placings->places[TFEV_LAST_STEP].items[i] = step_place;
 		placings->places[TFEV_LAST_EPOCH].items[i] = epoch_place;
+		placings->places[TFEV_LAST_LINE_OF_LEAD].items[i] = lead_place;
 	}
 	for (size_t i = count; i-- > 0;) {
 		if (sets_step(tfev_family_of_line(families, i)))
@@ -96,7 +99,7 @@ struct tfev_placing tfev_placing_of(const struct tfev_placings *placings, const 
 	return placing;
 }
 
-static bool is_in_box(const struct tfev_shape *shape)
+static bool is_in_box(const struct tfev_line_shape *shape)
 {
 	return shape && (shape->table_line == TFEV_BOX_ROW || shape->table_line == TFEV_BOX_SECTION);
 }

@@ -121,11 +121,19 @@ static void note_missed_numbers(const struct tfev_families *families, const char
 	tfev_buf_free(&list);
 }
 
+/* In a line without words, or at the start of one such as "(tensor(3.5), <State object>)". */
+static bool stands_bare(const struct tfev_line_shape *shape, const struct tfev_quantity *quantity)
+{
+	bool opens_tuple = quantity->field->token == 1 && tfev_str_starts(shape->example, "(");
+
+	return !shape->has_values && (!shape->form.loose_words || opens_tuple);
+}
+
 /* Lines that speak of a score, or hold only numbers; and that recur with changing fractions or close the log.
  */
 static bool may_hold_metrics(const struct tfev_families *families, const struct tfev_family *family)
 {
-	const struct tfev_shape *shape = family->shape;
+	const struct tfev_line_shape *shape = family->shape;
 	bool is_closing = tfev_follows_training(families, family) && !shape->form.is_warning;
 	bool is_banner = tfev_precedes_training(families, family) && families->lead->seen.distinct > 1;
 
@@ -143,8 +151,7 @@ static bool may_hold_metrics(const struct tfev_families *families, const struct 
 
 		if (is_closing ? quantity->field->naming == TFEV_NAMED_BY_SIGN
 		               : quantity->seen.has_fraction && tfev_quantity_varies(quantity))
-			return tfev_names_score(shape->example) ||
-			       (!is_closing && !shape->form.loose_words && !shape->has_values);
+			return tfev_names_score(shape->example) || (!is_closing && stands_bare(shape, quantity));
 	}
 	return false;
 }
@@ -171,10 +178,40 @@ static void note_missed_lines(const struct tfev_families *families, const char *
 	            (int)TFEV_MIN(example.size, LONGEST_EXAMPLE), example.data);
 }
 
+/* Rows for several classes or layers would make one jagged curve. Batches that stand alone below "Epoch 3"
+ * are meant to be one. */
+static bool may_mix_curves(const struct tfev_families *families, const struct tfev_family *family)
+{
+	bool has_counters = (families->stepper && families->stepper->shares_step) || families->epochs_rise;
+
+	if (!family->is_read || !(family->flags & TFEV_BY_COUNT) || family->seen.distinct <= 2)
+		return false;
+	if (family == families->lead)
+		return has_counters && tfev_shape_is_row(family->shape);
+	return has_counters || family->seen.lines >= 2 * families->lead->seen.lines;
+}
+
+static void warn_of_mixed_curves(const struct tfev_families *families, const char *input_name,
+                                 struct tfev_env *env)
+{
+	for (size_t i = 0; i < families->all.count; i++) {
+		struct tfev_str example = families->all.items[i]->shape->example;
+
+		if (!may_mix_curves(families, families->all.items[i]))
+			continue;
+		tfev_remark(env, TFEV_WARNING,
+		            "%s: lines such as \"%.*s\" come several to a step, and make one curve that counts them; "
+		            "if they tell of different things, --pattern can part them",
+		            input_name, (int)TFEV_MIN(example.size, LONGEST_EXAMPLE), example.data);
+		return;
+	}
+}
+
 void tfev_finder_remark(const struct tfev_finder *finder, const char *input_name, struct tfev_env *env)
 {
 	note_missed_numbers(&finder->families, input_name, env);
 	note_missed_lines(&finder->families, input_name, env);
+	warn_of_mixed_curves(&finder->families, input_name, env);
 	if (finder->has_too_many_patterns || finder->shapes.is_full ||
 	    finder->sample.bytes_kept > TFEV_MAX_LINE_SAMPLE)
 		tfev_remark(

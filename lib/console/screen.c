@@ -113,6 +113,22 @@ static size_t size_with_bar(struct tfev_str line)
 	return line.size;
 }
 
+/* What stands before a hole may end in the middle of a number. */
+static struct tfev_str after_holes(struct tfev_screen *screen, struct tfev_str line)
+{
+	const struct tfev_str shortest = TFEV_STR(TFEV_TEXT_HOLE);
+	const char *end = line.data + line.size;
+	const char *at;
+
+	while (tfev_str_has(line, '\0') && (at = memmem(line.data, line.size, shortest.data, shortest.size))) {
+		while (at < end && *at == '\0')
+			at++;
+		line = tfev_str_between(at, end);
+		screen->holes++;
+	}
+	return line;
+}
+
 static struct tfev_str take_line(struct tfev_screen *screen)
 {
 	const char *start = screen->rest.data;
@@ -125,12 +141,14 @@ static struct tfev_str take_line(struct tfev_screen *screen)
 
 	struct tfev_str line = tfev_str_between(start, at);
 
+	if (needs_cleaning)
+		line = after_holes(screen, line);
 	if (line.size > TFEV_MAX_PRINTED_LINE) {
 		screen->long_lines++;
 		line.size = 0;
 	} else if (needs_cleaning) {
 		line.size = size_with_bar(line);
-		at = start + line.size;
+		at = line.data + line.size;
 		screen->clean.size = 0;
 		add_cleaned(&screen->clean, line);
 		line = tfev_buf_str(&screen->clean);
@@ -179,7 +197,7 @@ bool tfev_screen_ends_in_redraw(struct tfev_str lines)
 void tfev_screen_start(struct tfev_screen *screen, struct tfev_str output)
 {
 	screen->rest = output;
-	screen->long_lines = screen->plain_bytes = 0;
+	screen->long_lines = screen->holes = screen->plain_bytes = 0;
 	tfev_arena_free(&screen->cleaned_lines);
 }
 

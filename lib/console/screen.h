@@ -8,6 +8,7 @@
 /* Zeroed, it can be started or freed. */
 struct tfev_screen {
 	size_t long_lines;     /* Lines that were passed over for being past TFEV_MAX_PRINTED_LINE. */
+	size_t holes;          /* Runs of NUL bytes that were passed over, each with the line that it cut off. */
 	struct tfev_buf clean; /* Room for changing a line. A failed allocation shows here. */
 
 	/* Private. */

@@ -39,7 +39,7 @@ static size_t add_layout_key(struct tfev_buf *key, const struct tfev_tokens *tok
 }
 
 /* Such as "val_loss did not improve from 0.31", which says nothing of the lines below it. */
-static bool is_remark_on_score(const struct tfev_shape *shape)
+static bool is_remark_on_score(const struct tfev_line_shape *shape)
 {
 	const struct tfev_line_form *form = &shape->form;
 	bool has_fraction = form->fields.count && TFEV_LAST(form->fields).has_point;
@@ -48,7 +48,7 @@ static bool is_remark_on_score(const struct tfev_shape *shape)
 }
 
 /* A short line without values that names a phase is a heading, and a new epoch starts with training. */
-static struct tfev_str phase_heading(const struct tfev_shape *shape)
+static struct tfev_str phase_heading(const struct tfev_line_shape *shape)
 {
 	const struct tfev_line_form *form = &shape->form;
 
@@ -68,7 +68,7 @@ static struct tfev_str phase_heading(const struct tfev_shape *shape)
 }
 
 /* The names of cells must outlast the line. */
-static enum tfev_status read_form(struct tfev_shapes *shapes, struct tfev_shape *shape,
+static enum tfev_status read_form(struct tfev_shapes *shapes, struct tfev_line_shape *shape,
                                   struct tfev_error *err)
 {
 	struct tfev_arena *arena = &shapes->all.arena;
@@ -82,7 +82,8 @@ static enum tfev_status read_form(struct tfev_shapes *shapes, struct tfev_shape 
 	return tfev_read_form(&shape->form, &shapes->tokens, cell_names, arena, err);
 }
 
-static enum tfev_status describe(struct tfev_shapes *shapes, struct tfev_shape *shape, struct tfev_error *err)
+static enum tfev_status describe(struct tfev_shapes *shapes, struct tfev_line_shape *shape,
+                                 struct tfev_error *err)
 {
 	const struct tfev_line_form *form = &shape->form;
 
@@ -104,7 +105,7 @@ static enum tfev_status describe(struct tfev_shapes *shapes, struct tfev_shape *
 
 /* Sets *found to NULL if the shape is new and there is no room for it. */
 static enum tfev_status find_shape(struct tfev_shapes *shapes, struct tfev_str line,
-                                   struct tfev_shape **found, struct tfev_error *err)
+                                   struct tfev_line_shape **found, struct tfev_error *err)
 {
 	struct tfev_str section =
 		shapes->headers.kind == TFEV_NOT_IN_TABLE ? shapes->phase : shapes->headers.section;
@@ -125,19 +126,19 @@ static enum tfev_status find_shape(struct tfev_shapes *shapes, struct tfev_str l
 	if (shapes->is_full)
 		return TFEV_OK;
 
-	struct tfev_layout *layout =
+	struct tfev_line_layout *layout =
 		tfev_map_put(&shapes->layouts, tfev_str_head(tfev_buf_str(key), layout_size), sizeof *layout);
 
 	*found = layout ? tfev_map_put(&shapes->all, tfev_buf_str(key), sizeof **found) : NULL;
 	if (!*found)
 		return tfev_no_memory(err);
-	**found = (struct tfev_shape){
+	**found = (struct tfev_line_shape){
 		.example = line, .layout = layout, .index = shapes->all.count - 1, .section = section};
 	return describe(shapes, *found, err);
 }
 
 /* The value of the line's finest counter, or 0. */
-static double count_in(const struct tfev_shape *shape, const double *values)
+static double count_in(const struct tfev_line_shape *shape, const double *values)
 {
 	for (size_t i = shape->form.fields.count; i-- > 0;) {
 		const struct tfev_line_field *field = &shape->form.fields.items[i];
@@ -148,9 +149,10 @@ static double count_in(const struct tfev_shape *shape, const double *values)
 	return 0;
 }
 
-static void follow_headers(struct tfev_shapes *shapes, struct tfev_shape *shape)
+static void follow_headers(struct tfev_shapes *shapes, struct tfev_line_shape *shape)
 {
-	struct tfev_shape *header = shapes->headers.is_far_from_header ? shapes->sure_header : shapes->previous;
+	struct tfev_line_shape *header =
+		shapes->headers.is_far_from_header ? shapes->sure_header : shapes->previous;
 
 	if (shapes->headers.kind == TFEV_FIRST_ROW && header) {
 		header->heading = shapes->headers.section;
@@ -161,9 +163,9 @@ static void follow_headers(struct tfev_shapes *shapes, struct tfev_shape *shape)
 		shapes->sure_header = shape;
 }
 
-static void follow_headings(struct tfev_shapes *shapes, struct tfev_shape *shape, const double *values)
+static void follow_headings(struct tfev_shapes *shapes, struct tfev_line_shape *shape, const double *values)
 {
-	struct tfev_layout *layout = shape->layout;
+	struct tfev_line_layout *layout = shape->layout;
 	bool is_other_phase = tfev_is_other_phase(shapes->phase);
 
 	follow_headers(shapes, shape);
@@ -183,7 +185,7 @@ static void follow_headings(struct tfev_shapes *shapes, struct tfev_shape *shape
 	shapes->follows_heading = false;
 }
 
-static enum tfev_status add_values(struct tfev_shapes *shapes, struct tfev_shape *shape,
+static enum tfev_status add_values(struct tfev_shapes *shapes, struct tfev_line_shape *shape,
                                    struct tfev_error *err)
 {
 	size_t first = shapes->values.count;
@@ -207,7 +209,7 @@ static enum tfev_status add_values(struct tfev_shapes *shapes, struct tfev_shape
 }
 
 /* Rows with different cells empty have one shape, and no pattern could tell which name a number has. */
-static void forget_names_in_doubt(const struct tfev_headers *headers, struct tfev_shape *shape)
+static void forget_names_in_doubt(const struct tfev_headers *headers, struct tfev_line_shape *shape)
 {
 	bool is_in_doubt = false;
 

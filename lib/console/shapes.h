@@ -10,7 +10,7 @@
 #define TFEV_BEST_SECTION "best"
 
 /* What the shapes have in common that differ only in their sections. */
-struct tfev_layout {
+struct tfev_line_layout {
 	size_t table_sections; /* How many headers and sections of boxes such lines stand under. */
 
 	/* A heading is followed by such a line, whose counter does not just go on. */
@@ -19,10 +19,10 @@ struct tfev_layout {
 	double last_count;
 };
 
-struct tfev_shape {
+struct tfev_line_shape {
 	struct tfev_str example; /* The first line. */
 	struct tfev_line_form form;
-	struct tfev_layout *layout;
+	struct tfev_line_layout *layout;
 	size_t index; /* Among all shapes. */
 	size_t lines;
 
@@ -41,14 +41,14 @@ struct tfev_shape {
 };
 
 struct tfev_sampled_line {
-	struct tfev_shape *shape; /* NULL for a rule, and for a line that is past a limit. */
-	size_t first_value;       /* An index into `values`, where there is one for each field. */
+	struct tfev_line_shape *shape; /* NULL for a rule, and for a line that is past a limit. */
+	size_t first_value;            /* An index into `values`, where there is one for each field. */
 	bool follows_gap;
 };
 
 /* Zeroed, it is ready for the first line. */
 struct tfev_shapes {
-	struct tfev_map all; /* The values are struct tfev_shape. */
+	struct tfev_map all; /* The values are struct tfev_line_shape. */
 	TFEV_VEC(struct tfev_sampled_line) lines;
 	TFEV_VEC(double) values;
 	bool is_full;              /* Some shapes were left out for being past a limit. */
@@ -58,23 +58,23 @@ struct tfev_shapes {
 	struct tfev_map layouts;
 	struct tfev_headers headers;
 	struct tfev_buf key;
-	struct tfev_shape *previous;    /* Rules aside. */
-	struct tfev_shape *sure_header; /* The last, as console/headers.h tells them. */
-	struct tfev_str phase;          /* Of the last heading. */
-	bool follows_heading;           /* No line has had values since. */
+	struct tfev_line_shape *previous;    /* Rules aside. */
+	struct tfev_line_shape *sure_header; /* The last, as console/headers.h tells them. */
+	struct tfev_str phase;               /* Of the last heading. */
+	bool follows_heading;                /* No line has had values since. */
 	size_t field_count;
 };
 
 TFEV_MUST_USE enum tfev_status tfev_shapes_add(struct tfev_shapes *shapes, struct tfev_str line,
                                                bool follows_gap, struct tfev_error *err);
 
-static inline struct tfev_shape *tfev_shape_at(const struct tfev_shapes *shapes, size_t index)
+static inline struct tfev_line_shape *tfev_shape_at(const struct tfev_shapes *shapes, size_t index)
 {
 	return shapes->all.items[index].value;
 }
 
 /* Whether the shape is a row that a header or a box names. */
-static inline bool tfev_shape_is_row(const struct tfev_shape *shape)
+static inline bool tfev_shape_is_row(const struct tfev_line_shape *shape)
 {
 	return shape->table_line == TFEV_ROW || shape->table_line == TFEV_FIRST_ROW ||
 	       shape->table_line == TFEV_BOX_ROW;

@@ -1,6 +1,6 @@
 #include "console/spell.h"
 
-static bool has_field_for_time(const struct tfev_shape *shape)
+static bool has_field_for_time(const struct tfev_line_shape *shape)
 {
 	for (size_t i = 0; i < shape->form.fields.count; i++)
 		if (shape->quantities[i]->use == TFEV_PART_TIME)
@@ -21,8 +21,8 @@ static struct tfev_part part_of_field(const struct tfev_quantity *quantity, cons
 	               : (struct tfev_part){.kind = TFEV_PART_IGNORED};
 }
 
-void tfev_spell_shape(struct tfev_buf *out, const struct tfev_shape *shape, const struct tfev_tokens *tokens,
-                      struct tfev_spelling spelling)
+void tfev_spell_shape(struct tfev_buf *out, const struct tfev_line_shape *shape,
+                      const struct tfev_tokens *tokens, struct tfev_spelling spelling)
 {
 	const struct tfev_family *family = shape->family;
 	bool wants_stamp = spelling.takes_stamp && family->is_read && !has_field_for_time(shape);

@@ -13,7 +13,7 @@ struct tfev_spelling {
 
 /* `tokens` are those of the shape's example. A shape whose family is not read gives nothing but its heading.
  */
-void tfev_spell_shape(struct tfev_buf *out, const struct tfev_shape *shape, const struct tfev_tokens *tokens,
-                      struct tfev_spelling spelling);
+void tfev_spell_shape(struct tfev_buf *out, const struct tfev_line_shape *shape,
+                      const struct tfev_tokens *tokens, struct tfev_spelling spelling);
 
 #endif

@@ -18,8 +18,7 @@ static bool is_wall_time(const struct tfev_table_options *options, const struct 
 {
 	if (options->time_is_given || options->time_column)
 		return !options->time_is_given && tfev_str_is(quantity->field->name, options->time_column);
-	return quantity->field->kind == TFEV_FIELD_NUMBER &&
-	       tfev_time_rank(quantity->field->name) < TFEV_NO_RANK && quantity->seen.lowest > TFEV_EARLIEST_TIME;
+	return tfev_quantity_is_unix_time(quantity);
 }
 
 /* Such as the text that another process wrote into the middle of a line. */
@@ -33,6 +32,16 @@ static bool is_stray(const struct tfev_families *families, const struct tfev_qua
 static bool is_idle_counter(const struct tfev_quantity *quantity)
 {
 	return quantity->field->counter && quantity->field->has_total && !tfev_quantity_varies(quantity);
+}
+
+/* The "ETA: 0s" at the end of a bar says nothing. */
+static bool is_wanted_extra(const struct tfev_quantity *quantity)
+{
+	const struct tfev_line_form *form = &quantity->family->shape->form;
+	const struct tfev_line_field *field = quantity->field;
+
+	return field->is_extra && field->kind == TFEV_FIELD_NUMBER && field->naming != TFEV_NAMED_AFTER &&
+	       !form->has_bar && !form->is_prose;
 }
 
 static bool has_use(const struct tfev_family *family, enum tfev_part_kind use)
@@ -76,8 +85,8 @@ static enum tfev_part_kind choose_use(const struct tfev_families *families,
 		return TFEV_PART_TIME;
 
 	/* A family that is read only for its counter has no flags. */
-	return family->flags && quantity->may_be_value && !is_idle_counter(quantity) &&
-	               !is_stray(families, quantity)
+	return family->flags && (quantity->may_be_value || is_wanted_extra(quantity)) &&
+	               !is_idle_counter(quantity) && !is_stray(families, quantity)
 	           ? TFEV_PART_VALUE
 	           : TFEV_PART_IGNORED;
 }
@@ -215,7 +224,7 @@ static struct tfev_str choose_prefix(const struct tfev_families *families,
  * the plain names. A row that is printed more often than the others does. */
 static bool is_one_of_labelled_rows(const struct tfev_families *families, const struct tfev_family *family)
 {
-	const struct tfev_shape *shape = family->shape;
+	const struct tfev_line_shape *shape = family->shape;
 
 	if (!tfev_shape_is_row(shape) || shape->table_line == TFEV_BOX_ROW || !shape->form.lead.size)
 		return false;

@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 
 #define READ_SIZE (128 * TFEV_KIB)
+#define SHORTEST_TELLING_LINE 8 /* Binary data may have a shorter one by chance. */
 
 enum tfev_status tfev_text_adopt(struct tfev_text *text, struct tfev_stream *stream, struct tfev_error *err)
 {
@@ -21,6 +22,46 @@ enum tfev_status tfev_text_open(struct tfev_text *text, const char *path, struct
 
 	*text = (struct tfev_text){.stream = stream};
 	return status == TFEV_OK ? tfev_text_adopt(text, &stream, err) : status;
+}
+
+bool tfev_is_text_apart_from_nuls(struct tfev_str bytes)
+{
+	size_t since_nul = 0;
+	bool has_line = false;
+
+	for (size_t i = 0; i < bytes.size; i++) {
+		char c = bytes.data[i];
+
+		if (c && (uint8_t)c < ' ' && !strchr("\t\n\r\a\b\x1B", c))
+			return false;
+		since_nul = c ? since_nul + 1 : 0;
+		has_line |= since_nul >= SHORTEST_TELLING_LINE && (c == '\n' || c == '\r');
+	}
+	return has_line;
+}
+
+/* Gives false while all so far is a hole, of which only the start is kept. A pipe or a device may have no
+ * end, so its hole has a limit. */
+static bool pass_leading_hole(struct tfev_text *text)
+{
+	const struct tfev_str shortest = TFEV_STR(TFEV_TEXT_HOLE);
+	struct tfev_str start = tfev_buf_str(&text->raw);
+	size_t nuls = 0;
+
+	while (nuls < start.size && start.data[nuls] == '\0')
+		nuls++;
+	if (nuls < shortest.size)
+		return true;
+	if (nuls < start.size) {
+		if (tfev_is_text_apart_from_nuls(tfev_str_skip(start, nuls)))
+			tfev_buf_consume(&text->raw, nuls);
+		return true;
+	}
+	if (text->ended || (text->hole_size > TFEV_MAX_DOCUMENT && text->hole_size > text->stream.size))
+		return true;
+	text->hole_size += nuls - shortest.size;
+	text->raw.size = shortest.size;
+	return false;
 }
 
 static void sniff_encoding(struct tfev_text *text)
@@ -89,7 +130,8 @@ static enum tfev_status read_and_decode(struct tfev_text *text, struct tfev_erro
 	text->ended = status == TFEV_END;
 	TFEV_TRY(tfev_end_is_ok(status));
 	if (text->encoding == TFEV_UNSNIFFED &&
-	    (text->ended || text->raw.size >= 4 || tfev_str_has(tfev_buf_str(&text->raw), '\n')))
+	    (text->ended || text->raw.size >= 4 || tfev_str_has(tfev_buf_str(&text->raw), '\n')) &&
+	    pass_leading_hole(text))
 		sniff_encoding(text);
 
 	if (text->encoding == TFEV_BYTES) {
@@ -216,6 +258,7 @@ void tfev_text_rewind(struct tfev_text *text)
 	if (text->dropped_some) {
 		tfev_stream_seek(&text->stream, 0);
 		text->buf.size = text->raw.size = 0;
+		text->hole_size = 0;
 		text->encoding = TFEV_UNSNIFFED;
 		text->ended = text->dropped_some = false;
 	}

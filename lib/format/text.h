@@ -1,10 +1,12 @@
 /* Text as people save it: perhaps gzipped, with a byte order mark, in UTF-16, or with bare CRs for line ends.
  * It comes out as bytes with LF or CRLF line ends. Latin-1 passes through, and tfev_text_add_utf8 mends the
- * parts that matter. */
+ * parts that matter. A hole of NUL bytes before the text is left out. */
 #ifndef TFEV_FORMAT_TEXT_H
 #define TFEV_FORMAT_TEXT_H
 
 #include "base/stream.h"
+
+#define TFEV_TEXT_HOLE "\0\0\0\0" /* The shortest. UTF-16 and a C string's end have fewer NULs. */
 
 struct tfev_text {
 	struct tfev_stream stream;
@@ -31,6 +33,7 @@ struct tfev_text {
 		TFEV_ENDS_CR
 	} line_ends;
 	struct tfev_buf raw;
+	uint64_t hole_size; /* The NUL bytes at the start that `raw` no longer has. */
 	bool dropped_some;
 };
 
@@ -83,6 +86,10 @@ void tfev_text_close(struct tfev_text *text); /* Accepts a zeroed text. */
 /* The failure for a line past TFEV_MAX_LINE. */
 TFEV_MUST_USE enum tfev_status tfev_text_refuse_long_line(const struct tfev_text *text,
                                                           struct tfev_error *err);
+
+/* Whether the bytes are lines of text, apart from any NULs. A log gets holes of those when it is truncated
+ * under its writer, as logrotate's copytruncate does, or when two machines write to it. */
+bool tfev_is_text_apart_from_nuls(struct tfev_str bytes);
 
 /* Adds text as it is if it is UTF-8, and otherwise reads its stray bytes as Windows-1252. */
 void tfev_text_add_utf8(struct tfev_buf *out, struct tfev_str text);

@@ -28,7 +28,7 @@ static bool is_other_picture(struct tfev_str start, const char *name)
 /* In tfev's own dumps, which begin with the column "run", a tag may hold a NUL. */
 static bool is_text(struct tfev_str start, const char *name)
 {
-	return !tfev_str_has(start, '\0') || tfev_str_starts(start, "run");
+	return !tfev_str_has(start, '\0') || tfev_str_starts(start, "run") || tfev_is_text_apart_from_nuls(start);
 }
 
 static bool is_checkpoint(struct tfev_str start, const char *name)

@@ -31,6 +31,48 @@ static bool options_describe_table(const struct tfev_table_options *options)
 	       options->header_line.given || options->columns;
 }
 
+/* A banner can look just like a table. Its points cannot be taken back when the log goes on, so the decisions
+ * get a mark, by which the first reading as a log knows to warn of them. */
+static enum tfev_status settle_decisions(const struct tfev_printed_reader *reader, size_t earlier_size,
+                                         struct tfev_error *err)
+{
+	struct tfev_buf *decisions = reader->source->decisions;
+	uint64_t mark = reader->mark_as_table;
+	bool was_table =
+		earlier_size >= sizeof mark && tfev_load64(decisions->data + earlier_size - sizeof mark) == mark;
+
+	if (reader->is_table) {
+		decisions->size = earlier_size;
+		if (mark && earlier_size == 0 && reader->likeness < TFEV_SURELY_TABLE)
+			tfev_buf_little_endian(decisions, mark, sizeof mark);
+	} else if (was_table && reader->points.store.points) {
+		tfev_remark(reader->source->env, TFEV_WARNING,
+		            "%s: an earlier import took the start of this log for a table, and those points stay; "
+		            "-f lines prevents that in a new run",
+		            reader->source->name);
+	}
+	return tfev_buf_status(decisions, err);
+}
+
+/* Some texts are taken for a table only because no line with metrics was found, and may be neither. */
+static enum tfev_status read_as_table(struct tfev_printed_reader *reader,
+                                      const struct tfev_consumer *consumer, struct tfev_error *err)
+{
+	tfev_text_rewind(&reader->source->text);
+
+	enum tfev_status status =
+		tfev_read_table(reader->source, &reader->table_options, &reader->head, consumer, err);
+
+	if (status == TFEV_INVALID && err->code == TFEV_CODE_NEEDS_OPTION &&
+	    reader->likeness < TFEV_SURELY_TABLE) {
+		char advice[sizeof err->hint];
+
+		memcpy(advice, err->hint, sizeof advice);
+		tfev_error_hint(err, "%s; if this is a printed log, give -f lines or --pattern", advice);
+	}
+	return status;
+}
+
 enum tfev_status tfev_read_text(struct tfev_source *source, const struct tfev_consumer *consumer,
                                 struct tfev_error *err)
 {
@@ -59,12 +101,10 @@ enum tfev_status tfev_read_text(struct tfev_source *source, const struct tfev_co
 
 	tfev_printed_points_free(&reader.points);
 	tfev_finder_free(&reader.finder);
-	if (status == TFEV_OK && reader.is_table) {
-		if (source->decisions)
-			source->decisions->size = size_of_earlier_decisions;
-		tfev_text_rewind(&source->text);
-		status = tfev_read_table(source, &reader.table_options, &reader.head, consumer, err);
-	}
+	if (status == TFEV_OK && source->decisions)
+		status = settle_decisions(&reader, size_of_earlier_decisions, err);
+	if (status == TFEV_OK && reader.is_table)
+		status = read_as_table(&reader, consumer, err);
 	tfev_csv_head_free(&reader.head);
 	return status;
 }

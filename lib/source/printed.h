@@ -12,10 +12,12 @@ struct tfev_printed_reader {
 	struct tfev_printed_points points;
 	bool finds_patterns; /* The user gave none. */
 	bool may_be_table;
+	enum tfev_table_likeness likeness;       /* Of the start of the text, if it may be a table. */
 	struct tfev_table_options table_options; /* The source's, with a reader of printed rows. */
 	struct tfev_csv_head head;               /* The text's layout, should it be a table. */
 	uint64_t bytes_done;
-	bool is_table; /* The result of reading: no point was given, and the text can be rewound. */
+	uint64_t mark_as_table; /* For a file. In the decisions, it says that the text was taken for a table. */
+	bool is_table;          /* The result of reading: no point was given, and the text can be rewound. */
 };
 
 /* In source/printed_file.c and source/printed_pipe.c. */

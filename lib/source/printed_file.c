@@ -29,16 +29,25 @@ static enum tfev_status take_lines(struct tfev_printed_reader *reader, struct tf
 	return TFEV_OK;
 }
 
-static enum tfev_status judge_start(struct tfev_printed_reader *reader, enum tfev_likeness *likeness,
-                                    struct tfev_error *err)
+/* A growing file is known by its first line. */
+static uint64_t mark_as_table(struct tfev_str start)
+{
+	struct tfev_str first_line = TFEV_STR("");
+
+	(void)tfev_str_split(&start, '\n', &first_line);
+	return ~tfev_hash(first_line, 0);
+}
+
+static enum tfev_status judge_start(struct tfev_printed_reader *reader, struct tfev_error *err)
 {
 	struct tfev_text *text = &reader->source->text;
 
 	while (!text->ended && !tfev_is_enough_to_judge(tfev_buf_str(&text->buf)))
 		TFEV_TRY(tfev_text_double(text, err));
-	TFEV_TRY(tfev_judge_likeness(text, &reader->table_options, &reader->head, likeness, err));
-	reader->is_table = *likeness == TFEV_SURELY_TABLE;
-	reader->may_be_table = *likeness != TFEV_NO_TABLE || !text->ended;
+	TFEV_TRY(tfev_judge_likeness(text, &reader->table_options, &reader->head, &reader->likeness, err));
+	reader->mark_as_table = mark_as_table(tfev_buf_str(&text->buf));
+	reader->is_table = reader->likeness == TFEV_SURELY_TABLE;
+	reader->may_be_table = reader->likeness != TFEV_NO_TABLE || !text->ended;
 	return TFEV_OK;
 }
 
@@ -117,14 +126,13 @@ static enum tfev_status run_pass(struct tfev_printed_reader *reader, stage_fn *o
 	return tfev_pipeline_run(&pipeline, err);
 }
 
-static enum tfev_status find_patterns(struct tfev_printed_reader *reader, enum tfev_likeness likeness,
-                                      struct tfev_error *err)
+static enum tfev_status find_patterns(struct tfev_printed_reader *reader, struct tfev_error *err)
 {
 	TFEV_TRY(run_pass(reader, list_lines, sample_lines, err));
 	TFEV_TRY(tfev_finder_decide(&reader->finder, true, err));
 
 	/* Points from a banner could not be taken back when the log goes on. */
-	bool has_only_begun = reader->source->options->table.may_grow && likeness == TFEV_UNLIKE_TABLE &&
+	bool has_only_begun = reader->source->options->table.may_grow && reader->likeness == TFEV_UNLIKE_TABLE &&
 	                      tfev_finder_found_banner(&reader->finder);
 
 	reader->is_table = reader->may_be_table && !has_only_begun && !tfev_finder_found_log(&reader->finder);
@@ -134,12 +142,10 @@ static enum tfev_status find_patterns(struct tfev_printed_reader *reader, enum t
 
 enum tfev_status tfev_read_printed_file(struct tfev_printed_reader *reader, struct tfev_error *err)
 {
-	enum tfev_likeness likeness = TFEV_NO_TABLE;
-
 	if (reader->may_be_table)
-		TFEV_TRY(judge_start(reader, &likeness, err));
+		TFEV_TRY(judge_start(reader, err));
 	if (reader->finds_patterns && !reader->is_table)
-		TFEV_TRY(find_patterns(reader, likeness, err));
+		TFEV_TRY(find_patterns(reader, err));
 	if (reader->is_table)
 		return TFEV_OK;
 	TFEV_TRY(tfev_printed_points_begin(&reader->points, err));

@@ -72,31 +72,32 @@ static enum tfev_status match_kept_lines(struct pipe *pipe, struct tfev_error *e
 	return TFEV_OK;
 }
 
-static enum tfev_status judge_likeness(const struct pipe *pipe, enum tfev_likeness *likeness,
-                                       struct tfev_error *err)
+static enum tfev_status judge_likeness(const struct pipe *pipe, struct tfev_error *err)
 {
-	*likeness = TFEV_UNLIKE_TABLE;
-	return pipe->reader->may_be_table ? tfev_judge_likeness(pipe->text, &pipe->reader->table_options,
-	                                                        &pipe->reader->head, likeness, err)
-	                                  : TFEV_OK;
+	struct tfev_printed_reader *reader = pipe->reader;
+
+	reader->likeness = TFEV_UNLIKE_TABLE;
+	return reader->may_be_table ? tfev_judge_likeness(pipe->text, &reader->table_options, &reader->head,
+	                                                  &reader->likeness, err)
+	                            : TFEV_OK;
 }
 
 static enum tfev_status decide(struct pipe *pipe, struct tfev_error *err)
 {
 	struct tfev_printed_reader *reader = pipe->reader;
 	double start = tfev_monotonic();
-	enum tfev_likeness likeness;
 
-	TFEV_TRY(judge_likeness(pipe, &likeness, err));
-	if (likeness != TFEV_SURELY_TABLE)
+	TFEV_TRY(judge_likeness(pipe, err));
+	if (reader->likeness != TFEV_SURELY_TABLE)
 		TFEV_TRY(tfev_finder_decide(&reader->finder, pipe->text->ended, err));
 	pipe->next_decision = start + REST_AFTER_DECISION * (tfev_monotonic() - start);
 	if (!reader->may_be_table)
 		return TFEV_OK;
 
-	bool found_log = likeness != TFEV_SURELY_TABLE && tfev_finder_found_log(&reader->finder);
+	bool found_log = reader->likeness != TFEV_SURELY_TABLE && tfev_finder_found_log(&reader->finder);
 
-	reader->is_table = !found_log && likeness >= (pipe->text->ended ? TFEV_UNLIKE_TABLE : TFEV_LIKE_TABLE);
+	reader->is_table =
+		!found_log && reader->likeness >= (pipe->text->ended ? TFEV_UNLIKE_TABLE : TFEV_LIKE_TABLE);
 	if (found_log || (!reader->is_table && (pipe->text->ended || pipe->text->buf.size > MOST_RETAINED)))
 		reader->may_be_table = pipe->text->retains = false;
 	return TFEV_OK;
@@ -137,14 +138,13 @@ static bool round_is_over(struct pipe *pipe)
 static enum tfev_status see_if_table(struct pipe *pipe, struct tfev_error *err)
 {
 	struct tfev_printed_reader *reader = pipe->reader;
-	enum tfev_likeness likeness;
 
 	if (!reader->may_be_table || pipe->has_judged_start ||
 	    !tfev_is_enough_to_judge(tfev_buf_str(&pipe->text->buf)))
 		return TFEV_OK;
 	pipe->has_judged_start = true;
-	TFEV_TRY(judge_likeness(pipe, &likeness, err));
-	reader->is_table = likeness == TFEV_SURELY_TABLE;
+	TFEV_TRY(judge_likeness(pipe, err));
+	reader->is_table = reader->likeness == TFEV_SURELY_TABLE;
 	return TFEV_OK;
 }
 

@@ -7,7 +7,7 @@
 
 #define MOST_WAITING 65536    /* Points that wait for the next step. Beyond that they take the last. */
 #define LONGEST_SILENCE 86400 /* Seconds, after which no more lines are expected in a growing file. */
-#define ANCHORS (TFEV_BY_EPOCH | TFEV_BY_COUNT | TFEV_BY_NEXT)
+#define ANCHORS (TFEV_BY_EPOCH | TFEV_BY_COUNT | TFEV_BY_NEXT | TFEV_FOLLOWS)
 
 /* One match that holds in the current section. */
 struct line {
@@ -34,7 +34,7 @@ static TFEV_INLINE const struct tfev_capture *capture_of(const struct line *line
 /* `all_kinds` has the kinds of parts that any pattern has. */
 static unsigned complete_flags(const struct tfev_pattern *pattern, unsigned all_kinds, bool step_is_given)
 {
-	if (step_is_given)
+	if (step_is_given || pattern->flags & TFEV_LEADS)
 		return (pattern->flags & ~(unsigned)ANCHORS) | TFEV_BY_COUNT;
 	if (pattern->flags & ANCHORS || tfev_pattern_has(pattern, TFEV_PART_BATCH) ||
 	    all_kinds >> TFEV_PART_STEP & 1)
@@ -80,7 +80,7 @@ enum tfev_status tfev_printed_points_begin(struct tfev_printed_points *points, s
 			complete_flags(patterns->items[i], all_kinds, source->options->table.step_is_given);
 		points->uses.items[i].lines = 0;
 	}
-	points->lines = points->lines_read = points->long_lines = 0;
+	points->lines = points->lines_read = points->long_lines = points->holes = 0;
 	points->section = TFEV_STR("");
 	points->time = NAN;
 	points->clock = (struct tfev_stamp_clock){.latest = last_written(&source->text.stream),
@@ -229,12 +229,20 @@ static enum tfev_status wait_for_step(struct tfev_printed_points *points,
 	return TFEV_APPEND(run->waiting, *point, err);
 }
 
+/* For a line that leads or follows, this is the number of the leading line, from 0. */
+static TFEV_INLINE int64_t take_step(struct tfev_printed_run *run, unsigned flags)
+{
+	if (!(flags & (TFEV_LEADS | TFEV_FOLLOWS)))
+		return flags & TFEV_BY_EPOCH ? run->position.epoch : run->position.step;
+	run->leading_lines += (flags & TFEV_LEADS) != 0;
+	return TFEV_MAX(run->leading_lines - 1, 0);
+}
+
 static enum tfev_status give_values(struct tfev_printed_points *points, const struct line *line,
                                     struct tfev_error *err)
 {
 	const struct tfev_capture *batch = capture_of(line, TFEV_PART_BATCH);
 	const struct tfev_capture *progress = capture_of(line, TFEV_PART_PROGRESS);
-	const struct tfev_position *position = &line->run->position;
 	struct tfev_printed_point point = {.time = points->time, .line = line->number, .flags = line->use->flags};
 
 	if (progress) {
@@ -247,7 +255,7 @@ static enum tfev_status give_values(struct tfev_printed_points *points, const st
 	}
 	if (line->use->run != line->run)
 		TFEV_TRY(find_series(points, line, err));
-	point.step = point.flags & TFEV_BY_EPOCH ? position->epoch : position->step;
+	point.step = take_step(line->run, point.flags);
 	for (size_t i = 0; i < line->pattern->field_count; i++) {
 		point.series = line->use->series[i];
 		if (!point.series || !point.series->is_wanted)
@@ -323,6 +331,7 @@ static enum tfev_status add_lines(struct tfev_printed_points *points, const stru
 		points->ends_in_redraw = matches->ends_in_redraw;
 	points->lines += matches->lines;
 	points->long_lines += matches->long_lines;
+	points->holes += matches->holes;
 	return tfev_printed_end_row(&points->store, err);
 }
 

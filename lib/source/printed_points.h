@@ -21,7 +21,7 @@ struct tfev_printed_points {
 	const struct tfev_patterns *patterns;
 	struct tfev_printed_store store;
 	TFEV_VEC(struct tfev_pattern_use) uses;
-	uint64_t lines, lines_read, long_lines;
+	uint64_t lines, lines_read, long_lines, holes;
 	uint64_t points_for_next_time; /* Left out of a growing file, since a later line may change them. */
 	struct tfev_stamp_clock clock;
 

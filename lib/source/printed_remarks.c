@@ -66,6 +66,8 @@ static void remark_on_points(const struct tfev_printed_reader *reader)
 		tfev_note(env,
 		          "%s: the timestamps have no date, so they are taken to end when the log was last written",
 		          name);
+	if (points->holes)
+		tfev_remark(env, TFEV_WARNING, "%s: passed over NUL bytes, where lines may be missing", name);
 	if (points->long_lines)
 		tfev_remark(env, TFEV_WARNING, "%s: passed over %" PRIu64 " line%s past the limit of %zu KiB", name,
 		            points->long_lines, tfev_plural(points->long_lines), TFEV_MAX_PRINTED_LINE / TFEV_KIB);

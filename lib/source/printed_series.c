@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "table/steps.h"
+
 #define REPEATS_PREFIX "repeated/"
 
 enum tfev_status tfev_printed_find_run(struct tfev_printed_store *store, struct tfev_str name,
@@ -49,6 +51,27 @@ static enum tfev_status open_series(struct tfev_printed_store *store, struct tfe
 	return consumer->open_series(consumer->context, run->handle, tag, TFEV_SCALAR, &series->handle, err);
 }
 
+/* The consumer counts on from the steps that its run has already, and lines that follow keep up with that. */
+static enum tfev_status count_step_of_row(struct tfev_printed_store *store, const struct tfev_block *block,
+                                          struct tfev_error *err)
+{
+	const struct tfev_consumer *consumer = store->consumer;
+	struct tfev_printed_point *start = &store->row_start;
+	struct tfev_optional_integer *count_from = &start->series->run->count_from;
+	int64_t leading_line = start->step;
+
+	if (start->flags & TFEV_BY_COUNT || !count_from->given)
+		TFEV_TRY(
+			consumer->next_step(consumer->context, block->series, block->series_count, &start->step, err));
+	if (start->flags & TFEV_LEADS)
+		*count_from = (struct tfev_optional_integer){true, start->step - TFEV_MIN(leading_line, start->step)};
+	if (start->flags & TFEV_BY_COUNT)
+		return TFEV_OK;
+	if (!count_from->given)
+		*count_from = (struct tfev_optional_integer){true, start->step};
+	return tfev_step_advance(count_from->value, (uint64_t)leading_line, &start->step, err);
+}
+
 enum tfev_status tfev_printed_end_row(struct tfev_printed_store *store, struct tfev_error *err)
 {
 	const struct tfev_consumer *consumer = store->consumer;
@@ -61,8 +84,8 @@ enum tfev_status tfev_printed_end_row(struct tfev_printed_store *store, struct t
 		return TFEV_OK;
 	store->points += block.series_count;
 	store->row_series.count = store->row_values.count = 0;
-	if (start->flags & TFEV_BY_COUNT)
-		TFEV_TRY(consumer->next_step(consumer->context, block.series, block.series_count, &start->step, err));
+	if (start->flags & (TFEV_BY_COUNT | TFEV_FOLLOWS))
+		TFEV_TRY(count_step_of_row(store, &block, err));
 	return consumer->add_block(consumer->context, &block, err);
 }
 
@@ -194,6 +217,7 @@ void tfev_printed_store_rewind(struct tfev_printed_store *store)
 
 		run->position = (struct tfev_position){0};
 		run->has_own_steps = false;
+		run->leading_lines = 0;
 		run->waiting.count = run->holding.count = 0;
 		for (size_t j = 0; j < run->series.count; j++) {
 			struct tfev_printed_series *series = run->series.items[j].value;

@@ -41,6 +41,8 @@ struct tfev_printed_run {
 
 	struct tfev_position position;
 	bool has_own_steps;
+	int64_t leading_lines;                       /* So far, of patterns with TFEV_LEADS. */
+	struct tfev_optional_integer count_from;     /* The step of the first of those. */
 	TFEV_VEC(struct tfev_printed_point) waiting; /* For the next step. */
 	TFEV_VEC(struct tfev_printed_series *) holding;
 };
@@ -67,7 +69,8 @@ TFEV_MUST_USE enum tfev_status tfev_printed_find_series(struct tfev_printed_stor
                                                         struct tfev_printed_series **series,
                                                         struct tfev_error *err);
 
-/* Stores or holds the point, as its flags say. With TFEV_BY_COUNT, the step is left to the consumer. */
+/* Stores or holds the point, as its flags say. With TFEV_BY_COUNT, the step is left to the consumer. With
+ * TFEV_LEADS or TFEV_FOLLOWS, it is given as the number of the leading line. */
 TFEV_MUST_USE enum tfev_status tfev_printed_put(struct tfev_printed_store *store,
                                                 const struct tfev_printed_point *point,
                                                 struct tfev_error *err);

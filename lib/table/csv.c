@@ -3,8 +3,7 @@
 #include "base/escape.h"
 #include "base/limits.h"
 #include "base/parse.h"
-
-#define BOM "\xEF\xBB\xBF" /* A restarted logger may write one at the start of any row. */
+#include "base/utf8.h"
 
 struct cell {
 	struct tfev_str text; /* Without quotes and padding. */
@@ -139,8 +138,9 @@ size_t tfev_csv_whole_rows(const struct tfev_dialect *dialect, struct tfev_str t
 	const char *end = text.data + text.size;
 
 	for (const char *row = text.data; row < end;) {
-		struct cell cell = {.next =
-		                        row + (tfev_str_starts(tfev_str_between(row, end), BOM) ? strlen(BOM) : 0)};
+		/* A restarted logger may write the mark at the start of any row. */
+		bool has_mark = tfev_str_starts(tfev_str_between(row, end), TFEV_BYTE_ORDER_MARK);
+		struct cell cell = {.next = row + (has_mark ? strlen(TFEV_BYTE_ORDER_MARK) : 0)};
 
 		if (is_left_out(dialect, cell.next, end))
 			cell = (struct cell){.next = line_end(row, end), .is_last = true};
@@ -253,7 +253,7 @@ enum tfev_status tfev_csv_parse(const struct tfev_dialect *dialect, struct tfev_
 	const char *end = text.data + text.size;
 
 	for (; text.size && rows->rows.count < most; line++) {
-		(void)tfev_str_take(&text, BOM);
+		(void)tfev_str_take(&text, TFEV_BYTE_ORDER_MARK);
 
 		const char *at = text.data;
 

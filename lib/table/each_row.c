@@ -1,6 +1,7 @@
 /* Cuts the text into blocks of whole rows, which threads parse at once, and delivers the rows in order. */
 #include "base/limits.h"
 #include "base/pipeline.h"
+#include "base/utf8.h"
 #include "table/columns.h"
 #include "table/sideways.h"
 
@@ -152,7 +153,7 @@ static enum tfev_status parse_lines(const struct tfev_table *table, struct block
 	struct tfev_str row_text;
 
 	for (uint64_t line = block->line; tfev_str_split(&rest, '\n', &row_text); line++) {
-		(void)tfev_str_take(&row_text, "\xEF\xBB\xBF");
+		(void)tfev_str_take(&row_text, TFEV_BYTE_ORDER_MARK);
 		row_text = tfev_str_trim(row_text);
 		row_text.size -= tfev_str_ends(row_text, ",");
 		if (row_text.size == 0 || tfev_json_is_comment(row_text))

@@ -26,7 +26,7 @@ static bool is_plain_line(struct tfev_str line)
 }
 
 /* A job may print its settings as JSON, and then go on in plain lines. Python's dicts are printed too. */
-static enum tfev_likeness judge_json(struct tfev_str text)
+static enum tfev_table_likeness judge_json(struct tfev_str text)
 {
 	struct tfev_str line;
 	size_t lines = 0;
@@ -52,7 +52,7 @@ static bool has_message_as_header(const struct tfev_csv_head *head)
 	       (head->names.entries.count != head->width && tfev_str_has(head->header, ':'));
 }
 
-static enum tfev_likeness judge_rows(const struct tfev_table_sample *sample)
+static enum tfev_table_likeness judge_rows(const struct tfev_table_sample *sample)
 {
 	const struct tfev_csv_head *head = sample->head;
 	size_t count = sample->rows.rows.count;
@@ -96,7 +96,7 @@ static enum tfev_likeness judge_rows(const struct tfev_table_sample *sample)
 
 static enum tfev_status judge_delimited(struct tfev_table_sample *sample,
                                         const struct tfev_table_options *options,
-                                        enum tfev_likeness *likeness, struct tfev_error *err)
+                                        enum tfev_table_likeness *likeness, struct tfev_error *err)
 {
 	struct tfev_csv_head *head = sample->head;
 
@@ -112,7 +112,7 @@ static enum tfev_status judge_delimited(struct tfev_table_sample *sample,
 }
 
 enum tfev_status tfev_judge_likeness(const struct tfev_text *text, const struct tfev_table_options *options,
-                                     struct tfev_csv_head *head, enum tfev_likeness *likeness,
+                                     struct tfev_csv_head *head, enum tfev_table_likeness *likeness,
                                      struct tfev_error *err)
 {
 	struct tfev_str start = tfev_buf_str(&text->buf);

@@ -5,7 +5,7 @@
 #include "format/text.h"
 #include "table/sniff.h"
 
-enum tfev_likeness {
+enum tfev_table_likeness {
 	TFEV_NO_TABLE, /* Sentences and settings, of which the reader of tables would make nonsense. */
 	TFEV_UNLIKE_TABLE,
 	TFEV_LIKE_TABLE,   /* Aligned columns under a header, which printed lines may resemble. */
@@ -17,9 +17,8 @@ bool tfev_is_enough_to_judge(struct tfev_str start);
 
 /* Goes by what has been read of the text. `head` is zeroed or from an earlier call, and gets the layout that
  * was found, for tfev_table_open. Free it even after a failure. */
-TFEV_MUST_USE enum tfev_status tfev_judge_likeness(const struct tfev_text *text,
-                                                   const struct tfev_table_options *options,
-                                                   struct tfev_csv_head *head, enum tfev_likeness *likeness,
-                                                   struct tfev_error *err);
+TFEV_MUST_USE enum tfev_status
+tfev_judge_likeness(const struct tfev_text *text, const struct tfev_table_options *options,
+                    struct tfev_csv_head *head, enum tfev_table_likeness *likeness, struct tfev_error *err);
 
 #endif

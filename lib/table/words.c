@@ -148,7 +148,9 @@ enum tfev_counter_kind tfev_counter_kind_of(struct tfev_str name)
 		return kind_of_word(last);
 	if (kind || !tfev_str_split_last(name, '_', &before, &last))
 		return kind;
-	kind = kind_of_word(last);
+
+	/* As in "epoch_num". */
+	kind = kind_of_word(tfev_str_is(last, "num") ? before : last);
 	return kind == TFEV_SURELY_STEP ? TFEV_MAYBE_STEP : kind;
 }
 
@@ -182,6 +184,13 @@ bool tfev_names_estimate(struct tfev_str name)
 	static const char *const estimates[] = {"eta", "remaining", "remain", "left", NULL};
 
 	return find_part(name, estimates).size > 0;
+}
+
+bool tfev_tells_of_resuming(struct tfev_str text)
+{
+	static const char *const words[] = {"resuming", "resumed", "restoring", "restored", "loaded", NULL};
+
+	return find_part(text, words).size > 0;
 }
 
 struct tfev_str tfev_phase_in(struct tfev_str text)

@@ -30,8 +30,11 @@ bool tfev_names_label(struct tfev_str name);
 bool tfev_names_rank(struct tfev_str name);
 bool tfev_names_best(struct tfev_str name);
 
-/* Whether the name is that of an estimate such as eta, which is no metric. */
+/* Whether the name is that of an estimate such as eta, which makes no line a report. */
 bool tfev_names_estimate(struct tfev_str name);
+
+/* Whether the text has a word such as resuming or restored. The numbers after it are from the past. */
+bool tfev_tells_of_resuming(struct tfev_str text);
 
 /* The last part of the text that is a word such as train, valid, test or averaged; or nothing. */
 struct tfev_str tfev_phase_in(struct tfev_str text);
