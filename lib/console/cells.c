@@ -117,31 +117,43 @@ bool tfev_line_cells_are_row(const struct tfev_line_cells *cells)
 	return numbers >= 2 && 2 * numbers + has_stamp > cells->count;
 }
 
-/* Lines have lost their indentation, so places are counted from the first cell's left or right edge. */
-static ptrdiff_t edge_of(const struct tfev_line_cells *cells, size_t index, bool is_right, bool from_right)
+/* In halves of a cell's width. */
+enum alignment {
+	LEFT,
+	CENTRE,
+	RIGHT,
+};
+
+/* Lines have lost their indentation, so places are counted from the first cell, in halves of a byte. */
+static ptrdiff_t place_of(const struct tfev_line_cells *cells, size_t index, enum alignment side,
+                          enum alignment origin)
 {
-	struct tfev_str origin = tfev_line_cell_text(cells, 0);
+	struct tfev_str first = tfev_line_cell_text(cells, 0);
 	struct tfev_str text = tfev_line_cell_text(cells, index);
 
-	return (text.data + (is_right ? text.size : 0)) - (origin.data + (from_right ? origin.size : 0));
+	return 2 * (text.data - first.data) + (ptrdiff_t)(side * text.size) - (ptrdiff_t)(origin * first.size);
 }
 
 static bool stands_under(const struct tfev_line_cells *names, size_t name, const struct tfev_line_cells *row,
-                         size_t cell, bool from_right)
+                         size_t cell, enum alignment origin)
 {
 	if (names->has_walls || row->has_walls)
 		return names->has_walls && row->has_walls && names->items[name].walls == row->items[cell].walls;
-	return edge_of(names, name, false, from_right) == edge_of(row, cell, false, from_right) ||
-	       edge_of(names, name, true, from_right) == edge_of(row, cell, true, from_right);
+
+	/* Centring is rounded to whole bytes. */
+	if (origin == CENTRE)
+		return labs(place_of(names, name, CENTRE, CENTRE) - place_of(row, cell, CENTRE, CENTRE)) <= 2;
+	return place_of(names, name, LEFT, origin) == place_of(row, cell, LEFT, origin) ||
+	       place_of(names, name, RIGHT, origin) == place_of(row, cell, RIGHT, origin);
 }
 
 static bool match_by_place(const struct tfev_line_cells *names, const struct tfev_line_cells *row,
-                           bool from_right, size_t *above)
+                           enum alignment origin, size_t *above)
 {
 	size_t name = 0;
 
 	for (size_t i = 0; i < row->count; i++) {
-		while (name < names->count && !stands_under(names, name, row, i, from_right))
+		while (name < names->count && !stands_under(names, name, row, i, origin))
 			name++;
 		if (name == names->count)
 			return false;
@@ -155,8 +167,8 @@ bool tfev_line_cells_match(const struct tfev_line_cells *names, const struct tfe
 {
 	for (size_t i = 0; i < row->count; i++)
 		above[i] = i;
-	if (names->count != row->count && !match_by_place(names, row, false, above) &&
-	    !match_by_place(names, row, true, above))
+	if (names->count != row->count && !match_by_place(names, row, LEFT, above) &&
+	    !match_by_place(names, row, RIGHT, above) && !match_by_place(names, row, CENTRE, above))
 		return false;
 	for (size_t i = 0; i < row->count; i++)
 		if (tfev_line_cell_is_number(row, i) && !tfev_line_cell_is_name(names, above[i]))

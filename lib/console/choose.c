@@ -128,9 +128,11 @@ static bool is_read(const struct tfev_placings *placings, const struct tfev_fami
 	if (family != families->lead && (tfev_tells_of_resuming(form->lead) || is_sample_text(placings, family)))
 		return false;
 
-	/* A setting in a box is printed with every step. */
-	if (family->shape->table_line == TFEV_BOX_ROW && family->seen.lines >= FEWEST_BOXES &&
-	    recurs(placings, family))
+	/* A setting in a box is printed with every step, and a row of scores may stay at 0. */
+	bool may_stand_still =
+		family->shape->table_line == TFEV_BOX_ROW || (tfev_shape_is_row(family->shape) && has_score);
+
+	if (may_stand_still && family->seen.lines >= FEWEST_BOXES && recurs(placings, family))
 		return true;
 	if (family->seen.distinct == 1)
 		return tfev_is_lone_line_read(families, family);

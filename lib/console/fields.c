@@ -4,6 +4,7 @@
 
 #include "console/naming.h"
 #include "console/wording.h"
+#include "table/names.h"
 
 #define DEEPEST_BRACKET 16
 #define LONGEST_LIST 32 /* Later elements get no name. */
@@ -119,7 +120,8 @@ static enum tfev_status open_bracket(struct reader *reader, size_t at, struct tf
 	} else if (is_round && value) {
 		bracket.kind = ASIDE;
 		bracket.name.text = value->name;
-	} else if (has_sign || is_list_of_scores || tfev_counter_kind_of(bracket.name.text)) {
+	} else if (has_sign || is_list_of_scores || tfev_counter_kind_of(bracket.name.text) ||
+	           tfev_is_run_name(bracket.name.text)) {
 		bracket.kind = LIST;
 	}
 	reader->depth++;

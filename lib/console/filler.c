@@ -59,7 +59,6 @@ static bool is_count_of_bar(struct tfev_str text)
 const char *tfev_scan_bar(const char *at, const char *end)
 {
 	struct tfev_str text = nearby(at, end);
-	size_t drawn = 0;
 
 	if (tfev_is_letter(*at))
 		return NULL;
@@ -74,9 +73,16 @@ const char *tfev_scan_bar(const char *at, const char *end)
 	if (!has_percent && text.data != at)
 		return NULL;
 	if (tfev_str_take(&text, "|")) {
-		drawn = take_blocks(&text) + take_any(&text, has_percent ? "#0123456789" : "#");
+		size_t blocks = take_blocks(&text);
+		const char *end_of_blocks = text.data;
+		size_t drawn = blocks + take_any(&text, has_percent ? "#0123456789" : "#");
+
 		(void)take_any(&text, " -");
-		return (has_percent || drawn) && tfev_str_take(&text, "|") ? text.data : NULL;
+		if ((has_percent || drawn) && tfev_str_take(&text, "|"))
+			return text.data;
+
+		/* Such as "25%|██▌     , loss=0.5", which is open at the right. */
+		return has_percent && blocks ? end_of_blocks : NULL;
 	}
 	if (has_percent && is_count_of_bar(text))
 		return text.data;

@@ -241,6 +241,13 @@ bool tfev_finder_found_banner(const struct tfev_finder *finder)
 	return true;
 }
 
+/* A solver's first row has no step size yet. The reader of tables could not tell which cells are empty. */
+static bool starts_with_short_row(const struct tfev_family *lead)
+{
+	return lead->shape->table_line == TFEV_FIRST_ROW &&
+	       lead->shape->form.fields.count < lead->quantities.count;
+}
+
 bool tfev_finder_found_log(const struct tfev_finder *finder)
 {
 	const struct tfev_family *lead = finder->families.lead;
@@ -260,7 +267,8 @@ bool tfev_finder_found_log(const struct tfev_finder *finder)
 	}
 	if (!tfev_family_names(lead, tfev_names_score))
 		return lead->shape->form.has_bar || (names_most_numbers(lead->shape) && rows <= lead->seen.lines);
-	return !tfev_shape_is_row(lead->shape) || lead->shape->form.has_bar || other_lines >= FEWEST_OTHER_LINES;
+	return !tfev_shape_is_row(lead->shape) || lead->shape->form.has_bar ||
+	       other_lines >= FEWEST_OTHER_LINES || (other_lines && starts_with_short_row(lead));
 }
 
 void tfev_finder_free(struct tfev_finder *finder)

@@ -1,9 +1,19 @@
 /* Says what the found patterns do, and what they pass over. */
 #include "base/limits.h"
+#include "base/utf8.h"
 #include "console/finder.h"
 
 #define MOST_NAMES 8
 #define LONGEST_EXAMPLE 100 /* Bytes. */
+
+/* It ends with a whole character. */
+static struct tfev_str example_of(const struct tfev_family *family)
+{
+	struct tfev_str line = family->shape->example;
+	struct tfev_str start = tfev_str_head(line, TFEV_MIN(line.size, LONGEST_EXAMPLE));
+
+	return tfev_str_head(start, tfev_utf8_prefix(start));
+}
 
 static const struct tfev_quantity *find_counted_value(const struct tfev_families *families)
 {
@@ -144,7 +154,7 @@ static bool may_hold_metrics(const struct tfev_families *families, const struct 
 
 	if (is_row_before_lead)
 		return true;
-	if (family->is_read || is_banner || (family->seen.lines < 3 && !is_closing))
+	if (family->is_read || is_banner || shape->heads_table || (family->seen.lines < 3 && !is_closing))
 		return false;
 	for (size_t i = 0; i < family->quantities.count; i++) {
 		const struct tfev_quantity *quantity = family->quantities.items[i];
@@ -170,12 +180,11 @@ static void note_missed_lines(const struct tfev_families *families, const char *
 	if (!commonest)
 		return;
 
-	struct tfev_str example = commonest->shape->example;
 	bool is_most = families->lead && commonest->seen.lines > 2 * families->lead->seen.lines;
 
 	tfev_remark(env, is_most ? TFEV_WARNING : TFEV_NOTE,
 	            "%s: left out lines such as \"%.*s\"; --pattern can take them", input_name,
-	            (int)TFEV_MIN(example.size, LONGEST_EXAMPLE), example.data);
+	            TFEV_FMT(example_of(commonest)));
 }
 
 /* Rows for several classes or layers would make one jagged curve. Batches that stand alone below "Epoch 3"
@@ -195,14 +204,12 @@ static void warn_of_mixed_curves(const struct tfev_families *families, const cha
                                  struct tfev_env *env)
 {
 	for (size_t i = 0; i < families->all.count; i++) {
-		struct tfev_str example = families->all.items[i]->shape->example;
-
 		if (!may_mix_curves(families, families->all.items[i]))
 			continue;
 		tfev_remark(env, TFEV_WARNING,
 		            "%s: lines such as \"%.*s\" come several to a step, and make one curve that counts them; "
 		            "if they tell of different things, --pattern can part them",
-		            input_name, (int)TFEV_MIN(example.size, LONGEST_EXAMPLE), example.data);
+		            input_name, TFEV_FMT(example_of(families->all.items[i])));
 		return;
 	}
 }

@@ -183,6 +183,28 @@ static bool is_made_up_name(struct tfev_str word, const char *end)
 	return digits > MOST_DIGITS_IN_NAME && (next == end || !(strchr(":=", *next) || tfev_is_digit(*next)));
 }
 
+/* A norm that stands free, such as "|g|" or "||step||", is a word in a line that has no walls. */
+static const char *scan_norm(const struct tfev_tokens *tokens, const struct tfev_token *token,
+                             const char *end)
+{
+	const char *at = token->text.data;
+
+	if (*at != '|' || !token->gap)
+		return NULL;
+
+	size_t bars = end - at > 1 && at[1] == '|' ? 2 : 1;
+	const char *stop = tfev_scan_word(at + bars, end);
+
+	if (!stop || (size_t)(end - stop) < bars || memcmp(stop, at, bars) != 0)
+		return NULL;
+	stop += bars;
+	for (size_t i = tokens->count; i-- > 0;)
+		if (tfev_token_is_wall(tokens, i))
+			return NULL;
+	return (stop == end || tfev_is_blank(*stop)) && !memmem(stop, (size_t)(end - stop), " | ", 3) ? stop
+	                                                                                              : NULL;
+}
+
 static const char *scan_mark(const char *at, const char *end)
 {
 	struct tfev_str rest = tfev_str_between(at, end);
@@ -229,6 +251,7 @@ static void scan_token(const struct tfev_tokens *tokens, struct tfev_token *toke
 	       ends_as(token, TFEV_TOKEN_NUMBER, scan_number(tokens, token, end)) ||
 	       ends_as(token, TFEV_TOKEN_FILLER, scan_text_value(tokens, at, end)) ||
 	       ends_as(token, TFEV_TOKEN_WORD, scan_word(at, end)) ||
+	       ends_as(token, TFEV_TOKEN_WORD, scan_norm(tokens, token, end)) ||
 	       ends_as(token, TFEV_TOKEN_MARK, scan_mark(at, end)));
 	if (token->kind == TFEV_TOKEN_WORD && is_made_up_name(token->text, end))
 		token->kind = TFEV_TOKEN_FILLER;

@@ -112,3 +112,48 @@ def test_a_warning_tells_once_of_a_banner_that_was_stored_as_a_table(tfev):
         text += more
         warned.append("for a table" in tfev("import", save(text), "-o", "log", "--new-only").err)
     assert warned == [False, True, False]
+
+
+def test_a_bar_that_is_open_at_the_right(tfev):
+    text = steps("\rEpoch {n}: [1/2]  50%|██▌  , loss=0.9\rEpoch {n}: [2/2] 100%|█████, loss={a}\n")
+    assert imported(tfev, text) == {"loss": BY_STEP}
+
+
+def test_folds_in_brackets_are_runs(tfev):
+    text = (
+        "Now on fold [0/2]\n" + steps("{n}: loss: {a}\n") + "Now on fold [1/2]\n" + steps("{n}: loss: {b}\n")
+    )
+    assert imported(tfev, text) == {"0:loss": BY_STEP, "1:loss": [(n, a / 8) for n, a in BY_STEP]}
+
+
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        (steps("iter {n} cost {b} |g| {a} CG 2\n"), "|g|"),
+        (BANNER + "iter  cost  |gradient|  ||step||\n" + steps("{n}  {b}  {b}  {a}\n"), "||step||"),
+        (BANNER + "iter |loss| acc | time\n" + steps("{n} | {a} | {b} | 1\n"), "loss"),
+    ],
+    ids=["line", "header", "narrow cell"],
+)
+def test_a_norm_is_a_name(tfev, text, tag):
+    assert imported(tfev, text)[tag] == BY_STEP
+
+
+def test_centred_columns_whose_first_row_has_an_empty_cell(tfev):
+    rows = [
+        ("Iteration", "Cost", "Step norm", "Gap"),
+        (1, "0.500", "", 9),
+        (2, "0.250", 4.5, 8),
+        (3, "0.125", 2.5, 7),
+    ]
+    text = "".join("".join(f"{cell:^15}" for cell in row) + "\n" for row in rows) + "The solver is done.\n"
+    assert imported(tfev, text) == {
+        "Cost": BY_STEP,
+        "Step norm": [(2, 4.5), (3, 2.5)],
+        "Gap": [(1, 9), (2, 8), (3, 7)],
+    }
+
+
+def test_a_row_of_scores_that_stays_at_zero(tfev):
+    text = BANNER + steps("Epoch {n} loss {a}\nClass  Recall  mAP\nall  0  0\n")
+    assert imported(tfev, text)["mAP"] == [(1, 0), (2, 0), (3, 0)]
