@@ -29,8 +29,11 @@ const char *const tfev_journal_endings[TFEV_JOURNAL_KINDS] = {"-wal", "-journal"
 
 static enum tfev_status fail(const struct tfev_database *database, int result, struct tfev_error *err)
 {
+	/* SQLite gives the same result for an absurd size in a damaged file. */
 	if ((result & 0xFF) == SQLITE_NOMEM || result == SQLITE_IOERR_NOMEM)
-		return tfev_no_memory(err);
+		return tfev_fail(err, TFEV_INVALID,
+		                 "%s: cannot read the database: it is damaged, or tfev is out of memory",
+		                 database->name);
 	return tfev_fail(err, TFEV_INVALID, "%s: cannot read the database: %s", database->name,
 	                 sqlite3_errmsg(database->connection));
 }
