@@ -83,7 +83,7 @@ static enum tfev_status decode_tag(struct tfev_run_index *index, struct tfev_str
 	uint64_t kind = take_word(rest);
 	uint64_t tag_size = take_word(rest);
 
-	if (kind >= TFEV_KIND_COUNT || tag_size > rest->size)
+	if (history.count == 0 || kind >= TFEV_KIND_COUNT || tag_size > rest->size)
 		return TFEV_END;
 	history.kind = (enum tfev_kind)kind;
 
