@@ -36,6 +36,14 @@ static size_t end_of_list(const struct tfev_tokens *tokens, size_t first)
 	return at > first && tfev_token_is(tokens, at, "]") ? at + 1 : 0;
 }
 
+/* A row may have fewer walls than its header, as "250| 0.5  0.25" has. */
+static bool starts_walled_cell(const struct tfev_tokens *tokens, size_t index)
+{
+	return tfev_token_is_wall(tokens, index - 1) ||
+	       (tokens->items[index].gap && tfev_token_has_kind(tokens, index, TFEV_TOKEN_NUMBER) &&
+	        tfev_token_has_kind(tokens, index - 1, TFEV_TOKEN_NUMBER));
+}
+
 void tfev_line_cells_split(struct tfev_line_cells *cells, const struct tfev_tokens *tokens,
                            enum tfev_gap least_gap)
 {
@@ -49,8 +57,7 @@ void tfev_line_cells_split(struct tfev_line_cells *cells, const struct tfev_toke
 		cells->has_walls |= tfev_token_is_wall(tokens, i);
 
 	for (size_t i = start; i < tokens->count && tokens->items[i].kind != TFEV_TOKEN_BAR; i++) {
-		bool starts =
-			cells->has_walls ? tfev_token_is_wall(tokens, i - 1) : tokens->items[i].gap >= least_gap;
+		bool starts = cells->has_walls ? starts_walled_cell(tokens, i) : tokens->items[i].gap >= least_gap;
 
 		walls += tfev_token_is_wall(tokens, i);
 		if (tfev_token_is_wall(tokens, i) ||
@@ -89,6 +96,10 @@ bool tfev_line_cell_is_number(const struct tfev_line_cells *cells, size_t index)
 
 	if (tfev_token_is(tokens, cell.first + 1, "/"))
 		return cell.end == cell.first + 3;
+
+	/* A star marks a value as new, or as the best so far. */
+	if (tfev_token_is(tokens, cell.first + 1, "*"))
+		return cell.end == cell.first + 2;
 	return tfev_str_is(next->text, "±") || (cell.end == cell.first + 2 && tfev_unit_named(next->text)) ||
 	       (next->gap && tfev_token_is(tokens, cell.first + 1, "(+"));
 }

@@ -235,7 +235,7 @@ const char *tfev_scan_word(const char *at, const char *end)
 	while (word_rest.size) {
 		struct tfev_str rest = word_rest;
 		uint32_t code = tfev_utf8_next(&rest);
-		size_t inner = previous && !is_letter(code) ? inner_size(word_rest) : 0;
+		size_t inner = previous && code != ' ' && !is_letter(code) ? inner_size(word_rest) : 0;
 
 		/* As in "perte d'entraînement". */
 		inner += code == '\'' && word_rest.data == at + 1 && (previous == 'd' || previous == 'l') && !inner;

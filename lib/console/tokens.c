@@ -189,10 +189,10 @@ static const char *scan_norm(const struct tfev_tokens *tokens, const struct tfev
 {
 	const char *at = token->text.data;
 
-	if (*at != '|' || !token->gap)
+	if (*at != '|' || !token->gap || end - at < 2 || tfev_is_blank(at[1]))
 		return NULL;
 
-	size_t bars = end - at > 1 && at[1] == '|' ? 2 : 1;
+	size_t bars = at[1] == '|' ? 2 : 1;
 	const char *stop = tfev_scan_word(at + bars, end);
 
 	if (!stop || (size_t)(end - stop) < bars || memcmp(stop, at, bars) != 0)
@@ -210,7 +210,7 @@ static const char *scan_mark(const char *at, const char *end)
 	struct tfev_str rest = tfev_str_between(at, end);
 
 	(void)tfev_utf8_next(&rest);
-	while (strchr(".-=*_", *at) && end - at > 2 && at[2] == *at && rest.size && rest.data[0] == *at)
+	while (end - at > 2 && at[2] == *at && rest.size && rest.data[0] == *at && strchr(".-=*_", *at))
 		rest = tfev_str_skip(rest, 1);
 	return rest.data;
 }
@@ -225,7 +225,7 @@ static const char *scan_stamp(const char *at, const char *end, bool had_word)
 }
 
 /* Gives the token its kind and its end, if there is an end. */
-static bool ends_as(struct tfev_token *token, enum tfev_token_kind kind, const char *stop)
+static TFEV_INLINE bool ends_as(struct tfev_token *token, enum tfev_token_kind kind, const char *stop)
 {
 	if (stop) {
 		token->kind = kind;
@@ -240,7 +240,8 @@ static void scan_token(const struct tfev_tokens *tokens, struct tfev_token *toke
 	const char *at = token->text.data;
 
 	/* The letter in "I0131 14:05:09" is a level. */
-	if (strchr("IWEF", *at) && end - at > 1 && tfev_is_digit(at[1]) && scan_stamp(at + 1, end, true)) {
+	if (end - at > 1 && tfev_is_digit(at[1]) && tfev_is_letter(*at) && strchr("IWEF", *at) &&
+	    scan_stamp(at + 1, end, true)) {
 		(void)ends_as(token, TFEV_TOKEN_MARK, at + 1);
 		return;
 	}

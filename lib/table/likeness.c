@@ -74,7 +74,8 @@ static enum tfev_table_likeness judge_rows(const struct tfev_table_sample *sampl
 		return TFEV_NO_TABLE;
 
 	/* The reader of tables takes a number in colour for a word. */
-	if (tfev_dialect_is_aligned(&head->dialect) && tfev_str_has(sample->text, '\x1b'))
+	if ((tfev_dialect_is_aligned(&head->dialect) || head->dialect.delimiter == '|') &&
+	    tfev_str_has(sample->text, '\x1b'))
 		return TFEV_NO_TABLE;
 	if (fitting == 0 || 3 * fitting < 2 * count)
 		return TFEV_UNLIKE_TABLE;

@@ -157,3 +157,16 @@ def test_centred_columns_whose_first_row_has_an_empty_cell(tfev):
 def test_a_row_of_scores_that_stays_at_zero(tfev):
     text = BANNER + steps("Epoch {n} loss {a}\nClass  Recall  mAP\nall  0  0\n")
     assert imported(tfev, text)["mAP"] == [(1, 0), (2, 0), (3, 0)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| iter | target |\n" + steps("| \x1b[35m{n}\x1b[39m | \x1b[35m{a}\x1b[39m |\n"),
+        BANNER + "iter | gap | target\n" + steps("{n}| {b}  {a}\n"),
+        BANNER + "iter  cost  target\n1  9.5  0.5\n2  8.5  0.25*\n3  7.5  0.125\n",
+    ],
+    ids=["colours within walls", "fewer walls", "star"],
+)
+def test_cells_that_are_more_than_a_number(tfev, text):
+    assert imported(tfev, text)["target"] == BY_STEP
