@@ -163,7 +163,7 @@ def test_a_row_of_scores_that_stays_at_zero(tfev):
     "text",
     [
         "| iter | target |\n" + steps("| \x1b[35m{n}\x1b[39m | \x1b[35m{a}\x1b[39m |\n"),
-        BANNER + "iter | gap | target\n" + steps("{n}| {b}  {a}\n"),
+        BANNER + "iter | cost | target\n" + steps("{n}| {b}  {a}\n"),
         BANNER + "iter  cost  target\n1  9.5  0.5\n2  8.5  0.25*\n3  7.5  0.125\n",
     ],
     ids=["colours within walls", "fewer walls", "star"],
