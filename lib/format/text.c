@@ -27,6 +27,7 @@ enum tfev_status tfev_text_open(struct tfev_text *text, const char *path, struct
 bool tfev_is_text_apart_from_nuls(struct tfev_str bytes)
 {
 	size_t since_nul = 0;
+	size_t nuls = 0; /* Just before this byte. */
 	bool has_line = false;
 
 	for (size_t i = 0; i < bytes.size; i++) {
@@ -34,6 +35,12 @@ bool tfev_is_text_apart_from_nuls(struct tfev_str bytes)
 
 		if (c && (uint8_t)c < ' ' && !strchr("\t\n\r\a\b\x1B", c))
 			return false;
+
+		/* A C string's end may close a line. Within one, it parts fields, as in a tar header. */
+		if (c && c != '\n' && nuls && nuls < TFEV_STR(TFEV_TEXT_HOLE).size && i > nuls &&
+		    bytes.data[i - nuls - 1] != '\n')
+			return false;
+		nuls = c ? 0 : nuls + 1;
 		since_nul = c ? since_nul + 1 : 0;
 		has_line |= since_nul >= SHORTEST_TELLING_LINE && (c == '\n' || c == '\r');
 	}
