@@ -145,6 +145,25 @@ static void *work(void *argument)
 	return NULL;
 }
 
+/* Linux may queue a new thread behind its parent, and take 10 ms to notice an idle core. That is a sixth of a
+ * typical scan. So the thread is moved off this core, and then set free again. Failure costs only time. */
+static void move_to_another_core(pthread_t thread)
+{
+#ifdef CPU_COUNT
+	cpu_set_t allowed;
+	int here = sched_getcpu();
+
+	if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+		return;
+
+	cpu_set_t others = allowed;
+
+	CPU_CLR((size_t)here, &others);
+	if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+		(void)pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+#endif
+}
+
 /* The calling thread works too. If another cannot start, the rest do its share. */
 static void run_threads(struct pool *pool, size_t count)
 {
@@ -155,7 +174,7 @@ static void run_threads(struct pool *pool, size_t count)
 	if (count > 1 && pthread_attr_init(&attributes) == 0) {
 		pthread_attr_setstacksize(&attributes, STACK_SIZE);
 		while (started < count && pthread_create(&threads[started], &attributes, work, pool) == 0)
-			started++;
+			move_to_another_core(threads[started++]);
 		pthread_attr_destroy(&attributes);
 	}
 	work(pool);
