@@ -247,7 +247,9 @@ static bool gather_column(const struct tfev_chunk *chunk, size_t first, size_t s
 		if (rows[i].group != group)
 			return false;
 		bytes += tfev_row_bytes(chunk, &rows[i]);
-		tfev_batch_set(&points, points.count++, rows[i].sample);
+		points.steps[points.count] = rows[i].sample.step;
+		points.times[points.count] = rows[i].sample.wall_time;
+		points.values[points.count++] = rows[i].sample.value;
 	}
 	group->batch->points.count = points.count;
 	group->batch->bytes = bytes;
@@ -255,14 +257,19 @@ static bool gather_column(const struct tfev_chunk *chunk, size_t first, size_t s
 }
 
 /* Where the tags take strict turns, as in most logs, each batch can be filled at one go. That is twice as
- * fast as going from batch to batch. */
+ * fast as going from batch to batch. Single rows may come first, such as a file's version and hparams. */
 static bool gather_by_turns(const struct tfev_chunk *chunk)
 {
+	size_t singles = 0;
+
+	while (singles < chunk->groups.count && chunk->groups.items[singles]->steps.count == 1)
+		singles++;
 	for (size_t i = 0; i < chunk->groups.count; i++) {
 		const struct tfev_chunk_group *group = chunk->groups.items[i];
+		size_t stride = i < singles ? chunk->rows.count : chunk->groups.count - singles;
 
 		if (group->batch &&
-		    (!group->is_decided || group->leader != group || !gather_column(chunk, i, chunk->groups.count)))
+		    (!group->is_decided || group->leader != group || !gather_column(chunk, i, stride)))
 			return false;
 	}
 	return true;
