@@ -1,9 +1,6 @@
 #include "ingest/image.h"
 #include "cli/input_groups.h"
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
+#include "cli/memory.h"
 
 struct args {
 	struct tfev_write_options write;
@@ -31,22 +28,13 @@ static const struct cli_option options[] = {
 	{0},
 };
 
-/* Otherwise glibc gives zlib's state back to the system after each picture, and faults it in for the next. */
-static void keep_freed_memory(void)
-{
-#ifdef __GLIBC__
-	(void)mallopt(M_MMAP_THRESHOLD, (int)(4 * TFEV_MIB));
-	(void)mallopt(M_TRIM_THRESHOLD, (int)(8 * TFEV_MIB));
-#endif
-}
-
 static enum tfev_status run(struct cli *cli, void *parsed, struct tfev_error *err)
 {
 	ARGS *args = parsed;
 	struct tfev_writer writer;
 	enum tfev_status status = cli_open_writer(cli, &args->write, &writer, err);
 
-	keep_freed_memory();
+	cli_keep_freed_memory();
 	if (status == TFEV_OK)
 		status = tfev_write_images(&writer, &cli->operands, &args->image, err);
 	return cli_close_writer(&writer, status, err);

@@ -1,5 +1,7 @@
 #include "cli/rewrite_groups.h"
 
+#include "cli/memory.h"
+
 #define ARGS struct tfev_output_options
 const struct cli_option cli_output_options[] = {
 	CLI_VALUE('o', "output", "OUT", cli_text, path, "a new or empty directory", .completion = CLI_FILES),
@@ -26,5 +28,6 @@ enum tfev_status cli_rewrite(struct cli *cli, enum tfev_rewrite_job job, struct 
 	options->query.derive.is_written = true;
 	options->output.stream = &cli->out;
 	TFEV_TRY(cli_check_binary_output(cli, options->output.path, err));
+	cli_keep_freed_memory();
 	return tfev_rewrite(options, &cli->env, err);
 }

@@ -194,9 +194,9 @@ static void check_order_of_inputs(struct tfev_decider *decider, const struct tfe
 	series->latest_input = point->run;
 }
 
-static enum tfev_status decide_value(struct tfev_decider *decider, const struct tfev_point *point,
-                                     const struct tfev_series_target *target, int64_t step,
-                                     struct tfev_error *err)
+static TFEV_INLINE enum tfev_status decide_value(struct tfev_decider *decider, const struct tfev_point *point,
+                                                 const struct tfev_series_target *target, int64_t step,
+                                                 struct tfev_error *err)
 {
 	struct tfev_result_series *series = target->series;
 	enum tfev_fate fate = TFEV_NOT_SELECTED;
@@ -215,7 +215,8 @@ static enum tfev_status decide_value(struct tfev_decider *decider, const struct 
 	if (fate == TFEV_KEPT_OUT_OF_ORDER)
 		return put_off(decider, point, target, step, err);
 	if (fate == TFEV_KEPT) {
-		struct tfev_thinned_point thinned = for_thinning(decider, point, step);
+		struct tfev_thinned_point thinned = series->is_thinned ? for_thinning(decider, point, step)
+		                                                       : (struct tfev_thinned_point){.step = step};
 
 		TFEV_TRY(thin_and_count(decider, series, &thinned, &writes, err));
 	}
@@ -244,7 +245,9 @@ enum tfev_status tfev_decide_point(void *context, const struct tfev_point *point
 		TFEV_TRY(tfev_emit_into(decider->emitter, point->file, err));
 
 	decider->ordinal++;
-	return (tfev_item_is_value(point->item) ? decide_value : decide_event)(decider, point, target, step, err);
+	if (tfev_item_is_value(point->item))
+		return decide_value(decider, point, target, step, err);
+	return decide_event(decider, point, target, step, err);
 }
 
 void tfev_decider_free(struct tfev_decider *decider)

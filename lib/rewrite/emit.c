@@ -32,8 +32,8 @@ static enum tfev_status write_version(struct tfev_emitter *emitter, struct tfev_
 }
 
 /* Without a version event first, TensorBoard's Python reader purges by another rule. */
-static enum tfev_status write_record(struct tfev_emitter *emitter, struct tfev_result_file *file,
-                                     struct tfev_str record, struct tfev_error *err)
+static TFEV_INLINE enum tfev_status write_record(struct tfev_emitter *emitter, struct tfev_result_file *file,
+                                                 struct tfev_str record, struct tfev_error *err)
 {
 	if (!file->has_version)
 		TFEV_TRY(write_version(emitter, file, err));

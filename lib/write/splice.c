@@ -27,22 +27,12 @@ void tfev_splice_change(struct tfev_splice *splice, const struct tfev_item *item
 	tfev_encode_changed_value(&splice->values, item->content, tag, metadata);
 }
 
-enum tfev_status tfev_splice_end(struct tfev_splice *splice, const struct tfev_item *item, int64_t step,
-                                 double wall_time, struct tfev_str *record, struct tfev_error *err)
+enum tfev_status tfev_splice_encode(struct tfev_splice *splice, const struct tfev_item *item, int64_t step,
+                                    double wall_time, struct tfev_str *record, struct tfev_error *err)
 {
-	bool changed = splice->changed;
-	bool keeps_any = splice->keeps_any;
-
-	splice->untouched = 0;
-	splice->changed = splice->keeps_any = false;
-	*record = tfev_str_head(item->record, keeps_any ? item->record.size : 0);
-	if (!keeps_any ||
-	    (!changed && step == item->step && tfev_double_bits(wall_time) == tfev_double_bits(item->wall_time)))
-		return TFEV_OK;
-
 	splice->record.size = 0;
 	tfev_encode_changed_record(&splice->record, item->record, step, wall_time,
-	                           changed ? tfev_buf_str(&splice->values) : (struct tfev_str){0});
+	                           splice->changed ? tfev_buf_str(&splice->values) : (struct tfev_str){0});
 	*record = tfev_buf_str(&splice->record);
 	TFEV_TRY(tfev_buf_status(&splice->values, err));
 	return tfev_buf_status(&splice->record, err);

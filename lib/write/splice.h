@@ -46,10 +46,28 @@ static inline void tfev_splice_keep(struct tfev_splice *splice, const struct tfe
 		splice->untouched++;
 }
 
+/* The slow path of tfev_splice_end. */
+TFEV_MUST_USE enum tfev_status tfev_splice_encode(struct tfev_splice *splice, const struct tfev_item *item,
+                                                  int64_t step, double wall_time, struct tfev_str *record,
+                                                  struct tfev_error *err);
+
 /* After the record's last item. *record is empty if nothing was kept, and valid until the next item. */
-TFEV_MUST_USE enum tfev_status tfev_splice_end(struct tfev_splice *splice, const struct tfev_item *item,
-                                               int64_t step, double wall_time, struct tfev_str *record,
-                                               struct tfev_error *err);
+TFEV_MUST_USE static TFEV_INLINE enum tfev_status tfev_splice_end(struct tfev_splice *splice,
+                                                                  const struct tfev_item *item, int64_t step,
+                                                                  double wall_time, struct tfev_str *record,
+                                                                  struct tfev_error *err)
+{
+	bool is_same = !splice->changed && step == item->step &&
+	               tfev_double_bits(wall_time) == tfev_double_bits(item->wall_time);
+	enum tfev_status status = TFEV_OK;
+
+	*record = tfev_str_head(item->record, splice->keeps_any ? item->record.size : 0);
+	if (splice->keeps_any && !is_same)
+		status = tfev_splice_encode(splice, item, step, wall_time, record, err);
+	splice->untouched = 0;
+	splice->changed = splice->keeps_any = false;
+	return status;
+}
 
 void tfev_splice_free(struct tfev_splice *splice);
 
