@@ -273,8 +273,8 @@ static double nearest_integer(double number)
 	return (number + 0x1p52) - 0x1p52;
 }
 
-/* A quicker way to tfev_number_shown, for a float32 from 2^-16 to 2^23 that is no
- * power of two. Its text has at most 12 decimals, so every product here is exact in a double. */
+/* A quicker way to tfev_number_shown, for a float32 from 2^-16 to 2^23 that is no power of two. Its text has
+ * at most 12 decimals, so every product here is exact in a double. */
 static double shown_with_few_decimals(double size, int exponent)
 {
 	int decimals = -log10_pow2(exponent - 23, false); /* So many always read back, and one fewer may. */

@@ -145,8 +145,8 @@ static void *work(void *argument)
 	return NULL;
 }
 
-/* Linux may queue a new thread behind its parent, and take 10 ms to notice an idle core. That is a sixth of a
- * typical scan. So the thread is moved off this core, and then set free again. Failure costs only time. */
+/* Linux may queue a new thread behind its parent, and take 10 ms to notice an idle core. That is long for a
+ * short scan. So the thread is moved off this core, and then set free again. Failure costs only time. */
 static void move_to_another_core(pthread_t thread)
 {
 #ifdef CPU_COUNT

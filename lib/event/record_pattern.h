@@ -58,8 +58,8 @@ static TFEV_INLINE void tfev_record_pattern_item(struct tfev_value_layout layout
 	item->ends_record = true;
 }
 
-/* Whether a record with the pattern's header also has the rest of its fixed bits, and is intact. Unrolling
- * saves a tenth of a scan. */
+/* Whether a record with the pattern's header also has the rest of its fixed bits, and is intact. The loop
+ * runs for every word of a log, so it has a constant bound and is unrolled. */
 static TFEV_INLINE bool tfev_record_pattern_fits(const struct tfev_record_pattern *pattern,
                                                  const char *record)
 {

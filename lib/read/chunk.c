@@ -247,9 +247,7 @@ static bool gather_column(const struct tfev_chunk *chunk, size_t first, size_t s
 		if (rows[i].group != group)
 			return false;
 		bytes += tfev_row_bytes(chunk, &rows[i]);
-		points.steps[points.count] = rows[i].sample.step;
-		points.times[points.count] = rows[i].sample.wall_time;
-		points.values[points.count++] = rows[i].sample.value;
+		tfev_batch_set(&points, points.count++, rows[i].sample);
 	}
 	group->batch->points.count = points.count;
 	group->batch->bytes = bytes;

@@ -102,7 +102,7 @@ static TFEV_INLINE enum tfev_status end_record(struct tfev_emitter *emitter, con
 	if (record.size == 0)
 		return TFEV_OK;
 	emitter->splice_file->has_version |= item->form == TFEV_FORM_VERSION;
-	emitter->splice_file->has_more |= item->form != TFEV_FORM_VERSION;
+	emitter->splice_file->has_content |= item->form != TFEV_FORM_VERSION;
 	return write_record(emitter, emitter->splice_file, record, err);
 }
 
@@ -113,7 +113,7 @@ enum tfev_status tfev_emit_record(struct tfev_emitter *emitter, struct tfev_resu
 
 	TFEV_TRY(find_file(emitter, series, series->kind, &file, err));
 	mark_changed(file);
-	file->has_more = true;
+	file->has_content = true;
 	return write_record(emitter, file, record, err);
 }
 
@@ -205,7 +205,7 @@ enum tfev_status tfev_emit_into(struct tfev_emitter *emitter, const struct tfev_
 	if (emitter->file && emitter->file->replacement->original == original)
 		return TFEV_OK;
 	if (emitter->file) {
-		emitter->file->replacement->is_needless = !emitter->file->has_more;
+		emitter->file->replacement->is_needless = !emitter->file->has_content;
 		TFEV_TRY(end_file(emitter, emitter->file, err));
 	}
 	TFEV_TRY(tfev_in_place_add(emitter->in_place, original, &replacement, err));

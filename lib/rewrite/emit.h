@@ -10,7 +10,7 @@
 struct tfev_result_file {
 	struct tfev_spooled *spooled;
 	struct tfev_replacement *replacement; /* The original that the file replaces, if in place. */
-	bool has_more;                        /* It has a record besides a version event. */
+	bool has_content;                     /* It has a record besides a version event. */
 	bool has_version;
 };
 
